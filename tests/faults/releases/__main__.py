@@ -1,4 +1,5 @@
 import json
+import subprocess
 import tarfile
 import tempfile
 from importlib.metadata import version
@@ -19,11 +20,12 @@ with tempfile.TemporaryDirectory() as name:
     from tests.faults.releases import story
 
     story.play(folder)
-    kept = Path(__file__).with_name(f"{version('scrydon').removesuffix('.dev0')}.tar.xz")
+    commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], text=True).strip()
+    kept = Path(__file__).with_name(f"{version('scrydon').removesuffix('.dev0')}-{commit}.tar.xz")
     (folder / "contents.json").write_text(json.dumps(story.contents(), indent=1))
     connection.cursor().execute("VACUUM")
     connection.close()
-    with tarfile.open(kept, "w:xz") as archive:
+    with tarfile.open(kept, "x:xz") as archive:  # A kept folder is never made again.
         for path in (folder / "contents.json", home / "catalog.sqlite3", home / "storage"):
             archive.add(path, path.relative_to(folder), filter=anonymous)
     print(f"Wrote {kept}")

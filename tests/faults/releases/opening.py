@@ -34,14 +34,40 @@ def main(folder):
     pages = [body for _, response, body in crawl(client, "/") if response.status_code == 200]
     assert any(b"Is one row all of it?" in page for page in pages)
 
-    waiting = Change.objects.waiting().get()
-    deciding.approve(actor=owner, change=waiting, fingerprint=waiting.fingerprint)
+    for waiting in Change.objects.waiting():
+        deciding.approve(actor=owner, change=waiting, fingerprint=waiting.fingerprint)
     queue.run_waiting()
-    ending.confirm(actor=owner, draft=Draft.objects.unfinished().get())
+    for draft in Draft.objects.unfinished():
+        ending.confirm(actor=draft.uploader, draft=draft)
     assert json.loads(scrydon("export", "orders").stdout)["id"] == 8
     assert json.loads(scrydon("export", "drafted").stdout) == {"code": "007", "name": "first"}
+    if "customers 1 for the owner" in expected:
+        load_next_month(folder)
     succeed("table", "restore", "orders", "1")
     succeed("doctor", "--deep")
+
+
+def load_next_month(folder):
+    """With no flag given, later files are read by what the tables remembered in the release."""
+    from tests.faults.killing.trials import scrydon, succeed
+
+    def rows_after(table, file_name, text):
+        (folder / file_name).write_text(text)
+        succeed("load", folder / file_name, f"--table={table}")
+        return [tuple(json.loads(line).values()) for line in scrydon("export", table).stdout.splitlines()]
+
+    april = "Kunden;April;2026;Export\nNr;Town;total;since\n6;Trier;1.500;11/12/2024\n"
+    assert rows_after("customers", "customers-4.csv", april)[2:] == [
+        (3, "Kiel", 2.5, "2024-08-07", None),
+        (5, "Gera", 3.75, "2024-10-09", "e@example.com"),
+        (6, "Trier", 1500, "2024-12-11", None),
+    ]
+    parcels = '{"parcels": [{"id": 3, "to": {"city": "Bodo", "zip": "8006"}}]}'
+    assert rows_after("parcels", "parcels-3.json", parcels) == [
+        (1, "Oslo", "0150", "parcels-1.json"),
+        (2, "Bergen", "5003", "parcels-2.json"),
+        (3, "Bodo", "8006", "parcels-3.json"),
+    ]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import hashlib
 from django.contrib.auth.hashers import make_password
 
 from ingest import documents
+from ingest.schema import Edit
 from ingest.source import Source
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import operator_team
@@ -14,7 +15,7 @@ from scrydon.reviews import comments, periodic
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.models import Table
 from scrydon.tables.reading import ChangeView, TableView
-from scrydon.uploads import editing, staging
+from scrydon.uploads import editing, ending, staging
 from tests.faults.killing.trials import succeed
 
 PASSWORD = "correct horse battery"
@@ -73,6 +74,27 @@ def play(folder):
     periodic.start(actor=owner, team=team)
     draft = staging.start_with(actor=owner, team=team, name="draft.csv", content=b"code,name\n007,first\n")
     editing.choose(actor=owner, draft=draft, choices={"name": "drafted"})
+    queue.run_waiting()
+
+    # Tables that remember how their files are read: rows to skip, a decimal comma, a date order and a mapping.
+    january = "Kunden;Januar;2026;Export\nid;city;total;since\n1;Bonn;1.234,50;03/04/2024\n2;Ulm;7,25;05/06/2024\n"
+    first = ("--primary-key=id", "--skip-rows=1", "--date-order=dmy")
+    succeed("load", saved("customers-1.csv", january), "--table=customers", *first)
+    february = "Kunden;Februar;2026;Export\nid;Town;total;since\n3;Kiel;2,50;07/08/2024\n4;Jena;1,00;x;surplus\n"
+    succeed("load", saved("customers-2.csv", february), "--table=customers", "--map=Town=city", "--bad-rows=skip")
+    parcels = saved("parcels-1.json", '{"parcels": [{"id": 1, "to": {"city": "Oslo", "zip": "0150"}}]}')
+    succeed("load", parcels, "--table=parcels", "--expand=to", "--file-name-column=File")
+
+    # A draft that waits for review, and one that is ready to go into a table that exists.
+    customers = Table.objects.get(name="customers")
+    march = b"Kunden;Maerz;2026;Export;x\nNr;Town;total;since;email\n5;Gera;3,75;09/10/2024;e@example.com\n"
+    draft = staging.start_with(actor=analyst, team=team, name="customers-3.csv", content=march, table=customers)
+    editing.edit_columns(actor=analyst, draft=draft, edits={"Nr": Edit(name="id"), "total": Edit(description="Net")})
+    queue.run_waiting()
+    comments.add(actor=owner, change=ending.confirm(actor=analyst, draft=draft), column="email", text="Needed?")
+    more = b'{"parcels": [{"id": 2, "to": {"city": "Bergen", "zip": "5003"}}]}'
+    parcels = Table.objects.get(name="parcels")
+    staging.start_with(actor=analyst, team=team, name="parcels-2.json", content=more, table=parcels)
     queue.run_waiting()
 
 
