@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django_tasks_db",
     "scrydon.audit",
     "scrydon.jobs",
+    "scrydon.forms",
     "scrydon.accounts",
     "scrydon.tables",
     "scrydon.uploads",
@@ -52,6 +53,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "scrydon.accounts.middleware.SignInMiddleware",
     "scrydon.accounts.middleware.TeamMiddleware",
+    "scrydon.forms.repeats.RepeatMiddleware",
     "scrydon.upkeep.middleware.FullDiskMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -72,7 +74,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "builtins": ["scrydon.forms.tags"],
         },
     }
 ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -35,6 +35,11 @@ class SignInMiddleware(LoginRequiredMiddleware):
 
 
 class TeamMiddleware(MiddlewareMixin):
+    """Sets `request.team` to the team that the address names with `?team=`, or else to the one last worked in.
+
+    All of a browser's tabs share the session, so a link or form that means the team on its page must name it.
+    """
+
     def process_view(self, request: TeamRequest, view: View, *arguments: object) -> HttpResponse | None:
         if not request.user.is_authenticated:
             return None
@@ -43,6 +48,12 @@ class TeamMiddleware(MiddlewareMixin):
             return (
                 render(request, "accounts/no_team.html", status=403) if getattr(view, "login_required", True) else None
             )
+        if "team" in request.GET and not getattr(view, "csrf_exempt", False):  # The API does not use the session.
+            named = next((each for each in memberships if each.team.slug == request.GET["team"]), None)
+            if named is None:
+                raise Http404
+            if request.session.get(CURRENT_TEAM) != named.team_id:
+                request.session[CURRENT_TEAM] = named.team_id
         chosen = request.session.get(CURRENT_TEAM)
         current = next((each for each in memberships if each.team_id == chosen), memberships[0])
         request.team, request.role = current.team, Role(current.role)

@@ -13,9 +13,9 @@ from ingest.schema import Schema
 from scrydon import audit
 from scrydon.accounts.models import Role
 from scrydon.governance import CLEAR, DENY, Sight
+from scrydon.locks import locked
 from scrydon.publishing.destinations import url_of
 from scrydon.publishing.models import Publication
-from scrydon.tables.locks import locked
 from scrydon.tables.models import Table
 from scrydon.tables.records import plain
 

@@ -9,9 +9,10 @@ from django.db import OperationalError
 from ingest import disk, room, store
 from ingest.problems import Problem, Refusal
 from scrydon.accounts.models import Team
+from scrydon.locks import locked
 from scrydon.tables import folders
 from scrydon.tables.effects import Effect
-from scrydon.tables.locks import locked, table_lock
+from scrydon.tables.locks import table_lock
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.records import Outcome
 from scrydon.tables.versioning import add_version

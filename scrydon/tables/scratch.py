@@ -8,7 +8,7 @@ from uuid import uuid4
 from django.conf import settings
 
 from ingest import disk, store
-from scrydon.tables.locks import forget, locked
+from scrydon.locks import forget, locked
 
 
 @contextmanager

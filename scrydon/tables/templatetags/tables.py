@@ -1,21 +1,13 @@
 """Small parts of the tables' pages."""
 
-from uuid import uuid4
-
 from django import template
 from django.forms import BoundField
 from django.http import QueryDict
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html_join
 
 from ingest.options import SETTINGS, Options, to_typed
 
 register = template.Library()
-
-
-@register.simple_tag
-def once() -> str:
-    """Makes a double click one change; see `forms.base.key_of`."""
-    return format_html('<input type="hidden" name="once" value="{}">', uuid4())
 
 
 @register.simple_tag

@@ -1,0 +1,13 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from scrydon.forms.models import Submission
+from scrydon.jobs.schedule import every
+
+REMEMBERED_FOR = timedelta(days=1)
+
+
+@every(timedelta(days=1))
+def forget_old_submissions() -> None:
+    Submission.objects.filter(created_at__lte=timezone.now() - REMEMBERED_FOR).delete()
