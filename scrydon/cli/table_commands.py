@@ -79,12 +79,16 @@ def history(name: str, as_json: bool, team: str | None) -> None:
     opened = open_table(team, name)
     from scrydon.tables import reading
 
-    entries = [entry.document() for entry in reading.history(reader=None, table=opened)]
+    entries = reading.history(reader=None, table=opened)
     if as_json:
-        print_json(entries)
+        print_json([entry.document() for entry in entries])
         return
     for entry in entries:
-        terminal.show("{version:>4}  {at:%Y-%m-%d %H:%M}  {rows:>13,}  {author}: {summary}".format_map(entry))
+        for purge in entry.purges:
+            terminal.show(f"{'':>4}  {purge.at:%Y-%m-%d %H:%M}  {'':>13}  {purge.author}: Purge the history")
+        terminal.show(
+            "{version:>4}  {at:%Y-%m-%d %H:%M}  {rows:>13,}  {author}: {summary}".format_map(entry.document())
+        )
 
 
 @table.command("bad-rows")
@@ -189,17 +193,24 @@ def archive(name: str, undo: bool, team: str | None) -> None:
 @table.command()
 @table_argument
 @click.option("--history", "history_only", is_flag=True, help="Keep today's rows, and erase all that came before.")
+@click.option("--drafts", "erase_drafts", is_flag=True, help="With --history, erase unfinished uploads too.")
 @yes_option
 @team_option
-def purge(name: str, history_only: bool, yes: bool, team: str | None) -> None:
+def purge(name: str, history_only: bool, erase_drafts: bool, yes: bool, team: str | None) -> None:
     """Erase a table, or its history, for good."""
     opened = open_table(team, name)
     from scrydon.tables import purging
 
+    if drafts := purging.describe_drafts(opened):
+        fate = "kept, unless --drafts is given" if history_only and not erase_drafts else "erased too"
+        click.echo(f"{opened} has {drafts}. Drafts are {fate}.", err=True)
     if not yes:
         what = "the earlier versions and bad rows of" if history_only else "all of"
         click.confirm(f"This erases {what} {opened}, and cannot be undone. Go on?", abort=True, err=True)
-    (purging.purge_history if history_only else purging.purge_table)(actor=None, table=opened)
+    if history_only:
+        purging.purge_history(actor=None, table=opened, erase_drafts=erase_drafts)
+    else:
+        purging.purge_table(actor=None, table=opened)
 
 
 def _done(change: "Change") -> None:

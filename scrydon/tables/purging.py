@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from ingest import store
+from ingest.problems import counted
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -17,16 +18,19 @@ from scrydon.tables.models import Status, Table, Version
 from scrydon.tables.records import plain
 
 
-def purge_history(*, actor: User | None, table: Table) -> None:
-    """Only today's rows stay. Earlier versions and bad rows go; receipts and the list of versions remain."""
+def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = False) -> None:
+    """Erase earlier versions and bad rows. Today's rows, the receipts and the list of versions remain.
+
+    A draft is somebody's unfinished work and no part of the history, so it stays unless `erase_drafts` is set.
+    """
     require(table.team, actor, Role.OWNER)
     with alone(table.team, table):
-        _begin(table)
+        _begin(table, "The table’s history was purged while it waited.")
         fresh = folders.of_rows(table.id, table.generation + 1)
         store.destroy(fresh)
         snapshot = store.purge(table.stored, fresh, store.Stamp(str(uuid4())))
         with transaction.atomic():
-            _announce("table.history_purged", actor, table, whole=False)
+            _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
@@ -39,11 +43,18 @@ def purge_history(*, actor: User | None, table: Table) -> None:
 def purge_table(*, actor: User | None, table: Table) -> None:
     require(table.team, actor, Role.OWNER)
     with alone(table.team, table):
-        _begin(table)
+        _begin(table, "The table was purged while it waited.")
         with transaction.atomic():
-            _announce("table.purged", actor, table, whole=True)
+            _announce("table.purged", actor, table, whole=True, erase_drafts=True)
             table.delete()
     finish()
+
+
+def describe_drafts(table: Table) -> str:
+    """Say whose uploads are on their way into the table, as in `2 drafts, by ann, bo`. Empty if there are none."""
+    drafts = table.team.drafts.filter(table=table).exclude(change__status=Status.APPLIED)
+    uploaders = list(drafts.values_list("uploader__username", flat=True))
+    return f"{counted(len(uploaders), 'draft')}, by {', '.join(sorted(set(uploaders)))}" if uploaders else ""
 
 
 def finish() -> None:
@@ -57,16 +68,16 @@ def finish() -> None:
                 marker.unlink(missing_ok=True)
 
 
-def _begin(table: Table) -> None:
+def _begin(table: Table, note_to_authors: str) -> None:
     _markers().mkdir(exist_ok=True)
     (_markers() / str(table.id)).touch()
     for change in table.changes.waiting():
-        deciding.close(change, Status.VOID, None, "The table was purged while it waited.")
+        deciding.close(change, Status.VOID, None, note_to_authors)
 
 
-def _announce(action: str, actor: User | None, table: Table, *, whole: bool) -> None:
+def _announce(action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool) -> None:
     change_ids = list(table.changes.values_list("id", flat=True))
-    signals.table_purged.send(Table, table=table, change_ids=change_ids, whole=whole)
+    signals.table_purged.send(Table, table=table, change_ids=change_ids, whole=whole, erase_drafts=erase_drafts)
     audit.record(action=action, actor=actor, team=table.team, subject=table)
 
 

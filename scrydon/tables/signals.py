@@ -15,4 +15,4 @@ table_changed = Signal()
 """With `table`, when its rows, its schema, its name or anyone's sight of it changed."""
 
 table_purged = Signal()
-"""With `table`, `change_ids` and `whole`, before the purge. Receivers delete what they hold of its values."""
+"""With `table`, `change_ids`, `whole` and `erase_drafts`, before the purge. Receivers delete their copies of values."""

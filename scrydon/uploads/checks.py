@@ -51,6 +51,18 @@ def catch_up(draft: Draft) -> Check | None:
         return _begin(draft, basis, check) if basis else None
 
 
+def keep_only_if_current(draft: Draft) -> None:
+    """Before a purge of history, drop the draft's check unless it is a finished one of the table's current version.
+
+    An older check's plan quotes rows that are being purged, and a running one reads files that are about to go.
+    `catch_up` begins the next check when the draft is opened.
+    """
+    checks = Check.objects.filter(draft=draft)
+    if (check := checks.first()) and not (check.through and check.basis == _basis(draft)):
+        checks.delete()
+        transaction.on_commit(partial(cleaning.sweep_draft, draft.pk))
+
+
 def _basis(draft: Draft) -> str:
     table = draft.table
     planned_for = table and (draft.load.mode, table.published_id, table.level, draft.team.role_of(draft.uploader))

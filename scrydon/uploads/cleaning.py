@@ -43,9 +43,15 @@ def after_decision(*, change: Change, **signal: object) -> None:
         empty(draft)
 
 
-def before_purge(*, table: Table, change_ids: Collection[UUID], **signal: object) -> None:
+def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bool, **signal: object) -> None:
+    """Remove the table's drafts, or else only what they hold of its history."""
+    from scrydon.uploads import checks  # It brings Polars, and this module is loaded with Django.
+
     for draft in Draft.objects.filter(Q(table=table) | Q(change__table=table) | Q(change__in=change_ids)):
-        remove(draft)
+        if erase_drafts or draft.landed:
+            remove(draft)
+        else:
+            checks.keep_only_if_current(draft)
 
 
 def sweep() -> None:

@@ -4,7 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from scrydon.accounts.models import NewColumns, Role, TypeDrift, User
-from scrydon.tables import lifecycle
+from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.base import TableForm, description_field
 from scrydon.tables.models import Table
 
@@ -50,9 +50,16 @@ def _policy(label: str, choices: dict[str, object], of_team: str) -> forms.Choic
 class PurgeForm(TableForm):
     name = forms.CharField(label="To confirm, type the table’s name", widget=forms.TextInput({"autocomplete": "off"}))
 
-    def __init__(self, data: QueryDict | None, table: Table) -> None:
+    def __init__(self, data: QueryDict | None, table: Table, *, whole: bool) -> None:
         super().__init__(data)
-        self.table = table
+        self.table, self.drafts = table, purging.describe_drafts(table)
+        if self.drafts and not whole:
+            self.fields["erase_drafts"] = forms.BooleanField(label="Erase the drafts too", required=False)
+            self.order_fields(["erase_drafts"])
+
+    @property
+    def erase_drafts(self) -> bool:
+        return bool(self.cleaned_data.get("erase_drafts"))
 
     def clean_name(self) -> None:
         if self.cleaned_data["name"] != self.table.name:

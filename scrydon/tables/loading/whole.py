@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ingest.findings import Findings
@@ -13,6 +14,7 @@ from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.tables import changes, names
 from scrydon.tables.access import require_open
+from scrydon.tables.generations import retry_if_purged
 from scrydon.tables.loading.checking import check
 from scrydon.tables.loading.load import Load
 from scrydon.tables.loading.named import Named
@@ -70,7 +72,8 @@ def load_files(
         load = named.applied_to(load, table, fields)
 
     with scratch_folder() as folder:
-        checked = check(
+        check_file = partial(
+            check,
             actor=actor,
             sources=sources,
             table=table,
@@ -80,11 +83,12 @@ def load_files(
             reader=reader,
             sha256=sha256,
         )
+        checked = retry_if_purged(table, check_file)
         if on_checked:
             on_checked(checked.findings)
         refuse(document.missing(checked.findings.schema) if document else ())
         if dry_run:
-            proposal = propose(actor=actor, team=team, table=table, load=load, checked=checked, folder=folder)
-            return Loaded(findings=checked.findings, proposal=proposal)
+            plan = partial(propose, actor=actor, team=team, table=table, load=load, checked=checked, folder=folder)
+            return Loaded(findings=checked.findings, proposal=retry_if_purged(table, plan))
         change = submit_load(actor=actor, team=team, table=table, load=load, checked=checked, folder=folder, key=key)
     return Loaded(findings=checked.findings, change=change)

@@ -90,6 +90,12 @@ class Receipt(models.Model):
         return self.rows_loaded + self.bad_rows + self.skipped
 
     @property
+    def has_bad_rows_to_download(self) -> bool:
+        """Tell whether the load set rows aside that no purge has erased since. A purge empties the change's request."""
+        unpurged = Receipt.objects.filter(id=self.id).exclude(change__request={})
+        return self.bad_rows > 0 and unpurged.exists()
+
+    @property
     def options(self) -> Options:
         return msgspec.convert(self.settings, Options)
 

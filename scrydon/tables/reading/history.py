@@ -1,11 +1,13 @@
 """A table's versions, newest first, without the columns that are withheld from the reader."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Min
 
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
+from scrydon.audit import models as audit_log
 from scrydon.governance import Sight
 from scrydon.tables.differences import Difference
 from scrydon.tables.models import Receipt, Table, Version
@@ -14,11 +16,21 @@ _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outc
 
 
 @dataclass(frozen=True)
+class Purge:
+    """A purge of the table's history. It makes no version, so it is known from the audit log."""
+
+    at: datetime
+    author: str
+
+
+@dataclass(frozen=True)
 class Entry:
     version: Version
     receipt: Receipt | None
     differences: list[Difference]
     """From the schema before, if this version changed it."""
+    purges: list[Purge]
+    """Those made while this version was the current one, newest first."""
 
     def document(self) -> dict[str, object]:
         version, change = self.version, self.version.change
@@ -44,8 +56,14 @@ def history(
     if schema_only:  # The first version under each schema.
         firsts = table.versions.order_by().values("schema_version").annotate(first=Min("number"))
         versions = versions.filter(number__in=firsts.values("first"))
+    purges = _purges_by_version(table)
     return [
-        Entry(version, getattr(version, "receipt", None), _differences(table, version, sight))
+        Entry(
+            version,
+            getattr(version, "receipt", None),
+            _differences(table, version, sight),
+            purges.get(version.number, []),
+        )
         for version in versions[offset : None if limit is None else offset + limit]
     ]
 
@@ -53,6 +71,14 @@ def history(
 def withheld(table: Table, sight: Sight) -> set[str]:
     """The names, of today or of the past, that the reader is not to learn."""
     return sight.withheld([*table.schema.included, *(each.column for each in table.dropped.values())], table.level)
+
+
+def _purges_by_version(table: Table) -> dict[int, list[Purge]]:
+    found: dict[int, list[Purge]] = {}
+    for entry in audit_log.Entry.objects.about(table).filter(action="table.history_purged").select_related("actor"):
+        then_current = table.versions.filter(created_at__lte=entry.at).count()  # Versions are numbered from 1.
+        found.setdefault(then_current, []).append(Purge(entry.at, entry.actor.username if entry.actor else "operator"))
+    return found
 
 
 def _differences(table: Table, version: Version, sight: Sight) -> list[Difference]:

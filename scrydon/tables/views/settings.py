@@ -47,10 +47,13 @@ def archive(request: TeamRequest, table_id: UUID, undo: bool = False) -> HttpRes
 
 def purge(request: TeamRequest, table_id: UUID, whole: bool = False) -> HttpResponse:
     table = team_table(request, table_id, Role.OWNER)
-    form = PurgeForm(request.POST or None, table)
+    form = PurgeForm(request.POST or None, table, whole=whole)
     if form.is_valid():
         with form.showing_refusal():
-            (purging.purge_table if whole else purging.purge_history)(actor=request.user, table=table)
+            if whole:
+                purging.purge_table(actor=request.user, table=table)
+            else:
+                purging.purge_history(actor=request.user, table=table, erase_drafts=form.erase_drafts)
             messages.success(request, f"The {'table' if whole else 'history of'} {table} is purged.")
             return redirect("tables:list") if whole else redirect("tables:history", table.pk)
     return show(request, table, "tables/purge.html", refused=form.is_bound, tab="settings", form=form, whole=whole)

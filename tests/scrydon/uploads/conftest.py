@@ -63,3 +63,8 @@ def upload(owner, team, client_of, run_jobs):
         return Desk(client_of(actor), draft, run_jobs)
 
     return start
+
+
+@pytest.fixture
+def committing(django_capture_on_commit_callbacks):
+    return lambda: django_capture_on_commit_callbacks(execute=True)

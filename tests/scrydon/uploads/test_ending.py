@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-import pytest
 from django.utils import timezone
 
 from ingest.problems import Problem
@@ -11,11 +10,6 @@ from scrydon.uploads.models import Draft, drafts_folder
 
 PLAIN = "id,city\n1,Oslo\n"
 RISKY = "id,email\n1,a@example.com\n2,b@example.com\n"
-
-
-@pytest.fixture
-def committing(django_capture_on_commit_callbacks):
-    return lambda: django_capture_on_commit_callbacks(execute=True)
 
 
 def test_confirming_twice_makes_one_table_and_leaves_no_staged_file(upload, owner):
