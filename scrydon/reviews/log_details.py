@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ingest.problems import counted
+from scrydon.tables.differences import Difference
 
 
 def _some(noun: str, told: str) -> Callable[[int], str]:
@@ -27,6 +28,11 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "skipped": _some("line", "skipped"),
     "version": "version {}".format,
     "rows": lambda count: f"{counted(count, 'row')} in all",
+    "differences": lambda found: " · ".join(str(Difference(**each)) for each in found),
+    "withheld_differences": _some("withheld column", "changed"),
+    "amended_by": _listed("amended by"),
+    "item": str,
+    "decision": lambda decision: _words(decision or "left open"),
     "format": "as {}".format,
     "filtered": lambda filtered: "filtered" if filtered else "",
     "confidential_columns": _listed("in clear:"),

@@ -13,7 +13,7 @@ from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
 from scrydon.governance.risks import overreach
-from scrydon.tables import applying, signals
+from scrydon.tables import applying, rounds, signals
 from scrydon.tables.access import require_open
 from scrydon.tables.differences import differences
 from scrydon.tables.effects import Effect, Request, Scene
@@ -30,8 +30,12 @@ def submit(
     request: Request,
     key: str = "",
     folder: Path | None = None,
+    after: Change | None = None,
 ) -> Change:
-    """A key that the actor has used before gives the change that it made then, and does nothing more."""
+    """A key that the actor has used before gives the change that it made then, and does nothing more.
+
+    `after` is the change that was last submitted from the same draft.
+    """
     team, key = table.team if table else team, key or str(uuid4())
     require(team, actor, Role.ANALYST)
     with applying.alone(team, table):
@@ -42,9 +46,10 @@ def submit(
         if table and kind != Kind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
             refuse(overreach(Sight.of(actor, team), table.classified, effect.outcome.classified))
         change = Change(team=team, table=table, kind=kind, key=_key(actor, team, key), author=actor, proposer=actor)
+        change.previous = rounds.previous_round(scene, kind, effect.outcome.name, after)
         describe(change, request, effect)
         with guarding_values(actor, table):
-            if scene.needs_review(bool(effect.risks)):
+            if scene.needs_review(bool(change.stored_risks)):
                 _wait(change, effect, folder)
             else:
                 applying.apply(change, effect, folder)
@@ -67,7 +72,8 @@ def describe(change: Change, request: Request, effect: Effect) -> None:
     change.table_name = change.table.name if change.table else outcome.name
     change.summary = outcome.summary
     change.request, change.stored_outcome = plain(request), plain(outcome)
-    change.stored_risks = plain(list(dict.fromkeys(effect.risks)))
+    risks = [*rounds.risks_of_undoing(change.previous, outcome.classified), *effect.risks]
+    change.stored_risks = plain(list(dict.fromkeys(risks)))
     change.diff = plain(list(differences(change.table.classified if change.table else None, outcome.classified)))
 
 

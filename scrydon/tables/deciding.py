@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import msgspec
 from django.core.exceptions import PermissionDenied
@@ -15,11 +16,13 @@ from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
 from scrydon.governance.risks import authority_problems, overreach, schema_risks
-from scrydon.tables import applying, changes, signals
+from scrydon.tables import applying, changes, rounds, signals
+from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import Effect, Scene
 from scrydon.tables.filters import column_named
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, Kind, Status
+from scrydon.tables.records import Amendment, plain
 from scrydon.tables.schemas import Declaration, SchemaEdit
 from scrydon.tables.undoing import Deletion, Restore
 
@@ -42,6 +45,7 @@ def approve(*, actor: User | None, change: Change, fingerprint: str, note: str =
         _require_waiting(change, fingerprint)
         if (effect := _effect_or_void(change)) is None:
             raise Refusal(Problem("change-void", OUTDATED, "Ask for it to be submitted again."))
+        effect = replace(effect, outcome=rounds.with_dismissals_credited(change, effect.outcome))
         changes.describe(change, request_of(change), effect)
         refuse(obstacles(actor, change))
         change.decided_by, change.note = actor, note
@@ -146,9 +150,13 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
             change.proposer = actor
         changes.describe(change, request, effect)
         change.fingerprint = changes.fingerprint(change, effect)
+        if altered := list(differences(proposed, effect.outcome.classified)):
+            amendment = Amendment(actor.username if actor else "", timezone.now(), altered)
+            change.stored_amendments = plain([*change.amendments, amendment])
         with transaction.atomic():
             change.save()
-            audit.record(action="change.amended", actor=actor, team=change.team, subject=change)
+            noted = plain(without_typed_text(altered))
+            audit.record(action="change.amended", actor=actor, team=change.team, subject=change, differences=noted)
             signals.change_amended.send(Change, change=change, edits=edits, level=level)
 
 
@@ -166,7 +174,7 @@ def _require_waiting(change: Change, fingerprint: str) -> None:
 
 
 def _effect_or_void(change: Change) -> Effect | None:
-    request, retried = request_of(change), Change(table=change.table)
+    request, retried = request_of(change), Change(table=change.table, previous=change.previous)
     try:
         effect = changes.assess(request, scene_of(change))
         changes.describe(retried, request, effect)

@@ -1,6 +1,7 @@
 """The shapes of what the catalog keeps as JSON. None of them holds a cell."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from ingest.options import Options
 from ingest.schema import Column, Schema
 from scrydon.governance.risks import Classified
+from scrydon.tables.differences import Difference
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class Dismissal:
     level: str
     reason: str
     by: str
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """What a reviewer altered in a change while it waited."""
+
+    by: str
+    """The username, which is empty for the operator."""
+    at: datetime
+    differences: list[Difference]
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from scrydon.accounts.models import Role
 from scrydon.governance.levels import MASKED_ROLES, OUTSIDER, as_strict_as, higher, is_lower, mask_for, under
 from scrydon.governance.masks import CLEAR, DENY
 from scrydon.governance.risks import Classified
-from scrydon.tables import signals
-from scrydon.tables.differences import differences
+from scrydon.tables import rounds, signals
+from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.models import Change, Kind, Listing, Receipt, SchemaVersion, Status, Table, Version
 from scrydon.tables.models.table import NO_ROLE
 from scrydon.tables.records import Dropped, Outcome, plain
@@ -58,14 +58,20 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         audit.record(action="change.approved", actor=change.decided_by, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
     details = {"version": version.number, "rows": version.rows, **delivered}
+    if previous and change.diff:
+        details["differences"] = plain(without_typed_text(change.differences))
+    if change.amended_by:
+        details["amended_by"] = change.amended_by
     audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
     signals.table_changed.send(Table, table=table)
 
 
 def _new_table(change: Change, outcome: Outcome) -> Table:
-    return Table.objects.create(
+    table = Table.objects.create(
         id=change.id, team=change.team, name=outcome.name, description=outcome.description, responsible=change.author
     )
+    rounds.link_to_new_table(change, table)
+    return table
 
 
 def _schema_version(table: Table, change: Change, outcome: Outcome) -> SchemaVersion:

@@ -77,4 +77,5 @@ def _submit(actor: User, draft: Draft, check_id: UUID | str | None, key: str) ->
         checked=standing.checked,
         folder=check.folder,
         key=key,
+        after=draft.change,
     )

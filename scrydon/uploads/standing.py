@@ -80,7 +80,12 @@ class Standing:
     def proposal(self) -> Proposal:
         draft = self.draft
         proposal = loading.propose(
-            actor=draft.uploader, team=draft.team, table=draft.table, load=draft.load, checked=self.checked
+            actor=draft.uploader,
+            team=draft.team,
+            table=draft.table,
+            load=draft.load,
+            checked=self.checked,
+            after=draft.change,
         )
         return replace(proposal, plan=self.check.plan if self.check else None)
 

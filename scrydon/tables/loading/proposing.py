@@ -14,7 +14,7 @@ from scrydon.governance import Sight
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
 from scrydon.governance.risks import Classified, overreach, reasons_for
-from scrydon.tables import changes
+from scrydon.tables import changes, rounds
 from scrydon.tables.effects import Scene
 from scrydon.tables.loading.checking import Checked
 from scrydon.tables.loading.load import Load
@@ -56,15 +56,21 @@ def propose(
     checked: Checked,
     folder: Path | None = None,
     with_plan: bool = True,
+    after: Change | None = None,
 ) -> Proposal:
-    """Reads no rows, unless it is given a table and the check's folder to plan with."""
+    """Reads no rows, unless it is given a table and the check's folder to plan with.
+
+    `after` is the change that was last submitted from the same draft.
+    """
     team = table.team if table else team
     require(team, actor, Role.ANALYST)
     scene, request, sight = Scene(actor, team, table, folder), LoadRequest(load, checked), Sight.of(actor, team)
     shape = shape_of(table, load, checked)
     problems = list(objections(scene, load, checked, shape))
     codes = {problem.code for problem in problems}
-    risks = [] if "wrong-field" in codes else list(request.risks(scene, shape))
+    previous = rounds.previous_round(scene, Kind.LOAD if table else Kind.CREATE, load.name, after)
+    undoing = rounds.risks_of_undoing(previous, Classified(shape.schema, shape.level))
+    risks = [] if "wrong-field" in codes else [*undoing, *request.risks(scene, shape)]
     proposal = Proposal(
         schema=shape.file, suggestions=shape.suggestions, problems=(), needs_review=scene.needs_review(bool(risks))
     )
@@ -86,11 +92,21 @@ def propose(
 
 
 def submit_load(
-    *, actor: User | None, team: Team, table: Table | None, load: Load, checked: Checked, folder: Path, key: str = ""
+    *,
+    actor: User | None,
+    team: Team,
+    table: Table | None,
+    load: Load,
+    checked: Checked,
+    folder: Path,
+    key: str = "",
+    after: Change | None = None,
 ) -> Change:
     """The folder stays the caller's."""
     kind, request = Kind.LOAD if table else Kind.CREATE, LoadRequest(load, checked)
-    change = changes.submit(actor=actor, team=team, table=table, kind=kind, request=request, key=key, folder=folder)
+    change = changes.submit(
+        actor=actor, team=team, table=table, kind=kind, request=request, key=key, folder=folder, after=after
+    )
     refuse_reused_key(change, table, load, checked.sha256)
     return change
 

@@ -13,7 +13,7 @@ from scrydon.governance.risks import Risk
 from scrydon.tables import folders
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
-from scrydon.tables.records import Outcome
+from scrydon.tables.records import Amendment, Outcome
 
 
 class Kind(models.TextChoices):
@@ -67,6 +67,9 @@ class Change(models.Model):
     # The author, until a reviewer's amendment adds a risk. Under four-eyes this person cannot approve.
     proposer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")  # The round before this one.
+    # For a try at a new table that was not applied: the table that another try made.
+    led_to = models.ForeignKey("Table", models.SET_NULL, null=True, related_name="earlier_tries")
 
     status = models.CharField(max_length=10, choices=Status, db_index=True)
     fingerprint = models.CharField(max_length=64, blank=True)  # Of what a reviewer is shown; empty if none was needed.
@@ -78,6 +81,7 @@ class Change(models.Model):
     stored_outcome = RecordField()
     diff = RecordField()
     stored_risks = RecordField()
+    stored_amendments = RecordField(default=list)
 
     objects = ChangeQuerySet.as_manager()
 
@@ -106,6 +110,15 @@ class Change(models.Model):
     @property
     def differences(self) -> list[Difference]:
         return msgspec.convert(self.diff, list[Difference])
+
+    @property
+    def amendments(self) -> list[Amendment]:
+        """Oldest first. These name columns, so readers get them from `reading.ChangeView`."""
+        return msgspec.convert(self.stored_amendments, list[Amendment])
+
+    @property
+    def amended_by(self) -> list[str]:
+        return list(dict.fromkeys(amendment.by or "the operator" for amendment in self.amendments))
 
     @property
     def risks(self) -> list[Risk]:

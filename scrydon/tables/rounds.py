@@ -1,0 +1,113 @@
+"""The rounds of a change: an author's tries at one thing, and what reviewers amended on the way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.db.models import Q
+
+from ingest.schema import Schema
+from scrydon.governance.levels import is_lower
+from scrydon.governance.risks import Classified, Risk
+from scrydon.tables.differences import PROTECTIVE, Difference, value_of
+from scrydon.tables.effects import Scene
+from scrydon.tables.models import Change, Kind, Status, Table
+from scrydon.tables.records import Outcome
+
+MOST_ROUNDS = 20
+WHOLE = ""
+"""Stands for the table itself where a column's name is expected."""
+
+_TRIED_AGAIN = (Status.RETURNED, Status.WITHDRAWN, Status.VOID)
+
+
+@dataclass(frozen=True)
+class Undone:
+    """Something that a reviewer amended in an earlier round, and that is now proposed otherwise."""
+
+    by: str
+    amended: Difference
+    """It names the column as the latest round does."""
+    now: str
+
+    def __str__(self) -> str:
+        amended = self.amended
+        return (
+            f"{self.by or 'The operator'} amended the {amended.field} of {amended.column or 'the table'}"
+            f" to {amended.new or 'none'}, and this round has {self.now or 'none'} instead."
+        )
+
+
+def previous_round(scene: Scene, kind: Kind, name: str, submitted: Change | None) -> Change | None:
+    """Returns the round that a new submission follows, if there is one. `name` is that of a new table.
+
+    A draft knows what was last `submitted` from it, so its rounds hold together when the table is renamed. Anything
+    else follows its author's last change of that kind to that table, if that one was left to be tried again.
+    """
+    alike = Change.objects.filter(team=scene.team, author=scene.author, kind=kind, table=scene.table)
+    if submitted and alike.filter(pk=submitted.pk, status__in=(*_TRIED_AGAIN, Status.REJECTED)).exists():
+        return submitted
+    last = (alike if scene.table else alike.filter(table_name=name, led_to=None)).light().first()
+    return last if last and last.status in _TRIED_AGAIN else None
+
+
+def earlier(change: Change) -> list[Change]:
+    """Returns the rounds that led up to this one, newest first."""
+    return _back_from(change.previous)
+
+
+def link_to_new_table(change: Change, table: Table) -> None:
+    """Puts the other tries at a table that has just been made under its masks and purges."""
+    tries = Q(pk__in=[each.pk for each in earlier(change)]) | Q(table_name=table.name, led_to=None)
+    Change.objects.filter(tries, team=table.team, table=None).exclude(pk=change.pk).update(led_to=table)
+
+
+def later_names(then: Schema, now: Schema) -> dict[str, str]:
+    """Maps each column's name in an earlier round to its name now. A column that is gone has no entry."""
+    by_key, names = {column.key: column.name for column in now.included}, {column.name for column in now.included}
+    kept = {column.name: column.name for column in then.included if column.name in names}
+    renamed = {column.name: by_key[column.key] for column in then.included if column.key in by_key}
+    return {WHOLE: WHOLE} | kept | renamed
+
+
+def undone(previous: Change | None, proposed: Classified) -> list[Undone]:
+    """Returns the amendments of the rounds up to `previous` that the proposed schema does not keep."""
+    last = {(each.column, each.field): (by, each) for by, each in _amended(previous, proposed.schema)}
+    found = (Undone(by, each, value_of(proposed, each.column, each.field)) for by, each in last.values())
+    return [each for each in found if each.now != each.amended.new]
+
+
+def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk]:
+    """A level or mask that a reviewer set cannot be taken back without a reviewer seeing it."""
+    found = undone(previous, proposed)
+    return [Risk(str(each), each.amended.column) for each in found if each.amended.field in PROTECTIVE]
+
+
+def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:
+    """A suggestion is dismissed by whoever took the level below it. That is the author, unless a reviewer did."""
+    dismissed = dict(outcome.dismissed)
+    levels = [(by, each) for by, each in _amended(change, outcome.schema) if each.field in ("level", "classification")]
+    for name, dismissal in outcome.dismissed.items():
+        for by, each in levels:
+            was_below, is_below = is_lower(each.old, dismissal.level), is_lower(each.new, dismissal.level)
+            if each.column in (name, WHOLE) and was_below != is_below:
+                dismissed[name] = replace(dismissal, by=by) if is_below else dismissal
+    return replace(outcome, dismissed=dismissed)
+
+
+def _back_from(change: Change | None) -> list[Change]:
+    found: list[Change] = []
+    while change and len(found) < MOST_ROUNDS:
+        found.append(change)
+        change = change.previous
+    return found
+
+
+def _amended(last: Change | None, schema: Schema) -> Iterator[tuple[str, Difference]]:
+    """Yields who amended what in the rounds up to the last, oldest first, by the names that `schema` has."""
+    for change in reversed(_back_from(last)):
+        amendments = change.amendments
+        names = later_names(change.outcome.schema, schema) if amendments else {}
+        for amendment in amendments:
+            for each in amendment.differences:
+                if each.column in names:
+                    yield amendment.by, replace(each, column=names[each.column])
