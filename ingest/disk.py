@@ -6,7 +6,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,10 +97,7 @@ def _flush(path: Path) -> None:
 def write_once(path: "Path | S3Path", content: bytes) -> None:
     """The file appears whole or not at all. Raises FileExistsError for all but the first writer."""
     if not isinstance(path, Path):
-        # A request that got no answer may yet land. Once a second one is answered, it no longer can.
-        with suppress(Refusal):
-            return path.write_bytes(content, once=True)
-        return path.write_bytes(content, once=True)
+        return path.write_once(content)
     draft = path.with_name(f".{path.stem}-{uuid.uuid4().hex}.tmp")
     try:
         draft.write_bytes(content)

@@ -1,22 +1,29 @@
 """A place in an S3 bucket, with as much of `pathlib.Path` as Scrydon uses.
 
 Nothing is cached, since other machines write there too. Credentials, region and endpoint come from the AWS_* variables.
+
+Copy tools and consoles write an empty object such as `changes/` to stand for a folder. The client can neither name nor
+delete such a folder marker, and lists it as `changes`, as if the folder held itself. The listings here leave them out.
 """
 
 import io
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from pathlib import PurePosixPath
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
 from obstore import exceptions
 from obstore.store import S3Store
 
+from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
+
+if TYPE_CHECKING:
+    from obstore import ObjectMeta
 
 _READ_AHEAD_BYTES = 1024 * 1024
 
@@ -70,27 +77,27 @@ class S3Path:
         except (exceptions.BaseError, FileNotFoundError) as error:
             if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
                 raise
-            message = f"The bucket {self.bucket} cannot be reached, or has refused."
-            fix = "Try again. If it persists, the operator should check SCRYDON_STORAGE_URL and the AWS_* variables."
-            raise Refusal(Problem("storage-unavailable", message, fix)) from error
+            raise StorageUnavailable(str(self)) from error
 
     def mkdir(self, parents: bool = False, exist_ok: bool = False) -> None:
         """A folder exists for as long as it holds a file."""
 
     def is_dir(self) -> bool:
+        """Tell whether there is a file below this name, at any depth."""
         with self.store() as store:
-            return any(store.list(str(self.key), chunk_size=1))
+            listed = (each for batch in store.list(str(self.key), chunk_size=1) for each in batch)
+            # A folder marker is listed like an empty file, but no object is found under its listed name.
+            return any(each["size"] or self._at(each["path"])._is_object() for each in self._below(listed))
 
     def exists(self) -> bool:
-        with suppress(FileNotFoundError), self.store() as store:
-            return bool(store.head(str(self.key)))
-        return self.is_dir()
+        return self._is_object() or self.is_dir()
 
     def iterdir(self) -> Iterator[Self]:
         with self.store() as store:
             found = store.list_with_delimiter(str(self.key))
-        keys = [*found["common_prefixes"], *(each["path"] for each in found["objects"])]
-        return (type(self)(self.bucket, PurePosixPath(key)) for key in keys)
+        files = {self._at(each["path"]) for each in self._below(found["objects"])}
+        folders = {folder for folder in map(self._at, found["common_prefixes"]) if folder.is_dir()}
+        return iter(sorted(files | folders))
 
     def stat(self) -> Stat:
         return Stat(self._pieces()[-1].end)
@@ -110,9 +117,21 @@ class S3Path:
         with self.open("rb") as file:
             return file.read()
 
-    def write_bytes(self, content: bytes, *, once: bool = False) -> None:
+    def write_bytes(self, content: bytes) -> None:
         with self.store() as store:
-            store.put(str(self.key), content, mode="create" if once else "overwrite", use_multipart=False)
+            store.put(str(self.key), content, use_multipart=False)
+
+    def write_once(self, content: bytes) -> None:
+        """Create the object, or raise FileExistsError if there is one."""
+        try:
+            with self.store() as store:
+                store.put(str(self.key), content, mode="create", use_multipart=False)
+        except FileExistsError as error:
+            # The client reports 409 as it does 412. But 409 says only that another write is under way, which may be
+            # our own earlier attempt, and may yet succeed or fail.
+            if not self._is_object():
+                raise StorageUnavailable(str(self)) from error
+            raise
 
     def write_piece(self, offset: int, content: bytes) -> None:
         (self / f"{offset:020}").write_bytes(content)
@@ -133,11 +152,23 @@ class S3Path:
             for batch in store.list(str(self.key), chunk_size=1000):
                 store.delete([each["path"] for each in batch])
 
+    def _at(self, key: str) -> Self:
+        return type(self)(self.bucket, PurePosixPath(key))
+
+    def _is_object(self) -> bool:
+        with suppress(FileNotFoundError), self.store() as store:
+            return bool(store.head(str(self.key)))
+        return False
+
+    def _below(self, listed: Iterable["ObjectMeta"]) -> Iterator["ObjectMeta"]:
+        """Leave this folder's own marker out of a listing of it."""
+        return (each for each in listed if each["path"] != str(self.key))
+
     def _pieces(self) -> list[Piece]:
         with self.store() as store:
             with suppress(FileNotFoundError):
                 return [Piece(0, store.head(str(self.key))["size"], str(self.key))]
-            found = store.list(str(self.key)).collect()
+            found = list(self._below(store.list(str(self.key)).collect()))
         if not found:
             raise FileNotFoundError(str(self))
         starts = (int(each["path"].rpartition("/")[2]) for each in found)

@@ -54,7 +54,7 @@ MIDDLEWARE = [
     "scrydon.accounts.middleware.SignInMiddleware",
     "scrydon.accounts.middleware.TeamMiddleware",
     "scrydon.forms.repeats.RepeatMiddleware",
-    "scrydon.upkeep.middleware.FullDiskMiddleware",
+    "scrydon.upkeep.middleware.OutageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "scrydon.urls"

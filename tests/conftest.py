@@ -25,6 +25,14 @@ def _own_storage(tmp_path_factory, request):
         request.getfixturevalue("settings").STORAGE_ROOT = tmp_path_factory.mktemp("storage")
 
 
+@pytest.fixture(autouse=True)
+def _worker_for_waiting_requests(monkeypatch):
+    """No worker runs beside the test client, so a request that waits for a job does the worker's part itself."""
+    from scrydon.jobs import queue
+
+    monkeypatch.setattr(queue, "leave_time_to_workers", queue.run_waiting)
+
+
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup):
     """The flush after a test with real transactions has to get past the audit log's triggers."""

@@ -1,7 +1,7 @@
 """A Delta table in a folder."""
 
 from ingest.store.checks import check, check_new_keys
-from ingest.store.log import Commit, Stale, Stamp, commits_after
+from ingest.store.log import Commit, Stale, Stamp, commits_after, settle
 from ingest.store.operations import alter, append, create, delete, purge, replace, restore, upsert
 from ingest.store.snapshot import Snapshot, StoredColumn, StoredPart, columns_of
 from ingest.store.sorting import reordered
@@ -31,5 +31,6 @@ __all__ = [
     "reordered",
     "replace",
     "restore",
+    "settle",
     "upsert",
 ]

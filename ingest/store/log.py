@@ -1,6 +1,12 @@
-"""Delta's log. Each entry also holds the snapshot that it made, so a catalog that missed it can catch up."""
+"""Delta's log. Each entry also holds the snapshot that it made, so a catalog that missed it can catch up.
+
+A request to a bucket that got no clear answer may still be carried out later, so a missing entry does not prove that
+its change failed. In a bucket, each entry is therefore first saved under a name of its own, as a pending entry.
+`settle` sends a pending entry again until the version is taken, after which no late request can change anything.
+"""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,11 +14,14 @@ from typing import Any
 import msgspec
 
 from ingest import disk
+from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
 from ingest.store import actions
 from ingest.store.snapshot import Snapshot
 
 FOLDER = "_delta_log"
+_SETTLE_PAUSES = (0.1, 0.4, 1.5)
+"""The seconds to wait between attempts to write a pending entry."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +52,14 @@ def entry(folder: Path, version: int) -> Path:
 
 def read(folder: Path, version: int) -> Commit | None:
     try:
-        with entry(folder, version).open("rb") as file:
-            ours = msgspec.json.decode(file.readline()).get("commitInfo", {}).get("scrydon")
+        commit = _commit_in(entry(folder, version))
     except FileNotFoundError:
         return None
-    if ours is None:
+    if commit is None:
         message = f"Version {version} of this table was written by another program."
         fix = "Only Scrydon may write to its tables. Restore the table's folder from a backup."
         raise Refusal(Problem("foreign-commit", message, fix))
-    return msgspec.convert(ours, Commit)
+    return commit
 
 
 def commits_after(folder: Path, snapshot: Snapshot | None) -> list[Commit]:
@@ -64,8 +72,54 @@ def commits_after(folder: Path, snapshot: Snapshot | None) -> list[Commit]:
 
 
 def write(folder: Path, base: Snapshot, commit: Commit, operation: str) -> None:
-    """Raises FileExistsError if the version is taken."""
+    """Try to write the commit's entry. Only `settle` tells whether this or another commit has taken the version."""
     now = time.time_ns() // 1_000_000
     info = {"timestamp": now, "operation": operation, "operationParameters": {}, "engineInfo": "Scrydon"}
     lines = [{"commitInfo": info | {"scrydon": commit}}, *actions.between(base, commit.snapshot, now)]
-    disk.write_once(entry(folder, commit.snapshot.version), msgspec.json.Encoder().encode_lines(lines))
+    version, content = commit.snapshot.version, msgspec.json.Encoder().encode_lines(lines)
+    if not disk.is_local(folder):
+        _pending(folder, version, commit.stamp.change_id).write_bytes(content)
+    with suppress(FileExistsError, StorageUnavailable):
+        disk.write_once(entry(folder, version), content)
+
+
+def settle(folder: Path, version: int, change_id: str) -> Commit | None:
+    """Return the commit that has taken the version, or None if it is free and this change can no longer take it.
+
+    While that is not known, this raises StorageUnavailable, and the caller must delete none of the change's files.
+    """
+    pending = _pending(folder, version, change_id)
+    if pending.exists():
+        if not entry(folder, version).exists() and _has_its_parts(folder, pending):
+            _write_patiently(entry(folder, version), pending.read_bytes())
+        pending.unlink()
+    return read(folder, version)
+
+
+def _pending(folder: Path, version: int, change_id: str) -> Path:
+    return folder / FOLDER / f"_{version}-{change_id}.pending"
+
+
+def _has_its_parts(folder: Path, pending: Path) -> bool:
+    """A pending entry can itself arrive late, after its change has given up and removed its parts."""
+    commit = _commit_in(pending)
+    stored = {path.name for path in folder.iterdir()}
+    return commit is not None and all(part.file in stored for part in commit.snapshot.parts)
+
+
+def _write_patiently(path: Path, content: bytes) -> None:
+    """Return once the file exists, whoever wrote it."""
+    with suppress(FileExistsError):
+        for pause in _SETTLE_PAUSES:
+            with suppress(StorageUnavailable):
+                return disk.write_once(path, content)
+            time.sleep(pause)
+        disk.write_once(path, content)
+    return None
+
+
+def _commit_in(path: Path) -> Commit | None:
+    """Return the commit that an entry holds, or None if another program wrote the entry."""
+    with path.open("rb") as file:
+        ours = msgspec.json.decode(file.readline()).get("commitInfo", {}).get("scrydon")
+    return None if ours is None else msgspec.convert(ours, Commit)

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -71,7 +70,7 @@ def commit(table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writ
             _attempt(table, stamp, operation, build, written)
     finally:
         # The log alone says who won, also when an error came after the entry was written.
-        landed = log.read(folder, version)
+        landed = log.settle(folder, version, stamp.change_id)
         kept = {part.file for part in landed.snapshot.parts} if landed else set()
         for path in written:
             if path.name not in kept:
@@ -92,5 +91,4 @@ def _attempt(
             built = build(Writer(folder, version, written, flush))
         built = replace(built, table_id=base.table_id, version=version, change_id=stamp.change_id)
         disk.flush([folder, folder.parent])
-        with suppress(FileExistsError):
-            log.write(folder, base, log.Commit(stamp, built), operation)
+        log.write(folder, base, log.Commit(stamp, built), operation)

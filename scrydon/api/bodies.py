@@ -1,18 +1,15 @@
 """Reading a request's body. A file is the whole body, and is never in memory at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from django.http import HttpRequest
 from ninja.parser import Parser
 
-from ingest import limits
+from ingest import disk, limits
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
-from scrydon.tables.scratch import scratch_folder
 from scrydon.uploads.staging import PIECE_BYTES, STAGED, Announced
 
 CUT_OFF = Problem("cut-off", "Fewer bytes arrived than Content-Length said, so nothing was kept.", "Send it again.")
@@ -41,17 +38,16 @@ def announced(request: HttpRequest, name: str) -> Announced:
     return Announced(name, int(length))
 
 
-@contextmanager
-def received(request: HttpRequest, file: Announced) -> Iterator[tuple[Source, str]]:
-    """The body on disk, until the block ends, and its SHA-256."""
+def save(request: HttpRequest, file: Announced, path: Path) -> str:
+    """Write the body to storage a piece at a time, and return its SHA-256."""
     limits.FILE_SIZE.enforce(file.size)
     STAGED.enforce(file.size)
-    with scratch_folder() as folder:
-        path, checksum = folder / "body", sha256()
-        with path.open("wb") as out:
-            while piece := request.read(PIECE_BYTES):
-                checksum.update(piece)
-                out.write(piece)
-        if path.stat().st_size != file.size:
-            raise Refusal(CUT_OFF)
-        yield Source(path, file.mark[0]), checksum.hexdigest()
+    checksum, written = sha256(), 0
+    disk.write_at(path, 0, b"")
+    while piece := request.read(PIECE_BYTES):
+        checksum.update(piece)
+        disk.write_at(path, written, piece)
+        written += len(piece)
+    if written != file.size:
+        raise Refusal(CUT_OFF)
+    return checksum.hexdigest()

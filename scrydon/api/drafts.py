@@ -163,6 +163,14 @@ def get_draft_bad_rows(request: Request, draft_id: UUID) -> HttpResponseBase:
     return attachment(stream_bad_rows(standing.check.folder, standing.findings), "bad-rows.csv", CSV)
 
 
+@router.post(f"{DRAFT}/check", response=DraftState)
+def check_again(request: Request, draft_id: UUID) -> DraftState:
+    """Starts the check again if it failed through no fault of the file, such as on a full disk."""
+    draft = own_draft(request, draft_id)
+    editing.check_again(actor=request.auth, draft=draft)
+    return _state(draft)
+
+
 @router.post(f"{DRAFT}/confirm", response={200: ChangeState, 202: ChangeState})
 def confirm(request: Request, draft_id: UUID, given: Query[Confirmation]) -> Status[ChangeState]:
     """Loads the draft (200) or submits it for review (202). A retry gives the same change."""

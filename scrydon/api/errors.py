@@ -1,11 +1,13 @@
 """Whatever is wrong with a request is answered with a list of problems, under the codes that the pages use."""
 
+import logging
 from collections.abc import Iterator
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent
 from django.http import Http404, HttpRequest, HttpResponse, UnreadablePostError
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from ingest import outages
 from ingest.problems import Problem, Refusal
 from scrydon.api.answers import as_json
 from scrydon.api.bodies import CUT_OFF
@@ -24,8 +26,12 @@ _CODES = {
         *("not-waiting", "change-amended", "change-void", "draft-changed", "draft-loaded"),
     ),
     415: ("form-upload",),
+    500: ("job-failed",),
+    503: ("storage-unavailable", "no-worker"),
 }
 STATUSES = transfer.STATUSES | {code: status for status, codes in _CODES.items() for code in codes}
+
+logger = logging.getLogger(__name__)
 
 
 def refused(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
@@ -34,6 +40,14 @@ def refused(request: HttpRequest, error: Exception | type[Exception]) -> HttpRes
     if response.status_code == 401:
         response["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def failed(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+    """Answer an outage with its problem, and log it. Any other unexpected error is left to Django."""
+    if not isinstance(error, Exception) or not (problem := outages.problem_of(error)):
+        raise error
+    logger.error(problem.message, exc_info=error)
+    return refused(request, Refusal(problem))
 
 
 def _problems(error: object) -> Iterator[Problem]:

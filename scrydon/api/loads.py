@@ -5,25 +5,25 @@ from datetime import timedelta
 from itertools import count
 from typing import Annotated
 
+import msgspec
 from django.utils import timezone
 from ninja import Header, Query, Router
 from ninja import Status as Answer
 from pydantic import Field
 
-from ingest.findings import Findings
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
 from scrydon.accounts.models import Team, User
-from scrydon.api import bodies
+from scrydon.api import bodies, tasks
 from scrydon.api.access import Request, known_table, team_to_load_in
 from scrydon.api.answers import ChangeState
 from scrydon.api.entries import Parameters, Settings, Text
+from scrydon.jobs import queue
 from scrydon.tables import changes, names
-from scrydon.tables.loading import Checked, Load, Named, load_files
-from scrydon.tables.loading.objections import loaded_before
+from scrydon.tables.loading import Load, Named
 from scrydon.tables.models import Change, Status
 from scrydon.tables.records import digest
+from scrydon.tables.scratch import scratch_folder
 from scrydon.uploads import forms
 
 RETRIES_LAST = timedelta(hours=1)
@@ -72,34 +72,27 @@ def load_file(
     options = Options(**forms.cleaned(given.as_posted(), forms.OPTIONS))
     load = Load(name=table, mode=given.mode, bad_rows=given.bad_rows, again=given.again, options=options)
     named = Named(primary_key=given.primary_key, leave_out=given.leave_out)
-    with bodies.received(request, bodies.announced(request, file_name)) as (source, sha256):
-        load = replace(load, sha256=sha256)
-        change, findings = _load(actor, owners, source, load, named, key or _own_key(actor, owners, load, named))
+    file = bodies.announced(request, file_name)
+    with scratch_folder() as folder:
+        load = replace(load, sha256=bodies.save(request, file, folder / tasks.BODY))
+        order = tasks.LoadOrder(
+            actor_id=actor.pk,
+            team_id=owners.pk,
+            folder_name=folder.name,
+            file_name=file.mark[0],
+            size=file.size,
+            load=load,
+            named=named,
+            key=key or _own_key(actor, owners, load, named),
+        )
+        order_json = msgspec.json.encode(order).decode()
+        result = queue.run_and_wait(tasks.load_body, returns=tasks.LoadResult, size=file.size, order_json=order_json)
+    change = Change.objects.get(id=result.change_id)
     if change.status not in (Status.APPLIED, Status.WAITING):
         message = f"The load with this key was not applied. Its state: {change.get_status_display()}."
         raise Refusal(Problem("not-waiting", message, f"See /api/changes/{change.id}, then use a new key."))
-    status = 202 if change.status == Status.WAITING else 201 if findings else 200
-    notices = [notice.problem for notice in findings.notices] if findings else []
-    return Answer(status, Loaded.seen_by(actor, change, repeated=findings is None, notices=notices))
-
-
-def _load(
-    actor: User, team: Team, source: Source, load: Load, named: Named, key: str
-) -> tuple[Change, Findings | None]:
-    """There are no findings if the change is an earlier one."""
-    checked: list[Findings] = []
-    try:
-        loaded = load_files(
-            actor=actor, team=team, sources=[source], load=load, named=named, key=key, on_checked=checked.append
-        )
-    except Refusal as refusal:
-        if any(problem.code == "already-loaded" for problem in refusal.problems):
-            held = loaded_before(names.get(team, load.name), Checked(findings=checked[0], sha256=load.sha256))
-            if held and load.options.given().items() <= held.options.given().items():
-                return held.change, None
-        raise (checked[0].refusal(refusal.problems) if checked else refusal) from None
-    assert loaded.change is not None
-    return loaded.change, loaded.findings
+    status = 202 if change.status == Status.WAITING else 200 if result.repeated else 201
+    return Answer(status, Loaded.seen_by(actor, change, repeated=result.repeated, notices=list(result.notices)))
 
 
 def _own_key(actor: User, team: Team, load: Load, named: Named) -> str:

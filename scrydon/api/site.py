@@ -27,6 +27,7 @@ for module in (loads, tables, drafts, changes):
     api.add_router("", module.router)
 for kind in errors.HANDLED:
     api.add_exception_handler(kind, errors.refused)
+api.add_exception_handler(Exception, errors.failed)
 
 
 @cache

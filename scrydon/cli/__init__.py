@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ingest import room
+from ingest import outages
 from ingest.problems import Refusal
 from scrydon import process
 from scrydon.cli import terminal
@@ -65,8 +65,8 @@ def _outside_cause(error: Exception) -> str | None:
     """What is wrong with the machine, if the error is not the program's own."""
     from django.db import OperationalError
 
-    if room.is_lacking(error):
-        return str(room.DISK_FULL)
+    if problem := outages.problem_of(error):
+        return str(problem)
     if isinstance(error, OSError):
         return f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ".")
     if isinstance(error, OperationalError):

@@ -5,29 +5,38 @@
 runs `check(draft_id=…)` in a worker. If it crashes or its worker dies it is tried again; after the last try, or at
 once on a `Refusal`, `check_failed(problems, draft_id=…)` is called. Progress and cancelling belong to the job: it
 writes to, and looks at, its own row.
+
+A request that cannot answer until the job has ended calls `run_and_wait` instead.
 """
 
 import logging
+import time
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
+import msgspec
 from django.db import OperationalError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_tasks import task
 from django_tasks_db.models import DBTaskResult
 
-from ingest import room
+from ingest import outages
 from ingest.limits import MB
 from ingest.problems import Problem, Refusal
 
 QUICK, SLOW = QUEUES = ("quick", "slow")
 LARGEST_QUICK_JOB = 50 * MB
-TRIES = 3
+RETRY_AT_ONCE = (timedelta(0), timedelta(0))
+"""The pauses before the second and the third try of a job that someone is probably waiting for."""
 STALE_AFTER = timedelta(seconds=20)
+LONGEST_WAIT_FOR_A_WORKER = timedelta(seconds=60)
+UNCLAIMED_RESULTS_LAST = timedelta(minutes=1)
+POLL_SECONDS = 0.05
 
 Job: TypeAlias = "DBTaskResult[Any, Any]"
+Result = TypeVar("Result")
 logger = logging.getLogger(__name__)
 
 
@@ -38,16 +47,57 @@ def enqueue(
     size: int = 0,
     on_failure: Callable[..., object] | None = None,
     not_before: datetime | None = None,
+    retry_after: Sequence[timedelta] = RETRY_AT_ONCE,
     **arguments: object,
 ) -> None:
-    """Queues the job as part of the current transaction. `size` is the bytes it will read; arguments are JSON."""
-    queued = call.using(queue_name=QUICK if size <= LARGEST_QUICK_JOB else SLOW, run_after=not_before)
-    queued.enqueue(path=path_of(function), on_failure=on_failure and path_of(on_failure), arguments=arguments)
+    """Queue the job as part of the current transaction.
+
+    `size` is the number of bytes that it will read. `retry_after` has the pause before each further try, should the
+    job crash. The arguments must be JSON values.
+    """
+    call.using(queue_name=_queue_for(size), run_after=not_before).enqueue(
+        path=path_of(function),
+        arguments=arguments,
+        on_failure=on_failure and path_of(on_failure),
+        retry_seconds=[pause.total_seconds() for pause in retry_after],
+    )
+
+
+def run_and_wait(
+    function: Callable[..., Result], /, *, returns: type[Result], size: int, **arguments: object
+) -> Result:
+    """Run the job in a worker and return its result, or raise a Refusal with the problems that stopped it."""
+    queued = call.using(queue_name=_queue_for(size)).enqueue(path=path_of(function), arguments=arguments, awaited=True)
+    row = DBTaskResult.objects.filter(pk=queued.id)
+    last_sign_of_life = timezone.now()
+    try:
+        while not (ended := row.finished().first()):
+            now = timezone.now()
+            if DBTaskResult.objects.running().filter(started_at__gt=now - STALE_AFTER).exists():
+                last_sign_of_life = now
+            elif now - last_sign_of_life > LONGEST_WAIT_FOR_A_WORKER:
+                fix = "Try again. If it persists, the operator should check that `scrydon worker` runs."
+                raise Refusal(Problem("no-worker", "No worker is running, so the work could not be finished.", fix))
+            leave_time_to_workers()
+    finally:
+        row.delete()
+    if ended.status == "FAILED":
+        raise Refusal(*msgspec.json.decode(ended.return_value, type=list[Problem]))
+    return msgspec.json.decode(ended.return_value, type=returns)
+
+
+def leave_time_to_workers() -> None:
+    time.sleep(POLL_SECONDS)
 
 
 @task
-def call(*, path: str, on_failure: str | None, arguments: dict[str, Any]) -> None:
-    import_string(path)(**arguments)
+def call(*, path: str, arguments: dict[str, Any], **handling: object) -> object:
+    """Call a job's function. The `handling` is stored with the job for the queue itself to read."""
+    return import_string(path)(**arguments)
+
+
+def _queue_for(size: int) -> str:
+    return QUICK if size <= LARGEST_QUICK_JOB else SLOW
 
 
 def path_of(function: Callable[..., object]) -> str:
@@ -67,38 +117,52 @@ def run_waiting(queues: Sequence[str] = QUEUES, worker: str = "inline") -> None:
 
 def _run(job: Job) -> None:
     try:
-        job.task.call(**job.args_kwargs["kwargs"])
+        result = job.task.call(**job.args_kwargs["kwargs"])
     except Refusal as refusal:
         _give_up(job, refusal.problems)
     except Exception as error:
         logger.exception("Job %s failed", job.args_kwargs["kwargs"]["path"])
-        if room.is_lacking(error):
-            _give_up(job, [room.DISK_FULL])
+        if problem := outages.problem_of(error):
+            logger.error(problem.message)
+            _give_up(job, [problem])
         else:
             _retry(job)
     else:
-        job.delete()
+        _end(job, "SUCCESSFUL", result)
 
 
 def _retry(job: Job) -> None:
-    if len(job.worker_ids) < TRIES:
+    pauses = job.args_kwargs["kwargs"].get("retry_seconds", [pause.total_seconds() for pause in RETRY_AT_ONCE])
+    tries = len(job.worker_ids)
+    if tries <= len(pauses):
         # The same try only: the job may have been taken for dead and given to another worker since.
-        DBTaskResult.objects.filter(pk=job.pk, worker_ids=job.worker_ids).update(status="READY")
+        same_try = DBTaskResult.objects.running().filter(pk=job.pk, worker_ids=job.worker_ids)
+        same_try.update(status="READY", run_after=timezone.now() + timedelta(seconds=pauses[tries - 1]))
         return
     fix = "Try again. If it keeps happening, the server's log has the cause."
-    _give_up(job, [Problem("job-failed", f"The work stopped unexpectedly {TRIES} times.", fix)])
+    _give_up(job, [Problem("job-failed", f"The work stopped unexpectedly {tries} times.", fix)])
+
+
+def _end(job: Job, status: str, result: object) -> None:
+    """Delete the job, unless a request waits for it: that request collects the result and deletes it."""
+    row = DBTaskResult.objects.filter(pk=job.pk)
+    if job.args_kwargs["kwargs"].get("awaited"):
+        # The result is kept as text, because PostgreSQL's JSON type refuses the NUL character.
+        row.update(status=status, finished_at=timezone.now(), return_value=msgspec.json.encode(result).decode())
+    else:
+        row.delete()
 
 
 def _give_up(job: Job, problems: Sequence[Problem]) -> None:
     described = job.args_kwargs["kwargs"]
     try:
-        if described["on_failure"]:
+        if described.get("on_failure"):
             import_string(described["on_failure"])(problems, **described["arguments"])
     except OperationalError:
         raise  # The job stays until the catalog can take the news, or someone would wait for it for ever.
     except Exception:
         logger.exception("The failure of job %s could not be reported", described["path"])
-    job.delete()
+    _end(job, "FAILED", problems)
 
 
 def beat(workers: Sequence[str]) -> None:
@@ -114,6 +178,10 @@ def recover(dead_workers: Sequence[str] = ()) -> None:
         if job.worker_ids[-1] in dead_workers or (job.started_at and timezone.now() - job.started_at > STALE_AFTER):
             logger.warning("Job %s lost its worker", job.args_kwargs["kwargs"]["path"])
             _retry(job)
+    # A result can quote cells, so it does not stay if the process that waited for it has died.
+    unclaimed = DBTaskResult.objects.finished().filter(finished_at__lt=timezone.now() - UNCLAIMED_RESULTS_LAST)
+    if unclaimed.exists():
+        unclaimed.delete()
 
 
 def hand_back(stopped_workers: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from typing import ParamSpec, TypeVar
 from django.conf import settings
 from django.db import connections
 
+from ingest import outages
 from ingest.problems import Problem, Refusal
 from scrydon import bootstrap
 
@@ -23,7 +24,12 @@ def in_catalog(function: Callable[Arguments, Value]) -> Callable[Arguments, Valu
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
         def run() -> Value:
             _start()
-            return function(*args, **kwargs)
+            try:
+                return function(*args, **kwargs)
+            except Exception as error:
+                if problem := outages.problem_of(error):
+                    raise Refusal(problem) from error
+                raise
 
         if not _has_event_loop():
             return run()

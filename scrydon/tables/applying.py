@@ -71,11 +71,12 @@ def discard_files(change: Change) -> None:
 
 
 def _settle(change: Change) -> None:
-    """Delta's log says whether the change happened."""
+    """Delta's log says whether the change happened. While the storage cannot say, it stays as it is."""
     location = _location(change)
-    commits = store.commits_after(location, change.table.current.snapshot if change.table else None)
-    if commits and commits[0].stamp.change_id == str(change.id):
-        add_version(change, change.outcome, commits[0].snapshot)
+    version = change.table.current.snapshot.version + 1 if change.table else 0
+    commit = store.settle(location, version, str(change.id))
+    if commit and commit.stamp.change_id == str(change.id):
+        add_version(change, change.outcome, commit.snapshot)
         _drop_good_rows(change, change.outcome)
         return
     for orphan in store.orphans(location, idle=True):

@@ -13,13 +13,18 @@ from scrydon.locks import forget, locked
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = _root() / f"check-{uuid4()}"
+    folder = folder_named(f"check-{uuid4()}")
     with locked(folder.name), disk.refusing_when_full():
         folder.mkdir(parents=True)
         try:
             yield folder
         finally:
             _remove(folder)
+
+
+def folder_named(name: str) -> Path:
+    """Return a scratch folder that another process holds."""
+    return _root() / name
 
 
 def sweep() -> None:

@@ -6,7 +6,7 @@ import msgspec
 import polars as pl
 from django.db import connection
 
-from ingest import disk, store
+from ingest import disk, outages, store
 from ingest.problems import Problem, Refusal
 from ingest.store import log
 from scrydon.jobs import storage
@@ -76,5 +76,7 @@ def _is_sound(part: needs.Need, deep: bool) -> bool:
     try:
         rows = disk.scan_parquet([part.path])
         return part.rows == (rows.collect().height if deep else rows.select(pl.len()).collect().item())
-    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        if outages.problem_of(error):
+            raise
         return False

@@ -4,18 +4,19 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from ingest import room
+from ingest import outages, room
 
 logger = logging.getLogger(__name__)
 
 
-class FullDiskMiddleware(MiddlewareMixin):
-    """Any write to the catalog can meet a full disk, so it is named here rather than in each view."""
+class OutageMiddleware(MiddlewareMixin):
+    """Any request can meet a full disk or a bucket that is down, so they are answered here rather than in each view."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not room.is_lacking(error):
+        if not (problem := outages.problem_of(error)):
             return None
-        logger.error(room.DISK_FULL.message, exc_info=error)
+        logger.error(problem.message, exc_info=error)
+        status = 507 if problem == room.DISK_FULL else 503
         if "text/html" in request.headers.get("Accept", ""):
-            return render(request, "507.html", {"problem": room.DISK_FULL}, status=507)
-        return JsonResponse({"code": room.DISK_FULL.code, "message": str(room.DISK_FULL)}, status=507)
+            return render(request, f"{status}.html", {"problem": problem}, status=status)
+        return JsonResponse({"code": problem.code, "message": str(problem)}, status=status)

@@ -1,14 +1,16 @@
 """Keeps a check of every row running, or done, for whatever the draft says now."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from django.db import transaction
 from django.db.models import Exists, Q
 
-from ingest import parts, profiles, store
-from ingest.problems import Problem
+from ingest import parts, profiles, room, store
+from ingest.outages import StorageUnavailable
+from ingest.problems import Problem, Refusal
 from scrydon.jobs import queue
 from scrydon.tables import loading
 from scrydon.tables.loading import Checked, checking
@@ -111,7 +113,8 @@ def run(*, check_id: str) -> None:
 def fail(problems: Sequence[Problem], *, check_id: str) -> None:
     check = Check.objects.filter(pk=check_id)
     for unfinished in check.filter(stage=Stage.CHECKING).only("draft"):
-        store.destroy(unfinished.folder)  # First, since its half-written parts may leave the catalog no room.
+        with suppress(StorageUnavailable):  # The hourly sweep removes them then.
+            store.destroy(unfinished.folder)  # First, since its half-written parts may leave the catalog no room.
     check.filter(stage=Stage.PROFILING).update(stage=Stage.DONE)  # A load does without profiles.
     check.filter(stage=Stage.CHECKING).update(stage=Stage.FAILED, problems_json=encode(problems))
 
@@ -154,6 +157,8 @@ def _check(check: Check) -> None:
     if draft.table:
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
         planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)
+        if room.DISK_FULL in planned.problems:
+            raise Refusal(room.DISK_FULL)  # This says nothing about the file, so the check fails and can be repeated.
         check.plan, check.problems = planned.plan, tuple(p for p in planned.problems if p not in unplanned.problems)
     results = {name: getattr(check, name) for name in ("seen_json", "plan_json", "problems_json")}
     _note(check, stage=Stage.PROFILING, progress=1, **results)

@@ -85,8 +85,12 @@ def start(
             for position, (name, size, modified) in enumerate(marks)
         )
         audit.record(action="upload.started", actor=actor, team=team, subject=draft, bytes=draft.size)
-    for file in draft.files:
-        disk.write_at(file.path, 0, b"")
+    try:
+        for file in draft.files:
+            disk.write_at(file.path, 0, b"")
+    except Exception:
+        draft.delete()  # The sender never learns its address, and begins another when the storage is back.
+        raise
     catch_up(draft)
     return draft
 

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from deltalake import DeltaTable
 
 from ingest import disk, exports, store
+from ingest.outages import StorageUnavailable
 from ingest.s3 import S3Path
 from ingest.schema import Edit
 from ingest.store import log
@@ -136,5 +137,5 @@ def test_a_large_upsert_spills_into_the_bucket_and_clears_up(live):
 def test_a_bucket_that_is_not_there_is_named(bucket):
     path = S3Path(uuid.uuid4().hex, PurePosixPath("scrydon/file"))
     for use in (path.touch, path.exists, path.read_bytes):
-        with refused("storage-unavailable"):
+        with pytest.raises(StorageUnavailable):
             use()

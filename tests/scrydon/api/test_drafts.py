@@ -1,4 +1,10 @@
+import errno
+import os
+
 import pytest
+
+from ingest import disk
+from ingest.store.matching import Matching
 
 ORDERS = "Order ID;Day;Total;Code\n1;03/04/2024;1,50;a-1\n2;05/06/2024;2,25;b-2\n"
 TABLE = "/teams/finance/tables/sales"
@@ -34,6 +40,23 @@ def test_a_draft_says_what_stands_in_its_way(api, draft, run_jobs):
     assert api(f"POST {draft}/confirm?check={state['check']}", status=409) == ["draft-changed"]
     assert b'"Day" DATE NOT NULL' in api(f"GET {draft}/schema?as=postgres")
     assert api(f"PATCH {draft}/settings", {"date_order": None})["state"] == "checking"
+
+
+@pytest.mark.parametrize("step", [(disk, "write_parquet"), (Matching, "groups")], ids=["checking", "planning"])
+def test_a_draft_that_met_a_full_disk_can_be_checked_again(api, run_jobs, monkeypatch, step):
+    def find_no_room(*arguments):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    api(f"PUT {TABLE}/files/sales.csv?create=true&primary_key=id", "id,n\n1,a\n", status=201)
+    draft = "/drafts/" + api("POST /teams/finance/drafts?table=sales", "id,n\n1,b\n", status=201)["id"]
+    api(f"PATCH {draft}", {"mode": "upsert"})
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(*step, find_no_room)
+        run_jobs()
+    assert api(f"POST {draft}/confirm", status=507)[0] == "disk-full"
+    assert api(f"POST {draft}/check")["state"] == "checking"
+    run_jobs()
+    assert api(f"POST {draft}/confirm")["version"] == 2
 
 
 def test_confirming_twice_loads_once(api, draft, sales):

@@ -5,6 +5,8 @@ from django.db.models import F
 from django.test import Client
 
 from scrydon.accounts import tokens
+from scrydon.accounts.models import Role
+from scrydon.jobs import queue
 from scrydon.tables.models import Version
 
 TABLE = "/teams/finance/tables/orders"
@@ -126,6 +128,24 @@ def test_a_question_is_answered_in_the_query(api):
 )
 def test_a_bad_request_is_refused(api, orders, query, extra, status, code):
     assert api(f"{PUT}?{query}", SECOND, status=status, **extra) == [code]
+    assert ids(api) == [1, 2]
+
+
+def test_only_a_worker_checks_the_file(api, orders, run_jobs, monkeypatch):
+    monkeypatch.setattr(queue, "leave_time_to_workers", lambda: None)
+    monkeypatch.setattr(queue, "LONGEST_WAIT_FOR_A_WORKER", timedelta(0))
+    assert api(PUT, SECOND, status=503) == ["no-worker"]
+    run_jobs()
+    assert ids(api) == [1, 2]
+
+
+def test_a_role_that_is_lowered_while_the_load_waits_for_a_worker_counts(api, api_of, analyst, orders, monkeypatch):
+    def lower_the_role_and_work():
+        analyst.memberships.update(role=Role.VIEWER)
+        queue.run_waiting()
+
+    monkeypatch.setattr(queue, "leave_time_to_workers", lower_the_role_and_work)
+    assert api_of(analyst)(PUT, SECOND, status=403) == ["not-allowed"]
     assert ids(api) == [1, 2]
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
+from ingest.problems import Refusal
 from scrydon.accounts import tasks
 from scrydon.jobs import queue, schedule
 from tests import sample_jobs
@@ -52,3 +53,19 @@ def test_health_tells_how_long_a_job_has_waited(client, db):
     assert client.get("/health/").json() == {"status": "ok", "longest_job_wait_seconds": 0}
     queue.enqueue(sample_jobs.note, not_before=timezone.now() - timedelta(minutes=5), log="")
     assert client.get("/health/").json()["longest_job_wait_seconds"] >= 300
+
+
+def test_a_caller_that_waits_is_told_why_its_job_failed(db, tmp_path):
+    with pytest.raises(Refusal, match="The disk is full"):
+        queue.run_and_wait(sample_jobs.fill_the_disk, returns=str, size=0, log=str(tmp_path / "log"))
+    assert not DBTaskResult.objects.exists()
+
+
+def test_a_result_that_nobody_collects_is_deleted(run_jobs, tmp_path):
+    call = queue.call.using(queue_name=queue.QUICK)
+    call.enqueue(path=queue.path_of(sample_jobs.refuse), arguments={"log": str(tmp_path / "log")}, awaited=True)
+    run_jobs()
+    queue.recover()
+    assert DBTaskResult.objects.update(finished_at=timezone.now() - 2 * queue.UNCLAIMED_RESULTS_LAST) == 1
+    queue.recover()
+    assert not DBTaskResult.objects.exists()

@@ -145,6 +145,7 @@ VISITS = {
     "api:declare_schema": send("PUT", b"columns: []"),
     "api:get_draft_schema": get(),
     "api:get_draft_bad_rows": get(),
+    "api:check_again": post(),
     "api:confirm": post(),
     "api:list_changes": get(),
     "api:get_change": get(),

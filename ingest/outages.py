@@ -1,0 +1,32 @@
+"""Failures that are no fault of the input: a full disk, and a bucket that does not answer."""
+
+from ingest import room
+from ingest.problems import Problem
+
+STORAGE_UNAVAILABLE = Problem(
+    "storage-unavailable",
+    "The storage bucket cannot be reached, or has refused.",
+    "Try again shortly. If you were changing a table, look at its history first, since the change may have been saved. "
+    "If it persists, the operator should check SCRYDON_STORAGE_URL and the AWS_* variables.",
+)
+
+# Polars reads Parquet files from the bucket by itself, and reports each failure as an OSError with these words.
+_POLARS_BUCKET_ERROR = "object-store error"
+
+
+class StorageUnavailable(Exception):
+    """A request to the bucket failed. If it was a write, it may still have been carried out.
+
+    This is neither a `Refusal` nor an `OSError`, because code that catches those concludes that a file is at fault.
+    """
+
+
+def problem_of(error: BaseException) -> Problem | None:
+    """Return what to tell the person if the error is an outage, or None if it is anything else."""
+    if isinstance(error, StorageUnavailable):
+        return STORAGE_UNAVAILABLE
+    if isinstance(error, OSError) and not isinstance(error, FileNotFoundError) and _POLARS_BUCKET_ERROR in str(error):
+        return STORAGE_UNAVAILABLE
+    if isinstance(error, Exception) and room.is_lacking(error):
+        return room.DISK_FULL
+    return None

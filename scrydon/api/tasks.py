@@ -1,0 +1,76 @@
+"""The worker's part of a load in one request: it checks every row and submits the change."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+
+from ingest.findings import Findings
+from ingest.problems import Problem, Refusal
+from ingest.source import Source
+from scrydon.accounts.models import Team, User
+from scrydon.tables import names, scratch
+from scrydon.tables.loading import Checked, Load, Named, load_files
+from scrydon.tables.loading.objections import loaded_before
+
+BODY = "body"
+"""The name of the request's body inside its scratch folder."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadOrder:
+    """What the request asked for, and where its body is."""
+
+    actor_id: int
+    team_id: int
+    folder_name: str
+    file_name: str
+    size: int
+    load: Load
+    named: Named
+    key: str
+
+
+@dataclass(frozen=True)
+class LoadResult:
+    change_id: UUID
+    repeated: bool
+    """True if an earlier request made the change."""
+    notices: tuple[Problem, ...] = ()
+
+
+def load_body(*, order_json: str) -> LoadResult:
+    """Load a request's body. The order's key makes it safe to run this twice."""
+    order = msgspec.json.decode(order_json, type=LoadOrder)
+    actor, team, load = User.objects.get(pk=order.actor_id), Team.objects.get(pk=order.team_id), order.load
+    source = Source(scratch.folder_named(order.folder_name) / BODY, order.file_name)
+    checked: list[Findings] = []
+
+    def on_checked(findings: Findings) -> None:
+        _require_whole(source, order.size)
+        checked.append(findings)
+
+    _require_whole(source, order.size)
+    try:
+        loaded = load_files(
+            actor=actor, team=team, sources=[source], load=load, named=order.named, key=order.key, on_checked=on_checked
+        )
+    except PermissionDenied as error:  # The person's role was lowered while the job waited.
+        raise Refusal(Problem("not-allowed", str(error) or "Your role does not allow this.")) from None
+    except Refusal as refusal:
+        if any(problem.code == "already-loaded" for problem in refusal.problems):
+            held = loaded_before(names.get(team, load.name), Checked(findings=checked[0], sha256=load.sha256))
+            if held and load.options.given().items() <= held.options.given().items():
+                return LoadResult(held.change.id, repeated=True)
+        raise (checked[0].refusal(refusal.problems) if checked else refusal) from None
+    assert loaded.change is not None
+    if loaded.findings is None:
+        return LoadResult(loaded.change.id, repeated=True)
+    return LoadResult(loaded.change.id, repeated=False, notices=tuple(n.problem for n in loaded.findings.notices))
+
+
+def _require_whole(source: Source, size: int) -> None:
+    """The body is cleared away when its request ends, as it does if the web process is stopped."""
+    if not source.path.exists() or source.path.stat().st_size != size:
+        raise Refusal(Problem("cut-off", "The request ended before its file was loaded.", "Send it again."))
