@@ -1,11 +1,15 @@
 """Who is in a team, and in which role."""
 
+from datetime import datetime
+
 from django.db import transaction
+from django.db.models import QuerySet
 
 from ingest.problems import Problem, Refusal
 from scrydon import audit
-from scrydon.accounts import teams
-from scrydon.accounts.models import Membership, Role, Team, User
+from scrydon.accounts import credentials, teams
+from scrydon.accounts.models import Invitation, Membership, Role, Team, User
+from scrydon.audit.models import Entry
 
 
 def grantable_by(role: Role) -> list[Role]:
@@ -28,11 +32,24 @@ def require_power_to_give(role: Role, team: Team, actor: User | None) -> None:
         raise Refusal(Problem("four-eyes", message, "Ask an owner."))
 
 
+def left_at(user: User, team: Team) -> datetime | None:
+    """Returns when the person lost the access that joining this team would give back to their old tokens.
+
+    That is when they left this team, or any team if they are in none now.
+    """
+    removals = Entry.objects.about(user).filter(action="member.removed")
+    last = (removals.filter(team=team) if user.memberships.exists() else removals).first()
+    return last.at if last else None
+
+
 @transaction.atomic
 def add(*, team: Team, user: User, role: Role, actor: User | None) -> None:
+    """Someone who comes back starts afresh. Their tokens last until then, for the sake of their other teams."""
     require_power_to_give(role, team, actor)
     if team.role_of(user):
         raise Refusal(Problem("already-a-member", f"{user} is in {team} already.", "Change roles on the Team page."))
+    if left := left_at(user, team):
+        credentials.end_old_access(user=user, left_at=left)
     team.memberships.create(user=user, role=role)
     audit.record(action="member.added", actor=actor, team=team, subject=user, role=role.slug)
 
@@ -57,6 +74,8 @@ def remove(*, membership: Membership, actor: User | None) -> None:
     if actor != membership.user:
         require_power_over(role, membership.team, actor)
     _step_down(membership, to=Role.VIEWER)
+    if email := membership.user.email:  # Or a second invitation would let them straight back in.
+        _lapse(membership.team.invitations.filter(email__iexact=email))
     membership.delete()
     audit.record(action="member.removed", actor=actor, team=membership.team, subject=membership.user, role=role.slug)
 
@@ -74,4 +93,10 @@ def _step_down(membership: Membership, to: Role) -> None:
     if list(team.members(Role.OWNER)) == [membership.user]:
         raise Refusal(Problem("last-owner", "A team needs an owner.", "Make someone else an owner first."))
     # Or they could come back in through a link of their own making.
-    team.invitations.filter(invited_by=membership.user).exclude(role__in=grantable_by(to)).delete()
+    _lapse(team.invitations.filter(invited_by=membership.user).exclude(role__in=grantable_by(to)))
+
+
+def _lapse(invitations: QuerySet[Invitation]) -> None:
+    for invitation in invitations:
+        audit.record(action="invitation.lapsed", actor=None, team=invitation.team, subject=invitation)
+        invitation.delete()

@@ -4,6 +4,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 
 class UserManager(BaseUserManager["User"]):
@@ -19,6 +20,7 @@ class User(AbstractBaseUser):
 
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     email = models.EmailField(blank=True)
+    signed_out_at = models.DateTimeField(null=True, blank=True)  # Sessions and reset links from before then are void.
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -28,6 +30,13 @@ class User(AbstractBaseUser):
     @classmethod
     def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).strip().lower()
+
+    def get_session_auth_hash(self) -> str:
+        """Django ends every session that was begun under another hash."""
+        of_password = super().get_session_auth_hash()
+        if self.signed_out_at is None:
+            return of_password
+        return salted_hmac(__name__, f"{of_password}{self.signed_out_at.timestamp()}", algorithm="sha256").hexdigest()
 
 
 class Role(models.IntegerChoices):

@@ -61,6 +61,7 @@ class ChangeState(ChangeSummary):
     fingerprint: str = Field(description="Of all that an approval is for.")
     reasons: list[str] = Field(description="Why it is risky.")
     schema_changes: list[str]
+    amendments: list[str] = Field(description="What reviewers altered, and who.")
     version: int | None = Field(description="The table's version that it made.")
     receipt: dict[str, Any] | None = Field(description="Of a load that was applied.")
 
@@ -73,6 +74,11 @@ class ChangeState(ChangeSummary):
             fingerprint=change.fingerprint,
             reasons=list(view.reasons),
             schema_changes=[str(difference) for difference in view.differences],
+            amendments=[
+                f"{each} (by {amendment.by or 'the operator'})"
+                for amendment in view.amendments
+                for each in amendment.differences
+            ],
             version=change.version.number if hasattr(change, "version") else None,
             receipt=plain(change.receipt.document()) if hasattr(change, "receipt") else None,
             **more,

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 def record(*, action: str, actor: "User | None", team: "Team | None", subject: Model | str, **details: object) -> None:
     """Notes an action such as "table.exported". Details are names and counts, never cell values.
 
-    With no actor it was the operator; with no team it concerns an account.
+    With no actor it was the operator, unless the action is in `models.AUTOMATIC`. With no team it concerns an account.
     """
     from scrydon.audit.models import Entry  # Django imports this package before models can be defined.
 

@@ -2,6 +2,16 @@ from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
+AUTOMATIC = (
+    "change.void",
+    "invitation.lapsed",
+    "password.link_emailed",
+    "publication.failed",
+    "publication.removed",
+    "token.lapsed",
+)
+"""What Scrydon does by itself. Any other entry with no actor is the operator's."""
+
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def about(self, subject: models.Model) -> "EntryQuerySet":

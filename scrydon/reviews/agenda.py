@@ -13,10 +13,11 @@ from scrydon.audit.models import Entry
 from scrydon.governance.risks import Risk
 from scrydon.reviews import inventory, overview
 from scrydon.reviews.models import Decision, Item, Review, Topic
+from scrydon.tables.differences import PROTECTIVE
 from scrydon.tables.models import Change, Kind, Status, Table
 
 _NEW = (Kind.CREATE, Kind.DECLARE)
-_PROTECTIVE = ("added", "level", "classification", "masks")
+_PROTECTIVE = ("added", *PROTECTIVE)
 _EVENTS = {
     "member.added": "Joined as {role}",
     "member.role_changed": "Role changed from {before} to {after}",
@@ -78,7 +79,16 @@ def _changes(review: Review) -> Iterator[Item]:
     """An item for each table, and a second one for its columns that only owners may know of."""
     applied = Change.objects.filter(_within(review, "decided_at"), team=review.team, status=Status.APPLIED)
     notable = applied.exclude(diff=[], stored_risks=[]).select_related("table", "author", "decided_by")
-    fields = ("kind", "diff", "stored_risks", "decided_at", "table__name", "author__username", "decided_by__username")
+    fields = (
+        "kind",
+        "diff",
+        "stored_risks",
+        "stored_amendments",
+        "decided_at",
+        "table__name",
+        "author__username",
+        "decided_by__username",
+    )
     withheld = inventory.withheld_from_admins(review.team)
     found: dict[tuple[UUID, bool], list[Risk]] = defaultdict(list)
     tables: dict[UUID, tuple[Topic, str]] = {}
@@ -96,8 +106,9 @@ def _changes(review: Review) -> Iterator[Item]:
 
 def _facts(change: Change) -> Iterator[Risk]:
     assert change.decided_at is not None
+    amended = f", amended by {' and '.join(change.amended_by)}" if change.amended_by else ""
     approved = f", approved by {change.decided_by}" if change.decided_by else ""
-    when, risks = _when(change.decided_at, change.author) + approved, change.risks
+    when, risks = _when(change.decided_at, change.author) + amended + approved, change.risks
     if change.kind in _NEW:
         yield Risk(f"Created with {counted(len(change.diff), 'column')} ({when}).")
         yield from risks

@@ -1,10 +1,10 @@
 """The talk between a change's author and its reviewers: a thread for each column, and one for the whole."""
 
 from collections.abc import Collection
-from itertools import takewhile
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from ingest.problems import Problem, Refusal
 from scrydon import audit
@@ -13,13 +13,12 @@ from scrydon.accounts.teams import require
 from scrydon.governance import Sight
 from scrydon.reviews import texts
 from scrydon.reviews.models import Comment
-from scrydon.tables.models import Change, Status
-from scrydon.tables.reading.history import withheld
+from scrydon.tables import rounds
+from scrydon.tables.models import Change, Status, Table
+from scrydon.tables.reading.history import withheld_in
 
-WHOLE = ""
-MOST_ROUNDS = 20
+WHOLE = rounds.WHOLE
 OPEN = (Status.WAITING, Status.RETURNED)
-_TRIED_AGAIN = (Status.RETURNED, Status.WITHDRAWN, Status.VOID)
 
 
 def add(*, actor: User | None, change: Change, text: str, column: str = WHOLE) -> Comment:
@@ -36,31 +35,33 @@ def add(*, actor: User | None, change: Change, text: str, column: str = WHOLE) -
 
 
 def threads(*, reader: User | None, change: Change) -> dict[str, list[Comment]]:
-    """By column, oldest first. They go on from the earlier rounds of the same change."""
-    subjects = _subjects(reader, change)
+    """By column, oldest first. They go on from the earlier rounds of the same change.
+
+    A thread follows its column to a new name. If the column has left the change, it joins the thread on the whole.
+    """
+    subjects, sight = _subjects(reader, change), Sight.of(reader, change.team)
+    hidden_now = withheld_in(change, sight)
     found: dict[str, list[Comment]] = {}
-    for comment in Comment.objects.filter(change__in=[change, *earlier_rounds(change)]).select_related("author"):
-        if comment.column in subjects:
-            found.setdefault(comment.column, []).append(comment)
+    for each in [*reversed(rounds.earlier(change)), change]:
+        if not (comments := list(each.comments.select_related("author"))):
+            continue
+        hidden, names = withheld_in(each, sight), rounds.later_names(each.outcome.schema, change.outcome.schema)
+        for comment in comments:
+            name = names.get(comment.column, comment.column)
+            if comment.column not in hidden and name not in hidden_now:
+                found.setdefault(name if name in subjects else WHOLE, []).append(comment)
     return found
 
 
-def earlier_rounds(change: Change) -> list[Change]:
-    """The author's tries at the same thing that led up to this one, newest first."""
-    same = Change.objects.filter(
-        team=change.team_id, author=change.author, kind=change.kind, table_name=change.table_name
-    )
-    before = same.filter(created_at__lt=change.created_at).light().select_related("decided_by")
-    return list(takewhile(lambda earlier: earlier.status in _TRIED_AGAIN, before[:MOST_ROUNDS]))
-
-
-def before_purge(*, change_ids: Collection[UUID], **signal: object) -> None:
-    """A comment may quote a cell."""
-    Comment.objects.filter(change__in=change_ids).delete()
+def before_purge(*, table: Table, change_ids: Collection[UUID], whole: bool, **signal: object) -> None:
+    """A comment may quote a cell, and so may one on an earlier try at making the table."""
+    Comment.objects.filter(Q(change__in=change_ids) | Q(change__led_to=table)).delete()
+    if whole:  # With the table gone, nothing would withhold the names of its columns in those tries.
+        table.earlier_tries.filter(drafts=None).exclude(status=Status.WAITING).delete()
 
 
 def _subjects(reader: User | None, change: Change) -> set[str]:
     require(change.team, reader, Role.VIEWER if reader == change.author else Role.ADMIN)
     names = {column.name for column in change.outcome.schema.included} | {each.column for each in change.differences}
-    hidden = withheld(change.table, Sight.of(reader, change.team)) if change.table else set()
+    hidden = withheld_in(change, Sight.of(reader, change.team))
     return {WHOLE, *names} - hidden

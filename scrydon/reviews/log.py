@@ -1,11 +1,12 @@
 """The audit log as a team's admins and owners read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
 import polars as pl
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Cast, Concat
 
 from ingest import column_types, exports
 from ingest.schema import Column
@@ -13,12 +14,14 @@ from ingest.types import STRING, TIMESTAMP
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.audit.models import Entry
-from scrydon.reviews import inventory
+from scrydon.audit.models import AUTOMATIC, Entry
+from scrydon.governance import Sight
 from scrydon.reviews.log_details import worded
 from scrydon.tables.models import Change, Table
+from scrydon.tables.reading.history import withheld, withheld_in
 
 OPERATOR = "(operator)"  # No username has brackets.
+SCRYDON = "(Scrydon)"
 BATCH = 2000
 KINDS = {
     "accounts": ("Sign-ins and accounts", r"^(account|password|email|token)\."),
@@ -33,7 +36,10 @@ KINDS = {
 """Each with its label and the pattern of its actions. A read is known by its details, since an export can be one."""
 
 _NAMES = "confidential_columns"
-_TABLE, _CHANGE = (f"{model._meta.label_lower}:" for model in (Table, Change))
+_DIFFERENCES = "differences"
+_TABLE, _CHANGE, _USER = (f"{model._meta.label_lower}:" for model in (Table, Change, User))
+_SUBJECT_IS_SHOWN = Q(team__isnull=False) | Q(subject_key__startswith=_USER)
+"""The name of a token is not, since it may tell of another team."""
 _HEADINGS = {"Time": TIMESTAMP, "Person": STRING, "Action": STRING, "Subject": STRING, "Details": STRING}
 
 
@@ -61,26 +67,24 @@ class Log:
         require(team, reader, Role.ADMIN)
         self._reader, self._team = reader, team
         # Asked for with one OR, they would all be sorted again for every page.
-        own, of_accounts = Entry.objects.filter(team=team), Entry.objects.filter(team=None, actor__in=team.members())
+        own, of_accounts = Entry.objects.filter(team=team), _of_accounts(team)
         self._sources = [_matching(entries, wanted).select_related("actor") for entries in (own, of_accounts)]
-        self._withheld: dict[str, set[str]] = {}
-        for table_id, name in () if team.grants(reader, Role.OWNER) else inventory.withheld_from_admins(team):
-            self._withheld.setdefault(f"{_TABLE}{table_id}", set()).add(name)
+        self._sight, self._sees_all = Sight.of(reader, team), team.grants(reader, Role.OWNER)
+        self._withheld: dict[str, set[str] | None] = {}
 
     def page(self, *, before: int | None = None, limit: int) -> list[Line]:
         """Newest first. `before` is the id of a line, so that pages hold still while the log grows."""
         older = Q() if before is None else Q(pk__lt=before)
         found = [entry for source in self._sources for entry in source.filter(older)[:limit]]
         entries = sorted(found, key=lambda entry: -entry.pk)[:limit]
-        hidden = self._hidden(entries)
         return [
             Line(
                 entry.pk,
                 entry.at,
-                str(entry.actor or OPERATOR),
+                str(entry.actor or (SCRYDON if entry.action in AUTOMATIC else OPERATOR)),
                 entry.action,
-                entry.subject if entry.team_id else "",  # A token's name may tell of another team.
-                _details(entry, hidden.get(entry.subject_key, set())),
+                entry.subject if entry.team_id or entry.subject_key.startswith(_USER) else "",
+                self._details(entry),
             )
             for entry in entries
         ]
@@ -99,13 +103,43 @@ class Log:
             yield pl.DataFrame(rows, schema, orient="row")
             before = lines[-1].id
 
-    def _hidden(self, entries: Sequence[Entry]) -> dict[str, set[str]]:
-        """By subject, the columns that were confidential when they were read and are withheld from the reader now."""
-        ids = {entry.subject_key.removeprefix(_CHANGE) for entry in entries if entry.subject_key.startswith(_CHANGE)}
-        tables = Change.objects.filter(pk__in=ids if self._withheld else ()).values_list("pk", "table")
-        return self._withheld | {
-            f"{_CHANGE}{pk}": self._withheld.get(f"{_TABLE}{table}", set()) for pk, table in tables
-        }
+    def _details(self, entry: Entry) -> str:
+        """Columns that are withheld from the reader now are counted and not named, whatever they were at the time."""
+        details = dict(entry.details)
+        if names := details.get(_NAMES):
+            details[_NAMES] = [name for name in names if self._may_name(entry, name)]
+            details["withheld_columns"] = len(names) - len(details[_NAMES])
+        if found := details.get(_DIFFERENCES):
+            hidden = {each["column"] for each in found if each["column"] and not self._may_name(entry, each["column"])}
+            details[_DIFFERENCES] = [each for each in found if each["column"] not in hidden]
+            details["withheld_differences"] = len(hidden)
+        return worded(details)
+
+    def _may_name(self, entry: Entry, column: str) -> bool:
+        if self._sees_all:
+            return True
+        if entry.subject_key not in self._withheld:
+            self._withheld[entry.subject_key] = self._withheld_in(entry.subject_key)
+        hidden = self._withheld[entry.subject_key]
+        return hidden is not None and column not in hidden
+
+    def _withheld_in(self, subject_key: str) -> set[str] | None:
+        """Returns None if the subject has been purged, so that nothing says any more which names are withheld."""
+        if subject_key.startswith(_CHANGE):
+            change = Change.objects.light().filter(pk=subject_key.removeprefix(_CHANGE)).first()
+            return withheld_in(change, self._sight) if change else None
+        table = Table.objects.filter(pk=subject_key.removeprefix(_TABLE)).first()
+        return withheld(table, self._sight) if table else None
+
+
+def _of_accounts(team: Team) -> QuerySet[Entry]:
+    """Returns what happened to the accounts of the team's members, and to those of former members until they left."""
+    about_a_person = When(subject_key__startswith=_USER, then=F("subject_key"))
+    person = Case(about_a_person, default=Concat(Value(_USER), Cast("actor", TextField())), output_field=TextField())
+    removals = Entry.objects.filter(team=team, action="member.removed")
+    left_later = Exists(removals.filter(subject_key=OuterRef("person"), pk__gt=OuterRef("pk")))
+    members = [Entry.key_of(member) for member in team.members()]
+    return Entry.objects.filter(team=None).annotate(person=person).filter(Q(person__in=members) | left_later)
 
 
 def _matching(entries: QuerySet[Entry], wanted: Wanted) -> QuerySet[Entry]:
@@ -113,19 +147,13 @@ def _matching(entries: QuerySet[Entry], wanted: Wanted) -> QuerySet[Entry]:
         pattern = KINDS[wanted.kind][1]
         entries = entries.filter(Q(action__regex=pattern) if pattern else Q(details__has_key=_NAMES))
     if wanted.person:
-        entries = entries.filter(Q(actor=None) if wanted.person == OPERATOR else Q(actor__username=wanted.person))
+        automatic = Q(action__in=AUTOMATIC)
+        nobody = {OPERATOR: Q(actor=None) & ~automatic, SCRYDON: Q(actor=None) & automatic}
+        entries = entries.filter(nobody.get(wanted.person, Q(actor__username=wanted.person)))
     if wanted.subject:
-        entries = entries.filter(team__isnull=False, subject__icontains=wanted.subject)
+        entries = entries.filter(_SUBJECT_IS_SHOWN, subject__icontains=wanted.subject)
     if wanted.since:
         entries = entries.filter(at__gte=datetime.combine(wanted.since, time.min, UTC))
     if wanted.until:
         entries = entries.filter(at__lte=datetime.combine(wanted.until, time.max, UTC))
     return entries
-
-
-def _details(entry: Entry, hidden: set[str]) -> str:
-    details = dict(entry.details)
-    if names := details.get(_NAMES):
-        details[_NAMES] = [name for name in names if name not in hidden]
-        details["withheld_columns"] = len(names) - len(details[_NAMES])
-    return worded(details)

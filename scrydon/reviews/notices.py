@@ -24,7 +24,8 @@ def tell_author(*, change: Change, **signal: object) -> None:
     author = change.author
     if author and author != change.decided_by and change.team.grants(author, Role.VIEWER):
         news = f"Your change to {change.table_name} {_OUTCOMES.get(change.status, 'no longer waits')}"
-        mail.send(to=[author.email], subject=news, body=_body(f"{news}.", change))
+        amended = f" It was amended by {', '.join(change.amended_by)}." if change.amended_by else ""
+        mail.send(to=[author.email], subject=news, body=_body(f"{news}.{amended}", change))
 
 
 def _body(opening: str, change: Change) -> str:

@@ -43,14 +43,19 @@ def decide(*, actor: User | None, item: Item, decision: str, note: str = "") -> 
             raise Refusal(Problem("not-in-clear", "This item is about columns withheld from you.", "Ask an owner."))
         item.decision, item.note, item.decided_by = decision, texts.checked(note, "note"), actor
         item.save(update_fields=["decision", "note", "decided_by"])
+        _record_decision(actor, item.review, item, decision)
 
 
 def accept_rest(*, actor: User | None, review: Review) -> int:
     """Accepts the open items that the actor can read, and gives their number."""
     with _open(actor, review):
         shown = record.items(reader=actor, review=review, among=review.items.filter(decision=""))
-        readable = [each.item.pk for each in shown if not each.withheld]
-        return review.items.filter(pk__in=readable).update(decision=Decision.ACCEPTED, decided_by=actor)
+        readable = [each.item for each in shown if not each.withheld]
+        for item in readable:
+            _record_decision(actor, review, item, Decision.ACCEPTED)
+        return review.items.filter(pk__in=[item.pk for item in readable]).update(
+            decision=Decision.ACCEPTED, decided_by=actor
+        )
 
 
 def sign_off(*, actor: User | None, review: Review, next_due: date, note: str = "") -> None:
@@ -71,6 +76,12 @@ def discard(*, actor: User | None, review: Review) -> None:
     with _open(actor, review):
         audit.record(action="review.discarded", actor=actor, team=review.team, subject=review)
         review.delete()
+
+
+def _record_decision(actor: User | None, review: Review, item: Item, decision: str) -> None:
+    """The note stays out of the log, since it may quote a cell or name a withheld column."""
+    details = {"item": item.subject, "decision": decision}
+    audit.record(action="review.item_decided", actor=actor, team=review.team, subject=review, **details)
 
 
 @contextmanager

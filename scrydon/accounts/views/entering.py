@@ -5,14 +5,13 @@ from typing import cast
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.tokens import default_token_generator
 from django.contrib.auth.views import LoginView
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from scrydon.accounts import credentials, forms, invitations, setup
+from scrydon.accounts import credentials, forms, invitations, members, setup
 from scrydon.accounts.middleware import CURRENT_TEAM
 from scrydon.accounts.models import Team, User
 
@@ -48,16 +47,19 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     if not (invitation := invitations.find(secret)):
         return _expired(request)
     known = request.user if isinstance(request.user, User) else None
+    returning = known is not None and members.left_at(known, invitation.team) is not None
     data = request.POST if request.method == "POST" else None
     form = Form(data) if known else forms.NewUserForm(data, initial={"email": invitation.email})
     if form.is_valid():
         with forms.showing_refusal(form):
             user = known or cast(forms.NewUserForm, form).user()
             invitations.accept(invitation=invitation, actor=user)
+            if returning:  # Their other sessions have just ended.
+                auth.update_session_auth_hash(request, user)
             response = redirect("/") if known else _enter(request, user)
             request.session[CURRENT_TEAM] = invitation.team_id
             return response
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
+    return render(request, "accounts/join.html", {"form": form, "invitation": invitation, "returning": returning})
 
 
 @login_not_required
@@ -73,7 +75,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def reset_password(request: HttpRequest, user_id: int, secret: str) -> HttpResponse:
     user = User.objects.filter(pk=user_id).first()
-    if user is None or not default_token_generator.check_token(user, secret):
+    if user is None or not credentials.reset_secrets.check_token(user, secret):
         return _expired(request)
     form = forms.ResetPasswordForm(request.POST or None)
     if form.is_valid():

@@ -9,6 +9,8 @@ from scrydon.accounts.models import Team, User
 from scrydon.reviews import comments, inbox
 from scrydon.reviews.models import Comment
 from scrydon.tables.models import Change
+from scrydon.tables.reading import ChangeView
+from scrydon.tables.records import Amendment
 
 register = template.Library()
 
@@ -21,6 +23,11 @@ def waiting_count(user: User) -> int:
 @register.simple_tag
 def comment_threads(user: User, change: Change) -> list[tuple[str, list[Comment]]]:
     return list(comments.threads(reader=user, change=change).items())
+
+
+@register.simple_tag
+def amendments_to(user: User, change: Change) -> list[Amendment]:
+    return ChangeView(reader=user, change=change).amendments if change.amendments else []
 
 
 @register.simple_tag

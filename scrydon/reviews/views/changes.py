@@ -18,7 +18,7 @@ from scrydon.reviews import comments, inbox, texts
 from scrydon.reviews.diff import Diff, Rank
 from scrydon.reviews.forms import AmendForm
 from scrydon.reviews.paging import paged
-from scrydon.tables import deciding
+from scrydon.tables import deciding, rounds
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.uploads.models import Draft
@@ -165,7 +165,7 @@ def _page(request: TeamRequest, change: Change, refused: Sequence[Problem] = ())
         "drift": own.view.drift(),
         "bad_rows": seen.problems(limit=SHOWN_PROBLEMS) if own.has_bad_rows else (),
         "restored": own.outcome.restored and change.table and change.table.versions.get(number=own.outcome.restored),
-        "rounds": comments.earlier_rounds(change),
+        "rounds": rounds.earlier(change),
         "draft": Draft.objects.of(request.user).unfinished().filter(change=change).only("pk").first(),
         "next": None if waits else inbox.waiting_for(request.user).exclude(pk=change.pk).light().first(),
         "view_as": view_as,

@@ -10,7 +10,7 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
 from scrydon.accounts.teams import require
 from scrydon.reviews.forms import LogForm
-from scrydon.reviews.log import OPERATOR, Log
+from scrydon.reviews.log import OPERATOR, SCRYDON, Log
 from scrydon.tables.views.downloads import attachment
 
 PAGE_SIZE = 100
@@ -20,7 +20,7 @@ PAGE_SIZE = 100
 def entries(request: TeamRequest) -> HttpResponseBase:
     team, form = request.team, LogForm(request.GET)
     require(team, request.user, Role.ADMIN)
-    context: dict[str, object] = {"form": form, "people": [*team.members(), OPERATOR]}
+    context: dict[str, object] = {"form": form, "people": [*team.members(), OPERATOR, SCRYDON]}
     if form.is_valid():
         log = Log(reader=request.user, team=team, wanted=form.wanted)
         if format := request.GET.get("format"):

@@ -1,6 +1,7 @@
 """A change as one reader may see it. A file is in clear for its uploader; others get the masks proposed for them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -17,16 +18,17 @@ from scrydon.governance import Sight
 from scrydon.governance.levels import under
 from scrydon.governance.masks import REDACTED
 from scrydon.governance.risks import reasons_for
-from scrydon.tables import bad_rows, deciding
+from scrydon.tables import bad_rows, deciding, rounds
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
 from scrydon.tables.loading.proposing import drift_less, plan_for
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.loading.shaping import Shape, shape_of
 from scrydon.tables.models import Change, Status, Table
-from scrydon.tables.reading.history import withheld
+from scrydon.tables.reading.history import withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, sight_of
 from scrydon.tables.reading.table_view import PAGE_ROWS
+from scrydon.tables.records import Amendment
 from scrydon.tables.undoing import Deletion
 
 _LARGE = ("published__stored_snapshot", "published__profiles", "published__schema_version__diff")
@@ -39,7 +41,7 @@ class ChangeView:
         self.reader, self.change = reader, change
         self._sight = sight_of(reader, change.team, view_as)
         self._file_sight = Sight(()) if self._own and not view_as else self._sight
-        self._withheld = withheld(change.table, self._sight) if change.table else set()
+        self._withheld = withheld_in(change, self._sight)
         self._request = deciding.request_of(change) if change.request else None
 
     @property
@@ -48,23 +50,42 @@ class ChangeView:
 
     @staticmethod
     def reasons_of(*, reader: User, changes: Sequence[Change]) -> dict[Change, tuple[str, ...]]:
-        """For a list, with no query for each change. Those about a whole table come first, and routine ones last."""
+        """For a list, with no query for a waiting change. Reasons about a whole table come first, routine ones last."""
         sights = {team.pk: Sight.of(reader, team) for team in {change.team for change in changes}}
         for team in {change.team for change in changes if change.author_id != reader.pk}:
             require(team, reader, Role.ADMIN)
         tables = Table.objects.filter(pk__in={change.target_id for change in changes})
         light = tables.select_related("published__schema_version").defer(*_LARGE)
         hidden: dict[object, set[str]] = {table.pk: withheld(table, sights[table.team_id]) for table in light}
-        return {
-            change: reasons_for(
-                sorted(change.risks, key=lambda r: (bool(r.column), r.is_routine)), hidden.get(change.table_id, ())
-            )
-            for change in changes
-        }
+
+        def reasons(change: Change) -> tuple[str, ...]:
+            risks = sorted(change.risks, key=lambda risk: (bool(risk.column), risk.is_routine))
+            if change.status in (Status.WAITING, Status.APPLIED) and not change.led_to_id:
+                return reasons_for(risks, hidden.get(change.table_id, ()))
+            return reasons_for(risks, withheld_in(change, sights[change.team_id]))  # It may have older names.
+
+        return {change: reasons(change) for change in changes}
 
     @property
     def differences(self) -> list[Difference]:
         return [each for each in self.change.differences if each.column not in self._withheld]
+
+    @property
+    def amendments(self) -> list[Amendment]:
+        """What reviewers altered in this round, oldest first."""
+        shown = (
+            replace(
+                amendment, differences=[each for each in amendment.differences if each.column not in self._withheld]
+            )
+            for amendment in self.change.amendments
+        )
+        return [amendment for amendment in shown if amendment.differences]
+
+    @property
+    def undone(self) -> list[rounds.Undone]:
+        """What reviewers altered in earlier rounds, and this round does not keep."""
+        found = rounds.undone(self.change.previous, self.change.outcome.classified)
+        return [each for each in found if each.amended.column not in self._withheld]
 
     @property
     def proposed(self) -> tuple[Column, ...]:

@@ -5,12 +5,14 @@ from datetime import datetime
 
 from django.db.models import Min
 
+from ingest.schema import Schema
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.audit import models as audit_log
 from scrydon.governance import Sight
+from scrydon.tables import rounds
 from scrydon.tables.differences import Difference
-from scrydon.tables.models import Receipt, Table, Version
+from scrydon.tables.models import Change, Receipt, Status, Table, Version
 
 _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome")
 
@@ -79,6 +81,16 @@ def _purges_by_version(table: Table) -> dict[int, list[Purge]]:
         then_current = table.versions.filter(created_at__lte=entry.at).count()  # Versions are numbered from 1.
         found.setdefault(then_current, []).append(Purge(entry.at, entry.actor.username if entry.actor else "operator"))
     return found
+
+
+def withheld_in(change: Change, sight: Sight) -> set[str]:
+    """The names in a change that the reader is not to learn, those that a column had in an earlier round included."""
+    table = change.table or change.led_to
+    hidden = withheld(table, sight) if table else set()
+    if table and hidden and change.status != Status.APPLIED:
+        now = Schema((*table.schema.included, *(each.column for each in table.dropped.values())))
+        hidden |= {old for old, new in rounds.later_names(change.outcome.schema, now).items() if new in hidden}
+    return hidden
 
 
 def _differences(table: Table, version: Version, sight: Sight) -> list[Difference]:

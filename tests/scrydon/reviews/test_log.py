@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from ingest.schema import Edit
 from scrydon import audit
-from scrydon.accounts import members, teams
+from scrydon.accounts import credentials, members, teams, tokens
 from scrydon.accounts.models import Role
+from scrydon.reviews import periodic
 from scrydon.reviews.log import Log, Wanted
-from scrydon.tables import deciding, schemas
+from scrydon.tables import deciding, purging, schemas
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.uploads import staging
 
@@ -96,3 +97,66 @@ def test_details_are_told_in_words(people, team, owner, viewer, read):
         "version 1 · as csv · in clear: code · 1 restricted column in clear",
         f"data.csv · append · 3 rows loaded · version 1 · 3 rows in all · SHA-256 {people.current.receipt.sha256}",
     ]
+
+
+def told(lines):
+    return [(line.person, line.action, line.subject) for line in lines]
+
+
+def test_the_log_keeps_a_persons_account_entries_up_to_the_day_they_left(team, other_team, owner, analyst, read):
+    other_team.memberships.create(user=analyst, role=Role.VIEWER)
+    tokens.create(name="for marketing", actor=analyst)
+    credentials.set_password(password="another long password", actor=analyst)
+    members.remove(membership=team.memberships.get(user=analyst), actor=owner)
+    credentials.set_email(email="later@example.com", actor=analyst)
+    assert told(read(owner, kind="accounts")) == [
+        ("analyst", "password.changed", "analyst"),
+        ("analyst", "token.created", ""),
+    ]
+    assert not read(owner, subject="marketing")
+
+
+def test_reset_links_are_in_the_log_under_whoever_made_them(owner, viewer, outsider, read):
+    for person in (viewer, outsider):
+        credentials.issue_reset_link(user=person)
+        credentials.email_reset_links(email=person.email)
+    assert told(read(owner, subject="viewer")) == told(read(owner))
+    assert told(read(owner)) == [
+        ("(Scrydon)", "password.link_emailed", "viewer"),
+        ("(operator)", "password.link_issued", "viewer"),
+    ]
+
+
+def test_an_automatic_void_is_not_the_operators(change, owner, analyst, read):
+    members.remove(membership=analyst.memberships.get(), actor=owner)
+    deciding.void_if_outdated(change)
+    assert [line.action for line in read(owner, person="(Scrydon)")] == ["change.void"]
+    assert not read(owner, person="(operator)")
+
+
+def test_each_decision_on_a_review_item_is_recorded_without_its_note(people, team, admin, owner, read):
+    review = periodic.start(actor=admin, team=team)
+    item = review.items.filter(owners_only=False).first()
+    periodic.decide(actor=admin, item=item, decision="follow_up", note="Ask about 72000")
+    rest = periodic.accept_rest(actor=owner, review=review)
+    decided = [(line.person, line.details) for line in read(admin) if line.action == "review.item_decided"]
+    assert rest
+    assert decided == [("owner", "people · accepted")] * rest + [("admin", "people · follow up")]
+
+
+def test_the_log_says_what_was_amended_or_edited_and_quotes_no_typed_text(people, analyst, admin, owner, read):
+    change = schemas.edit_schema(actor=analyst, table=people, edits={"id": Edit(primary_key=False)})
+    edits = {"code": Edit(masks={"viewer": "partial"}, description="Such as first-code-1111")}
+    deciding.amend(actor=admin, change=change, fingerprint=change.fingerprint, edits=edits)
+    deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
+    amended = "code: masks none → viewer: partial · code: description changed"
+    details = {line.action: line.details for line in read(admin)}
+    assert details["change.amended"] == amended
+    assert details["table.schema_edited"].endswith(f"id: key yes → no · {amended} · amended by admin")
+
+    schemas.edit_schema(actor=owner, table=change.table, edits={"code": Edit(classification="restricted")})
+    assert "code: classification confidential → restricted" in read(owner)[0].details
+    assert read(admin)[0].details.endswith("1 withheld column changed")
+    assert "code" not in str(read(admin))
+    purging.purge_table(actor=owner, table=change.table)
+    assert "code" not in str(read(admin))
