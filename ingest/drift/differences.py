@@ -31,6 +31,17 @@ class Drifting:
     """Values that the column did not give way to, which make bad rows."""
 
 
+@dataclass(frozen=True)
+class KeyChange:
+    """The physical names of the primary key's columns before and after a load. Either may be empty."""
+
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{', '.join(self.old) or 'none'} → {', '.join(self.new) or 'none'}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Drift:
     schema: Schema
@@ -43,6 +54,7 @@ class Drift:
     drifting: tuple[Drifting, ...]
     renames: tuple[Pair, ...]
     """Only offered. Until the person maps them, each is a new column and a missing one."""
+    key_change: KeyChange | None = None
 
 
 def fields_of(findings: Findings) -> list[Field]:
@@ -78,8 +90,11 @@ def compare(
         if old.key not in taken_in:
             columns.append(new)
 
+    after = Schema((*columns, *_added(added, {column.key for column in columns}, choices)))
+    same_key = set(schema.primary_key) == set(after.primary_key)
     return Drift(
-        schema=Schema((*columns, *_added(added, {column.key for column in columns}, choices))),
+        schema=after,
+        key_change=None if same_key else KeyChange(schema.primary_key, after.primary_key),
         matched=tuple(Pair(column.key, name) for name, column in found.items()),
         new=tuple(Pair(column.key, column.name) for column in added),
         ignored=tuple(column.key for column in findings.schema.columns if not column.include),

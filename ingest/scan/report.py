@@ -91,21 +91,22 @@ def _remarks(passes: Passes, key: str, total: Totals, causes: tuple[Cause, ...])
     yield from remarks(passes.inference.evidence[key], guess, total)
     for cause in causes:
         if cause.key == key and cause.first.code in _COUNTED_CAUSES:
-            yield _cause_remark(cause)
+            yield _cause_remark(cause, is_key=bool(passes.inference.evidence[key].edit.primary_key))
 
 
 _COUNTED_CAUSES = {"missing-value": "empty cell", "repeated-key": "repeated key", "key-exists": "existing key"}
 
 
-def _cause_remark(cause: Cause) -> Remark:
+def _cause_remark(cause: Cause, is_key: bool) -> Remark:
     first = cause.first
     examples = (Misfit(first.row, first.value),) if first.row and first.value else ()
     where = "" if examples else f", from row {first.row:,}"
-    offers = (
-        (Offer("Make it nullable", Edit(nullable=True, primary_key=False)),) if first.code == "missing-value" else ()
-    )
     message = f"{counted(cause.count, _COUNTED_CAUSES[first.code])}{where}."
-    return Remark(message, examples, offers, needs_attention=True)
+    if first.code != "missing-value":
+        return Remark(message, examples, needs_attention=True)
+    if is_key:
+        return Remark(f"{message} A key cannot be empty.", examples, needs_attention=True)
+    return Remark(message, examples, (Offer("Make it nullable", Edit(nullable=True)),), needs_attention=True)
 
 
 def _placed(problem: Problem, first_row: int) -> Problem:
@@ -119,9 +120,18 @@ def _causes(passes: Passes) -> tuple[Cause, ...]:
             if earlier := merged.get(identity := (cause.first.code, cause.key)):
                 merged[identity] = replace(earlier, count=earlier.count + cause.count)
             else:
-                header = passes.inference.evidence[cause.key].source.header if cause.key else cause.first.column
-                merged[identity] = replace(cause, first=replace(_placed(cause.first, first_row), column=header))
+                first = _placed(cause.first, first_row)
+                if cause.key:
+                    first = _about_column(first, passes.inference.evidence[cause.key])
+                merged[identity] = replace(cause, first=first)
     return tuple(sorted(merged.values(), key=lambda cause: cause.first.row or 0))
+
+
+def _about_column(problem: Problem, evidence: Evidence) -> Problem:
+    """Name the problem's column by its header, and do not advise making a key nullable, which it cannot be."""
+    if problem.code == "missing-value" and evidence.edit.primary_key:
+        problem = replace(problem, fix="A key cannot be empty. Fill it in, or choose another key.")
+    return replace(problem, column=evidence.source.header)
 
 
 def _notices(passes: Passes) -> Iterator[Notice]:

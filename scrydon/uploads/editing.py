@@ -44,7 +44,8 @@ def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[s
             # Only a table may say how it read a column before.
             merged[key] = replace(merged.get(key, Edit()), **dict.fromkeys(reset)) | replace(edit, saved=None)
         draft.load = replace(draft.load, edits={key: edit for key, edit in merged.items() if edit.given()})
-        _put_right(draft, edits, fields)
+        # Only a TIMESTAMP has a box for its zone, so a wrong entry there must not outlast the type.
+        _put_right(draft, edits, fields | {"zone"} if "type" in fields else fields)
 
 
 def note_mistake(*, actor: User, draft: Draft, mistake: Mistake) -> None:

@@ -16,9 +16,10 @@ from ingest.schema import LEVELS, Edit
 from ingest.types import TEMPORAL
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
-from scrydon.tables.forms.choices import sized_type
+from scrydon.tables.forms.choices import USUAL_SIZES, sized_type
 
 EDIT_FIELDS = tuple(each.name for each in fields(Edit))
+SIZES = ("precision", "scale", "length")
 LONGEST_TEXT = 2000
 LARGEST_NUMBER = 999_999_999
 
@@ -99,10 +100,12 @@ def load_choices(entries: Mapping[str, str]) -> dict[str, Any]:
 
 def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
     """The edit, and the fields that were emptied and so go back to automatic."""
+    if type_name := entries.get("type"):
+        # A newly chosen type arrives with the size boxes of the one before, whose entries no longer matter.
+        own_sizes = USUAL_SIZES.get(type_name.strip().upper(), {})
+        entries = {name: text for name, text in entries.items() if name in own_sizes or name not in SIZES}
     values = cleaned(entries, COLUMN)
-    sizes: dict[str, int | None] = {
-        name: values.pop(name) for name in ("precision", "scale", "length") if name in values
-    }
+    sizes: dict[str, int | None] = {name: values.pop(name) for name in SIZES if name in values}
     if values.get("type"):
         values["type"] = column_type = sized_type(values["type"], sizes)
         if column_type.name not in TEMPORAL:

@@ -28,6 +28,11 @@ def objections(scene: Scene, load: Load, checked: Checked, shape: Shape) -> Iter
         message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
         yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
     yield from shape.schema.problems()
+    for column in shape.file.columns:
+        if column.primary_key and not column.include:
+            message = "This column is in the primary key, so it cannot be left out."
+            fix = "Include it, or take it out of the key first."
+            yield Problem("wrong-field", message, fix, column=column.key, setting="include")
     yield from protection_problems(shape.schema, shape.level)
     if load.mode == "upsert" and not shape.schema.primary_key:
         fix = "Choose the column or columns that identify a row."

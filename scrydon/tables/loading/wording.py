@@ -14,6 +14,7 @@ def proposal_lines(proposal: Proposal) -> Iterator[str]:
         yield from drift_lines(proposal.drift)
     else:
         yield from (f"New: {column.name} {column.type}" for column in proposal.schema.included)
+        yield f"Primary key: {', '.join(proposal.schema.primary_key) or 'none'}"
     for key, suggestion in proposal.suggestions.items():
         yield f"Sensitive: {key} looks {suggestion.level} ({suggestion.reason})"
     if proposal.plan:
@@ -27,6 +28,8 @@ def drift_lines(drift: Drift) -> Iterator[str]:
     yield from (f"New: {pair.name} {types[pair.name]}" for pair in drift.new)
     yield from (f"Missing from the file: {name}" for name in drift.missing)
     yield from (f"Left out: {key}" for key in drift.ignored)
+    if drift.key_change:
+        yield f"Primary key: {drift.key_change}"
     for each in drift.drifting:
         changes = [f"{each.old_type} → {each.new_type}"] * (each.old_type != each.new_type)
         changes += ["becomes nullable"] * each.becomes_nullable

@@ -10,10 +10,12 @@ from ingest import parts
 from ingest.findings import Cause
 from ingest.problems import SHOWN_VALUE_LENGTH
 from scrydon.uploads.page.fields import Field
+from scrydon.uploads.page.tokens import Button
 from scrydon.uploads.standing import Standing
 
 CAUSES = 20
 ROWS = 8
+KEY_CLASHES = ("repeated-key", "key-exists")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,15 @@ class Listed:
     @property
     def more(self) -> int:
         return self.cause.count - len(self.rows)
+
+    @property
+    def remedies(self) -> list[Button]:
+        """Those of the column's remedies that bear on this cause. No edit of a column mends a clash of keys."""
+        code = self.cause.first.code
+        if self.field is None or code in KEY_CLASHES:
+            return []
+        offered = (button for remark, buttons in self.field.remarks if remark.needs_attention for button in buttons)
+        return [button for button in offered if bool(button.edit.nullable) == (code == "missing-value")]
 
 
 def listed(standing: Standing, fields: Sequence[Field]) -> list[Listed]:

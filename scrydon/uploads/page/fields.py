@@ -53,6 +53,7 @@ class Field:
         column = self.column
         entries: dict[str, object] = vars(column.type) | vars(column.spelling) | vars(column)
         entries["type"] = column.type.name
+        entries["date_format"] = self.edit.date_format or column.spelling.date_format
         for mistake in self.standing.mistakes:
             if mistake.problem.column == column.key:
                 entries |= mistake.entries
@@ -63,8 +64,15 @@ class Field:
         return {problem.setting for problem in self.problems}
 
     @property
-    def is_temporal(self) -> bool:
-        return self.entries["type"] in TEMPORAL
+    def has_format_box(self) -> bool:
+        """A format that does not fit turns the column into text, and must stay in sight to be corrected."""
+        return self.entries["type"] in TEMPORAL or bool(self.edit.date_format) or "date_format" in self.wrong
+
+    @property
+    def format_misfits(self) -> bool:
+        """Whether the column is no date or time although the person gave it a date format."""
+        has_format = bool(self.edit.date_format) and not self.edit.type and self.column.include
+        return has_format and not self.unchecked and self.column.type.name not in TEMPORAL
 
     @property
     def name_is_fixed(self) -> bool:
@@ -168,11 +176,11 @@ class Field:
     @property
     def has_notes(self) -> bool:
         notes = (self.problems, self.is_new, self.surprise, self.remarks, self.chosen, self.suggestion, self.expansion)
-        return any(notes)
+        return any(notes) or self.format_misfits
 
     @cached_property
     def needs_attention(self) -> bool:
-        doubtful = any(remark.needs_attention for remark in self.found.remarks)
+        doubtful = any(remark.needs_attention for remark in self.found.remarks) or self.format_misfits
         flagged = self.problems or self.asked or self.found.misfits or doubtful or self.surprise or self.suggestion
         return bool(flagged) and self.column.include
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
+from typing import Any
 from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
@@ -10,9 +11,11 @@ from django.forms import Field
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
+from ingest.options import SELECTIONS
 from ingest.problems import Problem, Refusal
 from ingest.schema import Edit
 from scrydon.accounts.middleware import TeamRequest
+from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
 from scrydon.uploads import editing, ending, forms
@@ -48,15 +51,18 @@ def settings(request: TeamRequest, draft: Draft) -> None:
         editing.declare(actor=request.user, draft=draft, text=schema.read())
         return
     try:
-        editing.set_options(actor=request.user, draft=draft, options=forms.cleaned(request.POST.dict(), forms.OPTIONS))
+        options = forms.cleaned(request.POST.dict(), forms.OPTIONS)
+        if draft.load.options.expand and _selects_other_rows(draft, options):
+            options.setdefault("expand", ())  # The expanded columns were those of the rows that are no longer read.
+        editing.set_options(actor=request.user, draft=draft, options=options)
     except Refusal as refusal:
         _keep_on_page(request, draft, forms.OPTIONS, refusal.problems[0])
 
 
 @control
 def columns(request: TeamRequest, draft: Draft) -> None:
-    posted = request.POST.dict()
-    keys = Confirmation(Standing.of(draft), request.GET).keys(" ".join(request.POST.getlist("keys")))
+    posted, standing = request.POST.dict(), Standing.of(draft)
+    keys = Confirmation(standing, request.GET).keys(" ".join(request.POST.getlist("keys")))
     if not keys:
         raise Refusal(
             Problem("unknown-column", "The file, as it is now read, has no such column, so the edit was not made.")
@@ -68,7 +74,8 @@ def columns(request: TeamRequest, draft: Draft) -> None:
             raise
         _keep_on_page(request, draft, forms.COLUMN, replace(refusal.problems[0], column=keys[0]))
         return
-    editing.edit_columns(actor=request.user, draft=draft, edits=dict.fromkeys(keys, edit), reset=reset)
+    edits = {key: _keeping_other_masks(standing, key, edit, posted) for key in keys}
+    editing.edit_columns(actor=request.user, draft=draft, edits=edits, reset=reset)
     if "edit_setting_aside" in posted:
         editing.choose(actor=request.user, draft=draft, choices={"bad_rows": "skip"})
 
@@ -94,6 +101,21 @@ def _edit(posted: Mapping[str, str]) -> tuple[Edit, Sequence[str]]:
     if reset := posted.get("reset"):
         return Edit(), [name for name in forms.EDIT_FIELDS if reset in (name, "all")]
     return forms.column_edit(posted)
+
+
+def _selects_other_rows(draft: Draft, options: Mapping[str, Any]) -> bool:
+    """Tell whether these settings read other rows from the file, as another row tag does."""
+    in_force = draft.preview.checked.findings.options if draft.preview else draft.load.options
+    return any(options[name] != getattr(in_force, name) for name in ("format", *SELECTIONS) if name in options)
+
+
+def _keeping_other_masks(standing: Standing, key: str, edit: Edit, posted: Mapping[str, str]) -> Edit:
+    """An edit holds the masks of all roles, while a control posts only its own role's."""
+    if edit.masks is None:
+        return edit
+    now = next((column.masks for column in standing.proposal.schema.columns if column.key == key), {})
+    untouched = {role: now[role] for role in MASKED_ROLES if role in now and f"mask_{role}" not in posted}
+    return replace(edit, masks=untouched | edit.masks)
 
 
 def _keep_on_page(request: TeamRequest, draft: Draft, controls: Mapping[str, Field], problem: Problem) -> None:

@@ -1,0 +1,74 @@
+"""The primary key changes only when a person says so, and the plan shows it."""
+
+import pytest
+
+from ingest.problems import Refusal
+from scrydon.tables import loading
+from scrydon.tables.loading.wording import proposal_lines
+
+
+@pytest.fixture
+def table(upload):
+    desk = upload("id,city\n1,Oslo\n2,Lima\n")
+    desk.edit("id", primary_key="true")
+    return desk.confirm().table
+
+
+@pytest.mark.parametrize("tab", ["fields", "problems"])
+def test_no_remedy_for_an_empty_or_repeated_key_removes_the_key(upload, table, tab):
+    shown = upload("id,city\n3,Rome\n3,Kyiv\n,Bern\n", table=table).look(tab=tab)
+    assert "Make it nullable" not in shown
+    assert "A key cannot be empty" in shown
+
+
+def test_making_a_column_nullable_changes_nothing_else(upload):
+    desk = upload("id,city\n1,\n2,Lima\n")
+    desk.edit("city", nullable="false")
+    desk.look()
+    desk.press("Make it nullable", "city")
+    assert desk.draft.load.edits["city"].given() == {"nullable": True}
+
+
+def test_a_remedy_is_offered_only_for_the_cause_that_it_mends(upload):
+    desk = upload("id,n\n1,\n2,40020\n")
+    desk.edit("n", type="SMALLINT", nullable="false")
+    desk.look(tab="problems")
+    cards = desk.html.split('class="card cause')[1:]
+    offered = {"not nullable" in card: ("Make it nullable" in card, "Use BIGINT" in card) for card in cards}
+    assert offered == {True: (True, False), False: (False, True)}
+
+
+@pytest.mark.parametrize("key", [["id"], ["id", "city"]])
+def test_a_column_cannot_be_left_out_while_it_is_in_the_key(upload, key):
+    desk = upload("id,city,n\n1,Oslo,5\n2,Oslo,6\n")
+    desk.edit(*key, primary_key="true")
+    assert "This column is in the primary key" in desk.edit("id", include="false")
+    with pytest.raises(Refusal, match="in the primary key"):
+        desk.confirm()
+    desk.edit(*key, primary_key="false")
+    assert desk.confirm().table.schema.primary_key == ()
+
+
+def test_a_tables_key_column_cannot_be_left_out(upload, table):
+    desk = upload("id,city\n3,Rome\n", table=table)
+    desk.edit("id", include="false")
+    with pytest.raises(Refusal, match="key"):
+        desk.confirm()
+
+
+@pytest.mark.parametrize(("new_key", "words"), [([], "id → none"), (["city"], "id → city")])
+def test_a_change_of_key_is_in_the_plan(upload, table, new_key, words):
+    desk = upload("id,city\n3,Rome\n", table=table)
+    assert "Primary key" not in desk.look()
+    desk.edit("id", primary_key="false")
+    for key in new_key:
+        desk.edit(key, primary_key="true")
+    assert f"Primary key{words}" in desk.look()
+    assert f"Primary key: {words}" in list(proposal_lines(desk.standing.proposal))
+
+
+def test_the_plan_of_a_new_table_names_its_key(upload, owner, team):
+    sources, load = upload("id,city\n1,Oslo\n").draft.sources, loading.Load(name="towns")
+    named = loading.Named(primary_key=["id"])
+    loaded = loading.load_files(actor=owner, team=team, sources=sources, load=load, named=named, dry_run=True)
+    assert "Primary key: id" in list(proposal_lines(loaded.proposal))
