@@ -19,6 +19,7 @@ from ingest.scan.passes import Passes
 from ingest.scan.report import report
 from ingest.scan.workers import InThisThread, threads
 from ingest.schema import Edits
+from ingest.sensitivity import Lookout
 
 __all__ = ["Preview", "preview", "scan"]
 
@@ -55,10 +56,12 @@ def scan(
     taken_keys: pl.LazyFrame | None = None,
     progress: Callable[[float], None] | None = None,
     executor: Executor | None = None,
+    lookout: Lookout | None = None,
 ) -> Findings:
     """Check every row, and write the typed parts and the bad rows into `folder`.
 
     Keys are checked on the parts, so only where there is a folder. To cancel, raise from `progress`.
+    A `lookout` is shown the sample and every block, to notice sensitive values.
     """
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
@@ -66,6 +69,9 @@ def scan(
         while True:
             try:
                 passes = _on_sample(reader, edits or {}, explain)
+                if lookout:
+                    lookout.begin(reader.sample)
+                    passes.lookout = lookout
                 passes.run(reader.blocks, executor or local, folder, progress)
                 break
             except Restart as restart:

@@ -14,6 +14,7 @@ from ingest.findings import Cause, Misfit, Part
 from ingest.inference.evidence import FIRST_VALUES, shapes
 from ingest.problems import Problem
 from ingest.scan.bad_rows import BadRows, Fault
+from ingest.sensitivity import Run, Search
 from ingest.types import DOUBLE, STRING, Reading
 
 _MOST_EXAMPLES = 200
@@ -80,9 +81,13 @@ class Checked:
     causes: list[Cause]
     notices: tuple[Notice, ...]
     part: Part
+    runs: Sequence[Run]
+    """The runs of sensitive values, if the block was searched for them."""
 
 
-def check(block: Block, plan: Plan, folder: Path | None, clashes: Clashes, key_columns: Iterable[str]) -> Checked:
+def check(
+    block: Block, plan: Plan, folder: Path | None, clashes: Clashes, key_columns: Iterable[str], search: Search | None
+) -> Checked:
     cells = block.read()
     present = {source.key for source in cells.columns}
     tasks = {key: task for key, task in plan.items() if key in present or task.required}
@@ -121,6 +126,7 @@ def check(block: Block, plan: Plan, folder: Path | None, clashes: Clashes, key_c
         causes=bad.causes(),
         notices=cells.notices,
         part=replace(part, source=cells.file),
+        runs=search(cells) if search else (),
     )
 
 

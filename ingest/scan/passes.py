@@ -19,6 +19,7 @@ from ingest.scan.check import Checked, Clashes, Task, check
 from ingest.scan.offers import offer_probes
 from ingest.scan.workers import thread_count
 from ingest.schema import Edits
+from ingest.sensitivity import Lookout
 from ingest.types import ColumnType
 
 Blocks = Callable[[], Iterator[Block]]
@@ -36,6 +37,8 @@ class Passes:
         self.previewed: dict[str, ColumnType] = {}
         self.turned_by: dict[str, Misfit] = {}
         """The value that overturned a column's previewed type."""
+        self.lookout: Lookout | None = None
+        """It is shown each block once, in the first pass."""
         self._clashes: Mapping[int, Clashes] = {}
         self._redo: set[int] = set()
 
@@ -91,7 +94,8 @@ class Passes:
             with disk.flushing() as flush:
                 for index, block in enumerate(blocks()):
                     if self._is_stale(index):
-                        work = (block, self.plan, folder, self._clashes.get(index, {}), key_columns)
+                        search = self.lookout.search() if self.lookout and last is None else None
+                        work = (block, self.plan, folder, self._clashes.get(index, {}), key_columns, search)
                         running.append((index, block.progress, executor.submit(check, *work)))
                     most = 1 if unsettled and not self.checked else ahead
                     while running and (len(running) >= most or running[0][2].done()):
@@ -110,6 +114,8 @@ class Passes:
             self.first_rows.append(self.first_rows[-1] + self.checked[-1].span if follows else 0)
         self.checked[index : index + 1] = [done]
         self._redo.discard(index)
+        if self.lookout:
+            self.lookout.note(done.runs, self.first_rows[index], done.part.source)
         if not self._clashes:  # They are positions among the good rows, so the plan has to stay as it is.
             self._learn(done, self.first_rows[index])
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 
 import polars as pl
 from anyascii import anyascii
@@ -19,16 +19,17 @@ FEWEST_VALUES = 40
 LOOKED_AT_LENGTH = 400
 CHECKED_VALUES = 50
 PLAUSIBLE_SHARE = 0.5
+REMEMBERED_HEADERS = 10_000
 
 
-def suggest(columns: Mapping[Field, pl.Series]) -> dict[str, Suggestion]:
-    """By key, for the columns that look sensitive."""
+def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) -> dict[str, Suggestion]:
+    """Give, by key, the suggestions for a sample. With `header_alone`, a column without values goes by its header."""
     if not columns:
         return {}
     samples = _samples(list(columns.values()))
     found = {}
     for field, sample, signs in zip(columns, samples, _sign_counts(samples), strict=True):
-        if suggestion := next(_suggestions(field.header, sample, signs), None):
+        if suggestion := next(_suggestions(field.header, sample, signs, header_alone), None):
             found[field.key] = suggestion
     return found
 
@@ -40,10 +41,15 @@ def _samples(columns: list[pl.Series]) -> list[pl.Series]:
         values = column.drop_nulls() if column.has_nulls() else column
         if len(values) > size:
             values = values.gather_every(math.ceil(len(values) / size))
-        if values.dtype != pl.String:
-            values = values.bin.encode("hex") if values.dtype == pl.Binary else values.cast(pl.String)
-        samples.append(values)
+        samples.append(as_sample(values))
     return samples
+
+
+def as_sample(values: pl.Series) -> pl.Series:
+    """Give the values as text, whatever their type."""
+    if values.dtype == pl.String:
+        return values
+    return values.bin.encode("hex") if values.dtype == pl.Binary else values.cast(pl.String)
 
 
 def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
@@ -52,7 +58,7 @@ def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
     places = pl.DataFrame({"size": [len(sample) for sample in samples]}).select(
         pl.int_range(pl.len()).repeat_by("size").explode().drop_nulls()
     )
-    cells = pl.DataFrame({"place": places.to_series(), "value": _tidy(pl.concat(samples))})
+    cells = pl.DataFrame({"place": places.to_series(), "value": tidy(pl.concat(samples))})
     # Short values and plain numbers are most of a table, and have none of the shapes.
     cells = cells.filter(
         pl.col("value").str.contains(r"[A-Za-z@:]|[^ -~]|^.{7}") & ~pl.col("value").str.contains(r"^-?[0-9]*\.[0-9]+$")
@@ -64,36 +70,59 @@ def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
     return counts
 
 
-def _tidy(values: pl.Series) -> pl.Series:
+def tidy(values: pl.Series) -> pl.Series:
     return values.str.head(LOOKED_AT_LENGTH).str.strip_chars()
 
 
-def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int]) -> Iterator[Suggestion]:
+def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header_alone: bool) -> Iterator[Suggestion]:
     """The best first: what header and values agree on, then what the values show by themselves."""
-    words = _words(header)
-    for kind in KINDS:
-        if not _says(kind.header, words) or _says(kind.unless, words) or _says(ABOUT_SOMETHING, words):
-            continue
-        values = _tidy(sample)
-        values = values.filter(~values.str.contains(r"^(?i:|null|nil|n/?a|none|nan|unknown|[-?.]+)$"))
-        if values.is_empty():
-            yield _suggestion(kind, f"The header suggests {kind.noun}")
-        elif (share := int(values.str.contains(kind.plausible).sum()) / len(values)) >= PLAUSIBLE_SHARE:
-            yield _suggestion(kind, f"The header suggests {kind.noun}, and {_percent(share)} of the values fit")
+    for kind in kinds_named_by(header):
+        if suggestion := by_header(kind, tidy(sample), header_alone=header_alone):
+            yield suggestion
     for kind in KINDS:
         signs = [sign for sign in kind.signs if sign in shaped]
-        if sum(shaped[sign] for sign in signs) < max(1, kind.share * len(sample)) or _says(kind.unless, words):
+        if sum(shaped[sign] for sign in signs) < max(1, kind.share * len(sample)) or kind in kinds_ruled_out_by(header):
             continue
-        if (share := _checked_share(_tidy(sample), signs)) >= kind.share:
-            yield _suggestion(kind, f"{_percent(share)} {kind.verb} {kind.noun}")
+        if suggestion := by_values(kind, tidy(sample), signs):
+            yield suggestion
 
 
-def _checked_share(sample: pl.Series, signs: list[Sign]) -> float:
+@lru_cache(REMEMBERED_HEADERS)
+def kinds_named_by(header: str) -> tuple[Kind, ...]:
+    words = _words(header)
+    if _says(ABOUT_SOMETHING, words):
+        return ()
+    return tuple(kind for kind in KINDS if _says(kind.header, words) and not _says(kind.unless, words))
+
+
+@lru_cache(REMEMBERED_HEADERS)
+def kinds_ruled_out_by(header: str) -> tuple[Kind, ...]:
+    words = _words(header)
+    return tuple(kind for kind in KINDS if _says(kind.unless, words))
+
+
+def by_header(kind: Kind, values: pl.Series, *, header_alone: bool) -> Suggestion | None:
+    """Weigh tidy values under a header that names the kind."""
+    values = values.filter(~values.str.contains(r"^(?i:|null|nil|n/?a|none|nan|unknown|[-?.]+)$"))
+    if values.is_empty():
+        return _suggestion(kind, f"The header suggests {kind.noun}") if header_alone else None
+    if (share := int(values.str.contains(kind.plausible).sum()) / len(values)) < PLAUSIBLE_SHARE:
+        return None
+    return _suggestion(kind, f"The header suggests {kind.noun}, and {_percent(share)} of the values fit")
+
+
+def by_values(kind: Kind, values: pl.Series, signs: Sequence[Sign]) -> Suggestion | None:
+    """Weigh tidy values by themselves, against some or all of the kind's signs."""
+    share = _checked_share(values, signs)
+    return _suggestion(kind, f"{_percent(share)} {kind.verb} {kind.noun}") if share >= kind.share else None
+
+
+def _checked_share(sample: pl.Series, signs: Sequence[Sign]) -> float:
     share = 0.0
     for sign in signs:
         shaped = sample.filter(sample.str.contains(sign.shape))
         passing = 1.0
-        if sign.check:
+        if sign.check and len(shaped):
             tried = shaped.unique(maintain_order=True).head(CHECKED_VALUES)
             passing = sum(map(sign.check, tried)) / len(tried) if len(tried) >= sign.fewest else 0.0
         # One in ten of any long numbers passes a check digit, so those that do count only where most do.

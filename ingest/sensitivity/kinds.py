@@ -9,7 +9,7 @@ from ingest.sensitivity import signs
 from ingest.sensitivity.signs import Sign
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Kind:
     name: str
     level: str
@@ -23,6 +23,15 @@ class Kind:
     verb: str = "are"
     unless: str = ""
     """Headers under which such values are something else."""
+    narrower_clue: str = ""
+    """The `clue` of a kind whose signs have shapes that much harmless text has too."""
+    fewest_clues: int = 0
+    """The different clues that a run must hold, where sorting could bring harmless values together."""
+
+    @property
+    def clue(self) -> str:
+        """The pattern of a value whose neighbours are worth a closer look."""
+        return self.narrower_clue or "|".join(f"(?:{sign.shape})" for sign in self.signs)
 
 
 ABOUT_SOMETHING = (
@@ -154,5 +163,14 @@ KINDS = (
         signs=signs.PERSON,
         share=0.3,
         verb="look like",
+        narrower_clue=signs.GIVEN_NAME,
+        fewest_clues=8,
     ),
 )
+
+_RANKS = {kind.name: rank for rank, kind in enumerate(KINDS)}
+
+
+def is_more_harmful(kind: str, than: str) -> bool:
+    """Compare two kinds, given by name."""
+    return _RANKS[kind] < _RANKS[than]

@@ -92,6 +92,7 @@ PERSON = (
     Sign(rf"^{_NAME_WORD},?(?: (?:[a-z]{{2,3}} )*{_NAME_WORD}){{1,3}}$", _has_given_name, passing=0.35, fewest=2),
     Sign(rf"^{_NAME_WORD}$", _has_given_name, passing=0.5, fewest=3),
 )
+GIVEN_NAME = rf"(?:^|, )(?i-u:{'|'.join(sorted(GIVEN_NAMES))})(?:$|[ -])"
 _STREET_AFTER = (
     "st|street|ave|avenue|rd|road|blvd|boulevard|ln|lane|dr|drive|ct|court|way|pl|place"
     "|terrace|close|crescent|pkwy|parkway|hwy|highway"

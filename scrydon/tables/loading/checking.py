@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, parts, scan, sensitivity
+from ingest import blocks, scan, sensitivity
 from ingest.blocks import Field, Reader
 from ingest.findings import Findings
 from ingest.hashing import hashing
@@ -21,11 +21,11 @@ from scrydon.governance import Sight
 from scrydon.tables.effects import Scene
 from scrydon.tables.loading.load import LABELS, Load
 from scrydon.tables.loading.masked_values import holding_masks
+from scrydon.tables.loading.suggested import filled_columns
 from scrydon.tables.loading.target import edits_for, open_reader, target_of
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
 
-EXAMINED_VALUES = 1000
 BLOCKS_WORTH_A_CLUSTER = 8
 
 
@@ -58,15 +58,16 @@ def check(
     load = load.without_labels()
     reader = reader or open_reader(sources, table, load)
     taken_keys = _taken_keys(actor, table, load, reader) if table else None
+    lookout = sensitivity.Lookout()
     with nullcontext(sha256) if sha256 else hashing(sources, load.sha256) as hashed, _cluster_for(sources) as executor:
         how: dict[str, Any] = {"explain": explain, "progress": progress, "taken_keys": taken_keys, "executor": executor}
         if table:
-            findings = target_of(table, load, list(reader.sample.columns)).scan(reader, folder, **how)
+            findings = target_of(table, load, list(reader.sample.columns)).scan(reader, folder, lookout=lookout, **how)
         else:
-            findings = scan.scan(reader, edits_for(None, load, reader), folder, **how)
+            findings = scan.scan(reader, edits_for(None, load, reader), folder, lookout=lookout, **how)
         return Checked(
             findings=findings,
-            suggestions=_suggestions(reader, findings, folder, table),
+            suggestions=lookout.suggestions(findings, filled_columns(table)),
             basis=basis(table, load),
             keys_version=table.current.number if table and taken_keys is not None else None,
             masked=holding_masks(table, findings, folder) if table else (),
@@ -99,26 +100,6 @@ def suggest(findings: Findings, rows: pl.DataFrame) -> dict[str, Suggestion]:
     """For a preview."""
     pairs = zip(findings.schema.included, rows, strict=True)
     return sensitivity.suggest({Field(column.key, column.header): values for column, values in pairs})
-
-
-def unexamined(table: Table | None, names: Sequence[str]) -> set[str]:
-    """Those of the columns in which the table has never held a value."""
-    if table is None or table.pending:
-        return set(names)
-    return set(names) - {c.name for c in table.schema.included}.difference(table.current.snapshot.never_filled)
-
-
-def _suggestions(reader: Reader, findings: Findings, folder: Path, table: Table | None) -> dict[str, Suggestion]:
-    sampled = {each.key: cells for each, cells in reader.sample.columns.items() if cells.count()}
-    fresh = unexamined(table, [column.name for column in findings.schema.included])
-    columns = [column for column in findings.schema.included if column.name in fresh]
-    late = [c for c in columns if c.key not in sampled and findings.columns[c.key].nulls < findings.rows]
-    if late:
-        first = (pl.col(c.name).drop_nulls().head(EXAMINED_VALUES).implode() for c in late)
-        found = parts.read_rows(folder, findings).select(first).collect(engine="streaming")
-        sampled |= {column.key: found[column.name].item() for column in late}
-    empty = pl.Series(dtype=pl.String)
-    return sensitivity.suggest({Field(c.key, c.header): sampled.get(c.key, empty) for c in columns})
 
 
 def _taken_keys(actor: User | None, table: Table, load: Load, reader: Reader) -> pl.LazyFrame | None:

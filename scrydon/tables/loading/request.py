@@ -59,6 +59,8 @@ class LoadRequest:
         yield from schema_risks(table.classified if table else None, Classified(shape.schema, shape.level), widened)
         for name, suggestion in shape.dismissed.items():
             yield Risk(f"The suggestion to make {name} {suggestion.level} is dismissed ({suggestion.reason}).", name)
+        for name, suggestion in shape.raised.items():
+            yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name)
         if table is None:
             return
         yield from (

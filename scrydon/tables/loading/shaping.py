@@ -10,8 +10,9 @@ from ingest.findings import Findings
 from ingest.schema import LEVELS, Column, Edit, Schema
 from ingest.sensitivity import Suggestion
 from scrydon.governance.levels import after_raising, higher, is_lower
-from scrydon.tables.loading.checking import Checked, unexamined
+from scrydon.tables.loading.checking import Checked
 from scrydon.tables.loading.load import LABELS, Load, labels_of
+from scrydon.tables.loading.suggested import filled_columns, open_suggestions
 from scrydon.tables.loading.target import target_of
 from scrydon.tables.models import Table
 
@@ -24,9 +25,11 @@ class Shape:
     """The table's next."""
     level: str
     suggestions: dict[str, Suggestion]
-    """By key, less those that were dismissed before."""
+    """By key, less those that the table meets already or that a person has turned down."""
     dismissed: dict[str, Suggestion]
     """By physical name."""
+    raised: dict[str, Suggestion]
+    """By physical name, the suggestions that raise a column in which the table already holds values."""
     drift: Drift | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)
 
@@ -38,22 +41,26 @@ def shape_of(table: Table | None, load: Load, checked: Checked) -> Shape:
     drift = target.compare(_keeping_spellings(checked.findings, target.schema)) if target else None
     level = table.level if table else load.level
 
-    fresh = unexamined(table, [column.name for column in found.included]).difference(table.dismissed if table else ())
-    flagged = [column for column in found.included if column.name in fresh and column.key in checked.suggestions]
-    suggested = {column.name: checked.suggestions[column.key] for column in flagged}
-    columns = [_suggested(column, suggested) for column in (drift.schema if drift else labelled).columns]
+    suggested, filled = open_suggestions(table, found, checked.suggestions), filled_columns(table)
+    flagged = [column for column in found.included if column.name in suggested]
+    # A level that was chosen for a column's earlier values says nothing about the values that this file brings.
+    chosen_now = {c.name for c in flagged if load.edits.get(c.key, Edit()).classification is not None}
+    overruled = filled - chosen_now
+    columns = [_suggested(c, suggested, overruled) for c in (drift.schema if drift else labelled).columns]
     if table:
         old = table.classified.columns
         columns = [
             after_raising(old[c.name], level, c, level) if _is_valid(c) and c.name in old else c for c in columns
         ]
     final = {column.name: column for column in columns if column.include}
+    dismissed = {name: it for name, it in suggested.items() if name in final and _is_below(final[name], level, it)}
     return Shape(
         file=Schema(tuple(_like(c, final[c.name]) if c.include and c.name in final else c for c in labelled.columns)),
         schema=Schema(tuple(columns)),
         level=level,
         suggestions={column.key: suggested[column.name] for column in flagged},
-        dismissed={name: it for name, it in suggested.items() if name in final and _is_below(final[name], level, it)},
+        dismissed=dismissed,
+        raised={name: it for name, it in suggested.items() if name in filled and name not in dismissed},
         drift=drift,
         mapping=target.mapping if target else {},
     )
@@ -75,8 +82,10 @@ def _labelled(column: Column, edit: Edit | None) -> Column:
     return replace(labelled, declared=column.declared | labelled.declared)
 
 
-def _suggested(column: Column, suggested: Mapping[str, Suggestion]) -> Column:
-    if not column.include or column.name not in suggested or "classification" in column.declared:
+def _suggested(column: Column, suggested: Mapping[str, Suggestion], overruled: set[str]) -> Column:
+    """Raise the column to its suggested level, unless a person chose its level and it is not among the `overruled`."""
+    is_chosen = "classification" in column.declared and column.name not in overruled
+    if not column.include or column.name not in suggested or is_chosen:
         return column
     return replace(column, classification=higher(column.classification, suggested[column.name].level))
 

@@ -1,0 +1,59 @@
+"""Gathers what a file's sample and each of its blocks show, while the file is checked."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from ingest.blocks import Cells, Field
+from ingest.findings import Findings
+from ingest.sensitivity.detection import kinds_named_by, suggest
+from ingest.sensitivity.kinds import is_more_harmful
+from ingest.sensitivity.runs import Run, find_runs
+from ingest.sensitivity.suggestion import Suggestion
+
+Search = Callable[[Cells], list[Run]]
+
+
+class Lookout:
+    """Give one to a scan, and ask it for its `suggestions` afterwards."""
+
+    def __init__(self) -> None:
+        self._sample: dict[str, pl.Series] = {}
+        self._found: dict[str, Suggestion] = {}
+
+    def begin(self, sample: Cells) -> None:
+        """Start on a file, forgetting any earlier reading of it."""
+        self._sample = {field.key: values for field, values in sample.columns.items() if values.count()}
+        self._found = suggest(sample.columns, header_alone=False)
+
+    def search(self) -> Search:
+        """Give the search to run on the next block. It can be sent to another machine."""
+        return partial(find_runs, known=dict(self._found))
+
+    def note(self, runs: Iterable[Run], first_row: int, file: str) -> None:
+        """Take in a block's runs. `first_row` is added to their rows, and `file` is empty unless there are several."""
+        for run in runs:
+            known = self._found.get(run.key)
+            if known is None or is_more_harmful(run.suggestion.kind, than=known.kind):
+                place = f"Around row {first_row + run.row:,}" + (f" of {file}" if file else "")
+                reason = run.suggestion.reason
+                self._found[run.key] = replace(run.suggestion, reason=f"{place}, {reason[0].lower()}{reason[1:]}")
+
+    def suggestions(self, findings: Findings, filled_before: Collection[str] = ()) -> dict[str, Suggestion]:
+        """Give, by key, the suggestions for the included columns.
+
+        A column without values is judged by its header alone, unless its physical name is in `filled_before`: then
+        the values of earlier files have already shown what the header means.
+        """
+        columns, empty = findings.schema.included, pl.Series(dtype=pl.String)
+        height = findings.rows + findings.bad_rows
+        named = {
+            Field(column.key, column.header): self._sample.get(column.key, empty)
+            for column in columns
+            if column.name not in filled_before and kinds_named_by(column.header)
+            if column.key in self._sample or findings.columns[column.key].nulls >= height
+        }
+        found = suggest(named) | self._found
+        return {column.key: found[column.key] for column in columns if column.key in found}

@@ -1,0 +1,113 @@
+"""Finds runs of sensitive values within one block, at a small part of the cost of reading all its cells.
+
+Evenly spaced values, the probes, are tried against one pattern for each kind. Only where a probe matches are the
+values around it weighed as a sample would be.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from ingest.blocks import Cells, Field
+from ingest.sensitivity.detection import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
+from ingest.sensitivity.kinds import KINDS, Kind, is_more_harmful
+from ingest.sensitivity.suggestion import Suggestion
+
+WIDEST_STEP = 97
+"""The most values from one probe to the next. It is prime, so that rows that take turns are all probed."""
+PROBES_IN_A_SMALL_BLOCK = 5_000
+NEIGHBOURS = WIDEST_STEP + 2
+"""The values that are weighed on each side of a probe that matches."""
+
+_KINDS_WITH_SIGNS = [kind for kind in KINDS if kind.signs]
+_ANY_CLUE = "|".join(f"(?:{kind.clue})" for kind in _KINDS_WITH_SIGNS)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of one column that looks sensitive. It holds no cell."""
+
+    key: str
+    row: int
+    """The number, within its block, of a row in the stretch."""
+    suggestion: Suggestion
+
+
+def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[Run]:
+    """Give the most harmful run of each column, unless what is `known` under the column's key is as harmful."""
+    filled = {field: _without_gaps(values) for field, values in cells.columns.items() if _may_tell(field, values)}
+    if not filled:
+        return []
+    step = min(WIDEST_STEP, sum(map(len, filled.values())) // PROBES_IN_A_SMALL_BLOCK | 1)
+    places = pl.int_range(0, cells.height, step, dtype=pl.UInt32, eager=True)
+    probes = [as_sample(values[places.slice(0, math.ceil(len(values) / step))]) for values in filled.values()]
+
+    runs = []
+    for (field, values), probed, has_clue in zip(filled.items(), probes, _have_clues(probes), strict=True):
+        if not (has_clue or kinds_named_by(field.header)):
+            continue
+        if found := next(_weighed(field.header, values, tidy(probed), step, known.get(field.key)), None):
+            place, suggestion = found
+            rows = cells.row_numbers()
+            rows = rows if len(values) == len(rows) else rows.filter(cells.columns[field].is_not_null())
+            runs.append(Run(field.key, rows[place], suggestion))
+    return runs
+
+
+def _may_tell(field: Field, values: pl.Series) -> bool:
+    """Fractions, dates and the like show no kind by themselves, so they count only under a header that names one."""
+    is_text_or_digits = values.dtype == pl.String or values.dtype.is_integer() or values.dtype.is_decimal()
+    return values.count() > 0 and (is_text_or_digits or bool(kinds_named_by(field.header)))
+
+
+def _without_gaps(values: pl.Series) -> pl.Series:
+    """Drop the nulls of a column that is mostly empty, where the probes would otherwise meet little else."""
+    return values.drop_nulls() if values.null_count() > values.count() else values
+
+
+def _have_clues(probes: list[pl.Series]) -> list[bool]:
+    """Tell for each column whether any probe might be of some kind. One search serves all columns, however many."""
+    matches = tidy(pl.concat(probes)).str.contains(_ANY_CLUE)
+    found, start = [], 0
+    for probed in probes:
+        found.append(matches.slice(start, len(probed)).any())
+        start += len(probed)
+    return found
+
+
+def _weighed(
+    header: str, values: pl.Series, probes: pl.Series, step: int, known: Suggestion | None
+) -> Iterator[tuple[int, Suggestion]]:
+    """Give what the column's runs suggest, the most harmful first, each with its place among the values."""
+
+    def around(pattern: str) -> tuple[int, pl.Series] | None:
+        matches = probes.str.contains(pattern).fill_null(False)
+        if not matches.any():
+            return None
+        place = _middle_of_longest_streak(matches) * step
+        return place, tidy(as_sample(values[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1].drop_nulls()))
+
+    for kind in KINDS:
+        if known and not is_more_harmful(kind.name, than=known.kind):
+            return
+        if kind in kinds_named_by(header) and (near := around(kind.plausible)):
+            place, neighbours = near
+            if suggestion := by_header(kind, neighbours, header_alone=False):
+                yield place, suggestion
+        if kind.signs and kind not in kinds_ruled_out_by(header) and (near := around(kind.clue)):
+            place, neighbours = near
+            if _is_varied(kind, neighbours) and (suggestion := by_values(kind, neighbours, kind.signs)):
+                yield place, suggestion
+
+
+def _middle_of_longest_streak(matches: pl.Series) -> int:
+    """A stray match must not draw the eye from a run further down the block."""
+    streaks = matches.rle_id().filter(matches)
+    longest = matches.arg_true().filter(streaks == streaks.mode().min())
+    return int(longest[len(longest) // 2])
+
+
+def _is_varied(kind: Kind, values: pl.Series) -> bool:
+    return not kind.fewest_clues or values.str.extract(kind.clue, 0).drop_nulls().n_unique() >= kind.fewest_clues

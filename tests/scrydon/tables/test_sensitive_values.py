@@ -1,0 +1,78 @@
+"""Sensitive values are noticed wherever they stand in a file, and in whichever load they first come."""
+
+import pytest
+from stdnum import luhn
+
+from ingest import blocks
+from ingest.schema import Edit
+from scrydon.tables import schemas, undoing
+
+EMAILS = [f"person{n}@example.com" for n in range(100)]
+CARDS = [f"4539{n:011}" + luhn.calc_check_digit(f"4539{n:011}") for n in range(100)]
+NAMES = ["Anna Berg", "John Smith", "Maria Rossi", "Peter Holm"]
+NOTHING = ["none yet"] * 5
+
+
+def file_of(values, header="note"):
+    return f"id,{header}\n" + "".join(f"{n},{value}\n" for n, value in enumerate(values))
+
+
+def level_of(table, name="note"):
+    table.refresh_from_db()
+    return table.classified.columns[name].classification
+
+
+@pytest.mark.parametrize("before", [12_000, 30_000])
+def test_a_short_run_far_down_a_file_is_masked_and_reviewed(load, analyst, monkeypatch, before):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
+    change = load(file_of(["unknown"] * before + EMAILS + ["unknown"] * (30_000 - before)), analyst)
+    assert change.status == "waiting"
+    assert change.outcome.classified.columns["note"].classification == "confidential"
+
+
+@pytest.mark.parametrize("first_level", [None, "internal", "confidential"])
+def test_a_later_load_raises_a_column_that_was_harmless(load, rows, viewer, first_level):
+    load(file_of(NOTHING), edits={"note": Edit(classification=first_level)})
+    table = load(file_of(CARDS)).table
+    assert level_of(table) == "restricted"
+    assert "4539" not in str(rows(table, viewer))
+
+
+def test_an_analysts_later_load_of_sensitive_values_waits_for_review(load, analyst):
+    load(file_of(NOTHING))
+    change = load(file_of(CARDS), analyst)
+    assert change.status == "waiting"
+    assert [risk.reason for risk in change.risks] == ["The column note becomes restricted (100% are card numbers)."]
+
+
+def test_a_protected_column_is_not_mentioned_again(load, analyst):
+    load(file_of(EMAILS))
+    proposal = load(file_of(EMAILS[:50]), analyst, dry_run=True)
+    assert (proposal.suggestions, proposal.needs_review) == ({}, False)
+
+
+def test_a_month_without_values_does_not_raise_a_column_by_its_header(load):
+    load(file_of(["A1", "B2"], "cell"))
+    assert level_of(load(file_of(["", "unknown"], "cell")).table, "cell") == "internal"
+
+
+def test_a_dismissal_holds_until_something_more_harmful_comes(load):
+    load(file_of(NOTHING))
+    load(file_of(NAMES), edits={"note": Edit(classification="internal")})
+    assert load(file_of(NAMES[:3]), dry_run=True).suggestions == {}
+    assert level_of(load(file_of(EMAILS)).table) == "confidential"
+
+
+def test_a_level_that_a_person_lowered_stays_lowered(load):
+    table = load(file_of(EMAILS)).table
+    schemas.edit_schema(actor=None, table=table, edits={"note": Edit(classification="internal")})
+    assert level_of(load(file_of(EMAILS[:50])).table) == "internal"
+    assert level_of(load(file_of(CARDS)).table) == "restricted"
+
+
+def test_restoring_a_harmless_version_keeps_the_raised_level(load):
+    load(file_of(NOTHING))
+    table = load(file_of(CARDS)).table
+    table.refresh_from_db()
+    undoing.restore(actor=None, table=table, version=1)
+    assert level_of(table) == "restricted"
