@@ -13,10 +13,10 @@ from django_tasks_db.models import DBTaskResult
 from scrydon.audit.models import Entry
 from tests.scrydon.reviews.proof import walking
 from tests.scrydon.reviews.proof.visits import VISITS
-from tests.scrydon.reviews.proof.world import ENTITLED, PEOPLE, WITHHELD, build
+from tests.scrydon.reviews.proof.world import ENTITLED, FIRST_NAME, LAST_NAME, PEOPLE, WITHHELD, build
 
 MARKER = re.compile("|".join(ENTITLED))
-NAMES = {WITHHELD, "zq_table_name"}
+NAMES = {WITHHELD, FIRST_NAME, LAST_NAME, "zq_table_name"}
 
 
 @pytest.fixture

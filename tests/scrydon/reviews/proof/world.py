@@ -7,9 +7,10 @@ from ingest.types import BIGINT
 from scrydon.accounts import tokens
 from scrydon.accounts.models import Invitation
 from scrydon.reviews import comments, periodic
-from scrydon.tables import schemas, undoing
+from scrydon.tables import deciding, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
+from scrydon.tables.reading import ChangeView
 from scrydon.uploads import editing, ending, staging
 from tests.scrydon.reviews.test_governance import close
 
@@ -19,6 +20,7 @@ TEAM = {"viewer", "analyst", "uploader", *ADMINS}
 PEOPLE = ["signed out", "outsider", "viewer", "analyst", "uploader", "admin", "owner"]
 
 WITHHELD = "zq_withheld_name"
+FIRST_NAME, LAST_NAME = "zq_name_in_first_round", "zq_name_since_restricted"
 ENTITLED = {
     "zq_stored_public": {"outsider", *TEAM},
     "zq_stored_internal": TEAM,
@@ -42,10 +44,14 @@ ENTITLED = {
     "zq_plan_added_restricted": {"uploader", *OWNERS},
     "zq_filter_restricted": OWNERS,
     "zq_comment_restricted": OWNERS,
+    "zq_comment_since_restricted": OWNERS,
+    "zq_amended_description": OWNERS,
     "zq_key_confidential": ADMINS,
     "zq_note_restricted": OWNERS,
     # Names, which those who may not know of them are not to learn either.
     WITHHELD: OWNERS,
+    FIRST_NAME: {"uploader", *OWNERS},  # It is also the header in their own file.
+    LAST_NAME: OWNERS,
     "zq_table_name": TEAM,
 }
 """Each marker, and exactly who gets to see it."""
@@ -56,6 +62,24 @@ LEVELS = {"id": "public", "city": "public", "code": "confidential", "pay": "rest
 
 def levels(**chosen):
     return {name: Edit(classification=level) for name, level in chosen.items()}
+
+
+def restricted_after_two_rounds(people, draft, run_jobs):
+    """A column is read, amended, discussed and renamed on its way into a new table, and restricted afterwards."""
+    admin, uploader = people["admin"], people["uploader"]
+    first = ending.confirm(actor=uploader, draft=draft)
+    ChangeView(reader=admin, change=first).rows()
+    amendment = {FIRST_NAME: Edit(masks={"viewer": "null"}, description="zq_amended_description")}
+    deciding.amend(actor=admin, change=first, fingerprint=first.fingerprint, edits=amendment)
+    comments.add(actor=admin, change=first, column=FIRST_NAME, text="zq_comment_since_restricted")
+    deciding.request_changes(actor=admin, change=first)
+    editing.choose(actor=uploader, draft=draft, choices={"name": "renamed"})
+    editing.edit_columns(actor=uploader, draft=draft, edits={FIRST_NAME: Edit(name=LAST_NAME, masks={})})
+    run_jobs()
+    second = ending.confirm(actor=uploader, draft=draft)
+    deciding.approve(actor=admin, change=second, fingerprint=second.fingerprint)
+    schemas.edit_schema(actor=people["owner"], table=second.table, edits=levels(**{LAST_NAME: "restricted"}))
+    return first, second
 
 
 def build(team, people, load, run_jobs):
@@ -85,6 +109,9 @@ def build(team, people, load, run_jobs):
     keyed = "id,city,code\n1,a,zq_key_confidential\n2,a,zq_key_confidential\n"
     keyed = load(keyed, name="zq_table_name", by=["code", "id"], edits=levels(code="confidential")).table
     table.refresh_from_db()
+
+    in_rounds = draft_of(uploader, f"id,{FIRST_NAME}\n1,a\n", edits=levels(**{FIRST_NAME: "confidential"}))
+    rounds = restricted_after_two_rounds(people, in_rounds, run_jobs)
 
     signed = periodic.start(actor=owner, team=team)
     for item in signed.items.filter(owners_only=True):
@@ -122,7 +149,7 @@ def build(team, people, load, run_jobs):
             "team": [team.slug],
             "table": [table.name],
             "table_id": [table.pk],
-            "change_id": [change.pk for change in (*waiting, with_bad_rows)],
+            "change_id": [change.pk for change in (*waiting, *rounds, with_bad_rows)],
             "draft_id": [submitted.pk, guesses.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],
