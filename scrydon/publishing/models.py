@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from uuid import uuid4
 
 import msgspec
@@ -10,6 +11,16 @@ from scrydon.tables.models import Table
 from scrydon.tables.models.fields import RecordField
 
 LONGEST_NAME = 63  # PostgreSQL's.
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Which table of which database a copy is, and the name that it had when it was last written."""
+
+    database: str
+    oid: int
+    namespace: str
+    name: str
 
 
 class Publication(models.Model):
@@ -28,6 +39,7 @@ class Publication(models.Model):
     tried = models.BigIntegerField(default=0)
     stored_problems = RecordField(default=list)
     exposed = RecordField(default=list)  # What the copy may hold: for each column, the table's generation and the mask.
+    stored_identity = RecordField(default=dict)  # Empty until the copy is next written.
     version = models.PositiveIntegerField(null=True)  # None while the copy is absent or emptied.
     rows = models.BigIntegerField(default=0)
     published_at = models.DateTimeField(null=True)
@@ -42,6 +54,20 @@ class Publication(models.Model):
     @property
     def problems(self) -> list[Problem]:
         return msgspec.convert(self.stored_problems, list[Problem])
+
+    @property
+    def identity(self) -> Identity | None:
+        return msgspec.convert(self.stored_identity, Identity) if self.stored_identity else None
+
+    @property
+    def not_emptied(self) -> bool:
+        """Values were withdrawn, and the copy may still hold them."""
+        return any(problem.code == "copy-not-emptied" for problem in self.problems)
+
+    @property
+    def copy_lost(self) -> bool:
+        """The copy could be neither found nor shown to have been dropped."""
+        return any(problem.code == "copy-not-found" for problem in self.problems)
 
     @property
     def working(self) -> bool:

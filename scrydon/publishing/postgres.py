@@ -1,7 +1,12 @@
-"""A table's copy in PostgreSQL. It is known by a mark in its comment; a table without the mark is never touched."""
+"""A table's copy in PostgreSQL. Only a table that is known to be the copy is ever touched.
+
+The copy is known by its object id, which stays when it is renamed, moved to another schema or given another comment.
+An object id means nothing in another database, and a restored dump has new ones, so the copy also has a mark in its
+comment.
+"""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,83 +23,157 @@ from ingest.exports import SLICE_CELLS
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from scrydon.publishing.altering import alterations
+from scrydon.publishing.models import Identity
 
 PATIENCE_SECONDS = 30
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
-_COMMENT = "SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE oid = to_regclass(%s)"
+_COPIES = """
+    SELECT pg_class.oid, nspname, relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+    WHERE relkind = 'r' AND (pg_class.oid = %(oid)s OR pg_class.oid IN (
+        SELECT objoid FROM pg_description
+        WHERE classoid = 'pg_class'::regclass AND objsubid = 0 AND strpos(description, %(mark)s) > 0
+    ))
+    ORDER BY pg_class.oid = %(oid)s DESC, (nspname, relname) = (current_schema(), %(name)s) DESC, pg_class.oid
+"""
+_DATABASE = """
+    SELECT system_identifier || '/' || oid FROM pg_control_system(), pg_database WHERE datname = current_database()
+"""
 _FIXES = {
     "2BP01": "A view or key there depends on a column that was dropped or masked. Change or drop it.",
-    "0A000": "A view or foreign key there is in the way of this change. Change or drop it.",
-    "42501": "Have the destination's user allowed to create tables in its schema.",
+    "0A000": "A view, a foreign key or forced row security there is in the way. Change or drop it.",
+    "42501": "The destination's user must own the copy, and be allowed to create tables in its schema.",
     "55P03": "A long query there holds a lock on the table.",
     "22P05": "A value holds a character that this database cannot store, such as \\u0000 in JSON.",
 }
 
 
 @dataclass(frozen=True)
-class Copy:
-    connection: psycopg.Connection[Any]
+class RemoteTable:
+    """A table in the destination, under the name that it has now."""
+
+    oid: int
     namespace: str
     name: str
-    mark: str
 
-    def fill(self, schema: Schema, description: str, batches: Iterable[pl.DataFrame]) -> None:
-        """All or nothing. The table is altered, not made anew, so that its grants, indexes and views stay."""
-        comment = f"{description} {self.mark}".strip()
-        create, *comments = statements(schema, self.name, "postgres", comment, self.namespace)
+    @property
+    def identifier(self) -> Identifier:
+        return Identifier(self.namespace, self.name)
+
+
+@dataclass
+class Copy:
+    connection: psycopg.Connection[Any]
+    name: str
+    """The name under which the copy is created."""
+    mark: str
+    database: str
+    """What tells this database from every other, or "" if the server does not say."""
+    identity: Identity | None
+    """The copy as it was last written."""
+
+    def is_lost(self) -> bool:
+        """Tell whether the copy can be neither found nor shown to have been dropped."""
+        return not self._known_oid and not self._tables()
+
+    def fill(
+        self, schema: Schema, description: str, batches: Iterable[pl.DataFrame], remember: Callable[[Identity], None]
+    ) -> None:
+        """Replace the copy's rows, wholly or not at all. `remember` is called before any of them is committed.
+
+        The table is altered, not made anew, so that its grants, indexes and views stay.
+        """
         with self.connection.transaction():
-            if self._hold():
-                self._run("TRUNCATE ONLY {}")
-                for alteration in alterations(self.connection, self._table, schema):
+            if tables := self._tables():
+                table = tables[0]
+                self._lock(table)
+                self._run("TRUNCATE ONLY {}", table)
+                for alteration in alterations(self.connection, table.identifier, schema):
                     self.connection.execute(alteration)
-            elif self._comment() is None:
-                self.connection.execute(create.encode())
             else:
-                message = f"The destination has a table named {self.name} that this publication did not create."
-                raise Refusal(Problem("not-our-table", message, "Stop this one, and publish under another name."))
+                table = self._create(schema)
+            remember(Identity(self.database, table.oid, table.namespace, table.name))
+            comment = f"{description} {self.mark}".strip()
+            _, *comments = statements(schema, table.name, "postgres", comment, table.namespace)
             self.connection.execute(";".join(comments).encode())
             columns = SQL(", ").join(map(Identifier, names(schema, "postgres").values()))
-            with self.connection.cursor().copy(SQL("COPY {} ({}) FROM STDIN").format(self._table, columns)) as copy:
+            statement = SQL("COPY {} ({}) FROM STDIN").format(table.identifier, columns)
+            with self.connection.cursor().copy(statement) as copy:
                 for batch in batches:
                     for rows in batch.iter_slices(SLICE_CELLS // batch.width):
                         copy.write(_lines(rows))
 
     def empty(self) -> None:
-        # DELETE waits for no reader. TRUNCATE, which follows whenever it can, takes the old files away too.
-        with self.connection.transaction():
-            if self._hold():
-                self._run("DELETE FROM ONLY {}")
+        """Remove every row from the copy and from any other table with its mark, or raise an error."""
+        for table in self._tables():
+            self._empty(table)
+
+    def empty_duplicates(self) -> None:
+        """Remove every row from the tables that have the mark, but are not the one that `fill` keeps up to date."""
+        for table in self._tables()[1:]:
+            self._empty(table)
 
     def drop(self) -> None:
-        """One that someone's view rests on is left where it is."""
-        with suppress(psycopg.errors.DependentObjectsStillExist), self.connection.transaction():
-            if self._hold():
-                self._run("DROP TABLE {}")
+        """Drop the copy. One that someone's view rests on is left where it is."""
+        for table in self._tables():
+            with suppress(psycopg.errors.DependentObjectsStillExist), self.connection.transaction():
+                self._lock(table)
+                self._run("DROP TABLE {}", table)
 
     @property
-    def _table(self) -> Identifier:
-        return Identifier(self.namespace, self.name)
+    def _known_oid(self) -> int:
+        """The copy's object id if it was written to this very database, and otherwise 0, which no table has."""
+        return self.identity.oid if self.identity and self.database and self.identity.database == self.database else 0
 
-    def _hold(self) -> bool:
-        """Whether the table is ours. If so, nobody can swap it for another until the transaction ends."""
-        if self._is_marked():
-            self._run("LOCK TABLE ONLY {} IN ROW EXCLUSIVE MODE")
-            return self._is_marked()
-        return False
+    def _tables(self) -> list[RemoteTable]:
+        """Return the copy first, and then any other table with its mark, from every schema."""
+        wanted = {"oid": self._known_oid, "mark": self.mark, "name": self.name}
+        return [RemoteTable(*row) for row in self.connection.execute(_COPIES, wanted)]
 
-    def _is_marked(self) -> bool:
-        return self.mark in (self._comment() or "")
+    def _create(self, schema: Schema) -> RemoteTable:
+        ((namespace,),) = self.connection.execute("SELECT current_schema()").fetchall()
+        if namespace is None:
+            message = "No schema on the destination's search path exists, or is open to its user."
+            raise Refusal(Problem("publish-failed", message, "Ask the operator to check it."))
+        if self._oid_of(Identifier(namespace, self.name)):
+            message = f"The destination has a table named {self.name} that this publication did not create."
+            raise Refusal(Problem("not-our-table", message, "Stop this one, and publish under another name."))
+        self.connection.execute(statements(schema, self.name, "postgres", namespace=namespace)[0].encode())
+        return RemoteTable(self._oid_of(Identifier(namespace, self.name)), namespace, self.name)
 
-    def _comment(self) -> str | None:
-        found = self.connection.execute(_COMMENT, [self._table.as_string()]).fetchone()
-        return None if found is None else str(found[0] or "")
+    def _empty(self, table: RemoteTable) -> None:
+        # DELETE waits for no reader, so it comes first. But row security or a trigger can make it pass over rows, and
+        # logical replication forbids it on a table with no key. None of these stops TRUNCATE.
+        with suppress(psycopg.DatabaseError), self.connection.transaction():
+            self._lock(table)
+            self.connection.execute("SET LOCAL row_security = off")  # A policy then gives an error, and hides no row.
+            self._run("DELETE FROM ONLY {}", table)
+            if not self._run("SELECT 1 FROM ONLY {} LIMIT 1", table).fetchall():
+                return
+            raise psycopg.Rollback
+        with self.connection.transaction():
+            self._lock(table)
+            self._run("TRUNCATE ONLY {}", table)
+        # The size is asked, since row security could hide rows from a query.
+        if self.connection.execute("SELECT pg_relation_size(%s::oid)", [table.oid]).fetchall() != [(0,)]:
+            message = "The copy had rows again as soon as it was emptied."
+            raise Refusal(Problem("publish-failed", message, "Remove the trigger or job that writes to it."))
 
-    def _run(self, statement: str) -> None:
-        self.connection.execute(SQL(statement).format(self._table))
+    def _lock(self, table: RemoteTable) -> None:
+        """Make sure that the name stands for this table until the transaction ends."""
+        self._run("LOCK TABLE ONLY {} IN ROW EXCLUSIVE MODE", table)
+        if self._oid_of(table.identifier) != table.oid:
+            raise Refusal(Problem("publish-failed", "The copy was renamed or replaced just now.", "Try again."))
+
+    def _oid_of(self, table: Identifier) -> int:
+        ((oid,),) = self.connection.execute("SELECT to_regclass(%s)::oid", [table.as_string()]).fetchall()
+        return int(oid or 0)
+
+    def _run(self, statement: str, table: RemoteTable) -> psycopg.Cursor[Any]:
+        return self.connection.execute(SQL(statement).format(table.identifier))
 
 
 @contextmanager
-def connected(url: str, name: str, publication_id: UUID) -> Iterator[Copy]:
+def connected(url: str, name: str, publication_id: UUID, identity: Identity | None) -> Iterator[Copy]:
     """PostgreSQL's own messages are never passed on: they quote cells, and the destination's address."""
     try:
         given: dict[str, Any] = {
@@ -104,11 +183,8 @@ def connected(url: str, name: str, publication_id: UUID) -> Iterator[Copy]:
         }
         with psycopg.connect(**given, autocommit=True) as connection:
             connection.execute(f"SET standard_conforming_strings = on; SET lock_timeout = '{PATIENCE_SECONDS}s'")
-            ((namespace,),) = connection.execute("SELECT current_schema()").fetchall()
-            if namespace is None:
-                message = "No schema on the destination's search path exists, or is open to its user."
-                raise Refusal(Problem("publish-failed", message, "Ask the operator to check it."))
-            yield Copy(connection, namespace, name, f"[Published by Scrydon, {publication_id}. Keep this mark.]")
+            mark = f"[Published by Scrydon, {publication_id}. Keep this mark.]"
+            yield Copy(connection, name, mark, _database_of(connection), identity)
     except psycopg.Error as error:
         if error.sqlstate is None:
             fix = "Ask the operator to check that it is running, and its address and password."
@@ -116,6 +192,14 @@ def connected(url: str, name: str, publication_id: UUID) -> Iterator[Copy]:
         message = f"PostgreSQL refused it: {type(error).__name__} ({error.sqlstate})."
         fix = _FIXES.get(error.sqlstate, "The destination's log has the details.")
         raise Refusal(Problem("publish-failed", message, fix)) from None
+
+
+def _database_of(connection: psycopg.Connection[Any]) -> str:
+    try:
+        ((database,),) = connection.execute(_DATABASE).fetchall()
+    except (psycopg.errors.InsufficientPrivilege, psycopg.errors.UndefinedFunction):
+        return ""  # Some hosted services withhold the function. The mark alone then tells the copy.
+    return str(database)
 
 
 def _lines(rows: pl.DataFrame) -> bytes:

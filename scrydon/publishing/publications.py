@@ -46,6 +46,17 @@ def retry(*, actor: User, publication: Publication) -> None:
 
 
 @transaction.atomic
+def forget_copy(*, actor: User, publication: Publication) -> None:
+    """Go on without a copy that cannot be found, on the word of an admin that it is gone."""
+    require(publication.team, actor, Role.ADMIN)
+    if publication.copy_lost:
+        nothing_there = {"exposed": [], "stored_identity": {}, "version": None, "rows": 0, "published_at": None}
+        Publication.objects.filter(pk=publication.pk).update(stored_problems=[], **nothing_there)
+        _note("publication.copy_forgotten", actor, publication)
+        ask(publication)
+
+
+@transaction.atomic
 def stop(*, actor: User, publication: Publication) -> None:
     """The copy is removed, since nothing would take values back from it any more."""
     require(publication.team, actor, Role.ADMIN)

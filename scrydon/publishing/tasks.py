@@ -9,7 +9,8 @@ from scrydon.publishing.models import Publication
 
 @every(timedelta(minutes=5))
 def retry_failed() -> None:
+    """Run the publications that failed, and those whose copy was written before its identity was kept."""
     for publication in Publication.objects.all():
-        if publication.problems and not publication.working:
+        if (publication.problems or not publication.identity) and not publication.working:
             with transaction.atomic():
                 publications.ask(publication)

@@ -48,5 +48,7 @@ def publications_of(request: TeamRequest, table_id: UUID) -> HttpResponse:
 def act(request: TeamRequest, table_id: UUID, publication_id: UUID, action: str) -> HttpResponse:
     publication = get_object_or_404(frame.team_table(request, table_id, Role.ADMIN).publications, pk=publication_id)
     service = publications.retry if action == "retry" else publications.stop
+    if action == "retry" and "copy_is_gone" in request.POST:
+        service = publications.forget_copy
     service(actor=request.user, publication=publication)
     return redirect("publishing:table", table_id)

@@ -29,9 +29,11 @@ PROTECTED = {
 
 @pytest.fixture
 def there(postgres_url, monkeypatch):
-    """Runs a statement in the destination."""
-    monkeypatch.setenv("SCRYDON_DESTINATIONS", f"warehouse={postgres_url}")
+    """Runs a statement in the destination, as its administrator. Scrydon is an ordinary user, named as the database."""
+    user = postgres_url.rpartition("/")[2]
+    monkeypatch.setenv("SCRYDON_DESTINATIONS", f"warehouse={postgres_url}?user={user}&password=secret")
     with psycopg.connect(postgres_url, autocommit=True) as connection:
+        connection.execute(f"CREATE USER {user} PASSWORD 'secret'; GRANT ALL ON SCHEMA public TO {user}")
         yield lambda statement: (found := connection.execute(statement)).description and found.fetchall()
 
 
@@ -167,7 +169,7 @@ def test_a_purged_tables_copy_goes_once_its_destination_is_back(
     monkeypatch.setenv("SCRYDON_DESTINATIONS", f"warehouse={postgres_url}_gone")
     purging.purge_table(actor=None, table=people)
     run_jobs()
-    assert problems() == ["destination-unreachable"]
+    assert problems() == ["copy-not-emptied", "destination-unreachable"]
     monkeypatch.setenv("SCRYDON_DESTINATIONS", f"warehouse={postgres_url}")
     tasks.retry_failed()
     run_jobs()
@@ -189,6 +191,99 @@ def test_another_admin_takes_over_on_the_page(people, there, admin, owner, analy
     run_jobs()
     assert there("SELECT DISTINCT city FROM people") == [("[REDACTED]",)]
     assert "Up to date" in client_of(owner).get(page).text
+
+
+MOVE = "CREATE SCHEMA other; GRANT ALL ON SCHEMA other TO public; ALTER TABLE people SET SCHEMA other"
+OWN_SCHEMA = "DO $$ BEGIN EXECUTE format('CREATE SCHEMA AUTHORIZATION %I', current_database()); END $$"
+NEW_COMMENT = "COMMENT ON TABLE people IS 'Ours now'"
+KEEP_ROWS = "CREATE RULE keep AS ON DELETE TO people DO INSTEAD NOTHING"
+CHANGES_THERE = {
+    "new comment": (NEW_COMMENT, "people"),
+    "moved": (MOVE, "other.people"),
+    "renamed, with a new comment": (f"{NEW_COMMENT}; ALTER TABLE people RENAME TO staff", "staff"),
+    "schema of the user's name": (OWN_SCHEMA, "public.people"),
+    "row security": ("ALTER TABLE people ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY", "people"),
+    "replicated": ("ALTER TABLE people DROP CONSTRAINT people_pkey; CREATE PUBLICATION p FOR TABLE people", "people"),
+    "rule against deleting": (KEEP_ROWS, "people"),
+}
+
+
+@pytest.fixture
+def page_text(people, admin, client_of):
+    return lambda: client_of(admin).get(reverse("publishing:table", args=[people.pk])).text
+
+
+@pytest.mark.parametrize(("change", "copy"), CHANGES_THERE.values(), ids=CHANGES_THERE)
+def test_a_withdrawn_value_leaves_the_copy_whatever_was_done_to_it(people, publish, there, edit, change, copy):
+    publish(people)
+    there(change)
+    there(f"CREATE VIEW public.cities AS SELECT city FROM {copy}")  # So that the publish itself fails.
+    edit(city=Edit(classification="restricted"))
+    assert (there("SELECT * FROM cities"), problems()) == ([], ["publish-failed"])
+
+
+@pytest.mark.parametrize("case", ["new comment", "moved", "renamed, with a new comment", "schema of the user's name"])
+def test_the_copy_is_followed_and_no_second_one_is_made(people, publish, there, load, admin, run_jobs, case):
+    change, copy = CHANGES_THERE[case]
+    tables = "SELECT count(*) FROM pg_stat_user_tables"
+    publish(people)
+    there(change)
+    load("id,city,code,pay\n3,Turku,c-3,1\n")
+    assert (there(f"SELECT count(*) FROM {copy}"), there(tables), problems()) == ([(3,)], [(1,)], [])
+    publications.stop(actor=admin, publication=Publication.objects.get())
+    run_jobs()
+    assert there(tables) == [(0,)]
+
+
+def test_a_copy_that_could_not_be_emptied_is_not_called_empty(people, publish, there, edit, page_text, run_jobs):
+    publish(people)
+    there(f"{KEEP_ROWS}; CREATE TABLE visits (person bigint REFERENCES people)")
+    edit(city=Edit(classification="restricted"))
+    assert problems() == ["copy-not-emptied", "publish-failed"]
+    assert ("Not emptied" in page_text(), "emptied, because" in page_text()) == (True, False)
+    there("DROP TABLE visits")
+    tasks.retry_failed()
+    run_jobs()
+    assert ("Oslo" in str(there("SELECT * FROM people")), "Up to date" in page_text()) == (False, True)
+
+
+def test_a_copy_with_no_identity_is_found_by_its_mark_and_its_duplicate_is_emptied(people, publish, there, run_jobs):
+    publish(people)
+    Publication.objects.update(stored_identity={})
+    ((comment,),) = there("SELECT obj_description('people'::regclass)")
+    there(f"{MOVE}; CREATE TABLE people (LIKE other.people); COMMENT ON TABLE people IS '{comment}'")
+    there("DO $$ BEGIN EXECUTE format('ALTER TABLE people OWNER TO %I', current_database()); END $$")
+    tasks.retry_failed()
+    run_jobs()
+    assert (there("SELECT id FROM people"), there("SELECT id FROM other.people")) == ([(1,), (2,)], [])
+    assert Publication.objects.get().identity.namespace == "public"
+
+
+def test_a_copy_that_was_only_believed_to_be_empty_is_emptied(people, publish, there, run_jobs):
+    publish(people)
+    there(CHANGES_THERE["row security"][0])
+    Publication.objects.update(stored_identity={}, version=None, rows=0)
+    tasks.retry_failed()
+    run_jobs()
+    assert (there("SELECT * FROM people"), problems()) == ([], ["publish-failed"])
+
+
+@pytest.mark.parametrize("identity", ["none", "of another database"])
+def test_a_copy_that_cannot_be_accounted_for_is_reported_until_an_admin_says_it_is_gone(
+    people, publish, there, edit, page_text, admin, client_of, run_jobs, identity
+):
+    publish(people)
+    publication = Publication.objects.get()
+    elsewhere = publication.stored_identity | {"database": "1/1"}
+    Publication.objects.update(stored_identity={} if identity == "none" else elsewhere)
+    there(NEW_COMMENT)
+    edit(city=Edit(classification="restricted"))
+    assert problems() == ["copy-not-emptied", "copy-not-found"]
+    assert (there("SELECT count(*) FROM people"), "The copy is gone" in page_text()) == ([(2,)], True)
+    there("DROP TABLE people")
+    client_of(admin).post(reverse("publishing:retry", args=[people.pk, publication.pk]), {"copy_is_gone": ""})
+    run_jobs()
+    assert (there("SELECT id FROM people"), problems()) == ([(1,), (2,)], [])
 
 
 def test_a_wrong_destination_is_refused_without_quoting_its_password(monkeypatch):
