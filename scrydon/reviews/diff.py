@@ -13,7 +13,7 @@ from scrydon.governance import CLEAR, MASKS, higher, is_sensitive, mask_for
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews import comments
 from scrydon.reviews.models import Comment
-from scrydon.tables.differences import PROTECTIVE, Difference
+from scrydon.tables.differences import Difference
 from scrydon.tables.models import Kind, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.tables.records import Dismissal
@@ -147,11 +147,6 @@ class Diff:
         places = {name: place for place, name in enumerate(self.lines, 1)}
         ranks = {risk.reason: places.get(risk.column, 0) for risk in self.change.risks}
         return sorted(self.view.reasons, key=lambda reason: ranks.get(reason, 0))
-
-    @cached_property
-    def undone(self) -> list[str]:
-        """The amendments of earlier rounds that are not kept, less those that are among the reasons already."""
-        return [str(each) for each in self.view.undone if each.amended.field not in PROTECTIVE]
 
     def sampled(self, view: ChangeView, lines: Sequence[Line]) -> list[Line]:
         """The lines that the file has values for, now holding the first few as that view shows them.

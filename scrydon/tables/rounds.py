@@ -33,7 +33,7 @@ class Undone:
         amended = self.amended
         return (
             f"{self.by or 'The operator'} amended the {amended.field} of {amended.column or 'the table'}"
-            f" to {amended.new or 'none'}, and this round has {self.now or 'none'} instead."
+            f" to “{amended.new or 'none'}”, and this round has “{self.now or 'none'}” instead."
         )
 
 
@@ -78,8 +78,11 @@ def undone(previous: Change | None, proposed: Classified) -> list[Undone]:
 
 def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk]:
     """A level or mask that a reviewer set cannot be taken back without a reviewer seeing it."""
-    found = undone(previous, proposed)
-    return [Risk(str(each), each.amended.column) for each in found if each.amended.field in PROTECTIVE]
+    return [
+        Risk(f"A reviewer's amendment to the {each.field} of {each.column or 'the table'} is not kept.", each.column)
+        for each in (found.amended for found in undone(previous, proposed))
+        if each.field in PROTECTIVE
+    ]
 
 
 def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:

@@ -1,6 +1,9 @@
 """What is carried from one round of a change to the next, and who is named for it."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from ingest.schema import Edit
 from scrydon.reviews import comments
@@ -64,9 +67,7 @@ def test_undoing_a_reviewers_level_needs_review_even_under_other_names(upload, a
     assert desk.standing.proposal.needs_review
     second = desk.confirm()
     assert (second.table_name, second.status, second.previous) == ("offices", Status.WAITING, first)
-    assert second.reasons == [
-        "admin amended the classification of town to confidential, and this round has internal instead."
-    ]
+    assert second.reasons == ["A reviewer's amendment to the classification of town is not kept."]
     approve(second, admin)
     assert second.status == Status.APPLIED
 
@@ -106,7 +107,7 @@ def test_the_author_is_shown_an_amendment_and_the_reviewer_its_undoing(desk, adm
     assert "city description none → Of the office" in send_back(desk, first, admin)
     desk.edit("city", description="Of birth")
     page = client_of(admin).get(desk.confirm().get_absolute_url()).text
-    assert "admin amended the description of city to Of the office, and this round has Of birth instead." in page
+    assert "admin amended the description of city to “Of the office”, and this round has “Of birth” instead." in page
 
 
 def test_a_purge_reaches_the_earlier_rounds_of_a_new_table(desk, admin, owner):
@@ -118,3 +119,13 @@ def test_a_purge_reaches_the_earlier_rounds_of_a_new_table(desk, admin, owner):
     assert not Comment.objects.exists()
     purging.purge_table(actor=owner, table=Table.objects.get())
     assert not Change.objects.exists()
+
+
+def test_rounds_that_were_stored_without_links_get_them(desk, admin):
+    first = desk.confirm()
+    send_back(desk, first, admin)
+    second = desk.confirm()
+    approve(second, admin)
+    Change.objects.update(previous=None, led_to=None)
+    import_module("scrydon.tables.migrations.0003_link_rounds").link(apps, None)
+    assert list(Change.objects.values_list("previous", "led_to")) == [(first.pk, None), (None, second.table_id)]
