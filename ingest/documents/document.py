@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ingest.blocks import Field, fields_for
 from ingest.names import physical_names
@@ -88,6 +88,13 @@ class Document:
                 if place not in matched and free[label]:
                     matched[place] = free[label].popleft()
         return matched
+
+
+def with_names(columns: Sequence[Declared]) -> list[Declared]:
+    """Name each column that has no name yet as an upload would: `Price $` and `Price %` become Price and Price_2."""
+    given = [column.name for column in columns if column.name]
+    derived = iter(physical_names((column.header for column in columns if not column.name), taken=given))
+    return [replace(column, name=column.name or next(derived)) for column in columns]
 
 
 def _fold(header: str) -> str:

@@ -8,9 +8,9 @@ from typing import Any, get_type_hints
 import msgspec
 
 from ingest import limits
-from ingest.documents.document import Declared, Document
+from ingest.documents.document import Declared, Document, with_names
 from ingest.documents.syntax import load, wrong_document
-from ingest.names import name_problem, physical_name
+from ingest.names import name_problem
 from ingest.options import SETTINGS, Options, from_typed
 from ingest.problems import Refusal, refuse
 from ingest.schema import Edit
@@ -39,7 +39,8 @@ def parse(text: str | bytes) -> Document:
     limits.COLUMNS.enforce(len(entries))
     questions = _converted(top.get("questions", []), list[dict[str, Any]], "questions")
     assumed = {str(question.get("key")): question.get("assumed_type") for question in questions}
-    columns = [_column(entry, place, assumed) for place, entry in enumerate(entries, 1)]
+    named = with_names([_column(entry, place, assumed) for place, entry in enumerate(entries, 1)])
+    columns = [replace(column, edit=replace(column.edit, name=column.name)) for column in named]
     document = Document(
         _options(top), _with_key(columns, _converted(top.get("primary_key", []), tuple[str, ...], "primary_key"))
     )
@@ -71,11 +72,11 @@ def _column(entry: Any, place: int, assumed_types: dict[str, Any]) -> Declared:
     except Refusal as refusal:
         raise Refusal(*(replace(problem, column=key, setting=None) for problem in refusal.problems)) from None
     name = edit.name or ""
-    if not name or ("header" not in given and name_problem(name)):
-        name = physical_name(header)  # By hand, people give the header as the name.
+    if "header" not in given and name_problem(name):
+        name = ""  # By hand, people give the header as the name. `with_names` makes a name from it.
     # The type of a column in doubt rests on a guess: enforcing BIGINT would settle what 1,234 means.
     in_doubt = str(edit.type) == assumed_types.get(key)
-    return Declared(name, header, key, replace(edit, name=name, type=None if in_doubt else edit.type))
+    return Declared(name, header, key, replace(edit, type=None if in_doubt else edit.type))
 
 
 def _edit(given: dict[str, Any]) -> Edit:

@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 
 from ingest import documents
-from ingest.documents.document import Declared
+from ingest.documents.document import Declared, with_names
 from ingest.limits import MB
-from ingest.names import physical_name
+from ingest.names import name_problem
 from ingest.options import Options
 from ingest.schema import Edit, Schema
 from scrydon.governance.levels import INTERNAL
@@ -72,7 +72,7 @@ class NewColumnForm(TypedForm):
             name: self.cleaned_data[name] for name in ("primary_key", "classification") if name in self.changed_data
         }
         edit = Edit(type=self.cleaned_data["type"], nullable=False if self.cleaned_data["not_null"] else None, **chosen)
-        return Declared(physical_name(header), header, header, edit)
+        return Declared("" if name_problem(header) else header, header, header, edit)
 
 
 NewColumns = forms.formset_factory(
@@ -93,5 +93,5 @@ class ColumnsForm(NewTableForm):
         return self.cleaned_data
 
     def schema(self) -> Schema:
-        columns = tuple(form.declared() for form in self.columns if form.has_changed())
-        return documents.Document(Options(), columns).schema()
+        columns = with_names([form.declared() for form in self.columns if form.has_changed()])
+        return documents.Document(Options(), tuple(columns)).schema()
