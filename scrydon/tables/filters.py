@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Self
 
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from ingest import column_types
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
-from ingest.types import NESTED, STRING, TEXTS, Reading
+from ingest.types import DATE, DATETIME, NESTED, STRING, TEXTS, TIMESTAMP, Reading, Spelling
 
 OPERATORS = {
     "eq": "is",
@@ -33,6 +34,9 @@ _COMPARISONS: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     "gt": operator.gt,
     "ge": operator.ge,
 }
+_NULL_TESTS = {"eq": "null", "ne": "filled"}
+"""What "is" and "is not" mean when NULL follows them."""
+_DAY_ALONE = Reading(DATE, Spelling(times=False))
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,18 @@ class Filter:
     """Spelled as an export spells it."""
 
     def __str__(self) -> str:
-        return f"{self.column} {OPERATORS[self.operator]} {self.value}".strip()
+        """Put the filter into words. Text that would pass for a test for NULL is in quotes."""
+        value = f'"{self.value}"' if "null" in self.value.lower().split() else self.value
+        return f"{self.column} {OPERATORS[self.operator]} {value}".strip()
+
+    @classmethod
+    def from_form(cls, column: str, test: str, typed: str) -> Self:
+        """Make the filter that a page's three fields ask for. NULL is what the grid shows, and "NULL" is text."""
+        if test in _NULL_TESTS.values():
+            return cls(column, test)
+        if test in _NULL_TESTS and _is_null_word(typed):
+            return cls(column, _NULL_TESTS[test])
+        return cls(column, test, _unquoted(typed) if _is_null_word(_unquoted(typed)) else typed)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -53,8 +68,13 @@ class Filter:
         # The sign is taken whole: the end of one that is mistyped must not pass for the start of the value.
         found = re.fullmatch(r"(\w+)\s*([=!<>~]++)\s*(.+)", text.strip(), re.DOTALL)
         if found and found[2] in _SIGNS:
-            quoted = re.fullmatch(r"""(['"])(.*)\1""", found[3], re.DOTALL)
-            return cls(found[1], _SIGNS[found[2]], quoted[2] if quoted else found[3])
+            column, test, value = found[1], _SIGNS[found[2]], found[3]
+            if test in _NULL_TESTS and _is_null_word(value):  # A script sees no rows first, so nothing is guessed.
+                fix = f"For empty cells, write {column} {OPERATORS[test]} null. For the text, put it in quotes."
+                raise Refusal(
+                    Problem("wrong-filter", "NULL can mean two things here.", fix, value=text, setting="where")
+                )
+            return cls(column, test, _unquoted(value))
         fix = "Write it like city=Oslo, total>=10, name~ann or email is null. A value may be in quotes."
         raise Refusal(Problem("wrong-filter", "This filter cannot be read.", fix, value=text, setting="where"))
 
@@ -72,9 +92,21 @@ def column_named(name: str, columns: Sequence[Column]) -> Column:
     raise Refusal(Problem("unknown-column", "The table has no such column.", "Check its name.", column=name))
 
 
+def _is_null_word(text: str) -> bool:
+    return text.strip().lower() == "null"
+
+
+def _unquoted(text: str) -> str:
+    quoted = re.fullmatch(r"""(['"])(.*)\1""", text, re.DOTALL)
+    return quoted[2] if quoted else text
+
+
 def _condition(wanted: Filter, column: Column) -> pl.Expr:
     values = pl.col(column.name)
     if wanted.operator in _COMPARISONS:
+        if column.type in (DATETIME, TIMESTAMP) and (day := _day(wanted.value)):
+            # A day stands for all of its moments. A TIMESTAMP's day is that in UTC, as the grid shows it.
+            return _COMPARISONS[wanted.operator](values.dt.date(), pl.lit(day))
         return _COMPARISONS[wanted.operator](values, _typed(wanted.value, column))
     if wanted.operator == "contains":
         text = values.map_batches(column_types.as_text, pl.String, is_elementwise=True)
@@ -82,6 +114,12 @@ def _condition(wanted: Filter, column: Column) -> pl.Expr:
     if wanted.operator in ("null", "filled"):
         return values.is_null() if wanted.operator == "null" else values.is_not_null()
     raise Refusal(Problem("unknown-operator", f"{wanted.operator!r} is not a test.", f"Use {', '.join(OPERATORS)}."))
+
+
+def _day(text: str) -> date | None:
+    """Return the day that the text names, unless it has a time too or is no date."""
+    day: date | None = column_types.parse(pl.Series([text]), _DAY_ALONE).values.item()
+    return day
 
 
 def _typed(text: str, column: Column) -> pl.Expr:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import UNSET, UnsetType
 
 from ingest import store
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Column, Schema
+from ingest.store.conversion import conformed
 from scrydon.accounts.models import User
 from scrydon.governance import Sight, higher
 from scrydon.governance.levels import is_lower
@@ -25,9 +27,21 @@ def restore(*, actor: User | None, table: Table, version: int, key: str = "") ->
     )
 
 
-def delete_rows(*, actor: User | None, table: Table, filters: Sequence[Filter], count: int, key: str = "") -> Change:
-    """`count` is what the person was shown, from `TableView.count`. No filter means every row."""
-    request = Deletion(tuple(filters), count)
+def delete_rows(
+    *,
+    actor: User | None,
+    table: Table,
+    filters: Sequence[Filter],
+    count: int,
+    version: int | None = None,
+    key: str = "",
+) -> Change:
+    """Delete the rows that the person was shown, or none. No filter means every row.
+
+    They were shown the `count` rows that the filters match in `version`, which is by default the one that `table` was
+    at when it was fetched.
+    """
+    request = Deletion(tuple(filters), count, version or table.current.number)
     return changes.submit(actor=actor, team=table.team, table=table, kind=Kind.DELETE, request=request, key=key)
 
 
@@ -69,6 +83,8 @@ class Restore:
 class Deletion:
     filters: tuple[Filter, ...]
     count: int
+    version: int | UnsetType = UNSET
+    """The version in which the rows were shown. A deletion that has waited since release 0.1.0 names none."""
 
     def effect(self, scene: Scene) -> Effect:
         table, sight = scene.existing, Sight.of(scene.author, scene.team)
@@ -85,8 +101,34 @@ class Deletion:
         if count != self.count:
             message = f"The filter now matches {counted(count, 'row')}, not {self.count:,}, so nothing was deleted."
             raise Refusal(Problem("count-changed", message, "Look at the rows, then try again."))
+        if not self._matches_rows_shown(table, sight, doomed):
+            message = "The rows that the filter matches have changed since they were shown, so nothing was deleted."
+            raise Refusal(Problem("rows-changed", message, "Look at the rows, then try again."))
         return Effect(
             outcome=Outcome(summary=f"Delete {counted(count, 'row')}", schema=table.schema, level=table.level),
             risks=(Risk(f"The change deletes {counted(count, 'row')}."),),
             commit=lambda _, stamp: store.delete(table.stored, doomed, stamp),
         )
+
+    def _matches_rows_shown(self, table: Table, sight: Sight, doomed: pl.Expr) -> bool:
+        """Tell whether the filters match the same rows now as in the version that was shown.
+
+        Only the key and the columns that the author sees in clear are compared. Otherwise a refusal would tell whether
+        a masked value has changed, and so whether a guess that was written over it was right.
+        """
+        if self.version is UNSET or self.version == table.current.number:
+            return True
+        shown = table.version(self.version)
+        protected = table.protected(shown.schema_version.classified, shown.number)
+        masked = {c.name for c in (*protected, *table.schema.included) if not sight.in_clear(c, table.level)}
+        if shown.purged or not masked.isdisjoint(doomed.meta.root_names()):
+            return False
+        compared = [column.name for column in table.schema.included if column.primary_key or column.name not in masked]
+        then = conformed(store.Table(table.location, shown.snapshot), table.schema)
+        return _checksum(then.filter(doomed), compared) == _checksum(table.stored.rows().filter(doomed), compared)
+
+
+def _checksum(rows: pl.LazyFrame, names: Sequence[str]) -> tuple[int, ...]:
+    """Return the number of rows and a sum of their hashes, in flat memory. It holds only within one process."""
+    hashes = [pl.struct(names).hash().cast(pl.Int128).sum().alias("hashes")] if names else []
+    return rows.select(pl.len(), *hashes).collect(engine="streaming").row(0)

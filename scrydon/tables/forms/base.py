@@ -65,6 +65,7 @@ def _example(problem: Problem) -> str:
 
 class DeletionForm(TableForm):
     count = forms.IntegerField(min_value=0, max_value=2**63 - 1)
+    shown_version = forms.IntegerField(min_value=1)
 
 
 class LevelForm(TableForm):

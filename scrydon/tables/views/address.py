@@ -18,7 +18,6 @@ from scrydon.tables.reading import Query, TableView
 COLUMNS_A_PAGE = 100
 MOST_DIGITS = 15
 FILTER_PARTS = ("column", "test", "value")
-WITHOUT_VALUE = ("null", "filled")
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Address:
         parts = list(zip_longest(*map(self.given.getlist, FILTER_PARTS)))
         if any(None in each or each[1] not in OPERATORS for each in parts):
             raise Refusal(Problem("wrong-filter", "A filter in this address cannot be read.", "Set it again."))
-        return tuple(Filter(column, test, "" if test in WITHOUT_VALUE else value) for column, test, value in parts)
+        return tuple(Filter.from_form(*each) for each in parts)
 
     @property
     def query(self) -> Query:
@@ -51,9 +50,9 @@ class Address:
     def without(self, unwanted: Filter) -> str:
         others = self.given.copy()
         others.pop("page", None)
-        kept = [each for each in self.filters if each != unwanted]
-        for name, field in zip(FILTER_PARTS, ("column", "operator", "value"), strict=True):
-            others.setlist(name, [getattr(each, field) for each in kept])
+        for name in FILTER_PARTS:
+            typed = zip(self.given.getlist(name), self.filters, strict=True)
+            others.setlist(name, [text for text, each in typed if each != unwanted])
         return f"?{others.urlencode()}"
 
     def columns(self, columns: Sequence[Column]) -> "Page[Column]":

@@ -73,9 +73,9 @@ def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
     form = DeletionForm(request.POST or None)
     if form.is_valid():
         with form.showing_refusal():
-            count = form.cleaned_data["count"]
+            count, version = form.cleaned_data["count"], form.cleaned_data["shown_version"]
             change = undoing.delete_rows(
-                actor=request.user, table=table, filters=address.filters, count=count, key=form.key
+                actor=request.user, table=table, filters=address.filters, count=count, version=version, key=form.key
             )
             return go_on(request, change, "tables:data", f"Deleted {counted(count, 'row')}. History can undo this.")
     sheet = _sheet(request, table, address, DOOMED_ROWS_SHOWN)

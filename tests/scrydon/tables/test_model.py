@@ -54,6 +54,7 @@ def test_the_table_and_its_history_always_agree_with_a_plain_model(load, script)
             undoing.restore(actor=None, table=table, version=number)
             versions.append(versions[number - 1])
         elif action == "delete" and (count := sum(row["id"] <= argument for row in rows)):
+            table.refresh_from_db()
             undoing.delete_rows(actor=None, table=table, filters=[Filter("id", "le", str(argument))], count=count)
             versions.append((columns, [row for row in rows if row["id"] > argument]))
         elif action not in ("restore", "delete"):

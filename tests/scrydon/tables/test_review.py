@@ -49,6 +49,7 @@ def test_an_analysts_load_waits_only_if_it_is_risky(plain, load, analyst, admin,
 
 def test_other_risky_changes_wait_too(plain, load, rows, analyst, admin):
     load("id,n\n3,30\n")
+    plain.refresh_from_db()
     deletion = undoing.delete_rows(actor=analyst, table=plain, filters=[Filter("n", "gt", "10")], count=2)
     assert len(rows(plain)) == 3
     approve(deletion, admin)

@@ -96,7 +96,7 @@ VISITS = {
     "tables:new_from_document": get(),
     "tables:data": get(*GRID) + get(table_id=KEYED),
     "tables:row": get("version=1", "sort=-code"),
-    "tables:delete_rows": get(GRID[3]) + post({"count": 1}, query=GRID[3]),
+    "tables:delete_rows": get(GRID[3]) + post({"count": 1, "shown_version": 1}, query=GRID[3]),
     "tables:export": get("version=1", format=list(FORMATS)) + get(*GRID),
     "tables:template": get(),
     "tables:schema": get("find=zq"),
