@@ -1,7 +1,7 @@
 """What a format hands on: a file as blocks of cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -11,6 +11,10 @@ from ingest.problems import Problem
 from ingest.types import ColumnType
 
 BLOCK_BYTES = 10 * 1024 * 1024
+BLOCK_ROWS = 250_000
+"""A block ends here even if it has few bytes, since a blank line or a bad row takes far more memory than its text."""
+BLOCK_CELLS = 4_000_000
+"""A block ends here too, since an empty cell takes memory although it takes no room in the file."""
 SAMPLE_BYTES = 1024 * 1024
 """The sample ends here even if it has fewer rows than were asked for, so that a reparse is always quick."""
 
@@ -39,7 +43,7 @@ def fields_for(headers: Iterable[str]) -> list[Field]:
     return list(found.values())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reject:
     """A row that could not be split into the file's columns."""
 
@@ -89,6 +93,27 @@ class Cells:
 
     def row_numbers(self) -> pl.Series:
         return pl.int_range(1, self.height + 1, eager=True) if self.rows is None else self.rows.cast(pl.Int64)
+
+    def split(self, most_rows: int) -> Iterator["Cells"]:
+        """Yield the same rows as blocks of at most `most_rows` rows.
+
+        The first block carries the notices and the count of skipped rows, since those are only added up.
+        """
+        numbers, done = self.row_numbers(), 0
+        for start in range(0, max(self.height, 1), most_rows):
+            rows = numbers.slice(start, most_rows)
+            end = self.span if start + most_rows >= self.height else rows[-1]
+            yield replace(
+                self,
+                columns={each: column.slice(start, most_rows) for each, column in self.columns.items()},
+                height=len(rows),
+                span=end - done,
+                rows=rows - done,
+                rejects=tuple(replace(each, row=each.row - done) for each in self.rejects if done < each.row <= end),
+                skipped=0 if start else self.skipped,
+                notices=() if start else self.notices,
+            )
+            done = end
 
 
 @dataclass(frozen=True)

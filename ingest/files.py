@@ -38,6 +38,8 @@ def checked(
     with TemporaryDirectory(prefix="scrydon-") as name:
         needs_parts = keep_rows or any(edit.primary_key for edit in edits.values())
         findings = scan(reader, edits, Path(name) if needs_parts else None, explain=not keep_rows, progress=progress)
+        for source in sources:
+            source.refuse_if_changed()
         if document and (problems := [*document.missing(findings.schema), *findings.schema.problems()]):
             raise Refusal(*problems)
         yield CheckedFiles(reader, findings, Path(name))

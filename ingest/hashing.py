@@ -1,21 +1,16 @@
 """The SHA-256 of files. Of several, it is that of their bytes one after another."""
 
 import hashlib
-import mmap
+import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import cast
 
 from ingest.source import Source
 
-if TYPE_CHECKING:
-    from ingest.s3 import S3Path
-
-_AT_ONCE = 64 * 1024 * 1024
+_AT_ONCE = 32 * 1024 * 1024
 """Large, because after each piece this thread waits for its turn in the interpreter."""
 
 
@@ -32,23 +27,20 @@ def hashing(sources: Sequence[Source], known: str = "") -> Iterator[Future[str]]
 
 def sha256_of(sources: Sequence[Source], abandoned: Event | None = None) -> str:
     sha256 = hashlib.sha256()
-    for piece in (piece for source in sources for piece in _pieces(source.path)):
+    for piece in (piece for source in sources for piece in _pieces(source)):
         if abandoned and abandoned.is_set():
             break
         sha256.update(piece)
     return sha256.hexdigest()
 
 
-def _pieces(path: "Path | S3Path") -> Iterator[bytes | mmap.mmap]:
-    """A file's bytes, each piece good until the next. Mapped, they need not be copied first."""
-    size = path.stat().st_size
+def _pieces(source: Source) -> Iterator[memoryview]:
+    """Yield a file's bytes in one buffer, so that each piece is valid only until the next."""
+    source.refuse_if_changed()
+    size = source.path.stat().st_size
     if not size:  # A pipe has none, and to open it could wait for ever.
         return
-    with path.open("rb") as file:
-        if not isinstance(path, Path):
-            yield from iter(partial(file.read, _AT_ONCE), b"")
-            return
-        for start in range(0, size, _AT_ONCE):
-            length = min(_AT_ONCE, size - start)
-            with mmap.mmap(file.fileno(), length, mmap.MAP_PRIVATE, mmap.PROT_READ, offset=start) as piece:
-                yield piece
+    buffer = memoryview(bytearray(min(size, _AT_ONCE)))
+    with source.open() as file:
+        while count := cast(io.BufferedReader, file).readinto(buffer):
+            yield buffer[:count]

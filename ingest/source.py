@@ -1,9 +1,28 @@
-"""A file to read."""
+"""A file to read, and the guard that refuses it if it changes while it is being read."""
 
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import IO, Any, NamedTuple, Self
+
+from ingest.problems import Problem, Refusal
+
+
+class FileVersion(NamedTuple):
+    """What the file system records about a file. Any write changes it, even one that puts the old date back."""
+
+    inode: int
+    size: int
+    modified: int
+    status_changed: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Self:
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @dataclass(frozen=True)
@@ -13,7 +32,53 @@ class Source:
     """What the person calls it. Its extension is a hint to the format; it never chooses a path."""
     partial: bool = False
     """The rest is still arriving, so the end of these bytes is not the end of the file. Only the sample is read."""
+    version: FileVersion | None = None
+    """The version that every read must see. It is None for Scrydon's own copies, which nobody else writes to."""
 
     @classmethod
     def at(cls, path: str | PathLike[str]) -> Self:
-        return cls(Path(path), Path(path).name)
+        """Return a person's own file as it is now. It is refused if another program changes it from now on."""
+        path = Path(path)
+        return cls(path, path.name, version=FileVersion.of(path.stat()) if path.is_file() else None)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open the stored bytes. A read raises a Refusal rather than return bytes of another version of the file.
+
+        Never map the file into memory: the process is killed if a mapped file is cut short.
+        """
+        self.refuse_if_changed()
+        with io.BufferedReader(_GuardedFile(self)) if self.version else self.path.open("rb") as file:
+            yield file
+
+    def refuse_if_changed(self) -> None:
+        """Raise a Refusal if the file has been written to, replaced or deleted since it was chosen."""
+        if self.version and Source.at(self.path).version != self.version:
+            raise _file_changed(self.name)
+
+
+class _GuardedFile(io.FileIO):
+    """A file that checks its version after each read. `BufferedReader` reads only through these two methods."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source.path)
+        self._source = source
+
+    def readinto(self, buffer: Any, /) -> int:
+        count = super().readinto(buffer)
+        self._refuse_if_changed()
+        return count
+
+    def readall(self) -> bytes:
+        data = super().readall()
+        self._refuse_if_changed()
+        return data
+
+    def _refuse_if_changed(self) -> None:
+        if FileVersion.of(os.fstat(self.fileno())) != self._source.version:
+            raise _file_changed(self._source.name)
+
+
+def _file_changed(name: str) -> Refusal:
+    message = f"The file {name!r} changed while it was being read, so none of it was used."
+    return Refusal(Problem("file-changed", message, "Wait until it has been written in full, and try again."))

@@ -8,11 +8,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Literal, cast
 
 from ingest import limits
 from ingest.problems import Problem, Refusal
+from ingest.source import Source
 
 _PIECE_BYTES = 256 * 1024
 
@@ -21,12 +21,11 @@ _PIECE_BYTES = 256 * 1024
 class Content:
     """What a format reads. It holds no open file, so it can be pickled."""
 
-    path: Path
+    source: Source
     name: str
     """The name of the unpacked file."""
     size: int
     """In bytes, as stored."""
-    partial: bool = False
     packing: Literal["", "gzip", "zip"] = ""
     member: str = ""
     """The data file's place in a zip."""
@@ -34,12 +33,17 @@ class Content:
     """Of a text format; empty while nothing but ASCII has been seen. See `decoding`."""
 
     @property
+    def partial(self) -> bool:
+        """Tell whether the rest of the file is still being uploaded."""
+        return self.source.partial
+
+    @property
     def extension(self) -> str:
         return self.name.rpartition(".")[2].lower() if "." in self.name else ""
 
     @contextmanager
     def open(self) -> Iterator["Stream"]:
-        with self.path.open("rb") as stored:
+        with self.source.open() as stored:
             if self.packing == "zip":
                 with zipfile.ZipFile(stored) as archive, archive.open(self.member) as member:
                     yield Stream(self, stored, member)
@@ -57,7 +61,7 @@ class Content:
     def seekable(self) -> Iterator[IO[bytes]]:
         """For formats that are read out of order. A packed file is unpacked into a temporary one, on each call."""
         if not self.packing:
-            with self.path.open("rb") as stored:
+            with self.source.open() as stored:
                 yield stored
             return
         with tempfile.TemporaryFile() as copy, self.open() as stream:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import polars as pl
 
-from ingest import limits
+from ingest import blocks, limits
 from ingest.blocks import Block, Cells, Field, Reader, Restart, fields_for
 from ingest.formats.json import objects
-from ingest.formats.wrapping import transformed
+from ingest.formats.records import block_rows
+from ingest.formats.wrapping import restarting_within, transformed
 from ingest.options import wrong_setting
 
 
@@ -23,17 +25,43 @@ class _Plan:
     """The keys of its objects, in the order first seen."""
     mixed: bool = False
     """Some values are not objects. They stay in the column itself."""
+    has_lists: bool = False
+    tallest: int = 0
+    """The most rows in a block."""
 
     def learn(self, cells: Cells) -> None:
+        self.tallest = max(self.tallest, cells.height)
         for each, column in cells.columns.items():
             self.headers[each.key] = each
             if each.key == self.column:
                 if column.dtype != pl.String:
                     raise wrong_setting("expand", f"names {self.column!r}, which holds {each.type} values, not objects")
-                parts, rest = _split(column)
+                parts, places = _objects_in(column)
                 self.names.update(dict.fromkeys(parts))
-                self.mixed = self.mixed or rest.count() > 0
-        limits.COLUMNS.enforce(len(self.headers) + len(self.names) - 1)
+                self.mixed = self.mixed or column.count() > len(places)
+                self.has_lists = self.has_lists or column.str.starts_with("[").any()
+        limits.COLUMNS.enforce(self.width)
+
+    @property
+    def width(self) -> int:
+        return len(self.headers) + len(self.names) - 1
+
+    @property
+    def outgrows_blocks(self) -> bool:
+        """Tell whether a block would have too many cells once the column is expanded."""
+        return self.tallest * len(self.names) > blocks.BLOCK_CELLS
+
+    def require_keys(self) -> None:
+        """Raise a Refusal if no row of the column holds an object with a key, since expanding would do nothing."""
+        if not self.names:
+            held = "lists, not objects" if self.has_lists else "no object with a key"
+            raise wrong_setting("expand", f"names {self.column!r}, which holds {held}")
+
+    def applied_to(self, reader: Reader) -> Reader:
+        """Return the reader with the column expanded, in shorter blocks if need be."""
+        return transformed(
+            _in_short_blocks(reader, block_rows(self.width)) if self.outgrows_blocks else reader, self.apply
+        )
 
     def fields(self) -> dict[str, Field]:
         headers = [f"{self.column}.{name}" for name in self.names]
@@ -61,22 +89,26 @@ def expanded(reader: Reader, earlier: Sequence[str]) -> Reader:
     for column in sorted(set(reader.options.expand), key=len):
         inner = tuple(f"{other}." for other in reader.options.expand if other.startswith(f"{column}."))
         own = (header for header in earlier if header.startswith(f"{column}.") and not header.startswith(inner))
-        reader = _from_sample(reader, column, [header.removeprefix(f"{column}.") for header in own])
+        known = [header.removeprefix(f"{column}.") for header in own]
+        reader = _from_sample(reader, column, known, remembered=column in earlier)
     return reader
 
 
-def _from_sample(reader: Reader, column: str, known: list[str]) -> Reader:
+def _from_sample(reader: Reader, column: str, known: list[str], *, remembered: bool) -> Reader:
     plan = _Plan(column, names=dict.fromkeys(known))
     plan.learn(reader.sample)
-    sampled = transformed(reader, plan.apply)
+    sampled = plan.applied_to(reader)
 
-    def blocks() -> Iterator[Block]:
+    def read_blocks() -> Iterator[Block]:
         whole, settled = _from_every_row(reader, column, known)
-        if settled is not reader or (whole.fields(), whole.mixed) != (plan.fields(), plan.mixed):
-            raise Restart(transformed(settled, whole.apply))
+        if not remembered:  # A table may remember such a setting from when it was accepted, and must still load.
+            whole.require_keys()
+        as_sampled = (whole.fields(), whole.mixed) == (plan.fields(), plan.mixed)
+        if settled is not reader or not as_sampled or whole.outgrows_blocks:
+            raise Restart(whole.applied_to(settled))
         yield from sampled.blocks()
 
-    return replace(sampled, blocks=blocks)
+    return replace(sampled, blocks=read_blocks)
 
 
 def _from_every_row(reader: Reader, column: str, known: list[str]) -> tuple[_Plan, Reader]:
@@ -91,10 +123,27 @@ def _from_every_row(reader: Reader, column: str, known: list[str]) -> tuple[_Pla
     return plan, reader
 
 
-def _split(column: pl.Series) -> tuple[objects.Columns, pl.Series]:
-    """The values of the sound objects by key, and the column without those objects."""
+def _in_short_blocks(reader: Reader, most_rows: int) -> Reader:
+    """Return the reader with its sample and its blocks cut to at most `most_rows` rows."""
+
+    def read_blocks() -> Iterator[Block]:
+        with restarting_within(partial(_in_short_blocks, most_rows=most_rows)):
+            for block in reader.blocks():
+                for cells in block.read().split(most_rows):
+                    yield Block(partial(replace, cells), block.progress)
+
+    return replace(reader, sample=next(reader.sample.split(most_rows)), blocks=read_blocks)
+
+
+def _objects_in(column: pl.Series) -> tuple[objects.Columns, pl.Series]:
+    """Return the values of the column's sound objects by key, and the places of those objects."""
     places = column.str.starts_with("{").arg_true()
     parts, faults = objects.one_by_one(column.gather(places).cast(pl.Binary).to_list())
-    places = places.filter(~pl.int_range(len(places), eager=True).is_in(list(faults))) if faults else places
-    spread = {name: part.spread(places, len(column)) for name, part in parts.items()}
+    return parts, places.filter(~pl.int_range(len(places), eager=True).is_in(list(faults))) if faults else places
+
+
+def _split(column: pl.Series) -> tuple[objects.Columns, pl.Series]:
+    """Return a full column for each key of the sound objects, and the column without those objects."""
+    parts, places = _objects_in(column)
+    spread = {name: part.filled(len(places)).spread(places, len(column)) for name, part in parts.items()}
     return spread, column.clone().scatter(places, None)

@@ -20,8 +20,9 @@ def enforce_cell_size(cells: pl.DataFrame) -> None:
 
 
 def block_rows(width: int) -> int:
-    """The most rows in a block. Records that each use few of many fields take far more room as columns."""
-    return max(1, blocks.BLOCK_BYTES // _BYTES_PER_CELL // max(1, width))
+    """Return the most rows in a block. Records that each use few of many fields take far more room as columns."""
+    cells = min(blocks.BLOCK_BYTES // _BYTES_PER_CELL, blocks.BLOCK_CELLS // 2)
+    return max(1, min(cells // max(1, width), blocks.BLOCK_ROWS))
 
 
 def no_records() -> Refusal:

@@ -25,6 +25,11 @@ class _Label:
     column: str
     fields: dict[str, Field]
     """The first file's, by folded key."""
+    rejoin: Callable[[Reader], Reader] | None
+    """Joins a new reader of this file to those of the other files. It stays behind if a block is sent elsewhere."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"rejoin": None}
 
     def __call__(self, read: Callable[[], Cells]) -> Cells:
         with self.naming(), restarting_within(self._alone):
@@ -48,6 +53,8 @@ class _Label:
 
     def _alone(self, reader: Reader) -> Reader:
         """A block may be read on another machine, where the other files' readers are not."""
+        if self.rejoin and all(field.type is None for field in reader.sample.columns):
+            return self.rejoin(reader)
         if self.several:
             message = "Its later rows differ in kind from its first, so it cannot be read together with other files."
             raise Refusal(Problem("different-structures", message, ONE_AT_A_TIME))
@@ -64,10 +71,14 @@ def as_one(sources: Sequence[Source], readers: Sequence[Reader]) -> Reader:
     compare([(source.name, reader) for source, reader in zip(sources, readers, strict=True)])
     fields = _shared_fields(readers) if len(readers) > 1 else {}
     column = (first.options.file_name_column or "").strip()
-    labels = [_Label(source, len(sources) > 1, column, fields) for source in sources]
 
     def with_other(number: int, reader: Reader) -> Reader:
         return as_one(sources, [*readers[:number], reader, *readers[number + 1 :]])
+
+    labels = [
+        _Label(source, len(sources) > 1, column, fields, partial(with_other, number))
+        for number, source in enumerate(sources)
+    ]
 
     def blocks() -> Iterator[Block]:
         sizes = [max(1, source.path.stat().st_size) for source in sources]

@@ -21,7 +21,8 @@ _NAMES_SHOWN = 10
 
 
 def unpack(source: Source) -> Content:
-    content = Content(source.path, source.name, source.path.stat().st_size, source.partial)
+    source.refuse_if_changed()
+    content = Content(source, source.name, source.path.stat().st_size)
     limits.FILE_SIZE.enforce(content.size)
     head = content.head(4)
     if head.startswith(GZIP):

@@ -19,12 +19,13 @@ from ingest.formats.detection import empty_file
 from ingest.formats.layout import HEAD_ROWS, Grid, Layout, layout_of
 from ingest.formats.wrapping import noted
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 
 _FEWEST_ROWS = 3
 _FEWEST_HEAD_ROWS = 30
 _HEAD_CELLS = 20_000
 _MOST_EMPTY_ROWS = 1_000_000
+_MOST_CELLS_ABOVE_TABLE = 20_000_000
 _LINE_FEEDS = Problem(
     "line-feeds-in-cells",
     "Rows end with a carriage return, so a line feed alone was read as part of its cell.",
@@ -83,8 +84,7 @@ def open_reader(content: Content, options: Options) -> Reader:
     if dialect.row_delimiter and options.row_delimiter is None:
         notices += (Notice(_LINE_FEEDS),)
     layout = layout_of(rows, options)
-    if not any(cell.strip() for row in rows for cell in row):
-        raise empty_file()
+    _require_table(rows, layout)
     file = _File(content, dialect, layout, records[layout.top - 1].end if layout.top else 0, notices)
 
     def read_blocks() -> Iterator[Block]:
@@ -104,6 +104,17 @@ def open_reader(content: Content, options: Options) -> Reader:
         multiline=dialect.multiline,
     )
     return Reader(options=in_force, sample=_sample(file, data, whole, options), blocks=read_blocks)
+
+
+def _require_table(rows: list[list[str]], layout: Layout) -> None:
+    """Raise a Refusal if the first rows are all blank, or if those above the table would fill the memory."""
+    is_blank = not any(cell.strip() for row in rows for cell in row)
+    if is_blank and len(rows) < _MOST_EMPTY_ROWS:
+        raise empty_file()
+    if is_blank or layout.top * layout.width > _MOST_CELLS_ABOVE_TABLE:
+        limit = f"{_MOST_EMPTY_ROWS:,} lines" if is_blank else f"{_MOST_CELLS_ABOVE_TABLE:,} cells"
+        message = f"No table starts within the file's first {limit}, which is the limit."
+        raise Refusal(Problem("past-a-limit", message, "Delete the lines above the table."))
 
 
 def _head(content: Content, options: Options) -> tuple[bytes, bool, Dialect, list[Record]]:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ingest import limits
+from ingest import blocks, limits
 from ingest.formats.decoding import Chunk
 from ingest.formats.delimited.dialect import Dialect
 from ingest.formats.delimited.records import LINE, grammar_of
 from ingest.formats.layout import TAIL_ROWS
 
-MOST_CELLS = 8_000_000
-"""In one block. Short rows are filled up, so a wide table's bytes alone do not bound its memory."""
-_NARROW = 16
+_SHEET_ROWS = 2**20
+"""A spreadsheet may export empty rows down to its last one. They stay in one block with the total row above them."""
+_MOST_GATHERED_CELLS = 8_000_000
 _PEEK_BYTES = 65536
 _TRIES = 20
 _WINDOW = 4096
@@ -103,8 +103,12 @@ def _pieces(chunks: Iterable[Chunk], dialect: Dialect, least: int) -> Iterator[C
 
 
 def bounded(data: bytes, dialect: Dialect, width: int, least: int = 0) -> Iterator[bytes]:
-    """The same rows, in pieces of at most about MOST_CELLS cells."""
-    crowded = width > _NARROW and len(data) * width > MOST_CELLS and _lines(data) * width > MOST_CELLS
+    """Yield the same rows in pieces that each fit a block. The first piece has more than `least` bytes.
+
+    Short and blank rows are filled up with empty cells, so a piece's bytes alone do not bound its memory.
+    """
+    most_rows = min(blocks.BLOCK_ROWS, blocks.BLOCK_CELLS // max(width, 1))
+    crowded = len(data) - least > most_rows and _count_lines(data, least) > most_rows
     if crowded and (middle := whole_rows_end(data, dialect, (len(data) + least) // 2)) > least:
         yield from bounded(data[:middle], dialect, width, least)
         yield from bounded(data[middle:], dialect, width)
@@ -112,8 +116,14 @@ def bounded(data: bytes, dialect: Dialect, width: int, least: int = 0) -> Iterat
         yield data
 
 
-def _lines(data: bytes) -> int:
-    return max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+def _count_lines(data: bytes, start: int = 0) -> int:
+    """Return the number of lines from `start` on, whether they end with LF, CR or both."""
+    if len(data) <= blocks.SAMPLE_BYTES:
+        return max(data.count(end, start) for end in b"\n\r")
+    import numpy as np  # It counts several times as fast, but a small file is read before it could be imported.
+
+    text = np.frombuffer(data, np.uint8, offset=start)
+    return max(int(np.count_nonzero(text == end)) if end in data else 0 for end in b"\n\r")
 
 
 def cut(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:
@@ -122,18 +132,22 @@ def cut(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> It
     filled_line = re.compile(rf"[^\s{blank}][^\r\n]*".encode())
     ready: Chunk | None = None
     gathered: list[bytes] = []
-    lines = size = 0
+    filled = rows = 0
+    follows_data = True
+    most_rows = min(_SHEET_ROWS, _MOST_GATHERED_CELLS // max(width, 1))
     for piece in _pieces(chunks, dialect, least):
         for data in bounded(piece.data, dialect, width, least):
             gathered.append(data)
-            least, size = 0, size + len(data)
-            lines += len(list(islice(filled_line.finditer(data), TAIL_ROWS)))
-            if lines >= TAIL_ROWS or size * width > MOST_CELLS:
+            least = 0
+            filled += len(list(islice(filled_line.finditer(data), TAIL_ROWS)))
+            rows += _count_lines(data) if filled < TAIL_ROWS else 0
+            if filled >= TAIL_ROWS or rows > (most_rows if follows_data or filled else 0):
                 block = b"".join(gathered)
                 if ready:
                     yield ready, _first_rows(block, dialect)
                 ready = Chunk(block, piece.progress)
-                gathered, lines, size = [], 0, 0
+                follows_data = filled > 0
+                gathered, filled, rows = [], 0, 0
     yield Chunk(b"".join([ready.data, *gathered] if ready else gathered), 1), b""
 
 

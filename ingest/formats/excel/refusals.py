@@ -13,7 +13,7 @@ from ingest import limits
 from ingest.problems import Problem, Refusal
 
 _BYTES_PER_CELL = 32
-_ALWAYS_READ_CELLS = 2**24
+_ALWAYS_READ_CELLS = 12_000_000
 
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, PolarsError),
@@ -56,5 +56,6 @@ def enforce_extent(rows: int, columns: int, size: int) -> None:
 
 def _too_sparse(reach: str) -> Refusal:
     message = f"The sheet's cells are spread too widely to be read{reach}."
+    message += f" The limit for a mostly empty sheet is {_ALWAYS_READ_CELLS:,} cells."
     fix = "Press Ctrl+End in the sheet to find stray cells far from the table, and delete them."
     return Refusal(Problem("sheet-too-large", message, fix))

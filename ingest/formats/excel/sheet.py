@@ -67,7 +67,10 @@ def sheet_of(source: CalamineSheet) -> Sheet:
         max(each.str.len_bytes().fill_null(0).top_k(1).item() for texts in pieces for each in texts)
     )
     margin = pl.repeat(None, height, dtype=pl.String, eager=True)
-    sheet.columns = [margin] * left + [pl.concat(texts, rechunk=True) for texts in pieces]
+    sheet.columns = [margin] * left
+    for texts in pieces:
+        sheet.columns.append(pl.concat(texts, rechunk=True))
+        texts.clear()  # Otherwise the whole sheet would be held twice.
     return sheet
 
 

@@ -13,8 +13,20 @@ from ingest.formats.json.values import elements_of
 from ingest.problems import Problem
 
 _PIECE_RECORDS = 250
+_RUNS_IN_A_BATCH = 8
+"""A batch ends with a whole run, so it is at most an eighth longer than it should be."""
+_ALWAYS_FITTING_ROWS = 500
+"""No batch is refused as too long at this length, so that shortening the batches always comes to an end."""
 FIRST_ROWS = 200
 """The records that show what kind they all are. A layout needs as many at either end of the file."""
+
+
+class TooManyCells(Exception):
+    """A batch's records have so many more keys than the sample's that their columns would not fit in a block."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width)
+        self.width = width
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,11 @@ class Batch:
         starts = range(0, len(records), _PIECE_RECORDS)
         pieces = tuple(b"[%s]" % b",".join(records[start : start + _PIECE_RECORDS]) for start in starts)
         return cls(pieces, len(records) + len(broken), tuple(broken))
+
+    def require_room(self, width: int) -> None:
+        """Raise TooManyCells if the batch is too long for a table of this width."""
+        if self.span * width > blocks.BLOCK_CELLS and self.span > _ALWAYS_FITTING_ROWS:
+            raise TooManyCells(width)
 
     @property
     def array(self) -> bytes:
@@ -89,7 +106,7 @@ def grouped(runs: Iterable[Run], *, most: int, least: int) -> Iterator[tuple[Bat
     full: list[Run] = []
     filling: list[Run] = []
     rows = weight = 0
-    for run in runs:
+    for run in _in_short_runs(runs, max(most // _RUNS_IN_A_BATCH, 1)):
         filling.append(run)
         rows, weight = rows + count(run), weight + size(run)
         if full and rows >= least:
@@ -98,3 +115,12 @@ def grouped(runs: Iterable[Run], *, most: int, least: int) -> Iterator[tuple[Bat
         if rows >= least and (rows >= most or weight >= blocks.BLOCK_BYTES):
             full, filling, rows, weight = filling, [], 0, 0
     yield Batch.of(full + filling), True
+
+
+def _in_short_runs(runs: Iterable[Run], most: int) -> Iterator[Run]:
+    """Yield the same records in runs of at most `most`."""
+    for run in runs:
+        if isinstance(run, Broken) or len(run) <= most:
+            yield run
+        else:
+            yield from (run[start : start + most] for start in range(0, len(run), most))

@@ -38,10 +38,10 @@ class Arrays:
         return (_grid(*_split(batch)) for batch, _ in islice(found, number))
 
 
-def opened(records: Records, sample: Batch, options: Options, *, whole: bool) -> tuple[Arrays, Cells]:
+def opened(records: Records, sample: Batch, options: Options, *, whole: bool, width: int) -> tuple[Arrays, Cells]:
     layout = find_layout(_grid(*_split(sample)), options)
     cells = _cells(sample, layout, first=True, last=whole)
-    return Arrays(records, block_rows(len(cells.columns)), layout), cells
+    return Arrays(records, block_rows(max(width, len(cells.columns))), layout), cells
 
 
 def _cells(batch: Batch, layout: Layout, **place: Any) -> Cells:
@@ -71,6 +71,7 @@ def _split(batch: Batch) -> tuple[list[values.Column], tuple[Reject, ...]]:
         rows = _ROWS.decode(b"[%s]" % b",".join(each for place, each in enumerate(elements) if place not in faults))
     width = max(map(len, rows), default=0) or 1
     limits.COLUMNS.enforce(width)
+    batch.require_room(width)
     by_column = zip_longest(*(row or [values.MISSING] for row in rows), fillvalue=values.MISSING)
     cells = values.as_series(values.as_lines(list(chain.from_iterable(by_column))))
     numbers, rejects = batch.without(faults)

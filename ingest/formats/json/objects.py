@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -92,7 +93,7 @@ def _columns(records: list[dict[str, msgspec.Raw]], lines: bytes) -> Columns:
     cells = pl.DataFrame({"key": pl.Series(keys, dtype=pl.String), "row": rows, "value": values.as_series(lines)})
     parts = cells.partition_by("key", maintain_order=True)
     columns = zip(parts, values.as_columns([part["value"] for part in parts], [lines]), strict=True)
-    return {part["key"][0]: column.spread(part["row"], len(records)) for part, column in columns}
+    return {part["key"][0]: replace(column, places=part["row"]) for part, column in columns}
 
 
 @lru_cache(maxsize=16)

@@ -11,7 +11,7 @@ from ingest.blocks import Block, Cells, Reader, Restart
 from ingest.formats.content import Content
 from ingest.formats.detection import empty_file
 from ingest.formats.json import batches, rows
-from ingest.formats.json.batches import Batch
+from ingest.formats.json.batches import Batch, TooManyCells
 from ingest.formats.json.cursor import Broken, Run
 from ingest.formats.json.document import first_byte
 from ingest.formats.json.finding import OtherRecords, Records, find_records
@@ -35,9 +35,12 @@ def open_reader(content: Content, options: Options) -> Reader:
     return _reader(find_records(content, dialect, options.records_path), options)
 
 
-def _reader(records: Records, options: Options) -> Reader:
+def _reader(records: Records, options: Options, width: int = 0) -> Reader:
+    """Return the reader of these records, with blocks that are short enough for a table of at least this width."""
     try:
-        return _open(records, options)
+        return _open(records, options, width)
+    except TooManyCells as too_many:
+        return _reader(records, options, too_many.width)
     except OtherRecords as other:
         return _reader(other.records, options)
     except Refusal as refusal:
@@ -46,8 +49,9 @@ def _reader(records: Records, options: Options) -> Reader:
         raise Refusal(*hints, *refusal.problems) from None
 
 
-def _open(records: Records, options: Options) -> Reader:
+def _open(records: Records, options: Options, width: int) -> Reader:
     sample_rows = options.sample_rows or DEFAULT_SAMPLE_ROWS
+    sample_rows = min(sample_rows, block_rows(width)) if width else sample_rows
     runs, whole = batches.first_records(records.runs(records.start()), max(sample_rows, batches.FIRST_ROWS))
     whole = whole and not records.content.partial
     kind = _kind(runs)
@@ -57,12 +61,12 @@ def _open(records: Records, options: Options) -> Reader:
         from ingest.formats.json import grids
 
         work: _Work
-        work, sample = grids.opened(records, Batch.of(runs), options, whole=whole)
+        work, sample = grids.opened(records, Batch.of(runs), options, whole=whole, width=width)
     else:
         read = rows.of_objects if kind == b"{" else rows.of_scalars
         sample = read(Batch.of(batches.first_records(runs, sample_rows)[0]))
         read = partial(rows.of_objects, likely_keys=_dense_keys(sample)) if kind == b"{" else read
-        work = _Rows(records, block_rows(len(sample.columns)), read)
+        work = _Rows(records, block_rows(max(width, len(sample.columns))), read)
     return Reader(
         options=replace(options, records_path=records.path),
         sample=noted(records.notices, sample),
@@ -87,13 +91,16 @@ def _blocks(work: _Work, options: Options) -> Iterator[Block]:
     try:
         found = batches.grouped(work.records.runs(document), most=work.most, least=work.least)
         for number, (batch, last) in enumerate(found):
-            yield Block(partial(_cells, work, batch, number, last), 1.0 if last else document.cursor.progress)
+            yield Block(partial(_cells, work, options, batch, number, last), 1.0 if last else document.cursor.progress)
     except OtherRecords as other:
         raise Restart(_reader(other.records, options)) from None
 
 
-def _cells(work: _Work, batch: Batch, number: int, last: bool) -> Cells:
-    return noted(() if number else work.records.notices, work.cells(batch, number, last))
+def _cells(work: _Work, options: Options, batch: Batch, number: int, last: bool) -> Cells:
+    try:
+        return noted(() if number else work.records.notices, work.cells(batch, number, last))
+    except TooManyCells as too_many:
+        raise Restart(_reader(work.records, options, too_many.width)) from None
 
 
 def _kind(runs: list[Run]) -> bytes:

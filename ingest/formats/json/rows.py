@@ -11,7 +11,9 @@ def of_objects(batch: Batch, likely_keys: tuple[str, ...] = ()) -> Cells:
     known = uniform.by_same_keys(batch.pieces, batch.span - len(batch.broken), likely_keys)
     known = known or objects.by_known_keys(batch.pieces, likely_keys)
     columns, faults = (known, {}) if known else objects.by_any_keys(batch.array)
-    return _cells(columns, *batch.without(faults))
+    batch.require_room(len(columns))
+    rows, rejects = batch.without(faults)
+    return _cells({key: column.filled(len(rows)) for key, column in columns.items()}, rows, rejects)
 
 
 def of_scalars(batch: Batch) -> Cells:

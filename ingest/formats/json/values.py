@@ -23,11 +23,17 @@ _STRINGS = msgspec.json.Decoder(list[str])
 class Column:
     text: pl.Series
     has_numbers: bool
+    places: pl.Series | None = None
+    """The rows that the cells belong to, if only some records have this key. See `filled`."""
+
+    def filled(self, height: int) -> "Column":
+        """Return the column with a null for each of the `height` records that lacks its key."""
+        return self if self.places is None else self.spread(self.places, height)
 
     def spread(self, places: pl.Series, height: int) -> "Column":
         """A column of `height` that has these cells at these places, and null elsewhere."""
         if len(self.text) == height:
-            return self
+            return Column(self.text, self.has_numbers)
         return Column(self.text.clear(height).scatter(places, self.text), self.has_numbers)
 
 

@@ -12,7 +12,7 @@ from ingest.formats.records import block_rows, no_records
 from ingest.formats.xml.outline import Level, Outline
 from ingest.formats.xml.parsing import grow
 from ingest.formats.xml.rows import Pass, Run, as_cells
-from ingest.formats.xml.shape import Shape
+from ingest.formats.xml.shape import Member, Shape
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem, Refusal
 
@@ -76,6 +76,7 @@ def _reader(reading: _Reading) -> Reader:
     for run in sample.runs():
         runs.append(run)
         height += run.height
+        most = min(most, blocks.BLOCK_CELLS // 2 // max(len(sample.shape.names), 1))
         if height > most or sample.position > blocks.SAMPLE_BYTES or (sample.revised and len(runs) == 1):
             break
     reading = replace(reading, shape=sample.shape)
@@ -94,14 +95,17 @@ def _reader(reading: _Reading) -> Reader:
 def _blocks(reading: _Reading) -> Iterator[Block]:
     whole = reading.start()
     runs: list[Run] = []
+    names: dict[Member, str] = {}  # The columns of `runs`. The next run may bring thousands more.
     start = height = 0
     for run in whole.runs():
-        if runs and (height >= block_rows(len(whole.shape.names)) or whole.position - start >= blocks.BLOCK_BYTES):
+        is_full = height + run.height > block_rows(len(whole.shape.names))
+        if runs and (is_full or whole.position - start >= blocks.BLOCK_BYTES):
             if not whole.revised:
-                yield Block(partial(as_cells, runs, height, dict(whole.shape.names)), whole.progress)
+                yield Block(partial(as_cells, runs, height, names), whole.progress)
             runs, start, height = [], whole.position, 0
         runs.append(run)
         height += run.height
+        names = dict(whole.shape.names) if len(names) < len(whole.shape.names) else names
     if whole.revised or _better_row(reading, whole):
         raise Restart(_reader(_settled(reading, whole)))
     yield Block(partial(as_cells, runs, height, whole.shape.names, whole.left_out()), 1.0)

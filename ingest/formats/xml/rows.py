@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest.blocks import Cells, Notice, fields_for
 from ingest.formats.content import Content
-from ingest.formats.records import enforce_cell_size
+from ingest.formats.records import block_rows, enforce_cell_size
 from ingest.formats.xml.forms import Forms
 from ingest.formats.xml.outline import Level, Outline
 from ingest.formats.xml.parsing import grow
@@ -20,6 +20,8 @@ from ingest.formats.xml.shortcut import Shortcut
 from ingest.problems import Problem
 
 _NAMES_SHOWN = 8
+_COLUMNS_AT_ONCE = 100
+"""Polars keeps several copies of the columns that it is splitting."""
 _NUL = "\0"
 
 
@@ -55,11 +57,15 @@ class Pass:
             for rows in self.outline.take(growth):
                 form, columns = forms.fit(rows) or (None, {})
                 shortcut.follow(rows[0].getparent(), form)
-                if not columns:
-                    records = list(map(self.shape.members, rows))
-                    forms.learn(records)
-                    columns = _as_columns(records)
-                yield Run.of(len(rows), columns)
+                if columns:
+                    yield Run.of(len(rows), columns)
+                    continue
+                records = list(map(self.shape.members, rows))
+                forms.learn(records)
+                most = block_rows(len(self.shape.names))
+                for start in range(0, len(records), most):
+                    some = records[start : start + most]
+                    yield Run.of(len(some), _as_columns(some))
             if height := max(map(len, shortcut.spared.values()), default=0):
                 self.outline.count_rows(height)
                 yield Run.of(height, shortcut.spared)
@@ -87,10 +93,17 @@ def _texts(cells: list[Any]) -> list[str]:
 
 def as_cells(runs: list[Run], height: int, names: dict[Member, str], notices: tuple[Notice, ...] = ()) -> Cells:
     """The first `height` rows. A cell of white space alone is null, since that is how indented XML writes nothing."""
-    texts = ("".join(run.columns.get(member) or _NUL * run.height for run in runs) for member in names)
+    members = list(names)
+    groups = (members[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(members), _COLUMNS_AT_ONCE))
+    found = chain.from_iterable(_split_columns(runs, height, group) for group in groups)
+    columns = dict(zip(fields_for(names.values()), found, strict=True))
+    return Cells(columns=columns, height=height, span=height, notices=notices)
+
+
+def _split_columns(runs: list[Run], height: int, members: list[Member]) -> list[pl.Series]:
+    texts = ("".join(run.columns.get(member) or _NUL * run.height for run in runs) for member in members)
     frame = pl.DataFrame({str(place): [text] for place, text in enumerate(texts)})
     frame = frame.select(pl.all().str.split(_NUL).explode().head(height))
     frame = frame.select(pl.when(pl.all().str.strip_chars_start() != "").then(pl.all()))
     enforce_cell_size(frame)
-    columns = dict(zip(fields_for(names.values()), frame.get_columns(), strict=True))
-    return Cells(columns=columns, height=height, span=height, notices=notices)
+    return frame.get_columns()

@@ -84,6 +84,8 @@ def load_files(
             sha256=sha256,
         )
         checked = retry_if_purged(table, check_file)
+        for source in sources:
+            source.refuse_if_changed()
         if on_checked:
             on_checked(checked.findings)
         refuse(document.missing(checked.findings.schema) if document else ())

@@ -37,10 +37,10 @@ def opened(folder, text, name, partial=False, **options):
     return open_files([Source(path, name, partial)], Options(**options))
 
 
-def read(text, name, block_bytes=blocks.BLOCK_BYTES, **options):
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+def read(text, name, block_bytes=blocks.BLOCK_BYTES, folder=None, **options):
+    with tempfile.TemporaryDirectory() as temporary, pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
-        reader = opened(folder, text, name, **options)
+        reader = opened(folder or temporary, text, name, **options)
         try:
             return _table(reader, restarts=0)
         except Restart as restart:

@@ -1,6 +1,8 @@
 import io
+import json
 
 import polars as pl
+import pytest
 
 from tests.ingest.formats.documents import read, refusal
 
@@ -47,3 +49,23 @@ def test_an_unknown_column_is_refused():
 def test_a_column_of_another_type_cannot_be_expanded():
     pl.DataFrame({"n": [1]}).write_parquet(file := io.BytesIO())
     assert "holds BIGINT values" in refusal(file.getvalue(), "a.parquet", expand=("n",)).message
+
+
+@pytest.mark.parametrize(
+    ("values", "held"),
+    [
+        ([[1], [{"k": 2}]], "lists, not objects"),
+        (["x", 1], "no object"),
+        ([None, None], "no object"),
+        ([{}], "no object"),
+    ],
+)
+def test_a_column_that_holds_no_object_is_refused(values, held):
+    problem = refusal(json.dumps([{"id": 1, "a": value} for value in values]), "a.json", expand=("a",))
+    assert problem.setting == "expand"
+    assert f"'a', which holds {held}" in problem.message
+
+
+def test_a_column_whose_first_object_comes_after_the_sample_is_expanded():
+    table = read('{"a": [1]}\n{"a": null}\n{"a": {"k": 1}}', "a.json", block_bytes=20, expand=("a",), sample_rows=1)
+    assert table.columns == {"a": ["[1]", None, None], "a.k": [None, None, "1"]}

@@ -230,7 +230,7 @@ def test_the_quick_way_agrees_with_the_plain_one(records):
     assert (quick is None) == bool(faults) == any(len(dict(pairs)) < len(pairs) for pairs in records)
     for key in plain if quick else ():
         assert (quick[key].text.to_list(), quick[key].has_numbers) == (
-            plain[key].text.to_list(),
+            plain[key].filled(len(texts)).text.to_list(),
             plain[key].has_numbers,
         )
 
