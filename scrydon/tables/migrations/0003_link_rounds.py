@@ -19,7 +19,7 @@ def link(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
             changes.filter(pk=change.pk).update(previous=previous)
         if change.status in TRIED_AGAIN:
             open_rounds[series] = change.pk
-        if is_new and change.table_id:
+        if is_new and change.table:
             tries = changes.filter(team=change.team_id, table=None, led_to=None, table_name=change.table_name)
             tries.filter(created_at__lte=change.table.created_at).update(led_to=change.table_id)
 
