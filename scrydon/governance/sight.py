@@ -88,4 +88,6 @@ def _guarded(problem: Problem, mask: str) -> Problem:
         return Problem(
             "withheld-column", "A column that is withheld from you is in the way.", "Ask an owner to do this."
         )
+    if problem.code == "open-question":  # Its fix spells out what the value would mean.
+        problem = replace(problem, fix="Ask someone who sees the column in clear.")
     return replace(problem, row=None, value=None)

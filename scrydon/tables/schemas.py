@@ -6,13 +6,16 @@ from pathlib import Path
 from ingest import store
 from ingest.drift import Policy
 from ingest.problems import Problem, Refusal, refuse
+from ingest.retyping import Retyping, infer_retyping
 from ingest.schema import Column, Edit, Edits, Schema
+from ingest.types import TEXTS, Spelling
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
 from scrydon.governance.levels import INTERNAL, after_raising, protection_problems
 from scrydon.governance.risks import Classified, schema_risks
 from scrydon.tables import changes
+from scrydon.tables.conventions import conventions_of
 from scrydon.tables.effects import Effect, Scene
 from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, Kind, Table
@@ -85,22 +88,51 @@ class SchemaEdit:
         schema = Schema(tuple(after_raising(old, before.level, new, level) for old, new in pairs))
         if Classified(schema, level) == before:
             raise Refusal(Problem("nothing-to-change", "The schema is already so."))
+        retypings = self._retypings(table, schema)
+        as_stored = _with_spellings(schema, {name: each.stored for name, each in retypings.items()})
+        schema = _with_spellings(schema, {name: each.in_files for name, each in retypings.items()})
+
+        def ask() -> None:
+            """Questions quote stored values, so they wait until the person's right to retype has been checked."""
+            refuse(question for each in retypings.values() for question in each.questions)
+
+        def plan() -> None:
+            ask()
+            store.check(table.stored, as_stored)
 
         def commit(_: Path, stamp: store.Stamp) -> store.Snapshot:
+            ask()
             stored = table.stored
             unmoved = store.columns_of(schema) == stored.snapshot.columns
-            return stored.snapshot if unmoved else store.alter(stored, schema, stamp)
+            return stored.snapshot if unmoved else store.alter(stored, as_stored, stamp)
 
         return Effect(
             outcome=Outcome(summary="Edit the schema", schema=schema, level=level),
             risks=tuple(schema_risks(before, Classified(schema, level))),
             commit=commit,
-            plan=lambda: store.check(table.stored, schema),
+            plan=plan,
         )
 
     def amended(self, edits: Edits, level: str | None) -> "SchemaEdit":
         merged = {name: self.edits.get(name, Edit()) | edit for name, edit in edits.items()}
         return SchemaEdit(self.edits | merged, level or self.level)
+
+    def _retypings(self, table: Table, edited: Schema) -> dict[str, Retyping]:
+        """Infer how to read each column that holds text and is given another kind of type, by physical name."""
+        before = table.classified.columns
+        retyped = [c.name for c in edited.included if before[c.name].type.name in TEXTS and c.type.name not in TEXTS]
+        if not (filled := table.stored.filled(retyped)):
+            return {}
+        conventions = conventions_of(table)
+        return {
+            name: infer_retyping(table.stored, before[name], self.edits[name], conventions) for name in sorted(filled)
+        }
+
+
+def _with_spellings(schema: Schema, spellings: dict[str, Spelling]) -> Schema:
+    return Schema(
+        tuple(replace(c, spelling=spellings.get(c.name, c.spelling)) if c.include else c for c in schema.columns)
+    )
 
 
 def _edited(schema: Schema, edits: Edits) -> Schema:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from ingest.problems import Refusal
+from ingest.problems import Problem, Refusal, shorten
 from ingest.schema import Column, Edit, Edits, Schema
 from ingest.types import TYPE_NAMES
 from scrydon.governance import higher
@@ -15,6 +15,12 @@ from scrydon.tables.forms.choices import COLUMN_DRIFT, LEVEL_CHOICES, USUAL_SIZE
 
 SIZES = {name: size for sizes in USUAL_SIZES.values() for name, size in sizes.items()}
 MASK_FIELDS = {f"mask_{role}": role for role in MASKED_ROLES}
+QUESTIONS = {
+    "decimal_mark": ("Decimal mark of the stored text", {",": "A decimal comma (,)", ".": "A decimal point (.)"}),
+    "date_order": ("Date order of the stored text", {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)"}),
+    "century": ("Two-digit years of the stored text", {"past": "In the past", "future": "In the future"}),
+}
+"""What retyping stored text may have to ask: the label and the answers, by the field of Edit that takes them."""
 
 
 def _size(name: str) -> forms.Field:
@@ -65,6 +71,10 @@ class ColumnForm(TypedForm):
         for name, role in MASK_FIELDS.items():
             choices = mask_choices(higher(column.classification, level), role)
             self.fields[name] = forms.ChoiceField(label=f"Mask for {role}s", choices=choices, required=False)
+        for name, (label, answers) in QUESTIONS.items():
+            self.fields[name] = forms.ChoiceField(
+                label=label, choices=answers, required=False, widget=forms.RadioSelect
+            )
         for name in ("type", *SIZES, *MASK_FIELDS):
             self.fields[name].disabled = not in_clear
         self.remember_what_was_shown()
@@ -73,10 +83,23 @@ class ColumnForm(TypedForm):
     def masks(self) -> list[forms.BoundField]:
         return [self[name] for name in MASK_FIELDS]
 
+    @property
+    def questions(self) -> list[forms.BoundField]:
+        """Those that saving has raised, whether or not they are answered yet."""
+        return [self[name] for name in QUESTIONS if self[name].errors or self[name].value()]
+
+    def add_problems(self, alike: list[Problem]) -> None:
+        if (first := alike[0]).setting in QUESTIONS and first.value:
+            self.add_error(first.setting, f"{first.message} One value is “{shorten(first.value)}”. {first.fix}")
+        else:
+            super().add_problems(alike)
+
     def edits(self) -> Edits:
-        changed = {name: self.cleaned_data[name] for name in self.changed_data if name not in SIZES}
+        changed = {name: self.cleaned_data[name] for name in self.changed_data if name not in (*SIZES, *QUESTIONS)}
         if USUAL_SIZES.get(self.cleaned_data["type"].name, {}).keys() & self.changed_data:
             changed["type"] = self.cleaned_data["type"]
+        if "type" in changed:
+            changed |= {name: answer for name in QUESTIONS if (answer := self.cleaned_data[name])}
         if masks := {role: changed.pop(name) for name, role in MASK_FIELDS.items() if name in changed}:
             changed["masks"] = {role: mask for role, mask in (self.column.masks | masks).items() if mask}
         return {self.column.name: Edit(**changed)} if changed else {}
