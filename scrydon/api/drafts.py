@@ -9,6 +9,7 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from ingest import contracts, documents
+from ingest.drift.differences import KeyChange
 from ingest.names import physical_name
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, refuse
@@ -22,6 +23,7 @@ from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import editing, ending, forms, staging
 from scrydon.uploads.access import require_unfinished
 from scrydon.uploads.models import Draft
+from scrydon.uploads.shown import Shown
 from scrydon.uploads.standing import Standing
 
 router = Router(tags=["Drafts"])
@@ -50,6 +52,7 @@ class ColumnEdits(Entries):
 
 class Confirmation(Parameters):
     check: UUID | None = Field(None, description="Refuse, unless the draft's check is still this one.")
+    revision: int | None = Field(None, description="Refuse if the draft has been edited since this revision.")
 
 
 class DraftSummary(BaseModel):
@@ -61,12 +64,14 @@ class DraftSummary(BaseModel):
 class DraftState(DraftSummary):
     state: Literal["checking", "blocked", "ready", "waiting", "loaded"]
     table: str
+    revision: int = Field(description="It grows with every edit, also of a name, level or mask, which keeps the check.")
     check: UUID | None = None
     progress: float = 1
     obstacles: list[Problem] = Field([], description="Why it cannot be confirmed yet.")
     needs_review: bool = False
     proposal: dict[str, Any] | None = Field(None, description="A schema document, as scrydon infer --json prints.")
     plan: Plan | None = Field(None, description="What it would do to the rows of an existing table.")
+    key_change: KeyChange | None = Field(None, description="How it would change the primary key of an existing table.")
 
 
 @router.post("/teams/{slug:team}/drafts", response={201: DraftState}, openapi_extra=bodies.FILE_BODY)
@@ -175,7 +180,8 @@ def check_again(request: Request, draft_id: UUID) -> DraftState:
 def confirm(request: Request, draft_id: UUID, given: Query[Confirmation]) -> Status[ChangeState]:
     """Loads the draft (200) or submits it for review (202). A retry gives the same change."""
     draft = own_draft(request, draft_id)
-    change = ending.confirm(actor=request.auth, draft=draft, check_id=given.check)
+    shown = Shown(revision=given.revision, check=str(given.check) if given.check else None)
+    change = ending.confirm(actor=request.auth, draft=draft, shown=shown)
     return Status(202 if draft.waiting else 200, ChangeState.seen_by(request.auth, change))
 
 
@@ -199,13 +205,14 @@ def _table_name(draft: Draft) -> str:
 def _state(draft: Draft) -> DraftState:
     summary: dict[str, Any] = {"id": draft.pk, "file_name": draft.title, "change": draft.change_id}
     if draft.change and draft.landed:
-        return DraftState(**summary, state="loaded", table=draft.change.table_name)
+        return DraftState(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)
     standing = Standing.of(draft)
     checking = standing.working and not standing.through
     state = DraftState(
         **summary,
         state="waiting" if draft.waiting else "checking" if checking else "blocked" if standing.obstacles else "ready",
         table=_table_name(draft),
+        revision=draft.revision,
         obstacles=list(standing.obstacles),
     )
     if standing.check:
@@ -216,4 +223,5 @@ def _state(draft: Draft) -> DraftState:
         findings = replace(standing.findings, schema=proposal.schema, options=options)
         state.proposal = documents.describe(findings, draft.load.options, proposal.suggestions)
         state.needs_review, state.plan = proposal.needs_review, proposal.plan
+        state.key_change = proposal.drift.key_change if proposal.drift else None
     return state

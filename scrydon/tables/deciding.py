@@ -178,6 +178,9 @@ def _effect_or_void(change: Change) -> Effect | None:
     try:
         effect = changes.assess(request, scene_of(change))
         changes.describe(retried, request, effect)
+        if set(retried.risks) == set(change.risks):
+            # Their order follows that in which the author made edits or chose masks, which the catalog does not keep.
+            retried.stored_risks = change.stored_risks
         if (
             change.team.grants(change.author, Role.ANALYST)
             and changes.fingerprint(retried, effect) == change.fingerprint

@@ -138,8 +138,12 @@ def _check(check: Check) -> None:
     cleaning.sweep_draft(draft.pk)
     check.folder.mkdir(parents=True, exist_ok=True)
     reader = loading.open_reader(draft.sources, draft.table, load)
-    if keeps_rows := previews.needs_worker(draft):
-        first_rows.keep(check, FirstRows.of(previews.sample(draft, reader=reader)))
+    keeps_rows, edits, sampled = previews.needs_worker(draft), load.without_labels().edits, {}
+    if keeps_rows or edits:
+        preview = previews.sample(draft, reader=reader)
+        sampled = {column.key: column for column in preview.findings.schema.columns if column.key in edits}
+        if keeps_rows:
+            first_rows.keep(check, FirstRows.of(preview))
     checked = loading.check(
         actor=draft.uploader,
         sources=draft.sources,
@@ -153,7 +157,7 @@ def _check(check: Check) -> None:
     if keeps_rows:
         first_rows.keep(check, FirstRows.of(previews.sample(draft, checked.findings.schema.included, reader)))
     Draft.objects.filter(pk=draft.pk).update(sha256=checked.sha256)
-    check.seen = Seen(load.without_labels(), checked)
+    check.seen = Seen(load.without_labels(), checked, sampled)
     if draft.table:
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
         planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)

@@ -1,10 +1,8 @@
 """A draft ends as a change to a table, or is discarded."""
 
-from uuid import UUID
-
 from django.db import transaction
 
-from ingest.problems import Problem, Refusal, refuse
+from ingest.problems import Refusal
 from scrydon import audit
 from scrydon.accounts.models import User
 from scrydon.tables import changes, deciding, loading
@@ -12,20 +10,21 @@ from scrydon.tables.models import Change
 from scrydon.uploads import cleaning
 from scrydon.uploads.access import require_uploader
 from scrydon.uploads.models import Draft
+from scrydon.uploads.shown import Shown
 from scrydon.uploads.standing import Standing
 
 
-def confirm(*, actor: User, draft: Draft, check_id: UUID | str | None = None) -> Change:
+def confirm(*, actor: User, draft: Draft, shown: Shown | None = None) -> Change:
     """Loads the draft or submits it for review; a second call gives the same change.
 
-    `check_id` names the check whose figures the person was shown, if it has to be that one.
+    With `shown`, it is refused unless it is still what the person was looking at.
     """
     require_uploader(actor, draft)
     if draft.change and (draft.landed or draft.waiting):
         return draft.change
     key = _key(draft)
     try:
-        change = _submit(actor, draft, check_id, key)
+        change = _submit(actor, draft, shown or Shown(), key)
     except Refusal:
         # The first half of a double click may have got there first, and taken the table's name.
         if not (earlier := changes.submitted(actor=actor, team=draft.team, key=key)):
@@ -62,13 +61,11 @@ def _link(draft: Draft, change: Change) -> None:
         cleaning.empty(draft)
 
 
-def _submit(actor: User, draft: Draft, check_id: UUID | str | None, key: str) -> Change:
+def _submit(actor: User, draft: Draft, shown: Shown, key: str) -> Change:
     standing = Standing.of(draft)
-    refuse(standing.obstacles)
+    shown.require_current(standing)
     check = standing.check
-    if check is None or str(check_id or check.pk) != str(check.pk):
-        message = "The draft or its table changed after these figures were shown, so nothing was written."
-        raise Refusal(Problem("draft-changed", message, "Look at the new figures, then try again."))
+    assert check is not None  # A draft without a finished check has an obstacle.
     return loading.submit_load(
         actor=actor,
         team=draft.team,

@@ -123,6 +123,7 @@ class StagedFile(models.Model):
     size = models.BigIntegerField()
     modified = models.BigIntegerField()  # As the sender has it. With name and size, it tells the same file again.
     received = models.BigIntegerField(default=0)
+    attempt = models.PositiveIntegerField(default=0)  # Grows with each resumption. Only the latest sender is heard.
 
     class Meta:
         ordering = ["position"]

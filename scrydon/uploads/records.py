@@ -1,11 +1,12 @@
 """The shapes of what a draft and its check keep as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ingest.documents.document import declared_but_missing
 from ingest.plan import Plan
 from ingest.problems import Problem
 from ingest.profiles import Profile
+from ingest.schema import Column
 from scrydon.tables.loading import Checked, Load
 
 
@@ -15,6 +16,8 @@ class Seen:
 
     load: Load
     checked: Checked
+    sampled: dict[str, Column] = field(default_factory=dict)
+    """The edited columns as the sample alone gives them under the same edits, to tell what later rows changed."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Files arrive in pieces, and can go on from any byte."""
 
 import io
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from ingest import disk, limits
 from ingest.problems import Problem, Refusal
@@ -26,6 +27,12 @@ STAGED = limits.Limit("SCRYDON_MAX_STAGED_BYTES", 50 * limits.GB, "The total siz
 FILES = limits.Limit("SCRYDON_MAX_FILES", 500, "The number of files", "files")
 PIECE_BYTES = 8 * 1024 * 1024
 LARGEST_NUMBER = 2**63 - 1
+ANOTHER_FILE = Problem(
+    "another-file",
+    "This is not the file that was being uploaded, or it has changed since.",
+    "Choose the same file, or discard the draft and begin again.",
+)
+SENT_ELSEWHERE = Problem("sent-elsewhere", "This upload is going on in another tab.", "Let it finish there.")
 
 
 class Readable(Protocol):
@@ -49,6 +56,14 @@ class Announced:
         """The name keeps its end, where the extension is."""
         name = "".join(filter(str.isprintable, self.name))[-LONGEST_FILE_NAME:].strip() or "file"
         return name, self.size, self.modified
+
+
+@dataclass(frozen=True)
+class Beginning:
+    """The checksum of a file's first `length` bytes, as its sender has them."""
+
+    length: int
+    crc32: int
 
 
 def start(
@@ -101,21 +116,55 @@ def start_with(*, actor: User, team: Team, name: str, content: bytes, table: Tab
     return draft
 
 
-def resume(*, actor: User, draft_id: UUID, files: Sequence[Announced]) -> Draft:
-    """Only ever the draft that the person names: two files can share name, size and date, and would be spliced."""
+def interrupted(*, actor: User, team: Team, files: Sequence[Announced], table: Table | None = None) -> list[Draft]:
+    """The person's unfinished uploads of files with these names, sizes and dates, the latest first."""
+    drafts = Draft.objects.of(actor).filter(team=table.team if table else team, staged__received__lt=F("staged__size"))
+    drafts = drafts.filter(table=table) if table else drafts
+    return [draft for draft in drafts.light().distinct() if _has_marks_of(draft, files)]
+
+
+def resume(*, actor: User, draft_id: UUID, files: Sequence[Announced], beginnings: Sequence[Beginning]) -> Draft:
+    """Hands an upload over to a new sender, who goes on from `received` with each file's next `attempt`.
+
+    Two files can share name, size and date, and must never be spliced. So the sender shows that its files begin with
+    the very bytes that have arrived, and whoever was sending before is no longer heard.
+    """
     draft = Draft.objects.of(actor).filter(pk=draft_id).first()
-    if not draft or [(file.name, file.size, file.modified) for file in draft.files] != [file.mark for file in files]:
-        message = "This is not the file that was being uploaded, or it has changed since."
-        raise Refusal(Problem("another-file", message, "Choose the same file, or discard the draft and begin again."))
+    if not draft or not _has_marks_of(draft, files) or len(beginnings) != len(files):
+        raise Refusal(ANOTHER_FILE)
+    for file, beginning in zip(draft.files, beginnings, strict=True):
+        if beginning.length != file.received:
+            raise Refusal(SENT_ELSEWHERE)
+        if beginning.crc32 != _crc32_of_received(file):
+            raise Refusal(ANOTHER_FILE)
+    with transaction.atomic():
+        for file in draft.files:
+            unchanged = StagedFile.objects.filter(pk=file.pk, received=file.received, attempt=file.attempt)
+            file.attempt += 1
+            if not unchanged.update(attempt=file.attempt):
+                raise Refusal(SENT_ELSEWHERE)
     return draft
 
 
-def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable) -> None:
+def _has_marks_of(draft: Draft, files: Sequence[Announced]) -> bool:
+    return [(file.name, file.size, file.modified) for file in draft.files] == [file.mark for file in files]
+
+
+def _crc32_of_received(file: StagedFile) -> int:
+    crc32 = 0
+    if file.received:
+        with file.path.open("rb") as stored:
+            for offset in range(0, file.received, PIECE_BYTES):
+                crc32 = zlib.crc32(stored.read(min(PIECE_BYTES, file.received - offset)), crc32)
+    return crc32
+
+
+def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, attempt: int = 0) -> None:
     """Adds all of the stream to the file. `offset` must be `file.received`, which is brought up to date either way."""
     require_uploader(actor, file.draft)
     with disk.refusing_when_full():
         while piece := stream.read(PIECE_BYTES):
-            _append(file, offset, piece)
+            _append(file, offset, piece, attempt)
             offset += len(piece)
         if file.received == file.size:
             disk.flush([file.path])
@@ -123,12 +172,14 @@ def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable) -> 
     catch_up(file.draft)
 
 
-def _append(file: StagedFile, offset: int, piece: bytes) -> None:
+def _append(file: StagedFile, offset: int, piece: bytes, attempt: int) -> None:
     if offset + len(piece) > file.size:
         raise Refusal(Problem("past-the-end", "More was sent than the file's announced size.", "Upload it again."))
     with transaction.atomic():
         if not (stored := StagedFile.objects.select_for_update().filter(pk=file.pk).first()):
             raise Refusal(Problem("draft-discarded", "This draft was discarded.", "Upload the file again."))
+        if attempt != stored.attempt:
+            raise Refusal(SENT_ELSEWHERE)
         file.received = stored.received
         if offset != file.received:
             raise Refusal(Problem("wrong-offset", f"The file goes on at byte {file.received}.", setting="offset"))

@@ -6,6 +6,7 @@ app_name = "uploads"
 urlpatterns = [
     path("", home.home, name="home"),
     path("uploads/", transfer.start, name="start"),
+    path("uploads/interrupted/", transfer.interrupted, name="interrupted"),
     path("uploads/sample/", home.sample, name="sample"),
     path("uploads/into/<uuid:table_id>/", home.more, name="more"),
     path("uploads/files/<uuid:file_id>/", transfer.chunk, name="chunk"),

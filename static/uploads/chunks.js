@@ -1,10 +1,12 @@
 // Sends files in chunks. The server says how much it has, so any break resumes from there.
 
 import { RETRY_MS, csrfToken, mayPass, stateOf, tell } from "../scrydon/connection.js";
+import { crc32 } from "./crc32.js";
 
 const FIRST_CHUNK = 2 * 1024 * 1024; // Enough for the preview.
 const CHUNK = 8 * 1024 * 1024;
 const WRONG_OFFSET = 409;
+const CANNOT_RESUME = ["another-file", "sent-elsewhere"];
 
 /** Waits out a lost connection or an expired login, and says so meanwhile. */
 async function ask(method, url, body) {
@@ -15,17 +17,38 @@ async function ask(method, url, body) {
     if (!mayPass(status)) {
       if (tries) tell(null);
       if (reply.ok || status === WRONG_OFFSET) return data;
-      throw new Error(data?.message ?? "The upload failed. Reload the page and choose the file again.");
+      throw new Error(data?.message ?? "The upload failed. Reload the page and choose the file again.", { cause: data?.code });
     }
     tell(stateOf(status));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-/** Announces the files, and gets the draft's address and a place for each. Known files get their old places. */
-export function announce(form, files) {
+/**
+ * Announces the files, and gets the draft's address and a place for each. If an interrupted upload holds the beginning
+ * of these very files, that is its draft. A form that names a draft never begins another.
+ */
+export async function announce(form, files) {
   const marks = files.map(({ name, size, lastModified }) => ({ name: name.toWellFormed(), size, modified: lastModified }));
-  return ask("POST", form.action, JSON.stringify({ ...form.dataset, files: marks }));
+  const post = (url, more) => ask("POST", url, JSON.stringify({ ...form.dataset, files: marks, ...more }));
+  for (const { draft, received } of (await post(`${form.action}interrupted/`)).drafts) {
+    const beginnings = [];
+    for (const [index, file] of files.entries()) beginnings.push(await beginningOf(file, received[index] ?? 0));
+    try {
+      return await post(form.action, { draft, beginnings });
+    } catch (error) {
+      if (form.dataset.draft || !CANNOT_RESUME.includes(error.cause)) throw error;
+    }
+  }
+  return post(form.action);
+}
+
+async function beginningOf(file, length) {
+  let checksum = 0;
+  for (let start = 0; start < Math.min(length, file.size); start += CHUNK) {
+    checksum = crc32(new Uint8Array(await read(file, start, Math.min(CHUNK, length - start))), checksum);
+  }
+  return { length, crc32: checksum };
 }
 
 /** Yields, after each chunk, whether more are to come. */
@@ -33,8 +56,8 @@ export async function* send(files, places) {
   for (const [index, file] of files.entries()) {
     const place = places[index];
     while (place.received < file.size) {
-      const body = await read(file, place.received, place.received ? CHUNK : FIRST_CHUNK);
-      place.received = (await ask("PUT", `${place.url}?offset=${place.received}`, body)).received;
+      const body = new Blob([await read(file, place.received, place.received ? CHUNK : FIRST_CHUNK)]);
+      place.received = (await ask("PUT", `${place.url}?offset=${place.received}&attempt=${place.attempt}`, body)).received;
       yield files.some((each, at) => places[at].received < each.size);
     }
   }
@@ -43,7 +66,7 @@ export async function* send(files, places) {
 // Read apart from the request, or a file that has gone would look like a lost connection.
 async function read(file, start, length) {
   try {
-    return new Blob([await file.slice(start, start + length).arrayBuffer()]);
+    return await file.slice(start, start + length).arrayBuffer();
   } catch {
     throw new Error(`${file.name} can no longer be read: it was changed or moved. Upload it again.`);
   }

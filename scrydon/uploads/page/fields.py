@@ -131,13 +131,19 @@ class Field:
 
     @property
     def _is_as_found(self) -> bool:
-        seen = self.standing.seen
-        return seen.checked.findings.complete and self.column.key not in seen.load.edits and not self.unchecked
+        return self.standing.seen.checked.findings.complete and not self.unchecked
+
+    @property
+    def _as_sampled(self) -> Column | None:
+        """The column as the sample alone gives it, under the person's edits. None if the sample lacks it."""
+        key = self.column.key
+        sampled = self.standing.seen.sampled.get(key) or self.standing.previewed.get(key)
+        return self.edit.apply(sampled) if sampled else None
 
     @property
     def is_retyped(self) -> bool:
         """By rows that the preview did not have."""
-        return self._is_as_found and self.standing.previewed.get(self.column.key, self.column).type != self.column.type
+        return self._is_as_found and (self._as_sampled or self.column).type != self.column.type
 
     @cached_property
     def surprise(self) -> str:
@@ -145,7 +151,7 @@ class Field:
         column = self.column
         if not self._is_as_found:
             return ""
-        if (before := self.standing.previewed.get(column.key)) is None:
+        if (before := self._as_sampled) is None:
             return "Not in the preview: this column first appears further down the file."
         if self.is_retyped:
             return f"Changed from {before.type} to {column.type}: later rows have values that the preview did not."

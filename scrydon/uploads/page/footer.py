@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ingest.problems import Problem, counted
+from scrydon.uploads import shown
 from scrydon.uploads.standing import Standing
 
 ACTIONS = {"append": "Append rows", "replace": "Replace rows", "upsert": "Upsert rows"}
@@ -19,6 +20,24 @@ class Footer:
         if self.standing.readable and self.standing.proposal.needs_review:
             return "Submit for review"
         return ACTIONS[draft.load.mode] if draft.table else "Create table"
+
+    @property
+    def table_version(self) -> str:
+        return shown.table_version(self.standing)
+
+    @property
+    def figures(self) -> str:
+        standing = self.standing
+        return " ".join(sorted(shown.figures(standing))) if standing.readable and standing.through else ""
+
+    @property
+    def can_confirm(self) -> bool:
+        """The button also works while the rows are only being checked again after an edit. It then waits for that."""
+        if not self.hindrance:
+            return True
+        standing = self.standing
+        only_checking = {problem.code for problem in standing.obstacles} == {"not-checked-yet"} and standing.working
+        return only_checking and standing.readable and standing.seen.checked.findings.complete
 
     @property
     def name_problem(self) -> Problem | None:

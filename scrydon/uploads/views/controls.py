@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
-from django.forms import Field
+from django.forms import Field, IntegerField
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
@@ -22,10 +23,13 @@ from scrydon.uploads import editing, ending, forms
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import Confirmation
 from scrydon.uploads.records import Mistake
+from scrydon.uploads.shown import Shown
 from scrydon.uploads.standing import Standing
 from scrydon.uploads.views.draft import go_to, own_draft, show
 
 Action = Callable[[TeamRequest, Draft], HttpResponse | None]
+REVISIONS_HEADER = "Draft-Revisions"
+"""The draft's revision before and after an edit, by which a tab tells its own edits from those made elsewhere."""
 
 
 def control(action: Action) -> Callable[..., HttpResponse]:
@@ -33,10 +37,13 @@ def control(action: Action) -> Callable[..., HttpResponse]:
     @wraps(action)
     def view(request: TeamRequest, draft_id: UUID) -> HttpResponse:
         draft = own_draft(request, draft_id)
+        revision = draft.revision
         try:
-            return action(request, draft) or show(request, draft, refused=())
+            response = action(request, draft) or show(request, draft, refused=())
         except Refusal as refusal:
             return show(request, own_draft(request, draft_id), refusal.problems)
+        response[REVISIONS_HEADER] = f"{revision} {draft.revision}"
+        return response
 
     return view
 
@@ -92,7 +99,24 @@ def choices(request: TeamRequest, draft: Draft) -> None:
 
 @control
 def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
-    return go_to(request, ending.confirm(actor=request.user, draft=draft, check_id=request.POST.get("check") or "none"))
+    """Answers 202 if only the running check is in the way. The page then sends the same request when that has ended."""
+    try:
+        return go_to(request, ending.confirm(actor=request.user, draft=draft, shown=_shown(request.POST.dict())))
+    except Refusal as refusal:
+        if not draft.preview or any(problem.code != "not-checked-yet" for problem in refusal.problems):
+            raise
+    response = show(request, draft, refused=())
+    response.status_code = HTTPStatus.ACCEPTED
+    return response
+
+
+def _shown(posted: Mapping[str, str]) -> Shown:
+    return Shown(
+        revision=forms.cleaned(posted, {"revision": IntegerField()}).get("revision"),
+        table_version=posted.get("table_version"),
+        check=posted.get("check", ""),
+        figures=frozenset(posted["figures"].split()) if "figures" in posted else None,
+    )
 
 
 def _edit(posted: Mapping[str, str]) -> tuple[Edit, Sequence[str]]:

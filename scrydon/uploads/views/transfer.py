@@ -27,39 +27,76 @@ class Announcement:
     table: UUID | None = None
     draft: UUID | None = None
     """The one to resume."""
+    beginnings: tuple[staging.Beginning, ...] = ()
+    """For resuming: of each file, as much as has arrived."""
+
+
+@require_POST
+def interrupted(request: TeamRequest) -> HttpResponse:
+    """Lists the drafts that the announced files may belong to, and how much of each file has arrived."""
+    try:
+        wanted = _announcement(request)
+    except Refusal as refusal:
+        return _refused(refusal)
+    if wanted.draft:
+        drafts = list(Draft.objects.of(request.user).light().filter(pk=wanted.draft))
+    else:
+        team, table = _destination(request, wanted)
+        drafts = staging.interrupted(actor=request.user, team=team, files=wanted.files, table=table)
+    listed = [{"draft": draft.pk, "received": [file.received for file in draft.files]} for draft in drafts]
+    return JsonResponse({"drafts": listed})
 
 
 @require_POST
 def start(request: TeamRequest) -> HttpResponse:
     try:
-        draft = _draft_for(request, msgspec.json.decode(request.body, type=Announcement, strict=False))
-    except msgspec.DecodeError:
-        return _refused(Refusal(Problem("wrong-announcement", "The list of files cannot be read.", "Reload the page.")))
+        draft = _draft_for(request, _announcement(request))
     except Refusal as refusal:
         return _refused(refusal)
-    places = [{"url": reverse("uploads:chunk", args=[file.pk]), "received": file.received} for file in draft.files]
+    places = [
+        {"url": reverse("uploads:chunk", args=[file.pk]), "received": file.received, "attempt": file.attempt}
+        for file in draft.files
+    ]
     return JsonResponse({"url": draft.get_absolute_url(), "files": places})
 
 
 @require_http_methods(["PUT"])
 def chunk(request: TeamRequest, file_id: UUID) -> HttpResponse:
     file = get_object_or_404(StagedFile, draft__in=Draft.objects.of(request.user), pk=file_id)
-    offset = request.GET.get("offset", "")
+    offset, attempt = _whole_number(request.GET.get("offset", "")), _whole_number(request.GET.get("attempt", "0"))
     try:
         if not request.META.get("CONTENT_LENGTH"):  # Django would hand on an empty body.
             raise Refusal(Problem("length-required", "The request has no Content-Length.", "Send one."))
-        place = int(offset) if offset.isdecimal() and len(offset) < 20 else -1
-        staging.receive(actor=request.user, file=file, offset=place, stream=request)
+        staging.receive(actor=request.user, file=file, offset=offset, stream=request, attempt=attempt)
     except Refusal as refusal:
         return _refused(refusal, received=file.received)
     return JsonResponse({"received": file.received})
 
 
-def _draft_for(request: TeamRequest, wanted: Announcement) -> Draft:
-    if wanted.draft:
-        return staging.resume(actor=request.user, draft_id=wanted.draft, files=wanted.files)
+def _whole_number(text: str) -> int:
+    """Gives -1, which matches nothing, for any other text."""
+    return int(text) if text.isdecimal() and len(text) < 20 else -1
+
+
+def _announcement(request: TeamRequest) -> Announcement:
+    try:
+        return msgspec.json.decode(request.body, type=Announcement, strict=False)
+    except msgspec.DecodeError:
+        raise Refusal(Problem("wrong-announcement", "The list of files cannot be read.", "Reload the page.")) from None
+
+
+def _destination(request: TeamRequest, wanted: Announcement) -> tuple[Team, Table | None]:
     team = get_object_or_404(Team.objects.with_role(request.user), pk=wanted.team)
     table = get_object_or_404(Table.objects.writable_by(request.user), pk=wanted.table) if wanted.table else None
+    return team, table
+
+
+def _draft_for(request: TeamRequest, wanted: Announcement) -> Draft:
+    if wanted.draft:
+        return staging.resume(
+            actor=request.user, draft_id=wanted.draft, files=wanted.files, beginnings=wanted.beginnings
+        )
+    team, table = _destination(request, wanted)
     return staging.start(actor=request.user, team=team, files=wanted.files, table=table, as_usual=True)
 
 

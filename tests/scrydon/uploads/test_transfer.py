@@ -1,4 +1,5 @@
 import hashlib
+import zlib
 
 import pytest
 
@@ -17,21 +18,28 @@ def client(client_of, analyst):
 
 @pytest.fixture
 def announce(client, team):
-    def post(*contents, name="a.csv", **more):
+    def post(*contents, name="a.csv", to="/uploads/", **more):
         files = [{"name": name, "size": len(content), "modified": 7} for content in contents]
-        return client.post("/uploads/", {"files": files, "team": team.pk} | more, content_type="application/json")
+        return client.post(to, {"files": files, "team": team.pk} | more, content_type="application/json")
 
     return post
 
 
 def put(client, place, offset, data, **more):
-    return client.put(f"{place['url']}?offset={offset}", data, **more)
+    return client.put(f"{place['url']}?offset={offset}&attempt={place['attempt']}", data, **more)
+
+
+def beginning(content):
+    return [{"length": len(content), "crc32": zlib.crc32(content)}]
 
 
 def test_an_upload_goes_on_from_where_it_broke_off(client, announce, analyst, run_jobs):
     place = announce(CSV).json()["files"][0]
     put(client, place, 0, CSV[:10])
-    assert announce(CSV, draft=Draft.objects.get().pk).json()["files"] == [place | {"received": 10}]
+    [found] = announce(CSV, to="/uploads/interrupted/").json()["drafts"]
+    assert found["received"] == [10]
+    [place] = announce(CSV, draft=found["draft"], beginnings=beginning(CSV[:10])).json()["files"]
+    assert place["received"] == 10
     repeated = put(client, place, 0, CSV[:10])
     assert (repeated.status_code, repeated.json()["received"]) == (409, 10)
     put(client, place, 10, CSV[10:])
@@ -43,6 +51,33 @@ def test_an_upload_goes_on_from_where_it_broke_off(client, announce, analyst, ru
 def test_another_file_cannot_finish_an_upload(announce):
     announce(CSV)
     assert announce(CSV + b"3,Rome\n", draft=Draft.objects.get().pk).json()["code"] == "another-file"
+
+
+def test_only_an_unfinished_upload_of_ones_own_is_offered_for_resuming(client, announce, owner):
+    put(client, announce(CSV).json()["files"][0], 0, CSV)
+    announce(CSV, name="b.csv")
+    announce(CSV)
+    Draft.objects.filter(pk=Draft.objects.first().pk).update(uploader=owner)
+    assert announce(CSV, to="/uploads/interrupted/").json() == {"drafts": []}
+
+
+def test_a_file_that_begins_otherwise_cannot_finish_an_upload(client, announce):
+    put(client, announce(CSV).json()["files"][0], 0, CSV[:15])
+    other = CSV.replace(b"Oslo", b"Rome")
+    for proof in ([], beginning(other[:15])):
+        assert announce(other, draft=Draft.objects.get().pk, beginnings=proof).json()["code"] == "another-file"
+    too_short = announce(other, draft=Draft.objects.get().pk, beginnings=beginning(other[:8]))
+    assert too_short.json()["code"] == "sent-elsewhere"
+
+
+def test_once_an_upload_is_resumed_its_earlier_sender_is_not_heard(client, announce):
+    other = CSV.replace(b"Oslo", b"Rome").replace(b"Lima", b"Kyiv")
+    [first] = announce(CSV).json()["files"]
+    put(client, first, 0, CSV[:8])
+    [second] = announce(other, draft=Draft.objects.get().pk, beginnings=beginning(other[:8])).json()["files"]
+    assert put(client, first, 8, CSV[8:15]).json()["code"] == "sent-elsewhere"
+    put(client, second, 8, other[8:])
+    assert Draft.objects.get().files[0].path.read_bytes() == other
 
 
 def test_two_files_of_one_name_size_and_date_are_not_spliced(client, announce):

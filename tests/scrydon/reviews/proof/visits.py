@@ -67,6 +67,7 @@ VISITS = {
     "accounts:new_team": get(),
     "uploads:home": get(),
     "uploads:start": post(),
+    "uploads:interrupted": post(),
     "uploads:sample": post(),
     "uploads:more": get(),
     "uploads:chunk": send("PUT", b"x", query="offset=0"),
