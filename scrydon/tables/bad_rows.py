@@ -15,6 +15,10 @@ from ingest.types import STRING
 REASON = "Why it was set aside"
 """The header of the first column, which an upload leaves out."""
 UNSPLIT = "unsplit text"  # No physical name has a space.
+IN_PLACE = "in place"
+"""Names the column that tells whether each cell of a bad row can be trusted to stand under its own header."""
+
+_KEY_CLASHES = ("repeated-key", "key-exists")
 
 
 def stream_bad_rows(folder: Path, findings: Findings) -> Iterator[bytes]:
@@ -24,16 +28,21 @@ def stream_bad_rows(folder: Path, findings: Findings) -> Iterator[bytes]:
 
 
 def cell_columns(findings: Findings) -> list[Column]:
-    """The columns that the file itself had, as text under their own headers."""
-    added = (REASON, findings.options.file_name_column)
-    own = [column for column in findings.schema.included if column.header not in added]
+    """Give the file's columns, and the one that was added for its name, as text under their own headers."""
+    own = [column for column in findings.schema.included if column.header != REASON]
     return [replace(column, type=STRING, display_name=column.header) for column in own]
 
 
 def batches(folder: Path, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
-    """The reason, the cells by physical name, and the text of a row that could not be split into cells."""
+    """Give the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
     places = {column.key: place for place, column in enumerate(findings.schema.columns)}
-    cells = [pl.col("cells").list.get(places[column.key], null_on_oob=True).alias(column.name) for column in columns]
+
+    def cell(column: Column) -> pl.Expr:
+        written = pl.col("cells").list.get(places[column.key], null_on_oob=True)
+        if column.header == findings.options.file_name_column:  # A row that could not be split has no cell for it.
+            written = written.fill_null(pl.col("source").replace("", None))
+        return written.alias(column.name)
+
     said = pl.concat_str("column", "message", separator=": ", ignore_nulls=True)
     place = pl.concat_str(
         pl.col("source").replace("", None), pl.format("row {}", "row"), separator=", ", ignore_nulls=True
@@ -41,10 +50,34 @@ def batches(folder: Path, findings: Findings, columns: Sequence[Column]) -> Iter
     for part in (part for part in findings.parts if part.bad_file):
         one = replace(findings, parts=(part,))
         reasons = parts.read_problems(folder, one).group_by("row").agg(said.str.join(" ").alias(REASON))
-        rows = parts.read_bad_rows(folder, one).join(reasons, on="row", how="left").sort("row")
-        yield rows.select(
-            pl.format("{}: {}", place, REASON).alias(REASON), *cells, pl.col("text").alias(UNSPLIT)
-        ).collect()
+        rows = _judged(folder, one).join(reasons, on="row", how="left").sort("row")
+        reason = pl.format("{}: {}", place, REASON).alias(REASON)
+        yield rows.select(reason, *map(cell, columns), pl.col("text").alias(UNSPLIT), IN_PLACE).collect()
+
+
+def problems(folder: Path, findings: Findings) -> pl.LazyFrame:
+    """Give what `parts.read_problems` does, with `IN_PLACE` for each problem's row."""
+    frames = []
+    for part in (part for part in findings.parts if part.bad_file):
+        one = replace(findings, parts=(part,))
+        rows = _judged(folder, one).select("row", IN_PLACE)
+        frames.append(parts.read_problems(folder, one).join(rows, on="row", how="left", maintain_order="left"))
+    return pl.concat(frames) if frames else parts.read_problems(folder, findings).with_columns(**{IN_PLACE: False})
+
+
+def _judged(folder: Path, one_part: Findings) -> pl.LazyFrame:
+    """Give the bad rows of one part, with `IN_PLACE`.
+
+    A row that is short, unsplit or failed a type may hold any column's value in any cell. So a row is in place only if
+    nothing but its key is wrong with it, and its last cell is filled, which shows that it was not short.
+    """
+    added = one_part.options.file_name_column
+    last = max((place for place, column in enumerate(one_part.schema.columns) if column.header != added), default=0)
+    only_key = pl.col("code").is_in(_KEY_CLASHES).all().alias(IN_PLACE)
+    faults = parts.read_problems(folder, one_part).group_by("row").agg(only_key)
+    is_whole = pl.col("cells").list.get(last, null_on_oob=True).is_not_null()
+    rows = parts.read_bad_rows(folder, one_part).join(faults, on="row", how="left")
+    return rows.with_columns(pl.col(IN_PLACE) & is_whole)
 
 
 def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ingest import drift, exports, formats
 from ingest.blocks import Field, Reader, fields_for
@@ -87,12 +88,28 @@ def _without(options: Options, settings: Sequence[str]) -> Options:
 
 
 def _open(sources: Sequence[Source], table: Table | None, load: Load, saved: Options) -> Reader:
-    """Only in bad rows and in an edited export is an apostrophe before a formula ours, and not the value's own."""
+    """Open the files. Bad rows and an edited export differ from other files in two ways.
+
+    An apostrophe before a formula is ours, and not the value's own. And they have the column for the file's name
+    already, with the name of the file that each row first came from.
+    """
+
+    def opened(options: Options) -> Reader:
+        return LaterFile(table, sources, options).open() if table else formats.open_files(sources, options)
+
+    def came_from_us(reader: Reader) -> bool:
+        is_bad_rows = any(field.key == REASON for field in reader.sample.columns)
+        return is_bad_rows or bool(table and exported.may_be_edited_csv(sources, table))
+
     options = load.options.with_defaults(**saved.given())
-    reader = LaterFile(table, sources, options).open() if table else formats.open_files(sources, options)
-    is_bad_rows = any(field.key == REASON for field in reader.sample.columns)
-    is_guarded = is_bad_rows or (table and exported.may_be_edited_csv(sources, table))
-    return exports.unguarded(reader) if is_guarded else reader
+    try:
+        reader = opened(options)
+    except Refusal as refusal:
+        if refusal.problems[0].setting != "file_name_column":
+            raise
+        if not came_from_us(reader := opened(replace(options, file_name_column=None))):
+            raise
+    return exports.unguarded(reader) if came_from_us(reader) else reader
 
 
 def _is_our_own(reader: Reader, table: Table) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from ingest import parts, store
+from ingest import store
 from ingest.drift import Drift
 from ingest.findings import Findings
 from ingest.plan import Plan
@@ -15,7 +15,7 @@ from ingest.schema import Column
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
-from scrydon.governance.levels import under
+from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import REDACTED
 from scrydon.governance.risks import reasons_for
 from scrydon.tables import bad_rows, deciding, rounds
@@ -135,21 +135,22 @@ class ChangeView:
         return plan_for(self.reader, self._load, deciding.scene_of(self.change), self._shape, self._withheld)
 
     def problems(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> list[Problem]:
-        """Why rows are bad."""
+        """Tell why rows are bad, quoting only the values that the reader would get in `bad_rows`."""
         masking = self._masking
         clear = {column.key for column in self._findings.schema.included if column.name in self._quotable}
         shown = [column.key for column in self._findings.schema.included if column.name in masking.masks]
         whole_row = pl.col("key").fill_null("") == ""
-        found = parts.read_problems(self.change.folder, self._findings).filter(whole_row | pl.col("key").is_in(shown))
+        found = bad_rows.problems(self.change.folder, self._findings).filter(whole_row | pl.col("key").is_in(shown))
         masking.note("change.read_in_clear", self.change)
         return [
             Problem(code=each["code"], message=each["message"], row=each["row"], column=each["column"], value=value)
             for each in found.slice(offset, limit).collect().iter_rows(named=True)
-            for value in [each["value"] if each["key"] in clear or self._sees_all else None]
+            for may_see_row in [each[bad_rows.IN_PLACE] or self._sees_shifted_rows]
+            for value in [each["value"] if self._sees_all or (may_see_row and each["key"] in clear) else None]
         ]
 
     def bad_rows(self) -> Iterator[bytes]:
-        """A CSV file to mend and upload again."""
+        """Give a CSV file to mend and upload again. Of a row that the reader may not see, it has only the number."""
         masking, findings = self._masking, self._findings
         written = bad_rows.cell_columns(findings)
         read = bad_rows.batches(self.change.folder, findings, findings.schema.included)
@@ -158,8 +159,16 @@ class ChangeView:
             return bad_rows.as_csv(read, written)
         # The reasons name columns, and unsplit text holds the cells of them all.
         reason = pl.col(bad_rows.REASON).str.extract(r"^(.*?row \d+)")
-        unsplit = pl.when(pl.col(bad_rows.UNSPLIT).is_not_null()).then(pl.lit(REDACTED)).alias(bad_rows.UNSPLIT)
-        masked = (batch.select(reason, unsplit).hstack(masking.apply(batch)) for batch in read)
+        is_shown = pl.col(bad_rows.UNSPLIT).is_null() & (pl.col(bad_rows.IN_PLACE) | self._sees_shifted_rows)
+        # With a cell past the last header, a hidden row stays bad if the file is uploaded.
+        unsplit = pl.when(~is_shown).then(pl.lit(REDACTED)).alias(bad_rows.UNSPLIT)
+
+        def through_masks(batch: pl.DataFrame) -> pl.DataFrame:
+            shown = batch.select(is_shown).to_series()
+            cells = masking.apply(batch).select(pl.when(shown).then(pl.all()).name.keep())
+            return batch.select(reason, unsplit).hstack(cells)
+
+        masked = map(through_masks, read)
         return bad_rows.as_csv(masked, [column for column in written if column.name in masking.masks])
 
     @property
@@ -205,6 +214,19 @@ class ChangeView:
         return clear if key <= clear else clear - key
 
     @cached_property
+    def _sees_shifted_rows(self) -> bool:
+        """Masks go by position, so only someone with no column masked may see a row whose cells may be out of place.
+
+        A column that was left out has no level, so here it counts as restricted.
+        """
+        left_out = (under(column, RESTRICTED) for column in self._left_out)
+        return all(map(self._file_sight.in_clear, (*self._protected, *left_out)))
+
+    @cached_property
     def _sees_all(self) -> bool:
-        """A column that was left out has no level, so it is the uploader's alone."""
-        return not self._file_sight.roles or len(self._masking.clear) == len(self._findings.schema.columns)
+        """A column that was left out, and unsplit text that would hold it, are the uploader's alone."""
+        return not self._file_sight.roles or (self._sees_shifted_rows and not self._left_out)
+
+    @property
+    def _left_out(self) -> list[Column]:
+        return [each for each in self._findings.schema.columns if not each.include and each.key != bad_rows.REASON]

@@ -133,7 +133,7 @@ def test_bad_rows_are_in_clear_for_their_uploader_alone(people, load, analyst, v
         return b"".join(view.bad_rows()).decode() + str(view.problems())
 
     assert all(f"marker-{n}" in seen(analyst) for n in (1, 2, 3))
-    assert "Rome" in seen(viewer)
+    assert "Rome" not in seen(viewer)
     assert "marker" not in seen(viewer)
     assert "pay" not in seen(viewer)
 

@@ -33,6 +33,10 @@ ENTITLED = {
     "zq_old_since_dropped": OWNERS,
     "zq_bad_confidential": {"uploader", *ADMINS},
     "zq_bad_restricted": {"uploader", *OWNERS},
+    "zq_bad_short": {"uploader", *OWNERS},
+    "zq_bad_semicolons": {"uploader", *OWNERS},
+    "zq_bad_swapped": {"uploader", *OWNERS},
+    "zq_new_shifted": {"uploader", *OWNERS},
     "zq_bad_unsplit": {"uploader", *OWNERS},
     "zq_draft": {"analyst"},
     "zq_new_internal": {"uploader", *ADMINS},
@@ -95,6 +99,7 @@ def build(team, people, load, run_jobs):
     old = f"{HEADER},raised,gone\n1,zq_old_public,a,zq_old_confidential,1,zq_old_restricted,"
     old += "zq_old_since_raised,zq_old_since_dropped\n"
     edits = levels(**LEVELS, gone="restricted") | {"pay": Edit(classification="restricted", type=BIGINT)}
+    edits["id"] = Edit(classification="public", type=BIGINT)
     first = load(old, by=["id"], level="public", edits=edits, read={"infer_columns": ("id", "pay", WITHHELD)})
     table = first.table
     masks = {"code": Edit(masks={"viewer": "partial", "analyst": "hash"})}
@@ -104,7 +109,8 @@ def build(team, people, load, run_jobs):
     stored = "1,zq_stored_public,zq_stored_internal,zq_stored_confidential,1,zq_stored_restricted\n"
     stored += "2,b,b,b,2,zq_filter_restricted\n"
     load(f"{HEADER}\n{stored}", mode="replace")
-    bad = "id,city,code,pay\n3,c,c,3\n4,d,zq_bad_confidential,zq_bad_restricted\n5,e,e,5,zq_bad_unsplit\n"
+    bad = "id,city,code,pay\n3,c,c,3\n1,d,zq_bad_confidential,4\n4,d,d,zq_bad_restricted\n5,e,e,5,zq_bad_unsplit\n"
+    bad += "zq_bad_short,f,6\n7;g;g;zq_bad_semicolons\n8,zq_bad_swapped,h,h\n"  # Each is in a public column.
     with_bad_rows = load(bad, uploader, bad_rows="skip")
     keyed = "id,city,code\n1,a,zq_key_confidential\n2,a,zq_key_confidential\n"
     keyed = load(keyed, name="zq_table_name", by=["code", "id"], edits=levels(code="confidential")).table
@@ -123,6 +129,7 @@ def build(team, people, load, run_jobs):
     team.save()
     table.refresh_from_db()
     new = "a,b,c,d,e\nzq_new_internal,zq_new_confidential,zq_new_restricted,zq_new_left_out,1\nx,x,x,x,zq_new_misfit\n"
+    new += "zq_new_shifted,x,x,x,x\n"
     edits = levels(b="confidential", c="restricted")
     edits |= {"d": Edit(include=False), "e": Edit(classification="restricted", type=BIGINT)}
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")
