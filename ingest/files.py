@@ -13,6 +13,7 @@ from ingest.formats import open_files
 from ingest.options import Options
 from ingest.problems import Refusal
 from ingest.scan import scan
+from ingest.sensitivity import Lookout, Suggestion
 from ingest.source import Source
 
 
@@ -21,6 +22,7 @@ class CheckedFiles:
     reader: Reader
     findings: Findings
     folder: Path
+    suggestions: dict[str, Suggestion]
 
 
 @contextmanager
@@ -32,14 +34,18 @@ def checked(
     keep_rows: bool,
     progress: Callable[[float], None] | None = None,
 ) -> Iterator[CheckedFiles]:
-    """Check every row. With `keep_rows` the parts are in the folder until the block ends; without, it explains."""
+    """Check every row. With `keep_rows` the parts are in the folder until the block ends; without, it explains.
+
+    Levels for sensitive columns are suggested only when it explains.
+    """
     reader = open_files(sources, options.with_defaults(**document.options.given()) if document else options)
     edits = document.edits(reader.sample.columns) if document else {}
     with TemporaryDirectory(prefix="scrydon-") as name:
         needs_parts = keep_rows or any(edit.primary_key for edit in edits.values())
-        findings = scan(reader, edits, Path(name) if needs_parts else None, explain=not keep_rows, progress=progress)
+        folder, lookout = Path(name) if needs_parts else None, None if keep_rows else Lookout()
+        findings = scan(reader, edits, folder, explain=not keep_rows, progress=progress, lookout=lookout)
         for source in sources:
             source.refuse_if_changed()
         if document and (problems := [*document.missing(findings.schema), *findings.schema.problems()]):
             raise Refusal(*problems)
-        yield CheckedFiles(reader, findings, Path(name))
+        yield CheckedFiles(reader, findings, Path(name), lookout.suggestions(findings) if lookout else {})

@@ -41,7 +41,7 @@ class _Label:
             names = pl.repeat(self.source.name, cells.height, dtype=pl.String, eager=True)
             columns[Field(self.column, self.column, STRING, nullable=False)] = names
         numbers = {self._as_first(field, cells).key for field in cells.columns if field.key in cells.numbers}
-        file = self.source.name if self.several else ""
+        file = self.source.name if self.several or self.column else ""
         return replace(cells, columns=columns, numbers=frozenset(numbers), file=file)
 
     @contextmanager

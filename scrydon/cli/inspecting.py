@@ -26,10 +26,10 @@ schema_option = click.option("--schema", type=schema_file, help="Declared column
 @reading_options
 def infer(*, sources: list[Source], options: Options, bad_rows: str, schema: BinaryIO | None, as_json: bool) -> None:
     """Check every row of a file, and print the schema that it would get."""
-    from ingest import documents, sensitivity
+    from ingest import documents
 
     with _checked(sources, options, schema, keep_rows=False) as files:
-        findings, suggestions = files.findings, sensitivity.suggest(files.reader.sample.columns)
+        findings, suggestions = files.findings, files.suggestions
     for question in findings.questions:
         terminal.say(f"Question: {terminal.with_flag(question.problem)}")
     if as_json:

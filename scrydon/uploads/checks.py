@@ -128,7 +128,7 @@ def _sample(check: Check) -> None:
     load = check.draft.load.without_labels()
     if load.edits or check.seen:
         preview = previews.sample(check.draft)
-        checked = Checked(findings=preview.findings, suggestions=loading.suggest(preview.findings, preview.rows))
+        checked = Checked(findings=preview.findings, suggestions=loading.suggest(preview, check.draft.table))
         _note(check, seen_json=encode(Seen(load, checked)))
 
 

@@ -84,4 +84,4 @@ def _unedited(draft: Draft) -> Seen:
     except Refusal:
         edits = {}  # The check will say why the file does not fit. Mending that takes the file's columns on the page.
     preview = scan.preview(reader, edits)
-    return Seen(load, Checked(findings=preview.findings, suggestions=loading.suggest(preview.findings, preview.rows)))
+    return Seen(load, Checked(findings=preview.findings, suggestions=loading.suggest(preview, draft.table)))

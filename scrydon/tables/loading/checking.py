@@ -96,10 +96,12 @@ def basis(table: Table | None, load: Load) -> str:
     return digest(chosen, table.id, columns, policies, table.current.snapshot.never_filled)
 
 
-def suggest(findings: Findings, rows: pl.DataFrame) -> dict[str, Suggestion]:
-    """For a preview."""
-    pairs = zip(findings.schema.included, rows, strict=True)
-    return sensitivity.suggest({Field(column.key, column.header): values for column, values in pairs})
+def suggest(preview: scan.Preview, table: Table | None) -> dict[str, Suggestion]:
+    """Suggest levels from a preview. As in the check, no column that the table has filled goes by its header alone."""
+    pairs, filled = list(zip(preview.findings.schema.included, preview.rows, strict=True)), filled_columns(table)
+    new = {Field(column.key, column.header): values for column, values in pairs if column.name not in filled}
+    old = {Field(column.key, column.header): values for column, values in pairs if column.name in filled}
+    return sensitivity.suggest(new) | sensitivity.suggest(old, header_alone=False)
 
 
 def _taken_keys(actor: User | None, table: Table, load: Load, reader: Reader) -> pl.LazyFrame | None:

@@ -15,7 +15,7 @@ from ingest.profiles import Profile
 from ingest.schema import LEVELS, Column, Edit
 from ingest.sensitivity import Suggestion
 from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
-from scrydon.governance.levels import is_lower
+from scrydon.governance.levels import INTERNAL, is_lower
 from scrydon.uploads.page.details import Details, choices_in_words
 from scrydon.uploads.page.tokens import Button, token_of
 from scrydon.uploads.standing import NO_EDIT, Standing
@@ -170,6 +170,13 @@ class Field:
     @property
     def dismissed(self) -> bool:
         return self.suggestion is not None and is_lower(self.column.classification, self.suggestion.level)
+
+    @property
+    def level_without_suggestion(self) -> str:
+        """The level that dismissing the suggestion gives: the one that the column has in the table, if it is there."""
+        table = self.standing.draft.table
+        saved = table.classified.columns.get(self.column.name) if table else None
+        return saved.classification if saved else INTERNAL
 
     @property
     def expansion(self) -> str:

@@ -1,10 +1,14 @@
 """Sensitive values are noticed wherever they stand in a file, and in whichever load they first come."""
 
+import json
+
 import pytest
+from click.testing import CliRunner
 from stdnum import luhn
 
 from ingest import blocks
 from ingest.schema import Edit
+from scrydon.cli.inspecting import infer
 from scrydon.tables import schemas, undoing
 
 EMAILS = [f"person{n}@example.com" for n in range(100)]
@@ -28,6 +32,13 @@ def test_a_short_run_far_down_a_file_is_masked_and_reviewed(load, analyst, monke
     change = load(file_of(["unknown"] * before + EMAILS + ["unknown"] * (30_000 - before)), analyst)
     assert change.status == "waiting"
     assert change.outcome.classified.columns["note"].classification == "confidential"
+
+
+def test_infer_looks_throughout_the_file(tmp_path):
+    (path := tmp_path / "notes.csv").write_text(file_of(["unknown"] * 12_000 + CARDS))
+    note = json.loads(CliRunner().invoke(infer, [str(path), "--json"]).stdout)["columns"][1]
+    assert note["classification"] == "restricted"
+    assert note["sensitive"].startswith("Around row 12,0")
 
 
 @pytest.mark.parametrize("first_level", [None, "internal", "confidential"])

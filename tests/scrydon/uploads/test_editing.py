@@ -209,6 +209,17 @@ def test_view_as_shows_the_masks_that_are_proposed(upload):
     assert "a@example.com" in desk.look(tab="data", role="viewer")
 
 
+def test_dismissing_a_later_suggestion_keeps_the_level_that_the_column_has(upload):
+    first = upload("id,note\n1,none yet\n")
+    first.edit("note", classification="confidential")
+    first.confirm()
+    cards = "id,note\n2,4111111111111111\n3,5555555555554444\n4,378282246310005\n"
+    desk = upload(cards, table=first.draft.team.tables.get())
+    assert "Suggested as restricted" in desk.look()
+    assert "You dismissed" in desk.press("Dismiss", "note")
+    assert desk.standing.proposal.schema.columns[1].classification == "confidential"
+
+
 def test_text_from_the_file_stays_text(upload):
     desk = upload('"<i>a\r\nb",n\n<i>x,1\n')
     key = next(iter(desk.columns))
