@@ -89,7 +89,7 @@ class Cells:
     numbers: frozenset[str] = frozenset()
     """The keys of columns that hold true number cells (JSON, workbooks), whose point is surely a decimal point."""
     file: str = ""
-    """Where several files are read as one, the one that this block is from."""
+    """The file that this block is from, where several are read as one or a column holds its name."""
 
     def row_numbers(self) -> pl.Series:
         return pl.int_range(1, self.height + 1, eager=True) if self.rows is None else self.rows.cast(pl.Int64)

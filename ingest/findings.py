@@ -93,7 +93,7 @@ class Part:
     first_row: int = 0
     """Add this to the row numbers in those two files."""
     source: str = ""
-    """Where several files are read as one, the one that these rows are from."""
+    """The file that these rows are from, where several are read as one or a column holds its name."""
 
     @property
     def files(self) -> list[str]:

@@ -33,7 +33,7 @@ class Lookout:
         return partial(find_runs, known=dict(self._found))
 
     def note(self, runs: Iterable[Run], first_row: int, file: str) -> None:
-        """Take in a block's runs. `first_row` is added to their rows, and `file` is empty unless there are several."""
+        """Take in a block's runs. `first_row` is added to their rows, and `file` is their file's name, or empty."""
         for run in runs:
             known = self._found.get(run.key)
             if known is None or is_more_harmful(run.suggestion.kind, than=known.kind):
