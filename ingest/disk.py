@@ -1,4 +1,4 @@
-"""All that differs between a folder and a bucket. Elsewhere an `S3Path` passes for a `Path`."""
+"""All that differs between a folder and a bucket. Other modules treat both alike, as a `StoragePath`."""
 
 import os
 import shutil
@@ -14,6 +14,7 @@ import polars as pl
 
 from ingest import room
 from ingest.problems import Refusal
+from ingest.storage import StoragePath
 
 if TYPE_CHECKING:
     from ingest.s3 import S3Path
@@ -21,27 +22,34 @@ if TYPE_CHECKING:
 _FLUSHES_AT_ONCE = 16  # A journal serves all the flushes that are waiting with one write.
 
 
-def is_local(path: "Path | S3Path") -> bool:
+def is_local(path: StoragePath) -> bool:
     return isinstance(path, Path)
 
 
-def scan_parquet(paths: Iterable[Path], **settings: Any) -> pl.LazyFrame:
+def _in_bucket(path: StoragePath) -> "S3Path":
+    from ingest.s3 import S3Path  # Its client is installed only where a bucket is used.
+
+    assert isinstance(path, S3Path)
+    return path
+
+
+def scan_parquet(paths: Iterable[StoragePath], **settings: Any) -> pl.LazyFrame:
     """Left to itself, Polars would look for credentials in other places than `S3Path` does."""
     names = list(map(str, paths))
     return pl.scan_parquet(names, glob=False, hive_partitioning=False, credential_provider=None, **settings)
 
 
-def write_parquet(rows: pl.DataFrame, path: Path) -> int:
+def write_parquet(rows: pl.DataFrame, path: StoragePath) -> int:
     """Gives the file's size, and leaves it to be flushed. Snappy, since not every engine reads the faster LZ4."""
     with path.open("wb") as file:
         rows.write_parquet(file, compression="snappy", statistics=False)
     return path.stat().st_size
 
 
-def write_at(path: "Path | S3Path", offset: int, piece: bytes) -> None:
+def write_at(path: StoragePath, offset: int, piece: bytes) -> None:
     """Make a file, or add to it. A piece that a crash left at the same offset is written over."""
     if not isinstance(path, Path):
-        path.write_piece(offset, piece)
+        _in_bucket(path).write_piece(offset, piece)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("r+b" if offset else "wb") as out:
@@ -49,7 +57,7 @@ def write_at(path: "Path | S3Path", offset: int, piece: bytes) -> None:
         out.write(piece)
 
 
-def share(source: "Path | S3Path", target: "Path | S3Path") -> None:
+def share(source: StoragePath, target: StoragePath) -> None:
     """Give a file that never changes a second name, or a copy where it cannot have one."""
     if isinstance(source, Path) and isinstance(target, Path):
         try:
@@ -59,22 +67,22 @@ def share(source: "Path | S3Path", target: "Path | S3Path") -> None:
     elif isinstance(source, Path) or isinstance(target, Path):
         target.write_bytes(source.read_bytes())
     else:
-        source.copy_to(target)
+        _in_bucket(source).copy_to(_in_bucket(target))
 
 
-def flush(paths: Iterable[Path]) -> None:
+def flush(paths: Iterable[StoragePath]) -> None:
     """Make files, or the names in folders, outlast a power cut."""
     with flushing() as begin:
         begin(paths)
 
 
 @contextmanager
-def flushing() -> Iterator[Callable[[Iterable[Path]], None]]:
+def flushing() -> Iterator[Callable[[Iterable[StoragePath]], None]]:
     """Gives a way to begin flushes, so that no core waits for the disk. All have ended when the block has."""
     with ThreadPoolExecutor(_FLUSHES_AT_ONCE, thread_name_prefix="flush") as pool:
         begun: deque[Future[None]] = deque()
 
-        def begin(paths: Iterable[Path]) -> None:
+        def begin(paths: Iterable[StoragePath]) -> None:
             while begun and begun[0].done():  # Kept, they would pin the heap between blocks, and memory would grow.
                 begun.popleft().result()
             begun.extend(pool.submit(_flush, path) for path in paths)
@@ -84,8 +92,8 @@ def flushing() -> Iterator[Callable[[Iterable[Path]], None]]:
             each.result()
 
 
-def _flush(path: Path) -> None:
-    if not is_local(path):
+def _flush(path: StoragePath) -> None:
+    if not isinstance(path, Path):
         return
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -94,10 +102,10 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def write_once(path: "Path | S3Path", content: bytes) -> None:
+def write_once(path: StoragePath, content: bytes) -> None:
     """The file appears whole or not at all. Raises FileExistsError for all but the first writer."""
     if not isinstance(path, Path):
-        return path.write_once(content)
+        return _in_bucket(path).write_once(content)
     draft = path.with_name(f".{path.stem}-{uuid.uuid4().hex}.tmp")
     try:
         draft.write_bytes(content)
@@ -108,13 +116,13 @@ def write_once(path: "Path | S3Path", content: bytes) -> None:
     return _flush(path.parent)
 
 
-def remove(path: "Path | S3Path") -> None:
+def remove(path: StoragePath) -> None:
     if not path.is_dir():
         path.unlink(missing_ok=True)
     elif isinstance(path, Path):
         shutil.rmtree(path)
     else:
-        path.remove_below()
+        _in_bucket(path).remove_below()
 
 
 @contextmanager

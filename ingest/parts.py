@@ -1,7 +1,6 @@
 """The files that a scan leaves in its folder: typed parts, bad rows and their problems."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from uuid import uuid4
 
 import polars as pl
@@ -9,13 +8,14 @@ import polars as pl
 from ingest import disk
 from ingest.column_types import dtype
 from ingest.findings import Findings, Part
+from ingest.storage import StoragePath
 
 PROBLEMS = pl.Schema({"row": pl.Int64, **dict.fromkeys(("key", "column", "value", "code", "message"), pl.String)})
 
 _KINDS = ("part", "bad", "problems")
 
 
-def write(folder: Path, rows: pl.DataFrame, bad: pl.DataFrame | None, problems: pl.DataFrame | None) -> Part:
+def write(folder: StoragePath, rows: pl.DataFrame, bad: pl.DataFrame | None, problems: pl.DataFrame | None) -> Part:
     """Names are never used twice, because tables hold hard links to parts."""
     token = uuid4().hex
     (file, size), (bad_file, _), (problems_file, _) = (
@@ -25,11 +25,11 @@ def write(folder: Path, rows: pl.DataFrame, bad: pl.DataFrame | None, problems: 
     return Part(file=file, rows=rows.height, size=size, bad_file=bad_file, problems_file=problems_file)
 
 
-def _write(frame: pl.DataFrame, path: Path) -> tuple[str, int]:
+def _write(frame: pl.DataFrame, path: StoragePath) -> tuple[str, int]:
     return path.name, disk.write_parquet(frame, path)
 
 
-def remove_others(folder: Path, findings: Findings) -> None:
+def remove_others(folder: StoragePath, findings: Findings) -> None:
     """Remove what earlier passes and scans left."""
     kept = {name for part in findings.parts for name in part.files}
     for path in list(folder.iterdir()):
@@ -37,29 +37,29 @@ def remove_others(folder: Path, findings: Findings) -> None:
             path.unlink()
 
 
-def read_rows(folder: Path, findings: Findings) -> pl.LazyFrame:
+def read_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """The good rows, in the file's order."""
     return _scan([folder / part.file for part in findings.parts if part.rows], findings)
 
 
-def read_batches(folder: Path, findings: Findings) -> Iterator[pl.DataFrame]:
+def read_batches(folder: StoragePath, findings: Findings) -> Iterator[pl.DataFrame]:
     return (_scan([folder / part.file], findings).collect() for part in findings.parts if part.rows)
 
 
-def _scan(paths: list[Path], findings: Findings) -> pl.LazyFrame:
+def _scan(paths: list[StoragePath], findings: Findings) -> pl.LazyFrame:
     schema = {column.name: dtype(column.type) for column in findings.schema.included}
     if not paths:
         return pl.LazyFrame(schema=schema)
     return disk.scan_parquet(paths, schema=schema, missing_columns="insert")
 
 
-def read_problems(folder: Path, findings: Findings) -> pl.LazyFrame:
+def read_problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """`source`, `row`, `key`, `column`, `value`, `code` and `message`. The key is empty for an unreadable row."""
     frames = [_placed(folder / part.problems_file, part) for part in findings.parts if part.problems_file]
     return pl.concat(frames) if frames else pl.LazyFrame(schema={"source": pl.String, **PROBLEMS})
 
 
-def read_bad_rows(folder: Path, findings: Findings) -> pl.LazyFrame:
+def read_bad_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """`source`, `row`, and either `cells` as written, in the order of the schema's columns, or an unreadable `text`."""
     positions = [str(position) for position in range(len(findings.schema.columns))]
     blank = pl.LazyFrame(
@@ -70,6 +70,6 @@ def read_bad_rows(folder: Path, findings: Findings) -> pl.LazyFrame:
     return pl.concat([blank, *frames], how="diagonal").select("source", "row", cells.alias("cells"), "text")
 
 
-def _placed(path: Path, part: Part) -> pl.LazyFrame:
+def _placed(path: StoragePath, part: Part) -> pl.LazyFrame:
     frame = disk.scan_parquet([path]).with_columns(pl.col("row") + part.first_row)
     return frame.select(pl.lit(part.source).alias("source"), pl.all())

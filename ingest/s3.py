@@ -1,4 +1,4 @@
-"""A place in an S3 bucket, with as much of `pathlib.Path` as Scrydon uses.
+"""A place in an S3 bucket, as a `StoragePath`.
 
 Nothing is cached, since other machines write there too. Credentials, region and endpoint come from the AWS_* variables.
 
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from pathlib import PurePosixPath
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Self
 
 from obstore import exceptions
 from obstore.store import S3Store
@@ -103,7 +103,7 @@ class S3Path:
         return Stat(self._pieces()[-1].end)
 
     @contextmanager
-    def open(self, mode: str, buffering: int = -1) -> Iterator[IO[bytes]]:
+    def open(self, mode: str, buffering: int = -1) -> Iterator[BinaryIO]:
         """What is written stays in memory, and appears whole when the block ends."""
         if mode == "rb":
             with io.BufferedReader(_Reading(self, self._pieces()), _READ_AHEAD_BYTES) as reading:

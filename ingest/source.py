@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 
 
 class FileVersion(NamedTuple):
@@ -27,7 +28,7 @@ class FileVersion(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    path: Path
+    path: StoragePath
     name: str
     """What the person calls it. Its extension is a hint to the format; it never chooses a path."""
     partial: bool = False
@@ -53,7 +54,7 @@ class Source:
 
     def refuse_if_changed(self) -> None:
         """Raise a Refusal if the file has been written to, replaced or deleted since it was chosen."""
-        if self.version and Source.at(self.path).version != self.version:
+        if self.version and Source.at(str(self.path)).version != self.version:
             raise _file_changed(self.name)
 
 
@@ -61,7 +62,7 @@ class _GuardedFile(io.FileIO):
     """A file that checks its version after each read. `BufferedReader` reads only through these two methods."""
 
     def __init__(self, source: Source) -> None:
-        super().__init__(source.path)
+        super().__init__(str(source.path))  # Only a file on this machine has a version.
         self._source = source
 
     def readinto(self, buffer: Any, /) -> int:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
-from typing import Any, cast
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 SHORTEST_SECRET_KEY = 50
@@ -62,7 +63,7 @@ def _postgresql(url: str) -> dict[str, Any]:
         raise misconfigured("DATABASE_URL cannot be read.", fix) from None
 
 
-def storage_root(home: Path) -> Path:
+def storage_root(home: Path) -> StoragePath:
     example = "s3://bucket/scrydon"
     if not (url := _url("SCRYDON_STORAGE_URL", ("s3",), example)):
         return home / "storage"
@@ -75,7 +76,7 @@ def storage_root(home: Path) -> Path:
         raise misconfigured(message, "Set SCRYDON_SECRET_KEY to the same value on all.")
     from ingest.s3 import S3Path
 
-    return cast(Path, S3Path(url.netloc, PurePosixPath(url.path.strip("/"))))
+    return S3Path(url.netloc, PurePosixPath(url.path.strip("/")))
 
 
 def dask_scheduler() -> str:

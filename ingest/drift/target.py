@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from ingest.blocks import Field, Reader
@@ -13,6 +12,7 @@ from ingest.names import physical_names
 from ingest.problems import Problem, Refusal
 from ingest.scan import scan
 from ingest.schema import Column, Edit, Edits, Saved, Schema
+from ingest.storage import StoragePath
 from ingest.store.checks import missing_column
 
 
@@ -40,7 +40,7 @@ class Target:
             raise Refusal(*problems)
         return self._edits(fields, matched)
 
-    def scan(self, reader: Reader, folder: Path | None = None, **settings: Any) -> Findings:
+    def scan(self, reader: Reader, folder: StoragePath | None = None, **settings: Any) -> Findings:
         """Scan a file for this table. A column that first appears after the sample may take a second pass."""
         sampled = list(reader.sample.columns)
         matched = headers.match(self.schema, sampled, self.mapping)

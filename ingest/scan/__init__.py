@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -20,6 +19,7 @@ from ingest.scan.report import report
 from ingest.scan.workers import InThisThread, threads
 from ingest.schema import Edits
 from ingest.sensitivity import Lookout
+from ingest.storage import StoragePath
 
 __all__ = ["Preview", "preview", "scan"]
 
@@ -50,7 +50,7 @@ def preview(reader: Reader, edits: Edits | None = None) -> Preview:
 def scan(
     reader: Reader,
     edits: Edits | None = None,
-    folder: Path | None = None,
+    folder: StoragePath | None = None,
     *,
     explain: bool = False,
     taken_keys: pl.LazyFrame | None = None,

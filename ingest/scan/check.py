@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import polars as pl
 
@@ -15,6 +14,7 @@ from ingest.inference.evidence import FIRST_VALUES, shapes
 from ingest.problems import Problem
 from ingest.scan.bad_rows import BadRows, Fault
 from ingest.sensitivity import Run, Search
+from ingest.storage import StoragePath
 from ingest.types import DOUBLE, STRING, Reading
 
 _MOST_EXAMPLES = 200
@@ -86,7 +86,12 @@ class Checked:
 
 
 def check(
-    block: Block, plan: Plan, folder: Path | None, clashes: Clashes, key_columns: Iterable[str], search: Search | None
+    block: Block,
+    plan: Plan,
+    folder: StoragePath | None,
+    clashes: Clashes,
+    key_columns: Iterable[str],
+    search: Search | None,
 ) -> Checked:
     cells = block.read()
     present = {source.key for source in cells.columns}

@@ -1,7 +1,6 @@
 """Finding the rows whose primary key is repeated, or already in the table."""
 
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
@@ -10,6 +9,7 @@ from ingest.column_types import parse
 from ingest.findings import Findings
 from ingest.problems import Problem
 from ingest.scan.check import Clashes
+from ingest.storage import StoragePath
 from ingest.types import Reading
 
 _REPEATED = Problem(
@@ -19,7 +19,7 @@ _TAKEN = Problem("key-exists", "The table already has a row with this key.", "Re
 _INDEX, _POSITION = "#part", "#position"
 
 
-def clashes(folder: Path, findings: Findings, taken: pl.LazyFrame | None) -> dict[int, Clashes]:
+def clashes(folder: StoragePath, findings: Findings, taken: pl.LazyFrame | None) -> dict[int, Clashes]:
     """By block. Only hashes are held for all rows; the keys themselves are compared where hashes meet."""
     if any(findings.schema.problems()):
         return {}

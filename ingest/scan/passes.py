@@ -7,7 +7,6 @@ since a typed part cannot give back what was written.
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future
-from pathlib import Path
 
 from ingest import disk
 from ingest.blocks import Block
@@ -20,6 +19,7 @@ from ingest.scan.offers import offer_probes
 from ingest.scan.workers import thread_count
 from ingest.schema import Edits
 from ingest.sensitivity import Lookout
+from ingest.storage import StoragePath
 from ingest.types import ColumnType
 
 Blocks = Callable[[], Iterator[Block]]
@@ -42,12 +42,12 @@ class Passes:
         self._clashes: Mapping[int, Clashes] = {}
         self._redo: set[int] = set()
 
-    def run(self, blocks: Blocks, executor: Executor, folder: Path | None, progress: Progress) -> None:
+    def run(self, blocks: Blocks, executor: Executor, folder: StoragePath | None, progress: Progress) -> None:
         self.checked, self.first_rows = [], []
         self._pass(blocks, executor, folder, progress, last=None)
         self.resume(blocks, executor, folder, progress)
 
-    def resume(self, blocks: Blocks, executor: Executor, folder: Path | None, progress: Progress) -> None:
+    def resume(self, blocks: Blocks, executor: Executor, folder: StoragePath | None, progress: Progress) -> None:
         while stale := [index for index in range(len(self.checked)) if self._is_stale(index)]:
             self._pass(blocks, executor, folder, progress, last=stale[-1])
 
@@ -70,7 +70,7 @@ class Passes:
         return not all(key in done.plan and task.answered_by(done.plan[key]) for key, task in needed)
 
     def _pass(
-        self, blocks: Blocks, executor: Executor, folder: Path | None, progress: Progress, last: int | None
+        self, blocks: Blocks, executor: Executor, folder: StoragePath | None, progress: Progress, last: int | None
     ) -> None:
         running: deque[tuple[int, float, Future[Checked]]] = deque()
         ahead = getattr(executor, "blocks_at_once", thread_count()) + 1

@@ -8,7 +8,6 @@ its change failed. In a bucket, each entry is therefore first saved under a name
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +15,7 @@ import msgspec
 from ingest import disk
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 from ingest.store import actions
 from ingest.store.snapshot import Snapshot
 
@@ -46,11 +46,11 @@ def stale() -> Stale:
     return Stale(Problem("table-changed", message, "Look at the new plan, then try again."))
 
 
-def entry(folder: Path, version: int) -> Path:
+def entry(folder: StoragePath, version: int) -> StoragePath:
     return folder / FOLDER / f"{version:020}.json"
 
 
-def read(folder: Path, version: int) -> Commit | None:
+def read(folder: StoragePath, version: int) -> Commit | None:
     try:
         commit = _commit_in(entry(folder, version))
     except FileNotFoundError:
@@ -62,7 +62,7 @@ def read(folder: Path, version: int) -> Commit | None:
     return commit
 
 
-def commits_after(folder: Path, snapshot: Snapshot | None) -> list[Commit]:
+def commits_after(folder: StoragePath, snapshot: Snapshot | None) -> list[Commit]:
     """Oldest first; with no snapshot, all of them."""
     first = snapshot.version + 1 if snapshot else 0
     commits: list[Commit] = []
@@ -71,7 +71,7 @@ def commits_after(folder: Path, snapshot: Snapshot | None) -> list[Commit]:
     return commits
 
 
-def write(folder: Path, base: Snapshot, commit: Commit, operation: str) -> None:
+def write(folder: StoragePath, base: Snapshot, commit: Commit, operation: str) -> None:
     """Try to write the commit's entry. Only `settle` tells whether this or another commit has taken the version."""
     now = time.time_ns() // 1_000_000
     info = {"timestamp": now, "operation": operation, "operationParameters": {}, "engineInfo": "Scrydon"}
@@ -83,7 +83,7 @@ def write(folder: Path, base: Snapshot, commit: Commit, operation: str) -> None:
         disk.write_once(entry(folder, version), content)
 
 
-def settle(folder: Path, version: int, change_id: str) -> Commit | None:
+def settle(folder: StoragePath, version: int, change_id: str) -> Commit | None:
     """Return the commit that has taken the version, or None if it is free and this change can no longer take it.
 
     While that is not known, this raises StorageUnavailable, and the caller must delete none of the change's files.
@@ -96,18 +96,18 @@ def settle(folder: Path, version: int, change_id: str) -> Commit | None:
     return read(folder, version)
 
 
-def _pending(folder: Path, version: int, change_id: str) -> Path:
+def _pending(folder: StoragePath, version: int, change_id: str) -> StoragePath:
     return folder / FOLDER / f"_{version}-{change_id}.pending"
 
 
-def _has_its_parts(folder: Path, pending: Path) -> bool:
+def _has_its_parts(folder: StoragePath, pending: StoragePath) -> bool:
     """A pending entry can itself arrive late, after its change has given up and removed its parts."""
     commit = _commit_in(pending)
     stored = {path.name for path in folder.iterdir()}
     return commit is not None and all(part.file in stored for part in commit.snapshot.parts)
 
 
-def _write_patiently(path: Path, content: bytes) -> None:
+def _write_patiently(path: StoragePath, content: bytes) -> None:
     """Return once the file exists, whoever wrote it."""
     with suppress(FileExistsError):
         for pause in _SETTLE_PAUSES:
@@ -118,7 +118,7 @@ def _write_patiently(path: Path, content: bytes) -> None:
     return None
 
 
-def _commit_in(path: Path) -> Commit | None:
+def _commit_in(path: StoragePath) -> Commit | None:
     """Return the commit that an entry holds, or None if another program wrote the entry."""
     with path.open("rb") as file:
         ours = msgspec.json.decode(file.readline()).get("commitInfo", {}).get("scrydon")

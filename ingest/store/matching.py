@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from uuid import uuid4
 
 import polars as pl
 
 from ingest import disk
 from ingest.schema import Schema
+from ingest.storage import StoragePath
 from ingest.store.conversion import conformed
 from ingest.store.snapshot import StoredPart
 from ingest.store.table import Table
@@ -92,10 +92,10 @@ class Matching:
             groups.setdefault(earlier // self.group_rows, []).append((start, part))
         return list(groups.values())
 
-    def _deal(self, groups: list[list[tuple[int, StoredPart]]], spill: Path) -> list[list[Path]]:
+    def _deal(self, groups: list[list[tuple[int, StoredPart]]], spill: StoragePath) -> list[list[StoragePath]]:
         """The file's order is not the table's, so a large file is dealt out on disk in one pass, a pile to a group."""
         starts = pl.Series([placed[0][0] for placed in groups], dtype=pl.get_index_type())
-        piles: list[list[Path]] = [[] for _ in groups]
+        piles: list[list[StoragePath]] = [[] for _ in groups]
         for rows in self._paired_rows():
             dealt = rows.with_columns((starts.search_sorted(rows[OLD], "right") - 1).alias(GROUP))
             for (group,), its in dealt.partition_by(GROUP, as_dict=True, include_key=False).items():

@@ -4,12 +4,12 @@ import dataclasses
 import uuid
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
+from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.checks import check, check_replacement, check_scanned, check_upsert
 from ingest.store.conversion import conformed, needs_rewriting
@@ -21,7 +21,7 @@ from ingest.store.transaction import Writer, commit, in_parallel
 from ingest.types import STRING
 
 
-def create(folder: Path, schema: Schema, rows: Scanned | None, stamp: Stamp) -> Snapshot:
+def create(folder: StoragePath, schema: Schema, rows: Scanned | None, stamp: Stamp) -> Snapshot:
     return append(_unborn(folder), schema, rows, stamp) if rows else alter(_unborn(folder), schema, stamp)
 
 
@@ -86,7 +86,7 @@ def restore(table: Table, earlier: Snapshot, stamp: Stamp) -> Snapshot:
     return commit(table, stamp, "RESTORE", lambda _: earlier)
 
 
-def purge(table: Table, fresh_folder: Path, stamp: Stamp) -> Snapshot:
+def purge(table: Table, fresh_folder: StoragePath, stamp: Stamp) -> Snapshot:
     """Begin a table with today's rows and no past. The old folder is the caller's to `destroy`, once unpublished."""
 
     def build(writer: Writer) -> Snapshot:
@@ -97,7 +97,7 @@ def purge(table: Table, fresh_folder: Path, stamp: Stamp) -> Snapshot:
     return commit(_unborn(fresh_folder), stamp, "WRITE", build)
 
 
-def _unborn(folder: Path) -> Table:
+def _unborn(folder: StoragePath) -> Table:
     return Table(folder, Snapshot(table_id=str(uuid.uuid4())))
 
 

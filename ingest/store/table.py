@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from ingest import disk
 from ingest.column_types import dtype
 from ingest.findings import Findings
+from ingest.storage import StoragePath
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 
 
 @dataclass(frozen=True)
 class Table:
-    folder: Path
+    folder: StoragePath
     snapshot: Snapshot
 
     def rows(self, parts: Sequence[StoredPart] | None = None) -> pl.LazyFrame:
@@ -65,7 +65,7 @@ class Table:
 class Scanned:
     """The good rows that a scan left in its folder."""
 
-    folder: Path
+    folder: StoragePath
     findings: Findings
 
     @property

@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
 
 from ingest import disk
+from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.snapshot import Snapshot, StoredPart
 from ingest.store.table import Table
@@ -23,10 +23,10 @@ _MOST_WRITERS = 4  # Each holds a part in memory.
 class Writer:
     """Adds files to a table's folder. Their names begin with the version that they are meant for."""
 
-    folder: Path
+    folder: StoragePath
     version: int
-    paths: list[Path]
-    flush: Callable[[Iterable[Path]], None]
+    paths: list[StoragePath]
+    flush: Callable[[Iterable[StoragePath]], None]
 
     def write(self, rows: pl.DataFrame) -> StoredPart | None:
         if rows.is_empty():
@@ -44,7 +44,7 @@ class Writer:
         self.flush(paths.values())
         return tuple(replace(part, file=path.name) for part, path in paths.items())
 
-    def _new_path(self) -> Path:
+    def _new_path(self) -> StoragePath:
         path = self.folder / f"{self.version}-{uuid.uuid4().hex}.parquet"
         self.paths.append(path)
         return path
@@ -64,7 +64,7 @@ def commit(table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writ
     if base.version >= 0 and not log.entry(folder, base.version).exists():
         raise log.stale()  # Its history was purged.
     version = base.version + 1
-    written: list[Path] = []
+    written: list[StoragePath] = []
     try:
         if not log.entry(folder, version).exists():
             _attempt(table, stamp, operation, build, written)
@@ -81,7 +81,7 @@ def commit(table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writ
 
 
 def _attempt(
-    table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot], written: list[Path]
+    table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot], written: list[StoragePath]
 ) -> None:
     folder, base = table.folder, table.snapshot
     version = base.version + 1

@@ -1,15 +1,15 @@
 """Files that no version needs."""
 
 import re
-from pathlib import Path
 
 from ingest import disk
+from ingest.storage import StoragePath
 from ingest.store import log
 
 _MEANT_FOR = re.compile(r"[._]?(\d+)-")
 
 
-def orphans(folder: Path, *, idle: bool = False) -> list[Path]:
+def orphans(folder: StoragePath, *, idle: bool = False) -> list[StoragePath]:
     """What crashed changes left behind; `destroy` removes each.
 
     Files meant for a version that is still free may belong to a change under way, so they count only if the caller
@@ -18,13 +18,14 @@ def orphans(folder: Path, *, idle: bool = False) -> list[Path]:
     commits = log.commits_after(folder, None)
     needed = {part.file for commit in commits for part in commit.snapshot.parts}
     paths = [path for place in (folder, folder / log.FOLDER) if place.exists() for path in place.iterdir()]
-    return sorted(
+    unneeded = (
         path
         for path in paths
         if path.name not in needed and (found := _MEANT_FOR.match(path.name)) and (idle or int(found[1]) < len(commits))
     )
+    return sorted(unneeded, key=str)
 
 
-def destroy(path: Path) -> None:
+def destroy(path: StoragePath) -> None:
     """Remove a table's folder, or an orphan, for good."""
     disk.remove(path)

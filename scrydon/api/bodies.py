@@ -1,7 +1,6 @@
 """Reading a request's body. A file is the whole body, and is never in memory at once."""
 
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ from ninja.parser import Parser
 
 from ingest import disk, limits
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 from scrydon.uploads.staging import PIECE_BYTES, STAGED, Announced
 
 CUT_OFF = Problem("cut-off", "Fewer bytes arrived than Content-Length said, so nothing was kept.", "Send it again.")
@@ -38,7 +38,7 @@ def announced(request: HttpRequest, name: str) -> Announced:
     return Announced(name, int(length))
 
 
-def save(request: HttpRequest, file: Announced, path: Path) -> str:
+def save(request: HttpRequest, file: Announced, path: StoragePath) -> str:
     """Write the body to storage a piece at a time, and return its SHA-256."""
     limits.FILE_SIZE.enforce(file.size)
     STAGED.enforce(file.size)

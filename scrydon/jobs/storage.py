@@ -1,17 +1,17 @@
 """Storage belongs to one catalog. Another one's worker would clear away its drafts and reviews as leftovers."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from django.conf import settings
 from django.db.migrations.recorder import MigrationRecorder
 
 from ingest import disk
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 
 
-def mark() -> Path:
-    root: Path = settings.STORAGE_ROOT
+def mark() -> StoragePath:
+    root: StoragePath = settings.STORAGE_ROOT
     return root / "catalog"
 
 

@@ -50,8 +50,9 @@ def forget_copy(*, actor: User, publication: Publication) -> None:
     """Go on without a copy that cannot be found, on the word of an admin that it is gone."""
     require(publication.team, actor, Role.ADMIN)
     if publication.copy_lost:
-        nothing_there = {"exposed": [], "stored_identity": {}, "version": None, "rows": 0, "published_at": None}
-        Publication.objects.filter(pk=publication.pk).update(stored_problems=[], **nothing_there)
+        Publication.objects.filter(pk=publication.pk).update(
+            exposed=[], stored_identity={}, stored_problems=[], version=None, rows=0, published_at=None
+        )
         _note("publication.copy_forgotten", actor, publication)
         ask(publication)
 

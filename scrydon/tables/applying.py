@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.db import OperationalError
 
 from ingest import disk, room, store
 from ingest.problems import Problem, Refusal
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Team
 from scrydon.locks import locked
 from scrydon.tables import folders
@@ -39,7 +39,7 @@ def repair() -> None:
             pass
 
 
-def apply(change: Change, effect: Effect, scan: Path | None = None) -> None:
+def apply(change: Change, effect: Effect, scan: StoragePath | None = None) -> None:
     change.status = Status.APPLYING
     change.save()
     try:
@@ -59,7 +59,7 @@ def apply(change: Change, effect: Effect, scan: Path | None = None) -> None:
     _drop_good_rows(change, effect.outcome)
 
 
-def keep_files(change: Change, scan: Path, names: Sequence[str]) -> None:
+def keep_files(change: Change, scan: StoragePath, names: Sequence[str]) -> None:
     with disk.refusing_when_full():
         change.folder.mkdir(parents=True)
         for name in names:
@@ -94,7 +94,7 @@ def _drop_good_rows(change: Change, outcome: Outcome) -> None:
         (change.folder / name).unlink(missing_ok=True)
 
 
-def _location(change: Change) -> Path:
+def _location(change: Change) -> StoragePath:
     return change.table.location if change.table else folders.of_rows(change.id, 1)
 
 

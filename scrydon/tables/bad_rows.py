@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 import polars as pl
 
 from ingest import exports, parts
 from ingest.findings import Findings
 from ingest.schema import Column
+from ingest.storage import StoragePath
 from ingest.types import STRING
 
 REASON = "Why it was set aside"
@@ -21,7 +21,7 @@ IN_PLACE = "in place"
 _KEY_CLASHES = ("repeated-key", "key-exists")
 
 
-def stream_bad_rows(folder: Path, findings: Findings) -> Iterator[bytes]:
+def stream_bad_rows(folder: StoragePath, findings: Findings) -> Iterator[bytes]:
     """In clear, so for the uploader alone."""
     columns = cell_columns(findings)
     return as_csv(batches(folder, findings, columns), columns)
@@ -33,7 +33,7 @@ def cell_columns(findings: Findings) -> list[Column]:
     return [replace(column, type=STRING, display_name=column.header) for column in own]
 
 
-def batches(folder: Path, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
+def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
     """Give the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
     places = {column.key: place for place, column in enumerate(findings.schema.columns)}
 
@@ -55,7 +55,7 @@ def batches(folder: Path, findings: Findings, columns: Sequence[Column]) -> Iter
         yield rows.select(reason, *map(cell, columns), pl.col("text").alias(UNSPLIT), IN_PLACE).collect()
 
 
-def problems(folder: Path, findings: Findings) -> pl.LazyFrame:
+def problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """Give what `parts.read_problems` does, with `IN_PLACE` for each problem's row."""
     frames = []
     for part in (part for part in findings.parts if part.bad_file):
@@ -65,7 +65,7 @@ def problems(folder: Path, findings: Findings) -> pl.LazyFrame:
     return pl.concat(frames) if frames else parts.read_problems(folder, findings).with_columns(**{IN_PLACE: False})
 
 
-def _judged(folder: Path, one_part: Findings) -> pl.LazyFrame:
+def _judged(folder: StoragePath, one_part: Findings) -> pl.LazyFrame:
     """Give the bad rows of one part, with `IN_PLACE`.
 
     A row that is short, unsplit or failed a type may hold any column's value in any cell. So a row is in place only if

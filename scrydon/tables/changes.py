@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from uuid import uuid4
 
 from django.db import transaction
 
 from ingest.problems import Refusal, refuse
+from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
@@ -29,7 +29,7 @@ def submit(
     kind: Kind,
     request: Request,
     key: str = "",
-    folder: Path | None = None,
+    folder: StoragePath | None = None,
     after: Change | None = None,
 ) -> Change:
     """A key that the actor has used before gives the change that it made then, and does nothing more.
@@ -94,7 +94,7 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
         raise Refusal(*dict.fromkeys(problems)) from None
 
 
-def _wait(change: Change, effect: Effect, folder: Path | None) -> None:
+def _wait(change: Change, effect: Effect, folder: StoragePath | None) -> None:
     change.status, change.fingerprint = Status.WAITING, fingerprint(change, effect)
     try:
         if folder:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
+from ingest.storage import StoragePath
 from ingest.store import Snapshot, Stamp
 from scrydon.accounts.models import ReviewPolicy, Role, Team, User
 from scrydon.governance.risks import Risk
@@ -17,7 +17,7 @@ class Scene:
     author: User | None
     team: Team
     table: Table | None
-    folder: Path | None = None
+    folder: StoragePath | None = None
     """The scan's, for a load."""
 
     @property
@@ -36,7 +36,7 @@ class Scene:
 class Effect:
     outcome: Outcome
     risks: tuple[Risk, ...]
-    commit: Callable[[Path, Stamp], Snapshot]
+    commit: Callable[[StoragePath, Stamp], Snapshot]
     """Writes to the Delta table at that place."""
     plan: Callable[[], object] = tuple
     """What would become of the rows, which an approval is bound to. It refuses what the commit would."""

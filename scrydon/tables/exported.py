@@ -9,6 +9,7 @@ from django.db import IntegrityError
 
 from ingest.blocks import Reader
 from ingest.exports.unchanged import read_back
+from ingest.hashing import sha256_of
 from ingest.schema import Column
 from ingest.source import Source
 from ingest.types import ColumnType
@@ -37,8 +38,7 @@ def open_unchanged(sources: Sequence[Source], table: Table) -> Reader | None:
         return None
     if not (alike := table.exports.filter(size=size)).exists():
         return None
-    with source.path.open("rb") as file:
-        export = alike.filter(checksum=digest(hashlib.file_digest(file, "sha256").hexdigest())).first()
+    export = alike.filter(checksum=digest(sha256_of([source]))).first()
     if export is None:
         return None
     uses = Counter(column.header.casefold() for column in table.schema.columns)

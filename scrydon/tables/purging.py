@@ -1,6 +1,5 @@
 """Erasing for good. A marker outlives a crash, so that a purge which the catalog has noted is always finished."""
 
-from pathlib import Path
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -8,6 +7,7 @@ from django.db import connection, transaction
 
 from ingest import store
 from ingest.problems import counted
+from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -81,7 +81,7 @@ def _announce(action: str, actor: User | None, table: Table, *, whole: bool, era
     audit.record(action=action, actor=actor, team=table.team, subject=table)
 
 
-def _leftovers(table_id: UUID) -> list[Path]:
+def _leftovers(table_id: UUID) -> list[StoragePath]:
     if (table := Table.objects.filter(id=table_id).first()) is None:
         return [folders.of_table(table_id)]
     generations = [
@@ -103,6 +103,6 @@ def _scrub_catalog() -> bool:
     return not busy
 
 
-def _markers() -> Path:
-    root: Path = settings.STORAGE_ROOT
+def _markers() -> StoragePath:
+    root: StoragePath = settings.STORAGE_ROOT
     return root / "purges"

@@ -1,13 +1,13 @@
 """Declaring an empty table, and editing the schema of one that exists."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ingest import store
 from ingest.drift import Policy
 from ingest.problems import Problem, Refusal, refuse
 from ingest.retyping import Retyping, infer_retyping
 from ingest.schema import Column, Edit, Edits, Schema
+from ingest.storage import StoragePath
 from ingest.types import TEXTS, Spelling
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
@@ -100,7 +100,7 @@ class SchemaEdit:
             ask()
             store.check(table.stored, as_stored)
 
-        def commit(_: Path, stamp: store.Stamp) -> store.Snapshot:
+        def commit(_: StoragePath, stamp: store.Stamp) -> store.Snapshot:
             ask()
             stored = table.stored
             unmoved = store.columns_of(schema) == stored.snapshot.columns

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from uuid import uuid4
 
 from django.conf import settings
 
 from ingest import disk, store
+from ingest.storage import StoragePath
 from scrydon.locks import forget, locked
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder() -> Iterator[StoragePath]:
     folder = folder_named(f"check-{uuid4()}")
     with locked(folder.name), disk.refusing_when_full():
         folder.mkdir(parents=True)
@@ -22,7 +22,7 @@ def scratch_folder() -> Iterator[Path]:
             _remove(folder)
 
 
-def folder_named(name: str) -> Path:
+def folder_named(name: str) -> StoragePath:
     """Return a scratch folder that another process holds."""
     return _root() / name
 
@@ -34,11 +34,11 @@ def sweep() -> None:
             _remove(folder)
 
 
-def _remove(folder: Path) -> None:
+def _remove(folder: StoragePath) -> None:
     store.destroy(folder)
     forget(folder.name)
 
 
-def _root() -> Path:
-    root: Path = settings.STORAGE_ROOT
+def _root() -> StoragePath:
+    root: StoragePath = settings.STORAGE_ROOT
     return root / "checks"

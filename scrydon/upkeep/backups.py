@@ -51,9 +51,9 @@ def _fill(folder: Path, root: Path) -> list[needs.Need]:
     for _ in range(MOST_ROUNDS):
         with dumps.frozen():
             moment = timezone.now()
-            needed = {folder / manifest.STORAGE / need.path.relative_to(root): need for need in needs.everything()}
+            needed = {folder / manifest.STORAGE / _local(need).relative_to(root): need for need in needs.everything()}
             dumps.dump(folder / dumps.FILES[connection.vendor], EMPTIED)
-        missing = {need for target, need in needed.items() if not _copy(need.path, target)}
+        missing = {need for target, need in needed.items() if not _copy(_local(need), target)}
         if missing <= missed:  # What a later catalog still needs did not just go: it is lost.
             break
         missed = missing
@@ -68,6 +68,12 @@ def _fill(folder: Path, root: Path) -> list[needs.Need]:
     checksums = {name: manifest.checksum(path) for name, path in files.items()}
     manifest.write(folder, manifest.Manifest(moment, connection.vendor, checksums))
     return sorted(missing, key=str)
+
+
+def _local(need: needs.Need) -> Path:
+    """Return the file's path on this machine. A backup of a bucket has been refused by now."""
+    assert isinstance(need.path, Path)
+    return need.path
 
 
 def _copy(source: Path, target: Path) -> bool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
 from ingest import store
 from ingest.problems import Refusal
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Team
 from scrydon.tables import applying, folders
 from scrydon.tables.models import Change, Status, Table
@@ -25,7 +25,7 @@ def sweep() -> int:
     return removed + _remove(folder for folder in unclaimed_folders() if not holds_a_table(folder))
 
 
-def unclaimed_folders() -> list[Path]:
+def unclaimed_folders() -> list[StoragePath]:
     """Those that belong to no table, and to no change that may still become one."""
     listed = _within(folders.of_tables())
     for team in Team.objects.all():
@@ -37,11 +37,11 @@ def unclaimed_folders() -> list[Path]:
     return [folder for folder in listed if folder.name not in names]
 
 
-def holds_a_table(folder: Path) -> bool:
+def holds_a_table(folder: StoragePath) -> bool:
     return any(path.name != folders.CHANGES for path in _within(folder))
 
 
-def _of_table(table: Table) -> Iterator[Path]:
+def _of_table(table: Table) -> Iterator[StoragePath]:
     """The log and the catalog must both disown a part, so that damage to one of them costs no rows."""
     needed = {need.path for need in needs.of_table(table)}
     yield from (path for path in store.orphans(table.location, idle=True) if path not in needed)
@@ -51,14 +51,14 @@ def _of_table(table: Table) -> Iterator[Path]:
         yield from (path for path in _within(folder) if path not in needed) if folder.name in names else [folder]
 
 
-def _remove(paths: Iterable[Path]) -> int:
+def _remove(paths: Iterable[StoragePath]) -> int:
     doomed = list(paths)
     for path in doomed:
         store.destroy(path)
     return len(doomed)
 
 
-def _within(folder: Path) -> list[Path]:
+def _within(folder: StoragePath) -> list[StoragePath]:
     try:
         return list(folder.iterdir())
     except (FileNotFoundError, NotADirectoryError):

@@ -24,8 +24,8 @@ class Manifest:
 
 
 def storage_root() -> Path:
-    root: Path = settings.STORAGE_ROOT
-    if not disk.is_local(root):
+    root = settings.STORAGE_ROOT
+    if not isinstance(root, Path):
         message = "Backups are for tables in a folder, and these are in a bucket."
         raise Refusal(Problem("backup-of-bucket", message, "Use pg_dump and then the bucket's own tools."))
     return root

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.db.models import F, Q, QuerySet
 
+from ingest.storage import StoragePath
 from ingest.store import log
 from scrydon.tables.models import Change, Status, Table
 from scrydon.uploads.models import StagedFile
@@ -13,7 +13,7 @@ from scrydon.uploads.models import StagedFile
 
 @dataclass(frozen=True)
 class Need:
-    path: Path
+    path: StoragePath
     purpose: str
     size: int | None = None
     rows: int | None = None

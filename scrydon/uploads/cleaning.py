@@ -7,7 +7,6 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 from uuid import UUID
 
 from django.db import transaction
@@ -15,6 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from ingest.limits import Limit
+from ingest.storage import StoragePath
 from scrydon.jobs import queue
 from scrydon.tables.models import Change, Status, Table
 from scrydon.uploads.models import Check, Draft, Stage, StagedFile, checks_folder, drafts_folder
@@ -79,7 +79,7 @@ def sweep_draft(draft_id: UUID | str) -> None:
                 store.destroy(folder)
 
 
-def _within(folder: Path) -> list[Path]:
+def _within(folder: StoragePath) -> list[StoragePath]:
     try:
         return list(folder.iterdir())
     except FileNotFoundError:

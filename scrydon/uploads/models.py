@@ -1,5 +1,4 @@
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from uuid import UUID, uuid4
 
@@ -8,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from ingest.source import Source
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.tables.models import Change, Status, Table
 from scrydon.uploads.stored import Stored
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 LONGEST_FILE_NAME = 255
 
 
-def drafts_folder() -> Path:
+def drafts_folder() -> StoragePath:
     """Holds a folder for each draft. Only ids choose a path."""
-    root: Path = settings.STORAGE_ROOT
+    root: StoragePath = settings.STORAGE_ROOT
     return root / "drafts"
 
 
@@ -78,7 +78,7 @@ class Draft(models.Model):
         return reverse("uploads:draft", args=[self.pk])
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> StoragePath:
         return drafts_folder() / str(self.pk)
 
     @cached_property
@@ -132,7 +132,7 @@ class StagedFile(models.Model):
         return self.name
 
     @property
-    def path(self) -> Path:
+    def path(self) -> StoragePath:
         return drafts_folder() / str(self.draft_id) / "files" / str(self.pk)
 
     @property
@@ -174,9 +174,9 @@ class Check(models.Model):
         return self.stage in (Stage.PROFILING, Stage.DONE)
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> StoragePath:
         return checks_folder(self.draft_id) / str(self.pk)
 
 
-def checks_folder(draft_id: UUID) -> Path:
+def checks_folder(draft_id: UUID) -> StoragePath:
     return drafts_folder() / str(draft_id) / "checks"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -16,6 +15,7 @@ from ingest.findings import Findings
 from ingest.hashing import hashing
 from ingest.sensitivity import Suggestion
 from ingest.source import Source
+from ingest.storage import StoragePath
 from scrydon.accounts.models import User
 from scrydon.governance import Sight
 from scrydon.tables.effects import Scene
@@ -48,7 +48,7 @@ def check(
     sources: Sequence[Source],
     table: Table | None,
     load: Load,
-    folder: Path,
+    folder: StoragePath,
     explain: bool = False,
     progress: Callable[[float], None] | None = None,
     reader: Reader | None = None,

@@ -1,20 +1,20 @@
 """Masks must not destroy data: someone may export a masked view, edit it and upload it again."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import polars as pl
 
 from ingest import parts
 from ingest.findings import Findings
 from ingest.problems import Problem
+from ingest.storage import StoragePath
 from ingest.types import TEXTS
 from scrydon.governance import Sight
 from scrydon.governance.masks import NULL, is_output
 from scrydon.tables.models import Table
 
 
-def holding_masks(table: Table, findings: Findings, folder: Path) -> tuple[str, ...]:
+def holding_masks(table: Table, findings: Findings, folder: StoragePath) -> tuple[str, ...]:
     """The keys of the file's columns in which any cell is the output of a mask that the column has had."""
     columns = [column for column in findings.schema.included if column.name in table.masks_used]
 

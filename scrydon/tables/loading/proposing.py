@@ -1,13 +1,13 @@
 """Showing a checked file to its uploader as it would be loaded, and submitting it."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ingest.drift import Drift
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.sensitivity import Suggestion
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
@@ -54,7 +54,7 @@ def propose(
     table: Table | None,
     load: Load,
     checked: Checked,
-    folder: Path | None = None,
+    folder: StoragePath | None = None,
     with_plan: bool = True,
     after: Change | None = None,
 ) -> Proposal:
@@ -98,7 +98,7 @@ def submit_load(
     table: Table | None,
     load: Load,
     checked: Checked,
-    folder: Path,
+    folder: StoragePath,
     key: str = "",
     after: Change | None = None,
 ) -> Change:

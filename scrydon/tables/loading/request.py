@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from ingest import plan as plans
 from ingest import store
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.schema import Edits
+from ingest.storage import StoragePath
 from scrydon.accounts.models import User
 from scrydon.governance import Sight
 from scrydon.governance.risks import Classified, Risk, schema_risks
@@ -94,7 +94,7 @@ class LoadRequest:
                 return None  # The reviewer meets it instead.
             raise
 
-    def _commit(self, scene: Scene, shape: Shape, location: Path, stamp: store.Stamp) -> store.Snapshot:
+    def _commit(self, scene: Scene, shape: Shape, location: StoragePath, stamp: store.Stamp) -> store.Snapshot:
         table, rows = scene.table, self._rows(scene)
         if table is None:
             return store.create(location, shape.schema, rows, stamp)

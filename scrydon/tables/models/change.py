@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Self
 from uuid import UUID, uuid4
 
@@ -8,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.governance.risks import Risk
 from scrydon.tables import folders
@@ -100,7 +100,7 @@ class Change(models.Model):
         return self.table_id or self.id
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> StoragePath:
         return folders.of_change(self.target_id, self.id)
 
     @property

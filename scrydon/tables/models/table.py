@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
@@ -13,6 +12,7 @@ from ingest import store
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.schema import LEVELS, Column, Schema
+from ingest.storage import StoragePath
 from scrydon.accounts.models import Membership, NewColumns, Role, Team, TypeDrift, User
 from scrydon.governance.levels import INTERNAL, PUBLIC, as_strict_as, under
 from scrydon.governance.risks import Classified
@@ -120,7 +120,7 @@ class Table(models.Model):
         return msgspec.convert(self.dropped_columns, dict[str, Dropped])
 
     @property
-    def location(self) -> Path:
+    def location(self) -> StoragePath:
         return folders.of_rows(self.id, self.generation)
 
     @property
