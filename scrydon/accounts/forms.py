@@ -8,6 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 
 from ingest.problems import Refusal
 from scrydon.accounts.models import Role, Team, User
+from scrydon.forms.stale import EditForm
 
 
 @contextmanager
@@ -87,7 +88,7 @@ class PasswordForm(ResetPasswordForm, ConfirmedForm):
     pass
 
 
-class EmailForm(ConfirmedForm):
+class EmailForm(EditForm, ConfirmedForm):
     email = forms.EmailField(required=False, max_length=254)
     field_order = ["email"]
 
@@ -109,7 +110,7 @@ class InvitationForm(RoleForm):
         self.fields["role"].widget.choices = [(role.value, role.label) for role in roles]
 
 
-class TeamForm(forms.ModelForm):  # type: ignore[type-arg]
+class TeamForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Team
         fields = ["name", "review_policy", "four_eyes", "new_columns", "type_drift"]

@@ -16,18 +16,22 @@ LIFETIME = timedelta(days=7)
 
 
 @transaction.atomic
-def create(*, team: Team, role: Role, email: str = "", actor: User) -> str:
-    """Returns the link, which cannot be had again."""
+def create(*, team: Team, role: Role, email: str = "", actor: User, secret: str = "") -> str:
+    """Make an invitation and return its link, which is not stored. A form passes `secret` from `secret_for`."""
     members.require_power_to_give(role, team, actor)
-    secret = secrets.token_urlsafe(32)
+    secret = secret or secrets.token_urlsafe(32)
     invitation = team.invitations.create(
         role=role, email=email, digest=digest(secret), invited_by=actor, expires_at=timezone.now() + LIFETIME
     )
     audit.record(action="invitation.created", actor=actor, team=team, subject=invitation, role=role.slug)
-    link = links.absolute("accounts:join", secret)
+    link = link_with(secret)
     body = f"{actor} invited you to join {team} as {role.slug}. The link works once, for a week:\n\n{link}\n"
     mail.send(to=[email], subject=f"Join {team} on Scrydon", body=body)
     return link
+
+
+def link_with(secret: str) -> str:
+    return links.absolute("accounts:join", secret)
 
 
 def find(secret: str) -> Invitation | None:

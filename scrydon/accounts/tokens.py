@@ -10,16 +10,23 @@ from scrydon import audit
 from scrydon.accounts.digests import digest
 from scrydon.accounts.models import Token, User
 
+PREFIX = "scrydon_"
 USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 @transaction.atomic
-def create(*, name: str, actor: User) -> str:
-    """Returns the secret, which cannot be had again."""
-    secret = f"scrydon_{secrets.token_urlsafe(32)}"
+def create(*, name: str, actor: User, random_part: str = "") -> str:
+    """Make a token and return its secret, which is not stored. A form passes `random_part` from `secret_for`."""
+    secret = PREFIX + (random_part or secrets.token_urlsafe(32))
     token = actor.tokens.create(name=name, digest=digest(secret))
     audit.record(action="token.created", actor=actor, team=None, subject=token)
     return secret
+
+
+def made_with(random_part: str, actor: User) -> str | None:
+    """Return the secret of the person's token that was made with this `random_part`, unless it has been revoked."""
+    secret = PREFIX + random_part
+    return secret if actor.tokens.filter(digest=digest(secret)).exists() else None
 
 
 @transaction.atomic

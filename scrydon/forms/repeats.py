@@ -11,9 +11,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DatabaseError
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
 
@@ -22,6 +23,7 @@ from scrydon.locks import locked
 
 logger = logging.getLogger(__name__)
 View = Callable[..., HttpResponseBase]
+AnyView = TypeVar("AnyView", bound=View)
 ONCE = "once"
 
 
@@ -44,17 +46,22 @@ def secret_for(request: HttpRequest) -> str:
     return _keyed_hash(submission_key(request), submission.salt) if submission else secrets.token_hex(32)
 
 
-def when_repeated(answer: View) -> Callable[[View], View]:
+def when_repeated(answer: View) -> Callable[[AnyView], AnyView]:
     """Give a view its own answer to a repeat. It needs one if it succeeds with a page rather than a redirect.
 
     `answer` takes the view's arguments. Such a view must refuse with an error status, since 200 counts as success.
     """
 
-    def decorate(view: View) -> View:
+    def decorate(view: AnyView) -> AnyView:
         view.when_repeated = answer  # type: ignore[attr-defined]
         return view
 
     return decorate
+
+
+def status_of(form: BaseForm) -> int:
+    """Return the HTTP status for a page that shows this form: 422 if it was sent and refused, and otherwise 200."""
+    return 422 if form.errors else 200
 
 
 @dataclass

@@ -6,7 +6,7 @@ A request without fingerprints did not come from a page, so there is nothing tha
 """
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable
 from hashlib import sha256
 from typing import Any
 
@@ -23,9 +23,14 @@ def fingerprint(value: object) -> str:
     return sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
-def require_as_shown(posted: Mapping[str, Any], current: object, message: str) -> None:
+def require_as_shown(posted: QueryDict, current: object, message: str) -> None:
     """Raise a Refusal with this message unless `current` is the value that the page gave to `{% shown %}`."""
-    if posted.get(SHOWN, fingerprint(current)) != fingerprint(current):
+    require_all_as_shown(posted, [current], message)
+
+
+def require_all_as_shown(posted: QueryDict, current: Iterable[object], message: str) -> None:
+    """Raise a Refusal with this message unless every value that the page gave to `{% shown %}` is among `current`."""
+    if not set(posted.getlist(SHOWN)) <= set(map(fingerprint, current)):
         raise Refusal(Problem("page-outdated", message, "Look at it again, and repeat this if you still want it."))
 
 
@@ -58,8 +63,9 @@ class EditForm(forms.Form):
         conflicts = self._merge_with_stored() if self.is_bound else []
         super().full_clean()
         for field in conflicts:
-            message = f"Somebody changed this to {_in_words(field)} after you opened the page, so nothing was saved."
-            self.add_error(field.name, f"{message} Send the form again to save it as it stands here.")
+            # The error is the whole form's, because the field may be one that the page now hides.
+            change = f"“{field.label}” was changed to {_in_words(field)} after you opened this page."
+            self.add_error(None, f"Not saved: {change} Your entries are kept. Save again if you still want them.")
 
     def _merge_with_stored(self) -> list[forms.BoundField]:
         """Put the stored value into each field that the person left alone, and return the fields in conflict."""

@@ -5,19 +5,22 @@ from django import forms
 
 from ingest.problems import Problem
 from ingest.schema import LEVELS, Column, Edit
+from scrydon.forms.stale import EditForm
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews.log import KINDS, Wanted
+from scrydon.reviews.models import Decision, Item
 from scrydon.reviews.texts import LONGEST_TEXT
 
 
-class Form(forms.Form):
+class Form(EditForm):
     def __init__(self, data: Any = None, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
 
     @property
     def problems(self) -> list[Problem]:
-        return [Problem("wrong-field", f"{field.label}: {error}") for field in self for error in field.errors]
+        of_fields = [f"{field.label}: {error}" for field in self for error in field.errors]
+        return [Problem("wrong-field", str(message)) for message in (*self.non_field_errors(), *of_fields)]
 
 
 class AmendForm(Form):
@@ -28,6 +31,7 @@ class AmendForm(Form):
     description = forms.CharField(max_length=LONGEST_TEXT, required=False)
 
     field_order = ["classification", *MASKED_ROLES]
+    read_together = [("classification", *MASKED_ROLES)]
 
     def __init__(self, column: Column, data: Any = None) -> None:
         # As an input of one line gives them back, or an untouched name with a line break would count as changed.
@@ -47,6 +51,30 @@ class AmendForm(Form):
         if set(self.changed_data).isdisjoint(MASKED_ROLES):
             return edit
         return replace(edit, masks={role: mask for role in MASKED_ROLES if (mask := self.cleaned_data[role])})
+
+
+class TableLevelForm(Form):
+    """The level that a reviewer gives the change's table. Changes that cannot alter it have no such control."""
+
+    level = forms.ChoiceField(label="Table’s level", choices=[(level, level) for level in LEVELS], required=False)
+
+
+class ItemForm(Form):
+    """The decision on one item of the team's review, and the note that explains it."""
+
+    decision = forms.ChoiceField(choices=Decision.choices, required=False)
+    note = forms.CharField(max_length=LONGEST_TEXT, required=False)
+
+    read_together = [("decision", "note")]
+
+    def __init__(self, item: Item, data: Any = None) -> None:
+        super().__init__(data, initial={"decision": item.decision, "note": item.note})
+        self.item = item
+
+    @property
+    def stored(self) -> list[object]:
+        """What signing off would freeze of this item."""
+        return [self.item.pk, self.item.decision, self.item.note]
 
 
 class SignOffForm(Form):

@@ -15,13 +15,20 @@ class Paged:
     """With `previous`, a link, or empty at the list's end."""
 
 
-def paged(request: HttpRequest, items: Any, size: int, name: str = "page", anchor: str = "", path: str = "") -> Paged:
-    """`path` is the list's own, for a page that is also drawn in answer to a refused form."""
+def paged(
+    request: HttpRequest, items: Any, size: int, name: str = "page", anchor: str = "", path: str = "", team: str = ""
+) -> Paged:
+    """`path` is the list's own, for a page that is also drawn in answer to a refused form.
+
+    `team` is the slug that the links name, for a list that belongs to the team on the page.
+    """
     page = Paginator(items, size).get_page(request.GET.get(name))
 
     def link(number: int) -> str:
         query = request.GET.copy()
         query[name] = str(number)
+        if team:
+            query["team"] = team
         return f"{path}?{query.urlencode()}{anchor}" if number in page.paginator.page_range else ""
 
     return Paged(page, link(page.number - 1), link(page.number + 1))

@@ -34,21 +34,28 @@ def start(*, actor: User | None, team: Team) -> Review:
     return review
 
 
-def decide(*, actor: User | None, item: Item, decision: str, note: str = "") -> None:
-    """An empty decision keeps the note and leaves the item open."""
-    if decision not in ("", *Decision.values):
+def decide(*, actor: User | None, item: Item, decision: str | None = None, note: str | None = None) -> None:
+    """Set an item's decision, its note, or both. What is not given stays as it is. An empty decision leaves it open."""
+    if decision not in (None, "", *Decision.values):
         raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(Decision.values)}.", setting="decision"))
-    with _open(actor, item.review):
-        if record.items(reader=actor, review=item.review, among=[item])[0].withheld:
-            raise Refusal(Problem("not-in-clear", "This item is about columns withheld from you.", "Ask an owner."))
-        item.decision, item.note, item.decided_by = decision, texts.checked(note, "note"), actor
+    with while_open(actor, item.review):
+        require_readable(actor, item)
+        item.refresh_from_db(fields=["decision", "note"])
+        item.decision = item.decision if decision is None else decision
+        item.note = item.note if note is None else texts.checked(note, "note")
+        item.decided_by = actor
         item.save(update_fields=["decision", "note", "decided_by"])
-        _record_decision(actor, item.review, item, decision)
+        _record_decision(actor, item.review, item, item.decision)
+
+
+def require_readable(actor: User | None, item: Item) -> None:
+    if record.items(reader=actor, review=item.review, among=[item])[0].withheld:
+        raise Refusal(Problem("not-in-clear", "This item is about columns withheld from you.", "Ask an owner."))
 
 
 def accept_rest(*, actor: User | None, review: Review) -> int:
     """Accepts the open items that the actor can read, and gives their number."""
-    with _open(actor, review):
+    with while_open(actor, review):
         shown = record.items(reader=actor, review=review, among=review.items.filter(decision=""))
         readable = [each.item for each in shown if not each.withheld]
         for item in readable:
@@ -59,7 +66,7 @@ def accept_rest(*, actor: User | None, review: Review) -> int:
 
 
 def sign_off(*, actor: User | None, review: Review, next_due: date, note: str = "") -> None:
-    with _open(actor, review):
+    with while_open(actor, review):
         if undecided := review.items.filter(decision="").count():
             message = f"A decision is missing on {counted(undecided, 'item')}."
             raise Refusal(Problem("items-undecided", message, "Decide each, then sign off."))
@@ -73,7 +80,7 @@ def sign_off(*, actor: User | None, review: Review, next_due: date, note: str = 
 
 def discard(*, actor: User | None, review: Review) -> None:
     """Whatever was on its agenda will be on the next one."""
-    with _open(actor, review):
+    with while_open(actor, review):
         audit.record(action="review.discarded", actor=actor, team=review.team, subject=review)
         review.delete()
 
@@ -85,7 +92,8 @@ def _record_decision(actor: User | None, review: Review, item: Item, decision: s
 
 
 @contextmanager
-def _open(actor: User | None, review: Review) -> Iterator[None]:
+def while_open(actor: User | None, review: Review) -> Iterator[None]:
+    """Keep others from changing the review during the block. Raise a Refusal if it is closed."""
     require(review.team, actor, Role.ADMIN)
     with transaction.atomic():
         if Review.objects.select_for_update().filter(pk=review.pk, signed_at=None).first() is None:

@@ -40,9 +40,9 @@ OUTDATED = "The table or the team has changed since it was submitted, so it woul
 
 def approve(*, actor: User | None, change: Change, fingerprint: str, note: str = "") -> None:
     with _deciding(actor, change):
-        if change.status == Status.APPLIED and change.fingerprint == fingerprint:
-            return  # A double click.
-        _require_waiting(change, fingerprint)
+        if _is_decided_so(change, Status.APPLIED, note) and change.fingerprint == fingerprint:
+            return
+        require_waiting(change, fingerprint)
         if (effect := _effect_or_void(change)) is None:
             raise Refusal(Problem("change-void", OUTDATED, "Ask for it to be submitted again."))
         effect = replace(effect, outcome=rounds.with_dismissals_credited(change, effect.outcome))
@@ -78,7 +78,7 @@ def withdraw(*, actor: User | None, change: Change) -> None:
 def amend(*, actor: User | None, change: Change, fingerprint: str, edits: Edits, level: str | None = None) -> None:
     """`edits` are by physical name. The change goes on waiting, with a new fingerprint."""
     with _deciding(actor, change):
-        _require_waiting(change, fingerprint)
+        require_waiting(change, fingerprint)
         _amend(actor, change, _of_known_columns(actor, change, edits), level)
 
 
@@ -160,13 +160,19 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
             signals.change_amended.send(Change, change=change, edits=edits, level=level)
 
 
+def _is_decided_so(change: Change, status: Status, note: str) -> bool:
+    """Tell whether a decision would add nothing, as a retried one does. A second reviewer's own note would be lost."""
+    return change.status == status and note in ("", change.note)
+
+
 def _close_once(change: Change, status: Status, actor: User | None, note: str) -> None:
-    if change.status != status:
-        _require_waiting(change, change.fingerprint)
+    if not _is_decided_so(change, status, note):
+        require_waiting(change, change.fingerprint)
         close(change, status, actor, note)
 
 
-def _require_waiting(change: Change, fingerprint: str) -> None:
+def require_waiting(change: Change, fingerprint: str) -> None:
+    """Raise a Refusal unless the change still waits, and is as it was when it had this fingerprint."""
     if change.status != Status.WAITING:
         raise Refusal(Problem("not-waiting", f"This change no longer waits. Its state: {change.get_status_display()}."))
     if fingerprint != change.fingerprint:

@@ -58,6 +58,10 @@ document.addEventListener(
 addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
   if (!defaultPrevented && (submitter?.formMethod || target.method) === "post") submitter?.classList.add("working");
 });
+// The second click of a double click would make the browser drop the first answer, and with it a new session's cookie.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".working")) event.preventDefault();
+});
 addEventListener("pageshow", () => document.querySelector(".working")?.classList.remove("working"));
 
 document.addEventListener("htmx:afterSettle", showLocalTimes);

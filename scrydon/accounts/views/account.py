@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from scrydon.accounts import credentials, forms, tokens
 from scrydon.accounts.middleware import TeamRequest
+from scrydon.forms.repeats import secret_for, status_of, when_repeated
 
 
 def account(request: TeamRequest) -> HttpResponse:
@@ -15,7 +16,8 @@ def account(request: TeamRequest) -> HttpResponse:
     email = forms.EmailForm(user, sent.get("email"), prefix="email", initial={"email": user.email})
     password = forms.PasswordForm(user, sent.get("password"))
     if email.is_valid():
-        credentials.set_email(email=email.cleaned_data["email"], actor=user)
+        if "email" in email.changes:
+            credentials.set_email(email=email.cleaned_data["email"], actor=user)
         messages.success(request, "Your email address is saved.")
     elif password.is_valid():
         credentials.set_password(password=password.cleaned_data["new_password"], actor=user)
@@ -26,12 +28,25 @@ def account(request: TeamRequest) -> HttpResponse:
     return redirect("accounts:account")
 
 
+def _show_token_again(request: TeamRequest) -> HttpResponse:
+    secret = tokens.made_with(secret_for(request), request.user)
+    if secret is None:
+        messages.warning(request, "The token that this form made has been revoked.")
+    return _token_page(request, forms.TokenForm(), secret)
+
+
+@when_repeated(_show_token_again)
 def token_list(request: TeamRequest) -> HttpResponse:
     form, secret = forms.TokenForm(request.POST or None), None
     if form.is_valid():  # Shown without a redirect, which would mean keeping the secret somewhere.
-        form, secret = forms.TokenForm(), tokens.create(name=form.cleaned_data["name"], actor=request.user)
+        secret = tokens.create(name=form.cleaned_data["name"], actor=request.user, random_part=secret_for(request))
+        form = forms.TokenForm()
+    return _token_page(request, form, secret)
+
+
+def _token_page(request: TeamRequest, form: forms.TokenForm, secret: str | None) -> HttpResponse:
     context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
-    return render(request, "accounts/tokens.html", context)
+    return render(request, "accounts/tokens.html", context, status=status_of(form))
 
 
 @require_POST

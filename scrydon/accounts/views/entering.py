@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from scrydon.accounts import credentials, forms, invitations, members, setup
 from scrydon.accounts.middleware import CURRENT_TEAM
 from scrydon.accounts.models import Team, User
+from scrydon.forms.repeats import status_of, when_repeated
 
 sign_in = LoginView.as_view(
     template_name="accounts/sign_in.html",
@@ -29,7 +30,17 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return redirect("accounts:sign_in")
 
 
+def _enter_again(request: HttpRequest, secret: str, user_id: int | None = None) -> HttpResponse:
+    """Answer a repeat of a form that signed somebody in. Their browser may never have received the first answer."""
+    username = User.objects.get(pk=user_id).username if user_id else request.POST.get("username", "").strip()
+    password = request.POST.get("new_password" if user_id else "password")
+    if password and (user := auth.authenticate(request, username=username, password=password)):
+        return _enter(request, user)
+    return redirect("/")
+
+
 @login_not_required
+@when_repeated(_enter_again)
 def set_up(request: HttpRequest, secret: str) -> HttpResponse:
     if not setup.accepts(secret):
         return _expired(request)
@@ -39,10 +50,11 @@ def set_up(request: HttpRequest, secret: str) -> HttpResponse:
             owner = form.user()
             setup.complete(owner=owner, team_name=form.cleaned_data["team_name"])
             return _enter(request, owner)
-    return render(request, "accounts/set_up.html", {"form": form})
+    return render(request, "accounts/set_up.html", {"form": form}, status=status_of(form))
 
 
 @login_not_required
+@when_repeated(_enter_again)
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     if not (invitation := invitations.find(secret)):
         return _expired(request)
@@ -59,7 +71,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             response = redirect("/") if known else _enter(request, user)
             request.session[CURRENT_TEAM] = invitation.team_id
             return response
-    return render(request, "accounts/join.html", {"form": form, "invitation": invitation, "returning": returning})
+    context = {"form": form, "invitation": invitation, "returning": returning}
+    return render(request, "accounts/join.html", context, status=status_of(form))
 
 
 @login_not_required
@@ -73,6 +86,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
+@when_repeated(_enter_again)
 def reset_password(request: HttpRequest, user_id: int, secret: str) -> HttpResponse:
     user = User.objects.filter(pk=user_id).first()
     if user is None or not credentials.reset_secrets.check_token(user, secret):
@@ -81,7 +95,7 @@ def reset_password(request: HttpRequest, user_id: int, secret: str) -> HttpRespo
     if form.is_valid():
         credentials.set_password(password=form.cleaned_data["new_password"], actor=user, forgotten=True)
         return _enter(request, user)
-    return render(request, "accounts/reset_password.html", {"form": form, "account": user})
+    return render(request, "accounts/reset_password.html", {"form": form, "account": user}, status=status_of(form))
 
 
 def _enter(request: HttpRequest, user: User) -> HttpResponse:

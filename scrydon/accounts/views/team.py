@@ -6,24 +6,43 @@ from contextlib import contextmanager
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.forms import model_to_dict
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from ingest.problems import Refusal
 from scrydon.accounts import forms, invitations, members, teams
 from scrydon.accounts.middleware import CURRENT_TEAM, TeamRequest
-from scrydon.accounts.models import Invitation, Membership, Role, Team
+from scrydon.accounts.models import Invitation, Membership, Role
+from scrydon.forms.repeats import secret_for, status_of, when_repeated
+from scrydon.forms.stale import require_as_shown
 
 
+def _show_invitation_again(request: TeamRequest) -> HttpResponse:
+    secret = secret_for(request)
+    if invitations.find(secret):
+        return _members_page(request, _invitation_form(request), invitations.link_with(secret))
+    messages.warning(request, "The invitation that this form made has been used or withdrawn.")
+    return _members_page(request, _invitation_form(request))
+
+
+@when_repeated(_show_invitation_again)
 def member_list(request: TeamRequest) -> HttpResponse:
-    team = _named_team(request) if request.POST else request.team
-    grantable = members.grantable_by(team.role_of(request.user) or Role.VIEWER)
-    form, link = forms.InvitationForm(grantable, request.POST or None), None
+    form = _invitation_form(request, request.POST or None)
     if form.is_valid():  # Shown without a redirect, which would mean keeping the secret somewhere.
         with forms.showing_refusal(form, "role"):
-            link = invitations.create(team=team, actor=request.user, **form.cleaned_data)
-            form = forms.InvitationForm(grantable, None)
+            secret = secret_for(request)
+            link = invitations.create(team=request.team, actor=request.user, secret=secret, **form.cleaned_data)
+            return _members_page(request, _invitation_form(request), link)
+    return _members_page(request, form)
+
+
+def _invitation_form(request: TeamRequest, data: QueryDict | None = None) -> forms.InvitationForm:
+    return forms.InvitationForm(members.grantable_by(request.role), data)
+
+
+def _members_page(request: TeamRequest, form: forms.InvitationForm, link: str | None = None) -> HttpResponse:
+    team, grantable = request.team, members.grantable_by(request.role)
     context = {
         "team": team,
         "memberships": team.memberships.select_related("user").order_by("-role", "user__username"),
@@ -32,18 +51,19 @@ def member_list(request: TeamRequest) -> HttpResponse:
         "form": form,
         "link": link,
     }
-    return render(request, "accounts/members.html", context)
+    return render(request, "accounts/members.html", context, status=status_of(form))
 
 
 def policies(request: TeamRequest) -> HttpResponse:
-    team = _named_team(request) if request.POST else request.team
+    team = request.team
+    team.refresh_from_db()  # It was read before this form's turn came.
     form = forms.TeamForm(request.POST or None, initial=model_to_dict(team))
     if form.is_valid():
         with forms.showing_refusal(form, "name"):
-            teams.update(team=team, actor=request.user, **form.cleaned_data)
+            teams.update(team=team, actor=request.user, **form.changes)
             messages.success(request, "The team’s settings are saved.")
             return redirect("accounts:policies")
-    return render(request, "accounts/policies.html", {"team": team, "form": form})
+    return render(request, "accounts/policies.html", {"team": team, "form": form}, status=status_of(form))
 
 
 @require_POST
@@ -52,6 +72,7 @@ def set_role(request: TeamRequest, membership_id: int) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest
     with _reporting(request, f"{membership.user} is now {form.cleaned_data['role'].slug}."):
+        _require_role_as_shown(request, membership)
         members.set_role(membership=membership, role=form.cleaned_data["role"], actor=request.user)
     return redirect("accounts:team")
 
@@ -60,6 +81,7 @@ def set_role(request: TeamRequest, membership_id: int) -> HttpResponse:
 def remove_member(request: TeamRequest, membership_id: int) -> HttpResponse:
     membership = _membership(request, membership_id)
     with _reporting(request, f"{membership.user} is no longer in {membership.team}."):
+        _require_role_as_shown(request, membership)
         members.remove(membership=membership, actor=request.user)
     return redirect("accounts:team")
 
@@ -74,7 +96,10 @@ def withdraw_invitation(request: TeamRequest, invitation_id: int) -> HttpRespons
 
 @require_POST
 def switch(request: TeamRequest) -> HttpResponse:
-    _named_team(request)
+    team = next((team for team in request.teams if team.slug == request.POST.get("team")), None)
+    if team is None:
+        raise Http404
+    request.session[CURRENT_TEAM] = team.pk
     return redirect("/")
 
 
@@ -87,13 +112,9 @@ def new(request: TeamRequest) -> HttpResponse:
     return render(request, "accounts/new_team.html", {"form": form})
 
 
-def _named_team(request: TeamRequest) -> Team:
-    """The team that the form names, which becomes the current one."""
-    team = next((team for team in request.teams if team.slug == request.POST.get("team")), None)
-    if team is None:
-        raise Http404
-    request.session[CURRENT_TEAM] = team.pk
-    return team
+def _require_role_as_shown(request: TeamRequest, membership: Membership) -> None:
+    message = f"The role of {membership.user} has changed to {Role(membership.role).slug} since you opened the page."
+    require_as_shown(request.POST, membership.role, message)
 
 
 def _membership(request: TeamRequest, membership_id: int) -> Membership:

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from scrydon.accounts.models import Team, User
 from scrydon.reviews import comments, inbox
-from scrydon.reviews.models import Comment
+from scrydon.reviews.forms import AmendForm, ItemForm
+from scrydon.reviews.models import Comment, Item
 from scrydon.tables.models import Change
 from scrydon.tables.reading import ChangeView
 from scrydon.tables.records import Amendment
@@ -28,6 +29,16 @@ def comment_threads(user: User, change: Change) -> list[tuple[str, list[Comment]
 @register.simple_tag
 def amendments_to(user: User, change: Change) -> list[Amendment]:
     return ChangeView(reader=user, change=change).amendments if change.amendments else []
+
+
+@register.simple_tag
+def item_form(item: Item) -> ItemForm:
+    return ItemForm(item)
+
+
+@register.filter
+def of_column(forms: dict[str, AmendForm], name: str) -> AmendForm | None:
+    return forms.get(name)
 
 
 @register.simple_tag

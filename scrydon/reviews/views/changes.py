@@ -13,10 +13,12 @@ from ingest.problems import Problem, Refusal, refuse
 from ingest.schema import LEVELS, Edits
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
+from scrydon.accounts.teams import require
+from scrydon.forms.repeats import when_repeated
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews import comments, inbox, texts
 from scrydon.reviews.diff import Diff, Rank
-from scrydon.reviews.forms import AmendForm
+from scrydon.reviews.forms import AmendForm, TableLevelForm
 from scrydon.reviews.paging import paged
 from scrydon.tables import deciding, rounds
 from scrydon.tables.models import Change, Status
@@ -50,15 +52,21 @@ def review(request: TeamRequest, change_id: UUID) -> HttpResponse:
 @require_POST
 def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
     change, actor, decision = _change(request, change_id), request.user, request.POST.get("decision")
+    unsent = _comment_boxes(request)
     try:
+        _post_comments(request, change, unsent)
         note = texts.checked(request.POST.get("note", ""), "note")
-        _post_unsent(request, change, note if decision == "amend" else "")
         fingerprint = request.POST.get("fingerprint", "")
         edits, level = _amendments(request, change) if decision in AMENDING else ({}, None)
         if edits or level:
             deciding.amend(actor=actor, change=change, fingerprint=fingerprint, edits=edits, level=level)
             fingerprint = change.fingerprint
+        if decision == "amend" or (decision in ("request_changes", "reject") and change.status == Status.WAITING):
+            require(change.team, actor, Role.ADMIN)
+            deciding.require_waiting(change, fingerprint or change.fingerprint)
         if decision == "amend":
+            if note:
+                comments.add(actor=actor, change=change, text=note)
             amended = "The change is amended, and" if edits or level else "Nothing was altered. The change"
             messages.success(request, f"{amended} still waits for a decision.")
             query, place = request.GET.urlencode(), f"#column-{next(iter(edits))}" if edits else ""
@@ -74,22 +82,31 @@ def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
         else:
             raise BadRequest
     except Refusal as refusal:
-        return _page(request, _change(request, change_id), refusal.problems)
+        return _page(request, _change(request, change_id), refusal.problems, unsent)
     return redirect("reviews:change", change.pk)
 
 
+def _show_thread(request: TeamRequest, change_id: UUID) -> HttpResponse:
+    return _thread_page(request, _change(request, change_id), request.GET.get("column", comments.WHOLE))
+
+
 @require_http_methods(["GET", "POST"])
+@when_repeated(_show_thread)
 def thread(request: TeamRequest, change_id: UUID) -> HttpResponse:
     """One column's comments and controls. They are fetched when asked for, as a change can have thousands."""
     change, name = _change(request, change_id), request.GET.get("column", comments.WHOLE)
-    problems: Sequence[Problem] = ()
-    text = request.POST.get(UNSENT + name, "")
     if request.method == "POST":
+        text = request.POST.get(UNSENT + name, "")
         try:
             comments.add(actor=request.user, change=change, column=name, text=text)
-            text = ""
         except Refusal as refusal:
-            problems = refusal.problems
+            return _thread_page(request, change, name, text, refusal.problems)
+    return _thread_page(request, change, name)
+
+
+def _thread_page(
+    request: TeamRequest, change: Change, name: str, text: str = "", problems: Sequence[Problem] = ()
+) -> HttpResponse:
     diff = Diff(ChangeView(reader=request.user, change=change))
     line = diff.lines.get(name)
     if name and line is None:
@@ -113,28 +130,58 @@ def _change(request: TeamRequest, change_id: UUID) -> Change:
     return get_object_or_404(changes, pk=change_id)
 
 
-def _post_unsent(request: TeamRequest, change: Change, note: str) -> None:
-    boxes = [(name.removeprefix(UNSENT), text) for name, text in request.POST.dict().items() if name.startswith(UNSENT)]
-    for column, text in [*boxes, (comments.WHOLE, note)]:
-        if text.strip() and change.status == Status.WAITING:
-            comments.add(actor=request.user, change=change, column=column, text=text)
+def _comment_boxes(request: TeamRequest) -> dict[str, str]:
+    """Return what was typed into the threads' boxes, by column."""
+    boxes = {name: text for name, text in request.POST.dict().items() if name.startswith(UNSENT) and text.strip()}
+    return {name.removeprefix(UNSENT): text for name, text in boxes.items()}
+
+
+def _post_comments(request: TeamRequest, change: Change, unsent: dict[str, str]) -> None:
+    """Add each comment to its thread, and take it out of `unsent`. After a refusal, the rest are still there."""
+    for column in list(unsent):
+        comments.add(actor=request.user, change=change, column=column, text=unsent[column])
+        del unsent[column]
+
+
+def _amend_forms(request: TeamRequest, change: Change) -> tuple[dict[str, AmendForm], TableLevelForm]:
+    """Return the validated forms of the columns whose controls were open on the page, and that of the table's level."""
+    opened = request.POST.getlist("column")
+    columns = ChangeView(reader=request.user, change=change).proposed if opened else ()
+    forms = {column.name: AmendForm(column, request.POST) for column in columns if column.name in opened}
+    level = TableLevelForm(request.POST if "level" in request.POST else None, initial={"level": change.outcome.level})
+    for form in (*forms.values(), level):
+        form.full_clean()
+    return forms, level
 
 
 def _amendments(request: TeamRequest, change: Change) -> tuple[Edits, str | None]:
-    """The columns' edits and the table's level, where the page's controls differ from the change."""
-    if change.status != Status.WAITING:
-        return {}, None
-    opened, level = request.POST.getlist("column"), request.POST.get("level")
-    columns = ChangeView(reader=request.user, change=change).proposed
-    forms = {column.name: AmendForm(column, request.POST) for column in columns if column.name in opened}
-    if forms.keys() != set(opened):
+    """Return the columns' edits and the table's level, as far as the reviewer changed the page's controls."""
+    forms, level = _amend_forms(request, change)
+    if forms.keys() != set(request.POST.getlist("column")):
         raise Http404
-    refuse([problem for form in forms.values() for problem in form.problems])
+    refuse([problem for form in (*forms.values(), level) for problem in form.problems])
     edits = {name: form.edit for name, form in forms.items() if form.has_changed()}
-    return edits, None if level == change.outcome.level else level
+    return edits, (level.changes.get("level") or None) if level.is_bound else None
 
 
-def _page(request: TeamRequest, change: Change, refused: Sequence[Problem] = ()) -> HttpResponse:
+def _entries(request: TeamRequest, change: Change, unsent: dict[str, str]) -> dict[str, object]:
+    """Return what a refused reviewer had typed: for the controls if the change still waits, and otherwise as text."""
+    forms, level = _amend_forms(request, change)
+    listed = {f"Comment on {column or 'the whole change'}": text for column, text in unsent.items()}
+    if change.status == Status.WAITING:
+        return {"amend_forms": forms, "level_form": level, "unsent": listed}
+    for name, form in {**forms, "The table": level}.items():
+        if form.is_bound:
+            listed |= {f"{name}: {form[field].label}": form[field].value() for field in form.changed_data}
+    note = request.POST.get("note", "")
+    if change.status in comments.OPEN:
+        return {"amend_forms": {}, "unsent": listed, "note_as_comment": note}
+    return {"amend_forms": {}, "unsent": listed | ({"Note": note} if note else {})}
+
+
+def _page(
+    request: TeamRequest, change: Change, refused: Sequence[Problem] = (), unsent: dict[str, str] | None = None
+) -> HttpResponse:
     if change.status == Status.WAITING:
         deciding.void_if_outdated(change)
     waits, reviewer = change.status == Status.WAITING, change.team.grants(request.user, Role.ADMIN)
@@ -171,5 +218,5 @@ def _page(request: TeamRequest, change: Change, refused: Sequence[Problem] = ())
         "view_as": view_as,
         "roles": MASKED_ROLES,
         "levels": LEVELS,
-    }
+    } | _entries(request, change, unsent or {})
     return render(request, "reviews/change.html", context, status=422 if refused else 200)

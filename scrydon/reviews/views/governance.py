@@ -1,6 +1,7 @@
 """The team's governance page, and its periodic reviews."""
 
 from collections.abc import Sequence
+from functools import partial
 from uuid import UUID
 
 from django.contrib import messages
@@ -9,15 +10,17 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import reswap, retarget
 
 from ingest.exports import FORMATS
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import LEVELS
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.accounts.models import Team
+from scrydon.forms.repeats import status_of
+from scrydon.forms.stale import require_all_as_shown, require_as_shown
 from scrydon.reviews import overview, periodic, record
-from scrydon.reviews.forms import SignOffForm
-from scrydon.reviews.models import Decision, Review
+from scrydon.reviews.forms import ItemForm, SignOffForm
+from scrydon.reviews.models import Review
 from scrydon.reviews.paging import paged
 from scrydon.tables.views.downloads import attachment
 
@@ -28,7 +31,8 @@ TABLES, SHORT_LIST, ITEMS = 20, 10, 50
 def page(request: TeamRequest) -> HttpResponse:
     team, search = request.team, request.GET.get("q", "").replace("\0", "").strip()[:128]
     seen = overview.Overview(reader=request.user, team=team)
-    tables = paged(request, seen.sensitive_tables(search), TABLES, anchor="#sensitive")
+    page_of = partial(paged, request, team=team.slug)
+    tables = page_of(seen.sensitive_tables(search), TABLES, anchor="#sensitive")
     signed = team.reviews.signed().select_related("signed_by")
     context = {
         "figures": overview.figures(team),
@@ -36,9 +40,9 @@ def page(request: TeamRequest) -> HttpResponse:
         "search": search,
         "tables": tables,
         "sensitive": seen.groups(list(tables.page)),
-        "dismissed": paged(request, seen.dismissed(), SHORT_LIST, "dismissed", "#dismissed"),
-        "unowned": paged(request, overview.unowned(team), SHORT_LIST, "unowned", "#unowned"),
-        "signed": paged(request, signed, SHORT_LIST, "signed", "#signed"),
+        "dismissed": page_of(seen.dismissed(), SHORT_LIST, "dismissed", "#dismissed"),
+        "unowned": page_of(overview.unowned(team), SHORT_LIST, "unowned", "#unowned"),
+        "signed": page_of(signed, SHORT_LIST, "signed", "#signed"),
         "last": signed.first(),
         "open": team.reviews.filter(signed_at=None).first(),
         "today": timezone.localdate(),
@@ -48,9 +52,7 @@ def page(request: TeamRequest) -> HttpResponse:
 
 @require_POST
 def start(request: TeamRequest) -> HttpResponse:
-    """The form names its team, since another tab may have switched."""
-    team = get_object_or_404(Team.objects.with_role(request.user), slug=request.POST.get("team", "").replace("\0", ""))
-    return redirect(periodic.start(actor=request.user, team=team))
+    return redirect(periodic.start(actor=request.user, team=request.team))
 
 
 @require_GET
@@ -60,13 +62,23 @@ def review(request: TeamRequest, review_id: UUID) -> HttpResponse:
 
 @require_POST
 def decide(request: TeamRequest, review_id: UUID, item_id: int) -> HttpResponse:
+    """Save one item. The answer is the word "Saved", or the item's whole form if that has more to show."""
     review = _review(request, review_id)
-    item, posted = get_object_or_404(review.items, pk=item_id), request.POST
     try:
-        periodic.decide(actor=request.user, item=item, decision=posted.get("decision", ""), note=posted.get("note", ""))
+        with periodic.while_open(request.user, review):
+            item = get_object_or_404(review.items, pk=item_id)
+            periodic.require_readable(request.user, item)  # A conflict would quote its note.
+            form = ItemForm(item, request.POST)
+            if form.is_valid() and form.changes:
+                periodic.decide(actor=request.user, item=item, **form.changes)
     except Refusal as refusal:
         return render(request, "partials/problems.html", {"problems": refusal.problems}, status=422)
-    return render(request, "reviews/review/saved.html", _progress(review))
+    kept = {name for name in form.fields if form.data.get(name, "") == request.POST.get(name, "")}
+    redrawn = bool(form.errors) or kept != form.fields.keys()
+    shown = form if form.errors else ItemForm(item)
+    context = {"review": review, "form": shown, "redrawn": redrawn, "kept": kept, "answered": True}
+    response = render(request, "reviews/review/answer.html", context | _progress(review), status=status_of(form))
+    return reswap(retarget(response, f"#item-{item.pk}"), "outerHTML") if redrawn else response
 
 
 @require_POST
@@ -88,7 +100,10 @@ def sign_off(request: TeamRequest, review_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return _page(request, review, form.problems, form)
     try:
-        periodic.sign_off(actor=request.user, review=review, **form.cleaned_data)
+        with periodic.while_open(request.user, review):
+            stored = (ItemForm(item).stored for item in review.items.all())
+            require_all_as_shown(request.POST, stored, "A decision or a note has changed since you opened the page.")
+            periodic.sign_off(actor=request.user, review=review, **form.cleaned_data)
     except Refusal as refusal:
         return _page(request, _review(request, review_id), refusal.problems, form)
     return redirect(review)
@@ -98,6 +113,9 @@ def sign_off(request: TeamRequest, review_id: UUID) -> HttpResponse:
 def discard(request: TeamRequest, review_id: UUID) -> HttpResponse:
     review = _review(request, review_id)
     try:
+        require_as_shown(
+            request.POST, _progress(review)["decided"], "More items have been decided since you opened the page."
+        )
         periodic.discard(actor=request.user, review=review)
     except Refusal as refusal:
         return _page(request, review, refusal.problems)
@@ -126,14 +144,16 @@ def _page(
     context: dict[str, object] = {"review": review, "problems": refused, "levels": LEVELS}
     if review.signed_at:
         context |= {"items": record.items(reader=request.user, review=review), "figures": record.figures(review)}
+        context["unsent"] = {"Closing note": note} if (note := request.POST.get("note")) else {}
     else:
-        items = review.items.filter(decision="") if "open" in request.GET else review.items.all()
+        only_open = "open" in request.GET or any(problem.code == "items-undecided" for problem in refused)
+        items = review.items.filter(decision="") if only_open else review.items.all()
         agenda = paged(request, items, ITEMS, path=review.get_absolute_url())
         context |= _progress(review) | {
             "agenda": agenda,
+            "only_open": only_open,
             "items": record.items(reader=request.user, review=review, among=agenda.page),
-            "decisions": Decision,
-            "form": form or SignOffForm(initial={"next_due": timezone.localdate() + periodic.INTERVAL}),
+            "sign_off_form": form or SignOffForm(initial={"next_due": timezone.localdate() + periodic.INTERVAL}),
         }
     template = "reviews/record.html" if review.signed_at else "reviews/review.html"
     return render(request, template, context, status=422 if refused else 200)

@@ -9,34 +9,20 @@ from django import forms
 from django.http import QueryDict
 
 from ingest.problems import Problem, Refusal, shorten
+from scrydon.forms.stale import EditForm
 from scrydon.tables.forms.choices import LEVEL_CHOICES
-from scrydon.tables.records import digest
 
 LONGEST_TEXT = 2000
-
-
-def key_of(posted: QueryDict) -> str:
-    """The same for both clicks of a double click. `{% once %}` sets each drawing of a form apart."""
-    return digest(dict(posted.lists())) if posted.get("once") else ""
 
 
 def description_field(**options: Any) -> forms.CharField:
     return forms.CharField(required=False, max_length=LONGEST_TEXT, widget=forms.Textarea({"rows": 2}), **options)
 
 
-class TableForm(forms.Form):
+class TableForm(EditForm):
     data: QueryDict
     settled_by: dict[str, str] = {}
     """The field for each `Problem.setting` that is not named like one."""
-
-    @property
-    def key(self) -> str:
-        return key_of(self.data)
-
-    def remember_what_was_shown(self) -> None:
-        """`changed_data` is then what this person changed, so a form left open undoes nobody else's edit."""
-        for field in self.fields.values():
-            field.show_hidden_initial = True
 
     @contextmanager
     def showing_refusal(self) -> Iterator[None]:

@@ -61,6 +61,7 @@ class ColumnForm(TypedForm):
     classification = forms.ChoiceField(choices=LEVEL_CHOICES)
 
     settled_by = {"primary_key": "type"}  # As another type, two keys can become one.
+    read_together = [("type", *SIZES), ("classification", *MASK_FIELDS)]
 
     def __init__(self, data: QueryDict | None, column: Column, level: str, *, in_clear: bool) -> None:
         sizes = {name: getattr(column.type, name) for name in USUAL_SIZES.get(column.type.name, ())}
@@ -77,7 +78,6 @@ class ColumnForm(TypedForm):
             )
         for name in ("type", *SIZES, *MASK_FIELDS):
             self.fields[name].disabled = not in_clear
-        self.remember_what_was_shown()
 
     @property
     def masks(self) -> list[forms.BoundField]:

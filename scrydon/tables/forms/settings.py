@@ -27,10 +27,9 @@ class SettingsForm(TableForm):
         )
         self.fields["new_columns"] = _policy("If a file has new columns", dict(NewColumns.choices), team.new_columns)
         self.fields["type_drift"] = _policy("If values no longer fit", dict(TypeDrift.choices), team.type_drift)
-        self.remember_what_was_shown()
 
     def save(self, actor: User) -> None:
-        table, changed = self.table, {name: self.cleaned_data[name] for name in self.changed_data}
+        table, changed = self.table, self.changes
         if "name" in changed:  # First, since it is the one that may well be refused.
             lifecycle.rename(actor=actor, table=table, name=changed["name"])
         if "description" in changed:
@@ -56,6 +55,11 @@ class PurgeForm(TableForm):
         if self.drafts and not whole:
             self.fields["erase_drafts"] = forms.BooleanField(label="Erase the drafts too", required=False)
             self.order_fields(["erase_drafts"])
+
+    @property
+    def at_stake(self) -> list[object]:
+        """What the page says will be erased: the versions up to this one, and these drafts."""
+        return [self.table.current.number, self.drafts]
 
     @property
     def erase_drafts(self) -> bool:

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from ingest.schema import Column
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role, Team
+from scrydon.forms.repeats import submission_key
 from scrydon.governance import MASKS, higher, mask_for
 from scrydon.tables import schemas
 from scrydon.tables.forms.base import LevelForm
@@ -23,7 +24,9 @@ def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusal():
             level = form.cleaned_data["level"]
-            change = schemas.edit_schema(actor=request.user, table=table, edits={}, level=level, key=form.key)
+            change = schemas.edit_schema(
+                actor=request.user, table=table, edits={}, level=level, key=submission_key(request)
+            )
             return go_on(request, change, "tables:access", f"The table is now {level}.")
     columns = Address(request.GET).columns(TableView(reader=request.user, table=table).schema.included)
     people = _people(table.team)

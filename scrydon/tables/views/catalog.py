@@ -9,6 +9,7 @@ from django.views.decorators.http import require_GET
 
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role, Team
+from scrydon.forms.repeats import submission_key
 from scrydon.tables import schemas
 from scrydon.tables.forms.declaring import ColumnsForm, DocumentForm
 from scrydon.tables.models import Table
@@ -34,7 +35,9 @@ def new_table(request: TeamRequest, team: str, from_document: bool = False) -> H
     form = (DocumentForm if from_document else ColumnsForm)(request.POST or None, request.FILES or None)
     if form.is_valid():
         with form.showing_refusal():
-            change = schemas.declare_table(actor=request.user, team=owner, **form.declaration(), key=form.key)
+            change = schemas.declare_table(
+                actor=request.user, team=owner, **form.declaration(), key=submission_key(request)
+            )
             return go_on(request, change, "tables:data", "The table is made. It is pending until its first load.")
     context = {"team": owner, "form": form, "from_document": from_document}
     return render(request, "tables/new.html", context, status=REFUSED if form.is_bound else 200)

@@ -14,6 +14,7 @@ from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Column
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
+from scrydon.forms.repeats import submission_key
 from scrydon.tables import undoing
 from scrydon.tables.filters import OPERATORS, Filter
 from scrydon.tables.forms.base import DeletionForm
@@ -75,7 +76,12 @@ def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
         with form.showing_refusal():
             count, version = form.cleaned_data["count"], form.cleaned_data["shown_version"]
             change = undoing.delete_rows(
-                actor=request.user, table=table, filters=address.filters, count=count, version=version, key=form.key
+                actor=request.user,
+                table=table,
+                filters=address.filters,
+                count=count,
+                version=version,
+                key=submission_key(request),
             )
             return go_on(request, change, "tables:data", f"Deleted {counted(count, 'row')}. History can undo this.")
     sheet = _sheet(request, table, address, DOOMED_ROWS_SHOWN)

@@ -9,8 +9,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
+from scrydon.forms.repeats import submission_key
+from scrydon.forms.stale import require_as_shown
 from scrydon.tables import reading, undoing
-from scrydon.tables.forms.base import key_of
 from scrydon.tables.models import Change, Table
 from scrydon.tables.views.frame import go_on, reporting, show, team_table
 
@@ -36,7 +37,8 @@ def schema_versions(request: TeamRequest, table_id: UUID) -> HttpResponse:
 def restore(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     table = team_table(request, table_id, Role.ANALYST)
     with reporting(request):
-        change = undoing.restore(actor=request.user, table=table, version=version, key=key_of(request.POST))
+        require_as_shown(request.POST, table.current.number, "The table has changed since you opened the page.")
+        change = undoing.restore(actor=request.user, table=table, version=version, key=submission_key(request))
         return go_on(request, change, "tables:data", f"Version {version} is restored, as a new version.")
     return redirect("tables:history", table.pk)
 

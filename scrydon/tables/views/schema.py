@@ -12,9 +12,10 @@ from ingest.problems import Refusal
 from ingest.schema import Column, Edit, Edits
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
+from scrydon.forms.repeats import submission_key
+from scrydon.forms.stale import require_as_shown
 from scrydon.governance import CLEAR, higher
 from scrydon.tables import schemas
-from scrydon.tables.forms.base import key_of
 from scrydon.tables.forms.columns import ColumnForm, KeyForm
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
@@ -54,7 +55,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     form = ColumnForm(request.POST or None, shown.column, table.level, in_clear=shown.mask == CLEAR)
     if form.is_valid():
         with form.showing_refusal():
-            return _edit(request, table, form.edits(), form.key, f"The column {name} is saved.")
+            return _edit(request, table, form.edits(), f"The column {name} is saved.")
     context = {"heading": shown, "column": shown.column, "form": form}
     return show(request, table, "tables/column.html", refused=form.is_bound, tab="schema", **context)
 
@@ -63,8 +64,9 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     table = team_table(request, table_id, Role.ANALYST)
     with reporting(request):
+        require_as_shown(request.POST, table.current.schema_version_id, "The schema has changed since you opened it.")
         done = f"The column {name} is dropped. History can undo this."
-        return _edit(request, table, {name: Edit(include=False)}, key_of(request.POST), done)
+        return _edit(request, table, {name: Edit(include=False)}, done)
     return redirect("tables:schema", table.pk)
 
 
@@ -73,7 +75,7 @@ def key(request: TeamRequest, table_id: UUID) -> HttpResponse:
     form = KeyForm(request.POST or None, _view(request, table).schema)
     if form.is_valid():
         with form.showing_refusal():
-            return _edit(request, table, form.edits(), form.key, "The primary key is saved.")
+            return _edit(request, table, form.edits(), "The primary key is saved.")
     return show(request, table, "tables/key.html", refused=form.is_bound, tab="schema", form=form)
 
 
@@ -100,8 +102,8 @@ def _named(view: TableView, name: str) -> Column:
     raise Http404
 
 
-def _edit(request: TeamRequest, table: Table, edits: Edits, key: str, done: str) -> HttpResponse:
+def _edit(request: TeamRequest, table: Table, edits: Edits, done: str) -> HttpResponse:
     if not edits:
         return redirect("tables:schema", table.pk)
-    change = schemas.edit_schema(actor=request.user, table=table, edits=edits, key=key)
+    change = schemas.edit_schema(actor=request.user, table=table, edits=edits, key=submission_key(request))
     return go_on(request, change, "tables:schema", done)

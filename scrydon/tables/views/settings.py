@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from ingest.options import SETTINGS
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
+from scrydon.forms.stale import require_as_shown
 from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.settings import PurgeForm, SettingsForm
 from scrydon.tables.views.frame import managed_table, reporting, show, team_table
@@ -32,6 +33,7 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
 def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table = managed_table(request, table_id)
     with reporting(request):
+        require_as_shown(request.POST, table.saved_options, "The reading settings have changed since you saw them.")
         lifecycle.forget_options(actor=request.user, table=table)
         messages.success(request, "Every reading setting is automatic for the next file.")
     return redirect("tables:settings", table.pk)
@@ -50,6 +52,7 @@ def purge(request: TeamRequest, table_id: UUID, whole: bool = False) -> HttpResp
     form = PurgeForm(request.POST or None, table, whole=whole)
     if form.is_valid():
         with form.showing_refusal():
+            require_as_shown(request.POST, form.at_stake, "The table has changed since you opened the page.")
             if whole:
                 purging.purge_table(actor=request.user, table=table)
             else:

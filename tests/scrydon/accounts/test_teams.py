@@ -8,7 +8,7 @@ from scrydon.accounts import invitations, members, teams, tokens
 from scrydon.accounts.models import Role, Team, User
 from scrydon.audit.models import Entry
 
-POLICIES = {"team": "finance", "name": "Finance", "review_policy": "never", "new_columns": "add", "type_drift": "widen"}
+POLICIES = {"name": "Finance", "review_policy": "never", "new_columns": "add", "type_drift": "widen"}
 
 
 def member_url(user, action):
@@ -29,10 +29,10 @@ def test_the_operator_must_name_one_of_several_teams(team, other_team):
 
 
 def test_only_an_owner_changes_policies_and_it_is_audited(client_of, team, owner, admin, outsider):
-    assert client_of(admin).post("/team/policies/", POLICIES).status_code == 403
-    assert client_of(outsider).post("/team/policies/", POLICIES).status_code == 404
+    assert client_of(admin).post("/team/policies/?team=finance", POLICIES).status_code == 403
+    assert client_of(outsider).post("/team/policies/?team=finance", POLICIES).status_code == 404
     assert Team.objects.get(pk=team.pk).review_policy == "risky"
-    client_of(owner).post("/team/policies/", POLICIES)
+    client_of(owner).post("/team/policies/?team=finance", POLICIES)
     entry = Entry.objects.get(action="team.changed")
     assert entry.details == {"setting": "review_policy", "before": "risky", "after": "never"}
 
@@ -42,7 +42,7 @@ def test_a_form_acts_on_the_team_that_it_showed(client_of, team, other_team, own
     client = client_of(owner)
     client.post("/teams/switch/", {"team": "marketing"})
     assert "<h1>Marketing</h1>" in client.get("/team/").text
-    client.post("/team/policies/", POLICIES)
+    client.post("/team/policies/?team=finance", POLICIES)
     assert dict(Team.objects.values_list("slug", "review_policy")) == {"finance": "never", "marketing": "risky"}
 
 

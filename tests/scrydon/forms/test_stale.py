@@ -35,7 +35,7 @@ def test_only_what_the_person_changed_is_saved():
 
 def test_a_field_that_both_changed_is_refused_and_can_be_sent_again():
     form = send({"name": "Orders"}, {"name": "Invoices"})
-    assert "changed this to “Invoices”" in form.errors["name"][0]
+    assert "“Name” was changed to “Invoices”" in form.non_field_errors()[0]
     assert form["name"].value() == "Orders"
     again = send({"name": "Orders"}, {"name": "Invoices"}, page=form)
     assert again.is_valid()
@@ -50,12 +50,12 @@ def test_the_same_change_by_both_is_no_conflict():
 
 def test_fields_that_are_read_together_conflict_together():
     form = send({"size": "9"}, {"kind": "b"})
-    assert "“Second”" in form.errors["kind"][0]
+    assert "“Second”" in form.non_field_errors()[0]
     assert (form["kind"].value(), form["size"].value()) == ("b", "9")
 
 
 def test_a_button_is_refused_once_its_subject_has_changed():
-    posted = {"shown": fingerprint(3)}
+    posted = QueryDict(f"shown={fingerprint(3)}")
     require_as_shown(posted, 3, "It has changed.")
     with pytest.raises(Refusal, match="It has changed"):
         require_as_shown(posted, 4, "It has changed.")

@@ -38,7 +38,9 @@ def test_a_form_left_open_undoes_no_later_edit(visit, people, owner):
     form = visit(owner, "column", people, "code")
     raised = Edit(classification="restricted", masks={"analyst": "hash"})
     schemas.edit_schema(actor=None, table=people, edits={"code": raised})
-    form.press("Save", description="Of the door", mask_viewer="null")
+    refused = form.press("Save", description="Of the door", mask_viewer="null")
+    assert "restricted" in refused.errors[0].lower()  # The mask was chosen for a lower level.
+    refused.press("Save")
     saved = column(people, "code")
     assert (saved.description, saved.classification) == ("Of the door", "restricted")
     assert saved.masks == {"analyst": "hash", "viewer": "null"}
