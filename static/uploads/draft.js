@@ -1,6 +1,7 @@
 // The confirmation page's selection of columns, and its shortcut to the search.
 
 import "./outbox.js";
+import "./swapping.js";
 
 function countPicked() {
   const all = document.querySelector("[data-pick][value=all]");

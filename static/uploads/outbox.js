@@ -2,14 +2,18 @@
 // storage, where they outlast a lost connection, a reload and a visit to the sign-in page.
 
 import { RETRY_MS, mayPass } from "../scrydon/connection.js";
-import { stopTyping } from "./morph.js";
+import { shownAt, withOwnEdits } from "./shown.js";
+import { controlBeingTyped, stopTyping } from "./typing.js";
+
+const STILL_CHECKING = 202;
 
 const noted = new WeakSet(); // htmx asks about an event again when its turn comes.
 const queuedViews = new Set();
 let retry;
+let confirming = null; // A press of the button that waits for the check to end.
 
 const draft = () => document.getElementById("draft");
-const storageKey = () => `outbox:${location.pathname}`;
+const storageKey = () => `outbox:${draft()?.dataset.address}`;
 const waiting = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "[]");
 const isEdit = ({ verb, elt }) => verb === "post" && elt.type !== "file";
 const on = (name, handle) =>
@@ -29,6 +33,11 @@ function valuesOf(control) {
   return [...values];
 }
 
+function setConfirming(request) {
+  confirming = request;
+  draft().toggleAttribute("data-confirming", Boolean(request));
+}
+
 function resend() {
   const edits = waiting();
   if (!edits.length) return;
@@ -42,7 +51,11 @@ on("confirm", ({ elt, verb, path, triggeringEvent }, event) => {
   if (!isEdit({ verb, elt })) return queuedViews.add(triggeringEvent);
   // While an edit is on its way, the reason for a disabled button may be about to go.
   if (elt.ariaDisabled && !waiting().length) return event.preventDefault();
-  keep([...waiting(), { path, values: valuesOf(elt) }]);
+  const confirms = elt.id === "confirm";
+  // The second half of a double click could confirm what the first was refused for.
+  if (confirms && triggeringEvent.detail > 1) return event.preventDefault();
+  setConfirming(null);
+  keep([...waiting(), { path, values: confirms ? shownAt(triggeringEvent) : valuesOf(elt) }]);
   stopTyping(elt);
 });
 
@@ -54,14 +67,37 @@ on("configRequest", (request, event) => {
     if (!edit) return event.preventDefault();
     request.path = edit.path;
     request.parameters = new FormData();
-    for (const [name, value] of edit.values) request.parameters.append(name, value);
+    for (const [name, value] of edit.values) {
+      request.parameters.append(name, name === "revision" ? withOwnEdits(value) : value);
+    }
   }
   if (request.verb === "post") request.path += location.search;
 });
 
 on("beforeOnLoad", ({ xhr, requestConfig }) => {
-  if (xhr.getResponseHeader("HX-Redirect")) keep([]);
-  else if (isEdit(requestConfig) && !mayPass(xhr.status)) keep(waiting().slice(1));
+  if (xhr.getResponseHeader("HX-Redirect")) return keep([]);
+  if (!isEdit(requestConfig) || mayPass(xhr.status)) return;
+  const [sent, ...later] = waiting();
+  keep(later);
+  if (xhr.status === STILL_CHECKING && !later.length) setConfirming(sent);
+});
+
+on("afterSwap", () => {
+  const isChecking = draft().querySelector("[data-working]") && !document.getElementById("confirm").value;
+  if (!confirming || isChecking) return;
+  keep([confirming]);
+  setConfirming(null);
+  resend();
+});
+
+document.addEventListener("input", ({ target }) => confirming && target.matches("[hx-post]") && setConfirming(null));
+
+// A field is saved when the cursor leaves it. If the page is left first, its text is sent when the page is back.
+addEventListener("pagehide", () => {
+  const control = controlBeingTyped();
+  if (!control?.matches("#draft [hx-post]") || control.closest("#bulk")) return;
+  keep([...waiting(), { path: control.getAttribute("hx-post"), values: valuesOf(control) }]);
+  stopTyping(control);
 });
 
 // This reply would undo, on the page, what has been done since it was asked for.
@@ -76,4 +112,4 @@ on("afterRequest", ({ xhr, requestConfig }) => {
   retry = setTimeout(resend, mayPass(xhr.status) ? RETRY_MS : 0);
 });
 
-resend();
+addEventListener("pageshow", resend);
