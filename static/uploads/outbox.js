@@ -113,3 +113,5 @@ on("afterRequest", ({ xhr, requestConfig }) => {
 });
 
 addEventListener("pageshow", resend);
+// An upload that is resumed from Home opens its draft in place, with no new page.
+document.addEventListener("htmx:load", ({ target }) => target.id === "content" && resend());

@@ -13,11 +13,11 @@ export function withOwnEdits(revision) {
 }
 
 /** Gives the values that a click on the button posts. A click by keyboard has no `detail`. */
-export const shownAt = (click) => Object.entries((click.detail && atPress) || shown);
+export const shownAt = (click) => Object.entries((click.detail && atPress) || shown).filter(([, it]) => it !== undefined);
 
 function look() {
   if (!button()) return;
-  const { revision = "", tableVersion, figures } = button().dataset; // A file that is not read yet has no revision.
+  const { revision, tableVersion, figures } = button().dataset; // A file that is not read yet has no revision.
   const changedElsewhere = revision && shown?.revision && revision !== withOwnEdits(shown.revision);
   if (changedElsewhere && !document.querySelector("#refusal .callout")) showChangedElsewhere(true);
   // While the rows are being checked again, the figures that count are the last that were on the page.

@@ -116,22 +116,24 @@ def test_home_resumes_an_interrupted_file_but_not_its_namesake(page, tmp_path):
     north, south = tmp_path / "north" / "long.csv", tmp_path / "south" / "long.csv"
     for path in (north, south):
         path.parent.mkdir()
-        path.write_text("id,note\n" + "".join(f"{n},{path.parent.name * 100}\n" for n in range(6000)))
+        path.write_text("id,note\n" + "".join(f"{n},{path.parent.name * 100}\n" for n in range(22_000)))
         os.utime(path, (1, 1))
     later_chunks = re.compile(r"offset=[1-9]")
     page.on("dialog", lambda dialog: dialog.accept())
     page.route(later_chunks, lambda route: route.abort())
     choose(page, north)
     interrupted = page.url
+    control(page, "Display name of id").fill("Number")
     page.goto("/")
     page.unroute(later_chunks)
 
     choose(page, south)
-    expect(page.locator("#counts")).to_contain_text("6,000 rows will load")
+    expect(page.locator("#counts")).to_contain_text("22,000 rows will load")
     assert page.url != interrupted
 
     offsets = []
     page.on("request", lambda request: offsets.extend(re.findall(r"offset=(\d+)", request.url)))
     choose(page, north)
-    expect(page.locator("#counts")).to_contain_text("6,000 rows will load")
-    assert (page.url, offsets) == (interrupted, [str(2 * 1024 * 1024)])
+    expect(page.locator("#counts")).to_contain_text("22,000 rows will load")
+    assert (page.url, offsets[0]) == (interrupted, str(2 * 1024 * 1024))
+    expect(control(page, "Display name of id")).to_have_value("Number")

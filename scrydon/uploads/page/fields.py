@@ -194,8 +194,8 @@ class Field:
     @cached_property
     def needs_attention(self) -> bool:
         doubtful = any(remark.needs_attention for remark in self.found.remarks) or self.format_misfits
-        flagged = self.problems or self.asked or self.found.misfits or doubtful or self.surprise or self.suggestion
-        return bool(flagged) and self.column.include
+        flagged = self.asked or self.found.misfits or doubtful or self.surprise or self.suggestion
+        return bool(self.problems or (flagged and self.column.include))
 
 
 @lru_cache

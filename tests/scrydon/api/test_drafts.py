@@ -77,6 +77,22 @@ def test_a_draft_for_a_table_has_a_plan_and_bad_rows(api, sales, run_jobs):
     assert b"free" in api(f"GET {draft}/bad-rows")
 
 
+def test_a_draft_says_how_it_would_change_the_key(api, sales):
+    more = "Order ID;Day;Total;Code\n3;13/04/2024;1,00;c\n"
+    state = api("POST /teams/finance/drafts?table=sales", more, status=201)
+    assert state["key_change"] is None
+    state = api(f"PATCH /drafts/{state['id']}/columns", {"columns": {"Order ID": {"primary_key": True}}})
+    assert state["key_change"] == {"old": [], "new": ["Order_ID"]}
+
+
+def test_a_draft_that_was_edited_since_it_was_read_is_not_confirmed(api, draft, run_jobs):
+    read = api(f"PATCH {draft}/settings", {"date_order": "mdy"})["revision"]
+    run_jobs()
+    latest = api(f"PATCH {draft}", {"level": "public"})["revision"]
+    assert api(f"POST {draft}/confirm?revision={read}", status=409) == ["draft-changed"]
+    assert api(f"POST {draft}/confirm?revision={latest}")["status"] == "applied"
+
+
 def test_a_token_carries_its_owners_masks(api_of, analyst, outsider, sales):
     job = api_of(analyst)
     assert job(f"GET {TABLE}/rows?limit=1")["rows"] == [{"Order_ID": 1, "Day": "2024-04-03", "Total": "[REDACTED]"}]

@@ -43,6 +43,7 @@ def test_a_column_cannot_be_left_out_while_it_is_in_the_key(upload, key):
     desk = upload("id,city,n\n1,Oslo,5\n2,Oslo,6\n")
     desk.edit(*key, primary_key="true")
     assert "This column is in the primary key" in desk.edit("id", include="false")
+    assert "This column is in the primary key" in desk.look(attention="true")
     with pytest.raises(Refusal, match="in the primary key"):
         desk.confirm()
     desk.edit(*key, primary_key="false")
