@@ -62,10 +62,10 @@ class EditForm(forms.Form):
     def full_clean(self) -> None:
         conflicts = self._merge_with_stored() if self.is_bound else []
         super().full_clean()
-        for field in conflicts:
-            # The error is the whole form's, because the field may be one that the page now hides.
-            change = f"“{field.label}” was changed to {_in_words(field)} after you opened this page."
-            self.add_error(None, f"Not saved: {change} Your entries are kept. Save again if you still want them.")
+        if conflicts:  # The error is the whole form's, because a field may be one that the page now hides.
+            changed = " and ".join(f"“{field.label}” was changed to {_in_words(field)}" for field in conflicts)
+            advice = "Your entries are kept. Save again if you still want them."
+            self.add_error(None, f"Not saved: after you opened this page, {changed}. {advice}")
 
     def _merge_with_stored(self) -> list[forms.BoundField]:
         """Put the stored value into each field that the person left alone, and return the fields in conflict."""

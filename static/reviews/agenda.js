@@ -4,7 +4,7 @@
 import { mayPass, RETRY_MS } from "../scrydon/connection.js";
 
 // An item's form has one of these in `data-unsaved`, or no such attribute when the server has what it shows.
-const WORDS = { edited: "Not saved yet", sending: "Saving…", failed: "Not saved", refused: "" };
+const WORDS = { edited: "Edited", sending: "Saving…", failed: "Not saved", refused: "" };
 const UNSAVED = "form[data-item][data-unsaved]";
 
 const actions = document.getElementById("agenda-actions");
@@ -13,7 +13,7 @@ let waitingToAccept = false;
 function mark(form, state) {
   if (state) {
     form.dataset.unsaved = state;
-    form.querySelector("[data-word]").textContent = WORDS[state];
+    form.querySelector("[data-word]")?.replaceChildren(WORDS[state]);
   } else {
     delete form.dataset.unsaved;
   }
