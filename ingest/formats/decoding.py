@@ -18,11 +18,12 @@ DEFAULT_ENCODINGS = "utf-8,utf-8-sig,utf-16,utf-16-le,utf-16-be,utf-32,utf-32-le
 _EVIDENCE_BYTES = 16 * 1024
 _SLICE_BYTES = 64 * 1024
 _LEAD_BYTES = 200
+_BYTES_PER_STRAY_ZERO = 10
 _NOT_PLAIN = re.compile(rb"[\x00\x80-\xff]")  # UTF-16 spells ASCII with zero bytes.
 
 
 @dataclass(frozen=True)
-class Guess:
+class EncodingGuess:
     encoding: str
     notices: tuple[Notice, ...] = ()
 
@@ -30,7 +31,7 @@ class Guess:
 class OtherEncoding(Exception):
     """The first bytes that are not ASCII came late, and are not UTF-8. `open_files` starts again with the guess."""
 
-    def __init__(self, guess: Guess) -> None:
+    def __init__(self, guess: EncodingGuess) -> None:
         self.guess = guess
 
 
@@ -49,12 +50,12 @@ def known_encoding(name: str) -> str:
     return re.sub(r"^cp(?=125\d)", "windows-", codec.removesuffix("-sig"))
 
 
-def guess_encoding(data: bytes) -> Guess:
+def guess_encoding(data: bytes) -> EncodingGuess:
     """From the first bytes that are not ASCII. The encoding is empty if there are none."""
-    if data.count(0, 0, _EVIDENCE_BYTES) * 10 < min(len(data), _EVIDENCE_BYTES):
+    if data.count(0, 0, _EVIDENCE_BYTES) * _BYTES_PER_STRAY_ZERO < min(len(data), _EVIDENCE_BYTES):
         data = data.replace(b"\0", b" ")  # A few stray zero bytes are no sign of UTF-16.
     if (data.isascii() and 0 not in data) or not (first := _NOT_PLAIN.search(data)):
-        return Guess("")
+        return EncodingGuess("")
     start = max(first.start() - _LEAD_BYTES, 0) // 4 * 4  # On a character's edge, in UTF-16 and UTF-32 too.
     import chardet
 
@@ -66,12 +67,12 @@ def guess_encoding(data: bytes) -> Guess:
         raise Refusal(Problem("bad-configuration", f"{ENCODINGS_VARIABLE} must list known encodings.")) from None
     encoding = known_encoding(found["encoding"] or "utf-8")
     if encoding.startswith("utf"):
-        return Guess(encoding)
+        return EncodingGuess(encoding)
     word = re.search(r"[\w.]{0,30}[^\x00-\x7f][\w.]{0,30}", evidence.decode(encoding, "ignore"))
     message = f"The file is not Unicode, and was read as {encoding}."
     fix = "If this word looks wrong, choose another encoding."
     problem = Problem("encoding-guessed", message, fix, value=word[0] if word else None, setting="encoding")
-    return Guess(encoding, (Notice(problem),))
+    return EncodingGuess(encoding, (Notice(problem),))
 
 
 def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterator[Chunk]:

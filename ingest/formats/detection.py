@@ -8,6 +8,9 @@ from ingest.options import Options
 from ingest.problems import Problem, Refusal
 
 _LOOK_BYTES = 64 * 1024
+_MOST_ZERO_SHARE = 0.9
+_MOST_KINDS_OF_CONTROL = 3
+_CHARACTERS_PER_CONTROL = 50
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _OTHER_KINDS = {
     rb"%PDF-\d": "a PDF document",
@@ -85,8 +88,8 @@ def _is_binary(text: str, options: Options) -> bool:
     controls = _CONTROL.findall(text)
     kinds = set(controls) - {"\ufffd", *(options.delimiter or ""), *(options.row_delimiter or "")}
     if kinds == {"\0"}:
-        return controls.count("\0") > len(text) * 0.9
-    return len(kinds) > 3 and len(controls) > len(text) / 50
+        return controls.count("\0") > len(text) * _MOST_ZERO_SHARE
+    return len(kinds) > _MOST_KINDS_OF_CONTROL and len(controls) > len(text) / _CHARACTERS_PER_CONTROL
 
 
 def empty_file() -> Refusal:

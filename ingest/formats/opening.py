@@ -8,7 +8,7 @@ from importlib import import_module
 from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice, Reader, Restart
 from ingest.formats import detection
 from ingest.formats.content import Content
-from ingest.formats.decoding import Guess, OtherEncoding, guess_encoding, known_encoding
+from ingest.formats.decoding import EncodingGuess, OtherEncoding, guess_encoding, known_encoding
 from ingest.formats.unpacking import unpack
 from ingest.formats.wrapping import noted, restarting_within
 from ingest.options import SETTINGS, Options
@@ -32,7 +32,7 @@ def open_file(source: Source, options: Options) -> Reader:
     format = options.format or detection.binary_format(content, head)
     if format and format not in SETTINGS["encoding"].formats:
         return _reader(content, replace(options, format=format))
-    guess = Guess(known_encoding(options.encoding)) if options.encoding else guess_encoding(head)
+    guess = EncodingGuess(known_encoding(options.encoding)) if options.encoding else guess_encoding(head)
     format = detection.text_format(content, head, guess.encoding, options)
     if format not in SETTINGS["encoding"].formats:
         return _reader(content, replace(options, format=format))
@@ -44,23 +44,23 @@ def _reader(content: Content, options: Options) -> Reader:
     return reader
 
 
-def _text_reader(content: Content, options: Options, guess: Guess) -> Reader:
+def _text_reader(content: Content, options: Options, guess: EncodingGuess) -> Reader:
     try:
         reader = _reader(replace(content, encoding=guess.encoding), options)
     except OtherEncoding as other:
         return _text_reader(content, options, other.guess)
-    return _explained(reader, guess, partial(_text_reader, content, options))
+    return _with_encoding(reader, guess, partial(_text_reader, content, options))
 
 
-def _explained(reader: Reader, guess: Guess, reopen: Callable[[Guess], Reader]) -> Reader:
+def _with_encoding(reader: Reader, guess: EncodingGuess, reopen: Callable[[EncodingGuess], Reader]) -> Reader:
     """The reader with its encoding named, starting again if late bytes show another one."""
-    again = partial(_explained, guess=guess, reopen=reopen)
+    again = partial(_with_encoding, guess=guess, reopen=reopen)
 
     def blocks() -> Iterator[Block]:
         try:
             with restarting_within(again):
                 for number, block in enumerate(reader.blocks()):
-                    yield replace(block, read=partial(_read, block.read, () if number else guess.notices, again))
+                    yield replace(block, read=partial(_read_block, block.read, () if number else guess.notices, again))
         except OtherEncoding as other:
             raise Restart(reopen(other.guess)) from None
 
@@ -68,6 +68,6 @@ def _explained(reader: Reader, guess: Guess, reopen: Callable[[Guess], Reader]) 
     return replace(reader, options=options, sample=noted(guess.notices, reader.sample), blocks=blocks)
 
 
-def _read(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:
+def _read_block(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:
     with restarting_within(again):
         return noted(notices, read())

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 
 from ingest import limits
 from ingest.blocks import BLOCK_BYTES, SAMPLE_BYTES, Reader
+from ingest.formats.arrow import ArrowBatch, open_batches, rows_per_block
+from ingest.formats.arrow.cell_text import INTERVAL, moments, ticks_of
+from ingest.formats.arrow.json_text import offsets_of, unwrapped
 from ingest.formats.content import Content
-from ingest.formats.native import Batch, open_batches, rows_per_block
-from ingest.formats.native.nested import offsets_of, unwrapped
-from ingest.formats.native.texts import INTERVAL, moments, ticks_of
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem, Refusal
 
@@ -22,7 +22,7 @@ _PROBE_ROWS = 100
 
 
 def open_reader(content: Content, options: Options) -> Reader:
-    with content.seekable() as stream, _refusing(stream):
+    with content.seekable() as stream, _refuse_if_damaged(stream):
         metadata = pq.read_metadata(stream)
         schema = metadata.schema.to_arrow_schema()
         limits.COLUMNS.enforce(len(schema))
@@ -41,12 +41,12 @@ def _row_bytes(stream: IO[bytes], metadata: pq.FileMetaData) -> float:
     return float(max(stated, seen, metadata.num_columns * 8, 1))
 
 
-def _batches(content: Content, rows: int) -> Iterator[Batch]:
-    with content.seekable() as stream, _refusing(stream):
+def _batches(content: Content, rows: int) -> Iterator[ArrowBatch]:
+    with content.seekable() as stream, _refuse_if_damaged(stream):
         metadata, done = pq.read_metadata(stream), 0
         for arrays in _read(stream, metadata, rows):
             done += len(arrays[0])
-            yield Batch(partial(list, arrays), done / max(metadata.num_rows, done))
+            yield ArrowBatch(partial(list, arrays), done / max(metadata.num_rows, done))
 
 
 def _read(stream: IO[bytes], metadata: pq.FileMetaData, rows: int) -> Iterator[list[pa.Array]]:
@@ -110,7 +110,7 @@ def _labelled(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> pa.DataTy
 
 
 @contextmanager
-def _refusing(stream: IO[bytes]) -> Iterator[None]:
+def _refuse_if_damaged(stream: IO[bytes]) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:

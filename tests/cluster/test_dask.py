@@ -43,7 +43,7 @@ def dask(s3_server, tmp_path_factory):
 def source(tmp_path, monkeypatch):
     """`source("csv")` has many blocks, a repeated key, and a last row that changes a column's type."""
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 4096)
-    monkeypatch.setattr("ingest.formats.native.reader.BLOCK_BYTES", 4096)
+    monkeypatch.setattr("ingest.formats.arrow.reader.BLOCK_BYTES", 4096)
     amounts = [*map(str, range(ROWS - 1)), "0.5"]
     rows = pl.DataFrame({"id": [*range(ROWS - 2), 5, -1], "amount": amounts, "day": ["2024-01-31"] * ROWS})
 

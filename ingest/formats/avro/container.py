@@ -25,7 +25,7 @@ _MOST_EMPTY_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Rows:
+class EncodedRows:
     count: int
     data: bytes
 
@@ -44,7 +44,7 @@ class Container:
             raise Refusal(Problem("unknown-codec", message, f"Export it with one of {', '.join(_CODECS)}."))
         self._unpack = _CODECS[codec]
 
-    def gathered(self, size: int, count: int) -> Iterator[Rows]:
+    def row_groups(self, size: int, count: int) -> Iterator[EncodedRows]:
         """The file's own blocks are small, so they are joined until they have this many bytes or rows."""
         pieces: list[bytes] = []
         held_size = held_count = 0
@@ -52,10 +52,10 @@ class Container:
             pieces.append(rows.data)
             held_size, held_count = held_size + len(rows.data), held_count + rows.count
             if held_size >= size or held_count >= count:
-                yield Rows(held_count, b"".join(pieces))
+                yield EncodedRows(held_count, b"".join(pieces))
                 pieces, held_size, held_count = [], 0, 0
         if held_count:
-            yield Rows(held_count, b"".join(pieces))
+            yield EncodedRows(held_count, b"".join(pieces))
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= _LARGEST_BLOCK:
@@ -65,7 +65,7 @@ class Container:
     def _value(self, schema: Any) -> Any:
         return fastavro.schemaless_reader(self, schema)  # type: ignore[arg-type]
 
-    def _blocks(self) -> Iterator[Rows]:
+    def _blocks(self) -> Iterator[EncodedRows]:
         unpacked = 0
         while True:
             start = self._stream.tell()
@@ -81,23 +81,23 @@ class Container:
             if sync != self._sync or not 0 <= count <= max(len(data), _MOST_EMPTY_ROWS):
                 raise ValueError("not a block")
             limits.UNPACKED_SIZE.enforce(unpacked := unpacked + len(data))
-            yield Rows(count, data)
+            yield EncodedRows(count, data)
 
 
-def _bounded(unpacker: Any, packed: bytes) -> bytes:
+def _decompress_bounded(unpacker: Any, packed: bytes) -> bytes:
     data: bytes = unpacker.decompress(packed, _LARGEST_BLOCK)
     if not unpacker.eof:
         raise ValueError("the block does not end")
     return data
 
 
-def _into_buffer(codec: Callable[..., int], packed: bytes) -> bytes:
+def _decompress_into_buffer(codec: Callable[..., int], packed: bytes) -> bytes:
     buffer = np.empty(_LARGEST_BLOCK, np.uint8)  # Only the pages that are written to take memory.
     return buffer[: codec(packed, buffer)].tobytes()
 
 
 def _snappy(packed: bytes) -> bytes:
-    data = _into_buffer(cramjam.snappy.decompress_raw_into, packed[:-4])
+    data = _decompress_into_buffer(cramjam.snappy.decompress_raw_into, packed[:-4])
     if zlib.crc32(data) != int.from_bytes(packed[-4:]):
         raise ValueError("wrong checksum")
     return data
@@ -105,16 +105,16 @@ def _snappy(packed: bytes) -> bytes:
 
 _CODECS: dict[str, Callable[[bytes], bytes]] = {
     "null": bytes,
-    "deflate": lambda packed: _bounded(zlib.decompressobj(-zlib.MAX_WBITS), packed),
+    "deflate": lambda packed: _decompress_bounded(zlib.decompressobj(-zlib.MAX_WBITS), packed),
     "snappy": _snappy,
-    "zstandard": lambda packed: _into_buffer(cramjam.zstd.decompress_into, packed),
-    "bzip2": lambda packed: _bounded(bz2.BZ2Decompressor(), packed),
-    "xz": lambda packed: _bounded(lzma.LZMADecompressor(), packed),
-    "lz4": lambda packed: _into_buffer(cramjam.lz4.decompress_block_into, packed),
+    "zstandard": lambda packed: _decompress_into_buffer(cramjam.zstd.decompress_into, packed),
+    "bzip2": lambda packed: _decompress_bounded(bz2.BZ2Decompressor(), packed),
+    "xz": lambda packed: _decompress_bounded(lzma.LZMADecompressor(), packed),
+    "lz4": lambda packed: _decompress_into_buffer(cramjam.lz4.decompress_block_into, packed),
 }
 
 # The decoders have no error of their own for bytes that make no sense.
-_NONSENSE = (
+_DECODING_ERRORS = (
     *(EOFError, ValueError, LookupError, TypeError, OverflowError, MemoryError, OSError, struct.error),
     *(zlib.error, lzma.LZMAError, cramjam.DecompressionError, fastavro.schema.SchemaParseException),
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException),
@@ -122,12 +122,12 @@ _NONSENSE = (
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def refuse_if_damaged() -> Iterator[None]:
     try:
         yield
     except RecursionError as error:
         message = "A value in the Avro file is nested too deeply to be read."
         raise Refusal(Problem("past-a-limit", message, "Export it with flatter records.")) from error
-    except _NONSENSE as error:
+    except _DECODING_ERRORS as error:
         message = "The Avro file is cut off or damaged."
         raise Refusal(Problem("damaged-avro", message, "Download or export it again.")) from error

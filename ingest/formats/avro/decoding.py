@@ -1,7 +1,8 @@
-"""Rows of Avro as one Arrow array for each column."""
+"""Decodes rows of Avro into one Arrow array for each column."""
 
 import json
 from collections.abc import Sequence
+from decimal import Decimal
 from io import BytesIO
 from itertools import chain
 from typing import Any
@@ -11,16 +12,40 @@ import polars as pl
 import pyarrow as pa
 
 from ingest import limits
-from ingest.formats.avro.container import MAGIC, SYNC_BYTES, Rows, refusing
-from ingest.formats.avro.scalars import STORED, scalars
-from ingest.formats.avro.schema import Node, Schema, record
-from ingest.formats.native import nested
+from ingest.formats.arrow import json_text
+from ingest.formats.arrow.cell_text import INTERVAL
+from ingest.formats.avro.container import MAGIC, SYNC_BYTES, EncodedRows, refuse_if_damaged
+from ingest.formats.avro.schema import AvroSchema, Node, record
+from ingest.types import MAX_PRECISION
 
 _LONGEST_FIXED = 256
+_LARGEST_WRITTEN_SCALE = 1000
+
+PRIMITIVE_DTYPES: dict[str, pl.DataType] = {
+    "boolean": pl.Boolean(),
+    "int": pl.Int32(),
+    "long": pl.Int64(),
+    "float": pl.Float32(),
+    "double": pl.Float64(),
+    "bytes": pl.Binary(),
+    "fixed": pl.Binary(),
+    "string": pl.String(),
+    "enum": pl.String(),
+}
+
+_UNITS = {"millis": "ms", "micros": "us", "nanos": "ns"}
+_TEMPORAL_TYPES = {
+    ("int", "date"): pa.date32(),
+    ("int", "time-millis"): pa.time32("ms"),
+    ("long", "time-micros"): pa.time64("us"),
+    **{("long", f"timestamp-{name}"): pa.timestamp(unit, "UTC") for name, unit in _UNITS.items()},
+    **{("long", f"local-timestamp-{name}"): pa.timestamp(unit) for name, unit in _UNITS.items()},
+}
+_FIXED_TYPES = {(16, "uuid"): pa.uuid(), (12, "duration"): INTERVAL}
 
 
-def arrays_of(schema: Schema, rows: Rows) -> list[pa.Array]:
-    with refusing():
+def arrays_of(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
+    with refuse_if_damaged():
         # Polars sets memory aside by the stated count and sizes, so it gets only those that can be true.
         if 0 < rows.count * len(schema.columns) <= len(rows.data) and all(
             _is_plain(schema, node) for _, node in schema.columns
@@ -29,19 +54,21 @@ def arrays_of(schema: Schema, rows: Rows) -> list[pa.Array]:
         return _by_fastavro(schema, rows)
 
 
-def _is_plain(schema: Schema, node: Node) -> bool:
+def _is_plain(schema: AvroSchema, node: Node) -> bool:
     if isinstance(node, list) and len(node) != 2:
         return False
     branches = schema.branches(node)
-    return len(branches) == 1 and branches[0]["type"] in STORED and branches[0].get("size", 0) <= _LONGEST_FIXED
+    return (
+        len(branches) == 1 and branches[0]["type"] in PRIMITIVE_DTYPES and branches[0].get("size", 0) <= _LONGEST_FIXED
+    )
 
 
-def _by_polars(schema: Schema, rows: Rows) -> list[pa.Array]:
+def _by_polars(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
     """Many times as fast, but it knows neither maps nor unions nor named types. It is told only the stored types."""
     columns = {f"c{index}": node for index, (_, node) in enumerate(schema.columns)}
     stored_row = record("Row", [{"name": name, "type": _stored(schema, node, name)} for name, node in columns.items()])
     # Polars does not mind bytes left over, so a known row is added: it is read back only if the others end exactly.
-    known = {name: _known_value(*schema.branches(node)) for name, node in columns.items()}
+    known = {name: _sentinel_value(*schema.branches(node)) for name, node in columns.items()}
     data = rows.data + _encoded(stored_row, known)
     header = MAGIC + _encoded({"type": "map", "values": "string"}, {"avro.schema": json.dumps(stored_row)})
     sizes, sync = _encoded("long", rows.count + 1) + _encoded("long", len(data)), bytes(SYNC_BYTES)
@@ -58,7 +85,7 @@ def _by_polars(schema: Schema, rows: Rows) -> list[pa.Array]:
     return arrays
 
 
-def _stored(schema: Schema, node: Node, name: str) -> Node:
+def _stored(schema: AvroSchema, node: Node, name: str) -> Node:
     if isinstance(node, list):
         return [_stored(schema, each, name) if schema.branches(each) else "null" for each in node]
     (branch,) = schema.branches(node)
@@ -67,12 +94,12 @@ def _stored(schema: Schema, node: Node, name: str) -> Node:
     return "int" if branch["type"] == "enum" else branch["type"]
 
 
-def _known_value(branch: dict[str, Any]) -> Any:
+def _sentinel_value(branch: dict[str, Any]) -> Any:
     others = {"boolean": True, "string": "\0end", "bytes": b"\0end", "fixed": b"\xfe" * branch.get("size", 0)}
     return others.get(branch["type"], -7_654_321)
 
 
-def _by_fastavro(schema: Schema, rows: Rows) -> list[pa.Array]:
+def _by_fastavro(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
     # The rows are read as one array, in one call.
     data = BytesIO(_encoded("long", rows.count) + rows.data + (b"\0" if rows.count else b""))
     decoded: Any = fastavro.schemaless_reader(data, {"type": "array", "items": schema.row})
@@ -81,16 +108,16 @@ def _by_fastavro(schema: Schema, rows: Rows) -> list[pa.Array]:
     return [_array(schema, node, [row[name] for row in decoded]) for name, node in schema.columns]
 
 
-def _array(schema: Schema, node: Node, values: Sequence[Any]) -> pa.Array:
+def _array(schema: AvroSchema, node: Node, values: Sequence[Any]) -> pa.Array:
     match schema.branches(node):
         case []:
             return pa.nulls(len(values))
-        case [branch] if branch["type"] in STORED:
-            return scalars(pl.Series(values, dtype=STORED[branch["type"]]), branch)
+        case [branch] if branch["type"] in PRIMITIVE_DTYPES:
+            return scalars(pl.Series(values, dtype=PRIMITIVE_DTYPES[branch["type"]]), branch)
     return pa.json_(pa.large_string()).wrap_array(_json(schema, node, values, 0).to_arrow())
 
 
-def _json(schema: Schema, node: Node, values: Sequence[Any], depth: int) -> pl.Series:
+def _json(schema: AvroSchema, node: Node, values: Sequence[Any], depth: int) -> pl.Series:
     """It is the values running out that ends a recursive schema."""
     texts = pl.repeat(None, len(values), dtype=pl.String, eager=True)
     places = [place for place, value in enumerate(values) if value is not None]
@@ -106,21 +133,48 @@ def _json(schema: Schema, node: Node, values: Sequence[Any], depth: int) -> pl.S
     return texts
 
 
-def _branch_json(schema: Schema, branch: dict[str, Any], values: Sequence[Any], depth: int) -> pl.Series:
-    if branch["type"] in STORED:
-        return nested.json_of(_array(schema, branch, values))
+def _branch_json(schema: AvroSchema, branch: dict[str, Any], values: Sequence[Any], depth: int) -> pl.Series:
+    if branch["type"] in PRIMITIVE_DTYPES:
+        return json_text.json_of(_array(schema, branch, values))
     if branch["type"] == "record":
         fields = {field["name"]: field["type"] for field in branch["fields"]}
         members = [_json(schema, node, [each[name] for each in values], depth + 1) for name, node in fields.items()]
-        return nested.objects(list(fields), members, len(values))
+        return json_text.objects(list(fields), members, len(values))
     lengths, contents = pl.Series(list(map(len, values))), list(chain.from_iterable(values))
     if branch["type"] == "array":
-        return nested.lists(lengths, _json(schema, branch["items"], contents, depth + 1))
+        return json_text.lists(lengths, _json(schema, branch["items"], contents, depth + 1))
     items = _json(schema, branch["values"], [item for each in values for item in each.values()], depth + 1)
-    return nested.maps(lengths, nested.quoted(pl.Series(contents, dtype=pl.String)), items)
+    return json_text.maps(lengths, json_text.quoted(pl.Series(contents, dtype=pl.String)), items)
 
 
 def _encoded(schema: Node, value: Any) -> bytes:
     out = BytesIO()
     fastavro.schemaless_writer(out, schema, value)
     return out.getvalue()
+
+
+def scalars(stored: pl.Series, node: dict[str, Any]) -> pa.Array:
+    """A logical type that is unknown or wrongly declared is ignored, as the specification asks."""
+    meaning = str(node.get("meaning"))
+    if meaning == "decimal" and stored.dtype == pl.Binary:
+        precision, scale = node.get("precision"), node.get("scale", 0)
+        if isinstance(precision, int) and isinstance(scale, int) and precision > 0 and 0 <= scale <= precision:
+            return _decimals(stored, precision, scale)
+    array = stored.to_arrow(compat_level=pl.CompatLevel.oldest())
+    if kind := _TEMPORAL_TYPES.get((node["type"], meaning)):
+        return array.view(kind)
+    if kind := _FIXED_TYPES.get((node.get("size", 0), meaning)):
+        return kind.wrap_array(array.cast(kind.storage_type))
+    return array
+
+
+def _decimals(stored: pl.Series, precision: int, scale: int) -> pa.Array:
+    unscaled = [None if each is None else int.from_bytes(each, signed=True) for each in stored.to_list()]
+    widest = max(map(abs, filter(None, unscaled)), default=0)
+    if precision <= MAX_PRECISION and widest < 10**precision:
+        whole = pl.Series(unscaled, dtype=pl.Int128).cast(pl.Decimal(MAX_PRECISION, 0))
+        return whole.to_arrow().view(pa.decimal128(precision, scale))
+    # Without a format, a huge scale costs no more than its exponent.
+    spelling = "f" if scale < _LARGEST_WRITTEN_SCALE else ""
+    texts = [None if each is None else format(Decimal(f"{each}E-{scale}"), spelling) for each in unscaled]
+    return pl.Series(texts, dtype=pl.String).to_arrow()

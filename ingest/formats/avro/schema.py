@@ -20,7 +20,7 @@ Node = Any
 
 
 @dataclass(frozen=True)
-class Schema:
+class AvroSchema:
     row: Node
     """A record. Any other schema becomes its one field, `value`."""
     named: dict[str, Node]
@@ -28,9 +28,9 @@ class Schema:
     @classmethod
     def parse(cls, text: str) -> Self:
         serials = count()
-        row = json.loads(text, object_hook=partial(_reworded, serials))
+        row = json.loads(text, object_hook=partial(_rewritten, serials))
         if not (isinstance(row, dict) and row["type"] == "record"):
-            row = record("_Row", [_reworded(serials, {"name": "value", "type": row})])
+            row = record("_Row", [_rewritten(serials, {"name": "value", "type": row})])
         limits.COLUMNS.enforce(len(row["fields"]))
         named: dict[str, Node] = {}
         return cls(fastavro.parse_schema(row, named), named)
@@ -56,7 +56,7 @@ def _union(node: Node) -> list[Node]:
     return node if isinstance(node, list) else [node]
 
 
-def _reworded(serials: Iterator[int], node: dict[str, Any]) -> Node:
+def _rewritten(serials: Iterator[int], node: dict[str, Any]) -> Node:
     node.pop("default", None)  # Reading needs none, and older writers left wrong ones.
     if "logicalType" in node:
         node["meaning"] = node.pop("logicalType")

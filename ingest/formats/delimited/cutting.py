@@ -7,15 +7,16 @@ from itertools import islice
 from ingest import blocks, limits
 from ingest.formats.decoding import Chunk
 from ingest.formats.delimited.dialect import Dialect
-from ingest.formats.delimited.records import LINE, grammar_of
-from ingest.formats.layout import TAIL_ROWS
+from ingest.formats.delimited.grammar import LINE, grammar_of
+from ingest.layout import TAIL_ROWS
 
 _SHEET_ROWS = 2**20
 """A spreadsheet may export empty rows down to its last one. They stay in one block with the total row above them."""
 _MOST_GATHERED_CELLS = 8_000_000
+_LEAST_BYTES_PER_CLEAN_CELL = 3
 _PEEK_BYTES = 65536
-_TRIES = 20
-_WINDOW = 4096
+_MOST_STEPS_BACK = 20
+_SEARCH_WINDOW_BYTES = 4096
 _CELLS_IN_LONGEST_ROW = 3
 
 
@@ -26,7 +27,7 @@ def whole_rows_end(data: bytes, dialect: Dialect, limit: int) -> int:
     last = end = _line_start(data, limit)
     if not grammar.quote or not dialect.multiline:
         return end
-    for _ in range(_TRIES):
+    for _ in range(_MOST_STEPS_BACK):
         # Quotes inside a cell come in pairs, so a cell that is open here began at the last unpaired one.
         quote = _last_unpaired(data, grammar.quote, end)
         if quote < 0 or not _may_open(data, quote, dialect):
@@ -37,7 +38,7 @@ def whole_rows_end(data: bytes, dialect: Dialect, limit: int) -> int:
         end = _line_start(data, quote)
     else:
         end = 0
-    return end or _read_to(data, dialect, last)
+    return end or _parse_rows_until(data, dialect, last)
 
 
 def _line_start(data: bytes, position: int) -> int:
@@ -47,7 +48,7 @@ def _line_start(data: bytes, position: int) -> int:
 
 
 def _last_unpaired(data: bytes, quote: bytes, end: int) -> int:
-    size = _WINDOW
+    size = _SEARCH_WINDOW_BYTES
     while (end := data.rfind(quote, 0, end) + 1) > 0:
         start = max(0, end - size)
         while start and data[start - 1 : start] == quote:
@@ -63,7 +64,7 @@ def _may_open(data: bytes, quote: int, dialect: Dialect) -> bool:
     return before in f"{dialect.plain_delimiter}{dialect.plain_quote}\r\n =".encode()
 
 
-def _read_to(data: bytes, dialect: Dialect, end: int) -> int:
+def _parse_rows_until(data: bytes, dialect: Dialect, end: int) -> int:
     """The slow and sure way, for text in which every quote could open a cell as well as close one."""
     grammar = grammar_of(dialect)
     position = 0
@@ -102,31 +103,51 @@ def _pieces(chunks: Iterable[Chunk], dialect: Dialect, least: int) -> Iterator[C
     yield Chunk(b"".join(held), 1)
 
 
-def bounded(data: bytes, dialect: Dialect, width: int, least: int = 0) -> Iterator[bytes]:
+def bounded_pieces(data: bytes, dialect: Dialect, width: int, least: int = 0) -> Iterator[bytes]:
     """Yield the same rows in pieces that each fit a block. The first piece has more than `least` bytes.
 
     Short and blank rows are filled up with empty cells, so a piece's bytes alone do not bound its memory.
     """
-    most_rows = min(blocks.BLOCK_ROWS, blocks.BLOCK_CELLS // max(width, 1))
-    crowded = len(data) - least > most_rows and _count_lines(data, least) > most_rows
+    crowded = _is_crowded(data[least:], dialect, max(width, 1))
     if crowded and (middle := whole_rows_end(data, dialect, (len(data) + least) // 2)) > least:
-        yield from bounded(data[:middle], dialect, width, least)
-        yield from bounded(data[middle:], dialect, width)
+        yield from bounded_pieces(data[:middle], dialect, width, least)
+        yield from bounded_pieces(data[middle:], dialect, width)
     else:
         yield data
 
 
-def _count_lines(data: bytes, start: int = 0) -> int:
-    """Return the number of lines from `start` on, whether they end with LF, CR or both."""
+def _is_crowded(data: bytes, dialect: Dialect, width: int) -> bool:
+    """Tell whether the text has too many rows for one block.
+
+    Blank and bad rows take the most memory. Text may have more rows if its counts of bytes, delimiters and quotes are
+    those of a clean table, since a narrow table is read more slowly in short blocks.
+    """
+    most_rows = min(blocks.BLOCK_ROWS, blocks.BLOCK_CELLS // width)
+    if len(data) <= most_rows or (lines := _count_lines(data)) <= most_rows:
+        return False
+    if lines * width > min(blocks.BLOCK_CELLS, len(data) // _LEAST_BYTES_PER_CLEAN_CELL):
+        return True
+    quotes = _count(data, dialect.plain_quote) if dialect.quote else 0
+    return _count(data, dialect.plain_delimiter) != lines * (width - 1) or quotes % (2 * lines) != 0
+
+
+def _count_lines(data: bytes) -> int:
+    """Return the number of lines, whether they end with LF, CR or both."""
+    return max(_count(data, "\n"), _count(data, "\r"))
+
+
+def _count(data: bytes, character: str) -> int:
+    """Return how often an ASCII character occurs."""
+    if ord(character) not in data:
+        return 0
     if len(data) <= blocks.SAMPLE_BYTES:
-        return max(data.count(end, start) for end in b"\n\r")
+        return data.count(ord(character))
     import numpy as np  # It counts several times as fast, but a small file is read before it could be imported.
 
-    text = np.frombuffer(data, np.uint8, offset=start)
-    return max(int(np.count_nonzero(text == end)) if end in data else 0 for end in b"\n\r")
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
-def cut(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:
+def cut_blocks(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:
     """Blocks, each with the next one's first rows. The first holds `least` bytes, and the last the table's tail."""
     blank = re.escape(dialect.plain_delimiter + dialect.plain_quote)
     filled_line = re.compile(rf"[^\s{blank}][^\r\n]*".encode())
@@ -136,7 +157,7 @@ def cut(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> It
     follows_data = True
     most_rows = min(_SHEET_ROWS, _MOST_GATHERED_CELLS // max(width, 1))
     for piece in _pieces(chunks, dialect, least):
-        for data in bounded(piece.data, dialect, width, least):
+        for data in bounded_pieces(piece.data, dialect, width, least):
             gathered.append(data)
             least = 0
             filled += len(list(islice(filled_line.finditer(data), TAIL_ROWS)))

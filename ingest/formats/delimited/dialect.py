@@ -93,7 +93,7 @@ class Dialect:
             yield Chunk(self.to_plain(data[:end]), chunk.progress)
         yield Chunk(self.to_plain(held), 1)
 
-    def closed_up(self, data: bytes) -> bytes:
+    def collapse_spaces(self, data: bytes) -> bytes:
         """Whole rows of the plain form, with one space where aligned text has several."""
         if not self.aligned:
             return data
@@ -101,7 +101,7 @@ class Dialect:
         closed: bytes = text.cast(pl.Binary).item()
         return closed
 
-    def as_meant(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def restore_cells(self, frame: pl.DataFrame) -> pl.DataFrame:
         if not self.is_plain:
             _, plain, meant = zip(*self._swaps, strict=True)
             frame = frame.select(pl.all().str.replace_many(list(plain), list(meant), leftmost=True))
@@ -118,20 +118,23 @@ class Dialect:
         return re.sub("|".join(map(re.escape, back)), lambda found: back[found[0]], text)
 
 
-def check_settings(options: Options) -> None:
+def validate_settings(options: Options) -> None:
     for name in ("delimiter", "row_delimiter"):
         if not 1 <= len(getattr(options, name) or "") <= _LONGEST_DELIMITER and getattr(options, name) is not None:
             raise wrong_setting(name, f"must be 1 to {_LONGEST_DELIMITER} characters")
     for name in ("quote", "escape"):
         given = getattr(options, name) or ""
         if len(given) > 1 or given.isspace() or given.isalnum() or given == "=":
-            raise wrong_setting(name, "must be one punctuation mark, such as \" or '" if name == "quote" else _ESCAPES)
+            other = "'" if name == "quote" else "\\"
+            raise wrong_setting(name, f'must be one punctuation mark, such as " or {other}')
+    _refuse_overlaps(options)
+
+
+def _refuse_overlaps(options: Options) -> None:
+    """Raise a Refusal if the same character is given two meanings."""
     delimiter, row_delimiter = options.delimiter or "", options.row_delimiter or ""
     if delimiter and (row_delimiter in delimiter if row_delimiter else {"\r", "\n"} & set(delimiter)):
         raise wrong_setting("delimiter", "must not hold what ends a row")
     for name in ("quote", "escape"):
         if (given := getattr(options, name)) and given in delimiter + row_delimiter:
             raise wrong_setting(name, "must not be part of a delimiter")
-
-
-_ESCAPES = 'must be one punctuation mark, such as " or \\'

@@ -1,69 +1,128 @@
-"""Find the dialect: the one that gives the most regular table with the best-typed cells."""
+"""Detects the dialect of delimited text: the one that gives the most regular table and the best-typed cells."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
+from statistics import fmean, mode
 
 from ingest.formats.delimited.dialect import Dialect
-from ingest.formats.delimited.records import Record, grammar_of
-from ingest.formats.delimited.scoring import DELIMITERS, are_lists, belief_in, one_column_score, table_score
-from ingest.formats.layout.kinds import is_rule
+from ingest.formats.delimited.grammar import ParsedRow, grammar_of
+from ingest.layout.kinds import TEXT, is_column_name, is_rule, kind_of
 from ingest.options import Options, wrong_setting
 from ingest.problems import Refusal
 
 _COMMON = ",;\t|"
-_LOOK_BYTES = 24 * 1024
-_LONGEST_LOOK = 256 * 1024
-_LOOK_ROWS = 100
+_SNIFFED_BYTES = 24 * 1024
+_MOST_SNIFFED_BYTES = 256 * 1024
+_SNIFFED_ROWS = 100
 _DRAWN_LINES = 5
 _SEP_LINE = re.compile(r'(?i)"?sep=([^\r\n"])"?[,;]*[\r\n]')
 
+_ALIGNED = Dialect(delimiter=" ", quote="", aligned=True)
+_ROWS_PER_TITLE = 10
+"""In aligned text, the first tenth of the rows may be titles."""
+_BYTES_AFTER_BACKSLASH = 1024
+_SEP_LINE_BYTES = 20
 
-def sniff(head: bytes, options: Options) -> Dialect:
-    text = _look(_from_row(head, options))
+DELIMITERS = dict.fromkeys((",", ";", "\t", "|", "||", "~|~", "|~|", "\x01", "\x1f"), 1.0)
+"""The weight of each delimiter. Those below 1 are also common inside values, as the colon is in `12:30`."""
+DELIMITERS |= {"^": 0.9, "~": 0.9, "::": 0.9, " ": 0.8, ":": 0.7}
+_IRREGULAR_WEIGHT = 0.8
+"""An unusual delimiter weighs this much less again if the first and last rows differ in length."""
+_STRICT_LINE_END_WEIGHT = 0.97
+
+_SCORED_CELLS = 600
+_FEWEST_SCORED_CELLS_IN_A_ROW = 10
+_SCORED_CHARACTERS = 200
+_JSON = re.compile(r'\{"[^{}]*\}|\[[^\[\]]*,[^\[\]]*\]')
+
+# The quality of a cell, from 0 to 1.
+_TYPED, _EMPTY, _WORDS, _POOR = 1.0, 0.75, 0.7, 0.4
+_LEADING_SPACE_PENALTY = 0.1
+_SIGNS_OF_A_WRONG_CUT = (
+    (re.compile(r"\t"), 0.0),
+    (re.compile(r"""^"|"$(?<!\d")|^'.*'$|["'][,;|]["']|[\x01\x1f]|\\$"""), 0.2),  # "Oslo or a","b
+    (re.compile(r"""\||;(?! )|^~|~$|^[\[{]["{\[][^\]}]*$"""), 0.25),  # a|b or a;b or half of some JSON
+    (re.compile(r",(?! )"), _POOR),  # a,b
+    (re.compile(r"; "), 0.55),  # a; b
+)
+
+# The credit for a row, from 0 to 1. A row of the usual length has all of it.
+_OTHER_LENGTH_CREDIT = 0.5
+_ONE_CELL_CREDIT = 0.15
+_DOUBTFUL_QUOTES_WEIGHT = 0.5
+_HEADER_SHARE = 0.25
+"""The first row is likely the header, and so decides this share of the score by itself."""
+_BONUS_PER_COLUMN = 0.07
+_MOST_BONUS_COLUMNS = 4
+_UNSPLIT_WEIGHT = 0.25
+"""One column weighs this much if its lines look like rows that should have been split."""
+_REGULAR_SHARE = 0.7
+
+
+def detect_dialect(head: bytes, options: Options) -> Dialect:
+    text = _text_to_sniff(_after_skipped_rows(head, options))
     dialect = _best_dialect(text, options)
     drawn = dialect.delimiter == "|" and any(is_rule([line]) for line in text.splitlines()[:_DRAWN_LINES])
     return replace(dialect, drawn=drawn, formulas=b"=" in head and bool(re.search(rb'"=""[^"]*"""', head)))
 
 
 def _best_dialect(text: str, options: Options) -> Dialect:
-    fallback = next(each for each in ("|" if options.format == "text" else ",") + ";\t" if _is_free(each, options))
-    announced = _SEP_LINE.match(text)
-    given = options.delimiter or (announced[1] if announced and _is_free(announced[1], options) else "")
+    """Return the dialect with the highest score, or that of a single column if no delimiter gives a better table."""
+    given = _given_delimiter(text, options)
     delimiters = [given] if given else [each for each in DELIMITERS if each in text and _is_free(each, options)]
-    tables = {dialect: _rows(text, dialect) for each in delimiters for dialect in _dialects(each, text, options)}
-    scores = {each: table_score(rows) * belief_in(each, rows, given) for each, rows in tables.items()}
+    candidates = (dialect for each in delimiters for dialect in _candidate_dialects(each, text, options))
+    tables = {dialect: _rows(text, dialect) for dialect in candidates}
+    scores = {each: table_score(rows) * prior_weight(each, rows, given) for each, rows in tables.items()}
     best = max(scores, key=scores.__getitem__, default=None)
     if not given:
-        unused = next(
-            (each for each in fallback + _COMMON + "\x1f" if each not in text and _is_free(each, options)), ""
-        )
-        columns = {each: _rows(text, each) for each in _dialects(unused or fallback, text, options)}
-        column = max(columns, key=lambda each: one_column_score(columns[each], None))
-        if best is None or scores[best] <= one_column_score(columns[column], best) or are_lists(tables[best], best):
-            quoted = replace(column, delimiter=fallback)
-            return quoted if all(len(row.cells or ()) == 1 for row in _rows(text, quoted)) else column
+        column, lines = _single_column(text, options)
+        if best is None or scores[best] <= one_column_score(lines, best) or is_column_of_lists(tables[best], best):
+            usual = replace(column, delimiter=_usual_delimiter(options))
+            return usual if all(len(row.cells or ()) == 1 for row in _rows(text, usual)) else column
     assert best
     return replace(best, padded=_is_padded(text, best, tables[best]))
 
 
-def _from_row(head: bytes, options: Options) -> bytes:
+def _given_delimiter(text: str, options: Options) -> str:
+    """Return the delimiter that the person chose or that a first line such as `sep=;` announces, if there is one."""
+    announced = _SEP_LINE.match(text)
+    return options.delimiter or (announced[1] if announced and _is_free(announced[1], options) else "")
+
+
+def _usual_delimiter(options: Options) -> str:
+    """Return the delimiter to show for a file that has only one column."""
+    return next(each for each in ("|" if options.format == "text" else ",") + ";\t" if _is_free(each, options))
+
+
+def _single_column(text: str, options: Options) -> tuple[Dialect, list[ParsedRow]]:
+    """Return the best dialect whose delimiter is not in the text, and the rows of one cell that it gives."""
+    usual = _usual_delimiter(options)
+    unused = next((each for each in usual + _COMMON + "\x1f" if each not in text and _is_free(each, options)), usual)
+    columns = {each: _rows(text, each) for each in _candidate_dialects(unused, text, options)}
+    best = max(columns, key=lambda each: one_column_score(columns[each], None))
+    return best, columns[best]
+
+
+def _after_skipped_rows(head: bytes, options: Options) -> bytes:
     """Rows that the person skips say nothing about the table."""
-    if not options.skip_rows or _SEP_LINE.match(head[:20].decode(errors="ignore")):
+    if not options.skip_rows or _SEP_LINE.match(head[:_SEP_LINE_BYTES].decode(errors="ignore")):
         return head
     end = re.escape(options.row_delimiter.encode()) if options.row_delimiter else rb"\r\n?|\n"
     return re.split(end, head, maxsplit=min(options.skip_rows, len(head)))[-1] or head
 
 
-def _look(head: bytes) -> str:
+def _text_to_sniff(head: bytes) -> str:
     head = head.lstrip(b"\r\n")
-    end = _LOOK_BYTES
+    end = _SNIFFED_BYTES
     if len(head) > end:
-        ends = [found.end() for found in islice(re.finditer(rb"\r\n?|\n", head), _LOOK_ROWS)]
+        ends = [found.end() for found in islice(re.finditer(rb"\r\n?|\n", head), _SNIFFED_ROWS)]
         end = max([*ends[:3], *(each for each in ends if each <= end)], default=end)
-    return head[: min(end, _LONGEST_LOOK)].decode(errors="ignore")
+    return head[: min(end, _MOST_SNIFFED_BYTES)].decode(errors="ignore")
 
 
 def _is_free(delimiter: str, options: Options) -> bool:
@@ -71,30 +130,53 @@ def _is_free(delimiter: str, options: Options) -> bool:
     return not set(delimiter) & set(taken)
 
 
-def _dialects(delimiter: str, text: str, options: Options) -> Iterator[Dialect]:
-    """The usual one comes first, and so wins a tie."""
-    taken = delimiter + (options.row_delimiter or "")
-    edge = rf"(?:{re.escape(delimiter)}|[\r\n])"
-    quotes = ['"', "'"] if "'" in text and re.search(rf"(?:^|{edge}) ?'", text) else ['"']
-    quotes = [quote for quote in quotes if quote not in taken] or [""]
-    ends = [""]
-    # Lone line feeds may be part of cells, but not if one follows a row's first cell or a number.
+def _candidate_dialects(delimiter: str, text: str, options: Options) -> Iterator[Dialect]:
+    """Yield the dialects with this delimiter that are worth trying. The usual one comes first, and so wins a tie."""
+    multiline = options.multiline is not False
+    for quote in _candidate_quotes(delimiter, text, options):
+        for escape in _candidate_escapes(delimiter, quote, text, options):
+            for end in _candidate_row_delimiters(delimiter, text, options):
+                yield Dialect(delimiter=delimiter, quote=quote, escape=escape, row_delimiter=end, multiline=multiline)
+    if delimiter == " " and _is_aligned(text, options):
+        yield _ALIGNED
+
+
+def _candidate_quotes(delimiter: str, text: str, options: Options) -> list[str]:
+    """Return the double quote, and the single quote too if a cell starts with one, as in `1,'Oslo'`."""
+    if options.quote is not None:
+        return [options.quote]
+    cell_start = rf"(?:^|{re.escape(delimiter)}|[\r\n])"
+    quotes = ['"', "'"] if "'" in text and re.search(rf"{cell_start} ?'", text) else ['"']
+    return [quote for quote in quotes if quote not in delimiter + (options.row_delimiter or "")] or [""]
+
+
+def _candidate_escapes(delimiter: str, quote: str, text: str, options: Options) -> list[str]:
+    """Return no escape, and the backslash too if one stands before a quote or a delimiter."""
+    if options.escape is not None:
+        return ["" if options.escape in (quote, '"') else options.escape]
+    is_free = "\\" not in delimiter + (options.row_delimiter or "") + quote
+    return ["", "\\"] if is_free and any("\\" + mark in text for mark in (quote, delimiter) if mark) else [""]
+
+
+def _candidate_row_delimiters(delimiter: str, text: str, options: Options) -> list[str]:
+    """Return any line end, and CRLF or CR alone too if the lone line feeds may be line breaks inside cells."""
+    if options.row_delimiter is not None:
+        return [_row_delimiter(text, options.row_delimiter)]
+    # A line feed that follows a row's first cell, or a number, surely ends a row.
     row_end = rf'(?:\r\n?+[^\r\n"{re.escape(delimiter)}]*+|{re.escape(delimiter)}-?\d[\d.:/-]*+)\n'
     if "\r" in text and re.search(r"(?<!\r)\n", text) and not re.search(row_end, text):
-        ends.append("\r\n" if "\r\n" in text else "\r")
-    for quote in quotes if options.quote is None else [options.quote]:
-        seen = "\\" not in taken + quote and any("\\" + mark in text for mark in (quote, delimiter) if mark)
-        escapes = ["", "\\"] if seen else [""]
-        for escape in escapes if options.escape is None else ["" if options.escape in (quote, '"') else options.escape]:
-            for end in ends if options.row_delimiter is None else [_row_delimiter(text, options.row_delimiter)]:
-                multiline = options.multiline is not False
-                yield Dialect(delimiter=delimiter, quote=quote, escape=escape, row_delimiter=end, multiline=multiline)
-    if delimiter == " " and "  " in text and '"' not in text and not options.quote and not options.escape:
-        aligned = Dialect(delimiter=" ", quote="", aligned=True)
-        # An empty cell would shift the later ones, so every row must be whole.
-        lengths = [len(row.cells or ()) for row in _rows(text, aligned)]
-        if len(set(lengths[len(lengths) // 10 :])) == 1 and options.row_delimiter in (None, "\n", "\r\n", "\r"):
-            yield aligned
+        return ["", "\r\n" if "\r\n" in text else "\r"]
+    return [""]
+
+
+def _is_aligned(text: str, options: Options) -> bool:
+    """Tell whether runs of spaces line up the columns, as in `Oslo    12` above `Bergen   7`."""
+    if "  " not in text or '"' in text or options.quote or options.escape:
+        return False
+    # An empty cell would shift the later ones, so every row below the titles must be whole.
+    lengths = [len(row.cells or ()) for row in _rows(text, _ALIGNED)]
+    is_regular = len(set(lengths[len(lengths) // _ROWS_PER_TITLE :])) == 1
+    return is_regular and options.row_delimiter in (None, "\n", "\r\n", "\r")
 
 
 def _row_delimiter(text: str, given: str) -> str:
@@ -105,16 +187,16 @@ def _row_delimiter(text: str, given: str) -> str:
     return "" if given in ("\n", "\r\n", "\r") and "\r" not in others and "\n" not in others else given
 
 
-def _rows(text: str, dialect: Dialect) -> list[Record]:
-    data = dialect.closed_up(dialect.to_plain(text.encode()))
-    rows: list[Record] = []
+def _rows(text: str, dialect: Dialect) -> list[ParsedRow]:
+    data = dialect.collapse_spaces(dialect.to_plain(text.encode()))
+    rows: list[ParsedRow] = []
     with suppress(Refusal):  # That speaks against this dialect, not against the file.
-        rows = [row for row in islice(grammar_of(dialect).records(data), _LOOK_ROWS) if row.cells != [""]]
+        rows = [row for row in islice(grammar_of(dialect).records(data), _SNIFFED_ROWS) if row.cells != [""]]
     first = next((number for number, row in enumerate(rows) if not data.startswith(b"#", row.start)), 0)
     return rows[first:] if len(rows) - first > 1 else rows
 
 
-def _is_padded(text: str, dialect: Dialect, rows: list[Record]) -> bool:
+def _is_padded(text: str, dialect: Dialect, rows: list[ParsedRow]) -> bool:
     """Whether a space follows every delimiter, as when a person types `a, b, c`."""
     if dialect.delimiter not in _COMMON or dialect.delimiter + " " not in text:
         return False
@@ -131,7 +213,80 @@ def shows_backslash_escapes(data: bytes, dialect: Dialect) -> bool | None:
     if place < 0:
         return None
     start = data.rfind(b"\n", 0, place) + 1
-    text = data[start : max(place + 1024, start + _LOOK_BYTES)].decode(errors="ignore")
+    text = data[start : max(place + _BYTES_AFTER_BACKSLASH, start + _SNIFFED_BYTES)].decode(errors="ignore")
     plain = Dialect(delimiter=dialect.plain_delimiter, quote=dialect.plain_quote, multiline=dialect.multiline)
     doubts = [sum(row.doubtful for row in _rows(text, each)) for each in (plain, replace(plain, escape="\\"))]
     return doubts[1] < doubts[0]
+
+
+@lru_cache(maxsize=4096)
+def _quality(cell: str) -> float:
+    stripped = cell.strip(" ")
+    if "\t" not in stripped and (kind_of(stripped) != TEXT or _JSON.fullmatch(stripped)):
+        return _TYPED if stripped else _EMPTY
+    words = _WORDS - _LEADING_SPACE_PENALTY * cell.startswith(" ")
+    return next((worth for sign, worth in _SIGNS_OF_A_WRONG_CUT if sign.search(stripped)), words)
+
+
+def _mean_quality(rows: list[list[str]]) -> float:
+    share = max(_FEWEST_SCORED_CELLS_IN_A_ROW, _SCORED_CELLS // max(1, len(rows)))
+    cells = [
+        cell[:_SCORED_CHARACTERS]
+        for row in rows
+        for cell in (row if len(row) <= share else row[: share - 2] + row[-2:])
+    ]
+    return fmean(map(_quality, cells)) if cells else 0
+
+
+def table_score(rows: list[ParsedRow]) -> float:
+    lengths = Counter(len(row.cells) for row in rows if row.cells and len(row.cells) > 1)
+    if not lengths:
+        return 0
+    usual = max(lengths, key=lambda length: (lengths[length], length))
+
+    def credit(row: ParsedRow) -> float:
+        length = len(row.cells or ())
+        unusual = _OTHER_LENGTH_CREDIT if length > 1 else _ONE_CELL_CREDIT * length
+        return (1 if length == usual else unusual) * (_DOUBTFUL_QUOTES_WEIGHT if row.doubtful else 1)
+
+    quality = _mean_quality([row.cells for row in rows if row.cells and len(row.cells) > 1])
+    header = 1 - _HEADER_SHARE + _HEADER_SHARE * credit(rows[0])
+    width_bonus = 1 + _BONUS_PER_COLUMN * min(usual - 2, _MOST_BONUS_COLUMNS)
+    return fmean(map(credit, rows)) * header * quality * width_bonus
+
+
+def prior_weight(dialect: Dialect, rows: list[ParsedRow], given: str) -> float:
+    weight = 1 if given else DELIMITERS[dialect.delimiter]
+    if weight < 1 and (len(rows) < 2 or len({len(row.cells or ()) for row in rows[:2] + rows[-2:]}) > 1):
+        weight *= _IRREGULAR_WEIGHT
+    return weight * (_STRICT_LINE_END_WEIGHT if dialect.row_delimiter else 1)
+
+
+def one_column_score(rows: list[ParsedRow], rival: Dialect | None) -> float:
+    """One column is always regular, so it counts for little if its lines look like rows of the rival."""
+    cells = [(row.cells or ['"'])[0] for row in rows]
+    score = _mean_quality([[cell] for cell in cells]) * (1 - sum(row.doubtful for row in rows) / 2 / max(1, len(rows)))
+    if rival is None or not cells or DELIMITERS[rival.delimiter] < 1:
+        return score
+    return score * (_UNSPLIT_WEIGHT if _look_unsplit(cells, rival.delimiter) else 1)
+
+
+def _look_unsplit(lines: list[str], delimiter: str) -> bool:
+    """Tell whether lines such as `1,Oslo` hold the delimiter from the first on, or regularly below some titles."""
+    counts = [line.count(delimiter) for line in lines]
+    delimited = [number for number, count in enumerate(counts) if count]
+    poor = [number for number in delimited if _quality(lines[number][:_SCORED_CHARACTERS]) <= _POOR]
+    if counts[0] and (any(counts[1:]) or len(lines) == 1 or 0 in poor):
+        return True
+    table = counts[poor[0] : delimited[-1] + 1] if poor else []
+    return len(table) > 1 and table.count(max(1, mode(table))) >= _REGULAR_SHARE * len(table)
+
+
+def is_column_of_lists(rows: list[ParsedRow], dialect: Dialect) -> bool:
+    """Whether one name stands right above lists of like things (`tags`, `a|b`), rather than a title above a table."""
+    if dialect.delimiter not in ("|", ";") or len(rows) < 2 or rows[0].end != rows[1].start:
+        return False
+    name, first, *others = (row.cells or [""] for row in rows)
+    kinds = {kind_of(cell.strip()) for row in (first, *others) for cell in row}
+    is_name = len(name) == 1 and ((name[0].isidentifier() and name[0].islower()) or is_column_name(name[0]))
+    return is_name and len(kinds) == 1 and not any(map(is_column_name, first))

@@ -6,9 +6,8 @@ import polars as pl
 
 from ingest import limits
 from ingest.formats.delimited.dialect import Dialect
-from ingest.formats.delimited.faults import fault_of
-from ingest.formats.delimited.records import grammar_of
-from ingest.formats.layout import Grid
+from ingest.formats.delimited.grammar import fault_of, grammar_of
+from ingest.layout import Grid
 
 SMALL_BYTES = 48 * 1024
 """Up to here the tolerant reader is done before NumPy could be imported."""
@@ -17,14 +16,14 @@ _DOS_ENDING = b"\n\x1a"
 
 def split(data: bytes, dialect: Dialect, width: int) -> Grid:
     """Raises UnicodeDecodeError unless `data` is UTF-8."""
-    data = dialect.closed_up(data[:-1] if data.endswith(_DOS_ENDING) else data)
+    data = dialect.collapse_spaces(data[:-1] if data.endswith(_DOS_ENDING) else data)
     if len(data) <= SMALL_BYTES:
         grid = split_tolerantly(data, dialect, width)
     else:
-        from ingest.formats.delimited.quick import split_quickly
+        from ingest.formats.delimited.fast_path import split_quickly
 
         grid = split_quickly(data, dialect, width)
-    frame = dialect.as_meant(grid.frame)
+    frame = dialect.restore_cells(grid.frame)
     if len(data) > limits.CELL_SIZE.value:
         limits.CELL_SIZE.enforce(frame.select(pl.max_horizontal(pl.all().str.len_bytes().max())).item() or 0)
 

@@ -1,21 +1,43 @@
-"""Tell what kind of workbook a file is, and that it is one."""
+"""Tells what kind of workbook a file is, and refuses one that is encrypted or would fill the memory."""
 
+import subprocess
+import sys
 from io import BytesIO
 from zipfile import ZipFile
 
 from ingest import limits
 from ingest.formats.content import Content
-from ingest.formats.excel.binary import Binary
 from ingest.formats.excel.ods import Ods
 from ingest.formats.excel.refusals import encrypted, not_a_workbook
-from ingest.formats.excel.trial import try_reading
 from ingest.formats.excel.workbook import Workbook
+from ingest.formats.excel.xls import Xls
 from ingest.formats.excel.xlsx import Xlsx
 from ingest.formats.unpacking import ZIP
+from ingest.problems import Problem, Refusal
 
 _MANIFEST = "meta-inf/manifest.xml"
 _SHARED = "xl/sharedstrings.xml"
 _LONG_SHARED_TEXT = 2000  # Each cell that names it gets a copy. Shorter ones cannot outgrow the trial's allowance.
+
+BYTES_PER_BYTE = 80
+_ALWAYS_ALLOWED = 500 * limits.MB
+_PANICKED = 3
+_PROGRAM = f"""
+import contextlib, io, resource, sys
+from python_calamine import CalamineWorkbook
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+with contextlib.suppress(ValueError):  # A lower cap is in force.
+    resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]),) * 2)
+try:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    for name in book.sheet_names:
+        with contextlib.suppress(Exception):
+            book.get_sheet_by_name(name, load_merged_cells=False)
+except Exception:
+    pass  # The real reading meets it too, and names it.
+except BaseException:
+    sys.exit({_PANICKED})
+"""
 
 
 def open_workbook(content: Content) -> Workbook:
@@ -26,10 +48,10 @@ def open_workbook(content: Content) -> Workbook:
             limits.WORKBOOK_SIZE.enforce(stream.tell())
             pieces.append(piece)
     data = b"".join(pieces)
-    return _zipped(data) if data.startswith(ZIP) else _compound(data)
+    return _open_zipped(data) if data.startswith(ZIP) else _open_compound(data)
 
 
-def _zipped(data: bytes) -> Workbook:
+def _open_zipped(data: bytes) -> Workbook:
     archive = ZipFile(BytesIO(data))
     size = sum(entry.file_size for entry in archive.infolist())
     limits.WORKBOOK_SIZE.enforce(size)
@@ -40,16 +62,16 @@ def _zipped(data: bytes) -> Workbook:
         raise encrypted()
     if "xl/workbook.xml" in parts:
         if _SHARED in parts and max(map(len, archive.read(parts[_SHARED]).split(b"si>"))) > _LONG_SHARED_TEXT:
-            try_reading(data, size)
+            refuse_if_blows_up(data, size)
         return Xlsx(data, size, parts)
     is_ods = "mimetype" in parts and b"spreadsheet" in archive.read(parts["mimetype"])
     if not is_ods and not any(part.endswith(("workbook.bin", "workbook.xml")) for part in parts):
         raise not_a_workbook()
-    try_reading(data, size)
-    return Ods(data, size) if is_ods else Binary(data, size)
+    refuse_if_blows_up(data, size)
+    return Ods(data, size) if is_ods else Xls(data, size)
 
 
-def _compound(data: bytes) -> Workbook:
+def _open_compound(data: bytes) -> Workbook:
     """The old container, which also wraps encrypted xlsx and other programs' documents. It names its streams."""
 
     def has(stream: str) -> bool:
@@ -60,5 +82,17 @@ def _compound(data: bytes) -> Workbook:
     is_document = any(map(has, ("WordDocument", "PowerPoint Document", "__properties_version1.0")))
     if not data.startswith(b"\xd0\xcf") or (is_document and not has("Workbook")):
         raise not_a_workbook()
-    try_reading(data, len(data))
-    return Binary(data, len(data))
+    refuse_if_blows_up(data, len(data))
+    return Xls(data, len(data))
+
+
+def refuse_if_blows_up(data: bytes, size: int) -> None:
+    """`size` is that of the unpacked workbook."""
+    command = [sys.executable, "-P", "-c", _PROGRAM, str(_ALWAYS_ALLOWED + BYTES_PER_BYTE * size)]
+    status = subprocess.run(command, input=data, capture_output=True, check=False).returncode
+    if status == _PANICKED:
+        raise ValueError("calamine panicked")
+    if status < 0:
+        message = "The workbook's cells are repeated or spread too widely to be read, or it is damaged."
+        fix = "Press Ctrl+End in each sheet to find stray cells and delete them, or save the table as CSV."
+        raise Refusal(Problem("workbook-blows-up", message, fix))

@@ -22,7 +22,7 @@ _DAMAGE = (
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def refuse_if_damaged() -> Iterator[None]:
     try:
         yield
     except BaseException as error:

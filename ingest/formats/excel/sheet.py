@@ -9,7 +9,7 @@ import polars as pl
 from python_calamine import CalamineSheet, CellError
 
 from ingest import limits
-from ingest.formats.excel.texts import places_of, texts_of
+from ingest.formats.excel.cell_text import places_of, texts_of
 
 _CHUNK_CELLS = 200_000
 

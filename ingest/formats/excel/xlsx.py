@@ -8,12 +8,11 @@ from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from ingest.formats.excel.details import Details
-from ingest.formats.excel.markup import pieces_of
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
-from ingest.formats.excel.styles import Styles
 from ingest.formats.excel.workbook import Workbook
+from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
+from ingest.formats.excel.xlsx_markup import pieces_of
 
 _PIECE_BYTES = 3 * 1024 * 1024
 _VALUE = re.compile(rb"<(?:v|t|t [^>]*)>[^<]")
@@ -66,16 +65,16 @@ class Xlsx(Workbook):
         return self._read(name, copy.getvalue(), [start])
 
     def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
-        details = Details(self._styles)
+        details = SheetDetails(self._styles)
         for piece in pieces:
             details.gather(piece)
         enforce_extent(details.height, details.width, self.size)
         return details.applied_to(Workbook(data, self.size).read(name))
 
     @cached_property
-    def _styles(self) -> Styles:
+    def _styles(self) -> NumberFormats:
         styles = self._xml("xl/styles.xml") if "xl/styles.xml" in self._parts else Element("none")
-        return Styles.of(styles, self._book)
+        return NumberFormats.of(styles, self._book)
 
     def _pieces(self, name: str, size: int) -> Iterator[bytes]:
         with self._archive.open(self._sheets[name][0]) as markup:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ingest import blocks
 from ingest.blocks import Reject
-from ingest.formats.json.cursor import Broken, Run
+from ingest.formats.json.cursor import BrokenRecord, RecordRun
 from ingest.formats.json.values import elements_of
 from ingest.problems import Problem
 
@@ -30,18 +30,18 @@ class TooManyCells(Exception):
 
 
 @dataclass(frozen=True)
-class Batch:
+class RecordBatch:
     pieces: tuple[bytes, ...]
     """The sound records as strict JSON, in arrays that are small enough for the processor's cache."""
     span: int
     broken: tuple[Reject, ...]
 
     @classmethod
-    def of(cls, runs: Iterable[Run]) -> "Batch":
+    def of(cls, runs: Iterable[RecordRun]) -> "RecordBatch":
         records: list[bytes | msgspec.Raw] = []
         broken: list[Reject] = []
         for run in runs:
-            if isinstance(run, Broken):
+            if isinstance(run, BrokenRecord):
                 row = len(records) + len(broken) + 1
                 broken.append(Reject(row, _problem(run), run.text.decode(errors="replace")))
             else:
@@ -73,7 +73,7 @@ def _except(rows: pl.Series, rejects: Sequence[Reject]) -> pl.Series:
     return rows.filter(~rows.is_in([reject.row for reject in rejects])) if rejects else rows
 
 
-def _problem(broken: Broken) -> Problem:
+def _problem(broken: BrokenRecord) -> Problem:
     if broken.cut_off and not broken.text:
         message = f"The file ends at line {broken.line:,} before its JSON does, so records may be missing."
         return Problem("cut-off-json", message, "Download or export it again.")
@@ -81,46 +81,46 @@ def _problem(broken: Broken) -> Problem:
     return Problem("broken-record", message, "Correct it; if it is the last, the file may have been cut off.")
 
 
-def count(run: Run) -> int:
-    return 1 if isinstance(run, Broken) else len(run)
+def count(run: RecordRun) -> int:
+    return 1 if isinstance(run, BrokenRecord) else len(run)
 
 
-def size(run: Run) -> int:
-    return len(run.text) if isinstance(run, Broken) else sum(map(len, run))
+def size(run: RecordRun) -> int:
+    return len(run.text) if isinstance(run, BrokenRecord) else sum(map(len, run))
 
 
-def first_records(runs: Iterable[Run], rows: int) -> tuple[list[Run], bool]:
+def first_records(runs: Iterable[RecordRun], rows: int) -> tuple[list[RecordRun], bool]:
     """The sample, and whether it is all there is."""
-    taken: list[Run] = []
+    taken: list[RecordRun] = []
     room = blocks.SAMPLE_BYTES
     for run in runs:
         if rows <= 0 or room <= 0:
             return taken, False
-        taken.append(run if isinstance(run, Broken) else run[:rows])
+        taken.append(run if isinstance(run, BrokenRecord) else run[:rows])
         rows, room = rows - count(run), room - size(run)
     return taken, rows >= 0
 
 
-def grouped(runs: Iterable[Run], *, most: int, least: int) -> Iterator[tuple[Batch, bool]]:
+def batches_of(runs: Iterable[RecordRun], *, most_rows: int, least_rows: int) -> Iterator[tuple[RecordBatch, bool]]:
     """Batches of about a block each, with whether each is the last. Only a sole one has fewer than `least` records."""
-    full: list[Run] = []
-    filling: list[Run] = []
+    full: list[RecordRun] = []
+    filling: list[RecordRun] = []
     rows = weight = 0
-    for run in _in_short_runs(runs, max(most // _RUNS_IN_A_BATCH, 1)):
+    for run in _in_short_runs(runs, max(most_rows // _RUNS_IN_A_BATCH, 1)):
         filling.append(run)
         rows, weight = rows + count(run), weight + size(run)
-        if full and rows >= least:
-            yield Batch.of(full), False
+        if full and rows >= least_rows:
+            yield RecordBatch.of(full), False
             full = []
-        if rows >= least and (rows >= most or weight >= blocks.BLOCK_BYTES):
+        if rows >= least_rows and (rows >= most_rows or weight >= blocks.BLOCK_BYTES):
             full, filling, rows, weight = filling, [], 0, 0
-    yield Batch.of(full + filling), True
+    yield RecordBatch.of(full + filling), True
 
 
-def _in_short_runs(runs: Iterable[Run], most: int) -> Iterator[Run]:
+def _in_short_runs(runs: Iterable[RecordRun], most_rows: int) -> Iterator[RecordRun]:
     """Yield the same records in runs of at most `most`."""
     for run in runs:
-        if isinstance(run, Broken) or len(run) <= most:
+        if isinstance(run, BrokenRecord) or len(run) <= most_rows:
             yield run
         else:
-            yield from (run[start : start + most] for start in range(0, len(run), most))
+            yield from (run[start : start + most_rows] for start in range(0, len(run), most_rows))

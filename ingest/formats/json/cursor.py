@@ -1,4 +1,7 @@
-"""A place in a stream of JSON text, from which records are taken: many at once where they are strict JSON."""
+"""Takes records from a stream of JSON text: many at once where they are strict JSON, and otherwise one by one.
+
+A `gap` is the text just before a record, such as a comma or a line end with its indentation.
+"""
 
 import re
 import struct
@@ -9,9 +12,20 @@ import msgspec
 
 from ingest import blocks
 from ingest.formats.content import Content
-from ingest.formats.json import boundaries, lenient, values
-from ingest.formats.json.buffer import LOOKAHEAD, Buffer
+from ingest.formats.decoding import utf8_chunks
+from ingest.formats.json import lenient, values
+from ingest.formats.json.values import occurrences
+from ingest.formats.records import enforce_record_size
 from ingest.problems import Problem, Refusal
+
+LOOKAHEAD = 4096
+"""Nothing is decided nearer than this to the end of the buffer, so no result depends on where the buffer ends."""
+
+_OPENING = re.compile(rb"""\{\s*+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')|[\[{]|""")
+_LEAD = re.compile(rb"(?:\n[ \t,]*+|,[ \t]*+|)\Z")
+_ENDS_INNER_ARRAY = re.compile(rb"(?:%s[\s,]*+)++\]\s*+[,}\]]" % lenient.BRACKETED)
+_LINE = re.compile(rb"[^\n]*+")
+_ELEMENT = re.compile(rb"""(?:%s|["'][^\n]*+|.)[^\n,\]]*+""" % lenient.STRING)
 
 _RUN_BYTES = 256 * 1024
 _MOST_LOOKS = 16
@@ -25,8 +39,103 @@ _VALUES = msgspec.json.Decoder(msgspec.Raw)
 _first_byte = struct.Struct("c").unpack_from  # Quicker than a memoryview of each record.
 
 
+class Buffer:
+    def __init__(self, content: Content, chunk_bytes: int) -> None:
+        self.data, self.at = b"", 0
+        self.progress = 0.0
+        self._chunks, self._chunk_bytes = utf8_chunks(content, chunk_bytes), chunk_bytes
+        self._ended = False
+        self._dropped = self._counted = 0
+        self._line = 1
+
+    @property
+    def position(self) -> int:
+        return self._dropped + self.at
+
+    def line(self) -> int:
+        self._line += occurrences(self.data[self._counted : self.at], b"\n")
+        self._counted = self.at
+        return self._line
+
+    def has_seen(self, place: int) -> bool:
+        return self._ended or place + LOOKAHEAD <= len(self.data)
+
+    def read_more(self) -> None:
+        """At least double what lies ahead, so that a long record costs few attempts."""
+        self.line()
+        pieces = [self.data[self.at :]]
+        enforce_record_size(len(pieces[0]) - self._chunk_bytes - LOOKAHEAD)
+        wanted = len(pieces[0]) + 1
+        while wanted > 0:
+            if (chunk := next(self._chunks, None)) is None:
+                self._ended = True
+                break
+            pieces.append(chunk.data)
+            wanted -= len(chunk.data)
+            self.progress = chunk.progress
+        self._dropped += self.at
+        self.data, self.at, self._counted = b"".join(pieces), 0, 0
+
+
+def later_start(data: bytes, start: int, stop: int, gap: bytes) -> int | None:
+    """A guess: the last place before `stop` where something begins as the record at `start` does."""
+    lead, opening = _lead(gap), _opening(data, start)
+    mark = lead + (opening[:1] if lead.startswith(b"\n") else opening)
+    cut = data.rfind(mark, start + 1, stop) if lead else -1
+    while cut > 0 and _ENDS_INNER_ARRAY.match(data, cut + len(lead), cut + LOOKAHEAD):
+        cut = data.rfind(mark, start + 1, cut)
+    return cut + len(lead) if cut > 0 else None
+
+
+def record_at(
+    data: bytes, start: int, gap: bytes, syntax: lenient.Syntax, *, in_array: bool
+) -> tuple[int, int, bytes | None]:
+    """Its end, how far it took to know that, and its strict spelling unless it is broken."""
+    stop = len(data) if syntax.multiline else end_of(_LINE, data, start)
+    end = lenient.likely_end(data, start)
+    if end and end <= stop and (record := syntax.strict(data[start:end])):
+        return end, end, record
+    if data[start] not in b"[{":
+        end = end_of(_ELEMENT if in_array else _LINE, data, start)
+        return end, end, None
+    extent = lenient.measure(data, start)
+    if extent.closed and extent.end <= stop:
+        return extent.end, extent.seen, syntax.strict(data[start : extent.end])
+    end = _end_of_unclosed(data, start, gap, extent) if syntax.multiline else stop
+    return end, max(end, extent.seen), None
+
+
+def end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    found = pattern.match(data, start)
+    return found.end() if found else start
+
+
+def _end_of_unclosed(data: bytes, start: int, gap: bytes, extent: lenient.Extent) -> int:
+    """After a record that never closes, the next one is the first thing that begins as it did."""
+    lead, opening = _lead(gap), _opening(data, start)
+    stop = extent.end if extent.interrupted or data.startswith(opening, extent.end) else len(data)
+    if lead.startswith(b"\n"):
+        line = re.compile(rb"\n[ \t,]{0,%d}%s" % (len(lead) - 1, re.escape(opening[:1]))).search(data, start, stop)
+        return line.start() if line else stop
+    for found in re.compile(rb"[,\n]\s*+(%s)" % re.escape(opening)).finditer(data, start, stop):
+        if not _ENDS_INNER_ARRAY.match(data, found.start(1), found.start(1) + LOOKAHEAD):
+            return found.start()
+    return stop
+
+
+def _lead(gap: bytes) -> bytes:
+    """A line end and the indentation, or a comma."""
+    found = _LEAD.search(gap)
+    return found[0] if found else b""
+
+
+def _opening(data: bytes, start: int) -> bytes:
+    """The record's bracket and first key."""
+    return data[start : end_of(_OPENING, data, start)]
+
+
 @dataclass(frozen=True)
-class Broken:
+class BrokenRecord:
     """A record that is not JSON."""
 
     text: bytes
@@ -34,13 +143,13 @@ class Broken:
     cut_off: bool
 
 
-Run = Sequence[bytes | msgspec.Raw] | Broken
+RecordRun = Sequence[bytes | msgspec.Raw] | BrokenRecord
 """Records that follow one another, each as strict JSON; or a broken one."""
 
 
 class Cursor(Buffer):
-    def __init__(self, content: Content, dialect: lenient.Dialect) -> None:
-        self.dialect, self.partial = dialect, content.partial
+    def __init__(self, content: Content, syntax: lenient.Syntax) -> None:
+        self.syntax, self.partial = syntax, content.partial
         self._widest = self._window = min(blocks.BLOCK_BYTES, _RUN_BYTES)
         super().__init__(content, self._widest)
         self._looked_past = 0
@@ -54,8 +163,8 @@ class Cursor(Buffer):
 
     def peek(self) -> bytes:
         """Pass white space, commas and comments, and give the next byte: none at the end of the file."""
-        pattern = _GAP_WITH_COMMENTS if self.dialect.comments else _GAP
-        while not self.has_seen(end := boundaries.end_of(pattern, self.data, self.at)):
+        pattern = _GAP_WITH_COMMENTS if self.syntax.comments else _GAP
+        while not self.has_seen(end := end_of(pattern, self.data, self.at)):
             self.read_more()
         if end > self.at:
             self._gap, self.at = self.data[max(self.at, end - 200) : end], end
@@ -68,24 +177,24 @@ class Cursor(Buffer):
     def key(self) -> str | None:
         """Take a key and its colon, if they come next."""
         found = _KEY.match(self.data, self.at, self.at + LOOKAHEAD)
-        if not found or not (text := self.dialect.strict(found[1])):
+        if not found or not (text := self.syntax.strict(found[1])):
             return None
         self.at = found.end()
         return msgspec.json.decode(text, type=str)
 
-    def rest(self) -> Broken | None:
+    def rest(self) -> BrokenRecord | None:
         """Take what is left of the file, if that is no more than a part of one line."""
         text = self.data[self.at : self.at + LOOKAHEAD]
         if len(text) == LOOKAHEAD or b"\n" in text.rstrip():
             return None
         line = self.line()
         self.at += len(text)
-        return Broken(text, line, cut_off=True)
+        return BrokenRecord(text, line, cut_off=True)
 
-    def runs(self, *, in_array: bool) -> Iterator[Run]:
+    def runs(self, *, in_array: bool) -> Iterator[RecordRun]:
         """The records up to the end of the array, which is left unread, or of the file."""
         while self.peek() not in (b"", b"]" if in_array else b""):
-            if records := self._many():
+            if records := self._take_many():
                 self._window = min(self._widest, self._window * 2)
                 yield records
             else:
@@ -95,25 +204,25 @@ class Cursor(Buffer):
                 self._window += self.position - start
                 yield record
 
-    def _many(self) -> Sequence[msgspec.Raw]:
+    def _take_many(self) -> Sequence[msgspec.Raw]:
         """Guess where a later record starts. If all before it parses as whole values, the guess was right."""
         while not self.has_seen(self.at + self._window):
             self.read_more()
         data, start = self.data, self.at
-        if not (later := boundaries.later_start(data, start, start + self._window, self._gap)):
+        if not (later := later_start(data, start, start + self._window, self._gap)):
             return ()
         text = data[start:later].rstrip(b", \t\r\n")
         records = _parse(
-            self.dialect.respelled(text) if self._loose else text, commas=b"," in data[start + len(text) : later]
+            self.syntax.respelled(text) if self._loose else text, commas=b"," in data[start + len(text) : later]
         )
-        if not records or (not self.dialect.multiline and b"\n" in b"".join(records)):
+        if not records or (not self.syntax.multiline and b"\n" in b"".join(records)):
             return ()
         self.at += len(text)
         return records
 
-    def one(self, *, in_array: bool) -> Run:
+    def one(self, *, in_array: bool) -> RecordRun:
         while True:
-            end, seen, record = boundaries.record_at(self.data, self.at, self._gap, self.dialect, in_array=in_array)
+            end, seen, record = record_at(self.data, self.at, self._gap, self.syntax, in_array=in_array)
             if self.has_seen(seen):
                 break
             self.read_more()
@@ -123,7 +232,7 @@ class Cursor(Buffer):
         text, line = self.data[self.at : end].rstrip(b", \t\r\n"), 0 if record else self.line()
         self.at += len(text) or 1
         self._loose = record not in (text, None)
-        return [record] if record else Broken(text, line, cut_off=seen == len(self.data) == end)
+        return [record] if record else BrokenRecord(text, line, cut_off=seen == len(self.data) == end)
 
 
 def _parse(text: bytes, *, commas: bool) -> Sequence[msgspec.Raw]:

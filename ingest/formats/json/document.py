@@ -1,31 +1,36 @@
-"""Where the records are in a JSON file: at the top, or in an array inside a wrapper."""
+"""Finds the records of a JSON file, which are at its top level or in an array inside a wrapper object."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ingest import limits
-from ingest.blocks import SAMPLE_BYTES, Choice
-from ingest.formats.json.cursor import Broken, Cursor, Run
+from ingest.blocks import SAMPLE_BYTES, Choice, Notice
+from ingest.formats.content import Content
+from ingest.formats.json.cursor import BrokenRecord, Cursor, RecordRun
+from ingest.formats.json.lenient import Syntax
 from ingest.options import WHOLE_DOCUMENT
 from ingest.problems import Problem, Refusal
 
 _MOST_ARRAYS = 200
 
+_LINE_EXTENSIONS = ("jsonl", "ndjson")
+
 
 @dataclass
-class Array:
+class ArrayInfo:
     depth: int
     opener: bytes
     """The first byte of its first element."""
     count: int = 0
 
 
-class Document:
+class JsonDocument:
     """One pass over the file, which notes the arrays that it meets on the way."""
 
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
-        self.arrays: dict[str, Array] = {}
+        self.arrays: dict[str, ArrayInfo] = {}
         self.several = False
         """Whether something follows the first value."""
         self.finished = False
@@ -33,15 +38,15 @@ class Document:
         """Whether the path that was asked for exists."""
         self._cut_off = False
 
-    def top_level(self, *, unpack: bool) -> Iterator[Run]:
+    def top_level(self, *, unpack: bool) -> Iterator[RecordRun]:
         """The values one after another; with `unpack`, an array gives its elements."""
         while unpack and self.cursor.peek() == b"[":
             yield from self._elements()
         for run in self.cursor.runs(in_array=False):
-            if not (isinstance(run, Broken) and run.cut_off and self.cursor.partial):
+            if not (isinstance(run, BrokenRecord) and run.cut_off and self.cursor.partial):
                 yield run
 
-    def at(self, path: str) -> Iterator[Run]:
+    def at(self, path: str) -> Iterator[RecordRun]:
         """The records at this path, in each object of the file."""
         while first := self.cursor.peek():
             if first != b"{":
@@ -58,7 +63,7 @@ class Document:
         self.several = bool(self.cursor.peek())
         self.finished = not (self.cursor.partial or self._cut_off)
 
-    def candidates(self) -> dict[str, Array]:
+    def candidates(self) -> dict[str, ArrayInfo]:
         return {path: array for path, array in self.arrays.items() if array.opener == b"{"}
 
     def records_path(self) -> str:
@@ -76,7 +81,7 @@ class Document:
         arrays = (Choice(path, array.count if exact else None) for path, array in self.arrays.items())
         return (Choice(WHOLE_DOCUMENT, note="The whole document"), *arrays)
 
-    def _members(self, keys: tuple[str, ...], wanted: str | None) -> Iterator[tuple[str, Run]]:
+    def _members(self, keys: tuple[str, ...], wanted: str | None) -> Iterator[tuple[str, RecordRun]]:
         cursor = self.cursor
         limits.NESTING.enforce(len(keys))
         cursor.step()
@@ -94,27 +99,27 @@ class Document:
                 yield from self._members((*keys, key), wanted)
             else:
                 run = cursor.one(in_array=True)
-                if isinstance(run, Broken):
+                if isinstance(run, BrokenRecord):
                     yield from self._stop(wanted)
                     return
                 if run != [b"null"]:
                     yield path, run
         cursor.step()
 
-    def _elements(self) -> Iterator[Run]:
+    def _elements(self) -> Iterator[RecordRun]:
         cursor = self.cursor
         cursor.step()
         for run in cursor.runs(in_array=True):
-            self._cut_off = isinstance(run, Broken) and run.cut_off
+            self._cut_off = isinstance(run, BrokenRecord) and run.cut_off
             if not (self._cut_off and cursor.partial):
                 yield run
         if cursor.peek():
             cursor.step()
         elif not self._cut_off and not cursor.partial:
             self._cut_off = True
-            yield Broken(b"", cursor.line(), cut_off=True)
+            yield BrokenRecord(b"", cursor.line(), cut_off=True)
 
-    def _stop(self, wanted: str | None) -> Iterator[tuple[str, Run]]:
+    def _stop(self, wanted: str | None) -> Iterator[tuple[str, RecordRun]]:
         """The wrapper makes no sense from here on. A file that merely ends early still gives the rows that it has."""
         fault = self.cursor.fault()
         if not (rest := self.cursor.rest()):
@@ -125,18 +130,109 @@ class Document:
             yield wanted, rest
         self._cut_off = True
 
-    def _note(self, path: str, depth: int, run: Run) -> None:
+    def _note(self, path: str, depth: int, run: RecordRun) -> None:
         if path not in self.arrays and len(self.arrays) < _MOST_ARRAYS:
-            self.arrays[path] = Array(depth, first_byte(run))
+            self.arrays[path] = ArrayInfo(depth, first_byte(run))
         if path in self.arrays:
-            self.arrays[path].count += 1 if isinstance(run, Broken) else len(run)
+            self.arrays[path].count += 1 if isinstance(run, BrokenRecord) else len(run)
 
 
-def first_byte(run: Run) -> bytes:
-    return bytes(memoryview(run.text if isinstance(run, Broken) else run[0])[:1])
+def first_byte(run: RecordRun) -> bytes:
+    return bytes(memoryview(run.text if isinstance(run, BrokenRecord) else run[0])[:1])
 
 
-def no_such_path(document: Document) -> Refusal:
+def no_such_path(document: JsonDocument) -> Refusal:
     paths = ", ".join(choice.value for choice in document.choices())
     message = "The file has nothing at the path to the records."
     return Refusal(Problem("no-such-path", message, f"Choose one of: {paths}.", setting="records_path"))
+
+
+class RecordsMoved(Exception):
+    def __init__(self, records: "RecordSource") -> None:
+        self.records = records
+
+
+@dataclass(frozen=True)
+class RecordSource:
+    content: Content
+    syntax: Syntax
+    path: str = WHOLE_DOCUMENT
+    unpack: bool = True
+    """Whether an array at the top is a list of records, rather than one."""
+    provisional: bool = False
+    """The path was chosen before the end of the wrapper was seen."""
+    choices: tuple[Choice, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    def start(self) -> JsonDocument:
+        return JsonDocument(Cursor(self.content, self.syntax))
+
+    def runs(self, document: JsonDocument) -> Iterator[RecordRun]:
+        if self.path == WHOLE_DOCUMENT:
+            yield from document.top_level(unpack=self.unpack)
+            return
+        for run in document.at(self.path):
+            if self.provisional and document.several:
+                break
+            yield run
+        if not document.found and not self.content.partial:
+            raise no_such_path(document)
+        if self.provisional and document.records_path() != self.path:
+            raise RecordsMoved(_with_detected_path(replace(self, provisional=False), document))
+
+
+def find_records(content: Content, syntax: Syntax, given_path: str | None) -> RecordSource:
+    records = RecordSource(content, syntax)
+    document = records.start()
+    first = document.cursor.peek()
+    if first == b"[":
+        records = replace(records, unpack=not _is_one_of_several_rows(document))
+    understood = first == b"{" and _survey(document)
+    if given_path:
+        path = re.sub(r"^\$\.|\[\*?\]$", "", given_path)
+        return replace(records, path=path, choices=document.choices(), notices=_unwrapped_notices(path))
+    # A first record that breaks off inside an array looks like a wrapper that was cut off.
+    if not understood or (content.extension in _LINE_EXTENSIONS and not document.finished):
+        return replace(records, choices=document.choices())
+    return _with_detected_path(replace(records, provisional=not document.finished), document)
+
+
+def _survey(document: JsonDocument) -> bool:
+    try:
+        document.survey()
+    except Refusal as refusal:
+        if refusal.problems[0].code != "broken-json":
+            raise
+        return False
+    return True
+
+
+def _with_detected_path(records: RecordSource, document: JsonDocument) -> RecordSource:
+    path = document.records_path()
+    notices = _unwrapped_notices(path)
+    if path == WHOLE_DOCUMENT and not document.several and (candidates := document.candidates()):
+        message = "The document holds several arrays of objects, so it is read as one row."
+        fix = f"For a row per element, set the path to the records to one of: {', '.join(candidates)}."
+        notices = (Notice(Problem("several-arrays", message, fix, setting="records_path")),)
+    return replace(records, path=path, choices=document.choices(), notices=notices)
+
+
+def _unwrapped_notices(path: str) -> tuple[Notice, ...]:
+    message = f"The rows are read from {path!r}; the rest of the document is left out."
+    fix = f"To read the whole document instead, set the path to the records to {WHOLE_DOCUMENT}."
+    return (
+        () if path == WHOLE_DOCUMENT else (Notice(Problem("records-unwrapped", message, fix, setting="records_path")),)
+    )
+
+
+def _is_one_of_several_rows(document: JsonDocument) -> bool:
+    """Whether the array at the start is a row, as in JSON Lines of arrays: it has plain values, and more follows."""
+    cursor = document.cursor
+    cursor.step()
+    plain = False
+    for run in cursor.runs(in_array=True):
+        plain = plain or first_byte(run) not in (b"{", b"[")
+        if not plain or cursor.position > SAMPLE_BYTES:
+            return False
+    cursor.step()
+    return plain and cursor.peek() == b"["

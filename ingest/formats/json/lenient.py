@@ -22,7 +22,7 @@ def _bracketed(levels: int) -> bytes:
 BRACKETED = _bracketed(8)
 """Most objects and arrays, in one match. Deeper ones are measured token by token."""
 
-_NEAR = 4096
+_USUAL_VALUE_BYTES = 4096
 _SCALAR = rb"(?:%s|%s|%s)(?=[ \t]*+(?:[,\]}\r\n]|/[/*]|\Z))" % (STRING, SINGLE_QUOTED, _WORD)
 _VALUE = re.compile(BRACKETED + b"|" + _SCALAR)
 _TOKEN = re.compile(rb"""%s|%s|["'][^\n]*+|\S""" % (_QUOTED_OR_COMMENT, _WORD))
@@ -46,7 +46,7 @@ class Extent:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Syntax:
     """Also read, always: trailing commas, a raw tab in a string, and Python's True, False, None, NaN and Infinity."""
 
     single_quotes: bool = True
@@ -90,7 +90,7 @@ def is_json(text: bytes) -> bool:
 
 def likely_end(data: bytes, start: int) -> int | None:
     """The end of an ordinary value. It holds only if the text up to there proves to be valid."""
-    near = data[start : start + _NEAR]
+    near = data[start : start + _USUAL_VALUE_BYTES]
     if (found := _VALUE.match(near)) and found.end() < len(near):
         return start + found.end()
     # For a record that lacks its closing bracket, the pattern would search through all that follow.

@@ -1,4 +1,4 @@
-"""JSON objects into a column per key."""
+"""Turns JSON objects into a column for each key, and plain values into one column."""
 
 import json
 import re
@@ -13,14 +13,43 @@ import numpy as np
 import polars as pl
 
 from ingest import limits
-from ingest.formats.json import values
+from ingest.blocks import Cells, Reject, fields_for
+from ingest.formats.json import uniform, values
+from ingest.formats.json.batches import RecordBatch
 from ingest.problems import Problem
 
 _OBJECTS = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _NO_NAME_FOR_MSGSPEC = re.compile(r'["\\\x00-\x1f]')
 
-Columns = dict[str, values.Column]
+Columns = dict[str, values.JsonColumn]
+
+
+def cells_of_objects(batch: RecordBatch, likely_keys: tuple[str, ...] = ()) -> Cells:
+    known = uniform.by_same_keys(batch.pieces, batch.span - len(batch.broken), likely_keys)
+    known = known or by_known_keys(batch.pieces, likely_keys)
+    columns, faults = (known, {}) if known else by_any_keys(batch.array)
+    batch.require_room(len(columns))
+    rows, rejects = batch.without(faults)
+    return _cells({key: column.filled(len(rows)) for key, column in columns.items()}, rows, rejects)
+
+
+def cells_of_scalars(batch: RecordBatch) -> Cells:
+    elements = values.elements_of(values.on_one_line(batch.array))
+    (column,) = values.as_columns([values.as_series(values.as_lines(elements))], batch.pieces)
+    return _cells({"value": column}, *batch.without({}))
+
+
+def _cells(columns: Columns, rows: pl.Series, rejects: tuple[Reject, ...]) -> Cells:
+    fields = dict(zip(fields_for(columns), columns.values(), strict=True))
+    return Cells(
+        columns={field: column.text for field, column in fields.items()},
+        height=len(rows),
+        span=len(rows) + len(rejects),
+        rows=rows if rejects else None,
+        rejects=rejects,
+        numbers=frozenset(field.key for field, column in fields.items() if column.has_numbers),
+    )
 
 
 def by_known_keys(arrays: Sequence[bytes], keys: tuple[str, ...]) -> Columns | None:

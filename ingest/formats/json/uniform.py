@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest.formats.json import values
 
-_WIDEST = 100
+_MOST_KEYS = 100
 """In a wider block the columns are so short that a call for each costs more than it saves."""
 _SPACING = re.compile(rb'\[\{(\s*)"[^"]*"(\s*:\s*)(?:"(?:[^"\\]|\\.)*+"|[^\s,"]++)(,\s*)"')
 _PLAIN_KEY = re.compile(r'[^,"\\]{0,200}')
@@ -19,10 +19,10 @@ _PLAIN_KEY = re.compile(r'[^,"\\]{0,200}')
 _PLAIN_VALUE = r'(?:"(?:(?:[^"\\]|\\.)*(?:[^"\\, ]|\\.))? *"|[-+.0-9a-zE]+)'
 
 
-def by_same_keys(arrays: Sequence[bytes], count: int, keys: tuple[str, ...]) -> dict[str, values.Column] | None:
+def by_same_keys(arrays: Sequence[bytes], count: int, keys: tuple[str, ...]) -> dict[str, values.JsonColumn] | None:
     """None unless each of the `count` records in these arrays is such an object."""
     spacing = _SPACING.match(arrays[0]) if arrays else None
-    if not spacing or not 1 < len(keys) <= _WIDEST or not all(map(_PLAIN_KEY.fullmatch, keys)):
+    if not spacing or not 1 < len(keys) <= _MOST_KEYS or not all(map(_PLAIN_KEY.fullmatch, keys)):
         return None
     indent, colon, comma = (each.decode() for each in spacing.groups())
     cut = f'{comma}"'

@@ -20,21 +20,21 @@ _STRINGS = msgspec.json.Decoder(list[str])
 
 
 @dataclass(frozen=True)
-class Column:
+class JsonColumn:
     text: pl.Series
     has_numbers: bool
     places: pl.Series | None = None
     """The rows that the cells belong to, if only some records have this key. See `filled`."""
 
-    def filled(self, height: int) -> "Column":
+    def filled(self, height: int) -> "JsonColumn":
         """Return the column with a null for each of the `height` records that lacks its key."""
         return self if self.places is None else self.spread(self.places, height)
 
-    def spread(self, places: pl.Series, height: int) -> "Column":
+    def spread(self, places: pl.Series, height: int) -> "JsonColumn":
         """A column of `height` that has these cells at these places, and null elsewhere."""
         if len(self.text) == height:
-            return Column(self.text, self.has_numbers)
-        return Column(self.text.clear(height).scatter(places, self.text), self.has_numbers)
+            return JsonColumn(self.text, self.has_numbers)
+        return JsonColumn(self.text.clear(height).scatter(places, self.text), self.has_numbers)
 
 
 def on_one_line(data: bytes) -> bytes:
@@ -61,7 +61,7 @@ def as_series(*lines: bytes) -> pl.Series:
     return texts.str.split("\n").explode()
 
 
-def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[Column]:
+def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[JsonColumn]:
     """Strings lose their quotes and escapes, null and MISSING become null, and the rest stays as it is written.
 
     `source` is the text that the values came from, where a backslash is found far sooner than in each value.
@@ -69,11 +69,11 @@ def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[Colu
     escapes = any(b"\\" in text for text in source)
     heights = list(map(len, parts))
     if len(parts) < 2 or sum(heights) > _SHORT_COLUMN * len(parts):
-        return [Column(_as_text(part, escapes), _are_numbers(part).any()) for part in parts]
+        return [JsonColumn(_as_text(part, escapes), _are_numbers(part).any()) for part in parts]
     values = pl.concat(parts, rechunk=True)
     text, numbers = _as_text(values, escapes), _are_numbers(values)
     spans = zip(accumulate(heights, initial=0), heights, strict=False)
-    return [Column(text.slice(*span), numbers.slice(*span).any()) for span in spans]
+    return [JsonColumn(text.slice(*span), numbers.slice(*span).any()) for span in spans]
 
 
 def _are_numbers(values: pl.Series) -> pl.Series:

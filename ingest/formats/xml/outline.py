@@ -9,8 +9,8 @@ from lxml import etree
 
 from ingest import limits
 from ingest.formats.records import enforce_record_size
-from ingest.formats.xml.parsing import Element, Growth, local_name
-from ingest.formats.xml.shape import data_attributes
+from ingest.formats.xml.fields import data_attributes
+from ingest.formats.xml.parsing import Element, PartialTree, local_name
 
 _LEVELS_PER_COLUMN = 10
 _WEIGHT_OF_CHILDREN = 5
@@ -37,10 +37,10 @@ class Outline:
         self._deepest = limits.NESTING.value
         self._open: dict[Element, set[str]] = {}
 
-    def take(self, growth: Growth) -> Iterator[list[Element]]:
+    def take(self, tree: PartialTree) -> Iterator[list[Element]]:
         """Runs of rows that share a parent. Each is removed from the tree when the next is asked for."""
-        enforce_record_size(growth.position - self._taken_up_to)
-        self._position, root, finished = growth.position, growth.root, growth.finished
+        enforce_record_size(tree.position - self._taken_up_to)
+        self._position, root, finished = tree.position, tree.root, tree.finished
         level = Level(0, local_name(root.tag))
         self.counts[level] = 1
         if level != self.row:

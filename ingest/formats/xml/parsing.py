@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from lxml import etree
 
@@ -12,19 +12,18 @@ from ingest.formats.content import Content
 from ingest.formats.detection import empty_file
 from ingest.problems import Problem, Refusal
 
-if TYPE_CHECKING:
-    from ingest.formats.xml.shortcut import Shortcut
-
 Element: TypeAlias = etree._Element
 
 _PIECE_BYTES = 64 * 1024
 _PIECES_PER_STRETCH = 8
+_ROOT_SEARCH_BYTES = 1024
+_FEWEST_FIRST_BYTES = 64
 _ERRORS: Any = etree.ErrorTypes
 _SPACE_AT_START = re.compile(rb"\A(?:\xef\xbb\xbf)?\s+(?=<\?xml)")
 
 
 @dataclass(frozen=True)
-class Growth:
+class PartialTree:
     root: Element
     """Each element's last child may still be open. The caller removes what it is done with."""
     position: int
@@ -32,21 +31,34 @@ class Growth:
     finished: bool
 
 
-class _NothingOutside(etree.Resolver):
+class InputFilter(Protocol):
+    """Chooses which of the file's bytes the parser gets, so that rows which need no parser can go round it."""
+
+    @property
+    def is_active(self) -> bool:
+        """Tell whether any bytes are likely to be kept from the parser."""
+
+    def pieces(self, data: bytes) -> Iterator[bytes]:
+        """Yield the parts of `data` that the parser is to have."""
+
+
+class _EmptyResolver(etree.Resolver):
     """Gives every external DTD as empty. `load_dtd=False` does not stop libxml2 from reading one off the disk."""
 
     def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
         return self.resolve_string("", context, base_url=None)
 
 
-def grow(content: Content, shortcut: "Shortcut | None" = None) -> Iterator[Growth]:
+def parse_in_pieces(content: Content, input_filter: InputFilter | None = None) -> Iterator[PartialTree]:
     # Events cost a Python object each, so only the root's is asked for.
-    tag = next((growth.root.tag for growth in _grow(content, None, 1024)), None)
+    tag = next((tree.root.tag for tree in _parse(content, None, _ROOT_SEARCH_BYTES)), None)
     if tag is not None:
-        yield from _grow(content, tag, min(blocks.BLOCK_BYTES, _PIECE_BYTES), shortcut)
+        yield from _parse(content, tag, min(blocks.BLOCK_BYTES, _PIECE_BYTES), input_filter)
 
 
-def _grow(content: Content, tag: str | None, size: int, shortcut: "Shortcut | None" = None) -> Iterator[Growth]:
+def _parse(
+    content: Content, tag: str | None, size: int, input_filter: InputFilter | None = None
+) -> Iterator[PartialTree]:
     # huge_tree lifts libxml2's limits on text and depth in favour of ours. Its guard against entity bombs stays.
     parser: Any = etree.XMLPullParser(
         events=("start",),
@@ -59,21 +71,21 @@ def _grow(content: Content, tag: str | None, size: int, shortcut: "Shortcut | No
         remove_pis=True,
         collect_ids=False,
     )
-    parser.resolvers.add(_NothingOutside())
+    parser.resolvers.add(_EmptyResolver())
     root = None
     with content.open() as stream:
-        if not (data := _SPACE_AT_START.sub(b"", stream.read(max(size, 64)))):
+        if not (data := _SPACE_AT_START.sub(b"", stream.read(max(size, _FEWEST_FIRST_BYTES)))):
             raise empty_file()
         while data or not content.partial:
-            for piece in filter(None, shortcut.pieces(data)) if shortcut and data else [data]:
+            for piece in filter(None, input_filter.pieces(data)) if input_filter and data else [data]:
                 _feed(parser, piece)
                 for _, element in parser.read_events():
                     root = element if root is None else root
                 if root is not None:
-                    yield Growth(root, stream.tell(), stream.progress, finished=not data)
+                    yield PartialTree(root, stream.tell(), stream.progress, finished=not data)
             if not data:
                 return
-            data = stream.read(size * _PIECES_PER_STRETCH if shortcut and shortcut.is_open else size)
+            data = stream.read(size * _PIECES_PER_STRETCH if input_filter and input_filter.is_active else size)
 
 
 def _feed(parser: Any, data: bytes) -> None:

@@ -9,10 +9,10 @@ from ingest import blocks
 from ingest.blocks import Block, Choice, Reader, Restart
 from ingest.formats.content import Content
 from ingest.formats.records import block_rows, no_records
+from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.outline import Level, Outline
-from ingest.formats.xml.parsing import grow
-from ingest.formats.xml.rows import Pass, Run, as_cells
-from ingest.formats.xml.shape import Member, Shape
+from ingest.formats.xml.parsing import parse_in_pieces
+from ingest.formats.xml.rows import DocumentPass, RowRun, as_cells
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem, Refusal
 
@@ -21,15 +21,15 @@ _OUTLINE_BYTES = blocks.SAMPLE_BYTES // 16
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _RowSettings:
     content: Content
     options: Options
     row: Level
-    shape: Shape
+    fields: ElementFields
     choices: tuple[Choice, ...]
 
-    def start(self) -> Pass:
-        return Pass(self.content, self.row, self.shape)
+    def start(self) -> DocumentPass:
+        return DocumentPass(self.content, self.row, self.fields)
 
 
 def open_reader(content: Content, options: Options) -> Reader:
@@ -40,24 +40,24 @@ def open_reader(content: Content, options: Options) -> Reader:
     if row is None and not content.partial:
         fix = f"Choose one of: {', '.join(choice.value for choice in choices)}."
         raise Refusal(Problem("no-such-tag", "The file has no element with the row tag.", fix, setting="row_tag"))
-    return _reader(_Reading(content, options, row or Level(1, "row"), _new_shape(options), choices))
+    return _reader(_RowSettings(content, options, row or Level(1, "row"), _new_fields(options), choices))
 
 
 def _wanted(options: Options) -> str | None:
     return (options.row_tag or "").strip("<>/ ").rpartition(":")[2] or None
 
 
-def _new_shape(options: Options) -> Shape:
-    return Shape(options.attribute_prefix or "", bool(options.attributes))
+def _new_fields(options: Options) -> ElementFields:
+    return ElementFields(options.attribute_prefix or "", bool(options.attributes))
 
 
 def _survey(content: Content, wanted: str | None) -> tuple[Outline, bool]:
     """Count the elements at the start, going on for as long as none of them repeats."""
     outline, finished = Outline(), False
-    for growth in grow(content):
-        finished = growth.finished
-        deque(outline.take(growth), maxlen=0)
-        if growth.position > _OUTLINE_BYTES and growth.progress < 1 and outline.nearest(wanted):
+    for tree in parse_in_pieces(content):
+        finished = tree.finished
+        deque(outline.take(tree), maxlen=0)
+        if tree.position > _OUTLINE_BYTES and tree.progress < 1 and outline.nearest(wanted):
             break
     return outline, finished
 
@@ -69,59 +69,59 @@ def _choices(outline: Outline, finished: bool) -> tuple[Choice, ...]:
     return tuple(Choice(level.name, outline.counts[level], note) for level in levels)
 
 
-def _reader(reading: _Reading) -> Reader:
-    sample = reading.start()
-    runs: list[Run] = []
-    height, most = 0, reading.options.sample_rows or DEFAULT_SAMPLE_ROWS
+def _reader(settings: _RowSettings) -> Reader:
+    sample = settings.start()
+    runs: list[RowRun] = []
+    height, most = 0, settings.options.sample_rows or DEFAULT_SAMPLE_ROWS
     for run in sample.runs():
         runs.append(run)
         height += run.height
-        most = min(most, blocks.BLOCK_CELLS // 2 // max(len(sample.shape.names), 1))
+        most = min(most, blocks.BLOCK_CELLS // 2 // max(len(sample.fields.names), 1))
         if height > most or sample.position > blocks.SAMPLE_BYTES or (sample.revised and len(runs) == 1):
             break
-    reading = replace(reading, shape=sample.shape)
+    settings = replace(settings, fields=sample.fields)
     if sample.revised:
-        return _reader(reading)
-    if sample.finished and not sample.shape.names:
+        return _reader(settings)
+    if sample.finished and not sample.fields.names:
         raise no_records()
     return Reader(
-        options=replace(reading.options, row_tag=reading.row.name),
-        sample=as_cells(runs, min(height, most), sample.shape.names, sample.left_out()),
-        blocks=partial(_blocks, reading),
-        choices={"row_tag": reading.choices},
+        options=replace(settings.options, row_tag=settings.row.name),
+        sample=as_cells(runs, min(height, most), sample.fields.names, sample.left_out()),
+        blocks=partial(_blocks, settings),
+        choices={"row_tag": settings.choices},
     )
 
 
-def _blocks(reading: _Reading) -> Iterator[Block]:
-    whole = reading.start()
-    runs: list[Run] = []
+def _blocks(settings: _RowSettings) -> Iterator[Block]:
+    whole = settings.start()
+    runs: list[RowRun] = []
     names: dict[Member, str] = {}  # The columns of `runs`. The next run may bring thousands more.
     start = height = 0
     for run in whole.runs():
-        is_full = height + run.height > block_rows(len(whole.shape.names))
+        is_full = height + run.height > block_rows(len(whole.fields.names))
         if runs and (is_full or whole.position - start >= blocks.BLOCK_BYTES):
             if not whole.revised:
                 yield Block(partial(as_cells, runs, height, names), whole.progress)
             runs, start, height = [], whole.position, 0
         runs.append(run)
         height += run.height
-        names = dict(whole.shape.names) if len(names) < len(whole.shape.names) else names
-    if whole.revised or _better_row(reading, whole):
-        raise Restart(_reader(_settled(reading, whole)))
-    yield Block(partial(as_cells, runs, height, whole.shape.names, whole.left_out()), 1.0)
+        names = dict(whole.fields.names) if len(names) < len(whole.fields.names) else names
+    if whole.revised or _better_row(settings, whole):
+        raise Restart(_reader(_corrected(settings, whole)))
+    yield Block(partial(as_cells, runs, height, whole.fields.names, whole.left_out()), 1.0)
 
 
-def _better_row(reading: _Reading, whole: Pass) -> Level | None:
-    row = whole.outline.nearest(_wanted(reading.options))
-    return row if row != reading.row else None
+def _better_row(settings: _RowSettings, whole: DocumentPass) -> Level | None:
+    row = whole.outline.nearest(_wanted(settings.options))
+    return row if row != settings.row else None
 
 
-def _settled(reading: _Reading, whole: Pass) -> _Reading:
+def _corrected(settings: _RowSettings, whole: DocumentPass) -> _RowSettings:
     """The reading that the whole file bears out."""
-    if row := _better_row(reading, whole):
+    if row := _better_row(settings, whole):
         found = Choice(row.name, whole.outline.counts[row])
-        choices = (found, *(choice for choice in reading.choices if choice.value != row.name))
-        reading = replace(reading, row=row, shape=_new_shape(reading.options), choices=choices)
-        whole = reading.start()
+        choices = (found, *(choice for choice in settings.choices if choice.value != row.name))
+        settings = replace(settings, row=row, fields=_new_fields(settings.options), choices=choices)
+        whole = settings.start()
         deque(whole.runs(), maxlen=0)
-    return replace(reading, shape=whole.shape)
+    return replace(settings, fields=whole.fields)

@@ -12,11 +12,11 @@ import polars as pl
 from ingest.blocks import Cells, Notice, fields_for
 from ingest.formats.content import Content
 from ingest.formats.records import block_rows, enforce_cell_size
-from ingest.formats.xml.forms import Forms
+from ingest.formats.xml.fast_path import FastPath
+from ingest.formats.xml.fields import ElementFields, Member
+from ingest.formats.xml.learn_pattern import PatternLearner
 from ingest.formats.xml.outline import Level, Outline
-from ingest.formats.xml.parsing import grow
-from ingest.formats.xml.shape import Member, Shape
-from ingest.formats.xml.shortcut import Shortcut
+from ingest.formats.xml.parsing import parse_in_pieces
 from ingest.problems import Problem
 
 _NAMES_SHOWN = 8
@@ -26,21 +26,21 @@ _NUL = "\0"
 
 
 @dataclass(frozen=True)
-class Run:
+class RowRun:
     """Some rows. Each column is one string, in which a character that XML forbids ends each cell."""
 
     height: int
     columns: Mapping[Member, str]
 
     @classmethod
-    def of(cls, height: int, columns: Mapping[Member, Sequence[str]]) -> "Run":
+    def of(cls, height: int, columns: Mapping[Member, Sequence[str]]) -> "RowRun":
         return cls(height, {member: _NUL.join(cells) + _NUL for member, cells in columns.items()})
 
 
-class Pass:
-    def __init__(self, content: Content, row: Level, shape: Shape) -> None:
-        self.content, self.outline, self.shape = content, Outline(row), deepcopy(shape)
-        self._revisions = shape.revisions
+class DocumentPass:
+    def __init__(self, content: Content, row: Level, fields: ElementFields) -> None:
+        self.content, self.outline, self.fields = content, Outline(row), deepcopy(fields)
+        self._revisions = fields.revisions
         self.position = 0
         self.progress = 0.0
         self.finished = False
@@ -48,28 +48,28 @@ class Pass:
     @property
     def revised(self) -> bool:
         """Whether a row has shown that earlier ones were read wrongly."""
-        return self.shape.revisions > self._revisions
+        return self.fields.revisions > self._revisions
 
-    def runs(self) -> Iterator[Run]:
-        shortcut, forms = Shortcut(self.content), Forms(self.shape)
-        for growth in grow(self.content, shortcut):
-            self.position, self.progress = growth.position, growth.progress
-            for rows in self.outline.take(growth):
-                form, columns = forms.fit(rows) or (None, {})
-                shortcut.follow(rows[0].getparent(), form)
+    def runs(self) -> Iterator[RowRun]:
+        fast_path, learner = FastPath(self.content), PatternLearner(self.fields)
+        for tree in parse_in_pieces(self.content, fast_path):
+            self.position, self.progress = tree.position, tree.progress
+            for rows in self.outline.take(tree):
+                row_pattern, columns = learner.fit(rows) or (None, {})
+                fast_path.follow(rows[0].getparent(), row_pattern)
                 if columns:
-                    yield Run.of(len(rows), columns)
+                    yield RowRun.of(len(rows), columns)
                     continue
-                records = list(map(self.shape.members, rows))
-                forms.learn(records)
-                most = block_rows(len(self.shape.names))
+                records = list(map(self.fields.members, rows))
+                learner.learn(records)
+                most = block_rows(len(self.fields.names))
                 for start in range(0, len(records), most):
                     some = records[start : start + most]
-                    yield Run.of(len(some), _as_columns(some))
-            if height := max(map(len, shortcut.spared.values()), default=0):
+                    yield RowRun.of(len(some), _as_columns(some))
+            if height := max(map(len, fast_path.bypassed.values()), default=0):
                 self.outline.count_rows(height)
-                yield Run.of(height, shortcut.spared)
-            self.finished = growth.finished
+                yield RowRun.of(height, fast_path.bypassed)
+            self.finished = tree.finished
 
     def left_out(self) -> tuple[Notice, ...]:
         names = self.outline.outside()
@@ -91,7 +91,7 @@ def _texts(cells: list[Any]) -> list[str]:
     return [cell if isinstance(cell, str) else msgspec.json.encode(cell).decode() for cell in cells]
 
 
-def as_cells(runs: list[Run], height: int, names: dict[Member, str], notices: tuple[Notice, ...] = ()) -> Cells:
+def as_cells(runs: list[RowRun], height: int, names: dict[Member, str], notices: tuple[Notice, ...] = ()) -> Cells:
     """The first `height` rows. A cell of white space alone is null, since that is how indented XML writes nothing."""
     members = list(names)
     groups = (members[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(members), _COLUMNS_AT_ONCE))
@@ -100,7 +100,7 @@ def as_cells(runs: list[Run], height: int, names: dict[Member, str], notices: tu
     return Cells(columns=columns, height=height, span=height, notices=notices)
 
 
-def _split_columns(runs: list[Run], height: int, members: list[Member]) -> list[pl.Series]:
+def _split_columns(runs: list[RowRun], height: int, members: list[Member]) -> list[pl.Series]:
     texts = ("".join(run.columns.get(member) or _NUL * run.height for run in runs) for member in members)
     frame = pl.DataFrame({str(place): [text] for place, text in enumerate(texts)})
     frame = frame.select(pl.all().str.split(_NUL).explode().head(height))

@@ -63,7 +63,7 @@ def test_late_keys_in_one_of_several_files_are_read(tmp_path, monkeypatch):
 
 
 def test_too_many_blank_lines_above_the_table_are_refused_at_a_stated_limit(monkeypatch):
-    monkeypatch.setattr("ingest.formats.delimited._MOST_EMPTY_ROWS", 1000)
+    monkeypatch.setattr("ingest.formats.delimited.reader._MOST_EMPTY_ROWS", 1000)
     assert "first 1,000 lines" in refusal("\n" * 2000 + "a,b\n1,2\n", "a.csv").message
 
 

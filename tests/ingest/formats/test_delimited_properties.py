@@ -9,8 +9,8 @@ from ingest import blocks
 from ingest.formats.decoding import Chunk
 from ingest.formats.delimited.cutting import whole_rows_end
 from ingest.formats.delimited.dialect import Dialect
-from ingest.formats.delimited.quick import split_quickly
-from ingest.formats.delimited.records import grammar_of
+from ingest.formats.delimited.fast_path import split_quickly
+from ingest.formats.delimited.grammar import grammar_of
 from ingest.formats.delimited.splitting import split_tolerantly
 from ingest.options import SKIPPABLE
 from ingest.problems import Refusal

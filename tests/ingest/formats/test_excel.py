@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from ingest.formats.excel import cutting
+from ingest.formats.excel import sheet_table
 from ingest.problems import Refusal
 from tests.ingest.formats.test_parquet import opened
 from tests.ingest.formats.text_tables import table_of
@@ -333,7 +333,7 @@ def test_the_first_day_of_the_1904_date_system_is_a_date(tmp_path):
 
 
 def test_a_second_table_is_set_aside_to_the_end_of_the_sheet(tmp_path, monkeypatch):
-    monkeypatch.setattr(cutting, "_BLOCK_CELLS", 100)
+    monkeypatch.setattr(sheet_table, "_BLOCK_CELLS", 100)
     rows = [*ORDERS, *[["Mat", 1]] * 300, ["Total", 320], [], ["Town", "Shops"], *[["Hull", 2]] * 300]
     table = table_of(opened(saved(tmp_path, book_of(rows)), sample_rows=1))
     assert (len(table.rows), len(table.rejects), table.blocks > 1) == (303, 301, True)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.blocks import SAMPLE_BYTES
-from ingest.formats.json import boundaries, buffer, cursor, objects, uniform
+from ingest.formats.json import cursor, objects, uniform
 from ingest.problems import Refusal
 from tests.ingest.formats.documents import opened, read, refusal
 
@@ -278,6 +278,5 @@ def test_any_text_ends_in_a_refusal_or_in_one_table_wherever_it_is_cut(pieces, b
             return read("".join(pieces), "a.json", size, format="json", multiline=multiline)
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (boundaries, buffer, cursor):
-            patch.setattr(module, "LOOKAHEAD", 64)
+        patch.setattr(cursor, "LOOKAHEAD", 64)
         assert outcome(block_bytes) == outcome(1_000_000)

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from ingest.blocks import Restart
 from ingest.column_types import dtype
 from ingest.formats import open_files
-from ingest.formats.native import reader_of
+from ingest.formats.arrow import reader_of
 from ingest.options import Options
 from ingest.problems import Refusal
 from ingest.source import Source

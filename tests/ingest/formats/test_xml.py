@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from ingest.blocks import SAMPLE_BYTES
-from ingest.formats.xml.forms import Forms
-from ingest.formats.xml.shape import Shape
+from ingest.formats.xml.fields import ElementFields
+from ingest.formats.xml.learn_pattern import PatternLearner
 from ingest.problems import Refusal
 from tests.ingest.formats.documents import opened, read, refusal
 
@@ -213,7 +213,7 @@ def test_the_quick_ways_agree_with_the_plain_one(insides, values, block_bytes):
     endless = cycle(values)
     text = re.sub("§", lambda _: next(endless), f'<r {XSI} xmlns:x="urn:x">{"".join(rows * 12)}</r>')
     quick = read(text, "a.xml", block_bytes, sample_rows=1)
-    with mock.patch.object(Forms, "fit", return_value=None):
+    with mock.patch.object(PatternLearner, "fit", return_value=None):
         plain = read(text, "a.xml", block_bytes, sample_rows=1)
     assert quick.columns == plain.columns
 
@@ -228,7 +228,7 @@ def test_the_quick_ways_agree_with_the_plain_one(insides, values, block_bytes):
     ids=["nested", "nested or empty", "a child left out at first"],
 )
 def test_regular_rows_are_not_read_element_by_element(rows):
-    with mock.patch.object(Shape, "members", autospec=True, side_effect=Shape.members) as members:
+    with mock.patch.object(ElementFields, "members", autospec=True, side_effect=ElementFields.members) as members:
         table = read(f"<r>{''.join(rows * 2000)}</r>", "a.xml", 2000, sample_rows=1)
     assert table.rows == table.rows[:2] * 2000
     assert members.call_count < 1000

@@ -1,0 +1,86 @@
+"""JSON text for Arrow values, built a level at a time for the whole column."""
+
+from collections.abc import Sequence
+
+import polars as pl
+import pyarrow as pa
+
+from ingest import limits
+from ingest.column_types.nested import check_syntax
+from ingest.formats.arrow.cell_text import INTERVAL, text_of
+
+
+def unwrapped(array: pa.Array) -> pa.Array:
+    """Without the encodings and labels that make no difference to the values."""
+    if pa.types.is_dictionary(array.type):
+        return unwrapped(array.dictionary_decode())
+    if array.type == pa.bool8():
+        return array.storage.cast(pa.bool_())
+    if isinstance(array, pa.ExtensionArray) and not isinstance(array, pa.JsonArray):
+        return array if array.type in (pa.uuid(), INTERVAL) else unwrapped(array.storage)
+    return array.cast(pa.float32()) if pa.types.is_float16(array.type) else array
+
+
+def json_of(array: pa.Array, depth: int = 0) -> pl.Series:
+    """Null where the array is null."""
+    limits.NESTING.enforce(depth)
+    array = unwrapped(array)
+    kind = array.type
+    if isinstance(array, pa.JsonArray):
+        return checked_json(pl.Series(array.storage))
+    if not pa.types.is_nested(kind):
+        return _scalars(array)
+    if pa.types.is_struct(kind):
+        members = [json_of(member, depth + 1) for member in array.flatten()]
+        return objects(kind.names, members, len(array)).set(pl.Series(array.is_null()), None)
+    if pa.types.is_map(kind):
+        pairs = array.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+        keys, values = (json_of(side, depth + 1) for side in pairs.flatten().flatten())
+        return maps(pl.Series(pairs.value_lengths()), keys, values)
+    return lists(pl.Series(array.value_lengths()), json_of(array.flatten(), depth + 1))
+
+
+def checked_json(texts: pl.Series) -> pl.Series:
+    """Writers label text as JSON without looking at it. Raises `msgspec.DecodeError`."""
+    check_syntax(texts.drop_nulls().to_list())
+    return texts
+
+
+def objects(names: Sequence[str], members: Sequence[pl.Series], height: int) -> pl.Series:
+    if not names:
+        return pl.repeat("{}", height, eager=True)
+    pairs = [
+        key + ":" + member.fill_null("null") for key, member in zip(quoted(pl.Series(names)), members, strict=True)
+    ]
+    return "{" + pl.select(pl.concat_str(pairs, separator=",")).to_series() + "}"
+
+
+def maps(lengths: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:
+    keys = keys.zip_with(keys.str.starts_with('"'), quoted(keys))  # JSON has only text keys.
+    return "{" + _joined(lengths, keys + ":" + values.fill_null("null")) + "}"
+
+
+def lists(lengths: pl.Series, items: pl.Series) -> pl.Series:
+    return "[" + _joined(lengths, items.fill_null("null")) + "]"
+
+
+def quoted(texts: pl.Series) -> pl.Series:
+    encoded = texts.to_frame("").to_struct().struct.json_encode()
+    return encoded.str.slice(len('{"":')).str.head(-1).set(texts.is_null(), None)
+
+
+def offsets_of(lengths: pl.Series) -> pa.Array:
+    return pl.Series([0]).append(lengths.cast(pl.Int64).fill_null(0)).cum_sum().to_arrow()
+
+
+def _joined(lengths: pl.Series, items: pl.Series) -> pl.Series:
+    grouped = pl.Series(pa.LargeListArray.from_arrays(offsets_of(lengths), items.to_arrow()))
+    return grouped.list.join(",").set(lengths.is_null(), None)
+
+
+def _scalars(array: pa.Array) -> pl.Series:
+    kind, text = array.type, text_of(array)
+    if pa.types.is_floating(kind):  # JSON has no number for NaN or infinity, and null would hide them.
+        return text.replace({"NaN": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'})
+    is_bare = pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_boolean(kind)
+    return text if is_bare else quoted(text)

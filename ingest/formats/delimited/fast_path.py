@@ -1,0 +1,274 @@
+"""Splits large blocks of delimited text with Polars, and proves with NumPy that `grammar` would agree.
+
+Polars reads only the strict quoting of RFC 4180 faithfully, so rows with other quoting are rewritten first.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ingest.formats.delimited.dialect import Dialect
+from ingest.formats.delimited.grammar import fault_of, grammar_of
+from ingest.layout import Grid
+from ingest.problems import Problem
+
+Positions = NDArray[np.intp]
+LF, CR, SPACE, EQUALS = b"\n\r ="
+NOWHERE: Positions = np.empty(0, np.intp)
+
+
+class Punctuation:
+    """Where the quotes and line ends are, in text whose first line has no quote and whose last has a line feed."""
+
+    def __init__(self, data: bytes, dialect: Dialect) -> None:
+        self.data, self.dialect = data, dialect
+        self.bytes = np.frombuffer(data, np.uint8)
+        self.delimiter = ord(dialect.plain_delimiter)
+        self.quote = ord(dialect.plain_quote or "\n")
+        self.quotes = self.find(self.quote) if dialect.quote else NOWHERE
+        self.before, self.after = self.bytes[self.quotes - 1], self.bytes[self.quotes + 1]
+
+    def find(self, byte: int) -> Positions:
+        return np.flatnonzero(self.bytes == byte) if byte in self.data else NOWHERE
+
+    def unquoted(self, positions: Positions) -> Positions:
+        is_outside: NDArray[np.bool_] = self.quotes.searchsorted(positions) & 1 == 0
+        return positions[is_outside]
+
+    def is_edge(self, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
+        edge: NDArray[np.bool_] = (values == self.delimiter) | (values == LF) | (values == CR)
+        return edge
+
+    @cached_property
+    def returns(self) -> Positions:
+        return self.find(CR)
+
+    @cached_property
+    def lone_returns(self) -> Positions:
+        lone: Positions = self.returns[self.bytes[self.returns + 1] != LF]
+        return lone
+
+    @cached_property
+    def line_ends(self) -> Positions:
+        feeds = self.find(LF)
+        return np.sort(np.concatenate([feeds, self.lone_returns])) if len(self.lone_returns) else feeds
+
+    @property
+    def line_count(self) -> int:
+        return int(np.count_nonzero(self.bytes == LF)) + len(self.lone_returns)
+
+    @cached_property
+    def prefixed(self) -> NDArray[np.bool_]:
+        """For each quote, whether only an equals sign or one space stands between it and the start of a cell."""
+        found: NDArray[np.bool_] = ((self.before == EQUALS) | (self.before == SPACE)) & (self.before != self.delimiter)
+        found[found] = self.is_edge(self.bytes[self.quotes[found] - 2])
+        return found
+
+    @cached_property
+    def can_open(self) -> NDArray[np.bool_]:
+        can: NDArray[np.bool_] = self.is_edge(self.before) | (self.before == self.quote) | self.prefixed
+        can[-1:] = False
+        if not self.dialect.multiline:
+            can[:-1] &= np.diff(np.searchsorted(self.line_ends, self.quotes)) == 0
+        return can
+
+    def fitting(self, parity: int) -> NDArray[np.bool_]:
+        """For each quote, whether it keeps to the strict form, if those of this parity are the opening ones."""
+        fits: NDArray[np.bool_] = self.is_edge(self.after) | (self.after == self.quote)
+        fits[parity::2] = self.can_open[parity::2]
+        return fits
+
+    @cached_property
+    def suspect_closing_quotes(self) -> Positions:
+        """The numbers of the quotes that may be marks, on a later line than the quote before but a like one."""
+        lines = self.line_ends.searchsorted(self.quotes)
+        found = np.flatnonzero((np.diff(lines) > 0) & self.may_be_inch_or_ditto[1:]) + 1
+        if not len(found):
+            return found
+        cuts = self.find(self.delimiter)
+        counts = np.diff(cuts[self.bytes[cuts + 1] != SPACE].searchsorted(self.line_ends), prepend=0)
+        alike: Positions = found[(counts[lines[found]] == counts[lines[found - 1]]) & (counts[lines[found]] > 0)]
+        return alike
+
+    @cached_property
+    def may_be_inch_or_ditto(self) -> NDArray[np.bool_]:
+        """For each quote, whether it follows a digit as inches do, or fills a cell as ditto does."""
+        ditto = self.is_edge(self.before) & self.is_edge(self.after)
+        found: NDArray[np.bool_] = ((self.before >= ord("0")) & (self.before <= ord("9"))) | ditto
+        return found
+
+    def doubted(self, parity: int) -> Positions:
+        """The numbers of the quotes whose rows only the tolerant reader can judge."""
+        fits = self.fitting(parity)
+        fits[self.suspect_closing_quotes[self.suspect_closing_quotes & 1 != parity]] = False
+        return np.flatnonzero(~fits)
+
+
+def split_quickly(data: bytes, dialect: Dialect, width: int) -> Grid:
+    # A first line of our own sets the width, and keeps Polars from taking the data for a compressed file.
+    header = dialect.plain_delimiter.join("A" if dialect.plain_delimiter != "A" else "B" for _ in range(width))
+    punctuation = Punctuation(b"".join([header.encode(), b"\n", data, b"" if data.endswith(b"\n") else b"\n"]), dialect)
+    if not punctuation.fitting(0).all():
+        return _grid(punctuation, width, requoting=True)
+    grid = _grid(punctuation, width, requoting=False)
+    spans_lines = punctuation.may_be_inch_or_ditto[1::2].any() and punctuation.line_count > grid.frame.height + 1
+    return _grid(punctuation, width, requoting=True) if spans_lines and len(punctuation.doubted(0)) else grid
+
+
+def _grid(punctuation: Punctuation, width: int, *, requoting: bool) -> Grid:
+    dialect = punctuation.dialect
+    rows = written = RowBounds(punctuation)
+    faults: dict[int, Problem] = {}
+    originals: dict[int, bytes] = {}
+    if requoting:
+        requoted = requote(punctuation, width)
+        rows = written = RowBounds(Punctuation(requoted.data, dialect))
+        faults = {rows.index(start): fault for start, fault in requoted.faults.items()}
+        originals = {rows.index(start): text for start, text in requoted.originals.items()}
+    if (tidy := strip_padding(rows.punctuation)) is not rows.punctuation.data:
+        rows = RowBounds(Punctuation(tidy, dialect))
+
+    def text(index: int) -> str:
+        return (originals.get(index) or written.text(index)).decode()
+
+    frame = _read(rows.punctuation, width, ragged=False)
+    if frame is not None and _has_no_short_row(frame, rows.punctuation):
+        return Grid(frame, faults, None, text)
+    if frame is None:
+        frame = _read(rows.punctuation, width, ragged=True)
+        assert frame is not None
+        grammar = grammar_of(dialect)
+        for index in rows.overlong(width).tolist():
+            if index not in faults and (fault := fault_of(grammar.record(rows.text(index), 0), width)):
+                faults[index] = fault
+    return Grid(frame, faults, pl.Series(rows.lengths), text)
+
+
+def _read(punctuation: Punctuation, width: int, *, ragged: bool) -> pl.DataFrame | None:
+    """None if a row is too long."""
+    has_empty_quotes = bool((punctuation.after[::2] == punctuation.quote).any())
+    if ragged:
+        punctuation.data.decode()  # Polars does not look at the cells that it cuts off.
+    try:
+        frame = pl.read_csv(
+            punctuation.data,
+            has_header=False,
+            schema=dict.fromkeys(map(str, range(width)), pl.String),
+            separator=chr(punctuation.delimiter),
+            quote_char=chr(punctuation.quote) if len(punctuation.quotes) else None,
+            null_values=[""] if has_empty_quotes else None,
+            truncate_ragged_lines=ragged,
+        )
+    except pl.exceptions.ComputeError:
+        if ragged:
+            raise
+        return None
+    return frame.slice(1)
+
+
+def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
+    """Polars fills up short rows without a word. There are none if the cells account for every byte."""
+    if not frame.to_series(-1).has_nulls():
+        return True
+    text = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
+    quotes = len(punctuation.quotes) - np.count_nonzero(punctuation.after[1::2] == punctuation.quote)
+    separators = (frame.height + 2) * frame.width + len(punctuation.unquoted(punctuation.returns))
+    return bool(text + quotes + separators == len(punctuation.data))
+
+
+class RowBounds:
+    """The rows of strictly quoted text after its first line. Nothing is measured until it is asked for."""
+
+    def __init__(self, punctuation: Punctuation) -> None:
+        self.punctuation = punctuation
+
+    @cached_property
+    def _ends(self) -> Positions:
+        return self.punctuation.unquoted(self.punctuation.line_ends)
+
+    def index(self, start: int) -> int:
+        return int(self._ends.searchsorted(start)) - 1
+
+    def text(self, index: int) -> bytes:
+        return self.punctuation.data[self._ends[index] + 1 : self._ends[index + 1] + 1]
+
+    @cached_property
+    def _delimiters(self) -> Positions:
+        found, quotes = self.punctuation.find(self.punctuation.delimiter), self.punctuation.quotes
+        # Cheaper than a search for each delimiter, since there are fewer quotes.
+        runs = np.diff(found.searchsorted(quotes), prepend=0, append=len(found))
+        outside: Positions = found[np.repeat(np.arange(len(runs)) & 1 == 0, runs)]
+        return outside
+
+    @cached_property
+    def _first_delimiters(self) -> Positions:
+        return self._delimiters.searchsorted(self._ends)
+
+    @cached_property
+    def lengths(self) -> Positions:
+        return np.diff(self._first_delimiters) + 1
+
+    def overlong(self, width: int) -> Positions:
+        """The rows with more than delimiters after their last column."""
+        long = np.flatnonzero(self.lengths > width)
+        ends = self._ends[long + 1]
+        ends -= self.punctuation.bytes[ends - 1] == CR
+        rest = ends - self._delimiters[self._first_delimiters[long] + width - 1]
+        found: Positions = long[rest > self.lengths[long] - width]
+        return found
+
+
+@dataclass(frozen=True)
+class Requoted:
+    data: bytes
+    faults: dict[int, Problem]
+    originals: dict[int, bytes]
+    """Both by where the row now starts."""
+
+
+def requote(punctuation: Punctuation, width: int) -> Requoted:
+    """Send only the rows with a misplaced quote through the tolerant reader, and write them again strictly."""
+    grammar, data, quotes = grammar_of(punctuation.dialect), punctuation.data, punctuation.quotes
+    doubted = (punctuation.doubted(0), punctuation.doubted(1))
+    # For each parity, the starts of lines that are then outside quotes.
+    parities = np.searchsorted(quotes, punctuation.line_ends) & 1
+    starts = [punctuation.line_ends[parities == parity] + 1 for parity in (0, 1)]
+    out, done = bytearray(), 0
+    faults, originals = {}, {}
+    while True:
+        first = int(quotes.searchsorted(done))
+        wrong, rows = doubted[first & 1], starts[first & 1]
+        if (number := wrong.searchsorted(first)) == len(wrong):
+            break
+        start = int(rows[rows.searchsorted(quotes[wrong[number]], "right") - 1])
+        record = grammar.record(data, start)
+        out += data[done:start]
+        if fault := fault_of(record, width):
+            faults[len(out)] = fault
+        originals[len(out)] = data[start : record.end]
+        out += _quoted_row([""] * min(width, record.end - start) if fault else record.cells or [], punctuation.dialect)
+        done = record.end
+    return Requoted(bytes(out + data[done:]), faults, originals)
+
+
+def _quoted_row(cells: list[str], dialect: Dialect) -> bytes:
+    quote = dialect.plain_quote
+    quoted = (quote + cell.replace(quote, quote * 2) + quote for cell in cells)
+    return dialect.plain_delimiter.join(quoted).encode() + b"\n"
+
+
+def strip_padding(punctuation: Punctuation) -> bytes:
+    """Strictly quoted text without what stands before a cell's value, and with a line feed after each row."""
+    ends = punctuation.unquoted(punctuation.lone_returns)
+    extra = punctuation.quotes[::2][punctuation.prefixed[::2]] - 1
+    if punctuation.dialect.padded:
+        after = punctuation.unquoted(punctuation.find(punctuation.delimiter)) + 1
+        extra = np.concatenate([extra, after[punctuation.bytes[after] == SPACE]])
+    if not len(ends) and not len(extra):
+        return punctuation.data
+    copy = punctuation.bytes.copy()
+    copy[ends] = LF
+    return np.delete(copy, extra).tobytes()

@@ -1,0 +1,132 @@
+"""Defines what every row of delimited text means, one row at a time, however broken its quotes are.
+
+This is the tolerant reader. It works on the plain form (see `Dialect`), and `fast_path` must give the same cells.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ingest.formats.delimited.dialect import Dialect
+from ingest.problems import Problem, Refusal
+
+_LONGEST_TANGLE = 200
+LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
+
+UNCLOSED = Problem(
+    "unclosed-quote",
+    "A quote is opened and never properly closed.",
+    "Mend the row's quotes, or change the quote or the escape character.",
+)
+SURPLUS = Problem(
+    "surplus-cells",
+    "The row has more cells than the table has columns.",
+    "Put quotes around a cell that holds the delimiter, or add the missing header.",
+)
+
+
+class ParsedRow(NamedTuple):
+    start: int
+    end: int
+    """Past its line end."""
+    cells: list[str] | None
+    """None if a quote is never closed."""
+    doubtful: bool = False
+    """Quotes inside a quoted cell were not escaped, so the cells count only if there is one for each column."""
+
+
+class Grammar:
+    """A row whose quoted cells all close properly may span lines. Any other row is one line, and so harms no other."""
+
+    def __init__(self, delimiter: str, quote: str, multiline: bool, padded: bool) -> None:
+        self._delimiter, self._quote, self._padded = delimiter, quote, padded
+        self.quote = quote.encode()
+        d, q = re.escape(delimiter), re.escape(quote or '"')
+        space = "" if delimiter == " " else " *+"
+        opening = f"(?:={q}|{space}{q})"  # Spreadsheets keep the zeros of ="007".
+        inside = f"(?:[^{q}]++|{q}{q})*+" if multiline else rf"(?:[^{q}\r\n]++|{q}{q})*+"
+        closing = rf"{q}{space}(?=[{d}\r\n]|\Z)"
+        bare = rf"(?!{opening})[^{d}\r\n]*+"
+        cell = f"(?:{opening}{inside}{closing}|{bare})"
+        self._whole_row = re.compile(rf"({cell}(?:{d}{cell})*+)(?:\r\n?|\n|\Z)".encode())
+        self.open_row = re.compile(rf"(?:{cell}{d})*+{opening}{inside}\Z".encode())
+        self.quoted_rest = re.compile(rf"{inside}(?:{closing}|\Z)".encode())
+        lines = rf"[^{q}\r\n]*+[\r\n][^{q}]*+"
+        to_inch_mark = rf"{q}[^\W\d]{lines}(?<=\d)"
+        to_ditto_mark = rf"(?<={d}){q}(?=[{d}\r\n]){lines}(?<={d})|\A{q}(?={d}){lines}(?<=[\r\n])"
+        self._runs_on = re.compile(rf"(?:{to_inch_mark}|{to_ditto_mark}){q}(?!{q})".encode())
+        one_line = rf"(?:{opening}(?:[^{q}\r\n]++|{q}{q})*+{closing}|{bare})"
+        self._tangle = re.compile(f"(?:(?:{one_line}{d})*+{cell}{d}){{{_LONGEST_TANGLE}}}".encode())
+        self._cut = re.compile(f"{d}(?! )".encode())
+        self._cell = re.compile(f"{d}(?:{opening}({inside}){closing}|({bare}))")
+        begins_with_quotation = f"{opening}[^{d}{q}]*+{q}(?!{q})[^{d}]*+(?<!{q})"
+        self._loose_cell = re.compile(
+            f"{d}(?:{opening}({inside}){closing}|({bare}|{begins_with_quotation})|{opening}(.*?){closing})"
+        )
+
+    def records(self, data: bytes, start: int = 0) -> Iterator[ParsedRow]:
+        while start < len(data):
+            record = self.record(data, start)
+            start = record.end
+            yield record
+
+    def record(self, data: bytes, start: int) -> ParsedRow:
+        line = LINE.match(data, start)
+        assert line
+        if not self.quote or self.quote not in line[1]:
+            text = line[1].decode()
+            text = text.replace(self._delimiter + " ", self._delimiter) if self._padded else text
+            return ParsedRow(start, line.end(), text.split(self._delimiter))
+        if row := self.whole_row(data, start):
+            return ParsedRow(start, row.end(), self._cells(self._cell.findall(self._delimiter + row[1].decode())))
+        return ParsedRow(start, line.end(), self._loose_cells(self._delimiter + line[1].decode()), doubtful=True)
+
+    def whole_row(self, data: bytes, start: int) -> re.Match[bytes] | None:
+        row = self._whole_row.match(data, start)
+        if not row and self._tangle.match(data, start):
+            # Each of its lines would be followed to the same dead end, which takes quadratic time.
+            message = "Quotes run on from line to line, over hundreds of lines, and never close."
+            raise Refusal(
+                Problem("tangled-quotes", message, "Mend them, or read each line as a row.", setting="multiline")
+            )
+        return None if row and self._swallows_rows(row[1]) else row
+
+    def _swallows_rows(self, text: bytes) -> bool:
+        """Whether a quote has run on to an inch or ditto mark in a later row: each line is then a row by itself."""
+        lines = text.splitlines()
+        if len(lines) < 2 or not self._runs_on.search(text):
+            return False
+        [count, *others] = {len(self._cut.findall(line)) for line in lines if line}
+        return not others and count * len(lines) > 2
+
+    def _cells(self, found: list[tuple[str, str]]) -> list[str]:
+        quote, doubled = self._quote, self._quote * 2
+        if self._padded:
+            found[1:] = [(quoted, bare.removeprefix(" ")) for quoted, bare in found[1:]]
+        return [bare or quoted.replace(doubled, quote) for quoted, bare in found]
+
+    def _loose_cells(self, line: str) -> list[str] | None:
+        if "\\" + self._quote in line:
+            return None  # To keep the backslash of an escape would change the text.
+        found, position = [], 0
+        while cell := self._loose_cell.match(line, position):
+            found.append((cell[1] or "", cell[2] or cell[3] or ""))
+            position = cell.end()
+        return self._cells(found) if position == len(line) else None
+
+
+_grammar = lru_cache(maxsize=64)(Grammar)
+
+
+def grammar_of(dialect: Dialect) -> Grammar:
+    return _grammar(dialect.plain_delimiter, dialect.plain_quote, dialect.multiline, dialect.padded)
+
+
+def fault_of(record: ParsedRow, width: int) -> Problem | None:
+    cells = record.cells
+    if cells is None or (record.doubtful and len(cells) < width):
+        return UNCLOSED
+    if len(cells) > width and "".join(cells[width:]).strip():
+        return UNCLOSED if record.doubtful else SURPLUS
+    return None

@@ -1,0 +1,88 @@
+"""A sheet's cells as text in the plain spelling."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from types import NoneType
+from typing import Any
+
+import msgspec
+import polars as pl
+from python_calamine import CellError
+
+LEAP_DAY = 60
+"""Excel shows this day as 29 February 1900, which never was. calamine gives it as the 28th."""
+_EXACT_WHOLE = 2**53
+_POSITIONAL = (1e-20, 1e18)
+
+
+def texts_of(values: Sequence[Any], kinds: set[type]) -> pl.Series:
+    """`kinds` are the types of the values. An error is null."""
+    present = kinds - {NoneType}
+    if len(present) == 1 and CellError not in present:
+        return _FORMATTERS[present.pop()](values)
+    texts = pl.repeat(None, len(values), dtype=pl.String, eager=True)
+    for kind in present - {CellError}:
+        places = places_of(kind, values)
+        texts.scatter(places, _FORMATTERS[kind]([values[place] for place in places]))
+    return texts
+
+
+def places_of(kind: type, values: Sequence[Any]) -> list[int]:
+    return [place for place, value in enumerate(values) if type(value) is kind]
+
+
+def duration_text(span: timedelta) -> str:
+    seconds, fraction = divmod(abs(span), timedelta(seconds=1))
+    clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{fraction.microseconds:06}"
+    return "-" * (span < timedelta()) + clock.removesuffix(".000000")
+
+
+def leap_day_text(span: timedelta) -> str:
+    return f"1900-02-29T{duration_text(span - timedelta(LEAP_DAY))}".removesuffix("T00:00:00")
+
+
+def from_days(format_cells: Callable[[timedelta], str], stored: pl.Series) -> pl.Series:
+    def text(days: str) -> str:
+        with suppress(OverflowError, ValueError):
+            return format_cells(timedelta(milliseconds=round(float(days) * 86_400_000)))
+        return days
+
+    return pl.Series([text(days) for days in stored], dtype=pl.String)
+
+
+def _numbers(values: Sequence[float | None]) -> pl.Series:
+    numbers = pl.Series(values, dtype=pl.Float64)
+    whole = (numbers == numbers.floor()) & (numbers.abs() < _EXACT_WHOLE)
+    integers = numbers.cast(pl.Int64, strict=False).cast(pl.String)
+    if whole.all():
+        return integers
+    texts = integers.zip_with(whole, numbers.cast(pl.String).str.strip_suffix(".0"))
+    places = texts.str.contains("e", literal=True).arg_true()
+    return texts.scatter(places, _strings([_extreme(number) for number in numbers.gather(places)]))
+
+
+def _extreme(number: float) -> str:
+    least, most = _POSITIONAL
+    return f"{Decimal(repr(number)).normalize():f}" if least <= abs(number) < most else repr(number)
+
+
+def _strings(values: Sequence[str | None]) -> pl.Series:
+    return pl.Series(values, dtype=pl.String)
+
+
+def _moments(values: Sequence[date | time | None]) -> pl.Series:
+    return _strings(msgspec.to_builtins(values))  # As `isoformat` gives them, at ten times the speed.
+
+
+_FORMATTERS: dict[type, Callable[[Sequence[Any]], pl.Series]] = {
+    str: lambda values: _strings(values).replace("", None),
+    float: _numbers,
+    int: lambda values: pl.Series(values, dtype=pl.Int64).cast(pl.String),
+    bool: lambda values: pl.Series(values, dtype=pl.Boolean).cast(pl.String),
+    date: _moments,
+    datetime: _moments,
+    time: _moments,
+    timedelta: lambda values: _strings([None if span is None else duration_text(span) for span in values]),
+}

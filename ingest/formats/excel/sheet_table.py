@@ -1,0 +1,103 @@
+"""From a sheet to blocks of the table in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Self
+
+import polars as pl
+
+from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice
+from ingest.formats.excel.sheet import ERROR, HIDDEN, OTHER_CURRENCY, UNSAVED, Sheet
+from ingest.layout import TAIL_ROWS, Grid, Layout, find_layout
+from ingest.options import DEFAULT_SAMPLE_ROWS, Options
+from ingest.problems import Problem
+
+_BLOCK_CELLS = 1_000_000
+_LAYOUT_ROWS = 200
+
+_NOTICES = {
+    ERROR: Problem("error-cells", "Cells with an error such as #DIV/0! are NULL.", "Mend their formulas to keep them."),
+    UNSAVED: Problem(
+        "unsaved-formulas", "Formulas with no saved value are NULL.", "Open the workbook and save it to work them out."
+    ),
+    HIDDEN: Problem(
+        "hidden-rows", "Rows that are hidden or filtered out are read too.", "Delete any that you do not want."
+    ),
+    OTHER_CURRENCY: Problem(
+        "mixed-currencies",
+        "Some amounts are formatted in another currency than the first. Only their numbers are read.",
+        "Give the currency a column of its own.",
+    ),
+}
+_NEGATIVE_DATE = Problem(
+    "negative-date",
+    "A day before the workbook's calendar begins, or a negative time, cannot be read from xls or xlsb.",
+    "Save the workbook as xlsx.",
+)
+
+
+@dataclass(frozen=True)
+class SheetTable:
+    layout: Layout
+    sample_height: int
+    notices: tuple[Notice, ...]
+    """About the workbook. They go with the first block."""
+
+    @classmethod
+    def of(cls, sheet: Sheet, options: Options, *, notices: tuple[Notice, ...]) -> Self:
+        frame = sheet.frame
+        filled = _filled_rows(frame)
+        filled = filled.filter(filled >= (options.skip_rows or 0))
+        fitting = SAMPLE_BYTES * len(filled) // max(int(frame.estimated_size()), 1)
+        rows = max(min((options.sample_rows or DEFAULT_SAMPLE_ROWS) + 1, fitting), _LAYOUT_ROWS)
+        height = filled[rows - 1] + 1 if rows + TAIL_ROWS < len(filled) else frame.height
+        layout = find_layout(Grid(frame.head(height)), options)
+        return cls(layout, height, notices)
+
+    def sample(self, sheet: Sheet, *, whole: bool) -> Cells:
+        return self._cells(sheet, 0, self.sample_height, last=whole and self.sample_height == sheet.height)
+
+    def blocks(self, sheet: Sheet) -> Iterator[Block]:
+        """The last has the table's tail, and any second table whole."""
+        grid = Grid(sheet.frame)
+        end = self.layout.end(grid, grid.empty_rows(), first=True)
+        tail = _filled_rows(grid.frame[:end]).tail(TAIL_ROWS)
+        step = max(_BLOCK_CELLS // max(len(sheet.columns), 1), 1)
+        cuts = range(max(step, self.sample_height), tail[0] + 1 if len(tail) else 0, step)
+        for start, stop in pairwise([0, *cuts, sheet.height]):
+            yield Block(
+                partial(self._cells, sheet, start, stop, last=stop == sheet.height), stop / max(sheet.height, 1)
+            )
+
+    def _cells(self, sheet: Sheet, start: int, stop: int, *, last: bool) -> Cells:
+        frame = sheet.frame
+        earlier = [Grid(frame.head(start))] if start else []
+        faults = {
+            row - start: replace(_NEGATIVE_DATE, column=self.layout.field(position).header)
+            for row, position in sheet.negative_dates.items()
+            if start <= row < stop
+        }
+        cells = self.layout.cells(Grid(frame[start:stop], faults), first=not start, last=last, earlier=earlier.copy)
+        rows = cells.row_numbers() + start - 1
+        first_row = rows[0] if len(rows) else start
+        keys = {field.key for field in cells.columns}
+        numbers = {
+            self.layout.field(position).key for position, row in sheet.last_fractions.items() if row >= first_row
+        }
+        # A row of nothing but errors is empty, and may lie past the last value.
+        in_block = pl.col("row").is_between(start, 2**62 if last else stop, closed="left")
+        marks = sheet.marks.filter(in_block, (pl.col("mark") != HIDDEN) | pl.col("row").is_in(rows.implode()))
+        notices = (*(() if start else self.notices), *cells.notices, *self._notices(marks, start))
+        return replace(cells, numbers=frozenset(numbers & keys), notices=notices)
+
+    def _notices(self, marks: pl.DataFrame, start: int) -> Iterator[Notice]:
+        counted = marks.group_by("mark", "column").agg(pl.min("row"), pl.len()).sort("row", "column", "mark")
+        for mark, position, row, count in counted.iter_rows():
+            column = None if position is None else self.layout.field(position).header
+            yield Notice(replace(_NOTICES[mark], row=row - start + 1, column=column), count)
+
+
+def _filled_rows(frame: pl.DataFrame) -> pl.Series:
+    return frame.select(pl.any_horizontal(False, pl.all().is_not_null())).to_series().arg_true().cast(pl.Int64)

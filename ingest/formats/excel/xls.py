@@ -1,0 +1,65 @@
+"""xls and xlsb, which are read a second time, without their number formats, for what calamine leaves out."""
+
+import re
+from io import BytesIO
+from zipfile import ZipFile
+
+import polars as pl
+
+from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
+from ingest.formats.excel.sheet import Sheet
+from ingest.formats.excel.workbook import Workbook
+from ingest.formats.unpacking import ZIP
+
+# The XF records of an xls stand in a row: type, length, font, number format, and 16 more bytes (12 before Excel 97).
+_STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){2,}|(?:\xe0\x00\x10\x00.{16}){2,}", re.DOTALL)
+_DAY_BEFORE_LEAP_DAY = "1900-02-28"
+_LONGEST_DURATION = 1000
+"""In days. A value of years is a date."""
+
+
+class Xls(Workbook):
+    def read(self, name: str) -> Sheet:
+        sheet = super().read(name)
+        leap_days = {
+            position
+            for position, cells in enumerate(sheet.columns)
+            if cells.str.starts_with(_DAY_BEFORE_LEAP_DAY).any()
+        }
+        if sheet.times or leap_days:
+            stored = Workbook(_unformatted(self.data), self.size).read(name)
+            for position in {*sheet.times, *leap_days}:
+                _restore_times(sheet, position, stored.columns[position])
+        return sheet
+
+
+def _restore_times(sheet: Sheet, position: int, stored: pl.Series) -> None:
+    cells, days = sheet.columns[position], stored.cast(pl.Float64, strict=False)
+    dated = cells.str.contains(r"^\d{4}-\d\d-\d\d") & days.is_not_null()
+    if position in sheet.times:
+        # calamine gives any date or time below 1 as a time of day: 1 June 1850 as midnight, and -6:00 as 18:00.
+        rows = pl.Series(sheet.times[position])
+        lost = rows.filter(~(days.gather(rows) >= 0).fill_null(False))
+        cells.scatter(lost, stored.gather(lost))
+        sheet.negative_dates |= dict.fromkeys(lost, position)
+    if position in sheet.times and (days.filter(dated) < _LONGEST_DURATION).all():
+        wrong, format_cells = dated, duration_text  # Among times of day, noon on 1 January 1900 is 36 hours.
+    else:
+        wrong, format_cells = dated & cells.str.starts_with(_DAY_BEFORE_LEAP_DAY) & (days >= LEAP_DAY), leap_day_text
+    cells.scatter(wrong.arg_true(), from_days(format_cells, stored.filter(wrong)))
+
+
+def _unformatted(data: bytes) -> bytes:
+    if not data.startswith(ZIP):
+        return _STYLES.sub(_as_general, data)
+    copy = BytesIO()
+    with ZipFile(BytesIO(data)) as archive, ZipFile(copy, "w") as plain:
+        for name in archive.namelist():
+            if not name.lower().endswith("styles.bin"):
+                plain.writestr(name, archive.read(name))
+    return copy.getvalue()
+
+
+def _as_general(styles: re.Match[bytes]) -> bytes:
+    records, size = styles[0], 4 + styles[0][2]
+    return b"".join(records[at : at + 6] + b"\0\0" + records[at + 8 : at + size] for at in range(0, len(records), size))

@@ -1,0 +1,174 @@
+"""Finds what an xlsx sheet's XML says and calamine does not: hidden rows, unsaved formulas and altered values."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Self
+from xml.etree.ElementTree import Element
+
+import numpy as np
+import polars as pl
+
+from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
+from ingest.formats.excel.sheet import HIDDEN, OTHER_CURRENCY, UNSAVED, Sheet
+from ingest.formats.excel.xlsx_markup import as_series, column_of
+
+_BUILT_IN = {str(each): "d" for each in (14, 15, 16, 17, 22)} | {str(each): "h" for each in (18, 19, 20, 21, 45, 47)}
+_ZERO_PADDED = re.compile(r"0[0 -]{0,40}0")
+_CURRENCY = re.compile(r"\[\$([^\]-]+)|([$£¥\u20a0-\u20c0])")
+_UNSEEN = re.compile(r"\[\$-[^\]]*\]|_.")  # A locale, or a gap as wide as the next character.
+_DECORATION = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general', re.IGNORECASE)
+
+_CELL = r'<c r="[A-Z]{1,3}[0-9]{1,9}"[^>]*'
+_FORMULA = r"<f(?: [^>]*)?(?:/>|>[^<]*</f>)\s*"
+_HIDDEN_ROW = r'<row r="[0-9]{1,9}"[^>]*\shidden="(?:1|true)"'
+_UNSAVED = rf"{_CELL}>\s*{_FORMULA}(?:<v ?/>|<v></v>)?\s*</c>"
+_WIDE_CELL = r'<c r="[A-Z]{2,3}[0-9]+"[^>]*>\s*<[fvi]'
+_MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
+
+Formatter = Callable[[pl.Series], pl.Series]
+
+
+@dataclass(frozen=True)
+class NumberFormats:
+    """Styles are named by their index, as cells refer to them."""
+
+    padded: dict[str, str]
+    """The pattern of each, such as `00000` or `000-00-0000`."""
+    dates: list[str]
+    clocks: list[str]
+    """Those that show a time without its day."""
+    currencies: dict[str, str]
+    """The symbol of each."""
+    epoch: datetime
+
+    @classmethod
+    def of(cls, styles: Element, book: Element) -> Self:
+        own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
+        codes = {**_BUILT_IN, **own}
+        padded, dates, clocks, currencies = {}, [], [], {}
+        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+            code = codes.get(style.get("numFmtId", ""), "").partition(";")[0]
+            letters = _DECORATION.sub("", code).lower()
+            if _ZERO_PADDED.fullmatch(pattern := re.sub(r'[\\"]|\[[^\]<>=]*\]', "", code)):
+                padded[str(index)] = pattern
+            elif re.search("[dy]|mmm", letters):
+                dates.append(str(index))
+            elif re.search("[hs]", letters):
+                clocks.append(str(index))
+            elif symbol := _CURRENCY.search(_UNSEEN.sub("", code)):
+                currencies[str(index)] = symbol[1] or symbol[2]
+        is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iterfind("{*}workbookPr"))
+        return cls(padded, dates, clocks, currencies, datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30))
+
+
+class SheetDetails:
+    def __init__(self, styles: NumberFormats) -> None:
+        self.height, self.width = 0, 1
+        """How far the cells with a value reach. The width is exact only beyond column Z."""
+        self._formatters = _formatters(styles)
+        self._patterns = [_HIDDEN_ROW, _UNSAVED, *self._formatters]
+        self._found: list[pl.Series] = []
+        self._currencies = styles.currencies if len(set(styles.currencies.values())) > 1 else {}
+        self._amounts: list[pl.Series] = []
+        self._merged: list[tuple[bytes, ...]] = []
+
+    def gather(self, piece: bytes) -> None:
+        markup = as_series(piece)
+        self._found.append(_matches(markup, "|".join(self._patterns)))
+        if self._currencies:
+            self._amounts.append(_matches(markup, rf'{_CELL}\ss="(?:{"|".join(self._currencies)})"[^>]*>\s*<[fv]'))
+        if letters := _matches(markup, _WIDE_CELL).str.slice(len('<c r="'), 3).unique().to_list():
+            self.width = max(self.width, *(column_of(each.rstrip("0123456789")) + 1 for each in letters))
+        last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"), 0)
+        if row := re.compile(rb'<row r="(\d+)').match(piece, piece.rfind(b"<row ", 0, last_value)):
+            self.height = max(self.height, int(row[1]))
+        self._merged += _MERGED.findall(piece)
+
+    def applied_to(self, sheet: Sheet) -> Sheet:
+        found = _with_positions(pl.concat(self._found))
+        markup = pl.col("markup").str
+        sheet.mark(HIDDEN, found.filter(markup.starts_with("<row")))
+        # A formula whose result is the empty text has been saved.
+        sheet.mark(UNSAVED, found.filter(markup.contains(_UNSAVED), ~markup.contains(r't="str".*<v')))
+        numbers = found.filter(~markup.contains(r'^[^>]*\st="[^n]'))
+        for pattern, format_cells in self._formatters.items():
+            cells = numbers.filter(markup.contains(pattern))
+            _overwrite(sheet, cells.with_columns(text=format_cells(cells["markup"].str.extract(r"<v>([^<]*)</v>$"))))
+        if self._amounts:
+            currency = markup.extract(r'\ss="(\d+)"').replace_strict(self._currencies)
+            amounts = _with_positions(pl.concat(self._amounts)).with_columns(currency=currency)
+            sheet.mark(OTHER_CURRENCY, amounts.filter(pl.col("currency") != pl.first("currency").over("column")))
+        _clear_covered(sheet, self._merged)
+        return sheet
+
+
+def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
+    """By the pattern of the cells, how to spell their stored value. Later ones win."""
+
+    def cells(value: str, among: Iterable[str] | None = None) -> str:
+        style = "" if among is None else rf'\ss="(?:{"|".join(among)})"[^>]*'
+        return rf"{_CELL}{style}>\s*(?:{_FORMULA})?<v>(?:{value})</v>"
+
+    def date_text(span: timedelta) -> str:
+        return (styles.epoch + span).isoformat().removesuffix("T00:00:00")
+
+    # Other programs than Excel store whole numbers with more digits than a double holds.
+    formatters: dict[str, Formatter] = {cells(r"-?[1-9][0-9]{15,}"): pl.Series.clone}
+    if styles.dates:  # calamine gives a day before the epoch as a time.
+        # 1 January 1904 is a day, whereas "0 January 1900" is what a time alone has.
+        early = r"-[^<]+|0(?:\.[0-9]+)?" if styles.epoch.year == 1904 else "-[^<]+"
+        formatters[cells(early, styles.dates)] = partial(from_days, date_text)
+    if styles.dates and styles.epoch.year != 1904:
+        formatters[cells(rf"{LEAP_DAY}(?:\.[0-9]+)?", styles.dates)] = partial(from_days, leap_day_text)
+    if styles.clocks:  # It gives 36 hours as noon on 1 January 1900. A value of years is a date with its time on show.
+        formatters[cells(r"-[^<]+|[1-9][0-9]{0,2}(?:\.[0-9]+)?", styles.clocks)] = partial(from_days, duration_text)
+    for pattern in dict.fromkeys(styles.padded.values()):
+        among = [style for style, each in styles.padded.items() if each == pattern]
+        formatters[cells(r"[0-9]+(?:\.0)?", among)] = partial(_padded, pattern)
+    return formatters
+
+
+def _padded(pattern: str, stored: pl.Series) -> pl.Series:
+    digits = stored.str.strip_suffix(".0").str.zfill(pattern.count("0"))
+    groups = "".join(rf"(\d{{{len(zeros)}}})" for zeros in re.findall("0+", pattern))
+    separated = "".join(f"${{{group}}}{gap}" for group, gap in enumerate(re.split("0+", pattern)[1:], 1))
+    return digits.str.replace(groups + "$", separated) if pattern.strip("0") else digits
+
+
+def _matches(markup: pl.Series, pattern: str) -> pl.Series:
+    found: pl.Series = markup.str.extract_all(pattern)[0]
+    return found
+
+
+def _with_positions(found: pl.Series) -> pl.DataFrame:
+    place = found.str.split('"').list.get(1)
+    letters = place.str.strip_chars_end("0123456789")
+    columns = {each: column_of(each) for each in letters.unique() if each}
+    return pl.DataFrame(
+        {
+            "markup": found,
+            "row": place.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64) - 1,
+            "column": letters.replace_strict(columns, default=None, return_dtype=pl.Int64),
+        }
+    )
+
+
+def _overwrite(sheet: Sheet, cells: pl.DataFrame) -> None:
+    for (position,), some in cells.group_by("column"):
+        sheet.columns[position] = sheet.columns[position].clone().scatter(some["row"], some["text"])
+
+
+def _clear_covered(sheet: Sheet, merged: list[tuple[bytes, ...]]) -> None:
+    """A merged range shows its first cell only, but some programs leave values under the others."""
+    if not merged or not sheet.columns:
+        return
+    covered = np.zeros((len(sheet.columns), sheet.height), bool)
+    for left, top, right, bottom in merged:
+        area = covered[column_of(left.decode()) : column_of(right.decode()) + 1, int(top) - 1 : int(bottom)]
+        area[:] = True
+        area[:1, :1] = False
+    for position in np.flatnonzero(covered.any(axis=1)):
+        sheet.columns[position] = sheet.columns[position].set(pl.Series(covered[position]), None)

@@ -1,0 +1,68 @@
+"""A sheet's XML in one regular form, which patterns can search at native speed.
+
+Parsing it a second time would take several times as long as the whole load. In that form no tag has a namespace
+prefix, and each row and cell begins with its place, as Excel writes it: `<row r="2"`, `<c r="B2"`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import polars as pl
+
+_ROOT = re.compile(rb"<([\w.-]+:)?worksheet\b")
+_IRREGULAR = r'<(?:c|row)(?:>|[\t\r\n]| [^r]| r[^=]| r=[^"])'
+_TAG = re.compile(rb"<(c|row)(?=[\s/>])([^<>]*)>")
+_PLACE = re.compile(rb'\sr="([A-Za-z]{0,3})(\d+)"')
+
+
+def pieces_of(markup: IO[bytes], size: int) -> Iterator[bytes]:
+    """Of about `size` bytes, each ending with a row."""
+    places, prefix, held = _CellAddresses(), None, [b""]
+    while read := markup.read(size):
+        if prefix is None:
+            prefix = ((root := _ROOT.search(read)) and root[1]) or b""
+        rows, end, rest = read.rpartition(b"</" + prefix + b"row>")
+        if end:
+            yield places.regularised(b"".join([*held, rows, end]), prefix)
+            held = []
+        held.append(rest)
+    yield places.regularised(b"".join(held), prefix or b"")
+
+
+def as_series(piece: bytes) -> pl.Series:
+    return pl.Series([piece.decode(errors="replace")])
+
+
+def column_of(letters: str) -> int:
+    return sum(26**place * (ord(letter) - ord("@")) for place, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _letters(column: int) -> bytes:
+    return b"" if column < 0 else _letters(column // 26 - 1) + bytes([ord("A") + column % 26])
+
+
+class _CellAddresses:
+    """A row or cell may leave out its place, and then follows the one before."""
+
+    def __init__(self) -> None:
+        self._row, self._column = 0, -1
+
+    def regularised(self, piece: bytes, prefix: bytes) -> bytes:
+        if prefix:
+            piece = piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+        if as_series(piece).str.contains(_IRREGULAR).item():
+            return _TAG.sub(self._with_address, piece)
+        if last := _PLACE.match(piece, piece.rfind(b"<row ") + len(b"<row")):
+            self._row = int(last[2])
+        return piece
+
+    def _with_address(self, tag: re.Match[bytes]) -> bytes:
+        attributes = tag[2].replace(b"'", b'"')
+        place = _PLACE.search(attributes)
+        if tag[1] == b"row":
+            self._row, self._column = int(place[2]) if place else self._row + 1, -1
+        else:
+            self._column = column_of(place[1].decode()) if place else self._column + 1
+        row = int(place[2]) if place else self._row
+        return b'<%b r="%b%d"%b>' % (tag[1], _letters(self._column), row, _PLACE.sub(b"", attributes))

@@ -1,5 +1,0 @@
-"""Files that declare their own types. They all come this way as Arrow arrays, so the mapping is written once."""
-
-from ingest.formats.native.reader import Batch, Batches, open_batches, reader_of, rows_per_block
-
-__all__ = ["Batch", "Batches", "open_batches", "reader_of", "rows_per_block"]

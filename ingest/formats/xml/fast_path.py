@@ -1,0 +1,73 @@
+"""Rows of a known form need no tree: text that fits the form is well formed, so the parser is spared it.
+
+The parser still gets the first row of each stretch, which proves that the stretch stands between rows and not in a
+comment, say. It gets the last row too, which makes it let go of the first.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ingest.formats.content import Content
+from ingest.formats.xml.fields import Member
+from ingest.formats.xml.parsing import Element
+from ingest.formats.xml.row_pattern import RowPattern
+
+_DECLARATION = rb"""<\?xml\s+version\s*=\s*\S+?(?:\s+encoding\s*=\s*.utf-8.)?(?:\s+standalone[^>]*?)?\s*\?>"""
+_IS_UTF8 = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:%s|<[^?\0])" % _DECLARATION, re.IGNORECASE)
+_HEAD_BYTES = 200
+
+
+class FastPath:
+    def __init__(self, content: Content) -> None:
+        self._is_utf8 = bool(_IS_UTF8.match(content.head(_HEAD_BYTES)))
+        self._after: tuple[Element, RowPattern] | None = None
+        self.bypassed: dict[Member, Sequence[str]] = {}
+        """The cells of the rows that were left out of the last piece. They follow those that the tree gives."""
+
+    @property
+    def is_active(self) -> bool:
+        return self._after is not None
+
+    def follow(self, parent: Element | None, row_pattern: RowPattern | None) -> None:
+        """Note the form of the latest rows. A DTD could change what the same text means."""
+        self._after = None
+        if self._is_utf8 and row_pattern and parent is not None and not _has_dtd(parent):
+            self._after = parent, row_pattern
+
+    def pieces(self, data: bytes) -> Iterator[bytes]:
+        """What the parser is to have of `data`. Each piece is in the tree before the next is asked for."""
+        if not self._after or not (starts := _outer_starts(data, self._after[1].opening)):
+            yield data
+            return
+        (parent, row_pattern), (first, second, last, end) = self._after, starts
+        if not (columns := row_pattern.written_columns(data[first:end])):
+            yield data
+            return
+        yield data[:first]
+        before = _last_child(parent)
+        yield data[first:second]
+        if _last_child(parent) in (before, None):
+            yield data[second:]
+            return
+        self.bypassed = {member: cells[1:-1] for member, cells in columns.items()}
+        yield b"\n" * data.count(b"\n", second, last) + data[last:end]  # Faults are still named by their line.
+        self.bypassed = {}
+        yield data[end:]
+
+
+def _has_dtd(element: Element) -> bool:
+    return bool(element.getroottree().docinfo.doctype)  # type: ignore[attr-defined]
+
+
+def _last_child(parent: Element) -> Element | None:
+    return parent[-1] if len(parent) else None
+
+
+def _outer_starts(data: bytes, opening: bytes) -> list[int]:
+    """Where the first two rows seem to start, and the last two."""
+    forwards, backwards = re.compile(opening), re.compile(rb"(?s:.*)(%s)" % opening)
+    first = forwards.search(data)
+    second = first and forwards.search(data, first.end())
+    end = second and backwards.match(data, second.end())
+    last = second and end and backwards.match(data, second.end(), end.start(1))
+    return [first.start(), second.start(), last.start(1), end.start(1)] if first and second and last and end else []

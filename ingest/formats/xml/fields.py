@@ -1,0 +1,141 @@
+"""A row element as fields. What they are called, and which are arrays, depends on all the rows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, cast
+
+from ingest import limits
+from ingest.formats.xml.parsing import Element, local_name
+
+_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+NIL = _XSI + "nil"
+_NOT_DATA = frozenset({NIL, _XSI + "schemaLocation", _XSI + "noNamespaceSchemaLocation"})
+
+Member = str | tuple[str, str]
+"""A child's tag; or a plain child's tag and one of its attributes, where no tag stands for the element itself."""
+
+_OWN_TEXT = ("", "")
+
+
+class ElementFields:
+    """What is known of the elements at one place in a row."""
+
+    def __init__(self, prefix: str, attributes: bool, row: "ElementFields | None" = None, depth: int = 0) -> None:
+        self.prefix, self.attributes, self.depth = prefix, attributes, depth
+        self.row = row or self
+        self.names: dict[Member, str] = {}
+        self.repeating: set[str] = set()
+        self.revisions = 0
+        """On the row's shape: how often a row has changed the way that earlier ones are to be read."""
+        self._taken: set[str] = set()
+        self._children: dict[str, ElementFields] = {}
+
+    @property
+    def nested_tags(self) -> frozenset[str]:
+        return frozenset(self.repeating | self._children.keys())
+
+    def nested(self, children: list[Element]) -> Any:
+        """The array or object that the children of one tag make. Empty text for nothing, and None for anything else."""
+        child = children[0]
+        if child.tag in self.repeating:
+            return list(map(self._value, children))
+        if len(children) > 1 or (not len(child) and (self._attributes(child) or _own_text(child))):
+            return None
+        return self._value(child) or ""
+
+    def members(self, element: Element) -> dict[Member, Any]:
+        """Each as text, None, or the lists and dictionaries of a JSON value."""
+        children = list(element)  # Held, so that going through them twice makes one Python object for each.
+        found: dict[Member, Any] = {}
+        for name, value in self._attributes(element):
+            found["", name] = value
+        if text := _own_text(element, whole=self.depth > 0):
+            found[_OWN_TEXT] = text
+        repeating = self.repeating
+        for child in children:
+            tag = child.tag
+            if tag in repeating:
+                found.setdefault(tag, []).append(self._value(child))
+            elif tag in found:
+                self._note_repeats(children)
+                return self.members(element)
+            elif len(child) or child.keys():
+                found.update(self._child_members(child))
+            else:
+                text = child.text
+                found[tag] = None if not text or text.isspace() else text
+        if not self.names.keys() >= found.keys():
+            self._name(found)
+        return found
+
+    def _note_repeats(self, children: list[Element]) -> None:
+        self.repeating.update(tag for tag, count in Counter(child.tag for child in children).items() if count > 1)
+        self.row.revisions += 1
+        # Their attributes move into the arrays, and are columns no longer.
+        for member in [member for member in self.names if isinstance(member, tuple) and member[0] in self.repeating]:
+            self._taken.remove(self.names.pop(member))
+
+    def _child_members(self, child: Element) -> dict[Member, Any]:
+        if self.depth or len(child):
+            return {child.tag: self._value(child)}
+        attributes: dict[Member, Any] = {(child.tag, name): value for name, value in self._attributes(child)}
+        return {child.tag: _own_text(child), **attributes}
+
+    def _value(self, element: Element) -> Any:
+        if not len(element) and not self._attributes(element):
+            return _own_text(element)
+        if (fields := self._children.get(element.tag)) is None:
+            limits.NESTING.enforce(self.depth + 1)
+            fields = self._children[element.tag] = ElementFields(self.prefix, self.attributes, self.row, self.depth + 1)
+        return {fields.names[member]: value for member, value in fields.members(element).items()}
+
+    def _attributes(self, element: Element) -> list[tuple[str, str | None]]:
+        return data_attributes(element) if self.attributes and element.keys() else []
+
+    def _name(self, members: Iterable[Member]) -> None:
+        for member in members:
+            if member not in self.names:
+                self._add(member)
+
+    def _add(self, member: Member) -> None:
+        """A child has the first claim to a name, even if an attribute was seen earlier."""
+        name = self._plain_name(member)
+        holder = next((m for m, held in self.names.items() if held == name), None) if name in self._taken else None
+        if isinstance(member, str) and isinstance(holder, tuple):
+            self.names[holder] = self._unused_name(self._plain_name(holder))
+            self.names[member] = name
+            self.row.revisions += 1
+        else:
+            self.names[member] = self._unused_name(name)
+        if not self.depth:
+            limits.COLUMNS.enforce(len(self.names))
+
+    def _plain_name(self, member: Member) -> str:
+        if isinstance(member, str):
+            return local_name(member)
+        child, attribute = member
+        return local_name(child) + self.prefix + local_name(attribute) if attribute else "value"
+
+    def _unused_name(self, stem: str) -> str:
+        name, suffix = stem, 0
+        while name in self._taken:
+            suffix += 1
+            name = f"{stem}_{suffix}"
+        self._taken.add(name)
+        return name
+
+
+def data_attributes(element: Element) -> list[tuple[str, str | None]]:
+    attributes = cast(list[tuple[str, str]], element.items())
+    return [(name, value or None) for name, value in attributes if name not in _NOT_DATA]
+
+
+def _own_text(element: Element, *, whole: bool = False) -> str | None:
+    """With `whole`, text that runs around child elements is kept in one piece, theirs included."""
+    if not len(element):
+        text = element.text
+        return None if not text or text.isspace() or element.get(NIL) in ("true", "1") else text
+    tails = [tail.strip() for child in element if (tail := child.tail) and not tail.isspace()]
+    if tails and whole:
+        return "".join(map(str, element.itertext())).strip()
+    return " ".join([(element.text or "").strip(), *tails]).strip() or None
