@@ -101,7 +101,8 @@ def sign_off(request: TeamRequest, review_id: UUID) -> HttpResponse:
         return _page(request, review, form.problems, form)
     try:
         with periodic.while_open(request.user, review):
-            stored = (ItemForm(item).stored for item in review.items.all())
+            items = record.items(reader=request.user, review=review)
+            stored = (ItemForm(each.item).stored for each in items if not each.withheld)
             require_all_as_shown(request.POST, stored, "A decision or a note has changed since you opened the page.")
             periodic.sign_off(actor=request.user, review=review, **form.cleaned_data)
     except Refusal as refusal:

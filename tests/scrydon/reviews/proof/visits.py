@@ -87,7 +87,7 @@ VISITS = {
     "reviews:audit": get("kind=reads", "subject=zq", "format=csv", "format=xlsx"),
     "reviews:start_review": post({"team": "finance"}),
     "reviews:review": get(),
-    "reviews:decide_item": post({"decision": "accepted"}),
+    "reviews:decide_item": post({"decision": "accepted"}, {"note": "mine", "shown": "decision:old note:old"}),
     "reviews:accept_rest": post(),
     "reviews:sign_off": post(),
     "reviews:discard_review": post(),
