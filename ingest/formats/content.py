@@ -1,4 +1,4 @@
-"""The bytes of a file, out of their gzip or zip."""
+"""Gives the bytes of a file, unpacked from their gzip or zip."""
 
 import gzip
 import shutil
@@ -19,18 +19,18 @@ _PIECE_BYTES = 256 * 1024
 
 @dataclass(frozen=True)
 class Content:
-    """What a format reads. It holds no open file, so it can be pickled."""
+    """A file as a format reads it. It holds no open handle, so it can be pickled."""
 
     source: Source
     name: str
     """The name of the unpacked file."""
     size: int
-    """In bytes, as stored."""
+    """The number of bytes as stored, before any unpacking."""
     packing: Literal["", "gzip", "zip"] = ""
     member: str = ""
     """The data file's place in a zip."""
     encoding: str = ""
-    """Of a text format; empty while nothing but ASCII has been seen. See `decoding`."""
+    """The encoding of a text format. It is empty while nothing but ASCII has been seen. See `decoding`."""
 
     @property
     def partial(self) -> bool:
@@ -39,10 +39,12 @@ class Content:
 
     @property
     def extension(self) -> str:
+        """Return the unpacked file's extension in lower case, without its dot."""
         return self.name.rpartition(".")[2].lower() if "." in self.name else ""
 
     @contextmanager
     def open(self) -> Iterator["Stream"]:
+        """Open the unpacked bytes, to be read from front to back."""
         with self.source.open() as stored:
             if self.packing == "zip":
                 with zipfile.ZipFile(stored) as archive, archive.open(self.member) as member:
@@ -54,12 +56,13 @@ class Content:
                 yield Stream(self, stored, stored)
 
     def head(self, size: int) -> bytes:
+        """Return the first `size` unpacked bytes."""
         with self.open() as stream:
             return stream.read(size)
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """For formats that are read out of order. A packed file is unpacked into a temporary one, on each call."""
+        """Open the bytes for a format that is read out of order. A packed file is unpacked to disk on each call."""
         if not self.packing:
             with self.source.open() as stored:
                 yield stored
@@ -71,7 +74,7 @@ class Content:
 
 
 class Stream:
-    """Unpacked bytes, front to back. Damaged packing, or too much in it, is a Refusal."""
+    """A file's unpacked bytes, from front to back. It raises a Refusal if the packing is damaged or holds too much."""
 
     def __init__(self, content: Content, stored: IO[bytes], unpacked: IO[bytes]) -> None:
         self._content, self._stored, self._unpacked = content, stored, unpacked
@@ -79,19 +82,21 @@ class Stream:
 
     @property
     def progress(self) -> float:
-        """The share of the stored bytes that has been read."""
+        """Return the share of the stored bytes that has been read."""
         return min(1.0, self._stored.tell() / max(1, self._content.size))
 
     def tell(self) -> int:
+        """Return the number of unpacked bytes that have been read."""
         return self._position
 
     def read(self, size: int = -1, /) -> bytes:
-        """Fewer bytes than `size` mean that the file has ended."""
+        """Return the next `size` bytes. Fewer bytes mean that the file has ended."""
         data = b"".join(self._pieces(size)) if self._content.packing else self._unpacked.read(size)
         self._position += len(data)
         return data
 
     def _pieces(self, size: int) -> Iterator[bytes]:
+        """Yield `size` unpacked bytes in small pieces, enforcing the limit on the unpacked size after each."""
         done = 0
         while done != size and (piece := self._piece(_PIECE_BYTES if size < 0 else min(_PIECE_BYTES, size - done))):
             done += len(piece)
@@ -99,6 +104,7 @@ class Stream:
             yield piece
 
     def _piece(self, size: int) -> bytes:
+        """Unpack at most `size` bytes. A file that is still arriving may end anywhere."""
         try:
             # Unlike `read`, this does not throw away what it has unpacked when the bytes run out.
             return cast(gzip.GzipFile, self._unpacked).read1(size)
@@ -109,5 +115,6 @@ class Stream:
 
 
 def damaged(packing: str) -> Refusal:
+    """Return the Refusal for a gzip or zip file that cannot be unpacked."""
     message = f"The {packing} file is cut off or damaged."
     return Refusal(Problem("damaged-archive", message, "Download or pack it again."))

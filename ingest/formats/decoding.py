@@ -1,4 +1,4 @@
-"""Text in any encoding, as UTF-8."""
+"""Detects the encoding of a text file, and gives its text as UTF-8."""
 
 import codecs
 import os
@@ -24,12 +24,14 @@ _NOT_PLAIN = re.compile(rb"[\x00\x80-\xff]")  # UTF-16 spells ASCII with zero by
 
 @dataclass(frozen=True)
 class EncodingGuess:
+    """An encoding, with the notices that tell the person how it was chosen."""
+
     encoding: str
     notices: tuple[Notice, ...] = ()
 
 
 class OtherEncoding(Exception):
-    """The first bytes that are not ASCII came late, and are not UTF-8. `open_files` starts again with the guess."""
+    """Raised when the first bytes that are not ASCII come late and are not UTF-8, so the file must be reopened."""
 
     def __init__(self, guess: EncodingGuess) -> None:
         self.guess = guess
@@ -37,11 +39,14 @@ class OtherEncoding(Exception):
 
 @dataclass(frozen=True)
 class Chunk:
+    """A piece of a file's text, with the share of the file that ends with it."""
+
     data: bytes
     progress: float
 
 
 def known_encoding(name: str) -> str:
+    """Return the usual name of an encoding, such as `windows-1252` for `cp1252`, or raise a Refusal."""
     try:
         b"\0\0\0\0".decode(name, "replace")
         codec = codecs.lookup(name).name
@@ -51,7 +56,7 @@ def known_encoding(name: str) -> str:
 
 
 def guess_encoding(data: bytes) -> EncodingGuess:
-    """From the first bytes that are not ASCII. The encoding is empty if there are none."""
+    """Guess the encoding from the first bytes that are not ASCII. The encoding is empty if there are none."""
     if data.count(0, 0, _EVIDENCE_BYTES) * _BYTES_PER_STRAY_ZERO < min(len(data), _EVIDENCE_BYTES):
         data = data.replace(b"\0", b" ")  # A few stray zero bytes are no sign of UTF-16.
     if (data.isascii() and 0 not in data) or not (first := _NOT_PLAIN.search(data)):
@@ -76,7 +81,9 @@ def guess_encoding(data: bytes) -> EncodingGuess:
 
 
 def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterator[Chunk]:
-    """The text as UTF-8 without a byte order mark, from `size` bytes at a time. A chunk may end inside a character.
+    """Yield the text as UTF-8 without a byte order mark, reading `size` bytes at a time.
+
+    A chunk may end inside a character.
 
     A caller that validates UTF-8 anyway passes `checked=False`, and raises `undecodable(content)` on a fault.
     """
@@ -102,12 +109,12 @@ def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterato
 
 
 def _decoded(data: bytes, decoder: codecs.IncrementalDecoder) -> Iterator[str]:
-    """In slices, which stay in the processor's cache and let other threads run in between."""
+    """Decode the bytes in slices, which stay in the processor's cache and let other threads run in between."""
     return (decoder.decode(data[start : start + _SLICE_BYTES]) for start in range(0, len(data), _SLICE_BYTES))
 
 
 def utf8_head(content: Content, size: int = SAMPLE_BYTES) -> tuple[bytes, bool]:
-    """The text of the first `size` bytes, in whole characters, and whether that is the whole file."""
+    """Return the text of the first `size` bytes, in whole characters, and whether that is the whole file."""
     chunks = utf8_chunks(content, size)
     head = next(chunks, Chunk(b"", 1)).data
     whole = len(content.head(size + 1)) <= size and not content.partial
@@ -117,7 +124,7 @@ def utf8_head(content: Content, size: int = SAMPLE_BYTES) -> tuple[bytes, bool]:
 
 
 def undecodable(content: Content) -> Refusal:
-    """Read the text again, to name the line of its first fault."""
+    """Return the Refusal for bytes that do not decode. The file is read again to find their line."""
     encoding = content.encoding or "utf-8"
     decoder = codecs.getincrementaldecoder(encoding)()
     line = 1

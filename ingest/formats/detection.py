@@ -1,4 +1,4 @@
-"""Tell a file's format from its content. The extension only settles what the content leaves open."""
+"""Tells a file's format from its content. The extension only settles what the content leaves open."""
 
 import re
 
@@ -45,7 +45,7 @@ _JSON_EXTENSIONS = ("json", "jsonl", "ndjson", "geojson", "json5")
 
 
 def binary_format(content: Content, head: bytes) -> str | None:
-    """The format that the first bytes announce, if they do."""
+    """Return the format that the first bytes announce, such as `PAR1` for Parquet. A PDF or picture is refused."""
     if head.startswith((b"PAR1", b"PARE")) and (content.extension == "parquet" or re.search(rb"[\0\x15]", head[:64])):
         return "parquet"
     if head.startswith(b"Obj\x01"):
@@ -59,6 +59,7 @@ def binary_format(content: Content, head: bytes) -> str | None:
 
 
 def text_format(content: Content, head: bytes, encoding: str, options: Options) -> str:
+    """Return the format of a text file: XML if it starts as `<a>` does, JSON as `{"a":` does, and else CSV or text."""
     text = head[:_LOOK_BYTES].decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
     if not text.strip() and len(head) <= _LOOK_BYTES:
         raise empty_file()
@@ -84,7 +85,7 @@ def text_format(content: Content, head: bytes, encoding: str, options: Options) 
 
 
 def _is_binary(text: str, options: Options) -> bool:
-    """Whether many characters are controls. One kind does not count, since it may be the delimiter."""
+    """Tell whether many characters are control characters. One kind does not count, since it may be the delimiter."""
     controls = _CONTROL.findall(text)
     kinds = set(controls) - {"\ufffd", *(options.delimiter or ""), *(options.row_delimiter or "")}
     if kinds == {"\0"}:
@@ -93,9 +94,11 @@ def _is_binary(text: str, options: Options) -> bool:
 
 
 def empty_file() -> Refusal:
+    """Return the Refusal for a file with nothing in it."""
     return Refusal(Problem("empty-file", "The file is empty.", "Check that it was saved or exported whole."))
 
 
 def _not_data(message: str) -> Refusal:
+    """Return the Refusal for a file that is in none of the formats."""
     fix = "Upload the data as CSV, text, JSON, XML, Excel, Parquet or Avro."
     return Refusal(Problem("unknown-format", message, fix))

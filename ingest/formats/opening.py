@@ -1,4 +1,4 @@
-"""From a file to the reader of its format."""
+"""Detects a file's format and encoding, and opens the reader of that format."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -27,6 +27,7 @@ MODULES = {
 
 
 def open_file(source: Source, options: Options) -> Reader:
+    """Return the reader of one file, detecting every setting that `options` leaves open."""
     content = unpack(source)
     head = content.head(SAMPLE_BYTES)
     format = options.format or detection.binary_format(content, head)
@@ -40,11 +41,13 @@ def open_file(source: Source, options: Options) -> Reader:
 
 
 def _reader(content: Content, options: Options) -> Reader:
+    """Import the module of the format that `options` names, and open its reader."""
     reader: Reader = import_module(f"ingest.formats.{MODULES[options.format or '']}").open_reader(content, options)
     return reader
 
 
 def _text_reader(content: Content, options: Options, guess: EncodingGuess) -> Reader:
+    """Open a text file in the guessed encoding, or in another if its sample turns out to need one."""
     try:
         reader = _reader(replace(content, encoding=guess.encoding), options)
     except OtherEncoding as other:
@@ -53,7 +56,7 @@ def _text_reader(content: Content, options: Options, guess: EncodingGuess) -> Re
 
 
 def _with_encoding(reader: Reader, guess: EncodingGuess, reopen: Callable[[EncodingGuess], Reader]) -> Reader:
-    """The reader with its encoding named, starting again if late bytes show another one."""
+    """Return the reader with its encoding in its settings. It restarts if later bytes show another encoding."""
     again = partial(_with_encoding, guess=guess, reopen=reopen)
 
     def blocks() -> Iterator[Block]:
@@ -69,5 +72,6 @@ def _with_encoding(reader: Reader, guess: EncodingGuess, reopen: Callable[[Encod
 
 
 def _read_block(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:
+    """Read a block, and add the notices about its encoding."""
     with restarting_within(again):
         return noted(notices, read())

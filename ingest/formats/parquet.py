@@ -1,4 +1,4 @@
-"""Parquet, streamed a batch at a time however large its row groups are."""
+"""Reads Parquet a batch at a time, however large its row groups are."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +22,7 @@ _PROBE_ROWS = 100
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of a Parquet file."""
     with content.seekable() as stream, _refuse_if_damaged(stream):
         metadata = pq.read_metadata(stream)
         schema = metadata.schema.to_arrow_schema()
@@ -34,7 +35,10 @@ def open_reader(content: Content, options: Options) -> Reader:
 
 
 def _row_bytes(stream: IO[bytes], metadata: pq.FileMetaData) -> float:
-    """The footer knows the whole file, but not how far its dictionaries unfold. The first rows know that."""
+    """Estimate a row's size in memory.
+
+    The footer covers the whole file, but only the first rows show how far its dictionaries unfold.
+    """
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     stated = sum(group.total_byte_size for group in groups) / max(metadata.num_rows, 1)
     seen = sum(unwrapped(array).nbytes / len(array) for array in next(_read(stream, metadata, _PROBE_ROWS), []))
@@ -42,6 +46,7 @@ def _row_bytes(stream: IO[bytes], metadata: pq.FileMetaData) -> float:
 
 
 def _batches(content: Content, rows: int) -> Iterator[ArrowBatch]:
+    """Yield every row of the file, in batches of `rows`."""
     with content.seekable() as stream, _refuse_if_damaged(stream):
         metadata, done = pq.read_metadata(stream), 0
         for arrays in _read(stream, metadata, rows):
@@ -50,6 +55,8 @@ def _batches(content: Content, rows: int) -> Iterator[ArrowBatch]:
 
 
 def _read(stream: IO[bytes], metadata: pq.FileMetaData, rows: int) -> Iterator[list[pa.Array]]:
+    """Yield an array for each column, `rows` rows at a time."""
+
     def batches(int96_unit: str) -> Iterator[list[pa.Array]]:
         file = pq.ParquetFile(
             stream,
@@ -69,7 +76,10 @@ def _read(stream: IO[bytes], metadata: pq.FileMetaData, rows: int) -> Iterator[l
 
 
 def _int96(coarse: pa.Array, fine: pa.Array) -> pa.Array:
-    """Read in microseconds, these old timestamps lose digits. In nanoseconds, they wrap round after the year 2262."""
+    """Combine two readings of old INT96 timestamps into exact ones.
+
+    In microseconds they lose digits, and in nanoseconds they wrap round after the year 2262.
+    """
     if coarse.type == fine.type:
         return coarse
     coarse, fine = unwrapped(coarse), unwrapped(fine)
@@ -89,12 +99,13 @@ def _int96(coarse: pa.Array, fine: pa.Array) -> pa.Array:
 
 
 def _relabelled(array: pa.Array, leaves: Iterator[pq.ColumnSchema]) -> pa.Array:
+    """Return the array with the enum and interval types that its Parquet columns declare."""
     kind = _labelled(array.type, leaves)
     return array if kind == array.type else array.view(kind)
 
 
 def _labelled(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> pa.DataType:
-    """pyarrow gives enums and intervals as mere bytes."""
+    """Return the type with its enums and intervals marked, since pyarrow gives them as plain bytes."""
     members = [kind.field(index) for index in range(kind.num_fields)]
     if isinstance(kind, pa.BaseExtensionType):
         _labelled(kind.storage_type, leaves)
@@ -111,6 +122,7 @@ def _labelled(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> pa.DataTy
 
 @contextmanager
 def _refuse_if_damaged(stream: IO[bytes]) -> Iterator[None]:
+    """Turn pyarrow's errors into a Refusal that says what is wrong with the file."""
     try:
         yield
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:

@@ -1,4 +1,4 @@
-"""What JSON and XML share: records that name their own fields."""
+"""Holds the limits that JSON and XML share, since both have records that name their own fields."""
 
 import polars as pl
 
@@ -10,11 +10,12 @@ _BYTES_PER_CELL = 4
 
 
 def enforce_record_size(size: int) -> None:
-    """A record is held whole, so one that is as long as several of the largest cells is refused before it ends."""
+    """Raise a Refusal if a record is as long as several of the largest cells, since it is held in memory whole."""
     limits.CELL_SIZE.enforce(size // _CELLS_PER_RECORD)
 
 
 def enforce_cell_size(cells: pl.DataFrame) -> None:
+    """Raise a Refusal if any cell is past the limit on a cell's size."""
     if cells.estimated_size() > limits.CELL_SIZE.value:
         limits.CELL_SIZE.enforce(cells.select(pl.max_horizontal(pl.all().str.len_bytes().max())).item() or 0)
 
@@ -26,4 +27,5 @@ def block_rows(width: int) -> int:
 
 
 def no_records() -> Refusal:
+    """Return the Refusal for a document that has no records."""
     return Refusal(Problem("no-records", "The file is empty of records.", "Check that the export had data."))

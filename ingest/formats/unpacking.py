@@ -1,4 +1,4 @@
-"""Find the one data file in a gzip or a zip."""
+"""Finds the one data file in a gzip or a zip."""
 
 import re
 import zipfile
@@ -21,6 +21,7 @@ _NAMES_SHOWN = 10
 
 
 def unpack(source: Source) -> Content:
+    """Return the content of a file: the file itself, or the data file that is packed in it."""
     source.refuse_if_changed()
     content = Content(source, source.name, source.path.stat().st_size)
     limits.FILE_SIZE.enforce(content.size)
@@ -43,6 +44,7 @@ def unpack(source: Source) -> Content:
 
 
 def _only_data_file(entries: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
+    """Return a zip's one data file, ignoring entries such as `__MACOSX/` and `README.md`, or raise a Refusal."""
     files = [entry for entry in entries if not entry.filename.endswith("/") and not _HIDDEN.search(entry.filename)]
     files = [entry for entry in files if not _COMPANION.search(entry.filename)] or files
     if not files:

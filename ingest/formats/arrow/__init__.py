@@ -1,4 +1,7 @@
-"""Files that declare their own types. They all come this way as Arrow arrays, so the mapping is written once."""
+"""Reads Arrow arrays.
+
+Parquet and Avro declare their own types and both come this way, so the mapping is written once.
+"""
 
 from ingest.formats.arrow.reader import ArrowBatch, ArrowBatches, open_batches, reader_of, rows_per_block
 

@@ -1,4 +1,4 @@
-"""Exact text for any single Arrow value, also for those that none of our types holds."""
+"""Writes single Arrow values as exact text, also those that no column type holds."""
 
 import struct
 from uuid import UUID
@@ -14,6 +14,7 @@ INTERVAL = pa.opaque(pa.binary(12), "interval", "scrydon")
 
 
 def text_of(array: pa.Array) -> pl.Series:
+    """Return each value as text that loses nothing."""
     kind = array.type
     if kind == pa.uuid():
         return _strings([value and str(UUID(bytes=value)) for value in array.storage.to_pylist()])
@@ -34,21 +35,24 @@ def text_of(array: pa.Array) -> pl.Series:
 
 
 def ticks_of(array: pa.Array) -> pl.Series:
-    """The whole numbers behind dates, times and durations."""
+    """Return the whole numbers behind dates, times and durations."""
     return pl.Series(array.view(pa.int32() if array.type.bit_width == 32 else pa.int64())).cast(pl.Int64)
 
 
 def moments(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
+    """Write seconds since 1970 and their nanoseconds as dates with times, in ISO 8601."""
     return _dates(seconds // SECONDS_PER_DAY) + "T" + _clock(seconds % SECONDS_PER_DAY, nanoseconds)
 
 
 def _split(array: pa.Array, ticks: pl.Series | None = None) -> tuple[pl.Series, pl.Series]:
+    """Return times as their whole seconds and their remaining nanoseconds."""
     ticks = ticks_of(array) if ticks is None else ticks
     per_second = TICKS_PER_SECOND[array.type.unit]
     return ticks // per_second, ticks % per_second * (10**9 // per_second)
 
 
 def _dates(days: pl.Series) -> pl.Series:
+    """Write days since 1970 as dates."""
     # NumPy's calendar, unlike Polars', has no last year. Each day is spelled once.
     distinct = days.drop_nulls().unique()
     spelled = _strings(distinct.to_numpy().astype("datetime64[D]").astype(str).tolist())
@@ -56,6 +60,8 @@ def _dates(days: pl.Series) -> pl.Series:
 
 
 def _clock(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
+    """Write seconds as `HH:MM:SS`, with a fraction where there is one."""
+
     def digits(numbers: pl.Series, width: int = 2) -> pl.Series:
         return numbers.cast(pl.String).str.zfill(width)
 
@@ -66,9 +72,11 @@ def _clock(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
 
 
 def _interval(packed: bytes) -> str:
+    """Write months, days and milliseconds as an ISO 8601 duration, such as `P1M2DT3S`."""
     months, days, milliseconds = struct.unpack("<III", packed)
     return f"P{months}M{days}DT{milliseconds // 1000}.{milliseconds % 1000:03}".removesuffix(".000") + "S"
 
 
 def _strings(values: list[str | None]) -> pl.Series:
+    """Return the values as a column of text."""
     return pl.Series(values, dtype=pl.String)

@@ -1,4 +1,4 @@
-"""JSON text for Arrow values, built a level at a time for the whole column."""
+"""Writes Arrow values as JSON text, one level of nesting at a time for the whole column."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from ingest.formats.arrow.cell_text import INTERVAL, text_of
 
 
 def unwrapped(array: pa.Array) -> pa.Array:
-    """Without the encodings and labels that make no difference to the values."""
+    """Return the array without the encodings and labels that make no difference to its values."""
     if pa.types.is_dictionary(array.type):
         return unwrapped(array.dictionary_decode())
     if array.type == pa.bool8():
@@ -22,7 +22,7 @@ def unwrapped(array: pa.Array) -> pa.Array:
 
 
 def json_of(array: pa.Array, depth: int = 0) -> pl.Series:
-    """Null where the array is null."""
+    """Return each value as JSON text, and null where the array is null."""
     limits.NESTING.enforce(depth)
     array = unwrapped(array)
     kind = array.type
@@ -41,12 +41,16 @@ def json_of(array: pa.Array, depth: int = 0) -> pl.Series:
 
 
 def checked_json(texts: pl.Series) -> pl.Series:
-    """Writers label text as JSON without looking at it. Raises `msgspec.DecodeError`."""
+    """Return the texts, or raise `msgspec.DecodeError` if one is not JSON.
+
+    Writers label text as JSON without looking at it.
+    """
     check_syntax(texts.drop_nulls().to_list())
     return texts
 
 
 def objects(names: Sequence[str], members: Sequence[pl.Series], height: int) -> pl.Series:
+    """Return a JSON object for each row, from the JSON of each member."""
     if not names:
         return pl.repeat("{}", height, eager=True)
     pairs = [
@@ -56,29 +60,35 @@ def objects(names: Sequence[str], members: Sequence[pl.Series], height: int) -> 
 
 
 def maps(lengths: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:
+    """Return a JSON object for each row, which takes as many of the keys and values as its length says."""
     keys = keys.zip_with(keys.str.starts_with('"'), quoted(keys))  # JSON has only text keys.
     return "{" + _joined(lengths, keys + ":" + values.fill_null("null")) + "}"
 
 
 def lists(lengths: pl.Series, items: pl.Series) -> pl.Series:
+    """Return a JSON array for each row, which takes as many of the items as its length says."""
     return "[" + _joined(lengths, items.fill_null("null")) + "]"
 
 
 def quoted(texts: pl.Series) -> pl.Series:
+    """Return each text as a JSON string."""
     encoded = texts.to_frame("").to_struct().struct.json_encode()
     return encoded.str.slice(len('{"":')).str.head(-1).set(texts.is_null(), None)
 
 
 def offsets_of(lengths: pl.Series) -> pa.Array:
+    """Return where each list starts, and where the last ends, from the lists' lengths."""
     return pl.Series([0]).append(lengths.cast(pl.Int64).fill_null(0)).cum_sum().to_arrow()
 
 
 def _joined(lengths: pl.Series, items: pl.Series) -> pl.Series:
+    """Join each row's items with commas."""
     grouped = pl.Series(pa.LargeListArray.from_arrays(offsets_of(lengths), items.to_arrow()))
     return grouped.list.join(",").set(lengths.is_null(), None)
 
 
 def _scalars(array: pa.Array) -> pl.Series:
+    """Return single values as JSON: numbers and booleans bare, and the rest as strings."""
     kind, text = array.type, text_of(array)
     if pa.types.is_floating(kind):  # JSON has no number for NaN or infinity, and null would hide them.
         return text.replace({"NaN": '"NaN"', "inf": '"Infinity"', "-inf": '"-Infinity"'})

@@ -1,4 +1,4 @@
-"""A Reader over batches of Arrow arrays."""
+"""Makes a Reader out of batches of Arrow arrays."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -24,8 +24,10 @@ _LEAST_ROW_BYTES = 16
 
 @dataclass(frozen=True)
 class ArrowBatch:
+    """The rows of one block, and the share of the file that ends with them."""
+
     read: Callable[[], Sequence[pa.Array]]
-    """An array for each column. It can be pickled."""
+    """It returns an array for each column, and can be pickled."""
     progress: float
 
 
@@ -33,7 +35,10 @@ ArrowBatches = Callable[[], Iterator[ArrowBatch]]
 
 
 def open_batches(columns: pa.Schema, sample: Sequence[pa.Array], batches: ArrowBatches, options: Options) -> Reader:
-    """`columns` gives names and nullability, the arrays give types. `batches` gives every row, the sample's too."""
+    """Return a reader of these batches, which include the sample's rows.
+
+    `columns` gives the names and nullability, and the arrays give the types.
+    """
     if not columns:
         raise Refusal(Problem("no-columns", "The file declares no columns.", "Export it again with at least one."))
     sample = [unwrapped(array[: options.sample_rows or DEFAULT_SAMPLE_ROWS]) for array in sample]
@@ -46,18 +51,19 @@ def open_batches(columns: pa.Schema, sample: Sequence[pa.Array], batches: ArrowB
 
 
 def reader_of(table: pa.Table, options: Options | None = None) -> Reader:
-    """For a table in memory, such as one made from a DataFrame."""
+    """Return the reader of a table in memory, such as one made from a DataFrame."""
     rows = rows_per_block(table.nbytes / max(len(table), 1))
     options = options or Options()
     return open_batches(table.schema, _slice(table, 0, rows), partial(_slices, table, rows), options)
 
 
 def rows_per_block(row_bytes: float) -> int:
+    """Return how many rows of this size make a block."""
     return max(1, int(_BLOCK_SIZE_FACTOR * BLOCK_BYTES / max(row_bytes, _LEAST_ROW_BYTES)))
 
 
 def _column_type(column: pa.Field, array: pa.Array) -> types.ColumnType:
-    """Scrydon's own exports say which type a column of text had."""
+    """Return the type for a column. Scrydon's own exports state which type a column of text had."""
     own, stated = type_of(array), (column.metadata or {}).get(b"scrydon.type")
     if stated and own in (types.STRING, types.JSON):
         with suppress(Refusal):
@@ -67,19 +73,23 @@ def _column_type(column: pa.Field, array: pa.Array) -> types.ColumnType:
 
 
 def _holds(field: Field, array: pa.Array) -> bool:
+    """Tell whether the field's type holds every value of the array exactly."""
     return field.type is None or field.type.name in _ANY_TEXT or field.type == type_of(array)
 
 
 def _slices(table: pa.Table, rows: int) -> Iterator[ArrowBatch]:
+    """Yield a table in batches of `rows`."""
     for start in range(0, len(table), rows):
         yield ArrowBatch(partial(list, _slice(table, start, rows)), min(1, (start + rows) / len(table)))
 
 
 def _slice(table: pa.Table, start: int, rows: int) -> list[pa.Array]:
+    """Return an array for each column, with `rows` rows from `start` on."""
     return [column.combine_chunks() for column in table.slice(start, rows).columns]
 
 
 def _reader(fields: list[Field], sample: Sequence[pa.Array], batches: ArrowBatches, options: Options) -> Reader:
+    """Return the reader that gives the columns these fields' types."""
     reopen = partial(_reader, sample=sample, batches=batches, options=options)
     blocks = partial(_blocks, fields, sample, batches, reopen)
     return Reader(options=options, sample=_cells(fields, partial(list, sample), reopen), blocks=blocks)
@@ -88,6 +98,7 @@ def _reader(fields: list[Field], sample: Sequence[pa.Array], batches: ArrowBatch
 def _blocks(
     fields: list[Field], sample: Sequence[pa.Array], batches: ArrowBatches, reopen: Callable[[list[Field]], Reader]
 ) -> Iterator[Block]:
+    """Yield a block for each batch, or one empty block if the file has no rows."""
     for batch in batches() if len(sample[0]) else [ArrowBatch(partial(list, sample), 1)]:
         yield Block(partial(_cells, fields, batch.read, reopen), batch.progress)
 
@@ -95,6 +106,10 @@ def _blocks(
 def _cells(
     fields: list[Field], read: Callable[[], Sequence[pa.Array]], reopen: Callable[[list[Field]], Reader]
 ) -> Cells:
+    """Return the cells of a batch.
+
+    It restarts with a column as text if a value, such as a date in the year 10000, does not fit its type.
+    """
     arrays = dict(zip(fields, map(unwrapped, read()), strict=True))
     held = [field if _holds(field, array) else replace(field, type=types.STRING) for field, array in arrays.items()]
     if held != fields:
@@ -110,6 +125,7 @@ def _cells(
 
 
 def _values(field: Field, array: pa.Array) -> pl.Series:
+    """Return an array's values in the field's type, or raise a Refusal if they are damaged or too large."""
     try:
         array.validate(full=not pa.types.is_temporal(array.type))  # Polars takes text and digits on trust.
         values = values_of(array, field.type or types.STRING)
@@ -122,5 +138,6 @@ def _values(field: Field, array: pa.Array) -> pl.Series:
 
 
 def _kept_as_text(field: Field, count: int) -> Notice:
+    """Return the notice that a column's values fit no type, and were kept as text."""
     message = "Kept as STRING, since no type holds durations, nanoseconds, years outside 1 to 9999 or over 38 digits."
     return Notice(Problem("kept-as-text", message, column=field.header), count)

@@ -1,4 +1,4 @@
-"""Which of our types holds an Arrow array, and its values in that type."""
+"""Chooses the column type that holds an Arrow array, and converts its values to that type."""
 
 from datetime import date
 
@@ -32,7 +32,7 @@ _PLAIN = {
 
 
 def type_of(array: pa.Array) -> ColumnType:
-    """The narrowest type that holds every one of these values exactly."""
+    """Return the narrowest type that holds every one of these values exactly."""
     kind = array.type
     if _is_json(array):
         return types.JSON
@@ -50,7 +50,7 @@ def type_of(array: pa.Array) -> ColumnType:
 
 
 def values_of(array: pa.Array, column_type: ColumnType) -> pl.Series:
-    """`column_type` is the array's own, or one that is held as text."""
+    """Return the values in `column_type`, which must be the array's own type or one that is held as text."""
     if _is_json(array):
         return json_of(array)
     if column_type.name in types.NESTED:
@@ -65,15 +65,18 @@ def values_of(array: pa.Array, column_type: ColumnType) -> pl.Series:
 
 
 def _is_json(array: pa.Array) -> bool:
+    """Tell whether the values are JSON, or lists, maps or structs that become JSON."""
     return isinstance(array, pa.JsonArray) or pa.types.is_nested(array.type)
 
 
 def _decimal_type(precision: int, scale: int) -> ColumnType:
+    """Return the DECIMAL that holds an Arrow decimal, or STRING if it has too many digits."""
     precision, scale = max(precision, scale, precision - scale), max(scale, 0)
     return types.decimal(precision, scale) if precision <= types.MAX_PRECISION else types.STRING
 
 
 def _is_exact(array: pa.Array, first_day: int, last_day: int) -> bool:
+    """Tell whether every value is a whole number of microseconds, and lies between these days."""
     ticks = ticks_of(array)
     if array.type.unit == "ns" and (ticks % 1000 != 0).any():
         return False
@@ -82,5 +85,6 @@ def _is_exact(array: pa.Array, first_day: int, last_day: int) -> bool:
 
 
 def _within(numbers: pl.Series, least: int, most: int) -> bool:
+    """Tell whether every number lies between these bounds."""
     low, high = numbers.min(), numbers.max()
     return not (isinstance(low, int) and isinstance(high, int)) or least <= low <= high <= most

@@ -1,4 +1,4 @@
-"""The frame of an Avro file: its header, and blocks of rows that are unpacked here but not decoded."""
+"""Reads the frame of an Avro file: its header, and its blocks of rows, which are unpacked here but not decoded."""
 
 import bz2
 import lzma
@@ -26,11 +26,15 @@ _MOST_EMPTY_ROWS = 1_000_000
 
 @dataclass(frozen=True)
 class EncodedRows:
+    """Some rows in Avro's binary encoding."""
+
     count: int
     data: bytes
 
 
 class Container:
+    """An open Avro file whose header has been read."""
+
     def __init__(self, stream: Stream, *, partial: bool = False) -> None:
         self._stream, self._partial = stream, partial
         if stream.read(len(MAGIC)) != MAGIC:
@@ -45,7 +49,7 @@ class Container:
         self._unpack = _CODECS[codec]
 
     def row_groups(self, size: int, count: int) -> Iterator[EncodedRows]:
-        """The file's own blocks are small, so they are joined until they have this many bytes or rows."""
+        """Yield the rows in groups of about `size` bytes or `count` rows, by joining the file's own small blocks."""
         pieces: list[bytes] = []
         held_size = held_count = 0
         for rows in self._blocks():
@@ -58,14 +62,17 @@ class Container:
             yield EncodedRows(held_count, b"".join(pieces))
 
     def read(self, size: int) -> bytes:
+        """Return the next bytes. fastavro reads through this, so that a damaged length cannot fill the memory."""
         if not 0 <= size <= _LARGEST_BLOCK:
             raise ValueError("no block is of this size")
         return self._stream.read(size)
 
     def _value(self, schema: Any) -> Any:
+        """Decode the next value of this Avro type."""
         return fastavro.schemaless_reader(self, schema)  # type: ignore[arg-type]
 
     def _blocks(self) -> Iterator[EncodedRows]:
+        """Yield the file's own blocks, unpacked."""
         unpacked = 0
         while True:
             start = self._stream.tell()
@@ -85,6 +92,7 @@ class Container:
 
 
 def _decompress_bounded(unpacker: Any, packed: bytes) -> bytes:
+    """Unpack a block with a streaming decompressor, up to the largest size of a block."""
     data: bytes = unpacker.decompress(packed, _LARGEST_BLOCK)
     if not unpacker.eof:
         raise ValueError("the block does not end")
@@ -92,11 +100,13 @@ def _decompress_bounded(unpacker: Any, packed: bytes) -> bytes:
 
 
 def _decompress_into_buffer(codec: Callable[..., int], packed: bytes) -> bytes:
+    """Unpack a block with a codec that needs a buffer, up to the largest size of a block."""
     buffer = np.empty(_LARGEST_BLOCK, np.uint8)  # Only the pages that are written to take memory.
     return buffer[: codec(packed, buffer)].tobytes()
 
 
 def _snappy(packed: bytes) -> bytes:
+    """Unpack a Snappy block, and verify the checksum that Avro puts after it."""
     data = _decompress_into_buffer(cramjam.snappy.decompress_raw_into, packed[:-4])
     if zlib.crc32(data) != int.from_bytes(packed[-4:]):
         raise ValueError("wrong checksum")
@@ -123,6 +133,7 @@ _DECODING_ERRORS = (
 
 @contextmanager
 def refuse_if_damaged() -> Iterator[None]:
+    """Turn the decoders' errors into a Refusal that says what is wrong with the file."""
     try:
         yield
     except RecursionError as error:

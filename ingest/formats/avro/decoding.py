@@ -45,6 +45,7 @@ _FIXED_TYPES = {(16, "uuid"): pa.uuid(), (12, "duration"): INTERVAL}
 
 
 def arrays_of(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
+    """Return an array for each column of these rows."""
     with refuse_if_damaged():
         # Polars sets memory aside by the stated count and sizes, so it gets only those that can be true.
         if 0 < rows.count * len(schema.columns) <= len(rows.data) and all(
@@ -55,6 +56,7 @@ def arrays_of(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
 
 
 def _is_plain(schema: AvroSchema, node: Node) -> bool:
+    """Tell whether a type is one primitive, perhaps nullable, which Polars can decode."""
     if isinstance(node, list) and len(node) != 2:
         return False
     branches = schema.branches(node)
@@ -64,7 +66,10 @@ def _is_plain(schema: AvroSchema, node: Node) -> bool:
 
 
 def _by_polars(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
-    """Many times as fast, but it knows neither maps nor unions nor named types. It is told only the stored types."""
+    """Decode the rows with Polars.
+
+    It is many times as fast, but knows no maps, unions or named types, so it is told only the stored types.
+    """
     columns = {f"c{index}": node for index, (_, node) in enumerate(schema.columns)}
     stored_row = record("Row", [{"name": name, "type": _stored(schema, node, name)} for name, node in columns.items()])
     # Polars does not mind bytes left over, so a known row is added: it is read back only if the others end exactly.
@@ -86,6 +91,7 @@ def _by_polars(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
 
 
 def _stored(schema: AvroSchema, node: Node, name: str) -> Node:
+    """Return the primitive type in which a plain type is stored."""
     if isinstance(node, list):
         return [_stored(schema, each, name) if schema.branches(each) else "null" for each in node]
     (branch,) = schema.branches(node)
@@ -95,11 +101,13 @@ def _stored(schema: AvroSchema, node: Node, name: str) -> Node:
 
 
 def _sentinel_value(branch: dict[str, Any]) -> Any:
+    """Return an unusual value of this type, for the row that proves where the others end."""
     others = {"boolean": True, "string": "\0end", "bytes": b"\0end", "fixed": b"\xfe" * branch.get("size", 0)}
     return others.get(branch["type"], -7_654_321)
 
 
 def _by_fastavro(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
+    """Decode rows of any schema with fastavro."""
     # The rows are read as one array, in one call.
     data = BytesIO(_encoded("long", rows.count) + rows.data + (b"\0" if rows.count else b""))
     decoded: Any = fastavro.schemaless_reader(data, {"type": "array", "items": schema.row})
@@ -109,6 +117,7 @@ def _by_fastavro(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
 
 
 def _array(schema: AvroSchema, node: Node, values: Sequence[Any]) -> pa.Array:
+    """Return decoded values as an array: of their own type if they are primitive, and otherwise of JSON."""
     match schema.branches(node):
         case []:
             return pa.nulls(len(values))
@@ -118,7 +127,7 @@ def _array(schema: AvroSchema, node: Node, values: Sequence[Any]) -> pa.Array:
 
 
 def _json(schema: AvroSchema, node: Node, values: Sequence[Any], depth: int) -> pl.Series:
-    """It is the values running out that ends a recursive schema."""
+    """Return decoded values as JSON text. A recursive schema is followed only as deep as the values go."""
     texts = pl.repeat(None, len(values), dtype=pl.String, eager=True)
     places = [place for place, value in enumerate(values) if value is not None]
     if not places:
@@ -134,6 +143,7 @@ def _json(schema: AvroSchema, node: Node, values: Sequence[Any], depth: int) -> 
 
 
 def _branch_json(schema: AvroSchema, branch: dict[str, Any], values: Sequence[Any], depth: int) -> pl.Series:
+    """Return values as JSON text, where all have this one type and none is null."""
     if branch["type"] in PRIMITIVE_DTYPES:
         return json_text.json_of(_array(schema, branch, values))
     if branch["type"] == "record":
@@ -148,13 +158,17 @@ def _branch_json(schema: AvroSchema, branch: dict[str, Any], values: Sequence[An
 
 
 def _encoded(schema: Node, value: Any) -> bytes:
+    """Return a value in Avro's binary encoding."""
     out = BytesIO()
     fastavro.schemaless_writer(out, schema, value)
     return out.getvalue()
 
 
 def scalars(stored: pl.Series, node: dict[str, Any]) -> pa.Array:
-    """A logical type that is unknown or wrongly declared is ignored, as the specification asks."""
+    """Return stored values in their logical type.
+
+    One that is unknown or wrongly declared is ignored, as the specification asks.
+    """
     meaning = str(node.get("meaning"))
     if meaning == "decimal" and stored.dtype == pl.Binary:
         precision, scale = node.get("precision"), node.get("scale", 0)
@@ -169,6 +183,7 @@ def scalars(stored: pl.Series, node: dict[str, Any]) -> pa.Array:
 
 
 def _decimals(stored: pl.Series, precision: int, scale: int) -> pa.Array:
+    """Return stored bytes as decimals, or as text if they have too many digits."""
     unscaled = [None if each is None else int.from_bytes(each, signed=True) for each in stored.to_list()]
     widest = max(map(abs, filter(None, unscaled)), default=0)
     if precision <= MAX_PRECISION and widest < 10**precision:

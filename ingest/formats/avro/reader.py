@@ -1,4 +1,4 @@
-"""Avro container files."""
+"""Opens an Avro file: reads a sample now, and gives its blocks on demand."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +17,7 @@ _BLOCK_CELLS = 1_000_000
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of an Avro file."""
     with content.open() as stream, refuse_if_damaged():
         container = Container(stream, partial=content.partial)
         schema = AvroSchema.parse(container.schema)
@@ -27,10 +28,12 @@ def open_reader(content: Content, options: Options) -> Reader:
 
 
 def _batches(content: Content, schema: AvroSchema) -> Iterator[ArrowBatch]:
+    """Yield every row of the file, in batches that are decoded when they are read."""
     with content.open() as stream, refuse_if_damaged():
         for rows in Container(stream).row_groups(BLOCK_BYTES // 2, _block_rows(schema)):
             yield ArrowBatch(partial(arrays_of, schema, rows), stream.progress)
 
 
 def _block_rows(schema: AvroSchema) -> int:
+    """Return how many rows of this schema make a block."""
     return _BLOCK_CELLS // max(len(schema.columns), 1)

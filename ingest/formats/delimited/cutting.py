@@ -1,4 +1,4 @@
-"""Cut the plain form into blocks of whole rows, reading only a little of each."""
+"""Cuts delimited text in the plain form into blocks of whole rows, without parsing most of it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ _CELLS_IN_LONGEST_ROW = 3
 
 
 def whole_rows_end(data: bytes, dialect: Dialect, limit: int) -> int:
-    """A place shortly before `limit` where a row ends whatever follows `data`, or 0. `data` starts with a row."""
+    """Return a place shortly before `limit` where a row surely ends, or 0. `data` must start with a row."""
     grammar = grammar_of(dialect)
     limit -= limit >= len(data) and data.endswith(b"\r")  # Its line feed may follow.
     last = end = _line_start(data, limit)
@@ -42,12 +42,14 @@ def whole_rows_end(data: bytes, dialect: Dialect, limit: int) -> int:
 
 
 def _line_start(data: bytes, position: int) -> int:
+    """Return where the line that holds `position` starts."""
     start = data.rfind(b"\n", 0, position) + 1
     carriage_return = data.rfind(b"\r", start, position - (data[position : position + 1] == b"\n"))
     return max(start, carriage_return + 1)
 
 
 def _last_unpaired(data: bytes, quote: bytes, end: int) -> int:
+    """Return the place of the last quote before `end` that is not one of a doubled pair, or -1."""
     size = _SEARCH_WINDOW_BYTES
     while (end := data.rfind(quote, 0, end) + 1) > 0:
         start = max(0, end - size)
@@ -60,12 +62,16 @@ def _last_unpaired(data: bytes, quote: bytes, end: int) -> int:
 
 
 def _may_open(data: bytes, quote: int, dialect: Dialect) -> bool:
+    """Tell whether the quote at this place could open a cell, judging by the character before it."""
     before = data[max(0, quote - 1) : quote]
     return before in f"{dialect.plain_delimiter}{dialect.plain_quote}\r\n =".encode()
 
 
 def _parse_rows_until(data: bytes, dialect: Dialect, end: int) -> int:
-    """The slow and sure way, for text in which every quote could open a cell as well as close one."""
+    """Return the end of the last whole row before `end`, by parsing every row.
+
+    This is the slow way, for text in which any quote could open a cell as well as close one.
+    """
     grammar = grammar_of(dialect)
     position = 0
     while position < end:
@@ -80,11 +86,12 @@ def _parse_rows_until(data: bytes, dialect: Dialect, end: int) -> int:
 
 
 def enforce_row_size(size: int) -> None:
+    """Raise a Refusal if a row is as long as several of the largest cells, since it is held in memory whole."""
     limits.CELL_SIZE.enforce(size // _CELLS_IN_LONGEST_ROW)
 
 
 def _pieces(chunks: Iterable[Chunk], dialect: Dialect, least: int) -> Iterator[Chunk]:
-    """Whole rows. The first piece has `least` bytes or more."""
+    """Yield the text in pieces of whole rows. The first piece has at least `least` bytes."""
     held: list[bytes] = []
     size, wanted = 0, least
     for chunk in chunks:
@@ -148,7 +155,10 @@ def _count(data: bytes, character: str) -> int:
 
 
 def cut_blocks(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:
-    """Blocks, each with the next one's first rows. The first holds `least` bytes, and the last the table's tail."""
+    """Yield the blocks, each with the first rows of the next.
+
+    The first has at least `least` bytes, and the last has the table's last rows, where a total may be.
+    """
     blank = re.escape(dialect.plain_delimiter + dialect.plain_quote)
     filled_line = re.compile(rf"[^\s{blank}][^\r\n]*".encode())
     ready: Chunk | None = None
@@ -173,4 +183,5 @@ def cut_blocks(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int
 
 
 def _first_rows(data: bytes, dialect: Dialect) -> bytes:
+    """Return the whole rows at the start of a block."""
     return data if len(data) <= _PEEK_BYTES else data[: whole_rows_end(data, dialect, _PEEK_BYTES) or None]

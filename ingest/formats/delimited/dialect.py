@@ -1,4 +1,4 @@
-"""How a delimited file is written, and its translation into the one form that the readers know."""
+"""Describes how a delimited file is written, and translates it into the one form that the parsers know."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,9 @@ _LONGEST_DELIMITER = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    """The plain form has a delimiter and a quote of one byte, doubles its quotes, and ends rows with any line end.
+    """The delimiters, quote and escape of a file, and their translation into the plain form.
+
+    The plain form has a delimiter and a quote of one byte, doubles its quotes, and ends rows with any line end.
 
     Other dialects are translated into it: what would be misread is swapped for a stand-in, and put back in the cells.
     """
@@ -26,9 +28,9 @@ class Dialect:
     delimiter: str
     quote: str = '"'
     escape: str = ""
-    """Empty where quotes are only doubled."""
+    """It is empty if quotes are only doubled."""
     row_delimiter: str = ""
-    """Empty for LF, CRLF and CR alike."""
+    """It is empty if LF, CRLF and CR all end a row."""
     multiline: bool = True
     padded: bool = False
     """A space follows each delimiter."""
@@ -41,15 +43,17 @@ class Dialect:
 
     @property
     def plain_delimiter(self) -> str:
+        """Return the one-byte delimiter of the plain form."""
         return self.delimiter if len(self.delimiter.encode()) == 1 and self.delimiter not in "\r\n" else _DELIMITER
 
     @property
     def plain_quote(self) -> str:
+        """Return the one-byte quote of the plain form, which is empty if nothing is quoted."""
         return self.quote if self.quote.isascii() else _QUOTE
 
     @cached_property
     def _swaps(self) -> list[tuple[str, str, str]]:
-        """As written, in the plain form, and as meant inside a cell."""
+        """Return each text that is translated: as written, in the plain form, and as meant inside a cell."""
         swaps, hidden = [], []
         for written, plain in ((self.delimiter, self.plain_delimiter), (self.quote, self.plain_quote)):
             if written != plain:
@@ -69,9 +73,11 @@ class Dialect:
 
     @property
     def is_plain(self) -> bool:
+        """Tell whether the file needs no translation."""
         return not self._swaps
 
     def to_plain(self, data: bytes) -> bytes:
+        """Translate UTF-8 text into the plain form."""
         if self.is_plain or not data:
             return data
         written, plain, _ = zip(*self._swaps, strict=True)
@@ -80,6 +86,7 @@ class Dialect:
         return translated
 
     def plain_chunks(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Translate chunks of text into the plain form, wherever they were cut."""
         if self.is_plain:
             yield from chunks
             return
@@ -94,7 +101,7 @@ class Dialect:
         yield Chunk(self.to_plain(held), 1)
 
     def collapse_spaces(self, data: bytes) -> bytes:
-        """Whole rows of the plain form, with one space where aligned text has several."""
+        """Return whole rows of the plain form with one space wherever aligned text has several."""
         if not self.aligned:
             return data
         text = pl.Series([data.decode()]).str.replace_all(r"(?mR)^ +| +$", "").str.replace_all("  +", " ")
@@ -102,6 +109,7 @@ class Dialect:
         return closed
 
     def restore_cells(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Translate cells back from the plain form, without the padding of drawn tables or the `="…"` of formulas."""
         if not self.is_plain:
             _, plain, meant = zip(*self._swaps, strict=True)
             frame = frame.select(pl.all().str.replace_many(list(plain), list(meant), leftmost=True))
@@ -112,6 +120,7 @@ class Dialect:
         return frame
 
     def restore(self, text: str, *, as_written: bool = False) -> str:
+        """Translate text back from the plain form, to what it means or to how the file wrote it."""
         if self.is_plain:
             return text
         back = {plain: written if as_written else meant for written, plain, meant in self._swaps}
@@ -119,6 +128,7 @@ class Dialect:
 
 
 def validate_settings(options: Options) -> None:
+    """Raise a Refusal if the delimiters, quote or escape that the person gave cannot be used."""
     for name in ("delimiter", "row_delimiter"):
         if not 1 <= len(getattr(options, name) or "") <= _LONGEST_DELIMITER and getattr(options, name) is not None:
             raise wrong_setting(name, f"must be 1 to {_LONGEST_DELIMITER} characters")

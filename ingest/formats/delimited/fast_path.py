@@ -21,7 +21,7 @@ NOWHERE: Positions = np.empty(0, np.intp)
 
 
 class Punctuation:
-    """Where the quotes and line ends are, in text whose first line has no quote and whose last has a line feed."""
+    """The places of the quotes and line ends in a text. Its first line has no quote, and its last ends with LF."""
 
     def __init__(self, data: bytes, dialect: Dialect) -> None:
         self.data, self.dialect = data, dialect
@@ -32,43 +32,51 @@ class Punctuation:
         self.before, self.after = self.bytes[self.quotes - 1], self.bytes[self.quotes + 1]
 
     def find(self, byte: int) -> Positions:
+        """Return every place that holds this byte."""
         return np.flatnonzero(self.bytes == byte) if byte in self.data else NOWHERE
 
     def unquoted(self, positions: Positions) -> Positions:
+        """Return those of the places that are outside quotes."""
         is_outside: NDArray[np.bool_] = self.quotes.searchsorted(positions) & 1 == 0
         return positions[is_outside]
 
     def is_edge(self, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
+        """Tell for each byte whether it ends a cell."""
         edge: NDArray[np.bool_] = (values == self.delimiter) | (values == LF) | (values == CR)
         return edge
 
     @cached_property
     def returns(self) -> Positions:
+        """Return the places of the carriage returns."""
         return self.find(CR)
 
     @cached_property
     def lone_returns(self) -> Positions:
+        """Return the places of the carriage returns that no line feed follows."""
         lone: Positions = self.returns[self.bytes[self.returns + 1] != LF]
         return lone
 
     @cached_property
     def line_ends(self) -> Positions:
+        """Return the place of each line's last byte."""
         feeds = self.find(LF)
         return np.sort(np.concatenate([feeds, self.lone_returns])) if len(self.lone_returns) else feeds
 
     @property
     def line_count(self) -> int:
+        """Return the number of lines."""
         return int(np.count_nonzero(self.bytes == LF)) + len(self.lone_returns)
 
     @cached_property
     def prefixed(self) -> NDArray[np.bool_]:
-        """For each quote, whether only an equals sign or one space stands between it and the start of a cell."""
+        """Tell for each quote whether only an equals sign or one space stands before it in its cell, as in `="007"`."""
         found: NDArray[np.bool_] = ((self.before == EQUALS) | (self.before == SPACE)) & (self.before != self.delimiter)
         found[found] = self.is_edge(self.bytes[self.quotes[found] - 2])
         return found
 
     @cached_property
     def can_open(self) -> NDArray[np.bool_]:
+        """Tell for each quote whether it could open a quoted cell."""
         can: NDArray[np.bool_] = self.is_edge(self.before) | (self.before == self.quote) | self.prefixed
         can[-1:] = False
         if not self.dialect.multiline:
@@ -76,14 +84,17 @@ class Punctuation:
         return can
 
     def fitting(self, parity: int) -> NDArray[np.bool_]:
-        """For each quote, whether it keeps to the strict form, if those of this parity are the opening ones."""
+        """Tell for each quote whether it keeps to RFC 4180, if the quotes of this parity are the opening ones."""
         fits: NDArray[np.bool_] = self.is_edge(self.after) | (self.after == self.quote)
         fits[parity::2] = self.can_open[parity::2]
         return fits
 
     @cached_property
     def suspect_closing_quotes(self) -> Positions:
-        """The numbers of the quotes that may be marks, on a later line than the quote before but a like one."""
+        """Return the indexes of the quotes that may be inch or ditto marks and not the end of a cell.
+
+        Each is on a later line than the quote before it, and both lines have as many delimiters.
+        """
         lines = self.line_ends.searchsorted(self.quotes)
         found = np.flatnonzero((np.diff(lines) > 0) & self.may_be_inch_or_ditto[1:]) + 1
         if not len(found):
@@ -95,19 +106,20 @@ class Punctuation:
 
     @cached_property
     def may_be_inch_or_ditto(self) -> NDArray[np.bool_]:
-        """For each quote, whether it follows a digit as inches do, or fills a cell as ditto does."""
+        """Tell for each quote whether it follows a digit, as in `12"`, or fills a cell, as in `a,",b`."""
         ditto = self.is_edge(self.before) & self.is_edge(self.after)
         found: NDArray[np.bool_] = ((self.before >= ord("0")) & (self.before <= ord("9"))) | ditto
         return found
 
     def doubted(self, parity: int) -> Positions:
-        """The numbers of the quotes whose rows only the tolerant reader can judge."""
+        """Return the indexes of the quotes whose rows only the tolerant reader can judge."""
         fits = self.fitting(parity)
         fits[self.suspect_closing_quotes[self.suspect_closing_quotes & 1 != parity]] = False
         return np.flatnonzero(~fits)
 
 
 def split_quickly(data: bytes, dialect: Dialect, width: int) -> Grid:
+    """Return the same cells as `split_tolerantly` would, but many times as fast."""
     # A first line of our own sets the width, and keeps Polars from taking the data for a compressed file.
     header = dialect.plain_delimiter.join("A" if dialect.plain_delimiter != "A" else "B" for _ in range(width))
     punctuation = Punctuation(b"".join([header.encode(), b"\n", data, b"" if data.endswith(b"\n") else b"\n"]), dialect)
@@ -119,6 +131,7 @@ def split_quickly(data: bytes, dialect: Dialect, width: int) -> Grid:
 
 
 def _grid(punctuation: Punctuation, width: int, *, requoting: bool) -> Grid:
+    """Split the text with Polars. With `requoting`, rows with a misplaced quote are rewritten first."""
     dialect = punctuation.dialect
     rows = written = RowBounds(punctuation)
     faults: dict[int, Problem] = {}
@@ -148,7 +161,7 @@ def _grid(punctuation: Punctuation, width: int, *, requoting: bool) -> Grid:
 
 
 def _read(punctuation: Punctuation, width: int, *, ragged: bool) -> pl.DataFrame | None:
-    """None if a row is too long."""
+    """Return the cells as Polars reads them, or None if a row is too long and `ragged` is not set."""
     has_empty_quotes = bool((punctuation.after[::2] == punctuation.quote).any())
     if ragged:
         punctuation.data.decode()  # Polars does not look at the cells that it cuts off.
@@ -170,7 +183,7 @@ def _read(punctuation: Punctuation, width: int, *, ragged: bool) -> pl.DataFrame
 
 
 def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
-    """Polars fills up short rows without a word. There are none if the cells account for every byte."""
+    """Tell whether the cells account for every byte. If not, Polars has silently filled up a short row."""
     if not frame.to_series(-1).has_nulls():
         return True
     text = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
@@ -180,23 +193,27 @@ def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
 
 
 class RowBounds:
-    """The rows of strictly quoted text after its first line. Nothing is measured until it is asked for."""
+    """Where the rows of strictly quoted text lie, after its first line. Nothing is measured until it is asked for."""
 
     def __init__(self, punctuation: Punctuation) -> None:
         self.punctuation = punctuation
 
     @cached_property
     def _ends(self) -> Positions:
+        """Return the place of each row's last byte."""
         return self.punctuation.unquoted(self.punctuation.line_ends)
 
     def index(self, start: int) -> int:
+        """Return the index of the row that starts at this place."""
         return int(self._ends.searchsorted(start)) - 1
 
     def text(self, index: int) -> bytes:
+        """Return a row's text, with its line end."""
         return self.punctuation.data[self._ends[index] + 1 : self._ends[index + 1] + 1]
 
     @cached_property
     def _delimiters(self) -> Positions:
+        """Return the places of the delimiters that are outside quotes."""
         found, quotes = self.punctuation.find(self.punctuation.delimiter), self.punctuation.quotes
         # Cheaper than a search for each delimiter, since there are fewer quotes.
         runs = np.diff(found.searchsorted(quotes), prepend=0, append=len(found))
@@ -205,14 +222,16 @@ class RowBounds:
 
     @cached_property
     def _first_delimiters(self) -> Positions:
+        """Return the index of each row's first delimiter."""
         return self._delimiters.searchsorted(self._ends)
 
     @cached_property
     def lengths(self) -> Positions:
+        """Return the number of cells in each row."""
         return np.diff(self._first_delimiters) + 1
 
     def overlong(self, width: int) -> Positions:
-        """The rows with more than delimiters after their last column."""
+        """Return the indexes of the rows that have more than delimiters after their last column."""
         long = np.flatnonzero(self.lengths > width)
         ends = self._ends[long + 1]
         ends -= self.punctuation.bytes[ends - 1] == CR
@@ -223,14 +242,18 @@ class RowBounds:
 
 @dataclass(frozen=True)
 class Requoted:
+    """Text in which the rows with a misplaced quote have been rewritten, with the faults and original text of those
+    rows.
+    """
+
     data: bytes
     faults: dict[int, Problem]
     originals: dict[int, bytes]
-    """Both by where the row now starts."""
+    """Both dictionaries are keyed by the place where the row starts in `data`."""
 
 
 def requote(punctuation: Punctuation, width: int) -> Requoted:
-    """Send only the rows with a misplaced quote through the tolerant reader, and write them again strictly."""
+    """Parse the rows that have a misplaced quote with the tolerant reader, and write them again with strict quoting."""
     grammar, data, quotes = grammar_of(punctuation.dialect), punctuation.data, punctuation.quotes
     doubted = (punctuation.doubted(0), punctuation.doubted(1))
     # For each parity, the starts of lines that are then outside quotes.
@@ -255,13 +278,14 @@ def requote(punctuation: Punctuation, width: int) -> Requoted:
 
 
 def _quoted_row(cells: list[str], dialect: Dialect) -> bytes:
+    """Return a row with every cell in quotes."""
     quote = dialect.plain_quote
     quoted = (quote + cell.replace(quote, quote * 2) + quote for cell in cells)
     return dialect.plain_delimiter.join(quoted).encode() + b"\n"
 
 
 def strip_padding(punctuation: Punctuation) -> bytes:
-    """Strictly quoted text without what stands before a cell's value, and with a line feed after each row."""
+    """Return strictly quoted text without a space or `=` before a cell's value, and with LF after each row."""
     ends = punctuation.unquoted(punctuation.lone_returns)
     extra = punctuation.quotes[::2][punctuation.prefixed[::2]] - 1
     if punctuation.dialect.padded:

@@ -27,17 +27,22 @@ SURPLUS = Problem(
 
 
 class ParsedRow(NamedTuple):
+    """One row of delimited text: where it lies, and its cells."""
+
     start: int
     end: int
-    """Past its line end."""
+    """The place just after the row's line end."""
     cells: list[str] | None
-    """None if a quote is never closed."""
+    """It is None if a quote is never closed."""
     doubtful: bool = False
     """Quotes inside a quoted cell were not escaped, so the cells count only if there is one for each column."""
 
 
 class Grammar:
-    """A row whose quoted cells all close properly may span lines. Any other row is one line, and so harms no other."""
+    """The rules that split one dialect's rows into cells.
+
+    A row whose quoted cells all close properly may span lines; any other row is one line, and so harms no other.
+    """
 
     def __init__(self, delimiter: str, quote: str, multiline: bool, padded: bool) -> None:
         self._delimiter, self._quote, self._padded = delimiter, quote, padded
@@ -66,12 +71,14 @@ class Grammar:
         )
 
     def records(self, data: bytes, start: int = 0) -> Iterator[ParsedRow]:
+        """Yield each row from `start` on."""
         while start < len(data):
             record = self.record(data, start)
             start = record.end
             yield record
 
     def record(self, data: bytes, start: int) -> ParsedRow:
+        """Parse the row that begins at `start`."""
         line = LINE.match(data, start)
         assert line
         if not self.quote or self.quote not in line[1]:
@@ -83,6 +90,7 @@ class Grammar:
         return ParsedRow(start, line.end(), self._loose_cells(self._delimiter + line[1].decode()), doubtful=True)
 
     def whole_row(self, data: bytes, start: int) -> re.Match[bytes] | None:
+        """Match the row that begins at `start`, if its quoted cells all close properly."""
         row = self._whole_row.match(data, start)
         if not row and self._tangle.match(data, start):
             # Each of its lines would be followed to the same dead end, which takes quadratic time.
@@ -93,7 +101,10 @@ class Grammar:
         return None if row and self._swallows_rows(row[1]) else row
 
     def _swallows_rows(self, text: bytes) -> bool:
-        """Whether a quote has run on to an inch or ditto mark in a later row: each line is then a row by itself."""
+        """Tell whether a stray quote has run on to an inch mark (`12"`) or a ditto mark in a later row.
+
+        Each line is then a row by itself.
+        """
         lines = text.splitlines()
         if len(lines) < 2 or not self._runs_on.search(text):
             return False
@@ -101,12 +112,14 @@ class Grammar:
         return not others and count * len(lines) > 2
 
     def _cells(self, found: list[tuple[str, str]]) -> list[str]:
+        """Return the text of each cell, given a pair of its quoted and its bare spelling, one of which is empty."""
         quote, doubled = self._quote, self._quote * 2
         if self._padded:
             found[1:] = [(quoted, bare.removeprefix(" ")) for quoted, bare in found[1:]]
         return [bare or quoted.replace(doubled, quote) for quoted, bare in found]
 
     def _loose_cells(self, line: str) -> list[str] | None:
+        """Split a line whose inner quotes are not escaped, as in `1,"a "big" one"`, or return None if it cannot be."""
         if "\\" + self._quote in line:
             return None  # To keep the backslash of an escape would change the text.
         found, position = [], 0
@@ -120,10 +133,12 @@ _grammar = lru_cache(maxsize=64)(Grammar)
 
 
 def grammar_of(dialect: Dialect) -> Grammar:
+    """Return the grammar of a dialect's plain form."""
     return _grammar(dialect.plain_delimiter, dialect.plain_quote, dialect.multiline, dialect.padded)
 
 
 def fault_of(record: ParsedRow, width: int) -> Problem | None:
+    """Return why a row does not fit a table of this width, or None if it does."""
     cells = record.cells
     if cells is None or (record.doubtful and len(cells) < width):
         return UNCLOSED

@@ -44,7 +44,7 @@ ROW_NAMES = Problem(
 
 @dataclass(frozen=True)
 class _DelimitedFile:
-    """All that a block needs to be read anywhere."""
+    """Everything that is needed to read a block of the file, on any machine."""
 
     content: Content
     dialect: Dialect
@@ -53,17 +53,21 @@ class _DelimitedFile:
     notices: tuple[Notice, ...]
 
     def pieces(self, size: int) -> Iterator[tuple[Chunk, bytes]]:
+        """Yield the text of each block in the plain form, with the first rows of the next block."""
         # Splitting validates the text, so the main thread need not, unless it has to translate it.
         chunks = utf8_chunks(self.content, size, checked=not self.dialect.is_plain)
         return cut_blocks(self.dialect.plain_chunks(chunks), self.dialect, self.layout.width, self.top_bytes)
 
     def grid(self, data: bytes) -> Grid:
+        """Split a block's text into cells, or raise a Refusal if it is not UTF-8."""
         try:
             return split(data, self.dialect, self.layout.width)
         except UnicodeDecodeError:
             raise undecodable(self.content) from None
 
     def read(self, data: bytes, number: int, ahead: bytes, size: int) -> Cells:
+        """Return the table's rows in block `number`. `ahead` is the start of the next block, if there is one."""
+
         def earlier() -> Iterable[Grid]:
             return (self.grid(piece.data) for piece, _ in islice(self.pieces(size), number))
 
@@ -75,6 +79,7 @@ class _DelimitedFile:
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of a delimited file. It restarts if a late row shows that backslashes escape quotes."""
     validate_settings(options)
     data, whole, dialect, records = _head(content, options)
     may_escape = options.escape is None and not dialect.escape and bool(dialect.quote) and "\\" not in dialect.delimiter
@@ -126,7 +131,9 @@ def _require_table(rows: list[list[str]], layout: Layout) -> None:
 
 
 def _head(content: Content, options: Options) -> tuple[bytes, bool, Dialect, list[ParsedRow]]:
-    """The first whole rows in the plain form, whether they are all, their dialect, and those that decide the layout."""
+    """Return the first whole rows in the plain form, whether they are the whole file, their dialect, and the parsed
+    rows that decide the layout.
+    """
     size = blocks.SAMPLE_BYTES
     while True:
         text, whole = utf8_head(content, size)
@@ -141,7 +148,7 @@ def _head(content: Content, options: Options) -> tuple[bytes, bool, Dialect, lis
 
 
 def _first_records(data: bytes, dialect: Dialect, skipped: int) -> tuple[list[ParsedRow], int]:
-    """With the number of those below the skipped ones that are not empty."""
+    """Parse enough rows to decide the layout, and count those below the skipped ones that are not empty."""
     records: list[ParsedRow] = []
     filled = cells = 0
     for record in islice(grammar_of(dialect).records(data), _MOST_EMPTY_ROWS):
@@ -156,11 +163,15 @@ def _first_records(data: bytes, dialect: Dialect, skipped: int) -> tuple[list[Pa
 
 
 def _cells(record: ParsedRow, data: bytes, dialect: Dialect) -> list[str]:
-    """A row with an unclosed quote may still be the header."""
+    """Return a row's cells.
+
+    One with an unclosed quote is split at every delimiter, since it may still be the header.
+    """
     return record.cells or data[record.start : record.end].decode().rstrip("\r\n").split(dialect.plain_delimiter)
 
 
 def _line_end(data: bytes, records: list[ParsedRow]) -> str:
+    """Return the line end that all these rows have, or LF if they differ."""
     for end in ("\r\n", "\r"):
         if all(data.endswith(end.encode(), 0, record.end) for record in records[:-1] or records):
             return end
@@ -168,6 +179,7 @@ def _line_end(data: bytes, records: list[ParsedRow]) -> str:
 
 
 def _sample(file: _DelimitedFile, data: bytes, whole: bool, options: Options) -> Cells:
+    """Return the table's first rows, for the preview."""
     first = next(bounded_pieces(data, file.dialect, file.layout.width, file.top_bytes))
     grid = file.grid(first)
     count = file.layout.top + (options.sample_rows or DEFAULT_SAMPLE_ROWS)
@@ -176,7 +188,10 @@ def _sample(file: _DelimitedFile, data: bytes, whole: bool, options: Options) ->
 
 
 def header_lacks_row_names(records: Sequence[ParsedRow], data: bytes, dialect: Dialect) -> bool:
-    """Anything less than all the signs leaves the rows bad, since a wrong guess would shift every column."""
+    """Tell whether the header leaves out a first column of row names, as R's `write.table` does.
+
+    An example is `"x" "y"` above `"1" 0.5 7`. Every sign must be there, since a wrong guess would shift every column.
+    """
     rows = [record.cells or [] for record in records if record.cells != [""]]
     if not _has_extra_first_column(rows) or rows[0] != records[0].cells:
         return False
@@ -198,4 +213,5 @@ def _has_extra_first_column(rows: list[list[str]]) -> bool:
 
 
 def _are_measurements(body: Sequence[Sequence[str]]) -> bool:
+    """Tell whether each row starts with a name, and the first has a number or date too, as in `Mazda 21.0 6`."""
     return all(kind_of(row[0]) == TEXT for row in body) and any(kind_of(cell) != TEXT for cell in body[0] if cell)

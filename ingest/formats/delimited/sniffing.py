@@ -65,6 +65,7 @@ _REGULAR_SHARE = 0.7
 
 
 def detect_dialect(head: bytes, options: Options) -> Dialect:
+    """Return the dialect of a file that starts with `head`, keeping any settings that the person gave."""
     text = _text_to_sniff(_after_skipped_rows(head, options))
     dialect = _best_dialect(text, options)
     drawn = dialect.delimiter == "|" and any(is_rule([line]) for line in text.splitlines()[:_DRAWN_LINES])
@@ -109,7 +110,7 @@ def _single_column(text: str, options: Options) -> tuple[Dialect, list[ParsedRow
 
 
 def _after_skipped_rows(head: bytes, options: Options) -> bytes:
-    """Rows that the person skips say nothing about the table."""
+    """Return the text below the rows that the person skips, which say nothing about the table."""
     if not options.skip_rows or _SEP_LINE.match(head[:_SEP_LINE_BYTES].decode(errors="ignore")):
         return head
     end = re.escape(options.row_delimiter.encode()) if options.row_delimiter else rb"\r\n?|\n"
@@ -117,6 +118,7 @@ def _after_skipped_rows(head: bytes, options: Options) -> bytes:
 
 
 def _text_to_sniff(head: bytes) -> str:
+    """Return the first lines, on which the dialects are tried."""
     head = head.lstrip(b"\r\n")
     end = _SNIFFED_BYTES
     if len(head) > end:
@@ -126,6 +128,7 @@ def _text_to_sniff(head: bytes) -> str:
 
 
 def _is_free(delimiter: str, options: Options) -> bool:
+    """Tell whether a delimiter has no character that the person has given another meaning."""
     taken = (options.quote or "") + (options.escape or "") + (options.row_delimiter or "")
     return not set(delimiter) & set(taken)
 
@@ -180,6 +183,10 @@ def _is_aligned(text: str, options: Options) -> bool:
 
 
 def _row_delimiter(text: str, given: str) -> str:
+    """Return the given row delimiter, or nothing if it is the text's only kind of line end.
+
+    One that the text lacks is refused.
+    """
     if given not in text and re.search(r"[\r\n].", text.strip()):
         raise wrong_setting("row_delimiter", "is not what ends the rows of this file")
     others = text.replace("\r\n", "") if given == "\n" else text
@@ -188,6 +195,7 @@ def _row_delimiter(text: str, given: str) -> str:
 
 
 def _rows(text: str, dialect: Dialect) -> list[ParsedRow]:
+    """Return the first rows in this dialect, without blank lines and leading `#` comments."""
     data = dialect.collapse_spaces(dialect.to_plain(text.encode()))
     rows: list[ParsedRow] = []
     with suppress(Refusal):  # That speaks against this dialect, not against the file.
@@ -197,7 +205,7 @@ def _rows(text: str, dialect: Dialect) -> list[ParsedRow]:
 
 
 def _is_padded(text: str, dialect: Dialect, rows: list[ParsedRow]) -> bool:
-    """Whether a space follows every delimiter, as when a person types `a, b, c`."""
+    """Tell whether a space follows every delimiter, as when a person types `a, b, c`."""
     if dialect.delimiter not in _COMMON or dialect.delimiter + " " not in text:
         return False
     data = dialect.to_plain(text.encode())
@@ -208,7 +216,10 @@ def _is_padded(text: str, dialect: Dialect, rows: list[ParsedRow]) -> bool:
 
 
 def shows_backslash_escapes(data: bytes, dialect: Dialect) -> bool | None:
-    """Whether the first backslash before a quote is an escape. None if there is none."""
+    r"""Tell whether the first backslash before a quote escapes it, or return None if there is none.
+
+    It does in `"a \"big\" one"`, and does not in `"C:\temp\"`.
+    """
     place = data.find(b"\\" + dialect.plain_quote.encode()) if b"\\" in data else -1
     if place < 0:
         return None
@@ -221,6 +232,7 @@ def shows_backslash_escapes(data: bytes, dialect: Dialect) -> bool | None:
 
 @lru_cache(maxsize=4096)
 def _quality(cell: str) -> float:
+    """Return how much a cell looks like one whole value, from 1 for `12.5` down to 0 for text with a tab in it."""
     stripped = cell.strip(" ")
     if "\t" not in stripped and (kind_of(stripped) != TEXT or _JSON.fullmatch(stripped)):
         return _TYPED if stripped else _EMPTY
@@ -229,6 +241,7 @@ def _quality(cell: str) -> float:
 
 
 def _mean_quality(rows: list[list[str]]) -> float:
+    """Return the mean quality of some cells from each row."""
     share = max(_FEWEST_SCORED_CELLS_IN_A_ROW, _SCORED_CELLS // max(1, len(rows)))
     cells = [
         cell[:_SCORED_CHARACTERS]
@@ -239,6 +252,7 @@ def _mean_quality(rows: list[list[str]]) -> float:
 
 
 def table_score(rows: list[ParsedRow]) -> float:
+    """Return how good a table these rows make: how alike their lengths are, and how well typed their cells."""
     lengths = Counter(len(row.cells) for row in rows if row.cells and len(row.cells) > 1)
     if not lengths:
         return 0
@@ -256,6 +270,7 @@ def table_score(rows: list[ParsedRow]) -> float:
 
 
 def prior_weight(dialect: Dialect, rows: list[ParsedRow], given: str) -> float:
+    """Return how likely a dialect is whatever its cells hold: a comma is likelier than a colon."""
     weight = 1 if given else DELIMITERS[dialect.delimiter]
     if weight < 1 and (len(rows) < 2 or len({len(row.cells or ()) for row in rows[:2] + rows[-2:]}) > 1):
         weight *= _IRREGULAR_WEIGHT
@@ -263,7 +278,10 @@ def prior_weight(dialect: Dialect, rows: list[ParsedRow], given: str) -> float:
 
 
 def one_column_score(rows: list[ParsedRow], rival: Dialect | None) -> float:
-    """One column is always regular, so it counts for little if its lines look like rows of the rival."""
+    """Return the score of reading each line as one cell.
+
+    One column is always regular, so it counts for little if its lines look like rows of the rival dialect.
+    """
     cells = [(row.cells or ['"'])[0] for row in rows]
     score = _mean_quality([[cell] for cell in cells]) * (1 - sum(row.doubtful for row in rows) / 2 / max(1, len(rows)))
     if rival is None or not cells or DELIMITERS[rival.delimiter] < 1:
@@ -283,7 +301,7 @@ def _look_unsplit(lines: list[str], delimiter: str) -> bool:
 
 
 def is_column_of_lists(rows: list[ParsedRow], dialect: Dialect) -> bool:
-    """Whether one name stands right above lists of like things (`tags`, `a|b`), rather than a title above a table."""
+    """Tell whether one name stands right above lists of like things, as `tags` does above `a|b`, and is not a title."""
     if dialect.delimiter not in ("|", ";") or len(rows) < 2 or rows[0].end != rows[1].start:
         return False
     name, first, *others = (row.cells or [""] for row in rows)

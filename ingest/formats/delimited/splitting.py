@@ -1,4 +1,4 @@
-"""Split a block of the plain form into a grid of cells."""
+"""Splits a block of delimited text in the plain form into a grid of cells."""
 
 from dataclasses import replace
 
@@ -15,7 +15,10 @@ _DOS_ENDING = b"\n\x1a"
 
 
 def split(data: bytes, dialect: Dialect, width: int) -> Grid:
-    """Raises UnicodeDecodeError unless `data` is UTF-8."""
+    """Return the cells of a block, by the parser that suits its size.
+
+    It raises UnicodeDecodeError unless `data` is UTF-8.
+    """
     data = dialect.collapse_spaces(data[:-1] if data.endswith(_DOS_ENDING) else data)
     if len(data) <= SMALL_BYTES:
         grid = split_tolerantly(data, dialect, width)
@@ -34,6 +37,7 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
 
 
 def split_tolerantly(data: bytes, dialect: Dialect, width: int) -> Grid:
+    """Return the cells of a block, parsing one row at a time."""
     records = list(grammar_of(dialect).records(data))
     faults = {index: fault for index, record in enumerate(records) if (fault := fault_of(record, width))}
     rows = [record.cells or [] for record in records]

@@ -1,4 +1,4 @@
-"""A sheet's cells as text in the plain spelling."""
+"""Writes a sheet's numbers, dates and other values as text that loses nothing."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ _POSITIONAL = (1e-20, 1e18)
 
 
 def texts_of(values: Sequence[Any], kinds: set[type]) -> pl.Series:
-    """`kinds` are the types of the values. An error is null."""
+    """Return the values as text, with null for an error such as #DIV/0!. `kinds` are the types of the values."""
     present = kinds - {NoneType}
     if len(present) == 1 and CellError not in present:
         return _FORMATTERS[present.pop()](values)
@@ -30,20 +30,25 @@ def texts_of(values: Sequence[Any], kinds: set[type]) -> pl.Series:
 
 
 def places_of(kind: type, values: Sequence[Any]) -> list[int]:
+    """Return the places of the values that have this type."""
     return [place for place, value in enumerate(values) if type(value) is kind]
 
 
 def duration_text(span: timedelta) -> str:
+    """Write a duration as hours, minutes and seconds, such as `36:00:00`."""
     seconds, fraction = divmod(abs(span), timedelta(seconds=1))
     clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{fraction.microseconds:06}"
     return "-" * (span < timedelta()) + clock.removesuffix(".000000")
 
 
 def leap_day_text(span: timedelta) -> str:
+    """Write a moment of 29 February 1900, which Excel has and Python's calendar lacks."""
     return f"1900-02-29T{duration_text(span - timedelta(LEAP_DAY))}".removesuffix("T00:00:00")
 
 
 def from_days(format_cells: Callable[[timedelta], str], stored: pl.Series) -> pl.Series:
+    """Write stored numbers of days with `format_cells`. One that is out of range stays as it is."""
+
     def text(days: str) -> str:
         with suppress(OverflowError, ValueError):
             return format_cells(timedelta(milliseconds=round(float(days) * 86_400_000)))
@@ -53,6 +58,7 @@ def from_days(format_cells: Callable[[timedelta], str], stored: pl.Series) -> pl
 
 
 def _numbers(values: Sequence[float | None]) -> pl.Series:
+    """Write numbers in their shortest exact form, and whole ones without a point."""
     numbers = pl.Series(values, dtype=pl.Float64)
     whole = (numbers == numbers.floor()) & (numbers.abs() < _EXACT_WHOLE)
     integers = numbers.cast(pl.Int64, strict=False).cast(pl.String)
@@ -64,15 +70,18 @@ def _numbers(values: Sequence[float | None]) -> pl.Series:
 
 
 def _extreme(number: float) -> str:
+    """Write a very small or large number without an exponent, unless that would take too many zeros."""
     least, most = _POSITIONAL
     return f"{Decimal(repr(number)).normalize():f}" if least <= abs(number) < most else repr(number)
 
 
 def _strings(values: Sequence[str | None]) -> pl.Series:
+    """Return the values as a column of text."""
     return pl.Series(values, dtype=pl.String)
 
 
 def _moments(values: Sequence[date | time | None]) -> pl.Series:
+    """Write dates and times in ISO 8601."""
     return _strings(msgspec.to_builtins(values))  # As `isoformat` gives them, at ten times the speed.
 
 

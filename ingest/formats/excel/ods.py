@@ -1,4 +1,4 @@
-"""ods, of whose durations calamine reads only those that fit in a day. The rest it leaves as the file spells them."""
+"""Reads ods, of whose durations calamine converts only those that fit in a day."""
 
 import re
 from functools import cached_property
@@ -12,7 +12,10 @@ _DURATION = re.compile(rb'time-value="((-?)PT(\d{2,})H(\d\d)M(\d\d(?:\.\d+)?)S)"
 
 
 class Ods(Workbook):
+    """An OpenDocument spreadsheet."""
+
     def read(self, name: str) -> Sheet:
+        """Return a whole sheet, with a duration such as `PT36H00M00S` written as `36:00:00`."""
         sheet = super().read(name)
         for position, column in enumerate(sheet.columns):
             if column.str.contains("^-?PT").any():
@@ -21,5 +24,6 @@ class Ods(Workbook):
 
     @cached_property
     def _durations(self) -> dict[str, str]:
+        """Return the text for each duration in the workbook, by how the file spells it."""
         found = _DURATION.finditer(ZipFile(BytesIO(self.data)).read("content.xml"))
         return {each[1].decode(): each.expand(rb"\2\3:\4:\5").decode() for each in found}

@@ -41,6 +41,7 @@ except BaseException:
 
 
 def open_workbook(content: Content) -> Workbook:
+    """Read a workbook's bytes, and open it as the kind that they show."""
     limits.WORKBOOK_SIZE.enforce(content.size)
     with content.open() as stream:
         pieces = []
@@ -52,6 +53,7 @@ def open_workbook(content: Content) -> Workbook:
 
 
 def _open_zipped(data: bytes) -> Workbook:
+    """Open a workbook that is a zip: xlsx, xlsm, xlsb or ods."""
     archive = ZipFile(BytesIO(data))
     size = sum(entry.file_size for entry in archive.infolist())
     limits.WORKBOOK_SIZE.enforce(size)
@@ -72,7 +74,10 @@ def _open_zipped(data: bytes) -> Workbook:
 
 
 def _open_compound(data: bytes) -> Workbook:
-    """The old container, which also wraps encrypted xlsx and other programs' documents. It names its streams."""
+    """Open an xls workbook.
+
+    Its container also wraps encrypted xlsx and Word documents, which its streams' names reveal.
+    """
 
     def has(stream: str) -> bool:
         return f"{stream}\0".encode("utf-16-le") in data
@@ -87,7 +92,12 @@ def _open_compound(data: bytes) -> Workbook:
 
 
 def refuse_if_blows_up(data: bytes, size: int) -> None:
-    """`size` is that of the unpacked workbook."""
+    """Read the workbook in a process of its own, and raise a Refusal if it needs more memory than its unpacked `size`
+    warrants.
+
+    calamine spells out every repeated cell and every gap before anything can be counted, so a kilobyte can ask for
+    gigabytes, and Rust ends the process that cannot have them.
+    """
     command = [sys.executable, "-P", "-c", _PROGRAM, str(_ALWAYS_ALLOWED + BYTES_PER_BYTE * size)]
     status = subprocess.run(command, input=data, capture_output=True, check=False).returncode
     if status == _PANICKED:

@@ -1,4 +1,4 @@
-"""Workbooks: xlsx, xlsm, xls, xlsb and ods. A sheet is held in memory whole."""
+"""Opens a workbook: chooses a sheet, reads a sample now, and gives its blocks on demand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,6 +15,7 @@ from ingest.problems import Problem, Refusal
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of one sheet of a workbook."""
     with refuse_if_damaged():
         workbook = open_workbook(content)
         filled = [name for name in workbook.sheets if workbook.has_data(name)]
@@ -44,6 +45,7 @@ def open_reader(content: Content, options: Options) -> Reader:
 
 
 def _choose_sheet(given: str | None, sheets: dict[str, bool], filled: list[str]) -> str:
+    """Return the sheet that the person named, ignoring case, or else the first visible one with data."""
     if not filled:
         raise Refusal(Problem("empty-workbook", "No sheet of the workbook holds data.", "Check that it was saved."))
     if given is None:
@@ -58,10 +60,12 @@ def _choose_sheet(given: str | None, sheets: dict[str, bool], filled: list[str])
 
 
 def _other_sheets(name: str, others: list[str]) -> tuple[Notice, ...]:
+    """Return the notice that other sheets have data too, if any has."""
     message = f"Only the sheet {name!r} is read. There is also data in {_listed(others)}."
     problem = Problem("other-sheets", message, "Choose another sheet to read that one instead.", setting="sheet")
     return (Notice(problem, len(others)),) if others else ()
 
 
 def _listed(names: list[str], most: int = 20) -> str:
+    """Return the first names in quotes, for a message."""
     return ", ".join(map(repr, names[:most])) + " …" * (len(names) > most)

@@ -1,4 +1,4 @@
-"""Why a workbook cannot be read."""
+"""Says why a workbook cannot be read."""
 
 import zipfile
 import zlib
@@ -23,6 +23,7 @@ _DAMAGE = (
 
 @contextmanager
 def refuse_if_damaged() -> Iterator[None]:
+    """Turn the errors of calamine, zip and XML into a Refusal that says what is wrong with the workbook."""
     try:
         yield
     except BaseException as error:
@@ -38,23 +39,28 @@ def refuse_if_damaged() -> Iterator[None]:
 
 
 def encrypted() -> Refusal:
+    """Return the Refusal for a workbook that needs a password."""
     message = "The workbook is encrypted with a password."
     return Refusal(Problem("encrypted-workbook", message, "Open it, and save a copy without the password."))
 
 
 def not_a_workbook() -> Refusal:
+    """Return the Refusal for another kind of document."""
     message = "The file is not a workbook: it may be a text document, slides or an archive."
     return Refusal(Problem("not-a-workbook", message, "Upload the data as a workbook or CSV.", setting="format"))
 
 
 def enforce_extent(rows: int, columns: int, size: int) -> None:
-    """calamine holds every cell up to the farthest one, empty or not. `size` is that of the unpacked workbook."""
+    """Raise a Refusal if a sheet reaches too far for the workbook's unpacked `size`. calamine holds every cell up to
+    the farthest one, empty or not.
+    """
     if rows * columns > max(_ALWAYS_READ_CELLS, size):
         raise _too_sparse(f", as far as row {rows:,} and column {columns:,}")
     limits.WORKBOOK_SIZE.enforce(rows * columns * _BYTES_PER_CELL)
 
 
 def _too_sparse(reach: str) -> Refusal:
+    """Return the Refusal for a sheet with stray cells far from its table."""
     message = f"The sheet's cells are spread too widely to be read{reach}."
     message += f" The limit for a mostly empty sheet is {_ALWAYS_READ_CELLS:,} cells."
     fix = "Press Ctrl+End in the sheet to find stray cells far from the table, and delete them."

@@ -1,4 +1,4 @@
-"""One sheet in memory, as text by position."""
+"""Holds one sheet in memory, as a column of text for each position."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ MARKS = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "mark": pl.String()}
 
 @dataclass
 class Sheet:
-    """Rows and columns count from 0, at A1."""
+    """A sheet's cells as text, with what was noticed about them. Rows and columns count from 0, at A1."""
 
     columns: list[pl.Series] = field(default_factory=list)
     marks: pl.DataFrame = field(default_factory=MARKS.to_frame)
@@ -33,18 +33,22 @@ class Sheet:
 
     @property
     def height(self) -> int:
+        """Return the number of rows."""
         return len(self.columns[0]) if self.columns else 0
 
     @property
     def frame(self) -> pl.DataFrame:
+        """Return the cells as a frame, whose columns are named by their positions."""
         return pl.DataFrame({str(position): column for position, column in enumerate(self.columns)})
 
     def mark(self, mark: str, places: pl.DataFrame) -> None:
+        """Note that the cells or rows at these places deserve a notice."""
         marked = places.select("row", "column", mark=pl.lit(mark)).cast(MARKS)
         self.marks = pl.concat([self.marks, marked]) if len(places) else self.marks
 
 
 def sheet_of(source: CalamineSheet) -> Sheet:
+    """Convert calamine's sheet to text."""
     sheet = Sheet()
     if source.start is None:
         return sheet
@@ -75,13 +79,19 @@ def sheet_of(source: CalamineSheet) -> Sheet:
 
 
 def _last_fraction(values: tuple[object, ...], texts: pl.Series) -> int | None:
-    """A whole number says nothing of the decimal mark: 89 may stand among text cells such as `6,45`."""
+    """Return the place of the last number with a fraction.
+
+    A whole number says nothing of the decimal mark, since 89 may stand among text cells such as `6,45`.
+    """
     places = texts.str.contains("[.e]").arg_true().reverse()
     return next((place for place in places if type(values[place]) is float), None)
 
 
 def _chunks(source: CalamineSheet) -> Iterator[list[tuple[object, ...]]]:
-    """Only so many cells are Python objects at a time. The rows start at row 1, the columns at the first one used."""
+    """Yield the columns of some rows at a time, so that few cells are Python objects at once.
+
+    The rows start at row 1, and the columns at the first one used.
+    """
     rows = source.iter_rows(preserve_errors=True, empty_as_none=True)
     while chunk := list(islice(rows, max(_CHUNK_CELLS // source.width, 500))):
         yield list(zip(*chunk, strict=True))

@@ -1,4 +1,4 @@
-"""From a sheet to blocks of the table in it."""
+"""Finds the table in a sheet, and cuts it into blocks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -40,13 +40,16 @@ _NEGATIVE_DATE = Problem(
 
 @dataclass(frozen=True)
 class SheetTable:
+    """Where the table lies in a sheet, and how many of the sheet's rows make the sample."""
+
     layout: Layout
     sample_height: int
     notices: tuple[Notice, ...]
-    """About the workbook. They go with the first block."""
+    """The notices about the whole workbook, which go with the first block."""
 
     @classmethod
     def of(cls, sheet: Sheet, options: Options, *, notices: tuple[Notice, ...]) -> Self:
+        """Find the table in a sheet, or in the first rows of one."""
         frame = sheet.frame
         filled = _filled_rows(frame)
         filled = filled.filter(filled >= (options.skip_rows or 0))
@@ -57,10 +60,11 @@ class SheetTable:
         return cls(layout, height, notices)
 
     def sample(self, sheet: Sheet, *, whole: bool) -> Cells:
+        """Return the table's first rows. `whole` says whether `sheet` has all its rows."""
         return self._cells(sheet, 0, self.sample_height, last=whole and self.sample_height == sheet.height)
 
     def blocks(self, sheet: Sheet) -> Iterator[Block]:
-        """The last has the table's tail, and any second table whole."""
+        """Yield the blocks. The last has the table's last rows, where a total may be, and all of any second table."""
         grid = Grid(sheet.frame)
         end = self.layout.end(grid, grid.empty_rows(), first=True)
         tail = _filled_rows(grid.frame[:end]).tail(TAIL_ROWS)
@@ -72,6 +76,7 @@ class SheetTable:
             )
 
     def _cells(self, sheet: Sheet, start: int, stop: int, *, last: bool) -> Cells:
+        """Return the table's rows between these rows of the sheet."""
         frame = sheet.frame
         earlier = [Grid(frame.head(start))] if start else []
         faults = {
@@ -93,6 +98,7 @@ class SheetTable:
         return replace(cells, numbers=frozenset(numbers & keys), notices=notices)
 
     def _notices(self, marks: pl.DataFrame, start: int) -> Iterator[Notice]:
+        """Yield a notice for each kind of mark in each column."""
         counted = marks.group_by("mark", "column").agg(pl.min("row"), pl.len()).sort("row", "column", "mark")
         for mark, position, row, count in counted.iter_rows():
             column = None if position is None else self.layout.field(position).header
@@ -100,4 +106,5 @@ class SheetTable:
 
 
 def _filled_rows(frame: pl.DataFrame) -> pl.Series:
+    """Return the indexes of the rows that have any value."""
     return frame.select(pl.any_horizontal(False, pl.all().is_not_null())).to_series().arg_true().cast(pl.Int64)

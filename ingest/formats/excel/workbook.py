@@ -1,4 +1,4 @@
-"""A workbook of any kind, as calamine reads it."""
+"""Reads a workbook of any kind with calamine."""
 
 from functools import cached_property
 from io import BytesIO
@@ -11,14 +11,16 @@ from ingest.formats.excel.sheet import Sheet, sheet_of
 
 
 class Workbook:
+    """A workbook as calamine reads it. Each subclass restores what calamine loses of one kind."""
+
     def __init__(self, data: bytes, size: int) -> None:
         self.data = data
         self.size = size
-        """Unpacked."""
+        """The number of bytes in the unpacked workbook."""
 
     @cached_property
     def sheets(self) -> dict[str, bool]:
-        """Whether each is visible. Charts are left out."""
+        """Return whether each sheet is visible, by name. Charts are left out."""
         return {
             sheet.name: sheet.visible == SheetVisibleEnum.Visible
             for sheet in self._opened.sheets_metadata
@@ -26,9 +28,11 @@ class Workbook:
         }
 
     def has_data(self, name: str) -> bool:
+        """Tell whether a sheet has any cell with a value."""
         return self._source(name).start is not None
 
     def read(self, name: str) -> Sheet:
+        """Return a whole sheet as text."""
         source = self._source(name)
         last_row, last_column = source.end or (0, 0)
         enforce_extent(last_row + 1, last_column + 1, self.size)
@@ -36,12 +40,14 @@ class Workbook:
         return sheet_of(source)
 
     def read_start(self, name: str) -> Sheet | None:
-        """The first rows of a long sheet, where they can be had for less than the whole."""
+        """Return the first rows of a long sheet, or None unless that is quicker than reading all of it."""
         return None
 
     @cached_property
     def _opened(self) -> CalamineWorkbook:
+        """Return calamine's workbook, which is opened once."""
         return CalamineWorkbook.from_filelike(BytesIO(self.data))
 
     def _source(self, name: str) -> CalamineSheet:
+        """Return calamine's sheet of this name."""
         return self._opened.get_sheet_by_name(name, load_merged_cells=False)

@@ -1,4 +1,7 @@
-"""xls and xlsb, which are read a second time, without their number formats, for what calamine leaves out."""
+"""Reads xls and xlsb, whose times and earliest dates calamine alters.
+
+A sheet that has any is read a second time, without its number formats, to get the numbers that it stores.
+"""
 
 import re
 from io import BytesIO
@@ -15,11 +18,14 @@ from ingest.formats.unpacking import ZIP
 _STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){2,}|(?:\xe0\x00\x10\x00.{16}){2,}", re.DOTALL)
 _DAY_BEFORE_LEAP_DAY = "1900-02-28"
 _LONGEST_DURATION = 1000
-"""In days. A value of years is a date."""
+"""A value of this many days or more is a date, even among times of day."""
 
 
 class Xls(Workbook):
+    """An xls or xlsb workbook."""
+
     def read(self, name: str) -> Sheet:
+        """Return a whole sheet, with its durations and early dates as the workbook shows them."""
         sheet = super().read(name)
         leap_days = {
             position
@@ -34,6 +40,7 @@ class Xls(Workbook):
 
 
 def _restore_times(sheet: Sheet, position: int, stored: pl.Series) -> None:
+    """Correct one column's times and early dates from the numbers that are stored for them."""
     cells, days = sheet.columns[position], stored.cast(pl.Float64, strict=False)
     dated = cells.str.contains(r"^\d{4}-\d\d-\d\d") & days.is_not_null()
     if position in sheet.times:
@@ -50,6 +57,7 @@ def _restore_times(sheet: Sheet, position: int, stored: pl.Series) -> None:
 
 
 def _unformatted(data: bytes) -> bytes:
+    """Return a copy of the workbook without number formats, in which calamine takes no number for a date."""
     if not data.startswith(ZIP):
         return _STYLES.sub(_as_general, data)
     copy = BytesIO()
@@ -61,5 +69,6 @@ def _unformatted(data: bytes) -> bytes:
 
 
 def _as_general(styles: re.Match[bytes]) -> bytes:
+    """Return the style records of an xls file with each number format set to General."""
     records, size = styles[0], 4 + styles[0][2]
     return b"".join(records[at : at + 6] + b"\0\0" + records[at + 8 : at + size] for at in range(0, len(records), size))

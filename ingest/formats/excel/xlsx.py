@@ -1,4 +1,4 @@
-"""xlsx and xlsm, whose XML is also read beside calamine for what that leaves out."""
+"""Reads xlsx and xlsm with calamine, and searches their XML for what calamine leaves out."""
 
 import posixpath
 import re
@@ -20,8 +20,10 @@ _NOT_NEEDED = re.compile(r"/(worksheets|media|drawings|embeddings|pivotcache|ext
 
 
 class Xlsx(Workbook):
+    """An xlsx or xlsm workbook. `parts` are the names in its zip, by their plain lower-case spelling."""
+
     def __init__(self, data: bytes, size: int, parts: dict[str, str]) -> None:
-        """`parts` are the zip's names, by their plain lower-case spelling."""
+        """Find each sheet's part in the zip."""
         super().__init__(data, size)
         self._archive, self._parts = ZipFile(BytesIO(data)), parts
         self._book = self._xml("xl/workbook.xml")
@@ -39,16 +41,21 @@ class Xlsx(Workbook):
 
     @cached_property
     def sheets(self) -> dict[str, bool]:
+        """Return whether each sheet is visible, by name."""
         return {name: state == "visible" for name, (_, state) in self._sheets.items()}
 
     def has_data(self, name: str) -> bool:
+        """Tell whether a sheet has any cell with a value, reading only as far as the first."""
         return any(map(_VALUE.search, self._pieces(name, 64 * 1024)))
 
     def read(self, name: str) -> Sheet:
+        """Return a whole sheet as text."""
         return self._read(name, self.data, self._pieces(name, _PIECE_BYTES))
 
     def read_start(self, name: str) -> Sheet | None:
-        """calamine reads a sheet whole, so it is given a copy of the workbook in which this one ends early."""
+        """Return the first rows of a long sheet. calamine reads a sheet whole, so it is given a copy of the workbook in
+        which this one ends early.
+        """
         part, _ = self._sheets[name]
         if self._archive.getinfo(part).file_size < 2 * _PIECE_BYTES:
             return None
@@ -65,6 +72,7 @@ class Xlsx(Workbook):
         return self._read(name, copy.getvalue(), [start])
 
     def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
+        """Read a sheet with calamine, and correct it by the details in these pieces of its XML."""
         details = SheetDetails(self._styles)
         for piece in pieces:
             details.gather(piece)
@@ -73,12 +81,15 @@ class Xlsx(Workbook):
 
     @cached_property
     def _styles(self) -> NumberFormats:
+        """Return the workbook's number formats."""
         styles = self._xml("xl/styles.xml") if "xl/styles.xml" in self._parts else Element("none")
         return NumberFormats.of(styles, self._book)
 
     def _pieces(self, name: str, size: int) -> Iterator[bytes]:
+        """Yield a sheet's XML in pieces of about `size` bytes."""
         with self._archive.open(self._sheets[name][0]) as markup:
             yield from pieces_of(markup, size)
 
     def _xml(self, part: str) -> Element:
+        """Parse one small part of the workbook."""
         return fromstring(self._archive.read(self._parts[part]).strip())

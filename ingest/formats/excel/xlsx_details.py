@@ -33,19 +33,20 @@ Formatter = Callable[[pl.Series], pl.Series]
 
 @dataclass(frozen=True)
 class NumberFormats:
-    """Styles are named by their index, as cells refer to them."""
+    """The number formats that bear on what a value means. Each style is named by its index, as cells refer to it."""
 
     padded: dict[str, str]
-    """The pattern of each, such as `00000` or `000-00-0000`."""
+    """The styles that pad with zeros, each with its pattern, such as `00000` or `000-00-0000`."""
     dates: list[str]
     clocks: list[str]
-    """Those that show a time without its day."""
+    """The styles that show a time without its day."""
     currencies: dict[str, str]
-    """The symbol of each."""
+    """The styles that show a currency, each with its symbol."""
     epoch: datetime
 
     @classmethod
     def of(cls, styles: Element, book: Element) -> Self:
+        """Read the formats from the workbook's styles, and its calendar from its settings."""
         own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
         codes = {**_BUILT_IN, **own}
         padded, dates, clocks, currencies = {}, [], [], {}
@@ -65,6 +66,8 @@ class NumberFormats:
 
 
 class SheetDetails:
+    """What has been found in a sheet's XML, to be applied to the sheet that calamine reads."""
+
     def __init__(self, styles: NumberFormats) -> None:
         self.height, self.width = 0, 1
         """How far the cells with a value reach. The width is exact only beyond column Z."""
@@ -76,6 +79,7 @@ class SheetDetails:
         self._merged: list[tuple[bytes, ...]] = []
 
     def gather(self, piece: bytes) -> None:
+        """Search the next piece of the sheet's XML."""
         markup = as_series(piece)
         self._found.append(_matches(markup, "|".join(self._patterns)))
         if self._currencies:
@@ -88,6 +92,7 @@ class SheetDetails:
         self._merged += _MERGED.findall(piece)
 
     def applied_to(self, sheet: Sheet) -> Sheet:
+        """Correct the sheet's altered values, mark the cells that deserve a notice, and return it."""
         found = _with_positions(pl.concat(self._found))
         markup = pl.col("markup").str
         sheet.mark(HIDDEN, found.filter(markup.starts_with("<row")))
@@ -106,7 +111,10 @@ class SheetDetails:
 
 
 def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
-    """By the pattern of the cells, how to spell their stored value. Later ones win."""
+    """Return how to write the stored value of each kind of cell that calamine alters, by its pattern.
+
+    Later ones win.
+    """
 
     def cells(value: str, among: Iterable[str] | None = None) -> str:
         style = "" if among is None else rf'\ss="(?:{"|".join(among)})"[^>]*'
@@ -132,6 +140,7 @@ def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
 
 
 def _padded(pattern: str, stored: pl.Series) -> pl.Series:
+    """Write numbers as a format of zeros shows them, such as `00501` for 501 under `00000`."""
     digits = stored.str.strip_suffix(".0").str.zfill(pattern.count("0"))
     groups = "".join(rf"(\d{{{len(zeros)}}})" for zeros in re.findall("0+", pattern))
     separated = "".join(f"${{{group}}}{gap}" for group, gap in enumerate(re.split("0+", pattern)[1:], 1))
@@ -139,11 +148,13 @@ def _padded(pattern: str, stored: pl.Series) -> pl.Series:
 
 
 def _matches(markup: pl.Series, pattern: str) -> pl.Series:
+    """Return every match of the pattern in a piece of XML."""
     found: pl.Series = markup.str.extract_all(pattern)[0]
     return found
 
 
 def _with_positions(found: pl.Series) -> pl.DataFrame:
+    """Return the XML of cells and rows beside the row and column of each."""
     place = found.str.split('"').list.get(1)
     letters = place.str.strip_chars_end("0123456789")
     columns = {each: column_of(each) for each in letters.unique() if each}
@@ -157,12 +168,16 @@ def _with_positions(found: pl.Series) -> pl.DataFrame:
 
 
 def _overwrite(sheet: Sheet, cells: pl.DataFrame) -> None:
+    """Put each cell's `text` into the sheet at its row and column."""
     for (position,), some in cells.group_by("column"):
         sheet.columns[position] = sheet.columns[position].clone().scatter(some["row"], some["text"])
 
 
 def _clear_covered(sheet: Sheet, merged: list[tuple[bytes, ...]]) -> None:
-    """A merged range shows its first cell only, but some programs leave values under the others."""
+    """Empty the cells that a merged range covers.
+
+    Only its first cell is shown, but some programs leave values in the others.
+    """
     if not merged or not sheet.columns:
         return
     covered = np.zeros((len(sheet.columns), sheet.height), bool)

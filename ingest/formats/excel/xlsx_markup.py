@@ -1,7 +1,7 @@
-"""A sheet's XML in one regular form, which patterns can search at native speed.
+"""Brings a sheet's XML into one regular form, which regular expressions can search quickly.
 
-Parsing it a second time would take several times as long as the whole load. In that form no tag has a namespace
-prefix, and each row and cell begins with its place, as Excel writes it: `<row r="2"`, `<c r="B2"`.
+Parsing it a second time would take several times as long as the whole load. In that form no tag has a namespace prefix,
+and each row and cell begins with its place, as Excel writes it: `<row r="2"`, `<c r="B2"`.
 """
 
 import re
@@ -17,7 +17,7 @@ _PLACE = re.compile(rb'\sr="([A-Za-z]{0,3})(\d+)"')
 
 
 def pieces_of(markup: IO[bytes], size: int) -> Iterator[bytes]:
-    """Of about `size` bytes, each ending with a row."""
+    """Yield the XML in the regular form, in pieces of about `size` bytes that each end with a row."""
     places, prefix, held = _CellAddresses(), None, [b""]
     while read := markup.read(size):
         if prefix is None:
@@ -31,24 +31,28 @@ def pieces_of(markup: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def as_series(piece: bytes) -> pl.Series:
+    """Return a piece of XML as a series of one value, so that Polars can search it."""
     return pl.Series([piece.decode(errors="replace")])
 
 
 def column_of(letters: str) -> int:
+    """Return a column's position from its letters: 0 for `A`, and 26 for `AA`."""
     return sum(26**place * (ord(letter) - ord("@")) for place, letter in enumerate(reversed(letters.upper()))) - 1
 
 
 def _letters(column: int) -> bytes:
+    """Return a column's letters from its position."""
     return b"" if column < 0 else _letters(column // 26 - 1) + bytes([ord("A") + column % 26])
 
 
 class _CellAddresses:
-    """A row or cell may leave out its place, and then follows the one before."""
+    """Writes out the address of each row and cell. One that leaves its address out follows the one before."""
 
     def __init__(self) -> None:
         self._row, self._column = 0, -1
 
     def regularised(self, piece: bytes, prefix: bytes) -> bytes:
+        """Return the next piece of XML without its namespace prefix, and with every address written out."""
         if prefix:
             piece = piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
         if as_series(piece).str.contains(_IRREGULAR).item():
@@ -58,6 +62,7 @@ class _CellAddresses:
         return piece
 
     def _with_address(self, tag: re.Match[bytes]) -> bytes:
+        """Return the opening tag of a row or cell with its address first."""
         attributes = tag[2].replace(b"'", b'"')
         place = _PLACE.search(attributes)
         if tag[1] == b"row":

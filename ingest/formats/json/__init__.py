@@ -1,4 +1,4 @@
-"""JSON and JSON Lines."""
+"""Reads JSON and JSON Lines."""
 
 from ingest.formats.json.reader import open_reader
 

@@ -1,4 +1,4 @@
-"""An array of arrays, read like delimited rows."""
+"""Reads JSON records that are arrays, such as `[["id", "city"], [1, "Oslo"]]`, like rows of delimited text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,16 +24,20 @@ _ROWS = msgspec.json.Decoder(list[list[msgspec.Raw]])
 
 @dataclass(frozen=True)
 class ArrayRows:
+    """Turns batches of arrays into cells, leaving out the header and whatever else the layout skips."""
+
     records: RecordSource
     most_rows: int
     layout: Layout
     least_rows = FIRST_ROWS
 
     def cells(self, batch: RecordBatch, number: int, last: bool) -> Cells:
+        """Return the table's rows in batch `number`."""
         earlier, following = partial(self._before, number), None if last else partial(Grid, pl.DataFrame())
         return _cells(batch, self.layout, first=not number, last=last, earlier=earlier, following=following)
 
     def _before(self, number: int) -> Iterator[Grid]:
+        """Read the batches before this one again, so that a total row can be checked against them."""
         found = batches_of(
             self.records.runs(self.records.start()), most_rows=self.most_rows, least_rows=self.least_rows
         )
@@ -43,12 +47,14 @@ class ArrayRows:
 def open_arrays(
     records: RecordSource, sample: RecordBatch, options: Options, *, whole: bool, width: int
 ) -> tuple[ArrayRows, Cells]:
+    """Find the layout in the sample, and return the reader of later batches and the sample's cells."""
     layout = find_layout(_grid(*_split(sample)), options)
     cells = _cells(sample, layout, first=True, last=whole)
     return ArrayRows(records, block_rows(max(width, len(cells.columns))), layout), cells
 
 
 def _cells(batch: RecordBatch, layout: Layout, **place: Any) -> Cells:
+    """Return the table's rows in a batch. `place` says where in the file the batch is."""
     columns, rejects = _split(batch)
     cells = layout.cells(_grid(columns, rejects), **place)
     numbers = {layout.field(place).key for place, column in enumerate(columns) if column.has_numbers}
@@ -56,6 +62,7 @@ def _cells(batch: RecordBatch, layout: Layout, **place: Any) -> Cells:
 
 
 def _grid(columns: list[values.JsonColumn], rejects: tuple[Reject, ...]) -> Grid:
+    """Return the columns and the rejected records as a grid, which is what a layout reads."""
     frame = pl.DataFrame({str(place): column.text for place, column in enumerate(columns)})
     texts = {reject.row - 1: reject.text for reject in rejects}
     return Grid(
@@ -64,6 +71,7 @@ def _grid(columns: list[values.JsonColumn], rejects: tuple[Reject, ...]) -> Grid
 
 
 def _split(batch: RecordBatch) -> tuple[list[values.JsonColumn], tuple[Reject, ...]]:
+    """Return a column for each position in the arrays, and the records that are rejected."""
     array = values.on_one_line(batch.array)
     faults: dict[int, Problem] = {}
     try:

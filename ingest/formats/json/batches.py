@@ -1,4 +1,4 @@
-"""Records packed for a block."""
+"""Groups JSON records into batches, one for each block."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ FIRST_ROWS = 200
 
 
 class TooManyCells(Exception):
-    """A batch's records have so many more keys than the sample's that their columns would not fit in a block."""
+    """Raised when a batch's records have so many more keys than the sample's that they would not fit in a block."""
 
     def __init__(self, width: int) -> None:
         super().__init__(width)
@@ -31,6 +31,8 @@ class TooManyCells(Exception):
 
 @dataclass(frozen=True)
 class RecordBatch:
+    """The records of one block, still as JSON text. `span` counts the broken ones too."""
+
     pieces: tuple[bytes, ...]
     """The sound records as strict JSON, in arrays that are small enough for the processor's cache."""
     span: int
@@ -38,6 +40,7 @@ class RecordBatch:
 
     @classmethod
     def of(cls, runs: Iterable[RecordRun]) -> "RecordBatch":
+        """Return the batch that holds these runs of records."""
         records: list[bytes | msgspec.Raw] = []
         broken: list[Reject] = []
         for run in runs:
@@ -57,10 +60,11 @@ class RecordBatch:
 
     @property
     def array(self) -> bytes:
+        """Return all the sound records as one JSON array."""
         return b"[%s]" % b",".join(piece[1:-1] for piece in self.pieces)
 
     def without(self, faults: Mapping[int, Problem]) -> tuple[pl.Series, tuple[Reject, ...]]:
-        """The row numbers that are left when the elements at these places are rejected too, and all the rejects."""
+        """Reject the sound records at these places too, and return the remaining row numbers and all the rejects."""
         rows = pl.int_range(1, self.span + 1, eager=True)
         rejects = list(self.broken)
         if faults:
@@ -70,10 +74,12 @@ class RecordBatch:
 
 
 def _except(rows: pl.Series, rejects: Sequence[Reject]) -> pl.Series:
+    """Return the row numbers that are not those of rejects."""
     return rows.filter(~rows.is_in([reject.row for reject in rejects])) if rejects else rows
 
 
 def _problem(broken: BrokenRecord) -> Problem:
+    """Return what to tell the person about a broken record."""
     if broken.cut_off and not broken.text:
         message = f"The file ends at line {broken.line:,} before its JSON does, so records may be missing."
         return Problem("cut-off-json", message, "Download or export it again.")
@@ -82,15 +88,17 @@ def _problem(broken: BrokenRecord) -> Problem:
 
 
 def count(run: RecordRun) -> int:
+    """Return the number of records in a run."""
     return 1 if isinstance(run, BrokenRecord) else len(run)
 
 
 def size(run: RecordRun) -> int:
+    """Return the number of bytes in a run."""
     return len(run.text) if isinstance(run, BrokenRecord) else sum(map(len, run))
 
 
 def first_records(runs: Iterable[RecordRun], rows: int) -> tuple[list[RecordRun], bool]:
-    """The sample, and whether it is all there is."""
+    """Return the records of the sample, and whether they are all that the file has."""
     taken: list[RecordRun] = []
     room = blocks.SAMPLE_BYTES
     for run in runs:
@@ -102,7 +110,10 @@ def first_records(runs: Iterable[RecordRun], rows: int) -> tuple[list[RecordRun]
 
 
 def batches_of(runs: Iterable[RecordRun], *, most_rows: int, least_rows: int) -> Iterator[tuple[RecordBatch, bool]]:
-    """Batches of about a block each, with whether each is the last. Only a sole one has fewer than `least` records."""
+    """Yield batches of about a block each, with whether each is the last.
+
+    Only a sole batch is shorter than `least_rows`.
+    """
     full: list[RecordRun] = []
     filling: list[RecordRun] = []
     rows = weight = 0

@@ -40,6 +40,8 @@ _first_byte = struct.Struct("c").unpack_from  # Quicker than a memoryview of eac
 
 
 class Buffer:
+    """The part of a file's text that is in memory, and the place in it that has been reached."""
+
     def __init__(self, content: Content, chunk_bytes: int) -> None:
         self.data, self.at = b"", 0
         self.progress = 0.0
@@ -50,18 +52,21 @@ class Buffer:
 
     @property
     def position(self) -> int:
+        """Return the place that has been reached, counted from the start of the file."""
         return self._dropped + self.at
 
     def line(self) -> int:
+        """Return the number of the line that has been reached."""
         self._line += occurrences(self.data[self._counted : self.at], b"\n")
         self._counted = self.at
         return self._line
 
     def has_seen(self, place: int) -> bool:
+        """Tell whether enough text follows this place to decide what stands there."""
         return self._ended or place + LOOKAHEAD <= len(self.data)
 
     def read_more(self) -> None:
-        """At least double what lies ahead, so that a long record costs few attempts."""
+        """Read until the text ahead has at least doubled, so that a long record takes few attempts."""
         self.line()
         pieces = [self.data[self.at :]]
         enforce_record_size(len(pieces[0]) - self._chunk_bytes - LOOKAHEAD)
@@ -78,7 +83,7 @@ class Buffer:
 
 
 def later_start(data: bytes, start: int, stop: int, gap: bytes) -> int | None:
-    """A guess: the last place before `stop` where something begins as the record at `start` does."""
+    """Guess where a later record starts: the last place before `stop` that begins as the record at `start` does."""
     lead, opening = _lead(gap), _opening(data, start)
     mark = lead + (opening[:1] if lead.startswith(b"\n") else opening)
     cut = data.rfind(mark, start + 1, stop) if lead else -1
@@ -90,7 +95,9 @@ def later_start(data: bytes, start: int, stop: int, gap: bytes) -> int | None:
 def record_at(
     data: bytes, start: int, gap: bytes, syntax: lenient.Syntax, *, in_array: bool
 ) -> tuple[int, int, bytes | None]:
-    """Its end, how far it took to know that, and its strict spelling unless it is broken."""
+    """Return where the record at `start` ends, how far the text was read to know that, and the record as strict JSON,
+    or None if it is broken.
+    """
     stop = len(data) if syntax.multiline else end_of(_LINE, data, start)
     end = lenient.likely_end(data, start)
     if end and end <= stop and (record := syntax.strict(data[start:end])):
@@ -106,12 +113,13 @@ def record_at(
 
 
 def end_of(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    """Return where the pattern's match at `start` ends, or `start` if it does not match."""
     found = pattern.match(data, start)
     return found.end() if found else start
 
 
 def _end_of_unclosed(data: bytes, start: int, gap: bytes, extent: lenient.Extent) -> int:
-    """After a record that never closes, the next one is the first thing that begins as it did."""
+    """Return where a record that never closes is taken to end: at the next thing that begins as it did."""
     lead, opening = _lead(gap), _opening(data, start)
     stop = extent.end if extent.interrupted or data.startswith(opening, extent.end) else len(data)
     if lead.startswith(b"\n"):
@@ -124,19 +132,19 @@ def _end_of_unclosed(data: bytes, start: int, gap: bytes, extent: lenient.Extent
 
 
 def _lead(gap: bytes) -> bytes:
-    """A line end and the indentation, or a comma."""
+    """Return what leads up to a record: a line end with its indentation, or a comma."""
     found = _LEAD.search(gap)
     return found[0] if found else b""
 
 
 def _opening(data: bytes, start: int) -> bytes:
-    """The record's bracket and first key."""
+    """Return a record's bracket and first key, such as `{"id"`."""
     return data[start : end_of(_OPENING, data, start)]
 
 
 @dataclass(frozen=True)
 class BrokenRecord:
-    """A record that is not JSON."""
+    """A record that is not valid JSON."""
 
     text: bytes
     line: int
@@ -148,6 +156,8 @@ RecordRun = Sequence[bytes | msgspec.Raw] | BrokenRecord
 
 
 class Cursor(Buffer):
+    """A place in a JSON file, from which keys and records are taken."""
+
     def __init__(self, content: Content, syntax: lenient.Syntax) -> None:
         self.syntax, self.partial = syntax, content.partial
         self._widest = self._window = min(blocks.BLOCK_BYTES, _RUN_BYTES)
@@ -158,11 +168,12 @@ class Cursor(Buffer):
         """Whether the last record that was taken alone was not strict JSON, and so the next ones may not be."""
 
     def fault(self) -> Refusal:
+        """Return the Refusal for JSON that cannot be read on from here."""
         message = f"The JSON is broken or cut off at line {self.line():,}, and cannot be read on from there."
         return Refusal(Problem("broken-json", message, "Correct that line, or export the file again."))
 
     def peek(self) -> bytes:
-        """Pass white space, commas and comments, and give the next byte: none at the end of the file."""
+        """Skip white space, commas and comments, and return the next byte, or nothing at the end of the file."""
         pattern = _GAP_WITH_COMMENTS if self.syntax.comments else _GAP
         while not self.has_seen(end := end_of(pattern, self.data, self.at)):
             self.read_more()
@@ -171,6 +182,7 @@ class Cursor(Buffer):
         return self.data[end : end + 1]
 
     def step(self) -> None:
+        """Move past one byte, such as a bracket."""
         self.at += 1
         self._gap = b""
 
@@ -192,7 +204,7 @@ class Cursor(Buffer):
         return BrokenRecord(text, line, cut_off=True)
 
     def runs(self, *, in_array: bool) -> Iterator[RecordRun]:
-        """The records up to the end of the array, which is left unread, or of the file."""
+        """Yield the records up to the end of the file, or up to the array's closing bracket, which is left unread."""
         while self.peek() not in (b"", b"]" if in_array else b""):
             if records := self._take_many():
                 self._window = min(self._widest, self._window * 2)
@@ -205,7 +217,10 @@ class Cursor(Buffer):
                 yield record
 
     def _take_many(self) -> Sequence[msgspec.Raw]:
-        """Guess where a later record starts. If all before it parses as whole values, the guess was right."""
+        """Take many records at once by guessing where a later one starts.
+
+        If all the text before that parses as whole values, the guess was right.
+        """
         while not self.has_seen(self.at + self._window):
             self.read_more()
         data, start = self.data, self.at
@@ -221,6 +236,7 @@ class Cursor(Buffer):
         return records
 
     def one(self, *, in_array: bool) -> RecordRun:
+        """Take one record, however it is written."""
         while True:
             end, seen, record = record_at(self.data, self.at, self._gap, self.syntax, in_array=in_array)
             if self.has_seen(seen):
@@ -236,6 +252,7 @@ class Cursor(Buffer):
 
 
 def _parse(text: bytes, *, commas: bool) -> Sequence[msgspec.Raw]:
+    """Return the values in the text, or none unless all of it is strict JSON."""
     try:
         if commas:
             return values.elements_of(b"[%s]" % text)

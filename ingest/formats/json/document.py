@@ -19,6 +19,8 @@ _LINE_EXTENSIONS = ("jsonl", "ndjson")
 
 @dataclass
 class ArrayInfo:
+    """What is known of one array inside the wrapper object."""
+
     depth: int
     opener: bytes
     """The first byte of its first element."""
@@ -26,7 +28,7 @@ class ArrayInfo:
 
 
 class JsonDocument:
-    """One pass over the file, which notes the arrays that it meets on the way."""
+    """One pass over a JSON file, which notes the arrays that it meets on the way."""
 
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
@@ -39,7 +41,7 @@ class JsonDocument:
         self._cut_off = False
 
     def top_level(self, *, unpack: bool) -> Iterator[RecordRun]:
-        """The values one after another; with `unpack`, an array gives its elements."""
+        """Yield the file's values one after another. With `unpack`, an array gives its elements."""
         while unpack and self.cursor.peek() == b"[":
             yield from self._elements()
         for run in self.cursor.runs(in_array=False):
@@ -47,7 +49,7 @@ class JsonDocument:
                 yield run
 
     def at(self, path: str) -> Iterator[RecordRun]:
-        """The records at this path, in each object of the file."""
+        """Yield the records at this path, in each object of the file."""
         while first := self.cursor.peek():
             if first != b"{":
                 raise self.cursor.fault() if self.found else no_such_path(self)
@@ -56,7 +58,7 @@ class JsonDocument:
         self.finished = True
 
     def survey(self) -> None:
-        """Look into the first object: all of it, or a sample's worth once an array of objects has shown."""
+        """Note the first object's arrays, reading all of it or a sample's worth once an array of objects is found."""
         for _ in self._members((), None):
             if self.cursor.position > SAMPLE_BYTES and self.candidates():
                 return
@@ -64,10 +66,14 @@ class JsonDocument:
         self.finished = not (self.cursor.partial or self._cut_off)
 
     def candidates(self) -> dict[str, ArrayInfo]:
+        """Return the arrays of objects, by their paths."""
         return {path: array for path, array in self.arrays.items() if array.opener == b"{"}
 
     def records_path(self) -> str:
-        """The path of the one array of objects that the file wraps. Small ones that lie deeper do not count."""
+        """Return the path of the one array of objects that the file wraps: `data` in `{"data": [{…}]}`.
+
+        Smaller arrays that lie deeper do not count.
+        """
         candidates = self.candidates()
         if self.several or not candidates:
             return WHOLE_DOCUMENT
@@ -77,11 +83,13 @@ class JsonDocument:
         return path if alone else WHOLE_DOCUMENT
 
     def choices(self) -> tuple[Choice, ...]:
+        """Return the paths that the person can choose from."""
         exact = self.finished and not self.several
         arrays = (Choice(path, array.count if exact else None) for path, array in self.arrays.items())
         return (Choice(WHOLE_DOCUMENT, note="The whole document"), *arrays)
 
     def _members(self, keys: tuple[str, ...], wanted: str | None) -> Iterator[tuple[str, RecordRun]]:
+        """Yield the values inside the object at the cursor, each with its path."""
         cursor = self.cursor
         limits.NESTING.enforce(len(keys))
         cursor.step()
@@ -107,6 +115,7 @@ class JsonDocument:
         cursor.step()
 
     def _elements(self) -> Iterator[RecordRun]:
+        """Yield the elements of the array at the cursor, and a broken record if the file ends inside it."""
         cursor = self.cursor
         cursor.step()
         for run in cursor.runs(in_array=True):
@@ -120,7 +129,7 @@ class JsonDocument:
             yield BrokenRecord(b"", cursor.line(), cut_off=True)
 
     def _stop(self, wanted: str | None) -> Iterator[tuple[str, RecordRun]]:
-        """The wrapper makes no sense from here on. A file that merely ends early still gives the rows that it has."""
+        """Raise a Refusal for a broken wrapper, unless the file merely ends early, and still gives its rows."""
         fault = self.cursor.fault()
         if not (rest := self.cursor.rest()):
             raise fault
@@ -131,6 +140,7 @@ class JsonDocument:
         self._cut_off = True
 
     def _note(self, path: str, depth: int, run: RecordRun) -> None:
+        """Count a run of elements towards the array at this path."""
         if path not in self.arrays and len(self.arrays) < _MOST_ARRAYS:
             self.arrays[path] = ArrayInfo(depth, first_byte(run))
         if path in self.arrays:
@@ -138,22 +148,28 @@ class JsonDocument:
 
 
 def first_byte(run: RecordRun) -> bytes:
+    """Return the first byte of a run's first record, which tells its kind."""
     return bytes(memoryview(run.text if isinstance(run, BrokenRecord) else run[0])[:1])
 
 
 def no_such_path(document: JsonDocument) -> Refusal:
+    """Return the Refusal for a path to the records that the file does not have."""
     paths = ", ".join(choice.value for choice in document.choices())
     message = "The file has nothing at the path to the records."
     return Refusal(Problem("no-such-path", message, f"Choose one of: {paths}.", setting="records_path"))
 
 
 class RecordsMoved(Exception):
+    """Raised when the rest of the file shows that the records are not where its start suggested."""
+
     def __init__(self, records: "RecordSource") -> None:
         self.records = records
 
 
 @dataclass(frozen=True)
 class RecordSource:
+    """Where a file's records are, and how to read them from the start."""
+
     content: Content
     syntax: Syntax
     path: str = WHOLE_DOCUMENT
@@ -165,9 +181,11 @@ class RecordSource:
     notices: tuple[Notice, ...] = ()
 
     def start(self) -> JsonDocument:
+        """Begin a new pass over the file."""
         return JsonDocument(Cursor(self.content, self.syntax))
 
     def runs(self, document: JsonDocument) -> Iterator[RecordRun]:
+        """Yield every record, and raise RecordsMoved if a provisional path turns out to be wrong."""
         if self.path == WHOLE_DOCUMENT:
             yield from document.top_level(unpack=self.unpack)
             return
@@ -182,6 +200,7 @@ class RecordSource:
 
 
 def find_records(content: Content, syntax: Syntax, given_path: str | None) -> RecordSource:
+    """Decide from the start of a file where its records are, unless the person has given the path."""
     records = RecordSource(content, syntax)
     document = records.start()
     first = document.cursor.peek()
@@ -198,6 +217,7 @@ def find_records(content: Content, syntax: Syntax, given_path: str | None) -> Re
 
 
 def _survey(document: JsonDocument) -> bool:
+    """Note the arrays in the first object, and tell whether that object could be read."""
     try:
         document.survey()
     except Refusal as refusal:
@@ -208,6 +228,7 @@ def _survey(document: JsonDocument) -> bool:
 
 
 def _with_detected_path(records: RecordSource, document: JsonDocument) -> RecordSource:
+    """Return the source with the path that the document suggests, and the notices about it."""
     path = document.records_path()
     notices = _unwrapped_notices(path)
     if path == WHOLE_DOCUMENT and not document.several and (candidates := document.candidates()):
@@ -218,6 +239,7 @@ def _with_detected_path(records: RecordSource, document: JsonDocument) -> Record
 
 
 def _unwrapped_notices(path: str) -> tuple[Notice, ...]:
+    """Return the notice that the document outside this path is left out, if any of it is."""
     message = f"The rows are read from {path!r}; the rest of the document is left out."
     fix = f"To read the whole document instead, set the path to the records to {WHOLE_DOCUMENT}."
     return (
@@ -226,7 +248,7 @@ def _unwrapped_notices(path: str) -> tuple[Notice, ...]:
 
 
 def _is_one_of_several_rows(document: JsonDocument) -> bool:
-    """Whether the array at the start is a row, as in JSON Lines of arrays: it has plain values, and more follows."""
+    """Tell whether the array at the start is a row, as `[1, "a"]` is when `[2, "b"]` follows it."""
     cursor = document.cursor
     cursor.step()
     plain = False

@@ -1,4 +1,4 @@
-"""One JSON value as people write it: where it ends, and how strict JSON spells it."""
+"""Reads JSON as people write it, with comments or single quotes: finds where a value ends, and makes it strict."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ _QUOTED_OR_COMMENT = rb"|".join([STRING, SINGLE_QUOTED, COMMENT])
 
 
 def _bracketed(levels: int) -> bytes:
+    """Return a pattern for an object or array that is nested at most `levels` deep."""
     inner = b"|" + _bracketed(levels - 1) if levels > 1 else b""
     return rb"""[\[{](?:[^"'/\[\]{}]++|(?>%s)%s)*+[\]}]""" % (_QUOTED_OR_COMMENT, inner)
 
@@ -36,6 +37,8 @@ _ANY_VALUE = msgspec.json.Decoder(msgspec.Raw)
 
 @dataclass(frozen=True)
 class Extent:
+    """How far an object or array reaches, and whether it closes."""
+
     end: int
     """Where the value ends or, if it is not `closed`, where that became plain."""
     closed: bool
@@ -47,24 +50,28 @@ class Extent:
 
 @dataclass(frozen=True)
 class Syntax:
-    """Also read, always: trailing commas, a raw tab in a string, and Python's True, False, None, NaN and Infinity."""
+    """The departures from strict JSON that are allowed.
+
+    These are always read: trailing commas, a raw tab in a string, and Python's True, False, None, NaN and Infinity.
+    """
 
     single_quotes: bool = True
     comments: bool = True
     multiline: bool = True
 
     def strict(self, text: bytes) -> bytes | None:
-        """The value as strict JSON, or None if it is not one value."""
+        """Return the value as strict JSON, or None if it is not one value."""
         if is_json(text):
             return text
         text = _LOOSE.sub(self._respell, text)
         return text if is_json(text) else None
 
     def respelled(self, text: bytes) -> bytes:
-        """For text that may have been cut anywhere. Comments stay, since half of one would pass for a whole one."""
+        """Respell text that may have been cut anywhere. Comments stay, since half of one would pass for a whole one."""
         return _LOOSE.sub(replace(self, comments=False)._respell, text)
 
     def _respell(self, match: re.Match[bytes]) -> bytes:
+        """Return the strict spelling of one token, such as `true` for `True`."""
         token = match[0]
         if token.startswith(b"/"):
             return b" " if self.comments else token
@@ -76,11 +83,13 @@ class Syntax:
 
 
 def _escape(match: re.Match[bytes]) -> bytes:
+    """Return a character or escape as strict JSON writes it inside a string."""
     found = match[0]
     return _STRICT_SPELLING.get(found) or (found if len(found) > 1 else b"\\u%04x" % found[0])
 
 
 def is_json(text: bytes) -> bool:
+    """Tell whether the text is one value of strict JSON."""
     try:
         _ANY_VALUE.decode(text)
     except (msgspec.DecodeError, RecursionError):
@@ -89,7 +98,7 @@ def is_json(text: bytes) -> bool:
 
 
 def likely_end(data: bytes, start: int) -> int | None:
-    """The end of an ordinary value. It holds only if the text up to there proves to be valid."""
+    """Return where an ordinary value ends. The answer holds only if the text up to there proves to be valid."""
     near = data[start : start + _USUAL_VALUE_BYTES]
     if (found := _VALUE.match(near)) and found.end() < len(near):
         return start + found.end()
@@ -122,6 +131,7 @@ def measure(data: bytes, start: int) -> Extent:
 
 
 def _is_misplaced(token: bytes, previous: bytes, awaited: bytes) -> bool:
+    """Tell whether a token shows that the value is broken, as the second brace does in `{"a": 1, {`."""
     if token in (b"{", b"["):
         return bool(awaited) and previous not in ((b":",) if awaited == b"}" else (b"[", b","))
     if token in (b"}", b"]"):

@@ -26,6 +26,7 @@ Columns = dict[str, values.JsonColumn]
 
 
 def cells_of_objects(batch: RecordBatch, likely_keys: tuple[str, ...] = ()) -> Cells:
+    """Return the cells of a batch of objects, by the fastest way that fits them."""
     known = uniform.by_same_keys(batch.pieces, batch.span - len(batch.broken), likely_keys)
     known = known or by_known_keys(batch.pieces, likely_keys)
     columns, faults = (known, {}) if known else by_any_keys(batch.array)
@@ -35,12 +36,14 @@ def cells_of_objects(batch: RecordBatch, likely_keys: tuple[str, ...] = ()) -> C
 
 
 def cells_of_scalars(batch: RecordBatch) -> Cells:
+    """Return a batch of plain values as one column, named `value`."""
     elements = values.elements_of(values.on_one_line(batch.array))
     (column,) = values.as_columns([values.as_series(values.as_lines(elements))], batch.pieces)
     return _cells({"value": column}, *batch.without({}))
 
 
 def _cells(columns: Columns, rows: pl.Series, rejects: tuple[Reject, ...]) -> Cells:
+    """Return the columns as the cells of a block."""
     fields = dict(zip(fields_for(columns), columns.values(), strict=True))
     return Cells(
         columns={field: column.text for field, column in fields.items()},
@@ -53,7 +56,7 @@ def _cells(columns: Columns, rows: pl.Series, rejects: tuple[Reject, ...]) -> Ce
 
 
 def by_known_keys(arrays: Sequence[bytes], keys: tuple[str, ...]) -> Columns | None:
-    """The quick way, for arrays of objects that use no other keys than these, and none of them twice."""
+    """Return the columns of arrays of objects quickly, or None if any object has another key or has one twice."""
     if not keys or _NO_NAME_FOR_MSGSPEC.search("".join(keys)):
         return None
     decoded = map(_decoder(keys).decode, map(values.on_one_line, arrays))
@@ -69,7 +72,7 @@ def by_known_keys(arrays: Sequence[bytes], keys: tuple[str, ...]) -> Columns | N
 
 
 def by_any_keys(array: bytes) -> tuple[Columns, dict[int, Problem]]:
-    """The columns of the sound objects in an array, and the fault of each other element, by its place."""
+    """Return the columns of the sound objects in an array, and the fault of each other element by its place."""
     array = values.on_one_line(array)
     try:
         records = _OBJECTS.decode(array)
@@ -84,6 +87,7 @@ def by_any_keys(array: bytes) -> tuple[Columns, dict[int, Problem]]:
 
 
 def one_by_one(texts: Sequence[bytes]) -> tuple[Columns, dict[int, Problem]]:
+    """Parse each text by itself, and return the columns of the sound objects and the fault of each other text."""
     found = [_record(values.on_one_line(text)) for text in texts]
     records = [record for record in found if isinstance(record, dict)]
     faults = {place: fault for place, fault in enumerate(found) if isinstance(fault, Problem)}
@@ -91,6 +95,7 @@ def one_by_one(texts: Sequence[bytes]) -> tuple[Columns, dict[int, Problem]]:
 
 
 def _record(text: bytes) -> dict[str, msgspec.Raw] | Problem:
+    """Return an object's values by key, or the problem if it is no object or has a key twice."""
     try:
         record = _OBJECT.decode(text)
     except (msgspec.DecodeError, RecursionError):
@@ -103,19 +108,22 @@ def _record(text: bytes) -> dict[str, msgspec.Raw] | Problem:
 
 
 def _has_lost_keys(arrays: Sequence[bytes], lines: Sequence[bytes], count: int) -> bool:
-    """msgspec keeps the last of two equal keys. The quotes of the first are then left over."""
+    """Tell whether an object had a key twice. msgspec keeps only the last, so the first one's quotes are left over."""
     return sum(map(_quotes, arrays)) != 2 * count + sum(map(_quotes, lines))
 
 
 def _quotes(data: bytes) -> int:
+    """Return the number of double quotes."""
     return values.occurrences(data, b'"')
 
 
 def _lines(records: list[dict[str, msgspec.Raw]]) -> bytes:
+    """Return all the values of the records, one on each line."""
     return values.as_lines(list(chain.from_iterable(map(dict.values, records))))
 
 
 def _columns(records: list[dict[str, msgspec.Raw]], lines: bytes) -> Columns:
+    """Return a column for each key, which holds only the cells of the records that have it."""
     keys = list(chain.from_iterable(records))
     limits.COLUMNS.enforce(len(set(keys)))
     rows = np.repeat(np.arange(len(records)), list(map(len, records)))
@@ -127,6 +135,7 @@ def _columns(records: list[dict[str, msgspec.Raw]], lines: bytes) -> Columns:
 
 @lru_cache(maxsize=16)
 def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
+    """Return a decoder for arrays of objects that have no other keys than these."""
     names = {f"key{place}": key for place, key in enumerate(keys)}
     fields = [(name, msgspec.Raw, values.MISSING) for name in names]
     record = msgspec.defstruct("Record", fields, rename=names, forbid_unknown_fields=True, gc=False)

@@ -1,4 +1,4 @@
-"""Open a JSON file: a sample now, and its blocks on demand."""
+"""Opens a JSON file: reads a sample now, and gives its blocks on demand."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -29,6 +29,7 @@ _MOST_FIELDS_PER_VALUE = 8
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of a JSON or JSON Lines file."""
     options = options.with_defaults(convert_times=True, single_quotes=True, comments=True, multiline=True)
     syntax = Syntax(bool(options.single_quotes), bool(options.comments), bool(options.multiline))
     return _reader(find_records(content, syntax, options.records_path), options)
@@ -49,6 +50,7 @@ def _reader(records: RecordSource, options: Options, width: int = 0) -> Reader:
 
 
 def _open(records: RecordSource, options: Options, width: int) -> Reader:
+    """Read the sample, and choose by it whether the records are objects, arrays or plain values."""
     sample_rows = options.sample_rows or DEFAULT_SAMPLE_ROWS
     sample_rows = min(sample_rows, block_rows(width)) if width else sample_rows
     runs, whole = batches.first_records(records.runs(records.start()), max(sample_rows, batches.FIRST_ROWS))
@@ -76,16 +78,22 @@ def _open(records: RecordSource, options: Options, width: int) -> Reader:
 
 @dataclass(frozen=True)
 class _KeyedRows:
+    """Turns batches of objects or plain values into cells. Unlike arrays, they need no header or layout."""
+
     records: RecordSource
     most_rows: int
     read: Callable[[RecordBatch], Cells]
     least_rows = 1
 
     def cells(self, batch: RecordBatch, number: int, last: bool) -> Cells:
+        """Return the cells of a batch, wherever in the file it is."""
         return self.read(batch)
 
 
 def _blocks(row_reader: _RowReader, options: Options) -> Iterator[Block]:
+    """Yield a block for each batch of records, and restart if the rest of the file shows that the records are
+    elsewhere.
+    """
     document = row_reader.records.start()
     try:
         found = batches.batches_of(
@@ -100,6 +108,7 @@ def _blocks(row_reader: _RowReader, options: Options) -> Iterator[Block]:
 
 
 def _cells(row_reader: _RowReader, options: Options, batch: RecordBatch, number: int, last: bool) -> Cells:
+    """Return the cells of a batch, and restart with shorter batches if it has too many."""
     try:
         return noted(() if number else row_reader.records.notices, row_reader.cells(batch, number, last))
     except TooManyCells as too_many:
@@ -107,7 +116,7 @@ def _cells(row_reader: _RowReader, options: Options, batch: RecordBatch, number:
 
 
 def _kind(runs: list[RecordRun]) -> bytes:
-    """The opening bracket of most records; none if most are plain values. Nulls say nothing."""
+    """Return the opening bracket of most records, or nothing if most are plain values. Nulls are not counted."""
     records = islice(
         (record for run in runs if not isinstance(run, BrokenRecord) for record in run), batches.FIRST_ROWS
     )
@@ -119,6 +128,7 @@ def _kind(runs: list[RecordRun]) -> bytes:
 
 
 def _dense_keys(sample: Cells) -> tuple[str, ...]:
+    """Return the sample's keys, unless its records each use too few of them to gain from knowing them."""
     filled = sum(column.count() for column in sample.columns.values())
     dense = filled * _MOST_FIELDS_PER_VALUE >= sample.height * len(sample.columns)
     return tuple(field.header for field in sample.columns) if dense else ()

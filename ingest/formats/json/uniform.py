@@ -1,4 +1,4 @@
-"""The quickest way, for objects of plain values that all have the same keys in the same order, spaced alike.
+"""Reads objects of plain values that all have the same keys in the same order, spaced alike. This is the fastest way.
 
 The text is known to be strict JSON. Once a pattern has shown that it has this form, Polars can cut it at its
 punctuation, with no Python object for each value and while other threads run.
@@ -20,7 +20,7 @@ _PLAIN_VALUE = r'(?:"(?:(?:[^"\\]|\\.)*(?:[^"\\, ]|\\.))? *"|[-+.0-9a-zE]+)'
 
 
 def by_same_keys(arrays: Sequence[bytes], count: int, keys: tuple[str, ...]) -> dict[str, values.JsonColumn] | None:
-    """None unless each of the `count` records in these arrays is such an object."""
+    """Return a column for each key, or None unless each of the `count` records in these arrays is such an object."""
     spacing = _SPACING.match(arrays[0]) if arrays else None
     if not spacing or not 1 < len(keys) <= _MOST_KEYS or not all(map(_PLAIN_KEY.fullmatch, keys)):
         return None
@@ -41,5 +41,5 @@ def by_same_keys(arrays: Sequence[bytes], count: int, keys: tuple[str, ...]) -> 
 
 
 def _insides(arrays: Sequence[bytes]) -> pl.Series:
-    """Without the bracket and the brace at either end."""
+    """Return each array's text without the bracket and the brace at either end."""
     return pl.Series(arrays, dtype=pl.Binary).cast(pl.String).str.strip_prefix("[{").str.strip_suffix("}]")

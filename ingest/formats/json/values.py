@@ -1,4 +1,4 @@
-"""JSON values, each as written, into the text of cells."""
+"""Turns JSON values, each as it is written, into the text of cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _STRINGS = msgspec.json.Decoder(list[str])
 
 @dataclass(frozen=True)
 class JsonColumn:
+    """The cells of one key, and whether any of them was a JSON number."""
+
     text: pl.Series
     has_numbers: bool
     places: pl.Series | None = None
@@ -31,38 +33,45 @@ class JsonColumn:
         return self if self.places is None else self.spread(self.places, height)
 
     def spread(self, places: pl.Series, height: int) -> "JsonColumn":
-        """A column of `height` that has these cells at these places, and null elsewhere."""
+        """Return a column of `height` rows that has these cells at these places, and null elsewhere."""
         if len(self.text) == height:
             return JsonColumn(self.text, self.has_numbers)
         return JsonColumn(self.text.clear(height).scatter(places, self.text), self.has_numbers)
 
 
 def on_one_line(data: bytes) -> bytes:
-    """In valid JSON a line end is only ever white space. A carriage return stands in, so that lines can part values."""
+    """Replace each line feed with a carriage return, so that line feeds can separate values.
+
+    In valid JSON both are only white space.
+    """
     return data.replace(b"\n", b"\r")
 
 
 def occurrences(data: bytes, character: bytes) -> int:
-    """Several times as fast as `bytes.count`."""
+    """Count a character, several times as fast as `bytes.count` does."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def elements_of(array: bytes) -> list[msgspec.Raw]:
+    """Return the elements of a JSON array, each as it is written."""
     return _ELEMENTS.decode(array)
 
 
 def as_lines(values: Sequence[msgspec.Raw]) -> bytes:
-    """Values from text that is `on_one_line`. Going through one buffer spares a Python string for each."""
+    """Join values that are `on_one_line` into lines. One buffer saves making a Python string for each."""
     return msgspec.json.Encoder().encode_lines(values)
 
 
 def as_series(*lines: bytes) -> pl.Series:
+    """Return each line as one value of a series."""
     texts = pl.Series("value", [piece[:-1] for piece in lines if piece], dtype=pl.Binary).cast(pl.String)
     return texts.str.split("\n").explode()
 
 
 def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[JsonColumn]:
-    """Strings lose their quotes and escapes, null and MISSING become null, and the rest stays as it is written.
+    """Turn JSON values into cells.
+
+    Strings lose their quotes and escapes, null and MISSING become null, and the rest stays as it is written.
 
     `source` is the text that the values came from, where a backslash is found far sooner than in each value.
     """
@@ -77,16 +86,18 @@ def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[Json
 
 
 def _are_numbers(values: pl.Series) -> pl.Series:
+    """Tell for each value whether it is a JSON number."""
     return _start_between(values, "-", ":")
 
 
 def _start_between(values: pl.Series, first: str, after_last: str) -> pl.Series:
-    """The first character tells the kind, and comparing is the quickest way to ask for it."""
+    """Tell for each value whether its first character is in this range. Comparing is the fastest way to ask that."""
     below = values < after_last
     return below & (values >= first) if below.any() else below
 
 
 def _as_text(values: pl.Series, escapes: bool) -> pl.Series:
+    """Return the text of each value's cell, enforcing the limits on size and nesting."""
     quoted = _start_between(values, '"', "#")
     text = values.str.strip_chars('"') if quoted.any() else values.clone()
     if (absent := (values == "null") | (values == "")).any():
@@ -104,6 +115,7 @@ def _as_text(values: pl.Series, escapes: bool) -> pl.Series:
 
 
 def _enforce_nesting(values: pl.Series) -> None:
+    """Raise a Refusal if any object or array is nested past the limit."""
     long = values.filter(values.str.len_bytes() > 2 * limits.NESTING.value)
     suspects = long.filter(long.str.count_matches(r"[\[{]") > limits.NESTING.value)
     if len(suspects):

@@ -1,4 +1,4 @@
-"""XML."""
+"""Reads XML, in which each row is one of a repeating element."""
 
 from ingest.formats.xml.reader import open_reader
 

@@ -1,4 +1,4 @@
-"""Rows of a known form need no tree: text that fits the form is well formed, so the parser is spared it.
+"""Keeps rows that fit a known pattern from the parser, since text that fits the pattern is well formed.
 
 The parser still gets the first row of each stretch, which proves that the stretch stands between rows and not in a
 comment, say. It gets the last row too, which makes it let go of the first.
@@ -18,6 +18,8 @@ _HEAD_BYTES = 200
 
 
 class FastPath:
+    """Cuts the cells of regular rows straight from the file's text, and gives the parser only the rest."""
+
     def __init__(self, content: Content) -> None:
         self._is_utf8 = bool(_IS_UTF8.match(content.head(_HEAD_BYTES)))
         self._after: tuple[Element, RowPattern] | None = None
@@ -26,16 +28,20 @@ class FastPath:
 
     @property
     def is_active(self) -> bool:
+        """Tell whether the latest rows fitted a pattern, so that the next ones may go round the parser."""
         return self._after is not None
 
     def follow(self, parent: Element | None, row_pattern: RowPattern | None) -> None:
-        """Note the form of the latest rows. A DTD could change what the same text means."""
+        """Note the pattern of the latest rows. None is used with a DTD, which could change what the same text means."""
         self._after = None
         if self._is_utf8 and row_pattern and parent is not None and not _has_dtd(parent):
             self._after = parent, row_pattern
 
     def pieces(self, data: bytes) -> Iterator[bytes]:
-        """What the parser is to have of `data`. Each piece is in the tree before the next is asked for."""
+        """Yield the parts of `data` that the parser is to have.
+
+        Each must be in the tree before the next is asked for.
+        """
         if not self._after or not (starts := _outer_starts(data, self._after[1].opening)):
             yield data
             return
@@ -56,15 +62,17 @@ class FastPath:
 
 
 def _has_dtd(element: Element) -> bool:
+    """Tell whether the element's document declares a document type."""
     return bool(element.getroottree().docinfo.doctype)  # type: ignore[attr-defined]
 
 
 def _last_child(parent: Element) -> Element | None:
+    """Return an element's last child, if it has any."""
     return parent[-1] if len(parent) else None
 
 
 def _outer_starts(data: bytes, opening: bytes) -> list[int]:
-    """Where the first two rows seem to start, and the last two."""
+    """Return where the first two rows and the last two seem to start, or nothing if there are fewer than four."""
     forwards, backwards = re.compile(opening), re.compile(rb"(?s:.*)(%s)" % opening)
     first = forwards.search(data)
     second = first and forwards.search(data, first.end())

@@ -1,4 +1,4 @@
-"""A row element as fields. What they are called, and which are arrays, depends on all the rows."""
+"""Turns a row element into fields. What they are called, and which of them are arrays, depends on all the rows."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _OWN_TEXT = ("", "")
 
 
 class ElementFields:
-    """What is known of the elements at one place in a row."""
+    """What is known of the children and attributes of the elements at one place in a row."""
 
     def __init__(self, prefix: str, attributes: bool, row: "ElementFields | None" = None, depth: int = 0) -> None:
         self.prefix, self.attributes, self.depth = prefix, attributes, depth
@@ -26,16 +26,19 @@ class ElementFields:
         self.names: dict[Member, str] = {}
         self.repeating: set[str] = set()
         self.revisions = 0
-        """On the row's shape: how often a row has changed the way that earlier ones are to be read."""
+        """On the row's own fields, this counts how often a row has changed the way that earlier ones are to be read."""
         self._taken: set[str] = set()
         self._children: dict[str, ElementFields] = {}
 
     @property
     def nested_tags(self) -> frozenset[str]:
+        """Return the tags of the children that are read as JSON, because they repeat or have children of their own."""
         return frozenset(self.repeating | self._children.keys())
 
     def nested(self, children: list[Element]) -> Any:
-        """The array or object that the children of one tag make. Empty text for nothing, and None for anything else."""
+        """Return the array or object that the children of one tag make: empty text for nothing, and None for plain
+        text.
+        """
         child = children[0]
         if child.tag in self.repeating:
             return list(map(self._value, children))
@@ -44,7 +47,9 @@ class ElementFields:
         return self._value(child) or ""
 
     def members(self, element: Element) -> dict[Member, Any]:
-        """Each as text, None, or the lists and dictionaries of a JSON value."""
+        """Return an element's children and attributes, each as text, None, or the lists and dictionaries of a JSON
+        value.
+        """
         children = list(element)  # Held, so that going through them twice makes one Python object for each.
         found: dict[Member, Any] = {}
         for name, value in self._attributes(element):
@@ -69,6 +74,7 @@ class ElementFields:
         return found
 
     def _note_repeats(self, children: list[Element]) -> None:
+        """Note which children repeat, so that they are read as arrays in every row."""
         self.repeating.update(tag for tag, count in Counter(child.tag for child in children).items() if count > 1)
         self.row.revisions += 1
         # Their attributes move into the arrays, and are columns no longer.
@@ -76,12 +82,14 @@ class ElementFields:
             self._taken.remove(self.names.pop(member))
 
     def _child_members(self, child: Element) -> dict[Member, Any]:
+        """Return the members of a child that has attributes or children: `<price unit="kg">` gives two columns."""
         if self.depth or len(child):
             return {child.tag: self._value(child)}
         attributes: dict[Member, Any] = {(child.tag, name): value for name, value in self._attributes(child)}
         return {child.tag: _own_text(child), **attributes}
 
     def _value(self, element: Element) -> Any:
+        """Return an element as a JSON value: its text, or an object of its members."""
         if not len(element) and not self._attributes(element):
             return _own_text(element)
         if (fields := self._children.get(element.tag)) is None:
@@ -90,15 +98,17 @@ class ElementFields:
         return {fields.names[member]: value for member, value in fields.members(element).items()}
 
     def _attributes(self, element: Element) -> list[tuple[str, str | None]]:
+        """Return an element's attributes, or none if the person has turned them off."""
         return data_attributes(element) if self.attributes and element.keys() else []
 
     def _name(self, members: Iterable[Member]) -> None:
+        """Give a name to each member that has none yet."""
         for member in members:
             if member not in self.names:
                 self._add(member)
 
     def _add(self, member: Member) -> None:
-        """A child has the first claim to a name, even if an attribute was seen earlier."""
+        """Name a new member. A child has the first claim to a name, even if an attribute was seen earlier."""
         name = self._plain_name(member)
         holder = next((m for m, held in self.names.items() if held == name), None) if name in self._taken else None
         if isinstance(member, str) and isinstance(holder, tuple):
@@ -111,12 +121,14 @@ class ElementFields:
             limits.COLUMNS.enforce(len(self.names))
 
     def _plain_name(self, member: Member) -> str:
+        """Return the name that a member gets unless it is taken, such as `price_unit`."""
         if isinstance(member, str):
             return local_name(member)
         child, attribute = member
         return local_name(child) + self.prefix + local_name(attribute) if attribute else "value"
 
     def _unused_name(self, stem: str) -> str:
+        """Take and return this name, with a number after it if it is taken already."""
         name, suffix = stem, 0
         while name in self._taken:
             suffix += 1
@@ -126,12 +138,16 @@ class ElementFields:
 
 
 def data_attributes(element: Element) -> list[tuple[str, str | None]]:
+    """Return an element's attributes, without those that only describe the document, such as `xsi:nil`."""
     attributes = cast(list[tuple[str, str]], element.items())
     return [(name, value or None) for name, value in attributes if name not in _NOT_DATA]
 
 
 def _own_text(element: Element, *, whole: bool = False) -> str | None:
-    """With `whole`, text that runs around child elements is kept in one piece, theirs included."""
+    """Return an element's own text.
+
+    With `whole`, text that runs around children, as in `a <b>big</b> one`, includes theirs.
+    """
     if not len(element):
         text = element.text
         return None if not text or text.isspace() or element.get(NIL) in ("true", "1") else text

@@ -1,4 +1,4 @@
-"""The form that the next rows probably have, learned from those that were read element by element."""
+"""Learns the pattern that the next XML rows probably have, from those that were read element by element."""
 
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
@@ -14,6 +14,8 @@ _MISSES_BEFORE_BACKING_OFF = 8
 
 
 class PatternLearner:
+    """Keeps the order in which rows have their members, and tries the pattern for it on new rows."""
+
     def __init__(self, fields: ElementFields) -> None:
         self._fields = fields
         self._order = tuple(fields.names)
@@ -23,6 +25,7 @@ class PatternLearner:
         self._misses = 0
 
     def fit(self, rows: list[Element]) -> tuple[RowPattern, CellsByMember] | None:
+        """Return the pattern and the cells of these rows, or None unless they all fit it."""
         self._misses += 1
         if self._misses > _MISSES_BEFORE_BACKING_OFF and self._misses % _MISSES_BEFORE_BACKING_OFF:
             return None
@@ -32,6 +35,7 @@ class PatternLearner:
         return row_pattern, columns
 
     def _of(self, row: Element) -> RowPattern | None:
+        """Return the pattern to try on this row and its siblings, or None if no pattern can serve."""
         parent, fields = row.getparent(), self._fields
         if parent is None or not 0 < len(fields.names) <= _MOST_MEMBERS or row.tag in fields.names:
             return None
@@ -42,7 +46,10 @@ class PatternLearner:
         return RowPattern(row.tag, members, fields.nested_tags, *self._templates)
 
     def learn(self, rows: Iterable[Iterable[Member]]) -> None:
-        """Where rows leave children out, the order in which these were first seen is not the one that all keep."""
+        """Learn an order of members that all rows keep.
+
+        Rows `a, c` and then `a, b, c` show that `b` comes before `c`.
+        """
         if self._earlier is None or len(self._fields.names) > _MOST_MEMBERS:
             return
         for members in dict.fromkeys(map(tuple, rows)):

@@ -1,4 +1,4 @@
-"""Which elements a document has at which depth, and which of them make the rows."""
+"""Learns which elements a document has at which depth, and which of them make the rows."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,12 +18,14 @@ _HAS_TEXT = etree.XPath("boolean(text()[normalize-space()])")
 
 
 class Level(NamedTuple):
+    """An element's depth and name, without its namespace."""
+
     depth: int
     name: str
 
 
 class Outline:
-    """Takes finished elements out of a growing tree: it hands on the rows, and counts the rest."""
+    """Takes finished elements out of a growing tree. It hands on the rows, and counts the rest."""
 
     def __init__(self, row: Level | None = None) -> None:
         self.row = row
@@ -38,7 +40,7 @@ class Outline:
         self._open: dict[Element, set[str]] = {}
 
     def take(self, tree: PartialTree) -> Iterator[list[Element]]:
-        """Runs of rows that share a parent. Each is removed from the tree when the next is asked for."""
+        """Yield runs of rows that share a parent. Each run is removed from the tree when the next is asked for."""
         enforce_record_size(tree.position - self._taken_up_to)
         self._position, root, finished = tree.position, tree.root, tree.finished
         level = Level(0, local_name(root.tag))
@@ -49,11 +51,12 @@ class Outline:
             yield [root]
 
     def count_rows(self, count: int) -> None:
-        """For rows that never enter the tree."""
+        """Count rows that went round the parser, and so never entered the tree."""
         if self.row:
             self.counts[self.row] += count
 
     def _take(self, parent: Element, level: Level, finished: bool) -> Iterator[list[Element]]:
+        """Yield the finished rows at any depth below `parent`, and remove its finished children."""
         if level.depth > self._deepest:
             limits.NESTING.enforce(level.depth)
         done = len(parent) if finished else max(0, len(parent) - 1)
@@ -78,6 +81,7 @@ class Outline:
             self._open[parent] = siblings
 
     def _others(self, some: list[Element], above: Level, siblings: set[str], finished: bool) -> Iterator[list[Element]]:
+        """Count the children that are not rows, and yield the rows inside them."""
         for child in some:
             level = Level(above.depth + 1, local_name(child.tag))
             if level != self.row:
@@ -87,12 +91,14 @@ class Outline:
                 yield from self._take(child, level, closed)
 
     def _rows(self, parent: Element, depth: int, done: int) -> list[Element]:
+        """Return the finished children of `parent` that are rows."""
         if not self.row or self.row.depth != depth:
             return []
         rows = list(parent.iterchildren(f"{{*}}{self.row.name}"))
         return rows[:-1] if rows and done < len(parent) and rows[-1] is parent[-1] else rows
 
     def _count(self, level: Level, count: int, siblings: set[str]) -> None:
+        """Count elements, and note that they repeat if one parent has several."""
         if count > 1 or level.name in siblings:
             self.repeating.add(level)
         siblings.add(level.name)
@@ -102,7 +108,10 @@ class Outline:
             limits.COLUMNS.enforce(len(self.counts) // _LEVELS_PER_COLUMN)
 
     def outside(self) -> list[str]:
-        """The elements whose data is in no row. Records beside the rows go by their own name, not their fields'."""
+        """Return the names of the elements whose data is in no row.
+
+        A record beside the rows is named, not its fields.
+        """
         depth = self.row.depth if self.row else 0
         levels = {level for level in self.with_data if level.depth <= depth}
         if len(levels) < len(self.with_data):
@@ -110,14 +119,19 @@ class Outline:
         return list(dict.fromkeys(level.name for level in sorted(levels)))
 
     def nearest(self, name: str | None = None) -> Level | None:
-        """The repeating element nearest the root; of several, the weightiest: a feed's entries, not its links."""
+        """Return the repeating element nearest the root.
+
+        Of several, the weightiest wins: a feed's entries, not its links.
+        """
         levels = [level for level in self.counts if level in self.repeating and name in (None, level.name)]
         return min(levels, key=lambda level: (level.depth, -self._weight(level)), default=None)
 
     def _weight(self, level: Level) -> int:
+        """Return how much data a level seems to hold. An element with children counts several times."""
         return self.counts[level] * (_WEIGHT_OF_CHILDREN if level in self.parents else 1)
 
     def choose(self, name: str | None) -> Level | None:
+        """Return the level of the rows: the one with this name, or the likeliest if no name is given."""
         if repeating := self.nearest(name):
             return repeating
         if name:
@@ -125,7 +139,10 @@ class Outline:
         return self._only_row()
 
     def _only_row(self) -> Level | None:
-        """Where nothing repeats: the root, or the one element that it merely wraps, as in an export of one record."""
+        """Return the row of a document in which nothing repeats.
+
+        It is the root, or the one record that the root merely wraps, as in `<export><order>…</order></export>`.
+        """
         levels = sorted(self.counts)
         depths = Counter(level.depth for level in levels)
         for level, below in pairwise(levels):

@@ -1,4 +1,4 @@
-"""An XML document as a tree that grows piece by piece. Nothing outside the file is ever read."""
+"""Parses an XML document into a tree that grows piece by piece. Nothing outside the file is ever read."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,8 @@ _SPACE_AT_START = re.compile(rb"\A(?:\xef\xbb\xbf)?\s+(?=<\?xml)")
 
 @dataclass(frozen=True)
 class PartialTree:
+    """The tree as far as the document has been parsed."""
+
     root: Element
     """Each element's last child may still be open. The caller removes what it is done with."""
     position: int
@@ -46,10 +48,12 @@ class _EmptyResolver(etree.Resolver):
     """Gives every external DTD as empty. `load_dtd=False` does not stop libxml2 from reading one off the disk."""
 
     def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
+        """Return empty text, whatever was asked for."""
         return self.resolve_string("", context, base_url=None)
 
 
 def parse_in_pieces(content: Content, input_filter: InputFilter | None = None) -> Iterator[PartialTree]:
+    """Yield the tree after each piece of the document has been parsed."""
     # Events cost a Python object each, so only the root's is asked for.
     tag = next((tree.root.tag for tree in _parse(content, None, _ROOT_SEARCH_BYTES)), None)
     if tag is not None:
@@ -59,6 +63,7 @@ def parse_in_pieces(content: Content, input_filter: InputFilter | None = None) -
 def _parse(
     content: Content, tag: str | None, size: int, input_filter: InputFilter | None = None
 ) -> Iterator[PartialTree]:
+    """Feed the parser `size` bytes at a time, and yield the tree after each. `tag` is the root's, if it is known."""
     # huge_tree lifts libxml2's limits on text and depth in favour of ours. Its guard against entity bombs stays.
     parser: Any = etree.XMLPullParser(
         events=("start",),
@@ -89,6 +94,7 @@ def _parse(
 
 
 def _feed(parser: Any, data: bytes) -> None:
+    """Parse more of the document, or end it if `data` is empty. Any fault raises a Refusal."""
     try:
         if data:
             parser.feed(data)
@@ -102,7 +108,10 @@ def _feed(parser: Any, data: bytes) -> None:
 
 
 def _problem(code: int, line: int, *, at_end: bool) -> Problem:
-    """The parser's own words are not passed on, since they can quote a cell."""
+    """Return what to tell the person about a parser's error.
+
+    Its own words are not passed on, since they can quote a cell.
+    """
     if code in (_ERRORS.ERR_UNDECLARED_ENTITY, _ERRORS.WAR_UNDECLARED_ENTITY, _ERRORS.ERR_ENTITY_IS_EXTERNAL):
         message = f"Line {line:,} uses an entity that is external or not declared. External files are never fetched."
         return Problem("external-entity", message, "Write the text itself in its place.")
@@ -129,4 +138,5 @@ def _problem(code: int, line: int, *, at_end: bool) -> Problem:
 
 
 def local_name(tag: str) -> str:
+    """Return a tag without its namespace."""
     return tag.rpartition("}")[2]

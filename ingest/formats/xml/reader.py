@@ -1,4 +1,4 @@
-"""Open an XML file: a sample now, and its blocks on demand."""
+"""Opens an XML file: reads a sample now, and gives its blocks on demand."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -22,6 +22,8 @@ _OUTLINE_BYTES = blocks.SAMPLE_BYTES // 16
 
 @dataclass(frozen=True)
 class _RowSettings:
+    """Which element of a file is the row, and what is known so far of its fields."""
+
     content: Content
     options: Options
     row: Level
@@ -29,10 +31,12 @@ class _RowSettings:
     choices: tuple[Choice, ...]
 
     def start(self) -> DocumentPass:
+        """Begin a new pass over the file."""
         return DocumentPass(self.content, self.row, self.fields)
 
 
 def open_reader(content: Content, options: Options) -> Reader:
+    """Return the reader of an XML file."""
     options = options.with_defaults(attributes=True, attribute_prefix="_")
     outline, finished = _survey(content, _wanted(options))
     choices = _choices(outline, finished)
@@ -44,10 +48,12 @@ def open_reader(content: Content, options: Options) -> Reader:
 
 
 def _wanted(options: Options) -> str | None:
+    """Return the row tag that the person gave, without brackets or a prefix: `item` for `<ns:item>`."""
     return (options.row_tag or "").strip("<>/ ").rpartition(":")[2] or None
 
 
 def _new_fields(options: Options) -> ElementFields:
+    """Return the fields of a row before any row has been read."""
     return ElementFields(options.attribute_prefix or "", bool(options.attributes))
 
 
@@ -63,6 +69,7 @@ def _survey(content: Content, wanted: str | None) -> tuple[Outline, bool]:
 
 
 def _choices(outline: Outline, finished: bool) -> tuple[Choice, ...]:
+    """Return the tags that the person can choose as the row."""
     note = "" if finished else "at the start of the file"
     names = dict.fromkeys(level.name for level in sorted(outline.repeating | outline.parents))
     levels = (level for name in names if (level := outline.choose(name)))
@@ -70,6 +77,7 @@ def _choices(outline: Outline, finished: bool) -> tuple[Choice, ...]:
 
 
 def _reader(settings: _RowSettings) -> Reader:
+    """Read the sample, again if a row changes how earlier ones are read, and return the reader."""
     sample = settings.start()
     runs: list[RowRun] = []
     height, most = 0, settings.options.sample_rows or DEFAULT_SAMPLE_ROWS
@@ -93,6 +101,7 @@ def _reader(settings: _RowSettings) -> Reader:
 
 
 def _blocks(settings: _RowSettings) -> Iterator[Block]:
+    """Yield the blocks, and restart at the end if later rows changed the row tag or how earlier rows are read."""
     whole = settings.start()
     runs: list[RowRun] = []
     names: dict[Member, str] = {}  # The columns of `runs`. The next run may bring thousands more.
@@ -112,12 +121,13 @@ def _blocks(settings: _RowSettings) -> Iterator[Block]:
 
 
 def _better_row(settings: _RowSettings, whole: DocumentPass) -> Level | None:
+    """Return the element that the whole file shows to be the row, if it is not the one being read."""
     row = whole.outline.nearest(_wanted(settings.options))
     return row if row != settings.row else None
 
 
 def _corrected(settings: _RowSettings, whole: DocumentPass) -> _RowSettings:
-    """The reading that the whole file bears out."""
+    """Return the row element and the fields that the whole file bears out."""
     if row := _better_row(settings, whole):
         found = Choice(row.name, whole.outline.counts[row])
         choices = (found, *(choice for choice in settings.choices if choice.value != row.name))

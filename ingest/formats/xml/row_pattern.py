@@ -25,7 +25,7 @@ _FORBIDDEN = ("\ufffe", "\uffff", "]]>")
 Prefixes = tuple[tuple[str | None, str], ...]
 
 _MOST_CHARACTERS = 500_000
-"""Of skeletons. Where there are more, cells are too unlike each other to gain from templates."""
+"""If the skeletons together are longer than this, cells are too unlike each other to gain from templates."""
 
 # The value of xsi:nil says how to read its element, so it belongs to the skeleton.
 _VALUE = re.compile(r'[>"]((?<=>)\s*+[^<\s\0][^<\0]*+|(?<==")(?<!:nil=")[^"<\t\n\0]++)')
@@ -40,7 +40,7 @@ CellsByMember = dict[Member, Sequence[str]]
 
 
 def plain_text(data: bytes) -> str | None:
-    """UTF-8 with the line ends that a parser gives, unless it has a character or reference that needs one."""
+    """Decode UTF-8 with the line ends that a parser gives, or return None if some of it needs a parser."""
     try:
         text = data.decode()
     except UnicodeDecodeError:
@@ -53,6 +53,7 @@ def plain_text(data: bytes) -> str | None:
 
 
 def unescaped(cells: Sequence[str]) -> Sequence[str]:
+    """Return the cells with references such as `&amp;` replaced by their characters."""
     if "&" not in (text := "\0".join(cells)):
         return cells
     for escape, character in _ESCAPES.items():
@@ -61,7 +62,7 @@ def unescaped(cells: Sequence[str]) -> Sequence[str]:
 
 
 def name_pattern(tag: str, prefixes: Prefixes, *, default: bool = True) -> str:
-    """The name as it is written where these prefixes hold. An attribute has no default namespace."""
+    """Return a pattern for a name as it is written where these prefixes hold. An attribute has no default namespace."""
     name = etree.QName(tag)
     bound = {None: "", "xml": "http://www.w3.org/XML/1998/namespace", **dict(prefixes)}
     for prefix, namespace in (bound if default else bound | {None: ""}).items():
@@ -71,6 +72,12 @@ def name_pattern(tag: str, prefixes: Prefixes, *, default: bool = True) -> str:
 
 
 class JsonTemplates:
+    """Turns nested children, as XML text, into JSON without parsing each of them.
+
+    With its values cut out, a cell leaves a skeleton, and most cells share a few of these. Each skeleton is parsed
+    once, with stand-ins for values. The JSON that comes of it is a template for every cell of that skeleton.
+    """
+
     def __init__(self, fields: ElementFields, prefixes: Prefixes) -> None:
         self._fields = fields
         self._namespaces = "".join(f" xmlns{f':{name}' if name else ''}={quoteattr(uri)}" for name, uri in prefixes)
@@ -78,7 +85,10 @@ class JsonTemplates:
         self._room = _MOST_CHARACTERS
 
     def filled(self, cells: Sequence[str], *, learn: bool) -> list[str] | None:
-        """None unless each cell has a template. A new one adds to the shape, so only true rows may `learn`."""
+        """Return each cell's JSON, or None unless each has a template.
+
+        A new template adds fields, so only rows that the parser has checked may `learn`.
+        """
         text = "\0".join(cells)
         parts = _VALUE.split(text)
         skeletons, values = _GAP.join(parts[::2]).split("\0"), unescaped(parts[1::2])
@@ -93,7 +103,7 @@ class JsonTemplates:
         return ("\0".join(map(self._known.__getitem__, skeletons)) % _as_in_json(values)).split("\0")
 
     def _template(self, skeleton: str) -> str | None:
-        """None unless the JSON has each value once, in the order of the XML."""
+        """Return a skeleton's template, or None unless its JSON has each value once, in the order of the XML."""
         if not _SKELETON.fullmatch(skeleton):
             return None
         count = skeleton.count(_GAP)
@@ -109,13 +119,13 @@ class JsonTemplates:
 
 
 def _as_in_json(values: Sequence[str]) -> tuple[str, ...]:
-    """XML forbids the character that parts them here, and JSON does not escape it."""
+    """Escape the values for JSON in one call, joined by a character that XML forbids and JSON does not escape."""
     return tuple(msgspec.json.encode("\uffff".join(values)).decode()[1:-1].split("\uffff")) if values else ()
 
 
 @dataclass(frozen=True)
 class RowPattern:
-    """The form of the rows under one parent. A missing cell is empty text."""
+    """The attributes and children of the rows under one parent, in their order. A missing cell is empty text."""
 
     row: str
     members: tuple[Member, ...]
@@ -126,11 +136,11 @@ class RowPattern:
 
     @property
     def opening(self) -> bytes:
-        """A pattern for the start of a row."""
+        """Return a regular expression for the start of a row."""
         return f"<{name_pattern(self.row, self.prefixes)}[ />]".encode()
 
     def columns(self, rows: list[Element]) -> CellsByMember:
-        """Nothing unless every row has this form."""
+        """Return the cells of parsed rows, or nothing unless every row fits the pattern."""
         parent = rows[0].getparent()
         if parent is None or len(rows) < len(parent) - 1:
             return {}
@@ -138,7 +148,7 @@ class RowPattern:
         return self._columns(text[text.index("<", 1) :], len(rows))
 
     def written_columns(self, data: bytes) -> CellsByMember:
-        """The same from UTF-8 that no parser has checked: nothing unless it is such rows, and well formed."""
+        """Return the cells of UTF-8 that no parser has checked, or nothing unless it is well-formed rows that fit."""
         columns = self._columns(text, None) if (text := plain_text(data)) else {}
         # The caller tells rows by their opening, so none may stand inside another.
         if self.nested and len(re.findall(self.opening, data)) != max(map(len, columns.values()), default=0):
@@ -146,6 +156,7 @@ class RowPattern:
         return columns
 
     def _columns(self, text: str, parsed_rows: int | None) -> CellsByMember:
+        """Cut the cells out of the text, or return nothing unless every row fits the pattern."""
         pattern, groups = _pattern(self.row, self.members, self.nested, self.prefixes)
         found = pattern.findall(text)[:parsed_rows]
         if not groups or found[-1][-1] or len(found) < (parsed_rows or 0):
@@ -165,7 +176,10 @@ class RowPattern:
 def _pattern(
     row: str, members: tuple[Member, ...], nested: frozenset[str], prefixes: Prefixes
 ) -> tuple[re.Pattern[str], list[Member]]:
-    """It matches one row after another. Its last group takes all that is left at the first thing that does not fit."""
+    """Return the regular expression for a row, and the member of each group.
+
+    Its last group takes all the text that is left at the first thing that does not fit.
+    """
     groups: list[Member] = []
 
     def attributes(child: str) -> str:

@@ -1,4 +1,4 @@
-"""One pass over a document, which turns its row elements into cells."""
+"""Makes one pass over an XML document, and turns its row elements into cells."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -27,17 +27,20 @@ _NUL = "\0"
 
 @dataclass(frozen=True)
 class RowRun:
-    """Some rows. Each column is one string, in which a character that XML forbids ends each cell."""
+    """Some consecutive rows. Each column is one string in which NUL, which XML forbids, ends each cell."""
 
     height: int
     columns: Mapping[Member, str]
 
     @classmethod
     def of(cls, height: int, columns: Mapping[Member, Sequence[str]]) -> "RowRun":
+        """Return the run that holds these cells."""
         return cls(height, {member: _NUL.join(cells) + _NUL for member, cells in columns.items()})
 
 
 class DocumentPass:
+    """One pass over a document, which learns its outline and its rows' fields as it goes."""
+
     def __init__(self, content: Content, row: Level, fields: ElementFields) -> None:
         self.content, self.outline, self.fields = content, Outline(row), deepcopy(fields)
         self._revisions = fields.revisions
@@ -47,10 +50,11 @@ class DocumentPass:
 
     @property
     def revised(self) -> bool:
-        """Whether a row has shown that earlier ones were read wrongly."""
+        """Tell whether a row has shown that earlier ones were read wrongly, as when a child first repeats."""
         return self.fields.revisions > self._revisions
 
     def runs(self) -> Iterator[RowRun]:
+        """Yield every row: by a pattern where the rows fit one, and otherwise element by element."""
         fast_path, learner = FastPath(self.content), PatternLearner(self.fields)
         for tree in parse_in_pieces(self.content, fast_path):
             self.position, self.progress = tree.position, tree.progress
@@ -72,6 +76,7 @@ class DocumentPass:
             self.finished = tree.finished
 
     def left_out(self) -> tuple[Notice, ...]:
+        """Return the notice that names the elements whose data is in no row, if there are any."""
         names = self.outline.outside()
         if not names or not self.outline.row:
             return ()
@@ -81,18 +86,23 @@ class DocumentPass:
 
 
 def _as_columns(records: list[dict[Member, Any]]) -> dict[Member, Sequence[str]]:
+    """Return the cells of the records by member, with empty text where a record lacks one."""
     members = dict.fromkeys(chain.from_iterable(records))
     return {member: _texts([record.get(member) or "" for record in records]) for member in members}
 
 
 def _texts(cells: list[Any]) -> list[str]:
+    """Return the cells as text, with lists and dictionaries as JSON."""
     if {list, dict}.isdisjoint(map(type, cells)):
         return cells
     return [cell if isinstance(cell, str) else msgspec.json.encode(cell).decode() for cell in cells]
 
 
 def as_cells(runs: list[RowRun], height: int, names: dict[Member, str], notices: tuple[Notice, ...] = ()) -> Cells:
-    """The first `height` rows. A cell of white space alone is null, since that is how indented XML writes nothing."""
+    """Return the first `height` rows.
+
+    A cell of white space alone is null, since indented XML writes nothing that way.
+    """
     members = list(names)
     groups = (members[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(members), _COLUMNS_AT_ONCE))
     found = chain.from_iterable(_split_columns(runs, height, group) for group in groups)
@@ -101,6 +111,7 @@ def as_cells(runs: list[RowRun], height: int, names: dict[Member, str], notices:
 
 
 def _split_columns(runs: list[RowRun], height: int, members: list[Member]) -> list[pl.Series]:
+    """Return a column of the first `height` rows for each of these members."""
     texts = ("".join(run.columns.get(member) or _NUL * run.height for run in runs) for member in members)
     frame = pl.DataFrame({str(place): [text] for place, text in enumerate(texts)})
     frame = frame.select(pl.all().str.split(_NUL).explode().head(height))
