@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import msgspec
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse, RawPostDataException
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
@@ -81,7 +81,7 @@ def _whole_number(text: str) -> int:
 def _announcement(request: TeamRequest) -> Announcement:
     try:
         return msgspec.json.decode(request.body, type=Announcement, strict=False)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RawPostDataException):  # Middleware has already read a body that is a form.
         raise Refusal(Problem("wrong-announcement", "The list of files cannot be read.", "Reload the page.")) from None
 
 
