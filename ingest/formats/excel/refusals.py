@@ -13,7 +13,7 @@ from ingest import limits
 from ingest.problems import Problem, Refusal
 
 _BYTES_PER_CELL = 32
-_ALWAYS_READ_CELLS = 12_000_000
+_ALWAYS_READ_CELLS = 10_000_000
 
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, PolarsError),

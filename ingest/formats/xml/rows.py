@@ -103,10 +103,14 @@ def as_cells(runs: list[RowRun], height: int, names: dict[Member, str], notices:
 
     A cell of white space alone is null, since indented XML writes nothing that way.
     """
-    members = list(names)
+    present = set(chain.from_iterable(run.columns for run in runs))
+    members = [member for member in names if member in present]
     groups = (members[start : start + _COLUMNS_AT_ONCE] for start in range(0, len(members), _COLUMNS_AT_ONCE))
-    found = chain.from_iterable(_split_columns(runs, height, group) for group in groups)
-    columns = dict(zip(fields_for(names.values()), found, strict=True))
+    split = chain.from_iterable(_split_columns(runs, height, group) for group in groups)
+    found = dict(zip(members, split, strict=True))
+    absent = pl.repeat(None, height, dtype=pl.String, eager=True)  # One column stands for all that these rows lack.
+    fields = zip(fields_for(names.values()), names, strict=True)
+    columns = {field: found.get(member, absent) for field, member in fields}
     return Cells(columns=columns, height=height, span=height, notices=notices)
 
 
