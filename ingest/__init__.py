@@ -3,6 +3,7 @@
 Polars and pandas are imported on first use, so that importing a part of this package stays quick.
 """
 
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,8 +15,8 @@ from ingest.source import Source
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ingest.documents import Document
     from ingest.findings import Findings
+    from ingest.pipeline import RunResult
 
 __all__ = ["Options", "Problem", "Refusal", "infer", "read"]
 
@@ -24,10 +25,8 @@ FilePath = str | PathLike[str]
 
 def infer(path: FilePath, *, schema: FilePath | None = None, **settings: Any) -> "Findings":
     """Check every row, and give the proposed schema, questions and bad rows. `settings` are those of Options."""
-    from ingest.files import checked
-
-    with checked([Source.at(path)], Options(**settings), _document(schema), keep_rows=False) as files:
-        return files.findings
+    with _run(path, schema, settings, keep_rows=False) as (result, _):
+        return result.findings
 
 
 def read(
@@ -36,16 +35,20 @@ def read(
     """The typed rows. Raises Refusal while a question is open or, unless they are skipped, if any row is bad."""
     from ingest import parts
     from ingest.dataframes import to_pandas
-    from ingest.files import checked
 
-    with checked([Source.at(path)], Options(**settings), _document(schema), keep_rows=True) as files:
-        findings = files.findings
+    with _run(path, schema, settings, keep_rows=True) as (result, folder):
+        findings = result.findings
         if objections := findings.objections(skip_bad_rows=bad_rows == "skip"):
             raise findings.refusal(objections)
-        return to_pandas(parts.read_rows(files.folder, findings).collect(), findings.schema.included)
+        return to_pandas(parts.read_rows(folder, findings).collect(), findings.schema.included)
 
 
-def _document(path: FilePath | None) -> "Document | None":
+def _run(
+    path: FilePath, schema: FilePath | None, settings: dict[str, Any], *, keep_rows: bool
+) -> "AbstractContextManager[tuple[RunResult, Path]]":
     from ingest import documents
+    from ingest.pipeline import run_without_table
+    from ingest.recipe import Choices
 
-    return None if path is None else documents.parse(Path(path).read_bytes())
+    document = None if schema is None else documents.parse(Path(schema).read_bytes())
+    return run_without_table([Source.at(path)], Choices(options=Options(**settings)), document, keep_rows=keep_rows)

@@ -27,6 +27,13 @@ class Field:
     header: str
     type: ColumnType | None = None
     nullable: bool | None = None
+    made_from: tuple[str, ...] | None = field(default=None, compare=False)
+    """If a step made or changed the column, the keys of the file's own columns that its values come from."""
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The keys of the file's own columns that a column made from this one would come from."""
+        return (self.key,) if self.made_from is None else self.made_from
 
 
 def fields_for(headers: Iterable[str]) -> list[Field]:
@@ -66,6 +73,21 @@ class Notice:
     """The value of the `keep` setting that takes it back in."""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a block's rows come from. Each row has its own number and place besides."""
+
+    file: str = ""
+    sheet: str = ""
+    index: int = 0
+    """Which of the files that are read as one this is. Row numbers begin again with each."""
+    is_shown: bool = False
+    """Whether messages name the file, which they do not if it is the only one."""
+
+    def __str__(self) -> str:
+        return self.file if self.is_shown else ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cells:
     """The rows of one block.
@@ -88,8 +110,24 @@ class Cells:
     notices: tuple[Notice, ...] = ()
     numbers: frozenset[str] = frozenset()
     """The keys of columns that hold true number cells (JSON, workbooks), whose point is surely a decimal point."""
-    file: str = ""
-    """The file that this block is from, where several are read as one or a column holds its name."""
+    origin: Origin = Origin()
+    places: pl.Series | None = None
+    """Each row's place, from 0, among the rows that steps made from the same row of the file."""
+    filtered: int = 0
+    """The rows of the file that steps dropped."""
+
+    @property
+    def added(self) -> int:
+        """How many more rows there are because steps turned one row of the file into several."""
+        return 0 if self.places is None else int((self.places > 0).sum())
+
+    def row_places(self) -> pl.Series:
+        return pl.zeros(self.height, pl.Int64, eager=True) if self.places is None else self.places
+
+    def take(self, positions: pl.Series) -> "Cells":
+        """Return the rows at these positions, each with its origin. A position may be left out or repeated."""
+        columns = {each: values.gather(positions) for each, values in self.columns.items()}
+        return replace(self, columns=columns, height=len(positions), rows=self.row_numbers().gather(positions))
 
     def row_numbers(self) -> pl.Series:
         return pl.int_range(1, self.height + 1, eager=True) if self.rows is None else self.rows.cast(pl.Int64)
@@ -110,7 +148,9 @@ class Cells:
                 span=end - done,
                 rows=rows - done,
                 rejects=tuple(replace(each, row=each.row - done) for each in self.rejects if done < each.row <= end),
+                places=None if self.places is None else self.places.slice(start, most_rows),
                 skipped=0 if start else self.skipped,
+                filtered=0 if start else self.filtered,
                 notices=() if start else self.notices,
             )
             done = end

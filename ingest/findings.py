@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ingest.blocks import Choice, Notice
+from ingest.blocks import Choice, Field, Notice
 from ingest.options import Options
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Edit, Schema
+from ingest.types import ColumnType
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class ColumnFindings:
     values: tuple[str, ...] = ()
     """The first few, as written."""
     remarks: tuple[Remark, ...] = ()
+    sampled_type: ColumnType | None = None
+    """The type that the sample alone gave the column. None if the sample lacks it."""
+    made_from: tuple[str, ...] | None = None
+    """As in `Field`."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,10 @@ class Findings:
     """Good rows."""
     bad_rows: int
     skipped: int
+    filtered: int = 0
+    """The rows of the file that steps dropped."""
+    added: int = 0
+    """How many more good and bad rows there are because steps turned one row of the file into several."""
     questions: tuple[Question, ...] = ()
     causes: tuple[Cause, ...] = ()
     notices: tuple[Notice, ...] = ()
@@ -120,7 +129,11 @@ class Findings:
 
     @property
     def rows_in_file(self) -> int:
-        return self.rows + self.bad_rows + self.skipped
+        return self.rows + self.bad_rows + self.skipped + self.filtered - self.added
+
+    @property
+    def fields(self) -> list[Field]:
+        return [Field(column.key, column.header, column.type) for column in self.schema.columns]
 
     def objections(self, skip_bad_rows: bool) -> list[Problem]:
         """Why the good rows cannot be used as they are."""

@@ -1,7 +1,9 @@
-"""Physical names: the ones that every SQL engine accepts."""
+"""Physical names, which every SQL engine accepts, and the one way in which names are matched to each other."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping
 
 from anyascii import anyascii
 
@@ -35,3 +37,31 @@ def name_problem(name: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) or not name.strip("_"):
         return "Use only A to Z, digits and _, and do not begin with a digit."
     return f"Use at most {MAX_LENGTH} characters." if len(name) > MAX_LENGTH else None
+
+
+def fold(name: str) -> str:
+    """Return a name without the differences that people do not mean: letter case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def pair_names(
+    left: Iterable[tuple[str, str]], right: Iterable[tuple[str, str]], paired: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Pair things of the same name, and return the id on the right for each id on the left that has one.
+
+    Each thing is given as its id and its name. None is used twice, nor if it is among those already `paired`. Exact
+    names go first, so that `id` and `ID` stay apart, and repeated names are paired in their order.
+    """
+    found, left, right = dict(paired or {}), list(left), list(right)
+    for spell in (str, fold):
+        if not (left := [(own, name) for own, name in left if own not in found]):
+            break
+        taken = set(found.values())
+        free: dict[str, deque[str]] = defaultdict(deque)
+        for other, name in right:
+            if other not in taken:
+                free[spell(name)].append(other)
+        for own, name in left:
+            if namesakes := free.get(spell(name)):
+                found[own] = namesakes.popleft()
+    return found

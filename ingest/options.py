@@ -100,6 +100,10 @@ class Options:
         """The settings that are not automatic."""
         return {name: value for name in SETTINGS if (value := getattr(self, name)) not in (None, ())}
 
+    def without(self, *names: str) -> Self:
+        """Return the settings with these ones automatic again."""
+        return type(self)(**{name: value for name, value in self.given().items() if name not in names})
+
     def with_defaults(self, **detected: Any) -> Self:
         """Fill in the settings that are still automatic."""
         return replace(self, **(detected | self.given()))

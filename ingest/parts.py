@@ -10,7 +10,9 @@ from ingest.column_types import dtype
 from ingest.findings import Findings, Part
 from ingest.storage import StoragePath
 
-PROBLEMS = pl.Schema({"row": pl.Int64, **dict.fromkeys(("key", "column", "value", "code", "message"), pl.String)})
+ROW = pl.Schema({"row": pl.Int64, "place": pl.Int64})
+"""What tells the rows of one file apart: the row of the file, and the place among the rows that steps made from it."""
+PROBLEMS = pl.Schema(ROW | dict.fromkeys(("key", "column", "value", "code", "message"), pl.String()))
 
 _KINDS = ("part", "bad", "problems")
 
@@ -55,21 +57,21 @@ def _scan(paths: list[StoragePath], findings: Findings) -> pl.LazyFrame:
 
 def read_problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """`source`, `row`, `key`, `column`, `value`, `code` and `message`. The key is empty for an unreadable row."""
-    frames = [_placed(folder / part.problems_file, part) for part in findings.parts if part.problems_file]
+    frames = [_placed(folder / part.problems_file, part, PROBLEMS) for part in findings.parts if part.problems_file]
     return pl.concat(frames) if frames else pl.LazyFrame(schema={"source": pl.String, **PROBLEMS})
 
 
 def read_bad_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """`source`, `row`, and either `cells` as written, in the order of the schema's columns, or an unreadable `text`."""
     positions = [str(position) for position in range(len(findings.schema.columns))]
-    blank = pl.LazyFrame(
-        schema={"source": pl.String, "row": pl.Int64, **dict.fromkeys(["text", *positions], pl.String)}
-    )
-    frames = [_placed(folder / part.bad_file, part) for part in findings.parts if part.bad_file]
+    schema = pl.Schema(ROW | dict.fromkeys(["text", *positions], pl.String()))
+    blank = pl.LazyFrame(schema={"source": pl.String, **schema})
+    frames = [_placed(folder / part.bad_file, part, schema) for part in findings.parts if part.bad_file]
     cells = pl.when(pl.col("text").is_null()).then(pl.concat_list(positions or [pl.lit(None, pl.String)]))
-    return pl.concat([blank, *frames], how="diagonal").select("source", "row", cells.alias("cells"), "text")
+    return pl.concat([blank, *frames]).select("source", *ROW, cells.alias("cells"), "text")
 
 
-def _placed(path: StoragePath, part: Part) -> pl.LazyFrame:
-    frame = disk.scan_parquet([path]).with_columns(pl.col("row") + part.first_row)
+def _placed(path: StoragePath, part: Part, schema: pl.Schema) -> pl.LazyFrame:
+    frame = disk.scan_parquet([path], schema=schema, missing_columns="insert")
+    frame = frame.with_columns(pl.col("row") + part.first_row, pl.col("place").fill_null(0))
     return frame.select(pl.lit(part.source).alias("source"), pl.all())

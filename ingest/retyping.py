@@ -12,11 +12,10 @@ from ingest.column_types import family_of, parse
 from ingest.column_types.leftovers import only
 from ingest.findings import Question
 from ingest.options import Options
+from ingest.pipeline.passes import InThisThread, Passes, Work
+from ingest.pipeline.report import report
 from ingest.problems import Problem
-from ingest.scan.passes import Passes
-from ingest.scan.report import report
-from ingest.scan.workers import InThisThread
-from ingest.schema import Column, Edit
+from ingest.schema import Column, ColumnSpec, Edit
 from ingest.types import INTEGERS, NUMBERS, TEMPORAL, Reading, Spelling
 
 _EITHER_MARK = r"^[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
@@ -92,10 +91,10 @@ def _infer(
     def blocks() -> Iterator[Block]:
         return (Block(partial(read, part), progress=0) for part in table.snapshot.parts)
 
-    passes = Passes(options, {name: edit}, explain=False)
-    passes.run(blocks, InThisThread(), folder=None, progress=None)
-    no_sample = Cells(columns={}, height=0, span=0)
-    findings = report(Reader(options=options, sample=no_sample, blocks=blocks), passes, complete=True)
+    reader = Reader(options=options, sample=Cells(columns={}, height=0, span=0), blocks=blocks)
+    passes = Passes(reader, {name: ColumnSpec(key=name, header=name).edited(edit)}, explain=False)
+    passes.check_all(Work(blocks, InThisThread()))
+    findings = report(passes, complete=True)
     return Retyping(
         stored=passes.guesses[name].reading.spelling,
         in_files=findings.schema.columns[0].spelling,

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ingest.names import name_problem
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 from ingest.types import PLAIN, ColumnType, Reading, Spelling
 
 LEVELS = ("public", "internal", "confidential", "restricted")
+DRIFT_CHOICES = {"new_columns": ("add", "drop", "reject"), "types": ("widen", "reject")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,18 +72,6 @@ class Schema:
                     yield Problem("wrong-field", message, column=column.key, setting=setting)
 
 
-@dataclass(frozen=True)
-class Saved:
-    """How the table that a file is going into read this column before."""
-
-    reading: Reading
-    may_widen: bool = False
-    empty: bool = False
-    """It has never held a value, so with `may_widen` it takes its first real type."""
-    marks: Mapping[str, str] | None = None
-    """By delimiter, or empty text for none, the decimal marks of such files. Others may come from another country."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Edit:
     """A person's choices for one column; `None` leaves a field as proposed. Fields are those of Column and Spelling."""
@@ -109,9 +98,6 @@ class Edit:
     rounding: bool | None = None
     null_words: tuple[str, ...] | None = None
 
-    saved: Saved | None = None
-    """Ranks below the choices above, and above what the file shows."""
-
     def given(self) -> dict[str, Any]:
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
 
@@ -124,11 +110,86 @@ class Edit:
 
     def apply(self, column: Column) -> Column:
         """Lay the edit over a column. This reads nothing; a scan shows its effect on the rows."""
-        chosen = {name: value for name, value in self.given().items() if name != "saved"}
+        chosen = self.given()
         own = {name: value for name, value in chosen.items() if name not in _SPELLING_FIELDS}
         if self.primary_key:
             own.setdefault("nullable", False)
         return replace(column, **own, spelling=self.spelled(column.spelling), declared=frozenset(chosen))
+
+
+NO_EDIT = Edit()
+
+
+@dataclass(frozen=True)
+class DriftPolicy:
+    """What may change by itself when a file differs from its table. By default columns are added and types widen.
+
+    An empty field leaves the choice to the wider policy, as a table's does to its team's.
+    """
+
+    new_columns: str = ""
+    types: str = ""
+
+    def __post_init__(self) -> None:
+        for setting, choices in DRIFT_CHOICES.items():
+            if getattr(self, setting) not in ("", *choices):
+                raise Refusal(Problem("wrong-policy", f"Choose one of {', '.join(choices)}.", setting=setting))
+
+    def __or__(self, narrower: "DriftPolicy") -> "DriftPolicy":
+        return DriftPolicy(narrower.new_columns or self.new_columns, narrower.types or self.types)
+
+    def may_widen(self, column: Column, field: str) -> bool:
+        """Tell whether a column's `type` or `nullable` may give way to a file. What a person set never does."""
+        return (column.drift or self.types) != "reject" and field not in column.declared
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a table's earlier files showed of a column. It ranks below a person's edit."""
+
+    reading: Reading
+    may_widen: bool = False
+    is_empty: bool = False
+    """The column has never held a value, so with `may_widen` it takes its first real type."""
+    is_own_mark: bool = True
+    """The decimal mark was shown by files of this kind. One that others showed may come from another country."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnSpec:
+    """How one column of a file is to be read. A field that is None is left to the file's values."""
+
+    key: str
+    header: str
+    name: str | None = None
+    include: bool = True
+    nullable: bool | None = None
+    primary_key: bool = False
+    table_key: str = ""
+    """The key of the table's column that it was matched to, if any."""
+    is_mapped: bool = False
+    """A person chose that column, which the header alone would not have matched."""
+    is_in_file: bool = True
+    """False for a column that is only expected. A JSON key may first appear after the sample."""
+    declared: Edit | None = None
+    learned: Learned | None = None
+
+    def reads_like(self, other: "ColumnSpec") -> bool:
+        """Tell whether both read a column in the same way, whether it was found in the file or only expected."""
+        return replace(other, header=self.header, is_in_file=self.is_in_file) == self
+
+    def edited(self, edit: Edit | None) -> "ColumnSpec":
+        """Return the spec with a person's edit laid over it. A column of the table keeps its physical name."""
+        if edit is None:
+            return self
+        return replace(
+            self,
+            declared=edit,
+            name=self.name if self.learned or edit.name is None else edit.name,
+            include=self.include if edit.include is None else edit.include,
+            nullable=(False if edit.primary_key else self.nullable) if edit.nullable is None else edit.nullable,
+            primary_key=self.primary_key if edit.primary_key is None else edit.primary_key,
+        )
 
 
 Edits = Mapping[str, Edit]

@@ -1,14 +1,14 @@
 """A declared schema, and how it is laid over a file."""
 
-from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ingest.blocks import Field, fields_for
-from ingest.names import physical_names
+from ingest.names import pair_names, physical_names
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column, Edit, Schema
+from ingest.steps import Step
 from ingest.types import STRING
 
 
@@ -26,6 +26,7 @@ class Declared:
 class Document:
     options: Options
     columns: tuple[Declared, ...]
+    steps: tuple[Step, ...] | None = None
 
     def schema(self) -> Schema:
         """For a table that is made without a file."""
@@ -68,26 +69,13 @@ class Document:
         ]
 
     def _match(self, fields: Sequence[Field]) -> dict[int, str]:
-        """The field's key for each column's place. Closer likenesses are paired first, and a field is used once."""
-        headers = [_fold(field.header) for field in fields]
-        names = [_fold(column.name) for column in self.columns]
-        likenesses = [
-            ([column.key for column in self.columns], [field.key for field in fields]),
-            ([_fold(column.header) for column in self.columns], headers),
-            (names, headers),
-            (names, [_fold(name) for name in physical_names(field.header for field in fields)]),
-        ]
-        matched: dict[int, str] = {}
-        for declared, present in likenesses:
-            taken = set(matched.values())
-            free: dict[str, deque[str]] = defaultdict(deque)
-            for label, field in zip(present, fields, strict=True):
-                if field.key not in taken:
-                    free[label].append(field.key)
-            for place, label in enumerate(declared):
-                if place not in matched and free[label]:
-                    matched[place] = free[label].popleft()
-        return matched
+        """Return the key of the file's column for each declared column's place. Closer likenesses are paired first."""
+        keys, headers = [field.key for field in fields], [field.header for field in fields]
+        matched: dict[str, str] = {}
+        for own, present in (("key", keys), ("header", headers), ("name", headers), ("name", physical_names(headers))):
+            declared = ((str(place), getattr(column, own)) for place, column in enumerate(self.columns))
+            matched = pair_names(declared, zip(keys, present, strict=True), matched)
+        return {int(place): key for place, key in matched.items()}
 
 
 def with_names(columns: Sequence[Declared]) -> list[Declared]:
@@ -95,10 +83,6 @@ def with_names(columns: Sequence[Declared]) -> list[Declared]:
     given = [column.name for column in columns if column.name]
     derived = iter(physical_names((column.header for column in columns if not column.name), taken=given))
     return [replace(column, name=column.name or next(derived)) for column in columns]
-
-
-def _fold(header: str) -> str:
-    return header.strip().casefold()
 
 
 def declared_but_missing(key: str) -> Problem:

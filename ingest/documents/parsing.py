@@ -14,14 +14,15 @@ from ingest.names import name_problem
 from ingest.options import SETTINGS, Options, from_typed
 from ingest.problems import Refusal, refuse
 from ingest.schema import Edit
+from ingest.steps import AnyStep
 from ingest.types import ColumnType, Spelling
 
-_EDIT_FIELDS = {name: kind for name, kind in get_type_hints(Edit).items() if name != "saved"} | {"type": str}
+_EDIT_FIELDS = get_type_hints(Edit) | {"type": str}
 _OPTION_FIELDS = get_type_hints(Options)
 _SPELLING_KEYS = {each.name for each in fields(Spelling)} & set(_EDIT_FIELDS)
 # Besides what is read, a document may hold all that `describe` reports.
 _COLUMN_KEYS = {*_EDIT_FIELDS, "header", "key", "spelling", "nulls", "misfits", "remarks", "sensitive"}
-_KEYS = {"format", "options", "detected", "columns", "primary_key", "questions"}
+_KEYS = {"format", "options", "detected", "steps", "columns", "primary_key", "questions"}
 _KEYS |= {"rows", "bad_rows", "skipped", "problems", "notices"}
 
 _CHOICES = {name: SETTINGS[name].choices for name in ("date_order", "century", "decimal_mark")}
@@ -33,18 +34,18 @@ _SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 def parse(text: str | bytes) -> Document:
     top = _section(load(text), _KEYS, "The schema")
-    entries = top.get("columns")
-    if not isinstance(entries, list) or not entries:
+    entries = top.get("columns", [])
+    steps = _converted(top["steps"], tuple[AnyStep, ...], "steps") if "steps" in top else None
+    if not isinstance(entries, list) or (not entries and steps is None):
         raise wrong_document("The schema lists no columns.", "Under `columns`, give each a `name` and a `type`.")
     limits.COLUMNS.enforce(len(entries))
     questions = _converted(top.get("questions", []), list[dict[str, Any]], "questions")
     assumed = {str(question.get("key")): question.get("assumed_type") for question in questions}
     named = with_names([_column(entry, place, assumed) for place, entry in enumerate(entries, 1)])
     columns = [replace(column, edit=replace(column.edit, name=column.name)) for column in named]
-    document = Document(
-        _options(top), _with_key(columns, _converted(top.get("primary_key", []), tuple[str, ...], "primary_key"))
-    )
-    refuse(document.draft().problems())
+    key = _converted(top.get("primary_key", []), tuple[str, ...], "primary_key")
+    document = Document(_options(top), _with_key(columns, key), steps)
+    refuse(document.draft().problems() if columns else ())
     return document
 
 

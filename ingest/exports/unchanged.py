@@ -11,10 +11,9 @@ import polars as pl
 from ingest.blocks import BLOCK_BYTES, SAMPLE_BYTES, Block, Cells, Field, Notice, Reader, fields_for
 from ingest.column_types import dtype, parse
 from ingest.exports.csv import unguard
-from ingest.findings import Findings
 from ingest.formats import open_files
 from ingest.formats.wrapping import transformed
-from ingest.options import DEFAULT_SAMPLE_ROWS, INFERRED, SKIPPABLE, Options
+from ingest.options import DEFAULT_SAMPLE_ROWS, SKIPPABLE, Options
 from ingest.problems import Problem
 from ingest.source import Source
 from ingest.types import NESTED, ColumnType, Reading
@@ -39,11 +38,6 @@ def read_back(source: Source, format: str, columns: Sequence[tuple[str, ColumnTy
         sample = next(blocks(SAMPLE_BYTES, DEFAULT_SAMPLE_ROWS)).read()
         reader = Reader(options=_LAYOUTS[format], sample=sample, blocks=blocks)
     return transformed(reader, partial(_typed, fields))
-
-
-def shows_spelling(findings: Findings) -> bool:
-    """Whether the file tells anything of how its table's usual files write numbers and dates."""
-    return findings.options.format in INFERRED and all(each.problem != NOTICE for each in findings.notices)
 
 
 def _typed(fields: Sequence[Field], cells: Cells) -> Cells:

@@ -10,17 +10,12 @@ from ingest.problems import Refusal
 from ingest.source import Source
 
 
-def open_files(sources: Sequence[Source], options: Options, earlier: Sequence[str] = ()) -> Reader:
-    """Open one file, or several of one structure as one. `earlier` is as for `expanded`."""
+def open_files(sources: Sequence[Source], options: Options) -> Reader:
+    """Open one file, or several of one structure as one."""
     readers = []
     for source in sources:
         try:
             readers.append(open_file(source, options))
         except Refusal as refusal:
             raise named(refusal, source.name) if len(sources) > 1 else refusal from None
-    reader = as_one(sources, readers) if len(sources) > 1 or options.file_name_column else readers[0]
-    if options.expand:
-        from ingest.formats.expand import expanded
-
-        return expanded(reader, earlier)
-    return reader
+    return as_one(sources, readers)

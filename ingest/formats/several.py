@@ -5,15 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-import polars as pl
-
-from ingest.blocks import Block, Cells, Field, Reader
+from ingest.blocks import Block, Cells, Field, Origin, Reader
 from ingest.formats.likeness import ONE_AT_A_TIME, compare
 from ingest.formats.wrapping import restarting_within
-from ingest.options import wrong_setting
 from ingest.problems import Problem, Refusal
 from ingest.source import Source
-from ingest.types import STRING
 
 
 @dataclass(frozen=True)
@@ -21,8 +17,8 @@ class _Label:
     """What makes one file's cells part of the whole."""
 
     source: Source
+    origin: Origin
     several: bool
-    column: str
     fields: dict[str, Field]
     """The first file's, by folded key."""
     rejoin: Callable[[Reader], Reader] | None
@@ -35,14 +31,8 @@ class _Label:
         with self.naming(), restarting_within(self._alone):
             cells = read()
         columns = {self._as_first(field, cells): values for field, values in cells.columns.items()}
-        if self.column:
-            if any(field.key.casefold() == self.column.casefold() for field in columns):
-                raise wrong_setting("file_name_column", "must differ from the headers of the file")
-            names = pl.repeat(self.source.name, cells.height, dtype=pl.String, eager=True)
-            columns[Field(self.column, self.column, STRING, nullable=False)] = names
         numbers = {self._as_first(field, cells).key for field in cells.columns if field.key in cells.numbers}
-        file = self.source.name if self.several or self.column else ""
-        return replace(cells, columns=columns, numbers=frozenset(numbers), file=file)
+        return replace(cells, columns=columns, numbers=frozenset(numbers), origin=self.origin)
 
     @contextmanager
     def naming(self) -> Iterator[None]:
@@ -70,15 +60,16 @@ def as_one(sources: Sequence[Source], readers: Sequence[Reader]) -> Reader:
     first = readers[0]
     compare([(source.name, reader) for source, reader in zip(sources, readers, strict=True)])
     fields = _shared_fields(readers) if len(readers) > 1 else {}
-    column = (first.options.file_name_column or "").strip()
+    several = len(sources) > 1
 
     def with_other(number: int, reader: Reader) -> Reader:
         return as_one(sources, [*readers[:number], reader, *readers[number + 1 :]])
 
-    labels = [
-        _Label(source, len(sources) > 1, column, fields, partial(with_other, number))
-        for number, source in enumerate(sources)
-    ]
+    def label_of(number: int, source: Source) -> _Label:
+        origin = Origin(source.name, readers[number].options.sheet or "", number, is_shown=several)
+        return _Label(source, origin, several, fields, partial(with_other, number))
+
+    labels = [label_of(number, source) for number, source in enumerate(sources)]
 
     def blocks() -> Iterator[Block]:
         sizes = [max(1, source.path.stat().st_size) for source in sources]

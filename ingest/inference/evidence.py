@@ -9,7 +9,7 @@ import polars as pl
 from ingest.blocks import Field
 from ingest.column_types import NULL_WORDS
 from ingest.findings import Misfit
-from ingest.schema import Edit
+from ingest.schema import NO_EDIT, ColumnSpec, Edit, Learned
 
 FIRST_VALUES = 24
 _PER_SHAPE = 2
@@ -27,7 +27,7 @@ def shapes(text: pl.Series) -> pl.Series:
 @dataclass
 class Evidence:
     source: Field
-    edit: Edit
+    spec: ColumnSpec
     null_words: tuple[str, ...]
     numbers: bool = False
     """The file marks values here as numbers, so their point is a decimal point."""
@@ -36,6 +36,14 @@ class Evidence:
     witnesses: dict[str, int] = field(default_factory=dict)
     """The first values and the counter-examples, each with its row."""
     _shapes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def edit(self) -> Edit:
+        return self.spec.declared or NO_EDIT
+
+    @property
+    def learned(self) -> Learned | None:
+        return self.spec.learned
 
     def begin(self, found: Iterable[Misfit]) -> None:
         if not self.first:

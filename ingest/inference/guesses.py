@@ -110,9 +110,9 @@ def _from_values(own: Contest) -> Guess:
     others = [failed for reading, failed in own.trial.items() if side(reading, own.kind) not in ("", taken)]
     proofs = min(others, key=len) - own.trial[own.best] if others else frozenset()
     proof = min(proofs, key=own.evidence.witnesses.__getitem__, default=None)
-    if own.saved_side in ("", taken) or not own.evidence.edit.saved:
+    if own.saved_side in ("", taken) or not own.evidence.learned:
         return Guess(own.best, proof=proof)
-    before = own.evidence.edit.saved.reading
+    before = own.evidence.learned.reading
     before = _with(before, date_order=own.saved_side) if own.kind == "date_order" else before
     value = proof or _telling_value(own.evidence, own.best, before) or next(iter(own.evidence.witnesses))
     return Guess(own.best, doubts=(Doubt(own.kind, value, (own.best, before), contradicts=True),))
@@ -160,15 +160,15 @@ def _padded_among_whole(values: Sequence[str]) -> bool:
 
 def _saved_elsewhere(own: Contest, value: str, options: Options) -> bool:
     """Whether this file is of another kind than those that showed the column's decimal mark."""
-    saved = own.evidence.edit.saved
-    if saved and saved.marks is not None and own.saved_side not in saved.marks.get(options.delimiter or "", ""):
+    saved = own.evidence.learned
+    if saved and not saved.is_own_mark:
         return True
     return "." in value and options.delimiter == ","
 
 
 def _dots_differ(own: Contest) -> bool:
     """Dotted dates and others come from different countries, so the order of one says nothing of the other."""
-    saved = own.evidence.edit.saved
+    saved = own.evidence.learned
     separators = {own.best.spelling.date_separator, saved.reading.spelling.date_separator if saved else ""}
     return "." in separators and not separators <= {".", ""}
 

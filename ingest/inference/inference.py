@@ -1,6 +1,6 @@
 """The guesses for all the columns of one file, kept up to date as evidence comes in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ingest import limits
@@ -11,7 +11,7 @@ from ingest.inference.evidence import Evidence
 from ingest.inference.guesses import Contest, Guess, contest, settle, sides_shown
 from ingest.inference.widening import widened
 from ingest.options import Options
-from ingest.schema import Edit, Edits
+from ingest.schema import NO_EDIT, ColumnSpec
 from ingest.types import NUMBERS, STRING, TEXTS, ColumnType, Reading, Spelling
 
 NO_VALUE = Reading(STRING, pattern="^$")
@@ -19,9 +19,9 @@ NO_VALUE = Reading(STRING, pattern="^$")
 
 
 class Inference:
-    def __init__(self, options: Options, edits: Edits, explain: bool = False) -> None:
+    def __init__(self, options: Options, columns: Mapping[str, ColumnSpec], explain: bool = False) -> None:
         self.options = options
-        self.edits = edits
+        self.columns = columns
         self.explain = explain
         self.evidence: dict[str, Evidence] = {}
         self._contests: dict[str, Contest | None] = {}
@@ -32,11 +32,12 @@ class Inference:
     def evidence_for(self, field: Field) -> Evidence:
         if field.key not in self.evidence:
             limits.COLUMNS.enforce(len(self.evidence) + 1)
-            edit = self.edits.get(field.key, Edit())
-            saved = edit.saved.reading.spelling.null_words if edit.saved else ()
+            spec = self.columns.get(field.key) or ColumnSpec(key=field.key, header=field.header)
+            edit = spec.declared or NO_EDIT
+            saved = spec.learned.reading.spelling.null_words if spec.learned else ()
             words = (saved if edit.null_words is None else edit.null_words) + self.options.null_words
             numbers = field.type is not None and field.type.name in NUMBERS
-            self.evidence[field.key] = Evidence(field, edit, tuple(dict.fromkeys(words)), numbers)
+            self.evidence[field.key] = Evidence(field, spec, tuple(dict.fromkeys(words)), numbers)
         return self.evidence[field.key]
 
     def add_misfits(self, evidence: Evidence, found: Sequence[Misfit]) -> None:
@@ -66,9 +67,9 @@ class Inference:
             [
                 (each, saved.reading.type, natural[key].reading)
                 for key, each in again.items()
-                if (saved := each.edit.saved)
+                if (saved := each.learned)
                 and saved.may_widen
-                and not (saved.empty or each.edit.type)
+                and not (saved.is_empty or each.edit.type)
                 and key in natural
             ]
         )
@@ -92,10 +93,10 @@ class Inference:
 
     def _given_type(self, evidence: Evidence) -> ColumnType | None:
         """Declared beats inferred: the person's choice, then the table's, then the file's own."""
-        edit, saved = evidence.edit, evidence.edit.saved
+        edit, saved = evidence.edit, evidence.learned
         if edit.type:
             return edit.type
-        if saved and not (saved.empty and saved.may_widen):
+        if saved and not (saved.is_empty and saved.may_widen):
             return saved.reading.type
         left_out = self._only and self._only.isdisjoint(
             map(str.casefold, (evidence.source.key, evidence.source.header))
@@ -130,7 +131,7 @@ def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -
         # With no decimal mark yet, the first fraction fails and becomes evidence, and is not taken on trust.
         unproved = kind.name in NUMBERS and kind != evidence.source.type
         spelling = Spelling(decimal_mark="" if unproved else ".", date_format=evidence.edit.date_format or "")
-        guess = Guess(Reading(kind, trials.with_allowances(spelling, evidence.edit)), enforced=True)
+        guess = Guess(Reading(kind, trials.with_allowances(spelling, evidence)), enforced=True)
     if not evidence.null_words:
         return guess
     reading, *probes = (_with_null_words(each, evidence) for each in (guess.reading, *guess.probes))

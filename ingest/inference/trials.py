@@ -10,7 +10,6 @@ from ingest.column_types import FAMILIES, family_of, parse_all, temporal
 from ingest.column_types.date_patterns import order_in
 from ingest.inference.evidence import Evidence
 from ingest.options import EXCEL, Options
-from ingest.schema import Edit
 from ingest.types import NUMBERS, TEMPORAL, TIME, ColumnType, Reading, Spelling
 
 Trial = dict[Reading, frozenset[str]]
@@ -30,7 +29,7 @@ def side(reading: Reading, kind: str) -> str:
 
 def saved_side(evidence: Evidence, kind: str) -> str:
     """The stand of the table's earlier loads, if any."""
-    if not (saved := evidence.edit.saved):
+    if not (saved := evidence.learned):
         return ""
     return side(saved.reading, kind) or (order_in(saved.reading.spelling.date_format) if kind == "date_order" else "")
 
@@ -62,7 +61,7 @@ def run(work: Sequence[tuple[Evidence, Iterable[Reading]]]) -> list[Trial]:
 def candidates(evidence: Evidence, options: Options, within: ColumnType | None, generous: bool) -> Iterator[Reading]:
     """The readings that agree with the person's choices, and with the family of a type that is already `within`."""
     choices = {kind: chosen(evidence, options, kind) for kind in SIDES}
-    saved = evidence.edit.saved.reading.spelling if evidence.edit.saved else Spelling()
+    saved = evidence.learned.reading.spelling if evidence.learned else Spelling()
     # True numbers bring their own point, but that does not turn the comma of a text among them into thousands.
     comma = evidence.numbers and (evidence.edit.decimal_mark or options.decimal_mark or saved.fraction_mark) == ","
     for reading in _all_candidates(evidence, options, within, generous, saved):
@@ -77,7 +76,7 @@ def candidates(evidence: Evidence, options: Options, within: ColumnType | None, 
         dotted_month_first = reading.spelling.date_separator == "." and reading.spelling.date_order == "mdy"
         if dotted_month_first and "mdy" not in (choices["date_order"], saved.date_order):
             continue
-        spelling = with_allowances(reading.spelling, evidence.edit)
+        spelling = with_allowances(reading.spelling, evidence)
         if spelling.date_order and options.format in EXCEL:
             spelling = replace(spelling, iso_too=True)
         yield replace(reading, spelling=spelling)
@@ -104,11 +103,11 @@ def _all_candidates(
         yield from (each for each in found if order or not (saved.date_format and side(each, "date_order")))
 
 
-def with_allowances(spelling: Spelling, edit: Edit) -> Spelling:
+def with_allowances(spelling: Spelling, evidence: Evidence) -> Spelling:
     """Add what a person has allowed, now or at an earlier load, and no file can show."""
-    if edit.saved:
-        saved = edit.saved.reading.spelling
+    if evidence.learned:
+        saved = evidence.learned.reading.spelling
         spelling = replace(spelling, leading_zeros=saved.leading_zeros, zone=saved.zone, rounding=saved.rounding)
-    allowed = {name: getattr(edit, name) for name in ("leading_zeros", "percent", "zone", "rounding")}
+    allowed = {name: getattr(evidence.edit, name) for name in ("leading_zeros", "percent", "zone", "rounding")}
     given = {name: value for name, value in allowed.items() if value is not None}
     return replace(spelling, **given) if given else spelling

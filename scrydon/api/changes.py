@@ -61,7 +61,7 @@ def get_change(request: Request, change_id: UUID) -> ChangeState:
 def get_review(request: Request, change_id: UUID) -> Review:
     """All that a reviewer decides on."""
     change = known_change(request, change_id)
-    deciding.void_if_outdated(change)
+    deciding.show_as_void_if_outdated(change)
     view = ChangeView(reader=request.auth, change=change)
     return Review.seen_by(
         request.auth,

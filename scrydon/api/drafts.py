@@ -9,22 +9,22 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from ingest import contracts, documents
-from ingest.drift.differences import KeyChange
+from ingest.exports.bad_rows import stream_bad_rows
 from ingest.names import physical_name
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, refuse
+from ingest.recipe.drift import KeyChange
 from scrydon.api import bodies
 from scrydon.api.access import Request, known_table, own_draft, team_to_load_in
 from scrydon.api.answers import CSV, TEXT, ChangeState, gives
 from scrydon.api.entries import ColumnEdit, Entries, Paging, Parameters, Settings, Target, Text
 from scrydon.governance.sight import without_names
-from scrydon.tables.bad_rows import stream_bad_rows
 from scrydon.tables.views.downloads import attachment
-from scrydon.uploads import editing, ending, forms, staging
+from scrydon.uploads import confirming, editing, forms, staging
 from scrydon.uploads.access import require_unfinished
+from scrydon.uploads.confirming import Shown
 from scrydon.uploads.models import Draft
-from scrydon.uploads.shown import Shown
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 router = Router(tags=["Drafts"])
 DRAFT = "/drafts/{draft_id}"
@@ -61,7 +61,7 @@ class DraftSummary(BaseModel):
     change: UUID | None = Field(description="The last one that it was submitted as.")
 
 
-class DraftState(DraftSummary):
+class DraftAnswer(DraftSummary):
     state: Literal["checking", "blocked", "ready", "waiting", "loaded"]
     table: str
     revision: int = Field(description="It grows with every edit, also of a name, level or mask, which keeps the check.")
@@ -74,8 +74,8 @@ class DraftState(DraftSummary):
     key_change: KeyChange | None = Field(None, description="How it would change the primary key of an existing table.")
 
 
-@router.post("/teams/{slug:team}/drafts", response={201: DraftState}, openapi_extra=bodies.FILE_BODY)
-def upload_file(request: Request, team: str, given: Query[Upload]) -> Status[DraftState]:
+@router.post("/teams/{slug:team}/drafts", response={201: DraftAnswer}, openapi_extra=bodies.FILE_BODY)
+def upload_file(request: Request, team: str, given: Query[Upload]) -> Status[DraftAnswer]:
     """Keeps the body as a draft, and begins to check every row. Nothing is loaded until it is confirmed."""
     owners = team_to_load_in(request, team)
     table = known_table(request, team, given.table) if given.table else None
@@ -85,9 +85,9 @@ def upload_file(request: Request, team: str, given: Query[Upload]) -> Status[Dra
         staging.receive(actor=request.auth, file=draft.files[0], offset=0, stream=request)
         refuse([] if draft.arrived else [bodies.CUT_OFF])
     except Exception:
-        ending.discard(actor=request.auth, draft=draft)  # Its sender never learns its address.
+        confirming.discard(actor=request.auth, draft=draft)  # Its sender never learns its address.
         raise
-    return Status(201, _state(draft))
+    return Status(201, _answer(draft))
 
 
 @router.get("/drafts", response=list[DraftSummary])
@@ -97,34 +97,34 @@ def list_drafts(request: Request, given: Query[Paging]) -> list[DraftSummary]:
     return [DraftSummary(id=pk, file_name=title, change=change) for pk, title, change in drafts[given.part]]
 
 
-@router.get(DRAFT, response=DraftState)
-def get_draft(request: Request, draft_id: UUID) -> DraftState:
+@router.get(DRAFT, response=DraftAnswer)
+def get_draft(request: Request, draft_id: UUID) -> DraftAnswer:
     """The proposal. While the state is checking, its figures are the sample's: ask again."""
-    return _state(own_draft(request, draft_id))
+    return _answer(own_draft(request, draft_id))
 
 
-@router.patch(DRAFT, response=DraftState)
-def choose(request: Request, draft_id: UUID, choices: DraftChoices) -> DraftState:
+@router.patch(DRAFT, response=DraftAnswer)
+def choose(request: Request, draft_id: UUID, choices: DraftChoices) -> DraftAnswer:
     """Changes the choices that are given."""
     draft = own_draft(request, draft_id)
     editing.choose(actor=request.auth, draft=draft, choices=choices.as_posted())
-    return _state(draft)
+    return _answer(draft)
 
 
-@router.patch(f"{DRAFT}/settings", response=DraftState)
-def change_settings(request: Request, draft_id: UUID, settings: Settings) -> DraftState:
+@router.patch(f"{DRAFT}/settings", response=DraftAnswer)
+def change_settings(request: Request, draft_id: UUID, settings: Settings) -> DraftAnswer:
     """Changes how the file is read. Null goes back to automatic."""
     draft = own_draft(request, draft_id)
     editing.set_options(actor=request.auth, draft=draft, options=forms.cleaned(settings.as_posted(), forms.OPTIONS))
-    return _state(draft)
+    return _answer(draft)
 
 
-@router.patch(f"{DRAFT}/columns", response=DraftState)
-def edit_columns(request: Request, draft_id: UUID, edits: ColumnEdits) -> DraftState:
+@router.patch(f"{DRAFT}/columns", response=DraftAnswer)
+def edit_columns(request: Request, draft_id: UUID, edits: ColumnEdits) -> DraftAnswer:
     """Edits columns and answers their questions. Null goes back to automatic; a column's masks are set together."""
     draft = own_draft(request, draft_id)
-    standing = _readable(draft)
-    known = {*standing.findings.columns, *standing.orphans}
+    state = _readable(draft)
+    known = {*state.findings.columns, *state.orphans}
     fix = "Give its key, or its header where the proposal shows none."
     refuse(
         Problem("unknown-column", "The file has no such column.", fix, column=k) for k in edits.columns.keys() - known
@@ -138,17 +138,17 @@ def edit_columns(request: Request, draft_id: UUID, edits: ColumnEdits) -> DraftS
         by_reset.setdefault(frozenset(reset), {})[key] = edit
     for fields, alike in by_reset.items():
         editing.edit_columns(actor=request.auth, draft=draft, edits=alike, reset=fields)
-    return _state(draft)
+    return _answer(draft)
 
 
-@router.put(f"{DRAFT}/schema", response=DraftState, openapi_extra=bodies.FILE_BODY)
-def declare_schema(request: Request, draft_id: UUID) -> DraftState:
+@router.put(f"{DRAFT}/schema", response=DraftAnswer, openapi_extra=bodies.FILE_BODY)
+def declare_schema(request: Request, draft_id: UUID) -> DraftAnswer:
     """Takes settings and columns from the body, a schema document in JSON or YAML."""
     draft = own_draft(request, draft_id)
     require_unfinished(draft)
     bodies.announced(request, "schema")
     editing.declare(actor=request.auth, draft=draft, text=request.body)
-    return _state(draft)
+    return _answer(draft)
 
 
 @router.get(f"{DRAFT}/schema", openapi_extra=gives(TEXT))
@@ -162,18 +162,18 @@ def get_draft_schema(request: Request, draft_id: UUID, given: Query[Target]) -> 
 @router.get(f"{DRAFT}/bad-rows", openapi_extra=gives(CSV))
 def get_draft_bad_rows(request: Request, draft_id: UUID) -> HttpResponseBase:
     """A CSV file to mend and upload again."""
-    standing = _readable(own_draft(request, draft_id))
-    if not (standing.check and standing.through):
-        raise Refusal(*standing.obstacles)
-    return attachment(stream_bad_rows(standing.check.folder, standing.findings), "bad-rows.csv", CSV)
+    state = _readable(own_draft(request, draft_id))
+    if not (state.check and state.all_rows_checked):
+        raise Refusal(*state.obstacles)
+    return attachment(stream_bad_rows(state.check.folder, state.findings), "bad-rows.csv", CSV)
 
 
-@router.post(f"{DRAFT}/check", response=DraftState)
-def check_again(request: Request, draft_id: UUID) -> DraftState:
+@router.post(f"{DRAFT}/check", response=DraftAnswer)
+def check_again(request: Request, draft_id: UUID) -> DraftAnswer:
     """Starts the check again if it failed through no fault of the file, such as on a full disk."""
     draft = own_draft(request, draft_id)
     editing.check_again(actor=request.auth, draft=draft)
-    return _state(draft)
+    return _answer(draft)
 
 
 @router.post(f"{DRAFT}/confirm", response={200: ChangeState, 202: ChangeState})
@@ -181,47 +181,47 @@ def confirm(request: Request, draft_id: UUID, given: Query[Confirmation]) -> Sta
     """Loads the draft (200) or submits it for review (202). A retry gives the same change."""
     draft = own_draft(request, draft_id)
     shown = Shown(revision=given.revision, check=str(given.check) if given.check else None)
-    change = ending.confirm(actor=request.auth, draft=draft, shown=shown)
+    change = confirming.confirm(actor=request.auth, draft=draft, shown=shown)
     return Status(202 if draft.waiting else 200, ChangeState.seen_by(request.auth, change))
 
 
 @router.delete(DRAFT, response={204: None})
 def discard(request: Request, draft_id: UUID) -> None:
     """Deletes the draft and its file, and withdraws it from review."""
-    ending.discard(actor=request.auth, draft=own_draft(request, draft_id))
+    confirming.discard(actor=request.auth, draft=own_draft(request, draft_id))
 
 
-def _readable(draft: Draft) -> Standing:
+def _readable(draft: Draft) -> DraftState:
     require_unfinished(draft)
-    if not (standing := Standing.of(draft)).readable:
-        raise Refusal(*standing.obstacles)
-    return standing
+    if not (state := DraftState.of(draft)).readable:
+        raise Refusal(*state.obstacles)
+    return state
 
 
 def _table_name(draft: Draft) -> str:
     return draft.table.name if draft.table else draft.load.name
 
 
-def _state(draft: Draft) -> DraftState:
+def _answer(draft: Draft) -> DraftAnswer:
     summary: dict[str, Any] = {"id": draft.pk, "file_name": draft.title, "change": draft.change_id}
     if draft.change and draft.landed:
-        return DraftState(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)
-    standing = Standing.of(draft)
-    checking = standing.working and not standing.through
-    state = DraftState(
+        return DraftAnswer(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)
+    state = DraftState.of(draft)
+    checking = state.working and not state.all_rows_checked
+    answer = DraftAnswer(
         **summary,
-        state="waiting" if draft.waiting else "checking" if checking else "blocked" if standing.obstacles else "ready",
+        state="waiting" if draft.waiting else "checking" if checking else "blocked" if state.obstacles else "ready",
         table=_table_name(draft),
         revision=draft.revision,
-        obstacles=list(standing.obstacles),
+        obstacles=list(state.obstacles),
     )
-    if standing.check:
-        state.check, state.progress = standing.check.pk, standing.check.progress
-    if standing.readable:
-        proposal = standing.proposal
-        options = draft.load.options.with_defaults(**without_names(standing.findings.options).given())
-        findings = replace(standing.findings, schema=proposal.schema, options=options)
-        state.proposal = documents.describe(findings, draft.load.options, proposal.suggestions)
-        state.needs_review, state.plan = proposal.needs_review, proposal.plan
-        state.key_change = proposal.drift.key_change if proposal.drift else None
-    return state
+    if state.check and not state.is_outdated:
+        answer.check, answer.progress = state.check.pk, state.check.progress
+    if state.readable:
+        proposal = state.proposal
+        options = draft.load.options.with_defaults(**without_names(state.findings.options).given())
+        findings = replace(state.findings, schema=proposal.schema, options=options)
+        answer.proposal = documents.describe(findings, draft.load.options, proposal.suggestions)
+        answer.needs_review, answer.plan = proposal.needs_review, proposal.plan
+        answer.key_change = proposal.drift.key_change if proposal.drift else None
+    return answer

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
+from ingest.recipe.resolve import NamedColumns
 from scrydon.accounts.models import Team, User
 from scrydon.api import bodies, tasks
 from scrydon.api.access import Request, known_table, team_to_load_in
@@ -20,7 +21,7 @@ from scrydon.api.answers import ChangeState
 from scrydon.api.entries import Parameters, Settings, Text
 from scrydon.jobs import queue
 from scrydon.tables import changes, names
-from scrydon.tables.loading import Load, Named
+from scrydon.tables.loading import Load
 from scrydon.tables.models import Change, Status
 from scrydon.tables.records import digest
 from scrydon.tables.scratch import scratch_folder
@@ -71,7 +72,7 @@ def load_file(
         raise Refusal(Problem("key-required", message, "Send an Idempotency-Key header.", setting="again"))
     options = Options(**forms.cleaned(given.as_posted(), forms.OPTIONS))
     load = Load(name=table, mode=given.mode, bad_rows=given.bad_rows, again=given.again, options=options)
-    named = Named(primary_key=given.primary_key, leave_out=given.leave_out)
+    named = NamedColumns(primary_key=given.primary_key, leave_out=given.leave_out)
     file = bodies.announced(request, file_name)
     with scratch_folder() as folder:
         load = replace(load, sha256=bodies.save(request, file, folder / tasks.BODY))
@@ -86,7 +87,7 @@ def load_file(
             key=key or _own_key(actor, owners, load, named),
         )
         order_json = msgspec.json.encode(order).decode()
-        result = queue.run_and_wait(tasks.load_body, returns=tasks.LoadResult, size=file.size, order_json=order_json)
+        result = queue.run_and_wait(tasks.load_body, returns=tasks.LoadAnswer, size=file.size, order_json=order_json)
     change = Change.objects.get(id=result.change_id)
     if change.status not in (Status.APPLIED, Status.WAITING):
         message = f"The load with this key was not applied. Its state: {change.get_status_display()}."
@@ -95,7 +96,7 @@ def load_file(
     return Answer(status, Loaded.seen_by(actor, change, repeated=result.repeated, notices=list(result.notices)))
 
 
-def _own_key(actor: User, team: Team, load: Load, named: Named) -> str:
+def _own_key(actor: User, team: Team, load: Load, named: NamedColumns) -> str:
     """The same bytes and choices are a retry for as long as their change waits, or is the table's latest."""
     table = names.find(team, load.name)
 

@@ -6,12 +6,12 @@ from uuid import UUID
 import msgspec
 from django.core.exceptions import PermissionDenied
 
-from ingest.findings import Findings
 from ingest.problems import Problem, Refusal
+from ingest.recipe.resolve import NamedColumns
 from ingest.source import Source
 from scrydon.accounts.models import Team, User
 from scrydon.tables import names, scratch
-from scrydon.tables.loading import Checked, Load, Named, load_files
+from scrydon.tables.loading import Load, load_files
 from scrydon.tables.loading.objections import loaded_before
 
 BODY = "body"
@@ -28,46 +28,44 @@ class LoadOrder:
     file_name: str
     size: int
     load: Load
-    named: Named
+    named: NamedColumns
     key: str
 
 
 @dataclass(frozen=True)
-class LoadResult:
+class LoadAnswer:
     change_id: UUID
     repeated: bool
     """True if an earlier request made the change."""
     notices: tuple[Problem, ...] = ()
 
 
-def load_body(*, order_json: str) -> LoadResult:
+def load_body(*, order_json: str) -> LoadAnswer:
     """Load a request's body. The order's key makes it safe to run this twice."""
     order = msgspec.json.decode(order_json, type=LoadOrder)
     actor, team, load = User.objects.get(pk=order.actor_id), Team.objects.get(pk=order.team_id), order.load
     source = Source(scratch.folder_named(order.folder_name) / BODY, order.file_name)
-    checked: list[Findings] = []
-
-    def on_checked(findings: Findings) -> None:
-        _require_whole(source, order.size)
-        checked.append(findings)
-
     _require_whole(source, order.size)
     try:
-        loaded = load_files(
-            actor=actor, team=team, sources=[source], load=load, named=order.named, key=order.key, on_checked=on_checked
+        result = load_files(
+            actor=actor,
+            team=team,
+            sources=[source],
+            load=load,
+            named=order.named,
+            key=order.key,
+            progress=lambda _: _require_whole(source, order.size),
         )
     except PermissionDenied as error:  # The person's role was lowered while the job waited.
         raise Refusal(Problem("not-allowed", str(error) or "Your role does not allow this.")) from None
-    except Refusal as refusal:
-        if any(problem.code == "already-loaded" for problem in refusal.problems):
-            held = loaded_before(names.get(team, load.name), Checked(findings=checked[0], sha256=load.sha256))
-            if held and load.options.given().items() <= held.options.given().items():
-                return LoadResult(held.change.id, repeated=True)
-        raise (checked[0].refusal(refusal.problems) if checked else refusal) from None
-    assert loaded.change is not None
-    if loaded.findings is None:
-        return LoadResult(loaded.change.id, repeated=True)
-    return LoadResult(loaded.change.id, repeated=False, notices=tuple(n.problem for n in loaded.findings.notices))
+    if result.findings is None:
+        return LoadAnswer(result.require_change().id, repeated=True)
+    if any(problem.code == "already-loaded" for problem in result.problems):
+        held = loaded_before(names.get(team, load.name), load.sha256, result.findings)
+        if held and load.options.given().items() <= held.options.given().items():
+            return LoadAnswer(held.change.id, repeated=True)
+    notices = tuple(notice.problem for notice in result.findings.notices)
+    return LoadAnswer(result.require_change().id, repeated=False, notices=notices)
 
 
 def _require_whole(source: Source, size: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -14,8 +15,8 @@ from scrydon.cli.catalog import json_option, print_json, schema_file, write_out
 from scrydon.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from ingest.files import CheckedFiles
     from ingest.findings import Findings
+    from ingest.pipeline import RunResult
 
 schema_option = click.option("--schema", type=schema_file, help="Declared columns, as JSON or YAML.")
 
@@ -28,8 +29,8 @@ def infer(*, sources: list[Source], options: Options, bad_rows: str, schema: Bin
     """Check every row of a file, and print the schema that it would get."""
     from ingest import documents
 
-    with _checked(sources, options, schema, keep_rows=False) as files:
-        findings, suggestions = files.findings, files.suggestions
+    with _checked(sources, options, schema, keep_rows=False) as (result, _):
+        findings, suggestions = result.findings, result.suggestions
     for question in findings.questions:
         terminal.say(f"Question: {terminal.with_flag(question.problem)}")
     if as_json:
@@ -46,25 +47,27 @@ def read(*, sources: list[Source], options: Options, bad_rows: str, schema: Bina
     """Check every row of a file, and print its typed rows as JSON Lines."""
     from ingest import exports, parts
 
-    with _checked(sources, options, schema, keep_rows=True) as files:
-        refuse(files.findings.objections(skip_bad_rows=bad_rows == "skip"))
-        batches = parts.read_batches(files.folder, files.findings)
-        write_out(exports.stream(batches, files.findings.schema.included, "jsonl"), None)
+    with _checked(sources, options, schema, keep_rows=True) as (result, folder):
+        refuse(result.findings.objections(skip_bad_rows=bad_rows == "skip"))
+        batches = parts.read_batches(folder, result.findings)
+        write_out(exports.stream(batches, result.findings.schema.included, "jsonl"), None)
 
 
 @contextmanager
 def _checked(
     sources: list[Source], options: Options, schema: BinaryIO | None, keep_rows: bool
-) -> Iterator["CheckedFiles"]:
+) -> Iterator[tuple["RunResult", Path]]:
     from ingest import documents
-    from ingest.files import checked
+    from ingest.pipeline import run_without_table
+    from ingest.recipe import Choices
 
     document = documents.parse(schema.read()) if schema else None
     with ExitStack() as stack:
         with terminal.progress_bar("Checking every row") as progress:
-            files = stack.enter_context(checked(sources, options, document, keep_rows=keep_rows, progress=progress))
-        terminal.report(files.findings)
-        yield files
+            run = run_without_table(sources, Choices(options=options), document, keep_rows=keep_rows, progress=progress)
+            result, folder = stack.enter_context(run)
+        terminal.report(result.findings)
+        yield result, folder
 
 
 def _summary(findings: "Findings", sensitive: dict[str, str]) -> Iterator[str]:

@@ -62,31 +62,29 @@ def load(
 
         document = documents.parse(schema.read())
     opened = open_team(team)
-    from scrydon.tables.loading import Load, Named, load_files
+    from ingest.recipe.resolve import NamedColumns
+    from scrydon.tables.loading import Load, load_files
 
     key = [column.strip() for column in primary_key.split(",") if column.strip()]
-    checked: list[Findings] = []
-    try:
-        with terminal.progress_bar("Checking every row") as progress:
-            loaded = load_files(
-                actor=None,
-                team=opened,
-                sources=sources,
-                load=Load(name=name, mode=mode, bad_rows=bad_rows, again=again, options=options),
-                document=document,
-                named=Named(primary_key=key, leave_out=leave_out, mapping=mapping),
-                dry_run=dry_run,
-                sha256=sha256,
-                progress=progress,
-                on_checked=checked.append,
-            )
-    finally:
-        for findings in checked:
-            terminal.report(findings)
-    if loaded.change:
-        _print_receipt(loaded.change, as_json)
-    elif loaded.proposal:
-        _print_plan(loaded.proposal, checked[0], as_json)
+    with terminal.progress_bar("Checking every row") as progress:
+        result = load_files(
+            actor=None,
+            team=opened,
+            sources=sources,
+            load=Load(name=name, mode=mode, bad_rows=bad_rows, again=again, options=options),
+            document=document,
+            named=NamedColumns(primary_key=key, leave_out=leave_out, mapping=mapping),
+            dry_run=dry_run,
+            sha256=sha256,
+            progress=progress,
+        )
+    assert result.findings is not None  # Only a load with a key can be answered without a check.
+    terminal.report(result.findings)
+    refuse(result.problems)
+    if result.proposal:
+        _print_plan(result.proposal, result.findings, as_json)
+    else:
+        _print_receipt(result.require_change(), as_json)
 
 
 def _print_receipt(change: "Change", as_json: bool) -> None:
@@ -107,7 +105,7 @@ def _print_receipt(change: "Change", as_json: bool) -> None:
 
 
 def _print_plan(proposal: "Proposal", findings: "Findings", as_json: bool) -> None:
-    from scrydon.tables.loading.wording import proposal_lines
+    from scrydon.cli.plan_text import proposal_lines
 
     if as_json:
         counts = {"rows_loaded": 0, "rows_to_load": findings.rows, "bad_rows": findings.bad_rows}

@@ -7,14 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ingest import FilePath, Options, Problem, Refusal
+from ingest import FilePath, Options, Problem
 from ingest.source import Source
 from scrydon.python.session import in_catalog
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from ingest.findings import Findings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,24 +69,20 @@ def load(
 ) -> Result:
     """Check every row and load it into the table, which is made if need be. `settings` are those of Options."""
     from ingest import documents
+    from ingest.recipe.resolve import NamedColumns
     from scrydon.accounts.teams import operator_team
-    from scrydon.tables.loading import Load, Named, load_files
+    from scrydon.tables.loading import Load, load_files
 
-    checked: list[Findings] = []
     with _as_file(data) as source:
-        try:
-            change = load_files(
-                actor=None,
-                team=operator_team(team),
-                sources=[source],
-                load=Load(name=table, mode=mode, bad_rows=bad_rows, again=again, options=Options(**settings)),
-                document=documents.parse(Path(schema).read_bytes()) if schema else None,
-                named=Named(primary_key=_listed(primary_key), leave_out=_listed(leave_out), mapping=mapping or {}),
-                on_checked=checked.append,
-            ).change
-        except Refusal as refusal:
-            raise (checked[0].refusal(refusal.problems) if checked else refusal) from None
-    assert change is not None
+        result = load_files(
+            actor=None,
+            team=operator_team(team),
+            sources=[source],
+            load=Load(name=table, mode=mode, bad_rows=bad_rows, again=again, options=Options(**settings)),
+            document=documents.parse(Path(schema).read_bytes()) if schema else None,
+            named=NamedColumns(primary_key=_listed(primary_key), leave_out=_listed(leave_out), mapping=mapping or {}),
+        )
+    change = result.require_change()
     return Result(
         table=change.table_name,
         version=change.version.number,
@@ -96,7 +90,7 @@ def load(
         rows_loaded=change.receipt.rows_loaded,
         bad_rows=change.receipt.bad_rows,
         skipped=change.receipt.skipped,
-        notices=tuple(notice.problem for notice in checked[0].notices),
+        notices=tuple(notice.problem for notice in result.findings.notices) if result.findings else (),
         schema_changes=tuple(map(str, change.differences)) if change.version.number > 1 else (),
     )
 

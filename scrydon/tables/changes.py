@@ -20,6 +20,9 @@ from scrydon.tables.effects import Effect, Request, Scene
 from scrydon.tables.models import Change, Kind, Status, Table
 from scrydon.tables.records import digest, plain
 
+APPROVAL_FORMAT = 2
+"""The version of what an approval's hashes are made of. To raise it voids the reviews whose table has changed."""
+
 
 def submit(
     *,
@@ -77,9 +80,18 @@ def describe(change: Change, request: Request, effect: Effect) -> None:
     change.diff = plain(list(differences(change.table.classified if change.table else None, outcome.classified)))
 
 
-def fingerprint(change: Change, effect: Effect) -> str:
-    """The file, settings, schema and plan that an approval is for."""
-    return digest(change.request, change.diff, change.stored_risks, effect.plan())
+def bind_approval(change: Change, effect: Effect) -> None:
+    """Note the plan that a waiting change has now, and the fingerprint by which an approval names all that was shown.
+
+    The fingerprint is made of the stored data alone, and never made again, so a later release cannot void the review.
+    """
+    change.plan_hash, change.planned_for = plan_hash(effect), change.table.current.number if change.table else None
+    change.fingerprint = digest(APPROVAL_FORMAT, change.request, change.diff, change.stored_risks, change.plan_hash)
+
+
+def plan_hash(effect: Effect) -> str:
+    plan = effect.plan()
+    return "" if plan is None else digest(APPROVAL_FORMAT, plan)
 
 
 @contextmanager
@@ -95,7 +107,8 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
 
 
 def _wait(change: Change, effect: Effect, folder: StoragePath | None) -> None:
-    change.status, change.fingerprint = Status.WAITING, fingerprint(change, effect)
+    change.status = Status.WAITING
+    bind_approval(change, effect)
     try:
         if folder:
             applying.keep_files(change, folder, effect.outcome.parts + effect.outcome.bad_files)

@@ -1,7 +1,7 @@
 """What becomes of a change that waits. `fingerprint` is that of the change as the reviewer was shown it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import msgspec
@@ -82,11 +82,19 @@ def amend(*, actor: User | None, change: Change, fingerprint: str, edits: Edits,
         _amend(actor, change, _of_known_columns(actor, change, edits), level)
 
 
-def void_if_outdated(change: Change) -> None:
-    """Approval does this too; calling it first spares a reviewer the reading of a change that cannot stand."""
+def show_as_void_if_outdated(change: Change) -> None:
+    """Spare a reviewer the reading of a change that cannot stand. Nothing is saved: `void_outdated` does that."""
     with _holding(change):
-        if change.status == Status.WAITING:
-            _effect_or_void(change)
+        if change.status == Status.WAITING and _current_effect(change) is None:
+            change.status, change.note, change.request, change.decided_at = Status.VOID, OUTDATED, {}, timezone.now()
+
+
+def void_outdated(*, table_id: str | None = None) -> None:
+    """Void each waiting change, of one table or of all, that would no longer do what was shown."""
+    for change in Change.objects.waiting().filter(**{"table": table_id} if table_id else {}).light():
+        with suppress(Refusal, Change.DoesNotExist), _holding(change):  # Its table may be purged meanwhile.
+            if change.status == Status.WAITING:
+                _effect_or_void(change)
 
 
 def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
@@ -149,7 +157,7 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
         if any(schema_risks(proposed, effect.outcome.classified)):
             change.proposer = actor
         changes.describe(change, request, effect)
-        change.fingerprint = changes.fingerprint(change, effect)
+        changes.bind_approval(change, effect)
         if altered := list(differences(proposed, effect.outcome.classified)):
             amendment = Amendment(actor.username if actor else "", timezone.now(), altered)
             change.stored_amendments = plain([*change.amendments, amendment])
@@ -180,20 +188,24 @@ def require_waiting(change: Change, fingerprint: str) -> None:
 
 
 def _effect_or_void(change: Change) -> Effect | None:
-    request, retried = request_of(change), Change(table=change.table, previous=change.previous)
+    if (effect := _current_effect(change)) is None:
+        close(change, Status.VOID, None, OUTDATED)
+    elif change.table:
+        Change.objects.filter(pk=change.pk).update(planned_for=change.table.current.number)
+    return effect
+
+
+def _current_effect(change: Change) -> Effect | None:
+    """Return what the change would do now, or None if that is not what its reviewers were shown."""
+    request, now = request_of(change), Change(table=change.table, previous=change.previous)
     try:
         effect = changes.assess(request, scene_of(change))
-        changes.describe(retried, request, effect)
-        if set(retried.risks) == set(change.risks):
-            # Their order follows that in which the author made edits or chose masks, which the catalog does not keep.
-            retried.stored_risks = change.stored_risks
-        if (
-            change.team.grants(change.author, Role.ANALYST)
-            and changes.fingerprint(retried, effect) == change.fingerprint
-        ):
-            return effect
+        changes.describe(now, request, effect)
+        is_same = now.differences == change.differences and set(now.risks) == set(change.risks)
+        has_moved = change.table is not None and change.table.current.number != change.planned_for
+        is_same = is_same and not (has_moved and changes.plan_hash(effect) != change.plan_hash)
     except Refusal as refusal:
         if any(problem.code == "disk-full" for problem in refusal.problems):
             raise
-    close(change, Status.VOID, None, OUTDATED)
-    return None
+        return None
+    return effect if is_same and change.team.grants(change.author, Role.ANALYST) else None

@@ -38,8 +38,8 @@ class Effect:
     risks: tuple[Risk, ...]
     commit: Callable[[StoragePath, Stamp], Snapshot]
     """Writes to the Delta table at that place."""
-    plan: Callable[[], object] = tuple
-    """What would become of the rows, which an approval is bound to. It refuses what the commit would."""
+    plan: Callable[[], object] = lambda: None
+    """Returns what an approval is bound to, as plain numbers, text and lists. It refuses what the commit would."""
 
 
 class Request(Protocol):

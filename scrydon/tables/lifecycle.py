@@ -1,9 +1,12 @@
 """What can be done to a table without touching its rows or its schema."""
 
+from dataclasses import replace
+
 from django.db import transaction
 
-from ingest.drift import Policy
+from ingest.options import Options
 from ingest.problems import Problem, Refusal, refuse
+from ingest.schema import DriftPolicy
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -12,6 +15,7 @@ from scrydon.tables.access import require_open
 from scrydon.tables.applying import alone
 from scrydon.tables.models import Table
 from scrydon.tables.names import name_problems
+from scrydon.tables.records import plain
 
 
 def may_manage(actor: User | None, table: Table) -> bool:
@@ -39,13 +43,21 @@ def hand_over(*, actor: User | None, table: Table, to: User) -> None:
 
 def set_drift_policy(*, actor: User | None, table: Table, new_columns: str, type_drift: str) -> None:
     """An empty policy follows the team's."""
-    policy = Policy(new_columns, type_drift)
+    policy = DriftPolicy(new_columns, type_drift)
     _update("table.policy_changed", actor, table, new_columns=policy.new_columns, type_drift=policy.types)
 
 
 def forget_options(*, actor: User | None, table: Table) -> None:
-    """Every reading setting is automatic again for the next file."""
-    _update("table.settings_forgotten", actor, table, saved_options={})
+    """Make every reading setting of every source automatic again. The sources keep their headers and steps."""
+    with alone(table.team, table), transaction.atomic():
+        require(table.team, actor, _manager_role(actor, table))
+        if table.remembered_settings:
+            require_open(table)
+            automatic = [replace(recipe, read=Options()) for recipe in table.recipes]
+            table.current.recipes = table.recipe_versions.create(definition=plain(automatic))
+            table.current.save(update_fields=["recipes"])
+            audit.record(action="table.settings_forgotten", actor=actor, team=table.team, subject=table)
+            signals.table_changed.send(Table, table=table)
 
 
 def archive(*, actor: User | None, table: Table) -> None:

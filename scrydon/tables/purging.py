@@ -33,6 +33,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
+            table.recipe_versions.exclude(versions=table.current).delete()
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
             table.generation += 1
             table.save(update_fields=["generation"])

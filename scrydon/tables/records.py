@@ -12,6 +12,9 @@ from ingest.schema import Column, Schema
 from scrydon.governance.risks import Classified
 from scrydon.tables.differences import Difference
 
+_SALT = "scrydon.tables.records"
+"""Stored hashes were made with it, so it must never change."""
+
 
 @dataclass(frozen=True)
 class Dismissal:
@@ -53,6 +56,8 @@ class Delivery:
     rows_loaded: int
     bad_rows: int
     skipped: int
+    filtered: int = 0
+    added: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +70,8 @@ class Outcome:
     name: str = ""
     description: str = ""
     """With `name`, for a new table."""
-    options: Options | None = None
+    recipes: Any = None
+    """The table's recipes as plain data, if the change alters them."""
     dismissed: dict[str, Dismissal] = field(default_factory=dict)
     delivery: Delivery | None = None
     parts: tuple[str, ...] = ()
@@ -84,4 +90,4 @@ def plain(value: object) -> Any:
 
 def digest(*values: object) -> str:
     """Keyed, so that a cell among the values cannot be found from it by trying."""
-    return salted_hmac(__name__, msgspec.json.encode(values, order="deterministic"), algorithm="sha256").hexdigest()
+    return salted_hmac(_SALT, msgspec.json.encode(values, order="deterministic"), algorithm="sha256").hexdigest()

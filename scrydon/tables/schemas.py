@@ -3,24 +3,22 @@
 from dataclasses import dataclass, replace
 
 from ingest import store
-from ingest.drift import Policy
 from ingest.problems import Problem, Refusal, refuse
-from ingest.retyping import Retyping, infer_retyping
-from ingest.schema import Column, Edit, Edits, Schema
+from ingest.recipe.sources import after_schema_edit
+from ingest.schema import Column, DriftPolicy, Edit, Edits, Schema
 from ingest.storage import StoragePath
-from ingest.types import TEXTS, Spelling
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import Sight
 from scrydon.governance.levels import INTERNAL, after_raising, protection_problems
 from scrydon.governance.risks import Classified, schema_risks
 from scrydon.tables import changes
-from scrydon.tables.conventions import conventions_of
 from scrydon.tables.effects import Effect, Scene
 from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, Kind, Table
 from scrydon.tables.names import name_problems
-from scrydon.tables.records import Outcome
+from scrydon.tables.records import Outcome, plain
+from scrydon.tables.retyping import retypings, with_spellings
 
 
 def declare_table(
@@ -88,13 +86,13 @@ class SchemaEdit:
         schema = Schema(tuple(after_raising(old, before.level, new, level) for old, new in pairs))
         if Classified(schema, level) == before:
             raise Refusal(Problem("nothing-to-change", "The schema is already so."))
-        retypings = self._retypings(table, schema)
-        as_stored = _with_spellings(schema, {name: each.stored for name, each in retypings.items()})
-        schema = _with_spellings(schema, {name: each.in_files for name, each in retypings.items()})
+        found = retypings(table, schema, self.edits)
+        as_stored = with_spellings(schema, {name: each.stored for name, each in found.items()})
+        schema = with_spellings(schema, {name: each.in_files for name, each in found.items()})
 
         def ask() -> None:
             """Questions quote stored values, so they wait until the person's right to retype has been checked."""
-            refuse(question for each in retypings.values() for question in each.questions)
+            refuse(question for each in found.values() for question in each.questions)
 
         def plan() -> None:
             ask()
@@ -106,8 +104,10 @@ class SchemaEdit:
             unmoved = store.columns_of(schema) == stored.snapshot.columns
             return stored.snapshot if unmoved else store.alter(stored, as_stored, stamp)
 
+        recipes = after_schema_edit(table.recipes, before.schema, schema)
+        changed = None if recipes == table.recipes else plain(recipes)
         return Effect(
-            outcome=Outcome(summary="Edit the schema", schema=schema, level=level),
+            outcome=Outcome(summary="Edit the schema", schema=schema, level=level, recipes=changed),
             risks=tuple(schema_risks(before, Classified(schema, level))),
             commit=commit,
             plan=plan,
@@ -116,23 +116,6 @@ class SchemaEdit:
     def amended(self, edits: Edits, level: str | None) -> "SchemaEdit":
         merged = {name: self.edits.get(name, Edit()) | edit for name, edit in edits.items()}
         return SchemaEdit(self.edits | merged, level or self.level)
-
-    def _retypings(self, table: Table, edited: Schema) -> dict[str, Retyping]:
-        """Infer how to read each column that holds text and is given another kind of type, by physical name."""
-        before = table.classified.columns
-        retyped = [c.name for c in edited.included if before[c.name].type.name in TEXTS and c.type.name not in TEXTS]
-        if not (filled := table.stored.filled(retyped)):
-            return {}
-        conventions = conventions_of(table)
-        return {
-            name: infer_retyping(table.stored, before[name], self.edits[name], conventions) for name in sorted(filled)
-        }
-
-
-def _with_spellings(schema: Schema, spellings: dict[str, Spelling]) -> Schema:
-    return Schema(
-        tuple(replace(c, spelling=spellings.get(c.name, c.spelling)) if c.include else c for c in schema.columns)
-    )
 
 
 def _edited(schema: Schema, edits: Edits) -> Schema:
@@ -155,4 +138,4 @@ def _edit(column: Column, edit: Edit) -> Column:
 def _validate(schema: Schema, level: str) -> None:
     refuse([*schema.problems(), *protection_problems(schema, level)])
     for column in schema.included:
-        Policy(types=column.drift)
+        DriftPolicy(types=column.drift)

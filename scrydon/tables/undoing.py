@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
-from msgspec import UNSET, UnsetType
 
 from ingest import store
 from ingest.problems import Problem, Refusal, counted
@@ -75,7 +74,8 @@ class Restore:
             ),
             risks=(going_back, *schema_risks(table.classified, Classified(schema, level))),
             commit=lambda _, stamp: store.restore(table.stored, snapshot, stamp),
-            plan=lambda: current.snapshot.parts,  # A later load would be undone too, which the reviewer has not seen.
+            # A later load would be undone too, which the reviewer has not seen.
+            plan=lambda: [part.file for part in current.snapshot.parts],
         )
 
 
@@ -83,8 +83,8 @@ class Restore:
 class Deletion:
     filters: tuple[Filter, ...]
     count: int
-    version: int | UnsetType = UNSET
-    """The version in which the rows were shown. A deletion that has waited since release 0.1.0 names none."""
+    version: int
+    """The version in which the rows were shown."""
 
     def effect(self, scene: Scene) -> Effect:
         table, sight = scene.existing, Sight.of(scene.author, scene.team)
@@ -116,7 +116,7 @@ class Deletion:
         Only the key and the columns that the author sees in clear are compared. Otherwise a refusal would tell whether
         a masked value has changed, and so whether a guess that was written over it was right.
         """
-        if self.version is UNSET or self.version == table.current.number:
+        if self.version == table.current.number:
             return True
         shown = table.version(self.version)
         protected = table.protected(shown.schema_version.classified, shown.number)

@@ -13,7 +13,7 @@ from scrydon.governance.masks import CLEAR, DENY
 from scrydon.governance.risks import Classified
 from scrydon.tables import rounds, signals
 from scrydon.tables.differences import differences, without_typed_text
-from scrydon.tables.models import Change, Kind, Listing, Receipt, SchemaVersion, Status, Table, Version
+from scrydon.tables.models import Change, Kind, Listing, Receipt, RecipeVersion, SchemaVersion, Status, Table, Version
 from scrydon.tables.models.table import NO_ROLE
 from scrydon.tables.records import Dropped, Outcome, plain
 
@@ -37,14 +37,13 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         number=previous.number + 1 if previous else 1,
         change=change,
         schema_version=_schema_version(table, change, outcome),
+        recipes=_recipe_version(table, outcome),
         rows=snapshot.rows,
         follows=outcome.restored or (previous.number if previous and not replaced else None),
         stored_snapshot=plain(snapshot),
     )
     table.rows, table.level = snapshot.rows, outcome.level
     table.dismissals = _dismissals(table, outcome)
-    if outcome.options is not None:
-        table.saved_options = plain(outcome.options.given())
     delivered = asdict(outcome.delivery) if outcome.delivery else {}
     if outcome.delivery:
         del delivered["options"]
@@ -58,6 +57,7 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         audit.record(action="change.approved", actor=change.decided_by, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
     details = {"version": version.number, "rows": version.rows, **delivered}
+    details = {name: value for name, value in details.items() if value or name not in ("filtered", "added")}
     if previous and change.diff:
         details["differences"] = plain(without_typed_text(change.differences))
     if change.amended_by:
@@ -72,6 +72,14 @@ def _new_table(change: Change, outcome: Outcome) -> Table:
     )
     rounds.link_to_new_table(change, table)
     return table
+
+
+def _recipe_version(table: Table, outcome: Outcome) -> RecipeVersion | None:
+    """Return the recipes that the change leaves. A restore brings back those of the version that it restores."""
+    if outcome.recipes is not None:
+        return table.recipe_versions.create(definition=outcome.recipes)
+    source = table.version(outcome.restored) if outcome.restored else table.published
+    return source.recipes if source else None
 
 
 def _schema_version(table: Table, change: Change, outcome: Outcome) -> SchemaVersion:

@@ -9,4 +9,5 @@ class UploadsConfig(AppConfig):
         from scrydon.uploads import cleaning
 
         signals.change_decided.connect(cleaning.after_decision)
+        signals.table_changed.connect(cleaning.after_table_change)
         signals.table_purged.connect(cleaning.before_purge)

@@ -1,4 +1,4 @@
-"""Keeps a check of every row running, or done, for whatever the draft says now."""
+"""Keeps a check of every row running, or done, for whatever a draft says now."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,106 +11,95 @@ from django.db.models import Exists, Q
 from ingest import parts, profiles, room, store
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
+from ingest.recipe.sources import InputFiles
 from scrydon.jobs import queue
 from scrydon.tables import loading
-from scrydon.tables.loading import Checked, checking
-from scrydon.tables.records import digest
-from scrydon.uploads import cleaning, first_rows, previews, series
-from scrydon.uploads.first_rows import FirstRows
+from scrydon.uploads import cleaning, previews
 from scrydon.uploads.models import Check, Draft, Stage
-from scrydon.uploads.records import Seen
+from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.stored import encode
 
 PROFILED_CELLS = 20_000_000
-"""Between looks at whether the work is still wanted."""
+"""So many cells are profiled between two looks at whether the work is still wanted."""
 
 
 class Superseded(Exception):
-    """The draft was edited or discarded."""
+    """The draft was edited or discarded while its check ran."""
 
 
-def catch_up(draft: Draft) -> Check | None:
-    """The draft's check, begun anew if anything that it rests on has changed. None while the file cannot be read."""
+def ensure_check(draft: Draft) -> None:
+    """Bring the preview up to date, and begin a new check if anything that the last one rests on has changed."""
     if not draft.files:
-        return None
+        return
     if previews.is_due(draft) and not previews.needs_worker(draft):
-        series.join(draft)
-        previews.refresh(draft, Q(revision=draft.revision))
+        previews.refresh(draft, InputFiles(draft.sources), Q(revision=draft.revision))
     checks = Check.objects.filter(draft=draft)
-    check = checks.first()
-    if check and previews.is_due(draft):
+    if (check := checks.first()) and previews.is_due(draft):
         draft.refresh_from_db(fields=previews.FIELDS)  # The worker may have opened the file since.
-    wanted = draft.arrived if previews.is_due(draft) else draft.preview and not draft.problems
-    basis = _basis(draft) if wanted else None
-    if basis == (check.basis if check else None):
-        return check
+    if (wanted := wanted_hash(draft)) == (check and check.inputs_hash):
+        return
     with transaction.atomic():
         if not Draft.objects.select_for_update().filter(pk=draft.pk, revision=draft.revision).only("pk"):
-            return None  # Whoever made the newer revision starts its check.
-        if (check := checks.first()) and check.basis == basis:
-            return check
-        checks.delete()
-        return _begin(draft, basis, check) if basis else None
+            return  # Whoever made the newer revision starts its check.
+        if not ((check := checks.first()) and check.inputs_hash == wanted):
+            checks.delete()
+            if wanted:
+                _begin(draft, wanted, check)
+
+
+def wanted_hash(draft: Draft) -> str | None:
+    """Return the `inputs_hash` of the check that the draft should have, or None while its file cannot be read."""
+    if not (draft.arrived if previews.is_due(draft) else draft.preview and not draft.problems):
+        return None
+    planned_for = draft.table and (draft.load.mode, draft.team.role_of(draft.uploader))
+    return loading.inputs_hash(draft.table, draft.load.choices, planned_for, draft.arrived)
 
 
 def keep_only_if_current(draft: Draft) -> None:
     """Before a purge of history, drop the draft's check unless it is a finished one of the table's current version.
 
     An older check's plan quotes rows that are being purged, and a running one reads files that are about to go.
-    `catch_up` begins the next check when the draft is opened.
     """
     checks = Check.objects.filter(draft=draft)
-    if (check := checks.first()) and not (check.through and check.basis == _basis(draft)):
+    if (check := checks.first()) and not (check.all_rows_checked and check.inputs_hash == wanted_hash(draft)):
         checks.delete()
         transaction.on_commit(partial(cleaning.sweep_draft, draft.pk))
 
 
-def _basis(draft: Draft) -> str:
-    table = draft.table
-    planned_for = table and (draft.load.mode, table.published_id, table.level, draft.team.role_of(draft.uploader))
-    return digest(checking.basis(table, draft.load), planned_for, draft.arrived)
-
-
-def _begin(draft: Draft, basis: str, older: Check | None) -> Check:
-    check = Check(draft=draft, basis=basis)
-    if older and older.seen and older.seen.load.options == draft.load.options:
-        check.seen_json, check.profiles_json = older.seen_json, older.profiles_json
+def _begin(draft: Draft, inputs_hash: str, older: Check | None) -> None:
+    """Queue a check. Until it has results of its own, it shows those of the older one, if that read the same cells."""
+    check = Check(draft=draft, inputs_hash=inputs_hash)
+    if older and older.result and replace(older.result.choices, edits={}) == replace(draft.load.choices, edits={}):
+        check.result_json, check.profiles_json = older.result_json, older.profiles_json
     check.save()
     queue.enqueue(run, size=draft.size if draft.arrived else 0, on_failure=fail, check_id=str(check.pk))
-    return check
 
 
 def run(*, check_id: str) -> None:
-    check = Check.objects.select_related("draft").filter(pk=check_id).first()
-    if check is None:
+    """The job: open the file if no request could, check its sample or every row, and profile its columns."""
+    if (check := Check.objects.select_related("draft").filter(pk=check_id).first()) is None:
         return
-    if check.basis != _basis(check.draft):  # The table has changed, or an edit is on its way.
-        Check.objects.filter(pk=check_id).delete()
-        return
+    draft, files = check.draft, InputFiles(check.draft.sources)
     try:
-        if previews.is_due(check.draft):
-            if series.join(check.draft):
-                catch_up(check.draft)
-                return
-            previews.refresh(check.draft, Q(Exists(Check.objects.filter(pk=check_id))))
-        if check.draft.problems:
-            Check.objects.filter(pk=check_id).delete()
-            return
-        if not check.draft.arrived:
-            _sample(check)
-            _note(check, stage=Stage.SAMPLED)
-            return
-        if not check.through:
-            _check(check)
-        _profile(check)
+        if check.inputs_hash == wanted_hash(draft) and previews.is_due(draft):
+            previews.refresh(draft, files, Q(Exists(Check.objects.filter(pk=check_id))))
+        if check.inputs_hash != wanted_hash(draft):  # The table or the draft has changed, or the file cannot be read.
+            ensure_check(Draft.objects.get(pk=draft.pk))
+        elif not draft.arrived:
+            _check_sample(check, files)
+        else:
+            if not check.all_rows_checked:
+                _check_all_rows(check, files)
+            _profile(check)
     except Exception:
         if Check.objects.filter(pk=check_id).exists():
             raise
-        # Superseded. Any other error only came of the files having been cleared away.
+        # The check was superseded. Any other error only came of its files having been cleared away.
         cleaning.sweep_draft(check.draft_id)
 
 
 def fail(problems: Sequence[Problem], *, check_id: str) -> None:
+    """Note why the job failed."""
     check = Check.objects.filter(pk=check_id)
     for unfinished in check.filter(stage=Stage.CHECKING).only("draft"):
         with suppress(StorageUnavailable):  # The hourly sweep removes them then.
@@ -119,65 +108,59 @@ def fail(problems: Sequence[Problem], *, check_id: str) -> None:
     check.filter(stage=Stage.CHECKING).update(stage=Stage.FAILED, problems_json=encode(problems))
 
 
-def _note(check: Check, **fields: object) -> None:
+def _save(check: Check, **fields: object) -> None:
     if not Check.objects.filter(pk=check.pk).update(**fields):
         raise Superseded
 
 
-def _sample(check: Check) -> None:
-    load = check.draft.load.without_labels()
-    if load.edits or check.seen:
-        preview = previews.sample(check.draft)
-        checked = Checked(findings=preview.findings, suggestions=loading.suggest(preview, check.draft.table))
-        _note(check, seen_json=encode(Seen(load, checked)))
-
-
-def _check(check: Check) -> None:
+def _check_sample(check: Check, files: InputFiles) -> None:
+    """Show the effect of the edits on the sample, while the rest of the file has yet to arrive."""
     draft = check.draft
-    load = replace(draft.load, sha256=draft.sha256)
+    if draft.load.choices.edits or check.result:
+        check.result, _ = loading.preview(files, draft.table, draft.load, previews.recipe_of(draft, files))
+    _save(check, stage=Stage.SAMPLED, result_json=check.result_json)
+
+
+def _check_all_rows(check: Check, files: InputFiles) -> None:
+    draft = check.draft
+    load, recipe = replace(draft.load, sha256=draft.sha256), previews.recipe_of(draft, files)
     cleaning.sweep_draft(draft.pk)
     check.folder.mkdir(parents=True, exist_ok=True)
-    reader = loading.open_reader(draft.sources, draft.table, load)
-    keeps_rows, edits, sampled = previews.needs_worker(draft), load.without_labels().edits, {}
-    if keeps_rows or edits:
-        preview = previews.sample(draft, reader=reader)
-        sampled = {column.key: column for column in preview.findings.schema.columns if column.key in edits}
-        if keeps_rows:
-            first_rows.keep(check, FirstRows.of(preview))
-    checked = loading.check(
+    if keeps_rows := previews.needs_worker(draft):
+        FirstRows.read(draft, files, recipe).keep(check)
+    check.result = checked = loading.check(
         actor=draft.uploader,
-        sources=draft.sources,
+        files=files,
         table=draft.table,
         load=load,
         folder=check.folder,
+        recipe=recipe,
         explain=True,
-        progress=lambda share: _note(check, progress=share),
-        reader=reader,
+        progress=lambda share: _save(check, progress=share),
     )
     if keeps_rows:
-        first_rows.keep(check, FirstRows.of(previews.sample(draft, checked.findings.schema.included, reader)))
+        FirstRows.read(draft, files, checked.recipe, checked.findings.schema.included).keep(check)
     Draft.objects.filter(pk=draft.pk).update(sha256=checked.sha256)
-    check.seen = Seen(load.without_labels(), checked, sampled)
     if draft.table:
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
         planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)
         if room.DISK_FULL in planned.problems:
             raise Refusal(room.DISK_FULL)  # This says nothing about the file, so the check fails and can be repeated.
         check.plan, check.problems = planned.plan, tuple(p for p in planned.problems if p not in unplanned.problems)
-    results = {name: getattr(check, name) for name in ("seen_json", "plan_json", "problems_json")}
-    _note(check, stage=Stage.PROFILING, progress=1, **results)
+    results = {name: getattr(check, name) for name in ("result_json", "plan_json", "problems_json")}
+    _save(check, stage=Stage.PROFILING, progress=1, **results)
 
 
 def _profile(check: Check) -> None:
-    assert check.seen is not None
-    findings = check.seen.checked.findings
+    assert check.result is not None
+    findings = check.result.findings
     if any(findings.schema.problems()):  # The parts may not have the columns under these names.
-        _note(check, stage=Stage.DONE)
+        _save(check, stage=Stage.DONE)
         return
     columns, rows = findings.schema.included, parts.read_rows(check.folder, findings)
     at_once = max(PROFILED_CELLS // max(findings.rows, 1), 1)
     found: dict[str, profiles.Profile] = {}
     for start in range(0, len(columns), at_once):
-        _note(check, stage=Stage.PROFILING)
+        _save(check, stage=Stage.PROFILING)
         found |= profiles.profile(rows, columns[start : start + at_once])
-    _note(check, stage=Stage.DONE, profiles_json=encode({column.key: found[column.name] for column in columns}))
+    _save(check, stage=Stage.DONE, profiles_json=encode({column.key: found[column.name] for column in columns}))

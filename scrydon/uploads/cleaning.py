@@ -27,7 +27,9 @@ def empty(draft: Draft) -> None:
     with transaction.atomic():
         draft.staged.all().delete()
         Check.objects.filter(draft=draft).delete()
-        Draft.objects.filter(pk=draft.pk).update(load_json="{}", mistakes_json="[]", preview_json="null")
+        Draft.objects.filter(pk=draft.pk).update(
+            load_json="{}", document_json="{}", mistakes_json="[]", preview_json="null"
+        )
         queue.enqueue(sweep_draft, draft_id=str(draft.pk))  # Removing gigabytes takes longer than the load did.
 
 
@@ -41,6 +43,14 @@ def after_decision(*, change: Change, **signal: object) -> None:
     drafts.update(updated_at=timezone.now())  # However long the review took, the uploader has their days to answer.
     for draft in drafts if change.status == Status.APPLIED else ():
         empty(draft)
+
+
+def after_table_change(*, table: Table, **signal: object) -> None:
+    """Have the drafts that are going into the table checked again."""
+    if Draft.objects.filter(table=table).unfinished().exists():
+        from scrydon.uploads import tasks  # It brings Polars, and this module is loaded with Django.
+
+        queue.enqueue(tasks.check_outdated_drafts)
 
 
 def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bool, **signal: object) -> None:

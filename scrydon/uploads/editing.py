@@ -8,6 +8,8 @@ from typing import Any
 from django.db import transaction
 
 from ingest import documents
+from ingest.recipe import Choices
+from ingest.recipe.resolve import over_document
 from ingest.schema import Edit, Edits
 from scrydon import audit
 from scrydon.accounts.models import Role, User
@@ -15,34 +17,33 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.access import require_open
 from scrydon.tables.models import Table
-from scrydon.uploads import previews, series
+from scrydon.uploads import matching_tables, previews
 from scrydon.uploads.access import require_unfinished, require_uploader
-from scrydon.uploads.checks import catch_up
+from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.records import Mistake
 
 
 def set_options(*, actor: User, draft: Draft, options: Mapping[str, Any]) -> None:
-    """Fields of `Options`. None, or an empty tuple for a list, goes back to automatic."""
+    """Change fields of `Options`. None, or an empty tuple for a list, goes back to automatic."""
     with _revising(actor, draft, options):
         draft.load = replace(draft.load, options=replace(draft.load.options, **options))
         _put_right(draft, [None], options)
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:
-    """Fields of `Load`: name, description, level, mode, bad_rows, again."""
+    """Change fields of `Load`: name, description, level, mode, bad_rows or again."""
     with _revising(actor, draft, choices):
         draft.load = replace(draft.load, **choices)
 
 
 def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[str] = ()) -> None:
-    """Lays the edits over the earlier ones, once the fields in `reset` of those columns are automatic again."""
+    """Lay the edits over the earlier ones, once the fields in `reset` of those columns are automatic again."""
     fields = {name for edit in edits.values() for name in edit.given()}.union(reset)
     with _revising(actor, draft, fields):
         merged = dict(draft.load.edits)
         for key, edit in edits.items():
-            # Only a table may say how it read a column before.
-            merged[key] = replace(merged.get(key, Edit()), **dict.fromkeys(reset)) | replace(edit, saved=None)
+            merged[key] = replace(merged.get(key, Edit()), **dict.fromkeys(reset)) | edit
         draft.load = replace(draft.load, edits={key: edit for key, edit in merged.items() if edit.given()})
         # Only a TIMESTAMP has a box for its zone, so a wrong entry there must not outlast the type.
         _put_right(draft, edits, fields | {"zone"} if "type" in fields else fields)
@@ -55,36 +56,36 @@ def note_mistake(*, actor: User, draft: Draft, mistake: Mistake) -> None:
 
 
 def declare(*, actor: User, draft: Draft, text: str | bytes) -> None:
-    """Takes settings and columns from a schema document."""
+    """Take what a schema document says, in place of the last one. The person's own choices come first."""
     require_uploader(actor, draft)
     document = documents.parse(text)
-    options = document.options.with_defaults(**draft.load.options.given())
-    edits = document.edits(previews.fields(draft, options))
+    fields = previews.fields(draft, over_document(draft.load.choices.without(draft.document), document, None))
     with _revising(actor, draft, ["schema"]):
-        draft.load = replace(draft.load, options=options).edited(edits)
-        draft.mistakes = tuple(Mistake.if_missing(key) for key, edit in edits.items() if edit.include is not False)
+        draft.load = over_document(draft.load.without(draft.document), document, fields)
+        draft.document, draft.mistakes = over_document(Choices(), document, fields), ()
 
 
-def aim(*, actor: User, draft: Draft, table: Table | None) -> None:
-    """Sends the file to one of the team's tables, or with None to a new one."""
+def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
+    """Send the file to one of the team's tables, or with None to a new one."""
     if table:
         require(table.team, actor, Role.ANALYST)
         require_open(table)
     with _revising(actor, draft, ["table"]):
         draft.table, draft.team = table, table.team if table else draft.team
-        draft.load = replace(draft.load, mode=series.usual_mode(table), again=False)
+        draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False)
         Check.objects.filter(draft=draft).delete()
 
 
 def check_again(*, actor: User, draft: Draft) -> None:
-    """For a check that failed through no fault of the file, such as on a full disk."""
+    """Begin a new check if the last one is outdated, or failed through no fault of the file, as on a full disk."""
     require_uploader(actor, draft)
     Check.objects.filter(draft=draft, stage=Stage.FAILED).delete()
-    catch_up(draft)
+    ensure_check(draft)
 
 
 @contextmanager
 def _revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[None]:
+    """Save what the block changes in the draft as its next revision, withdraw it from review and check it again."""
     require_uploader(actor, draft)
     with transaction.atomic():
         draft.refresh_from_db(from_queryset=Draft.objects.select_for_update())
@@ -93,16 +94,19 @@ def _revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[No
         yield
         changed = (draft.load, draft.table_id) != before
         draft.revision += 1
-        draft.save(update_fields=["load_json", "mistakes_json", "table", "team", "revision", "updated_at"])
+        draft.save(
+            update_fields=["load_json", "document_json", "mistakes_json", "table", "team", "revision", "updated_at"]
+        )
         if changed:
             audit.record(action="upload.edited", actor=actor, team=draft.team, subject=draft, fields=sorted(fields))
     if changed and draft.change and draft.waiting:
         deciding.withdraw(actor=actor, change=draft.change)
         draft.change.refresh_from_db()
-    catch_up(draft)
+    ensure_check(draft)
 
 
 def _put_right(draft: Draft, keys: Collection[str | None], fields: Collection[str]) -> None:
+    """Forget the wrong entries in these fields of these columns. The key None stands for the settings."""
     draft.mistakes = tuple(
         each for each in draft.mistakes if each.problem.column not in keys or each.entries.keys().isdisjoint(fields)
     )

@@ -9,10 +9,9 @@ from django import forms
 
 from ingest.column_types.date_patterns import format_pattern
 from ingest.column_types.temporal import check_zone
-from ingest.drift.policy import CHOICES
 from ingest.options import SETTINGS, Setting, from_typed
 from ingest.problems import Problem, Refusal
-from ingest.schema import LEVELS, Edit
+from ingest.schema import DRIFT_CHOICES, LEVELS, Edit
 from ingest.types import TEMPORAL
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
@@ -76,7 +75,7 @@ COLUMN = {
     **{name: _choice(SETTINGS[name].choices) for name in ("date_order", "century", "decimal_mark")},
     **{f"mask_{role}": _choice(MASKS) for role in MASKED_ROLES},
     "classification": _choice(LEVELS),
-    "drift": _choice(CHOICES["types"]),
+    "drift": _choice(DRIFT_CHOICES["types"]),
     "null_words": Lines(required=False),
 }
 

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from ingest.plan import Plan
     from ingest.problems import Problem
     from ingest.profiles import Profile
-    from scrydon.tables.loading import Load
-    from scrydon.uploads.records import Mistake, Seen
+    from ingest.recipe import Choices
+    from scrydon.tables.loading import FileCheck, Load
+    from scrydon.uploads.records import Mistake
 
 LONGEST_FILE_NAME = 255
 
@@ -56,12 +57,14 @@ class Draft(models.Model):
 
     load_json = models.TextField(default="{}")
     load: Stored["Load"] = Stored()
+    document_json = models.TextField(default="{}")
+    document: Stored["Choices"] = Stored()  # What the last schema document said. It is part of `load` too.
     mistakes_json = models.TextField(default="[]")
     mistakes: Stored["tuple[Mistake, ...]"] = Stored()
 
-    preview_basis = models.CharField(max_length=64, blank=True)  # Of all that the fields below were made from.
+    preview_hash = models.CharField(max_length=64, blank=True)  # Of all that the fields below were made from.
     preview_json = models.TextField(default="null")
-    preview: Stored["Seen | None"] = Stored()  # Of the sample, with no edit. It outlasts a setting that breaks it.
+    preview: Stored["FileCheck | None"] = Stored()  # Of the sample, with no edit. It outlasts a setting that breaks it.
     problems_json = models.TextField(default="[]")
     problems: Stored["tuple[Problem, ...]"] = Stored()  # Why the file cannot be read.
     similar_tables = models.JSONField(default=list)
@@ -153,12 +156,12 @@ class Check(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     draft = models.OneToOneField(Draft, models.CASCADE, related_name="+")
-    basis = models.CharField(max_length=64)
+    inputs_hash = models.CharField(max_length=64)
     stage = models.CharField(max_length=10, choices=Stage, default=Stage.CHECKING)
     progress = models.FloatField(default=0)
 
-    seen_json = models.TextField(default="null")
-    seen: Stored["Seen | None"] = Stored()
+    result_json = models.TextField(default="null")
+    result: Stored["FileCheck | None"] = Stored()
     problems_json = models.TextField(default="[]")
     problems: Stored["tuple[Problem, ...]"] = Stored()  # Of the check itself, or of planning.
     plan_json = models.TextField(default="null")
@@ -170,7 +173,7 @@ class Check(models.Model):
         return f"Check of {self.draft}"
 
     @property
-    def through(self) -> bool:
+    def all_rows_checked(self) -> bool:
         return self.stage in (Stage.PROFILING, Stage.DONE)
 
     @property

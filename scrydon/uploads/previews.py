@@ -1,87 +1,111 @@
-"""The first look at a file: its sample, read under the draft's settings."""
+"""The first look at a draft's file: its sample, read under the draft's settings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
+import msgspec
+import polars as pl
 from django.db.models import Q
 
-from ingest import scan
-from ingest.blocks import SAMPLE_BYTES, Field, Reader
-from ingest.drift.differences import fields_of
+from ingest import disk
+from ingest.blocks import SAMPLE_BYTES, Field
 from ingest.formats.detection import binary_format
 from ingest.formats.unpacking import unpack
-from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.schema import Column, Edit, Edits, Saved
+from ingest.recipe import Choices, Recipe
+from ingest.recipe.sources import InputFiles, find_source
+from ingest.schema import Column
 from scrydon.tables import loading
-from scrydon.tables.loading import Checked
-from scrydon.tables.records import digest
-from scrydon.uploads import series
-from scrydon.uploads.models import Draft
-from scrydon.uploads.records import Seen
+from scrydon.tables.targets import target_of
+from scrydon.uploads import matching_tables
+from scrydon.uploads.models import Check, Draft
 
 ENOUGH_BYTES = 2 * SAMPLE_BYTES
 HEAD_BYTES = 1024
-FIELDS = ("preview_basis", "preview_json", "problems_json", "similar_tables")
-
-
-def sample(draft: Draft, proven: Iterable[Column] = (), reader: Reader | None = None) -> scan.Preview:
-    """With the person's edits. The `proven` columns are read as the whole file has shown that they must be."""
-    reader = reader or loading.open_reader(draft.sources, draft.table, draft.load)
-    edits = dict(loading.edits_for(draft.table, draft.load.without_labels(), reader))
-    edits |= {column.key: edits.get(column.key, Edit()) | Edit(saved=Saved(column.reading)) for column in proven}
-    return scan.preview(reader, edits)
+SHOWN_ROWS = 100
+FIELDS = ("preview_hash", "preview_json", "problems_json", "similar_tables")
+_KEPT_ROWS = "first-rows"
 
 
 def needs_worker(draft: Draft) -> bool:
-    """Opening a binary file can take minutes, or crash the library that does it. Of text, only the start is read."""
+    """Tell whether the file is binary. To open one can take minutes, or crash the library that does it."""
     with suppress(Refusal):
         return any(binary_format(content, content.head(HEAD_BYTES)) for content in map(unpack, draft.sources))
     return False
 
 
-def fields(draft: Draft, options: Options) -> Iterable[Field]:
-    """The file's under these options, as far as a request can know them."""
-    if not needs_worker(draft):
-        return loading.open_reader(draft.sources, draft.table, replace(draft.load, options=options)).sample.columns
-    known = draft.preview and draft.preview.load.options == options
-    return fields_of(draft.preview.checked.findings) if draft.preview and known else ()
-
-
 def is_due(draft: Draft) -> bool:
-    """The settings, the table or the bytes at hand are not those of the stored preview."""
+    """Tell whether there are bytes enough for a preview, and the stored one is of other settings, table or bytes."""
     first = draft.files[0]
     if first.received < min(first.size, ENOUGH_BYTES) or (not draft.arrived and not first.received):
         return False
-    return _basis(draft) != draft.preview_basis
+    return _inputs_hash(draft) != draft.preview_hash
 
 
-def refresh(draft: Draft, unchanged: Q) -> None:
-    """Reads the sample, and stores it if the draft is still `unchanged`."""
-    draft.preview_basis = _basis(draft)
+def refresh(draft: Draft, files: InputFiles, unchanged: Q) -> None:
+    """Read the sample with none of the edits, and store what it shows if the draft is still `unchanged`."""
+    recipe = matching_tables.auto_select_table(draft, files)
+    unchanged = Q(revision=draft.revision) if recipe else unchanged
+    draft.preview_hash, unedited = _inputs_hash(draft), replace(draft.load, edits={})
     try:
-        draft.preview, draft.problems = _unedited(draft), ()
+        recipe = recipe or loading.recipe_for(files, draft.table, unedited)
+        draft.preview, draft.problems = loading.preview(files, draft.table, unedited, recipe)[0], ()
     except Refusal as refusal:
         # A zip cannot be read from its beginning alone, which is no fault of the file.
         draft.problems = refusal.problems if draft.arrived or draft.preview else ()
     if draft.preview and not draft.table:
-        headers = [column.header for column in draft.preview.checked.findings.schema.columns]
-        draft.similar_tables = [str(table.pk) for table in series.offered(draft, headers)]
+        draft.similar_tables = [
+            str(table.pk) for table in matching_tables.offered(draft, draft.preview.findings.fields)
+        ]
     Draft.objects.filter(unchanged, pk=draft.pk).update(**{name: getattr(draft, name) for name in FIELDS})
 
 
-def _basis(draft: Draft) -> str:
-    return digest(draft.load.options, draft.table and draft.table.published_id, draft.arrived)
+def _inputs_hash(draft: Draft) -> str:
+    return loading.inputs_hash(draft.table, Choices(options=draft.load.options, steps=draft.load.steps), draft.arrived)
 
 
-def _unedited(draft: Draft) -> Seen:
-    load = replace(draft.load, edits={})
-    reader = loading.open_reader(draft.sources, draft.table, load)
-    edits: Edits
-    try:
-        edits = loading.edits_for(draft.table, load, reader)
-    except Refusal:
-        edits = {}  # The check will say why the file does not fit. Mending that takes the file's columns on the page.
-    preview = scan.preview(reader, edits)
-    return Seen(load, Checked(findings=preview.findings, suggestions=loading.suggest(preview, draft.table)))
+def recipe_of(draft: Draft, files: InputFiles, latest: loading.FileCheck | None = None) -> Recipe:
+    """Return the draft's recipe. It is resolved only if neither the preview nor the `latest` check has it."""
+    known = (each.recipe for each in (latest, draft.preview) if each and each.choices == draft.load.choices)
+    return (not is_due(draft) and next(known, None)) or loading.recipe_for(files, draft.table, draft.load)
+
+
+def fields(draft: Draft, choices: Choices) -> Sequence[Field]:
+    """Return the file's columns under these settings and steps, as far as a request can know them."""
+    if not needs_worker(draft):
+        return find_source(InputFiles(draft.sources), target_of(draft.table), choices)[1]
+    is_known = draft.preview and draft.preview.choices == replace(choices, edits={})
+    return draft.preview.findings.fields if draft.preview and is_known else ()
+
+
+class FirstRows(NamedTuple):
+    """The rows of the Data tab. Those of a file that only a worker may open are kept with its check."""
+
+    columns: Sequence[Column]
+    rows: pl.DataFrame
+    misfits: pl.DataFrame
+    numbers: list[int]
+
+    @classmethod
+    def read(cls, draft: Draft, files: InputFiles, recipe: Recipe, proven: Sequence[Column] = ()) -> "FirstRows":
+        checked, (rows, misfits, numbers) = loading.preview(files, draft.table, draft.load, recipe, proven)
+        columns = checked.findings.schema.included
+        return cls(columns, rows.head(SHOWN_ROWS), misfits.head(SHOWN_ROWS), numbers.head(SHOWN_ROWS).to_list())
+
+    def keep(self, check: Check) -> None:
+        frames = [frame.write_ipc(None).getvalue() for frame in (self.rows, self.misfits)]
+        with suppress(FileExistsError):  # From an earlier try of the same check.
+            disk.write_once(check.folder / _KEPT_ROWS, msgspec.msgpack.encode((self.columns, *frames, self.numbers)))
+
+    @classmethod
+    def kept(cls, check: Check) -> "FirstRows | None":
+        try:
+            packed = (check.folder / _KEPT_ROWS).read_bytes()
+        except FileNotFoundError:
+            return None
+        columns, rows, misfits, numbers = msgspec.msgpack.decode(
+            packed, type=tuple[list[Column], bytes, bytes, list[int]]
+        )
+        return cls(columns, pl.read_ipc(rows), pl.read_ipc(misfits), numbers)

@@ -16,11 +16,12 @@ from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.tables.access import require_open
-from scrydon.tables.loading import Load, free_name
+from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
-from scrydon.uploads import series
+from scrydon.tables.names import free_name
+from scrydon.uploads import matching_tables
 from scrydon.uploads.access import require_uploader
-from scrydon.uploads.checks import catch_up
+from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import LONGEST_FILE_NAME, Draft, StagedFile
 
 STAGED = limits.Limit("SCRYDON_MAX_STAGED_BYTES", 50 * limits.GB, "The total size of your drafts", "bytes")
@@ -87,9 +88,11 @@ def start(
     draft.title = first if len(files) == 1 else f"{first} and {len(files) - 1:,} more"
     draft.load = Load(name=free_name(team, first), file_name=", ".join(name for name, *_ in marks))
     if as_usual and table:
-        draft.load = replace(draft.load, mode=series.usual_mode(table))
+        draft.load = replace(draft.load, mode=matching_tables.usual_mode(table))
     elif as_usual:
-        draft.similar_tables = [str(each.pk) for each in series.tables_for(actor, team, draft.load.file_name)]
+        draft.similar_tables = [
+            str(each.pk) for each in matching_tables.by_file_name(actor, team, draft.load.file_name)
+        ]
     with transaction.atomic():
         User.objects.select_for_update().get(pk=actor.pk)  # Two uploads at once must not both take the last room.
         staged = StagedFile.objects.filter(draft__uploader=actor).aggregate(total=Sum("size", default=0))["total"]
@@ -106,7 +109,7 @@ def start(
     except Exception:
         draft.delete()  # The sender never learns its address, and begins another when the storage is back.
         raise
-    catch_up(draft)
+    ensure_check(draft)
     return draft
 
 
@@ -169,7 +172,7 @@ def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, att
         if file.received == file.size:
             disk.flush([file.path])
     vars(file.draft).pop("files", None)
-    catch_up(file.draft)
+    ensure_check(file.draft)
 
 
 def _append(file: StagedFile, offset: int, piece: bytes, attempt: int) -> None:

@@ -14,9 +14,9 @@ def encode(value: object) -> str:
 
 
 def _decode(name: str, text: str) -> object:
-    from scrydon.uploads.records import SHAPES  # It brings Polars, which loading the models must not.
+    from scrydon.uploads.records import TYPES  # It brings Polars, which loading the models must not.
 
-    return msgspec.json.decode(text, type=SHAPES[name])
+    return msgspec.json.decode(text, type=TYPES[name])
 
 
 # Every edit of a wide file needs the same findings several times, and nothing changes a decoded value in place.

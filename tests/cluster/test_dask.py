@@ -6,13 +6,13 @@ import polars as pl
 import pytest
 
 from ingest import blocks, parts
-from ingest.formats import open_files
 from ingest.options import Options
-from ingest.scan import cluster, scan
+from ingest.pipeline import cluster
 from ingest.schema import Edit
 from ingest.source import Source
 from scrydon.tables.loading import Load, load_files
 from tests.cluster.programs import free_port, running
+from tests.ingest.scanning import Given, scan
 from tests.servers import wait_for
 
 ROWS = 3000
@@ -35,7 +35,7 @@ def dask(s3_server, tmp_path_factory):
         workers = {name: start(name, "worker", address, "--name", name, "--no-nanny", "--nthreads", 1) for name in "ab"}
         with cluster.Client(address, set_as_default=False) as client:
             wait_for(lambda: len(client.nthreads()) == 2)
-            client.run(exec, "import ingest.scan.cluster, ingest.formats.parquet", {})
+            client.run(exec, "import ingest.pipeline.cluster, ingest.formats.parquet", {})
             yield address, client, workers
 
 
@@ -55,7 +55,7 @@ def source(tmp_path, monkeypatch):
 
 
 def outcome(sources, folder, **settings):
-    findings = scan(open_files(sources, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
+    findings = scan(Given(sources, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
     assert len(findings.parts) > 8
     rows, problems = parts.read_rows(folder, findings).collect(), parts.read_problems(folder, findings).collect()
     assert (rows.height, problems["code"].to_list()) == (ROWS - 1, ["repeated-key"])

@@ -17,7 +17,7 @@ from ingest.store import log
 from ingest.store.matching import Matching
 from ingest.store.transaction import commit
 from scrydon.cli import main
-from scrydon.uploads import ending, staging
+from scrydon.uploads import confirming, staging
 from scrydon.uploads.models import Draft
 from tests.ingest.store.living import Living, refused, stamp
 
@@ -83,7 +83,7 @@ def test_a_file_that_arrives_in_chunks_becomes_a_table(scrydon, bucket, owner, t
     for at in range(0, len(content), size):
         staging.receive(actor=owner, file=draft.files[0], offset=at, stream=io.BytesIO(content[at : at + size]))
     run_jobs()
-    change = ending.confirm(actor=owner, draft=Draft.objects.get())
+    change = confirming.confirm(actor=owner, draft=Draft.objects.get())
     run_jobs()
     assert change.table.stored.rows().collect().equals(ROWS)
     assert files_in(bucket / "drafts") == []

@@ -15,14 +15,14 @@ from tests.servers import Server, wait_for
 BUSY = """
 from pathlib import Path
 from scrydon import bootstrap; bootstrap.start()
-from scrydon.uploads import ending
+from scrydon.uploads import confirming
 from tests.faults.drafts import stage
 from tests.faults.killing.trials import succeed
 for number in range(1, 10**6):
     Path("row.csv").write_text(f"id\\n{number}\\n")
     draft = stage("row.csv")
     succeed("load", "row.csv", "--table=t")
-    ending.discard(actor=draft.uploader, draft=draft)
+    confirming.discard(actor=draft.uploader, draft=draft)
     if number % 5 == 0:
         succeed("table", "purge", "t", "--history", "--yes")
     Path("loaded").write_text("")

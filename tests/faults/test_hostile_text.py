@@ -18,7 +18,7 @@ from scrydon.cli import main
 from scrydon.reviews import comments, periodic
 from scrydon.tables import deciding, lifecycle, schemas
 from scrydon.tables.models import Change, Table
-from scrydon.uploads import editing, ending, staging
+from scrydon.uploads import confirming, editing, staging
 from scrydon.uploads.models import Draft
 from tests.faults.crawling import crawl
 
@@ -57,12 +57,12 @@ def site(settings, team, owner, analyst, run_jobs):
 
     teams.update(team=team, actor=owner, name=MARKUP)
     tokens.create(name=MARKUP, actor=owner)
-    table = ending.confirm(actor=owner, draft=draft(owner, table_text("a"), name="t", description=HOSTILE)).table
+    table = confirming.confirm(actor=owner, draft=draft(owner, table_text("a"), name="t", description=HOSTILE)).table
     edit = Edit(display_name=MARKUP, description=HOSTILE, classification="confidential", primary_key=False)
     schemas.edit_schema(actor=owner, table=table, edits={"note": edit})
     lifecycle.describe(actor=owner, table=table, description=HOSTILE)
     for returned in (True, False):
-        change = ending.confirm(actor=analyst, draft=draft(analyst, table_text("b"), table, mode="replace"))
+        change = confirming.confirm(actor=analyst, draft=draft(analyst, table_text("b"), table, mode="replace"))
         for column in ("", "note"):
             comments.add(actor=owner, change=change, text=HOSTILE, column=column)
         if returned:

@@ -9,7 +9,7 @@ import pytest
 
 from scrydon.tables import applying, signals
 from scrydon.tables.models import Table
-from scrydon.uploads import ending, staging
+from scrydon.uploads import confirming, staging
 from tests.faults import capped
 from tests.faults.killing.processes import Process
 from tests.scrydon.tables.test_crashes import dying_at
@@ -58,7 +58,7 @@ def test_a_draft_whose_load_was_finished_by_the_worker_leads_to_its_table(owner,
     draft = staging.start_with(actor=owner, team=team, name="t.csv", content=b"id\n1\n")
     run_jobs()
     with dying_at(signals.table_changed, Table):
-        ending.confirm(actor=owner, draft=draft)
+        confirming.confirm(actor=owner, draft=draft)
     applying.repair()
     assert client_of(owner).get(draft.get_absolute_url())["Location"] == Table.objects.get().get_absolute_url()
     assert not draft.staged.exists()

@@ -1,16 +1,56 @@
 """Scanning small tables that a test writes out as CSV."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ingest import parts
+from ingest.blocks import Restart
 from ingest.column_types import as_text
 from ingest.findings import Findings
-from ingest.formats import open_files
 from ingest.options import Options
-from ingest.scan import scan
+from ingest.pipeline import run
+from ingest.recipe import Choices, Recipe
+from ingest.recipe.resolve import resolve
+from ingest.recipe.sources import InputFiles
+from ingest.schema import Learned
 from ingest.source import Source
+
+
+@dataclass
+class Given:
+    """Files, and the settings that a person gave for them."""
+
+    sources: list
+    options: Options
+
+    @property
+    def sample(self):
+        return InputFiles(self.sources).open(Recipe(read=self.options)).sample
+
+    def resolved(self, edits=None, table=None, steps=None):
+        """In place of a column's edit there may be what a table has learned of it, or a tuple of both."""
+        given = [(key, one) for key, each in (edits or {}).items() for one in (each if type(each) is tuple else [each])]
+        learned = {key: each for key, each in given if isinstance(each, Learned)}
+        files, own = InputFiles(self.sources), {key: each for key, each in given if not isinstance(each, Learned)}
+        recipe = resolve(files, table, Choices(options=self.options, edits=own, steps=steps))
+        columns = tuple(replace(spec, learned=learned.get(spec.key, spec.learned)) for spec in recipe.columns)
+        return files, replace(recipe, columns=columns)
+
+
+def scan(given, edits=None, folder=None, table=None, steps=None, **how):
+    return run(*given.resolved(edits, table, steps), table, folder, **how).findings
+
+
+def with_steps(sources, options):
+    """Return a reader of the files, with the steps that the settings stand for."""
+    recipe = Recipe(read=options)
+    reader = InputFiles(sources).open(recipe)
+    while True:
+        try:
+            return recipe.apply_steps(reader, whole_file=True)
+        except Restart as restart:
+            reader = restart.reader
 
 
 @dataclass
@@ -35,17 +75,17 @@ class Scanned:
         return parts.read_problems(self.folder, self.findings).select("row", "key", "value", "code").collect().rows()
 
 
-def reader_of_columns(folder, columns, delimiter="\t", **settings):
+def file_of_columns(folder, columns, delimiter="\t", **settings):
     """The first column, `id`, keeps a row with an empty cell from being an empty row."""
     path = folder / "table.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(["id", *columns])
         writer.writerows([f"r{n}", *row] for n, row in enumerate(zip(*columns.values(), strict=True)))
-    return open_files([Source.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
+    return Given([Source.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
 
 
 def scanned(folder, columns, edits=None, taken_keys=None, **settings):
     """`columns` is a dict of lists, or one list for the column `x`."""
-    reader = reader_of_columns(folder, columns if isinstance(columns, dict) else {"x": columns}, **settings)
-    return Scanned(scan(reader, edits, folder / "scan", explain=True, taken_keys=taken_keys), folder / "scan")
+    given = file_of_columns(folder, columns if isinstance(columns, dict) else {"x": columns}, **settings)
+    return Scanned(scan(given, edits, folder / "scan", explain=True, stored_keys=taken_keys), folder / "scan")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import ingest
 from ingest import blocks
 from ingest.inference import reading_of
-from ingest.schema import Edit, Saved
+from ingest.schema import Edit, Learned
 from ingest.types import BIGINT, DATE, DOUBLE, INT, STRING, ColumnType, Reading, Spelling, decimal
 from tests.ingest.scanning import scanned
 
@@ -102,7 +102,7 @@ def test_a_sheet_may_mix_true_date_cells_with_typed_ones(tmp_path):
 
 
 def saved(kind, may_widen=True, **spelling):
-    return {"x": Edit(saved=Saved(Reading(kind, Spelling(**spelling)), may_widen))}
+    return {"x": Learned(Reading(kind, Spelling(**spelling)), may_widen)}
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_a_file_that_contradicts_the_table_is_a_question(tmp_path, edits, column
     result = scanned(tmp_path, columns, edits, delimiter=delimiter)
     assert kinds(result) == [("x", kind)]
     answer = Edit(**{kind: result.findings.questions[0].answers[0].choice})
-    assert kinds(scanned(tmp_path, columns, {"x": edits["x"] | answer}, delimiter=delimiter)) == []
+    assert kinds(scanned(tmp_path, columns, {"x": (edits["x"], answer)}, delimiter=delimiter)) == []
 
 
 KINDS_OF_CELL = [

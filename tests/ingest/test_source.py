@@ -6,13 +6,14 @@ import os
 import pytest
 
 from ingest import blocks, hashing
-from ingest.files import checked
 from ingest.formats import open_files
 from ingest.options import Options
+from ingest.pipeline import run, run_without_table
 from ingest.problems import Refusal
-from ingest.scan import scan
+from ingest.recipe import Choices
 from ingest.source import Source
 from tests.faults.test_limits import in_every_format, zipped
+from tests.ingest.scanning import Given
 
 FILES = in_every_format({"a": "1", "b": "2"})
 FILES |= {"rows.csv.gz": gzip.compress(b"a,b\n1,2\n"), "rows.zip": zipped(**{"rows.csv": "a,b\n1,2\n"})}
@@ -56,17 +57,17 @@ def refused():
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_of_any_format_that_is_cut_during_its_check_is_refused(tmp_path, name):
     source = written(tmp_path / name, FILES[name])
-    with refused(), checked([source], Options(), keep_rows=True, progress=lambda _: cut(source.path)):
+    with refused(), run_without_table([source], Choices(), keep_rows=True, progress=lambda _: cut(source.path)):
         pass
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("book")])  # A workbook is read at once.
 def test_a_file_that_is_cut_after_its_sample_is_refused_as_changed_and_not_as_damaged(tmp_path, name):
     source = written(tmp_path / name, FILES[name])
-    reader = open_files([source], Options())
+    files, recipe = Given([source], Options()).resolved()
     cut(source.path)
     with refused():
-        scan(reader)
+        run(files, recipe)
 
 
 @pytest.mark.parametrize("change", CHANGES)

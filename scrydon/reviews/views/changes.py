@@ -183,7 +183,7 @@ def _page(
     request: TeamRequest, change: Change, refused: Sequence[Problem] = (), unsent: dict[str, str] | None = None
 ) -> HttpResponse:
     if change.status == Status.WAITING:
-        deciding.void_if_outdated(change)
+        deciding.show_as_void_if_outdated(change)
     waits, reviewer = change.status == Status.WAITING, change.team.grants(request.user, Role.ADMIN)
     view_as = request.GET.get("view_as", "") if reviewer else ""
     if view_as not in ("", *MASKED_ROLES):

@@ -1,26 +1,24 @@
-"""The steps of a load. Pages take them one at a time; the command line, the API and Python take `load_files`."""
+"""Loading a file into a table, under the team's rules. Every interface goes through these services.
 
-from scrydon.tables.loading.checking import Checked, check, suggest
-from scrydon.tables.loading.load import Load
-from scrydon.tables.loading.named import Named
-from scrydon.tables.loading.proposing import Proposal, propose, submit_load
-from scrydon.tables.loading.target import edits_for, matching_tables, open_reader
-from scrydon.tables.loading.whole import Loaded, load_files
-from scrydon.tables.names import free_name
+A load is `check`ed, shown as a `Proposal`, and submitted. The confirmation page takes those steps one at a time. The
+command line, the API and Python take them all at once with `load_files`.
+"""
+
+from scrydon.tables.loading.checking import FileCheck, Load, check, inputs_hash, preview, recipe_for
+from scrydon.tables.loading.load_files import LoadResult, load_files
+from scrydon.tables.loading.proposal import Proposal, propose
+from scrydon.tables.loading.request import submit_load
 
 __all__ = [
-    "Checked",
+    "FileCheck",
     "Load",
-    "Loaded",
-    "Named",
+    "LoadResult",
     "Proposal",
     "check",
-    "edits_for",
-    "free_name",
+    "inputs_hash",
     "load_files",
-    "matching_tables",
-    "open_reader",
+    "preview",
     "propose",
+    "recipe_for",
     "submit_load",
-    "suggest",
 ]

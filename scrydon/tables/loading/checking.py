@@ -1,113 +1,182 @@
-"""The long step of a load: every row is checked, and all that later steps need of the file is noted."""
+"""What a person chooses about a load, and the check of a file's rows under those choices."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, scan, sensitivity
-from ingest.blocks import Field, Reader
+from ingest import blocks, pipeline
 from ingest.findings import Findings
 from ingest.hashing import hashing
+from ingest.plan import MODES
+from ingest.problems import Problem, Refusal
+from ingest.recipe import Choices, Recipe
+from ingest.recipe.resolve import resolve
+from ingest.recipe.sources import InputFiles
+from ingest.schema import Column, DriftPolicy, Edit
 from ingest.sensitivity import Suggestion
-from ingest.source import Source
 from ingest.storage import StoragePath
 from scrydon.accounts.models import User
 from scrydon.governance import Sight
+from scrydon.governance.levels import INTERNAL
 from scrydon.tables.effects import Scene
-from scrydon.tables.loading.load import LABELS, Load
-from scrydon.tables.loading.masked_values import holding_masks
-from scrydon.tables.loading.suggested import filled_columns
-from scrydon.tables.loading.target import edits_for, open_reader, target_of
-from scrydon.tables.models import Table
+from scrydon.tables.loading.masked_values import columns_holding_masks
+from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
+from scrydon.tables.targets import target_of
 
+BAD_ROW_POLICIES = ("fail", "skip")
 BLOCKS_WORTH_A_CLUSTER = 8
+LABELS = ("display_name", "classification", "masks", "description", "drift")
+"""The fields of an edit that have no bearing on the rows, so that changing them needs no new check."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Checked:
+class Load(Choices):
+    """All that a person chooses about a load. `name`, `description` and `level` are those of a new table."""
+
+    name: str = ""
+    description: str = ""
+    level: str = INTERNAL
+    mode: str = "append"
+    bad_rows: str = "fail"
+    again: bool = False
+    file_name: str = ""
+    sha256: str = ""
+    """The file's, if it is known already."""
+
+    def __post_init__(self) -> None:
+        for setting, choices in {"mode": MODES, "bad_rows": BAD_ROW_POLICIES}.items():
+            if getattr(self, setting) not in choices:
+                raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(choices)}.", setting=setting))
+
+    @property
+    def choices(self) -> Choices:
+        """Those of the choices that decide how the rows are read."""
+        bare = {key: replace(edit, **dict.fromkeys(LABELS)) for key, edit in self.edits.items()}
+        return Choices(
+            options=self.options, steps=self.steps, edits={k: edit for k, edit in bare.items() if edit.given()}
+        )
+
+
+def labels_of(edit: Edit) -> Edit:
+    return Edit(**{name: value for name, value in edit.given().items() if name in LABELS})
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileCheck:
+    """What was found in a file, or in its sample, and what it was checked against."""
+
+    choices: Choices
+    recipe: Recipe
     findings: Findings
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     sha256: str = ""
-    basis: str = ""
-    """Of all that the rows were checked against."""
-    keys_version: int | None = None
-    """The version of the table whose keys are known not to be in the file."""
+    version_id: int | None = None
+    """The table's version at the time."""
+    policy: DriftPolicy | None = None
+    has_compared_keys: bool = False
+    """The rows whose key that version has were set aside."""
     masked: tuple[str, ...] = ()
     """The keys of the columns that hold their own mask's output."""
+
+    def still_holds(self, table: Table | None, load: Load) -> bool:
+        """Tell whether the rows would be read in the same way now. Another load may have landed in between."""
+        if self.choices != load.choices or (self.has_compared_keys and load.mode != "append"):
+            return False
+        if table is None or self.version_id == table.published_id:
+            return self.policy == (table and table.drift_policy)
+        then = table.versions.filter(pk=self.version_id or 0, purged=False).first()
+        return self.policy == table.drift_policy and then is not None and _how_read(then) == _how_read(table.current)
+
+
+def _how_read(version: Version) -> tuple[list[Column], tuple[str, ...]]:
+    """Return all of a version that bears on how a file is read."""
+    unlabelled = [
+        replace(each, classification="", masks={}, description="", declared=each.declared.difference(LABELS))
+        for each in version.schema_version.schema.columns
+    ]
+    return unlabelled, version.snapshot.never_filled
+
+
+def inputs_hash(table: Table | None, choices: Choices, *more: object) -> str:
+    """Return a hash of all that a check or a preview rests on. While it stays, neither has to be made again."""
+    return digest(choices, table and (table.published_id, table.current.recipes_id, table.drift_policy), more)
+
+
+def recipe_for(files: InputFiles, table: Table | None, load: Load) -> Recipe:
+    return resolve(files, target_of(table), load.choices)
+
+
+def preview(
+    files: InputFiles, table: Table | None, load: Load, recipe: Recipe, proven: Sequence[Column] = ()
+) -> tuple[FileCheck, pipeline.SampleRows]:
+    """Check the sample alone. The `proven` columns are read as the whole file has shown that they must be."""
+    result = pipeline.run_on_sample(files, recipe, target_of(table), proven)
+    assert result.rows is not None
+    return _file_check(result, table, load), result.rows
 
 
 def check(
     *,
     actor: User | None,
-    sources: Sequence[Source],
+    files: InputFiles,
     table: Table | None,
     load: Load,
     folder: StoragePath,
+    recipe: Recipe | None = None,
     explain: bool = False,
     progress: Callable[[float], None] | None = None,
-    reader: Reader | None = None,
     sha256: Future[str] | None = None,
-) -> Checked:
-    """`reader` and `sha256` save opening and hashing the file, if the caller has already begun to."""
-    load = load.without_labels()
-    reader = reader or open_reader(sources, table, load)
-    taken_keys = _taken_keys(actor, table, load, reader) if table else None
-    lookout = sensitivity.Lookout()
-    with nullcontext(sha256) if sha256 else hashing(sources, load.sha256) as hashed, _cluster_for(sources) as executor:
-        how: dict[str, Any] = {"explain": explain, "progress": progress, "taken_keys": taken_keys, "executor": executor}
-        if table:
-            findings = target_of(table, load, list(reader.sample.columns)).scan(reader, folder, lookout=lookout, **how)
-        else:
-            findings = scan.scan(reader, edits_for(None, load, reader), folder, lookout=lookout, **how)
-        return Checked(
-            findings=findings,
-            suggestions=lookout.suggestions(findings, filled_columns(table)),
-            basis=basis(table, load),
-            keys_version=table.current.number if table and taken_keys is not None else None,
-            masked=holding_masks(table, findings, folder) if table else (),
-            sha256=hashed.result(),
+) -> FileCheck:
+    """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
+    recipe = recipe or recipe_for(files, table, load)
+    keys = _keys_to_compare(actor, table, recipe) if table and load.mode == "append" else None
+    with (
+        nullcontext(sha256) if sha256 else hashing(files.sources, load.sha256) as hashed,
+        _cluster_for(files) as cluster,
+    ):
+        result = pipeline.run(
+            files,
+            recipe,
+            target_of(table),
+            folder,
+            explain=explain,
+            stored_keys=keys,
+            progress=progress,
+            executor=cluster,
         )
+        masked = columns_holding_masks(table, result.findings, folder) if table else ()
+        checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
+        return replace(checked, sha256=hashed.result())
 
 
-def _cluster_for(sources: Sequence[Source]) -> AbstractContextManager[Executor | None]:
-    sizes = (source.path.stat().st_size for source in sources)
+def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> FileCheck:
+    return FileCheck(
+        choices=load.choices,
+        recipe=result.recipe,
+        findings=result.findings,
+        suggestions=result.suggestions,
+        version_id=table.published_id if table else None,
+        policy=table.drift_policy if table else None,
+    )
+
+
+def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
+    sizes = (source.path.stat().st_size for source in files.sources)
     if not settings.DASK_SCHEDULER or sum(sizes) < BLOCKS_WORTH_A_CLUSTER * blocks.BLOCK_BYTES:
         return nullcontext()
-    from ingest.scan import cluster
+    from ingest.pipeline import cluster
 
     return cluster.connected(settings.DASK_SCHEDULER)
 
 
-def basis(table: Table | None, load: Load) -> str:
-    chosen = (load.options, load.without_labels().edits, table is not None and load.mode == "append")
-    if table is None:
-        return digest(chosen)
-    columns = [
-        replace(each, classification="", masks={}, description="", declared=each.declared.difference(LABELS))
-        for each in table.schema.columns
-    ]
-    policies = (table.new_columns or table.team.new_columns, table.type_drift or table.team.type_drift)
-    return digest(chosen, table.id, columns, policies, table.current.snapshot.never_filled)
-
-
-def suggest(preview: scan.Preview, table: Table | None) -> dict[str, Suggestion]:
-    """Suggest levels from a preview. As in the check, no column that the table has filled goes by its header alone."""
-    pairs, filled = list(zip(preview.findings.schema.included, preview.rows, strict=True)), filled_columns(table)
-    new = {Field(column.key, column.header): values for column, values in pairs if column.name not in filled}
-    old = {Field(column.key, column.header): values for column, values in pairs if column.name in filled}
-    return sensitivity.suggest(new) | sensitivity.suggest(old, header_alone=False)
-
-
-def _taken_keys(actor: User | None, table: Table, load: Load, reader: Reader) -> pl.LazyFrame | None:
-    """Where there are none to give, the commit compares the keys instead."""
-    key = {edit.name for edit in edits_for(table, load, reader).values() if edit.primary_key}
-    if load.mode != "append" or not table.rows or key != set(table.schema.primary_key):
+def _keys_to_compare(actor: User | None, table: Table, recipe: Recipe) -> pl.LazyFrame | None:
+    """Return the stored keys that an appended row must not have. Without them, the commit compares the keys."""
+    if not table.rows or {spec.name for spec in recipe.key} != set(table.schema.primary_key):
         return None
     sight = Sight.of(actor, table.team)
     masked = any(column.primary_key and not sight.in_clear(column, table.level) for column in table.schema.included)

@@ -14,8 +14,8 @@ from scrydon.governance.masks import NULL, is_output
 from scrydon.tables.models import Table
 
 
-def holding_masks(table: Table, findings: Findings, folder: StoragePath) -> tuple[str, ...]:
-    """The keys of the file's columns in which any cell is the output of a mask that the column has had."""
+def columns_holding_masks(table: Table, findings: Findings, folder: StoragePath) -> tuple[str, ...]:
+    """Return the keys of the file's columns in which any cell is the output of a mask that the column has had."""
     columns = [column for column in findings.schema.included if column.name in table.masks_used]
 
     def any_output(text: pl.Expr, name: str) -> pl.Expr:
@@ -32,6 +32,7 @@ def holding_masks(table: Table, findings: Findings, folder: StoragePath) -> tupl
 
 
 def erasures(table: Table, findings: Findings, masked: tuple[str, ...], mode: str, sight: Sight) -> Iterator[Problem]:
+    """Yield the ways in which the load would put a mask's output, or nothing, in the place of real values."""
     empty = set(table.current.snapshot.never_filled)
     held = {column.name: column for column in table.schema.included if table.rows and column.name not in empty}
     for column in findings.schema.included:

@@ -8,33 +8,32 @@ from ingest.problems import Problem
 from scrydon.governance import Sight
 from scrydon.governance.levels import protection_problems
 from scrydon.tables.effects import Scene
-from scrydon.tables.loading.checking import Checked, basis
-from scrydon.tables.loading.load import Load
+from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.masked_values import erasures
-from scrydon.tables.loading.shaping import Shape
+from scrydon.tables.loading.proposed_schema import ProposedSchema
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
 
 
-def objections(scene: Scene, load: Load, checked: Checked, shape: Shape) -> Iterator[Problem]:
+def objections(scene: Scene, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
     table, findings = scene.table, checked.findings
-    if findings.complete and checked.basis != basis(table, load):
+    if findings.complete and not checked.still_holds(table, load):
         message = "The table or the settings have changed since the file was checked, so nothing was written."
         yield Problem("stale-check", message, "Check the file again for a new plan.")
         return
     if table is None:
         yield from name_problems(scene.team, load.name)
-    elif load.mode == "append" and not load.again and (receipt := loaded_before(table, checked)):
+    elif load.mode == "append" and not load.again and (receipt := loaded_before(table, checked.sha256, findings)):
         message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
         yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
-    yield from shape.schema.problems()
-    for column in shape.file.columns:
+    yield from proposed.schema.problems()
+    for column in proposed.file.columns:
         if column.primary_key and not column.include:
             message = "This column is in the primary key, so it cannot be left out."
             fix = "Include it, or take it out of the key first."
             yield Problem("wrong-field", message, fix, column=column.key, setting="include")
-    yield from protection_problems(shape.schema, shape.level)
-    if load.mode == "upsert" and not shape.schema.primary_key:
+    yield from protection_problems(proposed.schema, proposed.level)
+    if load.mode == "upsert" and not proposed.schema.primary_key:
         fix = "Choose the column or columns that identify a row."
         yield Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key")
     if table:
@@ -43,12 +42,12 @@ def objections(scene: Scene, load: Load, checked: Checked, shape: Shape) -> Iter
     yield from _about_rows(load, findings)
 
 
-def loaded_before(table: Table, checked: Checked) -> Receipt | None:
-    """The load of this very file, unless a replace, a restore or a deletion of all rows has undone it."""
+def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | None:
+    """Return the load of this very file, unless a replace, a restore or a deletion of all rows has undone it."""
     same = {
         receipt.version.number: receipt
-        for receipt in Receipt.objects.filter(sha256=checked.sha256, version__table=table, rows_loaded__gt=0)
-        if all(getattr(receipt.options, name) == getattr(checked.findings.options, name) for name in SELECTIONS)
+        for receipt in Receipt.objects.filter(sha256=sha256, version__table=table, rows_loaded__gt=0)
+        if all(getattr(receipt.options, name) == getattr(findings.options, name) for name in SELECTIONS)
     }
     if not same:
         return None

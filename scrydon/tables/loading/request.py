@@ -6,21 +6,28 @@ from functools import partial
 
 from ingest import plan as plans
 from ingest import store
+from ingest.findings import Findings
+from ingest.options import Options
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, counted, refuse
-from ingest.schema import Edits
+from ingest.recipe import Recipe
+from ingest.recipe.sources import remember
+from ingest.schema import Edits, Schema
 from ingest.storage import StoragePath
-from scrydon.accounts.models import User
+from ingest.types import NUMBERS
+from scrydon.accounts.models import Team, User
 from scrydon.governance import Sight
+from scrydon.governance.levels import under
+from scrydon.governance.reads import note_read
 from scrydon.governance.risks import Classified, Risk, schema_risks
+from scrydon.tables import changes
 from scrydon.tables.effects import Effect, Scene
-from scrydon.tables.loading.checking import Checked
-from scrydon.tables.loading.earlier import for_receipt
-from scrydon.tables.loading.load import Load, labels_of
+from scrydon.tables.loading.checking import FileCheck, Load, labels_of
 from scrydon.tables.loading.objections import objections
-from scrydon.tables.loading.shaping import Shape, shape_of
-from scrydon.tables.loading.target import options_to_save
-from scrydon.tables.records import Delivery, Dismissal, Outcome
+from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
+from scrydon.tables.models import Change, Kind, Table
+from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
+from scrydon.tables.retyping import ask_about_stored_text
 
 _VERBS = {"append": "Append", "replace": "Replace all rows with", "upsert": "Upsert"}
 _TELLING = {"append": "key-taken", "upsert": "missing-column"}
@@ -30,20 +37,20 @@ _TELLING = {"append": "key-taken", "upsert": "missing-column"}
 @dataclass(frozen=True)
 class LoadRequest:
     load: Load
-    checked: Checked
+    checked: FileCheck
 
     def effect(self, scene: Scene) -> Effect:
-        shape = shape_of(scene.table, self.load, self.checked)
-        refuse(objections(scene, self.load, self.checked, shape))
+        proposed = propose_schema(scene.table, self.load, self.checked)
+        refuse(objections(scene, self.load, self.checked, proposed))
         return Effect(
-            outcome=self._outcome(scene, shape),
-            risks=tuple(self.risks(scene, shape)),
-            commit=partial(self._commit, scene, shape),
-            plan=partial(self._bound_plan, scene, shape),
+            outcome=self._outcome(scene, proposed),
+            risks=tuple(self.risks(scene, proposed)),
+            commit=partial(self._commit, scene, proposed),
+            plan=partial(self._bound_plan, scene, proposed),
         )
 
     def amended(self, edits: Edits, level: str | None) -> "LoadRequest":
-        """By physical name. The rows are not checked again, so only what has no bearing on them can change."""
+        """Return the request with a reviewer's edits, by physical name. Only labels may change."""
         keys = {column.name: column.key for column in self.checked.findings.schema.included}
         for name, edit in edits.items():
             if name not in keys or edit != labels_of(edit):
@@ -52,83 +59,161 @@ class LoadRequest:
         load = self.load.edited({keys[name]: edit for name, edit in edits.items()})
         return replace(self, load=replace(load, level=level or load.level))
 
-    def risks(self, scene: Scene, shape: Shape) -> Iterator[Risk]:
+    def risks(self, scene: Scene, proposed: ProposedSchema) -> Iterator[Risk]:
         table, load = scene.table, self.load
         retyped = {key for key, edit in load.edits.items() if edit.type}
-        widened = frozenset(column.name for column in shape.file.included if column.key not in retyped)
-        yield from schema_risks(table.classified if table else None, Classified(shape.schema, shape.level), widened)
-        for name, suggestion in shape.dismissed.items():
+        widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
+        yield from schema_risks(
+            table.classified if table else None, Classified(proposed.schema, proposed.level), widened
+        )
+        for name, suggestion in proposed.dismissed.items():
             yield Risk(f"The suggestion to make {name} {suggestion.level} is dismissed ({suggestion.reason}).", name)
-        for name, suggestion in shape.raised.items():
+        for name, suggestion in proposed.raised.items():
             yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name)
         if table is None:
             return
+        mapped = (spec for spec in self.checked.recipe.columns if spec.is_mapped)
         yield from (
-            Risk(f"The file's column {key!r} is mapped to {name}.", name) for key, name in shape.mapping.items()
+            Risk(f"The file's column {each.key!r} is mapped to {each.name}.", each.name or "") for each in mapped
         )
         if load.mode == "replace":
             yield Risk("All of the table's rows are replaced.")
-        elif table.rows and self.key_is_masked(scene, shape, scene.author):
+        elif table.rows and self.key_is_masked(scene, proposed, scene.author):
             yield Risk("Rows are matched on a key that is masked for the uploader.")
 
-    def hidden(self, scene: Scene, shape: Shape, sight: Sight) -> set[str]:
-        """The columns that are masked for a reader, or are about to be."""
-        columns = [*scene.existing.schema.included, *shape.schema.included]
-        return {column.name for column in columns if not sight.in_clear(column, shape.level)}
+    def hidden(self, scene: Scene, proposed: ProposedSchema, sight: Sight) -> set[str]:
+        """Return the physical names of the columns that are masked for a reader, or are about to be."""
+        columns = [*scene.existing.schema.included, *proposed.schema.included]
+        return {column.name for column in columns if not sight.in_clear(column, proposed.level)}
 
-    def key_is_masked(self, scene: Scene, shape: Shape, reader: User | None) -> bool:
-        return not self.hidden(scene, shape, Sight.of(reader, scene.team)).isdisjoint(shape.schema.primary_key)
+    def key_is_masked(self, scene: Scene, proposed: ProposedSchema, reader: User | None) -> bool:
+        return not self.hidden(scene, proposed, Sight.of(reader, scene.team)).isdisjoint(proposed.schema.primary_key)
 
-    def plan(self, scene: Scene, shape: Shape, hidden: set[str]) -> Plan:
-        return plans.make(scene.existing.stored, shape.schema, self._rows(scene), self.load.mode, hidden)
+    def plan(self, scene: Scene, proposed: ProposedSchema, hidden: set[str]) -> Plan:
+        return plans.make(
+            scene.existing.stored, self._for_store(scene, proposed), self._rows(scene), self.load.mode, hidden
+        )
 
-    def _bound_plan(self, scene: Scene, shape: Shape) -> Plan | None:
-        """Rows that another load has added, and this one would leave alone, are no change of plan."""
+    def _for_store(self, scene: Scene, proposed: ProposedSchema) -> Schema:
+        """Return the table's next schema. Stored text that is retyped is read by its own spelling."""
+        return (
+            proposed.schema if self.load.mode == "replace" else ask_about_stored_text(scene.existing, proposed.schema)
+        )
+
+    def _bound_plan(self, scene: Scene, proposed: ProposedSchema) -> object:
+        """Return the part of the plan that an approval is for. Rows that the load would leave alone are not in it."""
         if scene.table is None:
             return None
         try:
-            return replace(self.plan(scene, shape, set()), version=0, unchanged=0)
+            plan = self.plan(scene, proposed, set())
+            cells = [(cell.key, cell.column, cell.old, cell.new) for cell in plan.sample]
+            return (
+                None
+                if plan.mode == "append"
+                else (plan.inserted, plan.changed, plan.removed, plan.changed_cells, cells)
+            )
         except Refusal as refusal:
             telling = refusal.problems[0].code == _TELLING.get(self.load.mode)
-            if telling and self.key_is_masked(scene, shape, scene.author):
+            if telling and self.key_is_masked(scene, proposed, scene.author):
                 return None  # The reviewer meets it instead.
             raise
 
-    def _commit(self, scene: Scene, shape: Shape, location: StoragePath, stamp: store.Stamp) -> store.Snapshot:
+    def _commit(
+        self, scene: Scene, proposed: ProposedSchema, location: StoragePath, stamp: store.Stamp
+    ) -> store.Snapshot:
         table, rows = scene.table, self._rows(scene)
         if table is None:
-            return store.create(location, shape.schema, rows, stamp)
-        same_keys = self.checked.keys_version == table.current.number
-        if self.load.mode == "append" and not (same_keys and shape.schema.primary_key == table.schema.primary_key):
-            store.check_new_keys(table.stored, shape.schema, rows)
+            return store.create(location, proposed.schema, rows, stamp)
+        schema = self._for_store(scene, proposed)
+        has_compared = self.checked.has_compared_keys and self.checked.version_id == table.published_id
+        if self.load.mode == "append" and not (has_compared and schema.primary_key == table.schema.primary_key):
+            store.check_new_keys(table.stored, schema, rows)
         write = {"append": store.append, "replace": store.replace, "upsert": store.upsert}[self.load.mode]
-        return write(table.stored, shape.schema, rows, stamp)
+        return write(table.stored, schema, rows, stamp)
 
     def _rows(self, scene: Scene) -> store.Scanned:
         assert scene.folder is not None
         return store.Scanned(scene.folder, self.checked.findings)
 
-    def _outcome(self, scene: Scene, shape: Shape) -> Outcome:
+    def _outcome(self, scene: Scene, proposed: ProposedSchema) -> Outcome:
         load, findings = self.load, self.checked.findings
         verb = _VERBS[load.mode] if scene.table else "Create the table with"
         author = scene.author.username if scene.author else ""
+        saved = scene.table.recipes if scene.table else ()
+        recipes = remember(saved, self.checked.recipe, findings, proposed.schema)
         return Outcome(
             summary=f"{verb} {counted(findings.rows, 'row')} from {load.file_name or 'a file'}",
-            schema=shape.schema,
-            level=shape.level,
+            schema=proposed.schema,
+            level=proposed.level,
             name=load.name,
             description=load.description,
-            options=options_to_save(scene.table, load),
-            dismissed={name: Dismissal(it.kind, it.level, it.reason, author) for name, it in shape.dismissed.items()},
+            recipes=None if recipes == saved else plain(recipes),
+            dismissed={
+                name: Dismissal(it.kind, it.level, it.reason, author) for name, it in proposed.dismissed.items()
+            },
             parts=tuple(part.file for part in findings.parts if part.file),
             bad_files=tuple(name for part in findings.parts for name in (part.bad_file, part.problems_file) if name),
             delivery=Delivery(
                 file_name=load.file_name,
                 sha256=self.checked.sha256,
                 mode=load.mode,
-                options=for_receipt(findings),
+                options=_settings_for_receipt(findings, self.checked.recipe),
                 rows_loaded=findings.rows,
                 bad_rows=findings.bad_rows,
                 skipped=findings.skipped,
+                filtered=findings.filtered,
+                added=findings.added,
             ),
         )
+
+
+def _settings_for_receipt(findings: Findings, recipe: Recipe) -> Options:
+    """Return the settings in force, with the file's decimal mark if it has just one. Bad rows have another file's."""
+    marks = {c.spelling.fraction_mark for c in findings.schema.included if c.type.name in NUMBERS} - {""}
+    has_own_mark = len(marks) == 1 and recipe.own_file != "bad rows"
+    return findings.options.with_defaults(decimal_mark=marks.pop()) if has_own_mark else findings.options
+
+
+def submit_load(
+    *,
+    actor: User | None,
+    team: Team,
+    table: Table | None,
+    load: Load,
+    checked: FileCheck,
+    folder: StoragePath,
+    key: str = "",
+    after: Change | None = None,
+) -> Change:
+    """Submit a checked file as a change. The folder stays the caller's to remove."""
+    kind, request = Kind.LOAD if table else Kind.CREATE, LoadRequest(load, checked)
+    change = changes.submit(
+        actor=actor, team=team, table=table, kind=kind, request=request, key=key, folder=folder, after=after
+    )
+    refuse_reused_key(change, table, load, checked.sha256)
+    return change
+
+
+def refuse_reused_key(change: Change, table: Table | None, load: Load, sha256: str) -> None:
+    """Raise a Refusal if the change is another load with the same key. To answer with it would lose this one unseen."""
+    delivery = change.outcome.delivery
+    same_table = change.table_id == table.id if table and change.table_id else change.table_name == load.name
+    if not (delivery and same_table and (delivery.sha256, delivery.mode) == (sha256, load.mode)):
+        raise Refusal(Problem("key-reused", "This key was used for another load.", "Give each its own.", setting="key"))
+
+
+def plan_for(
+    reader: User | None, request: LoadRequest, scene: Scene, proposed: ProposedSchema, withheld: set[str]
+) -> Plan:
+    """Return what the load would do to the rows, in figures that tell the reader nothing that is masked for them."""
+    mode, stored = request.load.mode, scene.existing.current.snapshot
+    if mode != "replace" and request.key_is_masked(scene, proposed, reader):
+        # Even a refusal would tell whether the table holds the file's keys.
+        unchanged = stored.rows if mode == "append" else 0
+        return Plan(mode=mode, version=stored.version, inserted=request.checked.findings.rows, unchanged=unchanged)
+    with changes.guarding_values(reader, scene.table):
+        plan = request.plan(scene, proposed, request.hidden(scene, proposed, Sight.of(reader, scene.team)))
+    sampled = {name for cell in plan.sample for name in (cell.column, *cell.key)}
+    columns = [under(column, proposed.level) for column in scene.existing.schema.included if column.name in sampled]
+    note_read("table.read_in_clear", reader, scene.team, scene.existing, columns)
+    return replace(plan, uncompared=tuple(name for name in plan.uncompared if name not in withheld))

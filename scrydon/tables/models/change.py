@@ -73,6 +73,8 @@ class Change(models.Model):
 
     status = models.CharField(max_length=10, choices=Status, db_index=True)
     fingerprint = models.CharField(max_length=64, blank=True)  # Of what a reviewer is shown; empty if none was needed.
+    plan_hash = models.CharField(max_length=64, blank=True)  # Of what a waiting change would do to the stored rows.
+    planned_for = models.PositiveIntegerField(null=True)  # The latest version of the table for which that plan held.
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)

@@ -9,9 +9,8 @@ from django.db.models.functions import Coalesce, Lower
 from django.urls import reverse
 
 from ingest import store
-from ingest.options import Options
 from ingest.problems import Problem, Refusal
-from ingest.schema import LEVELS, Column, Schema
+from ingest.schema import LEVELS, Column, DriftPolicy, Schema
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Membership, NewColumns, Role, Team, TypeDrift, User
 from scrydon.governance.levels import INTERNAL, PUBLIC, as_strict_as, under
@@ -21,6 +20,7 @@ from scrydon.tables.models.fields import RecordField
 from scrydon.tables.records import Dismissal, Dropped
 
 if TYPE_CHECKING:
+    from ingest.recipe import Recipe
     from scrydon.tables.models.version import Version
 
 NO_ROLE = 0
@@ -76,7 +76,6 @@ class Table(models.Model):
 
     published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     generation = models.PositiveIntegerField(default=1)
-    saved_options = RecordField(default=dict)
     dismissals = RecordField(default=dict)
     dropped_columns = RecordField(default=dict)
     masks_used = RecordField(default=dict)  # By column. An export may be older than today's masks.
@@ -107,9 +106,19 @@ class Table(models.Model):
         return Classified(self.schema, self.level)
 
     @property
-    def options(self) -> Options:
-        """The reading settings that a person set."""
-        return msgspec.convert(self.saved_options, Options)
+    def recipes(self) -> "tuple[Recipe, ...]":
+        """One for each source, the most recently used first."""
+        return self.current.recipes.recipes if self.current.recipes else ()
+
+    @property
+    def remembered_settings(self) -> list[str]:
+        """The names of the reading settings that a person has set for any source."""
+        return list(dict.fromkeys(name for recipe in self.recipes for name in recipe.read.given()))
+
+    @property
+    def drift_policy(self) -> DriftPolicy:
+        """The table's own policy, and its team's wherever it has none."""
+        return DriftPolicy(self.team.new_columns, self.team.type_drift) | DriftPolicy(self.new_columns, self.type_drift)
 
     @property
     def dismissed(self) -> dict[str, Dismissal]:

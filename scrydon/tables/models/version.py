@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 from django.conf import settings
@@ -12,6 +13,9 @@ from scrydon.governance.risks import Classified
 from scrydon.governance.sight import without_names
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
+
+if TYPE_CHECKING:
+    from ingest.recipe import Recipe
 
 
 class SchemaVersion(models.Model):
@@ -43,6 +47,22 @@ class SchemaVersion(models.Model):
         return msgspec.convert(self.diff, list[Difference])
 
 
+class RecipeVersion(models.Model):
+    """A table's recipes, one for each source. Its versions share one of these for as long as the recipes stay."""
+
+    table = models.ForeignKey("Table", models.CASCADE, related_name="recipe_versions")
+    definition = RecordField()
+
+    def __str__(self) -> str:
+        return f"Recipes of {self.table}"
+
+    @cached_property
+    def recipes(self) -> "tuple[Recipe, ...]":
+        from ingest.recipe import Recipe  # It brings Polars, which loading the models must not.
+
+        return msgspec.convert(self.definition, tuple[Recipe, ...])
+
+
 class Version(models.Model):
     """The table as one change left it: a line of its history."""
 
@@ -50,6 +70,7 @@ class Version(models.Model):
     number = models.PositiveIntegerField()
     change = models.OneToOneField("Change", models.CASCADE, related_name="version")
     schema_version = models.ForeignKey(SchemaVersion, models.CASCADE, related_name="versions")
+    recipes = models.ForeignKey(RecipeVersion, models.SET_NULL, null=True, related_name="versions")
     rows = models.BigIntegerField()
     follows = models.PositiveIntegerField(null=True)  # The version whose rows it carries on; none after a replace.
     created_at = models.DateTimeField(auto_now_add=True)
@@ -81,13 +102,15 @@ class Receipt(models.Model):
     rows_loaded = models.BigIntegerField()
     bad_rows = models.BigIntegerField()
     skipped = models.BigIntegerField()
+    filtered = models.BigIntegerField(default=0)  # The rows of the file that steps dropped.
+    added = models.BigIntegerField(default=0)  # The further rows that steps made by turning one into several.
 
     def __str__(self) -> str:
         return self.file_name
 
     @property
     def rows_in_file(self) -> int:
-        return self.rows_loaded + self.bad_rows + self.skipped
+        return self.rows_loaded + self.bad_rows + self.skipped + self.filtered - self.added
 
     @property
     def has_bad_rows_to_download(self) -> bool:
@@ -104,5 +127,5 @@ class Receipt(models.Model):
         return without_names(self.options)
 
     def document(self) -> dict[str, object]:
-        own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped")
+        own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped", "filtered", "added")
         return {name: getattr(self, name) for name in own} | {"settings": self.shown_options.given()}

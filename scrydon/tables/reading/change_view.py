@@ -7,10 +7,11 @@ from functools import cached_property
 import polars as pl
 
 from ingest import store
-from ingest.drift import Drift
+from ingest.exports import bad_rows
 from ingest.findings import Findings
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal
+from ingest.recipe.drift import Drift
 from ingest.schema import Column
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -18,12 +19,11 @@ from scrydon.governance import Sight
 from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import REDACTED
 from scrydon.governance.risks import reasons_for
-from scrydon.tables import bad_rows, deciding, rounds
+from scrydon.tables import deciding, rounds
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
-from scrydon.tables.loading.proposing import drift_less, plan_for
-from scrydon.tables.loading.request import LoadRequest
-from scrydon.tables.loading.shaping import Shape, shape_of
+from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
+from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.reading.history import withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, sight_of
@@ -127,12 +127,14 @@ class ChangeView:
         return self._masking.apply(scanned.page(offset, limit) if self._waits else scanned.rows([]).collect())
 
     def drift(self) -> Drift | None:
-        return drift_less(self._shape.drift, self._withheld) if self._plans and self._shape.drift else None
+        return (
+            self._proposed_schema.drift.without(self._withheld) if self._plans and self._proposed_schema.drift else None
+        )
 
     def plan(self) -> Plan | None:
         if not self._plans:
             return None
-        return plan_for(self.reader, self._load, deciding.scene_of(self.change), self._shape, self._withheld)
+        return plan_for(self.reader, self._load, deciding.scene_of(self.change), self._proposed_schema, self._withheld)
 
     def problems(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> list[Problem]:
         """Tell why rows are bad, quoting only the values that the reader would get in `bad_rows`."""
@@ -190,8 +192,8 @@ class ChangeView:
         return self._load.checked.findings
 
     @cached_property
-    def _shape(self) -> Shape:
-        return shape_of(self.change.table, self._load.load, self._load.checked)
+    def _proposed_schema(self) -> ProposedSchema:
+        return propose_schema(self.change.table, self._load.load, self._load.checked)
 
     @cached_property
     def _protected(self) -> tuple[Column, ...]:

@@ -12,7 +12,7 @@ from django.core.exceptions import PermissionDenied
 from ingest import exports, store
 from ingest.schema import Column, Schema
 from scrydon.accounts.models import User
-from scrydon.tables import exported
+from scrydon.tables import targets
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
 from scrydon.tables.reading.masking import Masking, sight_of
@@ -124,7 +124,7 @@ class TableView:
         if format == "xlsx":
             exports.check_size(format, self._count(query.filters))
         chunks = exports.stream(self.batches(query, to=format), self.columns, format, raw=raw)
-        return exported.remembered(chunks, self.table, self.columns, format, raw=raw)
+        return targets.noting_export(chunks, self.table, self.columns, format, raw=raw)
 
     def profiles(self, names: Sequence[str] | None = None) -> "dict[str, Profile]":
         """By physical name. A masked column has none: even its counts would tell of its values."""

@@ -17,7 +17,7 @@ from scrydon.tables.views.frame import REFUSED, go_on
 
 TABLES_A_PAGE = 50
 ORDERS = {"-rows": F("rows").desc(), "-loaded": F("loaded_at").desc(nulls_last=True)}
-_LARGE = ("saved_options", "dismissals", "dropped_columns", "masks_used")
+_LARGE = ("dismissals", "dropped_columns", "masks_used")
 
 
 @require_GET

@@ -24,7 +24,7 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
             form.save(request.user)
             messages.success(request, "The table’s settings are saved.")
             return redirect("tables:settings" if lifecycle.may_manage(request.user, table) else "tables:data", table.pk)
-    remembered = [SETTINGS[name].label for name in table.options.given()]
+    remembered = [SETTINGS[name].label for name in table.remembered_settings]
     context = {"form": form, "remembered": remembered}
     return show(request, table, "tables/settings.html", refused=form.is_bound, tab="settings", **context)
 
@@ -33,7 +33,9 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
 def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table = managed_table(request, table_id)
     with reporting(request):
-        require_as_shown(request.POST, table.saved_options, "The reading settings have changed since you saw them.")
+        require_as_shown(
+            request.POST, table.current.recipes_id, "The reading settings have changed since you saw them."
+        )
         lifecycle.forget_options(actor=request.user, table=table)
         messages.success(request, "Every reading setting is automatic for the next file.")
     return redirect("tables:settings", table.pk)

@@ -17,7 +17,7 @@ from scrydon.uploads.page import causes, grid, plan, questions, raw, settings
 from scrydon.uploads.page.fields import Field, fields_of
 from scrydon.uploads.page.footer import Footer
 from scrydon.uploads.page.tokens import token_of
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 TABS = ("fields", "data", "problems", "raw")
 COLUMNS_A_PAGE = 40
@@ -25,7 +25,7 @@ COLUMNS_A_PAGE = 40
 
 @dataclass
 class Confirmation:
-    standing: Standing
+    state: DraftState
     query: QueryDict
     """What the person is looking at: tab, q, attention, page, open, role."""
 
@@ -35,17 +35,20 @@ class Confirmation:
 
     @property
     def draft(self) -> Draft:
-        return self.standing.draft
+        return self.state.draft
 
     @property
     def poll(self) -> str:
         """The id of the element that polls. It changes whenever more than the progress has."""
-        draft, check = self.draft, self.standing.check
+        draft, check = self.draft, self.state.check
         status = draft.change and draft.change.status
         return (
             "poll-"
             + digest(
-                draft.revision, draft.preview_basis, status, check and (check.pk, check.stage, check.progress > 0)
+                draft.revision,
+                draft.preview_hash,
+                status,
+                self.state.is_outdated or (check and (check.pk, check.stage, check.progress > 0)),
             )[:16]
         )
 
@@ -55,7 +58,7 @@ class Confirmation:
 
     @cached_property
     def fields(self) -> list[Field]:
-        return fields_of(self.standing, self.query)
+        return fields_of(self.state, self.query)
 
     @cached_property
     def needing_attention(self) -> list[Field]:
@@ -78,16 +81,16 @@ class Confirmation:
     def keys(self, tokens: str) -> list[str]:
         """The keys of the columns that a control names. `all` is every column that the search finds."""
         wanted = set(tokens.split())
-        if not self.standing.readable:
+        if not self.state.readable:
             return []
         if "all" in wanted:
             return [field.column.key for field in self.found]
-        keys = [*self.standing.findings.columns, *self.standing.orphans]
+        keys = [*self.state.findings.columns, *self.state.orphans]
         return [key for key in keys if token_of(key) in wanted]
 
     @property
     def orphans(self) -> dict[str, str]:
-        return {token_of(key): key for key in self.standing.orphans}
+        return {token_of(key): key for key in self.state.orphans}
 
     @property
     def similar_tables(self) -> list[Table]:
@@ -97,23 +100,23 @@ class Confirmation:
 
     @cached_property
     def settings(self) -> settings.Panel:
-        return settings.Panel(self.standing)
+        return settings.Panel(self.state)
 
     @cached_property
     def questions(self) -> list[questions.Group]:
-        return questions.grouped(self.standing.findings.questions)
+        return questions.grouped(self.state.findings.questions)
 
     @cached_property
     def plan(self) -> plan.Outlook:
-        return plan.Outlook(self.standing)
+        return plan.Outlook(self.state)
 
     @cached_property
     def grid(self) -> grid.Grid:
-        return grid.grid_of(self.standing, [field.column for field in self.shown], self.query.get("role", ""))
+        return grid.grid_of(self.state, [field.column for field in self.shown], self.query.get("role", ""))
 
     @cached_property
     def causes(self) -> list[causes.Listed]:
-        return causes.listed(self.standing, self.fields)
+        return causes.listed(self.state, self.fields)
 
     @cached_property
     def raw_lines(self) -> list[str]:
@@ -121,4 +124,4 @@ class Confirmation:
 
     @cached_property
     def footer(self) -> Footer:
-        return Footer(self.standing)
+        return Footer(self.state)

@@ -11,7 +11,7 @@ from ingest.findings import Cause
 from ingest.problems import SHOWN_VALUE_LENGTH
 from scrydon.uploads.page.fields import Field
 from scrydon.uploads.page.tokens import Button
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 CAUSES = 20
 ROWS = 8
@@ -38,16 +38,16 @@ class Listed:
         return [button for button in offered if bool(button.edit.nullable) == (code == "missing-value")]
 
 
-def listed(standing: Standing, fields: Sequence[Field]) -> list[Listed]:
+def listed(state: DraftState, fields: Sequence[Field]) -> list[Listed]:
     by_key = {field.column.key: field for field in fields}
-    causes = sorted(standing.findings.causes, key=lambda cause: -cause.count)[:CAUSES]
-    return [Listed(cause, by_key.get(cause.key), _first_rows(standing, cause)) for cause in causes]
+    causes = sorted(state.findings.causes, key=lambda cause: -cause.count)[:CAUSES]
+    return [Listed(cause, by_key.get(cause.key), _first_rows(state, cause)) for cause in causes]
 
 
-def _first_rows(standing: Standing, cause: Cause) -> list[dict[str, Any]]:
-    if not (standing.check and standing.through):
+def _first_rows(state: DraftState, cause: Cause) -> list[dict[str, Any]]:
+    if not (state.check and state.all_rows_checked):
         return [{"row": cause.first.row, "value": cause.first.value}]
-    problems = parts.read_problems(standing.check.folder, standing.findings)
+    problems = parts.read_problems(state.check.folder, state.findings)
     own = problems.filter(pl.col("code") == cause.first.code, pl.col("key").fill_null("") == cause.key)
     shown = own.head(ROWS).select("source", "row", pl.col("value").str.head(4 * SHOWN_VALUE_LENGTH))
     return shown.collect(engine="streaming").to_dicts()

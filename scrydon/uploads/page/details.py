@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ingest.options import SETTINGS
-from ingest.schema import Column, Edit
+from ingest.schema import NO_EDIT, Column, Edit
 from ingest.types import NUMBERS, TEMPORAL
 from scrydon.governance import Sight, higher
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.choices import COLUMN_DRIFT, mask_choices
 from scrydon.uploads.page.settings import WORDS
-from scrydon.uploads.standing import NO_EDIT, Standing
+from scrydon.uploads.state import DraftState
 
 
 def choices_in_words(edit: Edit) -> dict[str, str]:
@@ -44,7 +44,7 @@ class Select:
 
 @dataclass(frozen=True)
 class Details:
-    standing: Standing
+    state: DraftState
     column: Column
 
     @property
@@ -65,7 +65,7 @@ class Details:
 
     @property
     def masks(self) -> list[Select]:
-        level = higher(self.column.classification, self.standing.draft.level)
+        level = higher(self.column.classification, self.state.draft.level)
         return [
             Select(
                 f"mask_{role}",
@@ -77,7 +77,7 @@ class Details:
         ]
 
     def _selects(self) -> Iterator[Select]:
-        draft, name = self.standing.draft, self.column.type.name
+        draft, name = self.state.draft, self.column.type.name
         edit = draft.load.edits.get(self.column.key, NO_EDIT)
         if table := draft.table:
             known = Sight.of(draft.uploader, table.team).columns(table.schema.included, table.level)

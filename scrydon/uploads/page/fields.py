@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from urllib.parse import urlencode
 
@@ -12,13 +12,13 @@ from django.utils.html import format_html_join
 from ingest.findings import ColumnFindings, Remark
 from ingest.problems import Problem, counted
 from ingest.profiles import Profile
-from ingest.schema import LEVELS, Column, Edit
+from ingest.schema import LEVELS, NO_EDIT, Column, Edit
 from ingest.sensitivity import Suggestion
 from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
 from scrydon.governance.levels import INTERNAL, is_lower
 from scrydon.uploads.page.details import Details, choices_in_words
 from scrydon.uploads.page.tokens import Button, token_of
-from scrydon.uploads.standing import NO_EDIT, Standing
+from scrydon.uploads.state import DraftState
 
 KEYS_OFFERED = 2
 NO_KEYS = ("FLOAT", "DOUBLE", "BOOLEAN", "BINARY", *NESTED)
@@ -28,7 +28,7 @@ FORMAT_HINTS = {"dmy": "day first", "mdy": "month first"}
 
 @dataclass
 class Field:
-    standing: Standing
+    state: DraftState
     column: Column
     problems: list[Problem]
     asked: bool
@@ -45,7 +45,7 @@ class Field:
 
     @property
     def edit(self) -> Edit:
-        return self.standing.draft.load.edits.get(self.column.key, NO_EDIT)
+        return self.state.draft.load.edits.get(self.column.key, NO_EDIT)
 
     @cached_property
     def entries(self) -> dict[str, object]:
@@ -54,7 +54,7 @@ class Field:
         entries: dict[str, object] = vars(column.type) | vars(column.spelling) | vars(column)
         entries["type"] = column.type.name
         entries["date_format"] = self.edit.date_format or column.spelling.date_format
-        for mistake in self.standing.mistakes:
+        for mistake in self.state.mistakes:
             if mistake.problem.column == column.key:
                 entries |= mistake.entries
         return entries
@@ -76,7 +76,7 @@ class Field:
 
     @property
     def name_is_fixed(self) -> bool:
-        return self.standing.draft.table is not None and not self.is_new
+        return self.state.draft.table is not None and not self.is_new
 
     @property
     def format_hint(self) -> str:
@@ -101,15 +101,15 @@ class Field:
 
     @property
     def details(self) -> Details:
-        return Details(self.standing, self.column)
+        return Details(self.state, self.column)
 
     @property
     def unchecked(self) -> bool:
-        return self.column.key in self.standing.unchecked
+        return self.column.key in self.state.unchecked
 
     @cached_property
     def found(self) -> ColumnFindings:
-        return self.standing.findings.columns.get(self.column.key, ColumnFindings())
+        return self.state.findings.columns.get(self.column.key, ColumnFindings())
 
     @cached_property
     def remarks(self) -> list[tuple[Remark, list[Button]]]:
@@ -121,24 +121,23 @@ class Field:
     @property
     def fit(self) -> str:
         """Rounded down, so that only a perfect fit is 100%."""
-        rows = self.standing.findings.rows + self.standing.findings.bad_rows
+        rows = self.state.findings.rows + self.state.findings.bad_rows
         return f"{math.floor(1000 * (1 - self.found.misfits / max(rows, 1))) / 10:g}%"
 
     @cached_property
     def profile(self) -> Profile | None:
-        check = self.standing.check
+        check = self.state.check
         return check.profiles.get(self.column.key) if check and self.column.include else None
 
     @property
     def _is_as_found(self) -> bool:
-        return self.standing.seen.checked.findings.complete and not self.unchecked
+        return self.state.latest.findings.complete and not self.unchecked
 
     @property
     def _as_sampled(self) -> Column | None:
         """The column as the sample alone gives it, under the person's edits. None if the sample lacks it."""
-        key = self.column.key
-        sampled = self.standing.seen.sampled.get(key) or self.standing.previewed.get(key)
-        return self.edit.apply(sampled) if sampled else None
+        previewed, sampled_type = self.state.previewed.get(self.column.key), self.found.sampled_type
+        return self.edit.apply(replace(previewed, type=sampled_type or previewed.type)) if previewed else None
 
     @property
     def is_retyped(self) -> bool:
@@ -165,7 +164,7 @@ class Field:
 
     @property
     def suggestion(self) -> Suggestion | None:
-        return self.standing.proposal.suggestions.get(self.column.key)
+        return self.state.proposal.suggestions.get(self.column.key)
 
     @property
     def dismissed(self) -> bool:
@@ -174,14 +173,14 @@ class Field:
     @property
     def level_without_suggestion(self) -> str:
         """The level that dismissing the suggestion gives: the one that the column has in the table, if it is there."""
-        table = self.standing.draft.table
+        table = self.state.draft.table
         saved = table.classified.columns.get(self.column.name) if table else None
         return saved.classification if saved else INTERNAL
 
     @property
     def expansion(self) -> str:
         """The value of the `expand` setting that splits this column too."""
-        options = self.standing.findings.options
+        options = self.state.findings.options
         holds_objects = self.column.type.name in ("JSON", "OBJECT") and any(v[:1] == "{" for v in self.found.values)
         can_expand = options.format in ("json", "xml") and holds_objects and self.column.key not in options.expand
         return "\n".join([*options.expand, self.column.key]) if can_expand else ""
@@ -204,15 +203,15 @@ def _options(choices: tuple[str, ...], chosen: str) -> str:
     return format_html_join("", "<option{}>{}</option>", ((" selected" * (each == chosen), each) for each in choices))
 
 
-def fields_of(standing: Standing, query: QueryDict) -> list[Field]:
+def fields_of(state: DraftState, query: QueryDict) -> list[Field]:
     problems = defaultdict(list)
-    for problem in standing.obstacles:
+    for problem in state.obstacles:
         if problem.code not in SHOWN_ELSEWHERE:
             problems[problem.column].append(problem)
-    asked = {question.key for question in standing.findings.questions}
-    drift, schema = standing.proposal.drift, standing.proposal.schema
+    asked = {question.key for question in state.findings.questions}
+    drift, schema = state.proposal.drift, state.proposal.schema
     new = {pair.key for pair in drift.new} if drift else set()
-    fields = [Field(standing, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
+    fields = [Field(state, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
     if not schema.primary_key and not drift:
         unique = [f for f in fields if f.profile and f.profile.unique and f.column.type.name not in NO_KEYS]
         for field in unique[:KEYS_OFFERED]:

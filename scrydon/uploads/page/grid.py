@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from django.utils.safestring import SafeString
 
 from ingest.problems import Problem, Refusal
+from ingest.recipe.sources import InputFiles
 from ingest.schema import Column
 from ingest.types import NUMBERS
 from scrydon.governance import DENY, Sight, apply_masks
 from scrydon.tables.views.grid import cells_of
-from scrydon.uploads import first_rows, previews
-from scrydon.uploads.first_rows import FirstRows
-from scrydon.uploads.standing import Standing
+from scrydon.uploads import previews
+from scrydon.uploads.previews import FirstRows
+from scrydon.uploads.state import DraftState
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,12 @@ class Grid:
     numbers = NUMBERS
 
 
-def grid_of(standing: Standing, wanted: Sequence[Column], role: str) -> Grid:
+def grid_of(state: DraftState, wanted: Sequence[Column], role: str) -> Grid:
     """With a role, as that role will see them. The file is the uploader's own, so this shows them nothing new."""
-    draft = standing.draft
+    draft = state.draft
     try:
         sight = Sight.as_role(role) if role else Sight(())
-        first = _first_rows(standing)
+        first = _first_rows(state)
     except Refusal as refusal:
         return Grid(problems=refusal.problems)
     if first is None:
@@ -52,7 +53,10 @@ def grid_of(standing: Standing, wanted: Sequence[Column], role: str) -> Grid:
     return Grid(shown, rows, withheld=len(columns) - len(shown))
 
 
-def _first_rows(standing: Standing) -> FirstRows | None:
-    if previews.needs_worker(standing.draft):
-        return first_rows.kept(standing.check) if standing.check else None
-    return FirstRows.of(previews.sample(standing.draft, standing.proposal.schema.included if standing.through else ()))
+def _first_rows(state: DraftState) -> FirstRows | None:
+    draft = state.draft
+    if previews.needs_worker(draft):
+        return FirstRows.kept(state.check) if state.check else None
+    files = InputFiles(draft.sources)
+    recipe = previews.recipe_of(draft, files, state.latest)
+    return FirstRows.read(draft, files, recipe, state.proposal.schema.included if state.all_rows_checked else ())

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from ingest.drift import Drift, Pair
-from ingest.drift.differences import Drifting
+from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
 from ingest.schema import Edit
 from scrydon.uploads.page.tokens import Button, token_of
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 MODES = {
     "append": "Adds the file's rows to those in the table.",
@@ -17,36 +16,36 @@ MODES = {
 
 @dataclass(frozen=True)
 class Outlook:
-    standing: Standing
+    state: DraftState
 
     modes = tuple(MODES)
 
     @property
     def about_mode(self) -> str:
-        return MODES[self.standing.draft.load.mode]
+        return MODES[self.state.draft.load.mode]
 
     @property
     def drift(self) -> Drift:
-        assert self.standing.proposal.drift is not None
-        return self.standing.proposal.drift
+        assert self.state.proposal.drift is not None
+        return self.state.proposal.drift
 
     @property
     def taken_keys(self) -> int:
-        return sum(cause.count for cause in self.standing.findings.causes if cause.first.code == "key-exists")
+        return sum(cause.count for cause in self.state.findings.causes if cause.first.code == "key-exists")
 
     @property
-    def drifting(self) -> list[Drifting]:
+    def drifting(self) -> list[ColumnDrift]:
         """A key that the table has already makes a bad row, but is no drift."""
-        causes, names = self.standing.findings.causes, {pair.key: pair.name for pair in self.drift.matched}
+        causes, names = self.state.findings.causes, {pair.key: pair.name for pair in self.drift.matched}
         taken = {names.get(cause.key): cause.count for cause in causes if cause.first.code == "key-exists"}
         rest = (replace(each, misfits=each.misfits - taken.get(each.name, 0)) for each in self.drift.drifting)
         return [each for each in rest if each.misfits or each.becomes_nullable or each.old_type != each.new_type]
 
     @property
-    def renames(self) -> list[tuple[Pair, str, Button]]:
+    def renames(self) -> list[tuple[ColumnPair, str, Button]]:
         return [(pair, token_of(pair.key), Button("Yes, it is", Edit(name=pair.name))) for pair in self.drift.renames]
 
     @property
-    def mapped(self) -> list[tuple[Pair, str]]:
-        edits = self.standing.draft.load.edits
+    def mapped(self) -> list[tuple[ColumnPair, str]]:
+        edits = self.state.draft.load.edits
         return [(pair, token_of(pair.key)) for pair in self.drift.matched if pair.key in edits and edits[pair.key].name]

@@ -8,7 +8,7 @@ from typing import Any
 from ingest.blocks import Choice, Notice
 from ingest.options import GRIDS, INFERRED, SETTINGS, Options, Setting, to_typed
 from ingest.problems import counted
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 WORDS: dict[Any, str] = {
     True: "On",
@@ -113,29 +113,29 @@ class Control:
 
 @dataclass
 class Panel:
-    standing: Standing
+    state: DraftState
 
     @cached_property
     def in_force(self) -> Options:
-        draft = self.standing.draft
-        known = self.standing.seen.checked.findings.options.given() if draft.preview else {}
+        draft = self.state.draft
+        known = self.state.latest.findings.options.given() if draft.preview else {}
         return draft.load.options.with_defaults(**known)
 
     @cached_property
     def controls(self) -> list[Control]:
         """Those of the file's format, and any other that is set."""
-        draft = self.standing.draft
-        found = self.standing.seen.checked.findings.choices if draft.preview else {}
+        draft = self.state.draft
+        found = self.state.latest.findings.choices if draft.preview else {}
         typed = {
             name: text for each in draft.mistakes if not each.problem.column for name, text in each.entries.items()
         }
-        errors = {problem.setting: problem.message for problem in self.standing.obstacles if problem.column is None}
+        errors = {problem.setting: problem.message for problem in self.state.obstacles if problem.column is None}
         controls = (
             Control(
                 name=name,
                 setting=setting,
                 given=getattr(draft.load.options, name),
-                in_force=getattr(self.in_force, name) if self.standing.readable else None,
+                in_force=getattr(self.in_force, name) if self.state.readable else None,
                 found=found.get(name, ()),
                 typed=typed.get(name),
                 error=errors.get(name, ""),
@@ -160,20 +160,20 @@ class Panel:
 
     @property
     def summary(self) -> list[str]:
-        return list(filter(None, _summed_up(self.in_force))) if self.standing.readable else []
+        return list(filter(None, _summed_up(self.in_force))) if self.state.readable else []
 
     @property
     def other_sheets(self) -> list[tuple[str, str]]:
         """The largest, each with its description."""
-        others = [each for each in self.standing.findings.choices.get("sheet", ()) if each.value != self.in_force.sheet]
+        others = [each for each in self.state.findings.choices.get("sheet", ()) if each.value != self.in_force.sheet]
         others.sort(key=lambda each: -(each.count or 0))
         return [(each.value, _described(each)) for each in others[:SHEETS_OFFERED]]
 
     @property
     def notices(self) -> list[tuple[Notice, str]]:
         """Each with the value of `keep` that takes its rows back in."""
-        kept = self.standing.draft.load.options.keep
-        notices = self.standing.findings.notices if self.standing.readable else ()
+        kept = self.state.draft.load.options.keep
+        notices = self.state.findings.notices if self.state.readable else ()
         return [(notice, "\n".join([*kept, notice.keep])) for notice in notices]
 
 

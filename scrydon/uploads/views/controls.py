@@ -19,12 +19,12 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
-from scrydon.uploads import editing, ending, forms
+from scrydon.uploads import confirming, editing, forms
+from scrydon.uploads.confirming import Shown
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import Confirmation
 from scrydon.uploads.records import Mistake
-from scrydon.uploads.shown import Shown
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 from scrydon.uploads.views.draft import go_to, own_draft, show
 
 Action = Callable[[TeamRequest, Draft], HttpResponse | None]
@@ -68,8 +68,8 @@ def settings(request: TeamRequest, draft: Draft) -> None:
 
 @control
 def columns(request: TeamRequest, draft: Draft) -> None:
-    posted, standing = request.POST.dict(), Standing.of(draft)
-    keys = Confirmation(standing, request.GET).keys(" ".join(request.POST.getlist("keys")))
+    posted, state = request.POST.dict(), DraftState.of(draft)
+    keys = Confirmation(state, request.GET).keys(" ".join(request.POST.getlist("keys")))
     if not keys:
         raise Refusal(
             Problem("unknown-column", "The file, as it is now read, has no such column, so the edit was not made.")
@@ -81,7 +81,7 @@ def columns(request: TeamRequest, draft: Draft) -> None:
             raise
         _keep_on_page(request, draft, forms.COLUMN, replace(refusal.problems[0], column=keys[0]))
         return
-    edits = {key: _keeping_other_masks(standing, key, edit, posted) for key in keys}
+    edits = {key: _keeping_other_masks(state, key, edit, posted) for key in keys}
     editing.edit_columns(actor=request.user, draft=draft, edits=edits, reset=reset)
     if "edit_setting_aside" in posted:
         editing.choose(actor=request.user, draft=draft, choices={"bad_rows": "skip"})
@@ -92,7 +92,7 @@ def choices(request: TeamRequest, draft: Draft) -> None:
     if "check_again" in request.POST:
         editing.check_again(actor=request.user, draft=draft)
     elif (name := request.POST.get("table")) is not None:
-        editing.aim(actor=request.user, draft=draft, table=names.get(draft.team, name) if name else None)
+        editing.set_target_table(actor=request.user, draft=draft, table=names.get(draft.team, name) if name else None)
     else:
         editing.choose(actor=request.user, draft=draft, choices=forms.load_choices(request.POST.dict()))
 
@@ -101,7 +101,7 @@ def choices(request: TeamRequest, draft: Draft) -> None:
 def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
     """Answers 202 if only the running check is in the way. The page then sends the same request when that has ended."""
     try:
-        return go_to(request, ending.confirm(actor=request.user, draft=draft, shown=_shown(request.POST.dict())))
+        return go_to(request, confirming.confirm(actor=request.user, draft=draft, shown=_shown(request.POST.dict())))
     except Refusal as refusal:
         if not draft.preview or any(problem.code != "not-checked-yet" for problem in refusal.problems):
             raise
@@ -129,15 +129,15 @@ def _edit(posted: Mapping[str, str]) -> tuple[Edit, Sequence[str]]:
 
 def _selects_other_rows(draft: Draft, options: Mapping[str, Any]) -> bool:
     """Tell whether these settings read other rows from the file, as another row tag does."""
-    in_force = draft.preview.checked.findings.options if draft.preview else draft.load.options
+    in_force = draft.preview.findings.options if draft.preview else draft.load.options
     return any(options[name] != getattr(in_force, name) for name in ("format", *SELECTIONS) if name in options)
 
 
-def _keeping_other_masks(standing: Standing, key: str, edit: Edit, posted: Mapping[str, str]) -> Edit:
+def _keeping_other_masks(state: DraftState, key: str, edit: Edit, posted: Mapping[str, str]) -> Edit:
     """An edit holds the masks of all roles, while a control posts only its own role's."""
     if edit.masks is None:
         return edit
-    now = next((column.masks for column in standing.proposal.schema.columns if column.key == key), {})
+    now = next((column.masks for column in state.proposal.schema.columns if column.key == key), {})
     untouched = {role: now[role] for role in MASKED_ROLES if role in now and f"mask_{role}" not in posted}
     return replace(edit, masks=untouched | edit.masks)
 

@@ -8,34 +8,34 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET
 
 from ingest import contracts
+from ingest.exports.bad_rows import stream_bad_rows
 from ingest.names import physical_name
 from ingest.problems import Refusal
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.tables.bad_rows import stream_bad_rows
 from scrydon.tables.views.downloads import attachment
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 from scrydon.uploads.views.draft import own_draft
 
 
 @require_GET
 def bad_rows(request: TeamRequest, draft_id: UUID) -> HttpResponseBase:
-    standing = Standing.of(own_draft(request, draft_id))
-    if not (standing.check and standing.through):
+    state = DraftState.of(own_draft(request, draft_id))
+    if not (state.check and state.all_rows_checked):
         raise Http404
-    name = physical_name(standing.draft.files[0].name.rsplit(".", 1)[0])
-    rows = stream_bad_rows(standing.check.folder, standing.findings)
+    name = physical_name(state.draft.files[0].name.rsplit(".", 1)[0])
+    rows = stream_bad_rows(state.check.folder, state.findings)
     return attachment(rows, f"{name}-bad-rows.csv", "text/csv; charset=utf-8")
 
 
 @require_GET
 def schema(request: TeamRequest, draft_id: UUID) -> HttpResponseBase:
     draft, target = own_draft(request, draft_id), request.GET.get("as", "yaml")
-    standing = Standing.of(draft)
-    if not standing.readable:
+    state = DraftState.of(draft)
+    if not state.readable:
         raise Http404
     name = draft.table.name if draft.table else physical_name(draft.load.name)
     try:
-        text = contracts.render(standing.proposal.schema, name, target, classification=draft.level)
+        text = contracts.render(state.proposal.schema, name, target, classification=draft.level)
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(draft)

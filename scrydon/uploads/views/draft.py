@@ -12,15 +12,16 @@ from django_htmx.http import HttpResponseClientRedirect, replace_url
 from ingest.problems import Problem
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.tables.models import Change, Status
-from scrydon.uploads import ending
+from scrydon.uploads import confirming
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import Confirmation
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 
 def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
     drafts = Draft.objects.of(request.user).select_related("team", "uploader")
-    return ending.recover(get_object_or_404(drafts, pk=draft_id))
+    draft = get_object_or_404(drafts, pk=draft_id)
+    return confirming.recover(draft) if request.method == "POST" else confirming.with_lost_change(draft)
 
 
 def go_to(request: TeamRequest, change: Change) -> HttpResponse:
@@ -32,8 +33,8 @@ def show(request: TeamRequest, draft: Draft, refused: Sequence[Problem] | None =
     """The page or, to a request from within it, its parts."""
     if draft.change and draft.landed:
         return go_to(request, draft.change)
-    standing = Standing.of(draft)
-    context = {"page": Confirmation(standing, request.GET), "draft": draft, "standing": standing, "refused": refused}
+    state = DraftState.of(draft)
+    context = {"page": Confirmation(state, request.GET), "draft": draft, "state": state, "refused": refused}
     if request.htmx.target != "draft":
         return render(request, "uploads/draft.html", context)
     response = render(request, "uploads/draft/parts.html", context)
@@ -49,5 +50,5 @@ def confirmation(request: TeamRequest, draft_id: UUID) -> HttpResponse:
 
 @require_POST
 def discard(request: TeamRequest, draft_id: UUID) -> HttpResponse:
-    ending.discard(actor=request.user, draft=own_draft(request, draft_id))
+    confirming.discard(actor=request.user, draft=own_draft(request, draft_id))
     return redirect("uploads:home")

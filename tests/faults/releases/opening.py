@@ -16,7 +16,7 @@ def main(folder):
     from scrydon.jobs import queue
     from scrydon.tables import deciding
     from scrydon.tables.models import Change, Table
-    from scrydon.uploads import ending
+    from scrydon.uploads import confirming, tasks
     from scrydon.uploads.models import Draft
     from tests.faults.crawling import crawl
     from tests.faults.killing.trials import scrydon, succeed
@@ -36,9 +36,10 @@ def main(folder):
 
     for waiting in Change.objects.waiting():
         deciding.approve(actor=owner, change=waiting, fingerprint=waiting.fingerprint)
+    tasks.check_outdated_drafts()
     queue.run_waiting()
     for draft in Draft.objects.unfinished():
-        ending.confirm(actor=draft.uploader, draft=draft)
+        confirming.confirm(actor=draft.uploader, draft=draft)
     assert json.loads(scrydon("export", "orders").stdout)["id"] == 8
     assert json.loads(scrydon("export", "drafted").stdout) == {"code": "007", "name": "first"}
     if "customers 1 for the owner" in expected:

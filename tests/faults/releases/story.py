@@ -15,7 +15,7 @@ from scrydon.reviews import comments, periodic
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.models import Table
 from scrydon.tables.reading import ChangeView, TableView
-from scrydon.uploads import editing, ending, staging
+from scrydon.uploads import confirming, editing, staging
 from tests.faults.killing.trials import succeed
 
 PASSWORD = "correct horse battery"
@@ -91,7 +91,7 @@ def play(folder):
     draft = staging.start_with(actor=analyst, team=team, name="customers-3.csv", content=march, table=customers)
     editing.edit_columns(actor=analyst, draft=draft, edits={"Nr": Edit(name="id"), "total": Edit(description="Net")})
     queue.run_waiting()
-    comments.add(actor=owner, change=ending.confirm(actor=analyst, draft=draft), column="email", text="Needed?")
+    comments.add(actor=owner, change=confirming.confirm(actor=analyst, draft=draft), column="email", text="Needed?")
     more = b'{"parcels": [{"id": 2, "to": {"city": "Bergen", "zip": "5003"}}]}'
     parcels = Table.objects.get(name="parcels")
     staging.start_with(actor=analyst, team=team, name="parcels-2.json", content=more, table=parcels)

@@ -9,9 +9,9 @@ import pytest
 from ingest.formats import open_files
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.scan import scan
 from ingest.source import Source
 from tests.ingest.formats.text_tables import read, saved, table_of
+from tests.ingest.scanning import Given, scan, with_steps
 
 CSV = b"id,item\n1,Pen\n2,Ink\n"
 NOISE = hashlib.shake_128(b"noise").digest(4000)
@@ -96,9 +96,9 @@ def test_a_gzip_that_is_still_arriving_has_a_sample(tmp_path):
 
 def test_several_files_are_read_as_one_each_in_its_own_dialect(tmp_path):
     sources = [saved(tmp_path, CSV, "a.csv"), saved(tmp_path, "Title\nITEM;id\nLamp;3\n", "b.csv")]
-    reader = open_files(sources, Options(file_name_column="From"))
+    reader = with_steps(sources, Options(file_name_column="From"))
     read_blocks = [block.read() for block in reader.blocks()]
-    assert [cells.file for cells in read_blocks] == ["a.csv", "b.csv"]
+    assert [cells.origin.file for cells in read_blocks] == ["a.csv", "b.csv"]
     assert {field.key: cells.item() for field, cells in read_blocks[1].columns.items()} == {
         "id": "3",
         "item": "Lamp",
@@ -110,7 +110,7 @@ def test_several_files_are_read_as_one_each_in_its_own_dialect(tmp_path):
 def test_one_file_can_have_its_name_in_a_column(tmp_path):
     assert read(tmp_path, CSV, file_name_column="From").rows[0] == ["1", "Pen", "data.csv"]
     with pytest.raises(Refusal, match="must differ"):
-        table_of(open_files([saved(tmp_path, CSV)], Options(file_name_column="Item")))
+        table_of(with_steps([saved(tmp_path, CSV)], Options(file_name_column="Item")))
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_no_file_or_column_is_lost_when_a_late_block_changes_a_type(tmp_path):
 
 
 def headers_and_height(sources, **options):
-    findings = scan(open_files(sources, Options(**options)))
+    findings = scan(Given(sources, Options(**options)))
     return [column.header for column in findings.schema.columns], findings.rows
 
 

@@ -35,7 +35,7 @@ def columns_of(reader):
     try:
         blocks = [pickle.loads(pickle.dumps(block.read))() for block in reader.blocks()]
     except Restart as restart:
-        return columns_of(pickle.loads(pickle.dumps(restart)).reader)
+        return columns_of(restart.reader)
     columns = {field: pl.concat([block.columns[field] for block in blocks]) for field in reader.sample.columns}
     assert all(values.dtype == dtype(field.type) for field, values in columns.items())
     return {field: values.to_list() for field, values in columns.items()}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from ingest.blocks import Restart
-from ingest.formats import open_files
 from ingest.options import Options
 from ingest.source import Source
+from tests.ingest.scanning import with_steps
 
 
 @dataclass
@@ -29,7 +29,7 @@ def saved(folder, data, name="data.csv", partial=False):
 
 
 def read(folder, data, name="data.csv", **options):
-    return table_of(open_files([saved(folder, data, name)], Options(**options)))
+    return table_of(with_steps([saved(folder, data, name)], Options(**options)))
 
 
 def table_of(reader):

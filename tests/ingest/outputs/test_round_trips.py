@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest import documents, exports, parts, sensitivity
-from ingest.drift import Target
-from ingest.formats import open_files
 from ingest.options import Options
-from ingest.scan import scan
+from ingest.recipe import TargetTable
 from ingest.schema import Schema
 from ingest.source import Source
+from tests.ingest.scanning import Given, scan
 
 AUTOMATIC = Options()
 
@@ -23,7 +22,7 @@ def opened(tmp_path_factory):
     def open_content(content, name="rows.csv", options=AUTOMATIC):
         path = tmp_path_factory.mktemp("file") / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return open_files([Source(path, name)], options)
+        return Given([Source(path, name)], options)
 
     return open_content
 
@@ -31,9 +30,10 @@ def opened(tmp_path_factory):
 @pytest.fixture(scope="module")
 def uploaded_again(opened, tmp_path_factory):
     def upload(rows, columns, format, options=AUTOMATIC):
-        reader = opened(b"".join(exports.stream([rows], columns, format)), f"rows.{format}", options)
+        given = opened(b"".join(exports.stream([rows], columns, format)), f"rows.{format}", options)
         folder = tmp_path_factory.mktemp("scan")
-        findings = Target(Schema(tuple(columns))).scan(exports.unguarded(reader), folder)
+        table = TargetTable(schema=Schema(tuple(columns)), has_exported_csv=lambda: True)
+        findings = scan(given, folder=folder, table=table)
         assert (findings.questions, findings.causes) == ((), ())
         return parts.read_rows(folder, findings).collect()
 
@@ -64,7 +64,7 @@ def test_a_table_from_a_file_with_its_own_spelling_takes_its_export(opened, uplo
 def test_a_table_of_decimal_commas_asks_before_it_reads_its_exports_points(opened, uploaded_again, tmp_path):
     findings = scan(opened("id;weight\n1;1,234\n2;2,5\n"), {}, tmp_path)
     rows, columns = parts.read_rows(tmp_path, findings).collect().head(1), findings.schema.included
-    asked = Target(findings.schema).scan(opened(b"".join(exports.stream([rows], columns, "csv"))))
+    asked = scan(opened(b"".join(exports.stream([rows], columns, "csv"))), table=TargetTable(schema=findings.schema))
     assert [question.kind for question in asked.questions] == ["decimal_mark"]
     assert uploaded_again(rows, columns, "csv", Options(decimal_mark=".")).equals(rows)
 

@@ -10,11 +10,15 @@ import pytest
 from deltalake import DeltaTable
 from polars.testing import assert_frame_equal
 
-from ingest import drift, formats, plan, store
+from ingest import plan, store
 from ingest.options import Options
+from ingest.pipeline import run
 from ingest.problems import Refusal
-from ingest.scan import scan
-from ingest.schema import Schema
+from ingest.recipe import Choices, TargetTable
+from ingest.recipe.drift import compare
+from ingest.recipe.resolve import NamedColumns, resolve
+from ingest.recipe.sources import InputFiles, remember
+from ingest.schema import DriftPolicy, Schema
 from ingest.source import Source
 
 
@@ -38,9 +42,10 @@ class Living:
 
     def __init__(self, root, text, suffix="csv", **edits):
         self.root, self.folder = root, root / f"table {uuid.uuid4().hex}"
-        reader, folder = self.open(text, suffix)
-        self.first = store.Scanned(folder, scan(reader, edits, folder))
-        self.schema = self.first.findings.schema
+        files, options, folder = self.open(text, suffix)
+        result = run(files, resolve(files, None, Choices(options=options, edits=edits)), None, folder)
+        self.first, self.schema = store.Scanned(folder, result.findings), result.findings.schema
+        self.recipes = remember((), result.recipe, result.findings, self.schema)
         self.snapshot = store.create(self.folder, self.schema, self.first, stamp())
 
     @property
@@ -53,13 +58,19 @@ class Living:
         path = folder.with_suffix(f".{suffix}")
         path.write_bytes(text.encode())
         header = {"header": True} if suffix == "csv" else {}
-        return formats.open_files([Source(path, path.name)], Options(**header, **options)), folder
+        return InputFiles([Source(path, path.name)]), Options(**header, **options), folder
 
-    def check(self, text, mode="append", suffix="csv", options=None, **settings):
-        target = drift.Target(self.schema, never_filled=self.snapshot.never_filled, **settings)
-        reader, folder = self.open(text, suffix, **(options or {}))
-        findings = target.scan(reader, folder, taken_keys=self.table.keys() if mode == "append" else None)
-        return stored(target.compare(findings)), store.Scanned(folder, findings)
+    def check(self, text, mode="append", suffix="csv", options=None, mapping=None, choices=None, **policies):
+        policy = policies.get("team", DriftPolicy()) | policies.get("table", DriftPolicy())
+        never_filled = self.snapshot.never_filled
+        target = TargetTable(schema=self.schema, recipes=self.recipes, policy=policy, never_filled=never_filled)
+        files, options, folder = self.open(text, suffix, **(options or {}))
+        chosen = Choices(options=options, edits=choices or {})
+        recipe = resolve(files, target, chosen, named=NamedColumns(mapping=mapping or {}))
+        result = run(files, recipe, target, folder, stored_keys=self.table.keys() if mode == "append" else None)
+        self.last_recipe = stored(result.recipe)
+        drift = compare(target, result.recipe, result.findings, result.recipe.edits)
+        return stored(drift), store.Scanned(folder, result.findings)
 
     def plan(self, text, mode, hidden=()):
         differences, rows = self.check(text, mode)
@@ -69,6 +80,7 @@ class Living:
         differences, rows = self.check(text, mode, **settings)
         self.snapshot = getattr(store, mode)(self.table, differences.schema, rows, stamp())
         self.schema = differences.schema
+        self.recipes = remember(self.recipes, self.last_recipe, rows.findings, self.schema)
         return differences
 
     def alter(self, schema):

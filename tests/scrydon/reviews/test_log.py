@@ -129,7 +129,7 @@ def test_reset_links_are_in_the_log_under_whoever_made_them(owner, viewer, outsi
 
 def test_an_automatic_void_is_not_the_operators(change, owner, analyst, read):
     members.remove(membership=analyst.memberships.get(), actor=owner)
-    deciding.void_if_outdated(change)
+    deciding.void_outdated()
     assert [line.action for line in read(owner, person="(Scrydon)")] == ["change.void"]
     assert not read(owner, person="(operator)")
 

@@ -3,10 +3,11 @@ import itertools
 import pytest
 
 from ingest.options import Options
-from ingest.problems import Refusal
+from ingest.problems import Refusal, refuse
+from ingest.recipe.resolve import NamedColumns
 from ingest.schema import Edit
 from ingest.source import Source
-from scrydon.tables.loading import Load, Named, load_files
+from scrydon.tables.loading import Load, load_files
 from scrydon.tables.reading import TableView
 
 PEOPLE = (
@@ -37,10 +38,11 @@ def load(team, sources):
             team=team,
             sources=sources(content, file),
             load=chosen,
-            named=Named(primary_key=by),
+            named=NamedColumns(primary_key=by),
             key=key,
             dry_run=dry_run,
         )
+        refuse(loaded.problems)
         return loaded.change or loaded.proposal
 
     return run

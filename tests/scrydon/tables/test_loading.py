@@ -9,14 +9,17 @@ from deltalake import DeltaTable
 from django.core.exceptions import PermissionDenied
 
 from ingest import documents
+from ingest.blocks import fields_for
+from ingest.exports.bad_rows import stream_bad_rows
+from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
 from ingest.types import INT
-from scrydon.tables import lifecycle, loading, undoing
-from scrydon.tables.bad_rows import stream_bad_rows
+from scrydon.tables import lifecycle, loading, names, undoing
 from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.tables.schemas import declare_table
+from scrydon.uploads import matching_tables
 
 EMAILS = "id,contact\n" + "".join(f"{n},person{n}@example.com\n" for n in range(20))
 
@@ -120,7 +123,7 @@ def test_what_a_person_set_applies_again_and_the_rest_is_detected_afresh(load, r
     table = load("junk;junk\na;day\n1;03/04/2024\n", read={"skip_rows": 1, "date_order": "dmy"}).table
     load("junk,junk\na,day\n2,05/06/2024\n")
     assert [str(day) for _, day in rows(table)] == ["2024-04-03", "2024-06-05"]
-    assert table.options.given() == {"skip_rows": 1}
+    assert [recipe.read.given() for recipe in table.recipes] == [{"skip_rows": 1}] * 2
 
 
 @pytest.mark.parametrize("read", [{"skip_rows": 1, "delimiter": ";", "encoding": "cp1252"}, {"header": False}])
@@ -172,7 +175,9 @@ def test_a_declared_table_is_pending_and_enforces_its_types(load, refused, team)
 
 def test_labels_need_no_new_check_but_other_edits_do(team, sources, tmp_path, refused):
     load = Load(name="people", edits={"a": Edit(description="first")})
-    checked = loading.check(actor=None, sources=sources("a\n1\n"), table=None, load=load, folder=tmp_path / "scan")
+    checked = loading.check(
+        actor=None, files=InputFiles(sources("a\n1\n")), table=None, load=load, folder=tmp_path / "scan"
+    )
     steps = {"actor": None, "team": team, "table": None, "checked": checked, "folder": tmp_path / "scan"}
     assert refused(loading.submit_load, load=load.edited({"a": Edit(name="b")}), **steps) == ["stale-check"]
     relabelled = Load(name="people", edits={"a": Edit(display_name="Amount")})
@@ -187,7 +192,7 @@ def test_a_load_checked_before_another_landed_follows_it_or_is_told_to_plan_agai
 
     def checked(text, name):
         steps = {"actor": None, "table": table, "load": Load(), "folder": tmp_path / name}
-        return steps | {"team": team, "checked": loading.check(sources=sources(text), **steps)}
+        return steps | {"team": team, "checked": loading.check(files=InputFiles(sources(text)), **steps)}
 
     apart, clashing, late = checked("id,n\n2,1\n", "a"), checked("id,n\n3,1\n", "b"), checked("id,n\n4,1\n", "c")
     load("id,n\n3,9\n")
@@ -200,8 +205,8 @@ def test_a_load_checked_before_another_landed_follows_it_or_is_told_to_plan_agai
 def test_a_file_is_offered_the_tables_that_it_fits(load, team, analyst):
     orders = load("Order ID,Total,Day\n1,2,x\n", name="orders").table
     load("Order ID,Street,Town,Zone\n1,2,x,y\n", name="places")
-    assert loading.matching_tables(analyst, team, ["day", "order id", "Total", "New"]) == [orders]
-    assert loading.free_name(team, "Orders.csv.gz") == "orders_2"
+    assert matching_tables.by_columns(analyst, team, fields_for(["day", "order id", "Total", "New"])) == [orders]
+    assert names.free_name(team, "Orders.csv.gz") == "orders_2"
 
 
 def test_a_nul_in_a_header_or_a_cell_can_be_kept_in_the_catalog(load, rows):
@@ -210,7 +215,9 @@ def test_a_nul_in_a_header_or_a_cell_can_be_kept_in_the_catalog(load, rows):
 
 def test_a_draft_can_download_its_bad_rows(sources, tmp_path, db):
     load = Load(edits={"a": Edit(type=INT)})
-    checked = loading.check(actor=None, sources=sources("a\n1\nx\n"), table=None, load=load, folder=tmp_path / "s")
+    checked = loading.check(
+        actor=None, files=InputFiles(sources("a\n1\nx\n")), table=None, load=load, folder=tmp_path / "s"
+    )
     header, row = b"".join(stream_bad_rows(tmp_path / "s", checked.findings)).decode("utf-8-sig").splitlines()
     assert (header, row[-2:], "row 3" in row) == ("Why it was set aside,a", ",x", True)
 

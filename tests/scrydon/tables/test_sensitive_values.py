@@ -6,10 +6,11 @@ import pytest
 from click.testing import CliRunner
 from stdnum import luhn
 
-from ingest import blocks
+from ingest import blocks, documents
 from ingest.schema import Edit
 from scrydon.cli.inspecting import infer
 from scrydon.tables import schemas, undoing
+from scrydon.tables.loading import Load, load_files
 
 EMAILS = [f"person{n}@example.com" for n in range(100)]
 CARDS = [f"4539{n:011}" + luhn.calc_check_digit(f"4539{n:011}") for n in range(100)]
@@ -47,6 +48,14 @@ def test_a_later_load_raises_a_column_that_was_harmless(load, rows, viewer, firs
     table = load(file_of(CARDS)).table
     assert level_of(table) == "restricted"
     assert "4539" not in str(rows(table, viewer))
+
+
+def test_a_schema_document_that_repeats_the_tables_level_dismisses_nothing(team, sources):
+    document = documents.parse(b'{"columns": [{"name": "id"}, {"name": "note", "classification": "internal"}]}')
+    for values in (NOTHING, CARDS):
+        files = sources(file_of(values))
+        loaded = load_files(actor=None, team=team, sources=files, load=Load(name="notes"), document=document)
+    assert level_of(loaded.change.table) == "restricted"
 
 
 def test_an_analysts_later_load_of_sensitive_values_waits_for_review(load, analyst):

@@ -4,10 +4,10 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from scrydon.uploads import ending, staging
+from scrydon.uploads import confirming, staging
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page.tokens import token_of
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 HTMX = {"HX-Request": "true", "HX-Target": "draft"}
 
@@ -24,7 +24,7 @@ class Desk:
 
     @property
     def standing(self):
-        return Standing.of(self.draft)
+        return DraftState.of(self.draft)
 
     @property
     def columns(self):
@@ -47,7 +47,7 @@ class Desk:
 
     def confirm(self):
         self.run_jobs()
-        return ending.confirm(actor=self.draft.uploader, draft=self.draft)
+        return confirming.confirm(actor=self.draft.uploader, draft=self.draft)
 
     def _read(self, response):
         assert response.status_code == 200

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from ingest.problems import Refusal
-from scrydon.uploads import ending
+from scrydon.uploads import confirming
 from scrydon.uploads.samples import SAMPLES
 from tests.scrydon.uploads.conftest import HTMX
 
@@ -59,11 +59,11 @@ def test_labels_keep_the_check_and_types_begin_another(upload):
     desk.look()
     first = desk.standing.check
     desk.edit("total", display_name="Sum", description="Net", classification="confidential", mask_viewer="null")
-    assert (desk.standing.check, desk.standing.through) == (first, True)
+    assert (desk.standing.check, desk.standing.all_rows_checked) == (first, True)
     assert "will load" not in desk.edit("total", type="DECIMAL")
     assert str(desk.columns["total"].type) == "DECIMAL(18,2)"
     with pytest.raises(Refusal, match="Not every row"):
-        ending.confirm(actor=desk.draft.uploader, draft=desk.draft)
+        confirming.confirm(actor=desk.draft.uploader, draft=desk.draft)
     desk.look()
     assert not first.folder.exists()
     assert "changed after these figures" in desk.post("confirm", check=first.pk)

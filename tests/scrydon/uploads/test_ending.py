@@ -5,7 +5,7 @@ from django.utils import timezone
 from ingest.problems import Problem
 from scrydon.tables import deciding, purging
 from scrydon.tables.models import Change, Table
-from scrydon.uploads import checks, cleaning, ending
+from scrydon.uploads import checks, cleaning, confirming
 from scrydon.uploads.models import Draft, drafts_folder
 
 PLAIN = "id,city\n1,Oslo\n"
@@ -16,7 +16,7 @@ def test_confirming_twice_makes_one_table_and_leaves_no_staged_file(upload, owne
     desk = upload(PLAIN)
     desk.look()
     one, other = desk.draft, desk.draft
-    assert ending.confirm(actor=owner, draft=one) == ending.confirm(actor=owner, draft=other) == desk.confirm()
+    assert confirming.confirm(actor=owner, draft=one) == confirming.confirm(actor=owner, draft=other) == desk.confirm()
     assert desk.client.get(desk.url).url == Table.objects.get().get_absolute_url()
     assert not list(drafts_folder().iterdir())
     assert "Oslo" not in str(Draft.objects.values().get())

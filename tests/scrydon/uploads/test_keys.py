@@ -3,8 +3,9 @@
 import pytest
 
 from ingest.problems import Refusal
+from ingest.recipe.resolve import NamedColumns
+from scrydon.cli.plan_text import proposal_lines
 from scrydon.tables import loading
-from scrydon.tables.loading.wording import proposal_lines
 
 
 @pytest.fixture
@@ -70,6 +71,6 @@ def test_a_change_of_key_is_in_the_plan(upload, table, new_key, words):
 
 def test_the_plan_of_a_new_table_names_its_key(upload, owner, team):
     sources, load = upload("id,city\n1,Oslo\n").draft.sources, loading.Load(name="towns")
-    named = loading.Named(primary_key=["id"])
+    named = NamedColumns(primary_key=["id"])
     loaded = loading.load_files(actor=owner, team=team, sources=sources, load=load, named=named, dry_run=True)
     assert "Primary key: id" in list(proposal_lines(loaded.proposal))

@@ -79,7 +79,7 @@ def test_keys_that_the_table_has_point_to_upsert_and_are_no_drift(upload, table)
     shown = upload("id,city,total\n2,Lima,21\n3,Rome,30\n", table=table).look()
     assert "1 row has a key that is in the table" in shown
     assert "Choose Upsert" in shown
-    assert "Drifting" not in shown
+    assert "ColumnDrift" not in shown
 
 
 def test_names_that_are_also_a_dicts_methods_are_shown(upload):

@@ -80,15 +80,15 @@ def test_history_shows_the_purge_and_offers_only_bad_rows_that_are_kept(table, l
 
 def purge_once_keys_are_chosen(monkeypatch, purge):
     """Make the purge come after a keyed append has chosen the files of stored keys, and before it reads them."""
-    taken_keys = checking._taken_keys
+    taken_keys = checking._keys_to_compare
 
     def overtaken(*arguments):
-        monkeypatch.setattr(checking, "_taken_keys", taken_keys)
+        monkeypatch.setattr(checking, "_keys_to_compare", taken_keys)
         keys = taken_keys(*arguments)
         purge(actor=None, table=Table.objects.get())
         return keys
 
-    monkeypatch.setattr(checking, "_taken_keys", overtaken)
+    monkeypatch.setattr(checking, "_keys_to_compare", overtaken)
 
 
 def test_a_keyed_append_beside_a_purge_of_history_lands(table, load, monkeypatch):

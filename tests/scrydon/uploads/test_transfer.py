@@ -3,10 +3,10 @@ import zlib
 
 import pytest
 
-from scrydon.uploads import ending
+from scrydon.uploads import confirming
 from scrydon.uploads.models import Draft, drafts_folder
 from scrydon.uploads.previews import ENOUGH_BYTES
-from scrydon.uploads.standing import Standing
+from scrydon.uploads.state import DraftState
 
 CSV = b"id,city\n1,Oslo\n2,Lima\n"
 
@@ -44,7 +44,7 @@ def test_an_upload_goes_on_from_where_it_broke_off(client, announce, analyst, ru
     assert (repeated.status_code, repeated.json()["received"]) == (409, 10)
     put(client, place, 10, CSV[10:])
     run_jobs()
-    receipt = ending.confirm(actor=analyst, draft=Draft.objects.get()).receipt
+    receipt = confirming.confirm(actor=analyst, draft=Draft.objects.get()).receipt
     assert (receipt.rows_loaded, receipt.sha256) == (2, hashlib.sha256(CSV).hexdigest())
 
 
@@ -95,7 +95,7 @@ def test_the_first_chunk_gives_a_preview_but_no_table(client, announce, run_jobs
     reply = announce(content).json()
     put(client, reply["files"][0], 0, content[:ENOUGH_BYTES])
     run_jobs()
-    standing = Standing.of(Draft.objects.get())
+    standing = DraftState.of(Draft.objects.get())
     assert [column.name for column in standing.proposal.schema.columns] == ["id", "note"]
     assert "not-arrived-yet" in {problem.code for problem in standing.obstacles}
     assert b"Resume the upload" in client.get(reply["url"]).content

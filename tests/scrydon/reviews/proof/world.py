@@ -11,7 +11,7 @@ from scrydon.tables import deciding, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
-from scrydon.uploads import editing, ending, staging
+from scrydon.uploads import confirming, editing, staging
 from tests.scrydon.reviews.test_governance import close
 
 OWNERS = {"owner"}
@@ -71,7 +71,7 @@ def levels(**chosen):
 def restricted_after_two_rounds(people, draft, run_jobs):
     """A column is read, amended, discussed and renamed on its way into a new table, and restricted afterwards."""
     admin, uploader = people["admin"], people["uploader"]
-    first = ending.confirm(actor=uploader, draft=draft)
+    first = confirming.confirm(actor=uploader, draft=draft)
     ChangeView(reader=admin, change=first).rows()
     amendment = {FIRST_NAME: Edit(masks={"viewer": "null"}, description="zq_amended_description")}
     deciding.amend(actor=admin, change=first, fingerprint=first.fingerprint, edits=amendment)
@@ -80,7 +80,7 @@ def restricted_after_two_rounds(people, draft, run_jobs):
     editing.choose(actor=uploader, draft=draft, choices={"name": "renamed"})
     editing.edit_columns(actor=uploader, draft=draft, edits={FIRST_NAME: Edit(name=LAST_NAME, masks={})})
     run_jobs()
-    second = ending.confirm(actor=uploader, draft=draft)
+    second = confirming.confirm(actor=uploader, draft=draft)
     deciding.approve(actor=admin, change=second, fingerprint=second.fingerprint)
     schemas.edit_schema(actor=people["owner"], table=second.table, edits=levels(**{LAST_NAME: "restricted"}))
     return first, second
@@ -135,7 +135,7 @@ def build(team, people, load, run_jobs):
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")
     upsert = "id,city,code,added\n1,f,zq_plan_confidential,zq_plan_added_restricted\n"
     waiting = [
-        ending.confirm(actor=uploader, draft=submitted),
+        confirming.confirm(actor=uploader, draft=submitted),
         load(upsert, uploader, mode="upsert", edits=levels(added="restricted")),
         undoing.delete_rows(
             actor=owner, table=table, filters=[Filter(WITHHELD, "eq", "zq_filter_restricted")], count=1

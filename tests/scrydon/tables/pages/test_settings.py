@@ -24,7 +24,7 @@ def test_remembered_reading_settings_are_on_the_receipt_and_can_be_forgotten(vis
     assert table.current.receipt.sha256 in history.texts("//dd")
     assert "Forget them" not in visit(admin, "settings", table).press("Forget them").text
     table.refresh_from_db()
-    assert table.saved_options == {}
+    assert table.remembered_settings == []
 
 
 def test_a_receipt_does_not_name_a_withheld_column(visit, people, load, viewer):

@@ -1,0 +1,96 @@
+"""Bad rows as a CSV file that can be mended and uploaded again as it is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+
+from ingest import exports, parts
+from ingest.findings import Findings
+from ingest.schema import Column
+from ingest.storage import StoragePath
+from ingest.types import STRING
+
+REASON = "Why it was set aside"
+"""The header of the first column, which an upload leaves out."""
+UNSPLIT = "unsplit text"  # No physical name has a space.
+IN_PLACE = "in place"
+"""Names the column that tells whether each cell of a bad row can be trusted to stand under its own header."""
+
+_KEY_CLASHES = ("repeated-key", "key-exists")
+
+
+def stream_bad_rows(folder: StoragePath, findings: Findings) -> Iterator[bytes]:
+    """In clear, so for the uploader alone."""
+    columns = cell_columns(findings)
+    return as_csv(batches(folder, findings, columns), columns)
+
+
+def cell_columns(findings: Findings) -> list[Column]:
+    """Give the file's columns, and the one that was added for its name, as text under their own headers."""
+    own = [column for column in findings.schema.included if column.header != REASON]
+    return [replace(column, type=STRING, display_name=column.header) for column in own]
+
+
+def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
+    """Give the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
+    places = {column.key: place for place, column in enumerate(findings.schema.columns)}
+
+    def cell(column: Column) -> pl.Expr:
+        written = pl.col("cells").list.get(places[column.key], null_on_oob=True)
+        if column.header == findings.options.file_name_column:  # A row that could not be split has no cell for it.
+            written = written.fill_null(pl.col("source").replace("", None))
+        return written.alias(column.name)
+
+    said = pl.concat_str("column", "message", separator=": ", ignore_nulls=True)
+    place = pl.concat_str(
+        pl.col("source").replace("", None), pl.format("row {}", "row"), separator=", ", ignore_nulls=True
+    )
+    for part in (part for part in findings.parts if part.bad_file):
+        one = replace(findings, parts=(part,))
+        reasons = parts.read_problems(folder, one).group_by(*parts.ROW).agg(said.str.join(" ").alias(REASON))
+        rows = _judged(folder, one).join(reasons, on=list(parts.ROW), how="left").sort(*parts.ROW)
+        reason = pl.format("{}: {}", place, REASON).alias(REASON)
+        yield rows.select(reason, *map(cell, columns), pl.col("text").alias(UNSPLIT), IN_PLACE).collect()
+
+
+def problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
+    """Give what `parts.read_problems` does, with `IN_PLACE` for each problem's row."""
+    frames = []
+    for part in (part for part in findings.parts if part.bad_file):
+        one = replace(findings, parts=(part,))
+        rows = _judged(folder, one).select(*parts.ROW, IN_PLACE)
+        frames.append(
+            parts.read_problems(folder, one).join(rows, on=list(parts.ROW), how="left", maintain_order="left")
+        )
+    return pl.concat(frames) if frames else parts.read_problems(folder, findings).with_columns(**{IN_PLACE: False})
+
+
+def _judged(folder: StoragePath, one_part: Findings) -> pl.LazyFrame:
+    """Give the bad rows of one part, with `IN_PLACE`.
+
+    A row that is short, unsplit or failed a type may hold any column's value in any cell. So a row is in place only if
+    nothing but its key is wrong with it, and its last cell is filled, which shows that it was not short. If a step has
+    made that cell, it shows nothing.
+    """
+    origins = [one_part.columns[column.key].made_from for column in one_part.schema.columns]
+    added = one_part.options.file_name_column
+    own = [
+        place for place, column in enumerate(one_part.schema.columns) if origins[place] != () and column.header != added
+    ]
+    last = max(own, default=0)
+    only_key = pl.col("code").is_in(_KEY_CLASHES).all().alias(IN_PLACE)
+    faults = parts.read_problems(folder, one_part).group_by(*parts.ROW).agg(only_key)
+    is_whole = pl.col("cells").list.get(last, null_on_oob=True).is_not_null() & (not any(origins[last:]))
+    rows = parts.read_bad_rows(folder, one_part).join(faults, on=list(parts.ROW), how="left")
+    return rows.with_columns(pl.col(IN_PLACE) & is_whole)
+
+
+def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
+    """Unsplit text goes in a cell past the last header, so that its row stays bad until it is mended."""
+    reason, unsplit = (Column(key=n, header=n, name=n, display_name=n, type=STRING) for n in (REASON, UNSPLIT))
+    yield from exports.stream([], [reason, *columns], "csv")
+    for batch in rows:
+        written = [reason, *columns, unsplit] if batch[UNSPLIT].count() else [reason, *columns]
+        yield from islice(exports.stream([batch], written, "csv"), 1, None)  # The first chunk is the header.

@@ -1,0 +1,179 @@
+"""Running a recipe: bytes → cells → steps → types → rules → parts. Every interface loads a file through `run`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import polars as pl
+
+from ingest import parts, sensitivity
+from ingest.blocks import Field, Reader, Restart
+from ingest.column_types import as_text, dtype, parse
+from ingest.column_types.leftovers import nulls, only
+from ingest.documents import Document
+from ingest.findings import Findings
+from ingest.pipeline.block import column_cells, frame_of, parse_columns
+from ingest.pipeline.passes import Passes, Work, threads
+from ingest.pipeline.report import report
+from ingest.problems import Problem, Refusal, refuse
+from ingest.recipe import Choices, Recipe, TargetTable
+from ingest.recipe.resolve import resolve, with_columns
+from ingest.recipe.sources import InputFiles
+from ingest.rules import Lookups
+from ingest.schema import Column, Learned
+from ingest.sensitivity import Lookout, Suggestion
+from ingest.source import Source
+from ingest.storage import StoragePath
+from ingest.types import Reading
+
+
+class SampleRows(NamedTuple):
+    """The sample's rows, by physical name. Bad rows are among them."""
+
+    values: pl.DataFrame
+    """Typed, with null for a cell that does not fit."""
+    misfits: pl.DataFrame
+    """The written text of each cell that does not fit."""
+    numbers: pl.Series
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """What running a recipe found. Questions and bad rows are among the findings, and are never raised."""
+
+    recipe: Recipe
+    """The recipe that was given, with any columns that first appeared after the sample."""
+    findings: Findings
+    suggestions: dict[str, Suggestion] = field(default_factory=dict)
+    """The levels that sensitive columns should have, by key."""
+    rows: SampleRows | None = None
+
+
+def run(
+    files: InputFiles,
+    recipe: Recipe,
+    table: TargetTable | None = None,
+    folder: StoragePath | None = None,
+    *,
+    explain: bool = False,
+    stored_keys: pl.LazyFrame | None = None,
+    progress: Callable[[float], None] | None = None,
+    executor: Executor | None = None,
+) -> RunResult:
+    """Check every row, and write the typed parts and the bad rows into the folder.
+
+    Rules across rows are applied to the parts, so only if there is a folder. With `explain`, columns get remarks.
+    """
+    refuse(recipe.problems)
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    reader, lookout = files.open(recipe), Lookout()
+    with threads() as local:
+        while True:
+            try:
+                stepped = recipe.apply_steps(reader, whole_file=True)
+                work = Work(stepped.blocks, executor or local, folder, progress, lookout)
+                recipe, passes, findings = _check_all(stepped, recipe, table, work, explain)
+                break
+            except Restart as restart:
+                reader = restart.reader
+        if folder and not any(findings.schema.problems()):
+            lookups = Lookups(None if stored_keys is None else _in_new_types(stored_keys, findings))
+            if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), lookups):
+                findings = report(passes, complete=True)
+    if folder:
+        parts.remove_others(folder, findings)
+    for source in files.sources:
+        source.refuse_if_changed()
+    return RunResult(recipe, findings, lookout.suggestions(findings, table.filled if table else ()))
+
+
+def run_on_sample(
+    files: InputFiles, recipe: Recipe, table: TargetTable | None = None, proven: Sequence[Column] = ()
+) -> RunResult:
+    """Check the sample alone. The `proven` columns are read as the whole file has shown that they must be."""
+    reader, specs = recipe.apply_steps(files.open(recipe), whole_file=False), recipe.by_key
+    specs |= {c.key: replace(specs[c.key], learned=Learned(c.reading)) for c in proven if c.key in specs}
+    passes = Passes(reader, specs, explain=True)
+    tasks = {key: task for key, task in passes.plan.tasks.items() if task.name}
+    cells = column_cells(reader.sample, tasks)
+    parsed, no_misfits = parse_columns(cells, tasks), nulls(pl.String(), reader.sample.height)
+    values, misfits = {}, {}
+    for key, task in tasks.items():
+        values[task.name], failed = parsed[key]
+        misfits[task.name] = no_misfits if failed is None else only(as_text(cells[key]), failed)
+    findings = report(passes, complete=False)
+    rows = SampleRows(frame_of(values), frame_of(misfits), reader.sample.row_numbers())
+    return RunResult(recipe, findings, _suggest_levels(findings, rows.values, table.filled if table else set()), rows)
+
+
+@contextmanager
+def run_without_table(
+    sources: Sequence[Source],
+    choices: Choices,
+    document: Document | None = None,
+    *,
+    keep_rows: bool,
+    progress: Callable[[float], None] | None = None,
+) -> Iterator[tuple[RunResult, Path]]:
+    """Run files that go into no table, and give the result and a folder that lasts until the block ends.
+
+    With `keep_rows` the parts are in that folder. Without, the columns get remarks.
+    """
+    files = InputFiles(sources)
+    recipe = resolve(files, None, choices, document)
+    with TemporaryDirectory(prefix="scrydon-") as name:
+        folder = Path(name) if keep_rows or recipe.key else None
+        result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress)
+        refuse([*document.missing(result.findings.schema), *result.findings.schema.problems()] if document else ())
+        yield result, Path(name)
+
+
+def _check_all(
+    reader: Reader, recipe: Recipe, table: TargetTable | None, work: Work, explain: bool
+) -> tuple[Recipe, Passes, Findings]:
+    """Check every block. If that shows columns which the recipe did not expect, match them and check again."""
+    if not {each.key for each in reader.sample.columns} <= recipe.keys_in_file:
+        recipe = with_columns(recipe, list(reader.sample.columns), table)
+    while True:
+        refuse(recipe.problems)
+        passes = Passes(reader, recipe.by_key, explain)
+        if work.lookout:
+            work.lookout.begin(reader.sample)
+        passes.check_all(work)
+        findings = report(passes, complete=True)
+        if findings.rows and not findings.schema.columns:
+            raise Refusal(Problem("no-fields", "The file's records have no fields.", "Check that the export had data."))
+        if findings.columns.keys() == recipe.keys_in_file:
+            return recipe, passes, findings
+        recipe = with_columns(recipe, findings.fields, table)
+        used = passes.inference.evidence
+        if not recipe.problems and all(recipe.by_key[key].reads_like(used[key].spec) for key in used):
+            return recipe, passes, findings
+
+
+def _suggest_levels(findings: Findings, rows: pl.DataFrame, filled: set[str]) -> dict[str, Suggestion]:
+    """Suggest levels from the sample. A column that the table has filled is not judged by its header alone."""
+    groups: Mapping[bool, dict[Field, pl.Series]] = {True: {}, False: {}}
+    for column, values in zip(findings.schema.included, rows, strict=True):
+        groups[column.name in filled][Field(column.key, column.header)] = values
+    return sensitivity.suggest(groups[False]) | sensitivity.suggest(groups[True], header_alone=False)
+
+
+def _in_new_types(stored_keys: pl.LazyFrame, findings: Findings) -> pl.LazyFrame:
+    """Return the table's keys in the types that this load widens them to."""
+
+    def converted(values: pl.Series, reading: Reading) -> pl.Series:
+        return parse(values, reading).values
+
+    stored = stored_keys.collect_schema()
+    return stored_keys.with_columns(
+        pl.col(c.name).map_batches(partial(converted, reading=Reading(c.type)), dtype(c.type), is_elementwise=True)
+        for c in findings.schema.included
+        if c.primary_key and stored[c.name] != dtype(c.type)
+    )

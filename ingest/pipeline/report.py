@@ -1,0 +1,235 @@
+"""Adding up the results of a file's blocks into findings: columns, counts, bad rows, questions and notices."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from ingest.blocks import Notice
+from ingest.column_types import as_text, family_of, parse
+from ingest.findings import Answer, Cause, ColumnFindings, Findings, Misfit, Offer, Question, Remark
+from ingest.inference import Evidence, Guess
+from ingest.inference.guesses import Doubt
+from ingest.inference.trials import side
+from ingest.options import DEFAULT_SAMPLE_ROWS
+from ingest.pipeline.block import ColumnTally, Failures
+from ingest.pipeline.passes import Passes
+from ingest.pipeline.remarks import nearly, remarks
+from ingest.problems import Problem, counted
+from ingest.schema import Column, Edit, Schema
+from ingest.types import DOUBLE, NESTED, TEXTS, ColumnType, Reading, Spelling
+
+_SHOWN_VALUES = 4
+_SHOWN_EXAMPLES = 3
+_COUNTED_CAUSES = {"missing-value": "empty cell", "repeated-key": "repeated key", "key-exists": "existing key"}
+_SUBJECTS = {
+    "date_order": "whether the day or the month comes first",
+    "decimal_mark": "whether this mark sets off thousands or a fraction",
+    "century": "which century its two-digit years are in",
+}
+_SIDES = {"dmy": "day first", "mdy": "month first", ".": "a decimal point", ",": "a decimal comma"}
+
+
+def report(passes: Passes, complete: bool) -> Findings:
+    """Return the findings of the blocks that have been checked. `complete` tells whether those are the whole file."""
+    results, evidence, totals, causes = passes.results, passes.inference.evidence, _totals(passes), _causes(passes)
+    height = sum(result.height for result in results)
+    included = [key for key, task in passes.plan.tasks.items() if task.name]
+    columns = _column_findings(passes, totals, causes, height)
+    placed = zip(results, passes.first_rows, strict=True)
+    return Findings(
+        complete=complete,
+        options=passes.reader.options.with_defaults(sample_rows=DEFAULT_SAMPLE_ROWS),
+        schema=Schema(tuple(_column(passes, key, found.nulls, height) for key, found in columns.items())),
+        columns=columns,
+        rows=sum(result.part.rows for result in results),
+        **{n: sum(getattr(result, n) for result in results) for n in ("bad_rows", "skipped", "filtered", "added")},
+        questions=tuple(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
+        causes=causes,
+        notices=(*_notices_of_blocks(passes), *_notices_of_columns(passes, included, totals)),
+        choices=dict(passes.reader.choices),
+        parts=tuple(replace(result.part, first_row=first_row) for result, first_row in placed if result.part.file),
+    )
+
+
+def _totals(passes: Passes) -> dict[str, ColumnTally]:
+    """Add up each column's tallies, keeping the first few distinct examples of each failure."""
+    totals: dict[str, ColumnTally] = defaultdict(ColumnTally)
+    for result, first_row in zip(passes.results, passes.first_rows, strict=True):
+        for each, tally in result.tallies.items():
+            total = totals[each.key]
+            total.filled += tally.filled
+            total.null_words += tally.null_words
+            total.words_as_text |= tally.words_as_text
+            total.magnitude = max(total.magnitude, tally.magnitude)
+            for reading, failures in tally.failures.items():
+                examples = {example.value: example for example in total.examples(reading)}
+                for example in failures.examples:
+                    if len(examples) < _SHOWN_EXAMPLES:
+                        examples.setdefault(example.value, Misfit(example.row + first_row, example.value))
+                total.failures[reading] = Failures(total.failed(reading) + failures.count, list(examples.values()))
+    return totals
+
+
+def _column_findings(
+    passes: Passes, totals: Mapping[str, ColumnTally], causes: tuple[Cause, ...], height: int
+) -> dict[str, ColumnFindings]:
+    misfits: Counter[str] = Counter()
+    for cause in causes:
+        misfits[cause.key] += cause.count
+    return {
+        key: ColumnFindings(
+            nulls=height - totals[key].filled,
+            misfits=misfits[key],
+            values=tuple(dict.fromkeys(evidence.first))[:_SHOWN_VALUES],
+            remarks=tuple(_remarks(passes, key, totals[key], causes)) if passes.inference.explain else (),
+            sampled_type=passes.sampled_types.get(key),
+            made_from=evidence.source.made_from,
+        )
+        for key, evidence in passes.inference.evidence.items()
+    }
+
+
+def _column(passes: Passes, key: str, nulls: int, height: int) -> Column:
+    """Return the column as its spec and its values make it."""
+    evidence, guess, name = passes.inference.evidence[key], passes.guesses[key], passes.names[key]
+    spec, field = evidence.spec, evidence.source
+    shows_nulls = nulls > 0 or (height == 0 if field.nullable is None else field.nullable)
+    column = Column(key=key, header=field.header, name=name, display_name=field.header or name, type=guess.reading.type)
+    return replace(
+        spec.declared.apply(column) if spec.declared else column,
+        name=name,
+        spelling=_shown_spelling(evidence, guess),
+        include=spec.include,
+        nullable=shows_nulls if spec.nullable is None else spec.nullable,
+        primary_key=spec.primary_key,
+    )
+
+
+def _shown_spelling(evidence: Evidence, guess: Guess) -> Spelling:
+    """Return only what the file has shown of a column's spelling, since later loads go by it."""
+    # These only made a guess strict enough to be refuted. Kept, they would differ from load to load of one table.
+    spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True, iso_too=False)
+    if guess.either_order:
+        return replace(spelling, date_order="", date_separator="")
+    if evidence.numbers and evidence.learned:  # True numbers do not show how the table's text files write theirs.
+        return replace(spelling, decimal_mark="", thousands_mark="")
+    return spelling
+
+
+def _remarks(passes: Passes, key: str, total: ColumnTally, causes: tuple[Cause, ...]) -> Iterator[Remark]:
+    evidence, guess, before = passes.inference.evidence[key], passes.guesses[key], passes.sampled_types.get(key)
+    if before and before != guess.reading.type and (value := passes.turned_by.get(key)):
+        yield Remark(f"The sample suggested {before}, but a later value does not fit that.", (value,))
+    yield from remarks(evidence, guess, total)
+    for cause in causes:
+        if cause.key == key and cause.first.code in _COUNTED_CAUSES:
+            yield _cause_remark(cause, evidence.spec.primary_key)
+
+
+def _cause_remark(cause: Cause, is_key: bool) -> Remark:
+    first = cause.first
+    examples = (Misfit(first.row, first.value),) if first.row and first.value else ()
+    where = "" if examples else f", from row {first.row:,}"
+    message = f"{counted(cause.count, _COUNTED_CAUSES[first.code])}{where}."
+    if first.code != "missing-value":
+        return Remark(message, examples, needs_attention=True)
+    if is_key:
+        return Remark(f"{message} A key cannot be empty.", examples, needs_attention=True)
+    return Remark(message, examples, (Offer("Make it nullable", Edit(nullable=True)),), needs_attention=True)
+
+
+def _placed(problem: Problem, first_row: int) -> Problem:
+    """Return the problem with the row's number in the file, where it had that in its block."""
+    return problem if problem.row is None else replace(problem, row=problem.row + first_row)
+
+
+def _causes(passes: Passes) -> tuple[Cause, ...]:
+    merged: dict[tuple[str, str], Cause] = {}
+    for result, first_row in zip(passes.results, passes.first_rows, strict=True):
+        for cause in result.causes:
+            if earlier := merged.get(identity := (cause.first.code, cause.key)):
+                merged[identity] = replace(earlier, count=earlier.count + cause.count)
+            else:
+                merged[identity] = replace(cause, first=_placed(cause.first, first_row))
+    return tuple(sorted(merged.values(), key=lambda cause: cause.first.row or 0))
+
+
+def _notices_of_blocks(passes: Passes) -> Iterator[Notice]:
+    merged: dict[tuple[str, str | None], Notice] = {}
+    for result, first_row in zip(passes.results, passes.first_rows, strict=True):
+        for notice in result.notices:
+            if earlier := merged.get(identity := (notice.problem.code, notice.problem.column)):
+                merged[identity] = replace(earlier, count=earlier.count + notice.count)
+            else:
+                merged[identity] = replace(notice, problem=_placed(notice.problem, first_row))
+    yield from merged.values()
+
+
+def _notices_of_columns(passes: Passes, keys: list[str], totals: Mapping[str, ColumnTally]) -> Iterator[Notice]:
+    """Yield a notice for each reading that may surprise, so that every interface tells of it."""
+    marks = {key: _fraction_mark(passes.guesses[key].reading) for key in keys}
+    has_points = "." in marks.values()
+    for key in keys:
+        guess, evidence = passes.guesses[key], passes.inference.evidence[key]
+        if marks[key] == "," and has_points and not guess.enforced:
+            message = "The comma is read as a decimal mark here, though another column has a decimal point."
+            fix = "If these are lists or codes, choose STRING."
+            yield Notice(Problem("mixed-decimal-marks", message, fix, column=evidence.source.header, value=guess.proof))
+        yield from _notices_of_column(evidence, guess, totals[key], passes.inference.explain)
+
+
+def _notices_of_column(evidence: Evidence, guess: Guess, total: ColumnTally, has_remarks: bool) -> Iterator[Notice]:
+    header, declared = evidence.source.header, evidence.edit.type or evidence.source.type
+    if evidence.spec.primary_key and guess.reading.type == DOUBLE and not (declared or evidence.numbers):
+        message = "This key is read as a number, so 1.1 and 1.10 are the same key."
+        yield Notice(Problem("fraction-as-key", message, "If they are codes, choose STRING.", column=header))
+    if total.filled and _is_respelled(evidence.source.type, guess.reading.type):
+        message = f"The file's {evidence.source.type} values become {guess.reading.type} by way of their spelling."
+        fix = "Check that they match the column's others: a number has no leading zeros, and bytes are Base64."
+        yield Notice(Problem("respelled", message, fix, column=header), total.filled)
+    if guess.reading.spelling.century == "near":
+        message = "Two-digit years are read as 1969 to 2068."
+        yield Notice(Problem("two-digit-years", message, column=header, setting="century"), total.filled)
+    # Where there are remarks, one of them says this and offers the remedies.
+    if guess.near and (examples := total.examples(guess.near)) and not has_remarks:
+        message = f"Kept as text. {nearly(guess.near, total.failed(guess.near))}"
+        yield Notice(Problem("nearly-typed", message, "", examples[0].row, header, examples[0].value))
+
+
+def _fraction_mark(reading: Reading) -> str:
+    return reading.spelling.decimal_mark if reading.type.name in ("DOUBLE", "DECIMAL") else ""
+
+
+def _is_respelled(declared: ColumnType | None, kind: ColumnType) -> bool:
+    """Tell whether typed values go into a type that takes nearly anything, so that no bad row would show it."""
+    loose = (*TEXTS, *NESTED, "BINARY")
+    return declared is not None and kind.name in loose and family_of(declared) is not family_of(kind)
+
+
+def _question(evidence: Evidence, doubt: Doubt) -> Question:
+    """Put a doubt into words, with both meanings of a real value."""
+    now, before = (side(reading, doubt.kind) for reading in doubt.readings)
+    if doubt.contradicts:
+        message = (
+            f"This file has {_SIDES.get(now, now)}, where the table's earlier loads had {_SIDES.get(before, before)}."
+        )
+    else:
+        message = f"The file does not settle {_SUBJECTS[doubt.kind]}."
+    answers = tuple(Answer(side(reading, doubt.kind), _meaning(doubt.value, reading)) for reading in doubt.readings)
+    return Question(evidence.source.key, evidence.source.header, doubt.kind, message, doubt.value, answers)
+
+
+def _meaning(text: str, reading: Reading) -> str:
+    values = parse(pl.Series([text]), reading).values
+    value = values.item()
+    if value is None:
+        return "a bad row"
+    if isinstance(value, date):
+        month_first = reading.spelling.date_order == "mdy"
+        return f"{value:%B} {value.day}, {value.year}" if month_first else f"{value.day} {value:%B} {value.year}"
+    digits = as_text(values).item()
+    fraction = " (a fraction)" if value % 1 and not reading.spelling.currency else ""
+    return f"{reading.spelling.currency} {digits}{fraction}".strip()

@@ -1,0 +1,132 @@
+"""A recipe says how a file becomes a table: how to read it, which steps to apply, and what becomes of each column.
+
+A table keeps one recipe for each source, that is, for each kind of file that feeds it. `sources` finds the source of a
+file, `resolve` makes the recipe to run from that and from a person's choices, and `drift` compares the result with the
+table. This module has the data that they share.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self
+
+from ingest.blocks import Reader
+from ingest.options import Options
+from ingest.problems import Problem
+from ingest.schema import NO_EDIT, ColumnSpec, DriftPolicy, Edit, Schema
+from ingest.source import Source
+from ingest.steps import AnyStep, steps_in_settings
+from ingest.steps.step import with_steps
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """What a person says about reading a file."""
+
+    options: Options = field(default_factory=Options)
+    steps: tuple[AnyStep, ...] | None = None
+    """None leaves the steps as the file's source has them."""
+    edits: dict[str, Edit] = field(default_factory=dict)
+    """By column key. An edit that gives the name of one of the table's columns maps the file's column to it."""
+
+    def edited(self, edits: dict[str, Edit]) -> Self:
+        """Return these choices with more edits laid over them."""
+        return replace(self, edits=self.edits | {key: self.edits.get(key, NO_EDIT) | new for key, new in edits.items()})
+
+    def over(self, lower: "Choices") -> Self:
+        """Return these choices, with the `lower` ones wherever these say nothing."""
+        options = self.options.with_defaults(**lower.options.given())
+        steps = lower.steps if self.steps is None else self.steps
+        return replace(self, options=options, steps=steps, edits=lower.edits).edited(self.edits)
+
+    def without(self, lower: "Choices") -> Self:
+        """Return these choices less all that they merely have from the `lower` ones. This undoes `over`."""
+        options = self.options.without(
+            *(n for n, value in lower.options.given().items() if getattr(self.options, n) == value)
+        )
+        theirs = {key: edit.given().items() for key, edit in lower.edits.items()}
+        own = {
+            key: dict(each for each in edit.given().items() if each not in theirs.get(key, ()))
+            for key, edit in self.edits.items()
+        }
+        edits = {key: Edit(**given) for key, given in own.items() if given}
+        return replace(self, options=options, steps=None if self.steps == lower.steps else self.steps, edits=edits)
+
+
+@dataclass(frozen=True)
+class KnownExport:
+    """A file that the table gave out."""
+
+    format: str
+    raw: bool
+    columns: tuple[tuple[str, str], ...]
+    """The header and the type of each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    read: Options = field(default_factory=Options)
+    """The reading settings that a person set. The others are detected afresh in each file."""
+    steps: tuple[AnyStep, ...] = ()
+    columns: tuple[ColumnSpec, ...] = ()
+
+    detected: Options = field(default_factory=Options)
+    """All the settings that were in force for the source's last file."""
+    sheets: tuple[str, ...] = ()
+    """The sheets of that file which were not empty."""
+    expected: tuple[str, ...] = ()
+    """The headers that the steps gave for earlier files."""
+
+    own_file: Literal["", "export", "bad rows", "table layout"] = ""
+    """Set if the file is no sender's: the table's unchanged export, its bad rows, or a file laid out like an export."""
+    export: KnownExport | None = None
+    is_guarded: bool = False
+    """An apostrophe before a formula was put there by an export, and is no part of the value."""
+    problems: tuple[Problem, ...] = ()
+    """Why the file's columns do not suit the table. Such a recipe can only be run on the sample."""
+
+    @property
+    def by_key(self) -> dict[str, ColumnSpec]:
+        return {spec.key: spec for spec in self.columns}
+
+    @property
+    def keys_in_file(self) -> set[str]:
+        return {spec.key for spec in self.columns if spec.is_in_file}
+
+    @property
+    def key(self) -> tuple[ColumnSpec, ...]:
+        """The columns of the primary key."""
+        return tuple(spec for spec in self.columns if spec.primary_key and (spec.is_in_file or not spec.table_key))
+
+    @property
+    def edits(self) -> dict[str, Edit]:
+        """What a person declared, by column key."""
+        return {spec.key: spec.declared for spec in self.columns if spec.declared}
+
+    @property
+    def all_steps(self) -> list[AnyStep]:
+        return [*steps_in_settings(self.read), *self.steps]
+
+    def apply_steps(self, reader: Reader, *, whole_file: bool) -> Reader:
+        """Return a reader of what the steps make. Its settings include those that stand for steps."""
+        options = replace(reader.options, expand=self.read.expand, file_name_column=self.read.file_name_column)
+        reader = replace(reader, options=options)
+        return with_steps(reader, self.all_steps, whole_file=whole_file, expected=self.expected)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetTable:
+    """What the engine needs to know of the table that a file is going into."""
+
+    schema: Schema
+    recipes: tuple[Recipe, ...] = ()
+    """One for each source, the most recently used first."""
+    policy: DriftPolicy = field(default_factory=DriftPolicy)
+    never_filled: Collection[str] = ()
+    """The physical names of the columns that have never held a value."""
+    find_export: Callable[[Source], KnownExport | None] = lambda _: None
+    has_exported_csv: Callable[[], bool] = lambda: False
+
+    @cached_property
+    def filled(self) -> set[str]:
+        return {column.name for column in self.schema.included}.difference(self.never_filled)

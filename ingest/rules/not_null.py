@@ -1,0 +1,32 @@
+"""A column that is not nullable has a value in every row."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import polars as pl
+
+from ingest.problems import Problem
+from ingest.rules.rule import Lookups, Violation
+from ingest.schema import ColumnSpec
+
+_EMPTY = Problem("missing-value", "Empty, but the column is not nullable.", "Fill it in, or make the column nullable.")
+_EMPTY_KEY = replace(_EMPTY, fix="A key cannot be empty. Fill it in, or choose another key.")
+
+
+@dataclass(frozen=True)
+class NotNull:
+    columns: tuple[str, ...]
+    key: tuple[str, ...]
+    across_rows: ClassVar[bool] = False
+
+    @classmethod
+    def for_columns(cls, columns: Mapping[str, ColumnSpec]) -> Iterator[Self]:
+        if required := tuple(name for name, spec in columns.items() if spec.nullable is False or spec.primary_key):
+            yield cls(required, tuple(name for name in required if columns[name].primary_key))
+
+    def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
+        for values in rows.collect():
+            if values.has_nulls():
+                problem = _EMPTY_KEY if values.name in self.key else _EMPTY
+                yield Violation(problem, (values.name,), values.is_null().arg_true())

@@ -1,0 +1,106 @@
+"""A load from start to finish, for callers that have nobody to ask in between."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ingest.documents import Document
+from ingest.findings import Findings
+from ingest.hashing import sha256_of
+from ingest.problems import Problem, Refusal, refuse
+from ingest.recipe import Recipe, TargetTable
+from ingest.recipe.resolve import NamedColumns, resolve
+from ingest.recipe.sources import InputFiles
+from ingest.schema import Edit
+from ingest.source import Source
+from scrydon.accounts.models import Role, Team, User
+from scrydon.accounts.teams import require
+from scrydon.tables import changes, names
+from scrydon.tables.access import require_open
+from scrydon.tables.generations import retry_if_purged
+from scrydon.tables.loading.checking import Load, check
+from scrydon.tables.loading.proposal import Proposal, propose
+from scrydon.tables.loading.request import refuse_reused_key, submit_load
+from scrydon.tables.models import Change
+from scrydon.tables.scratch import scratch_folder
+from scrydon.tables.targets import target_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadResult:
+    findings: Findings | None = None
+    """None if the key had been used before, so that the file was not checked again."""
+    proposal: Proposal | None = None
+    """What a dry run would have done."""
+    change: Change | None = None
+    problems: tuple[Problem, ...] = ()
+    """Why the checked file was not loaded."""
+
+    def require_change(self) -> Change:
+        """Return the change, or raise a Refusal with the problems and the first bad row of each cause."""
+        if self.change is None:
+            raise self.findings.refusal(self.problems) if self.findings else Refusal(*self.problems)
+        return self.change
+
+
+def load_files(
+    *,
+    actor: User | None,
+    team: Team,
+    sources: Sequence[Source],
+    load: Load,
+    document: Document | None = None,
+    named: NamedColumns | None = None,
+    dry_run: bool = False,
+    key: str = "",
+    sha256: Future[str] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> LoadResult:
+    """Load files into the team's table named `load.name`, which is made if there is none.
+
+    A Refusal is raised only while the rows have yet to be checked. From then on, the result has the problems.
+    """
+    require(team, actor, Role.ANALYST)
+    table = names.find(team, load.name)
+    if key and not dry_run and (earlier := changes.submitted(actor=actor, team=team, key=key)):
+        refuse_reused_key(earlier, table, load, load.sha256 or sha256_of(sources))
+        return LoadResult(change=earlier)
+    if table:
+        require_open(table)
+    else:
+        refuse(names.name_problems(team, load.name))
+
+    files, target = InputFiles(sources), target_of(table)
+    recipe = resolve(files, target, load, document, named)
+    edits = _without_repeated_levels(recipe, target, load) if document and target else recipe.edits
+    load = replace(load, edits=edits, file_name=load.file_name or ", ".join(source.name for source in sources))
+    with scratch_folder() as folder:
+        run = partial(check, actor=actor, files=files, table=table, load=load, folder=folder, recipe=recipe)
+        checked = retry_if_purged(table, partial(run, progress=progress, sha256=sha256))
+        result = LoadResult(findings=checked.findings)
+        try:
+            refuse(document.missing(checked.findings.schema) if document else ())
+            if dry_run:
+                plan = partial(propose, actor=actor, team=team, table=table, load=load, checked=checked, folder=folder)
+                return replace(result, proposal=retry_if_purged(table, plan))
+            change = submit_load(
+                actor=actor, team=team, table=table, load=load, checked=checked, folder=folder, key=key
+            )
+        except Refusal as refusal:
+            return replace(result, problems=refusal.problems)
+    return replace(result, change=change)
+
+
+def _without_repeated_levels(recipe: Recipe, table: TargetTable, load: Load) -> dict[str, Edit]:
+    """Return the recipe's edits, less each level from the schema document that a column with values has already.
+
+    A document that is passed to every load was written for earlier files, so it dismisses nothing in this one.
+    """
+    levels = {column.key: column.classification for column in table.schema.included if column.name in table.filled}
+    edits = recipe.edits
+    for spec in recipe.columns:
+        is_from_document = spec.key not in load.edits or load.edits[spec.key].classification is None
+        if spec.declared and is_from_document and spec.declared.classification == levels.get(spec.table_key):
+            edits[spec.key] = replace(spec.declared, classification=None)
+    return edits

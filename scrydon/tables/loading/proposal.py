@@ -1,0 +1,93 @@
+"""A checked file as it would be loaded, for its uploader to see before submitting it."""
+
+from dataclasses import dataclass, replace
+
+from ingest.plan import Plan
+from ingest.problems import Problem, Refusal
+from ingest.recipe.drift import Drift
+from ingest.schema import Schema
+from ingest.sensitivity import Suggestion
+from ingest.storage import StoragePath
+from scrydon.accounts.models import Role, Team, User
+from scrydon.accounts.teams import require
+from scrydon.governance import Sight
+from scrydon.governance.risks import Classified, overreach, reasons_for
+from scrydon.tables import rounds
+from scrydon.tables.effects import Scene
+from scrydon.tables.loading.checking import FileCheck, Load
+from scrydon.tables.loading.objections import loaded_before, objections
+from scrydon.tables.loading.proposed_schema import propose_schema
+from scrydon.tables.loading.request import LoadRequest, plan_for
+from scrydon.tables.models import Change, Kind, Receipt, Table
+
+# With any of these problems, a plan would mislead.
+_NO_PLAN = {
+    "stale-check",
+    "not-checked-yet",
+    "wrong-field",
+    "no-columns",
+    "upsert-without-key",
+    "open-question",
+    "not-in-clear",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    schema: Schema
+    """The file's columns, with the suggested levels and the person's edits."""
+    suggestions: dict[str, Suggestion]
+    problems: tuple[Problem, ...]
+    reasons: tuple[str, ...] = ()
+    needs_review: bool = False
+    drift: Drift | None = None
+    plan: Plan | None = None
+    loaded_before: Receipt | None = None
+
+
+def propose(
+    *,
+    actor: User | None,
+    team: Team,
+    table: Table | None,
+    load: Load,
+    checked: FileCheck,
+    folder: StoragePath | None = None,
+    after: Change | None = None,
+) -> Proposal:
+    """Return what loading would do. No row is read, unless there is a table and the check's folder to plan with.
+
+    `after` is the change that was last submitted from the same draft.
+    """
+    team = table.team if table else team
+    require(team, actor, Role.ANALYST)
+    scene, request, sight = Scene(actor, team, table, folder), LoadRequest(load, checked), Sight.of(actor, team)
+    proposed = propose_schema(table, load, checked)
+    problems = list(objections(scene, load, checked, proposed))
+    codes = {problem.code for problem in problems}
+    previous = rounds.previous_round(scene, Kind.LOAD if table else Kind.CREATE, load.name, after)
+    undoing = rounds.risks_of_undoing(previous, Classified(proposed.schema, proposed.level))
+    risks = [] if "wrong-field" in codes else [*undoing, *request.risks(scene, proposed)]
+    proposal = Proposal(
+        schema=proposed.file,
+        suggestions=proposed.suggestions,
+        problems=(),
+        needs_review=scene.needs_review(bool(risks)),
+    )
+    withheld: set[str] = set()
+    if table and proposed.drift:
+        # The uploader knows the columns of their own file.
+        withheld = sight.withheld(table.schema.included, table.level) - {pair.name for pair in proposed.drift.matched}
+        proposal = replace(
+            proposal,
+            drift=proposed.drift.without(withheld),
+            loaded_before=loaded_before(table, checked.sha256, checked.findings),
+        )
+        if "wrong-field" not in codes:
+            problems += overreach(sight, table.classified, Classified(proposed.schema, proposed.level))
+        if folder and not any(problem.code in _NO_PLAN for problem in problems):
+            try:
+                proposal = replace(proposal, plan=plan_for(actor, request, scene, proposed, withheld))
+            except Refusal as refusal:
+                problems += refusal.problems
+    return replace(proposal, problems=tuple(dict.fromkeys(problems)), reasons=reasons_for(risks, withheld))

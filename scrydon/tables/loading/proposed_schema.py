@@ -1,0 +1,125 @@
+"""The schema that a load would leave: the file's columns, the suggested levels, and the person's edits on top."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ingest.recipe import TargetTable
+from ingest.recipe.drift import Drift, compare
+from ingest.schema import LEVELS, NO_EDIT, Column, Edit, Schema
+from ingest.sensitivity import Suggestion, is_more_harmful
+from scrydon.governance.levels import after_raising, higher, is_lower
+from scrydon.tables.loading.checking import LABELS, FileCheck, Load, labels_of
+from scrydon.tables.models import Table
+from scrydon.tables.targets import target_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProposedSchema:
+    file: Schema
+    """The file's columns, labelled as the table's will be."""
+    schema: Schema
+    """The table's columns after the load."""
+    level: str
+    suggestions: dict[str, Suggestion]
+    """By key, those that the table does not meet already and that nobody has turned down before."""
+    dismissed: dict[str, Suggestion]
+    """By physical name, those that this load turns down."""
+    raised: dict[str, Suggestion]
+    """By physical name, those that raise a column in which the table already holds values."""
+    drift: Drift | None = None
+
+
+def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> ProposedSchema:
+    found, target, level = checked.findings.schema, target_of(table), table.level if table else load.level
+    labelled = [_labelled(column, load.edits.get(column.key)) for column in found.columns]
+    drift = compare(target, checked.recipe, checked.findings, load.edits) if target else None
+    filled = target.filled if target else set()
+    suggested = _open_suggestions(table, filled, found, checked.suggestions)
+    # A level that was chosen for a column's earlier values says nothing about the values that this file brings.
+    overruled = filled - {c.name for c in found.included if load.edits.get(c.key, NO_EDIT).classification is not None}
+    floors = _inherited_levels(target, load, checked) | {name: each.level for name, each in suggested.items()}
+    columns = [_at_least(c, floors, overruled) for c in (drift.schema.columns if drift else labelled)]
+    old = table.classified.columns if table else {}
+    columns = [after_raising(old[c.name], level, c, level) if c.name in old and _has_level(c) else c for c in columns]
+    final = {column.name: column for column in columns if column.include}
+    dismissed = {name: it for name, it in suggested.items() if _is_below(final.get(name), level, it)}
+    return ProposedSchema(
+        file=Schema(tuple(_with_labels_of(c, final.get(c.name)) for c in labelled)),
+        schema=Schema(tuple(columns)),
+        level=level,
+        suggestions={column.key: suggested[column.name] for column in found.included if column.name in suggested},
+        dismissed=dismissed,
+        raised={name: suggested[name] for name in suggested if name in filled and name not in dismissed},
+        drift=drift,
+    )
+
+
+def _open_suggestions(
+    table: Table | None, filled: set[str], file: Schema, found: Mapping[str, Suggestion]
+) -> dict[str, Suggestion]:
+    """Return, by physical name, the suggestions that are news to the table, so that nobody is asked the same twice."""
+    suggested = {column.name: found[column.key] for column in file.included if column.key in found}
+    if table is None or not suggested:
+        return suggested
+    dismissed, columns = table.dismissed, table.classified.columns
+
+    def is_open(name: str, suggestion: Suggestion) -> bool:
+        if name in dismissed and not is_more_harmful(suggestion.kind, than=dismissed[name].kind):
+            return False
+        if name not in filled:
+            return True
+        is_met = not is_lower(higher(columns[name].classification, table.level), suggestion.level)
+        return not is_met and not _was_lowered_from(table, name, suggestion.level)
+
+    return {name: suggestion for name, suggestion in suggested.items() if is_open(name, suggestion)}
+
+
+def _was_lowered_from(table: Table, name: str, level: str) -> bool:
+    """Tell whether a person has lowered the column from this level or above, which is to turn the level down."""
+    return any(
+        not is_lower(each.old, level) and is_lower(each.new, level)
+        for version in table.schema_versions.only("diff", "table")
+        for each in version.differences
+        if (each.column, each.field) == (name, "classification")
+    )
+
+
+def _inherited_levels(table: TargetTable | None, load: Load, checked: FileCheck) -> dict[str, str]:
+    """Return, by physical name, the highest level among the columns that a step made each new column from."""
+    stored = {column.key: column.classification for column in table.schema.columns} if table else {}
+    levels = {spec.key: stored[spec.table_key] for spec in checked.recipe.columns if spec.table_key in stored}
+    new = [column for column in checked.findings.schema.included if column.key not in levels]
+    levels |= {key: edit.classification for key, edit in load.edits.items() if edit.classification in LEVELS}
+    parents = {c.name: levels.keys() & (checked.findings.columns[c.key].made_from or ()) for c in new}
+    return {name: max((levels[key] for key in keys), key=LEVELS.index) for name, keys in parents.items() if keys}
+
+
+def _labelled(column: Column, edit: Edit | None) -> Column:
+    if edit is None:
+        return column
+    labelled = labels_of(edit).apply(column)
+    return replace(labelled, declared=column.declared | labelled.declared)
+
+
+def _at_least(column: Column, levels: Mapping[str, str], overruled: set[str]) -> Column:
+    """Raise the column to the level for it, unless a person chose its level and it is not among the `overruled`."""
+    is_chosen = "classification" in column.declared and column.name not in overruled
+    if not column.include or column.name not in levels or is_chosen:
+        return column
+    return replace(column, classification=higher(column.classification, levels[column.name]))
+
+
+def _with_labels_of(column: Column, model: Column | None) -> Column:
+    if model is None or model is column or not column.include:
+        return column
+    return replace(column, **{name: getattr(model, name) for name in LABELS})
+
+
+def _has_level(column: Column) -> bool:
+    """Tell whether the column is included and its level exists. The schema's own check reports one that does not."""
+    return column.include and column.classification in LEVELS
+
+
+def _is_below(column: Column | None, level: str, suggestion: Suggestion) -> bool:
+    is_known = column is not None and _has_level(column) and level in LEVELS
+    return bool(column and is_known and is_lower(higher(column.classification, level), suggestion.level))

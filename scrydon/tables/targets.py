@@ -1,0 +1,58 @@
+"""A table as the engine sees it when a file is going into it: its schema, its recipes and the files that it gave out.
+
+By its values alone, an export cannot prove that its 1.234 is not one of the table's 1,234. Its checksum can.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from django.db import IntegrityError
+
+from ingest.hashing import sha256_of
+from ingest.recipe import KnownExport, TargetTable
+from ingest.schema import Column
+from ingest.source import Source
+from scrydon.tables.models import Table
+from scrydon.tables.records import digest
+
+
+def target_of(table: Table | None) -> TargetTable | None:
+    if table is None:
+        return None
+    return TargetTable(
+        schema=table.schema,
+        recipes=table.recipes,
+        policy=table.drift_policy,
+        never_filled=table.current.snapshot.never_filled,
+        find_export=partial(_find_export, table),
+        has_exported_csv=table.exports.filter(format="csv", raw=False).exists,
+    )
+
+
+def noting_export(
+    chunks: Iterator[bytes], table: Table, columns: Sequence[Column], format: str, *, raw: bool
+) -> Iterator[bytes]:
+    """Pass on the chunks of an export, and note its checksum once it is complete."""
+    sha256, size = hashlib.sha256(), 0
+    for chunk in chunks:
+        sha256.update(chunk)
+        size += len(chunk)
+        yield chunk
+    described = {"format": format, "raw": raw, "columns": [(column.name, str(column.type)) for column in columns]}
+    with suppress(IntegrityError):  # The table was purged meanwhile.
+        table.exports.update_or_create(size=size, checksum=digest(sha256.hexdigest()), defaults=described)
+
+
+def _find_export(table: Table, source: Source) -> KnownExport | None:
+    size = source.path.stat().st_size
+    alike = table.exports.filter(size=size)
+    if not (size and alike.exists() and (export := alike.filter(checksum=digest(sha256_of([source]))).first())):
+        return None
+    uses = Counter(column.header.casefold() for column in table.schema.columns)
+    headers = {c.name: c.header for c in table.schema.included if c.header and uses[c.header.casefold()] == 1}
+    return KnownExport(
+        export.format, export.raw, tuple((headers.get(name, name), kind) for name, kind in export.columns)
+    )

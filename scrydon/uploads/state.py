@@ -1,0 +1,137 @@
+"""Where a draft stands: the best that is known of its file, with the person's latest edits on top."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ingest.documents.document import declared_but_missing
+from ingest.findings import Findings
+from ingest.problems import Problem
+from ingest.schema import NO_EDIT, Column, Edit, Schema
+from scrydon.tables import loading
+from scrydon.tables.loading import FileCheck, Proposal
+from scrydon.uploads import previews
+from scrydon.uploads.checks import wanted_hash
+from scrydon.uploads.models import Check, Draft, Stage
+from scrydon.uploads.records import Mistake
+
+
+@dataclass
+class DraftState:
+    draft: Draft
+    check: Check | None
+    is_outdated: bool = False
+    """The table or the team has changed since the check began, and the next one has yet to be queued."""
+
+    @classmethod
+    def of(cls, draft: Draft) -> "DraftState":
+        check = Check.objects.filter(draft=draft).first()
+        if not draft.files:
+            return cls(draft, None)
+        if check and previews.is_due(draft):
+            draft.refresh_from_db()  # The worker may have opened the file, and chosen its table, since it was fetched.
+        if wanted_hash(draft) == (check and check.inputs_hash):
+            return cls(draft, check)
+        return cls(draft, Check(draft=draft, result_json=check.result_json if check else "null"), is_outdated=True)
+
+    @property
+    def readable(self) -> bool:
+        """Whether the file could be read. If not, nothing below but `obstacles` can be asked."""
+        return self.draft.preview is not None and not self.draft.problems
+
+    @property
+    def all_rows_checked(self) -> bool:
+        """Whether every row has been checked against the edits as they are now."""
+        return self.check is not None and self.check.all_rows_checked
+
+    @property
+    def opening(self) -> bool:
+        """Whether a worker has yet to read the file under the settings as they are now."""
+        return self.working and previews.is_due(self.draft)
+
+    @property
+    def working(self) -> bool:
+        busy = self.check.stage in (Stage.CHECKING, Stage.PROFILING) if self.check else self.readable
+        return busy or not self.draft.arrived
+
+    @cached_property
+    def latest(self) -> FileCheck:
+        """What the latest check that has a result found, or else the preview."""
+        latest = (self.check and self.check.result) or self.draft.preview
+        assert latest is not None
+        return latest
+
+    @cached_property
+    def unchecked(self) -> dict[str, Edit]:
+        """The edits whose effect on the rows is not known yet."""
+        now, then = self.draft.load.choices.edits, self.latest.choices.edits
+        return {key: now.get(key, NO_EDIT) for key in now | then if now.get(key) != then.get(key)}
+
+    @cached_property
+    def previewed(self) -> dict[str, Column]:
+        assert self.draft.preview is not None
+        return {column.key: column for column in self.draft.preview.findings.schema.columns}
+
+    @cached_property
+    def checked(self) -> FileCheck:
+        """The latest result, with the unchecked edits laid over its columns."""
+        checked = self.latest
+        if self.all_rows_checked:
+            return checked
+        found = checked.findings
+        schema = Schema(tuple(map(self._as_edited, found.schema.columns)))
+        questions = tuple(q for q in found.questions if q.kind not in self.unchecked.get(q.key, NO_EDIT).given())
+        return replace(checked, findings=replace(found, complete=False, schema=schema, questions=questions))
+
+    @cached_property
+    def findings(self) -> Findings:
+        return self.checked.findings
+
+    @cached_property
+    def proposal(self) -> Proposal:
+        draft = self.draft
+        proposal = loading.propose(
+            actor=draft.uploader,
+            team=draft.team,
+            table=draft.table,
+            load=draft.load,
+            checked=self.checked,
+            after=draft.change,
+        )
+        return replace(proposal, plan=self.check.plan if self.check else None)
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        """The wrong entries, less those in columns that will not be loaded."""
+        loaded = {column.key for column in self.findings.schema.included} if self.readable else set()
+        return [each for each in self.draft.mistakes if each.problem.column in loaded or each.problem.column is None]
+
+    @cached_property
+    def missing(self) -> list[Problem]:
+        """The schema document's columns that the file lacks. A JSON key may first appear in the last row."""
+        edits, declared = self.draft.load.edits, self.draft.document.edits
+        absent = self.orphans if self.readable and self.all_rows_checked else ()
+        return [declared_but_missing(key) for key in absent if key in declared and edits[key].include is not False]
+
+    @cached_property
+    def obstacles(self) -> tuple[Problem, ...]:
+        """Why the draft cannot be confirmed yet."""
+        found = [*self.draft.problems, *(each.problem for each in self.mistakes), *self.missing]
+        found += self.check.problems if self.check else ()
+        found += self.proposal.problems if self.readable else ()
+        if not self.draft.arrived:
+            found.append(Problem("not-arrived-yet", "The file has not arrived in full.", "Send the rest."))
+        elif not self.readable and not found:
+            found.append(Problem("not-checked-yet", "The file is still being opened.", "Wait for the check to end."))
+        return tuple(dict.fromkeys(found))
+
+    @property
+    def orphans(self) -> list[str]:
+        """The keys of edited columns that the file, as it is now read, does not have."""
+        present = {column.key for column in self.findings.schema.columns}
+        return [key for key in self.draft.load.edits if key not in present]
+
+    def _as_edited(self, column: Column) -> Column:
+        if (edit := self.unchecked.get(column.key)) is None:
+            return column
+        taken_back = self.latest.choices.edits.get(column.key, NO_EDIT).given().keys() - edit.given().keys()
+        return edit.apply(self.previewed.get(column.key, column) if taken_back else column)
