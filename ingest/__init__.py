@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,4 +51,4 @@ def _run(
     from ingest.recipe import Choices
 
     document = None if schema is None else documents.parse(Path(schema).read_bytes())
-    return run_without_table([Source.at(path)], Choices(options=Options(**settings)), document, keep_rows=keep_rows)
+    return run_without_table([InputFile.at(path)], Choices(options=Options(**settings)), document, keep_rows=keep_rows)

@@ -130,6 +130,6 @@ def refusing_when_full() -> Iterator[None]:
     try:
         yield
     except (OSError, pl.exceptions.PolarsError) as error:
-        if not room.is_lacking(error):
+        if not room.is_disk_full(error):
             raise
         raise Refusal(room.DISK_FULL) from error

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from threading import Event
 from typing import cast
 
-from ingest.source import Source
+from ingest.input_file import InputFile
 
 _AT_ONCE = 32 * 1024 * 1024
 """Large, because after each piece this thread waits for its turn in the interpreter."""
 
 
 @contextmanager
-def hashing(sources: Sequence[Source], known: str = "") -> Iterator[Future[str]]:
+def hashing(sources: Sequence[InputFile], known: str = "") -> Iterator[Future[str]]:
     """Works it out beside the caller, unless it is `known`, and gives up when the caller leaves."""
     abandoned = Event()
     with ThreadPoolExecutor(1, thread_name_prefix="hash") as pool:
@@ -25,7 +25,7 @@ def hashing(sources: Sequence[Source], known: str = "") -> Iterator[Future[str]]
             abandoned.set()
 
 
-def sha256_of(sources: Sequence[Source], abandoned: Event | None = None) -> str:
+def sha256_of(sources: Sequence[InputFile], abandoned: Event | None = None) -> str:
     sha256 = hashlib.sha256()
     for piece in (piece for source in sources for piece in _pieces(source)):
         if abandoned and abandoned.is_set():
@@ -34,7 +34,7 @@ def sha256_of(sources: Sequence[Source], abandoned: Event | None = None) -> str:
     return sha256.hexdigest()
 
 
-def _pieces(source: Source) -> Iterator[memoryview]:
+def _pieces(source: InputFile) -> Iterator[memoryview]:
     """Yield a file's bytes in one buffer, so that each piece is valid only until the next."""
     source.refuse_if_changed()
     size = source.path.stat().st_size

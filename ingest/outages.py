@@ -27,6 +27,6 @@ def problem_of(error: BaseException) -> Problem | None:
         return STORAGE_UNAVAILABLE
     if isinstance(error, OSError) and not isinstance(error, FileNotFoundError) and _POLARS_BUCKET_ERROR in str(error):
         return STORAGE_UNAVAILABLE
-    if isinstance(error, Exception) and room.is_lacking(error):
+    if isinstance(error, Exception) and room.is_disk_full(error):
         return room.DISK_FULL
     return None

@@ -11,5 +11,5 @@ DISK_FULL = Problem("disk-full", "The disk is full.", "Have some space freed, th
 _WORDS = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "database or disk is full")
 
 
-def is_lacking(error: Exception) -> bool:
+def is_disk_full(error: Exception) -> bool:
     return any(words in str(error) for words in _WORDS)

@@ -13,9 +13,9 @@ from ingest.column_types import dtype, parse
 from ingest.exports.csv import unguard
 from ingest.formats import open_files
 from ingest.formats.wrapping import transformed
+from ingest.input_file import InputFile
 from ingest.options import DEFAULT_SAMPLE_ROWS, SKIPPABLE, Options
 from ingest.problems import Problem
-from ingest.source import Source
 from ingest.types import NESTED, ColumnType, Reading
 
 NOTICE = Problem("own-export", "This is an unchanged export of the table, and is read exactly as it was written.")
@@ -26,7 +26,7 @@ _LAYOUTS = {
 }
 
 
-def read_back(source: Source, format: str, columns: Sequence[tuple[str, ColumnType]], *, raw: bool) -> Reader:
+def read_back(source: InputFile, format: str, columns: Sequence[tuple[str, ColumnType]], *, raw: bool) -> Reader:
     """`columns` gives each exported column's type, and the header that it is to have."""
     if format == "parquet":
         return open_files([source], Options(format=format))
@@ -53,7 +53,7 @@ def _values(text: pl.Series, kind: ColumnType | None) -> pl.Series:
 
 
 def _blocks(
-    source: Source, format: str, fields: Sequence[Field], raw: bool, size: int = BLOCK_BYTES, most: int | None = None
+    source: InputFile, format: str, fields: Sequence[Field], raw: bool, size: int = BLOCK_BYTES, most: int | None = None
 ) -> Iterator[Block]:
     whole, quoted = source.path.stat().st_size, format == "csv"
     with source.path.open("rb") as file:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from ingest.blocks import Reader
 from ingest.formats.opening import open_file
 from ingest.formats.several import as_one, named
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.source import Source
 
 
-def open_files(sources: Sequence[Source], options: Options) -> Reader:
+def open_files(sources: Sequence[InputFile], options: Options) -> Reader:
     """Open one file, or several of one structure as one."""
     readers = []
     for source in sources:

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import IO, Literal, cast
 
 from ingest import limits
+from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
 
 _PIECE_BYTES = 256 * 1024
 
@@ -21,7 +21,7 @@ _PIECE_BYTES = 256 * 1024
 class Content:
     """A file as a format reads it. It holds no open handle, so it can be pickled."""
 
-    source: Source
+    source: InputFile
     name: str
     """The name of the unpacked file."""
     size: int

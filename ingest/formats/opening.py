@@ -11,8 +11,8 @@ from ingest.formats.content import Content
 from ingest.formats.decoding import EncodingGuess, OtherEncoding, guess_encoding, known_encoding
 from ingest.formats.unpacking import unpack
 from ingest.formats.wrapping import noted, restarting_within
+from ingest.input_file import InputFile
 from ingest.options import SETTINGS, Options
-from ingest.source import Source
 
 # Imported on first use, since some bring heavy libraries.
 MODULES = {
@@ -26,7 +26,7 @@ MODULES = {
 }
 
 
-def open_file(source: Source, options: Options) -> Reader:
+def open_file(source: InputFile, options: Options) -> Reader:
     """Return the reader of one file, detecting every setting that `options` leaves open."""
     content = unpack(source)
     head = content.head(SAMPLE_BYTES)

@@ -8,15 +8,15 @@ from functools import partial
 from ingest.blocks import Block, Cells, Field, Origin, Reader
 from ingest.formats.likeness import ONE_AT_A_TIME, compare
 from ingest.formats.wrapping import restarting_within
+from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
 
 
 @dataclass(frozen=True)
 class _Label:
     """What makes one file's cells part of the whole."""
 
-    source: Source
+    source: InputFile
     origin: Origin
     several: bool
     fields: dict[str, Field]
@@ -55,7 +55,7 @@ class _Label:
         return field if first.key != field.key and first in cells.columns else first
 
 
-def as_one(sources: Sequence[Source], readers: Sequence[Reader]) -> Reader:
+def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
     """The first file gives the sample and the settings that are shown; each is read by its own."""
     first = readers[0]
     compare([(source.name, reader) for source, reader in zip(sources, readers, strict=True)])
@@ -65,7 +65,7 @@ def as_one(sources: Sequence[Source], readers: Sequence[Reader]) -> Reader:
     def with_other(number: int, reader: Reader) -> Reader:
         return as_one(sources, [*readers[:number], reader, *readers[number + 1 :]])
 
-    def label_of(number: int, source: Source) -> _Label:
+    def label_of(number: int, source: InputFile) -> _Label:
         origin = Origin(source.name, readers[number].options.sheet or "", number, is_shown=several)
         return _Label(source, origin, several, fields, partial(with_other, number))
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ingest import limits
 from ingest.formats.content import Content, damaged
+from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
-from ingest.source import Source
 
 GZIP = b"\x1f\x8b"
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -20,7 +20,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _NAMES_SHOWN = 10
 
 
-def unpack(source: Source) -> Content:
+def unpack(source: InputFile) -> Content:
     """Return the content of a file: the file itself, or the data file that is packed in it."""
     source.refuse_if_changed()
     content = Content(source, source.name, source.path.stat().st_size)

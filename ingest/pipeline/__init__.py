@@ -17,6 +17,7 @@ from ingest.column_types import as_text, dtype, parse
 from ingest.column_types.leftovers import nulls, only
 from ingest.documents import Document
 from ingest.findings import Findings
+from ingest.input_file import InputFile
 from ingest.pipeline.block import column_cells, frame_of, parse_columns
 from ingest.pipeline.passes import Passes, Work, threads
 from ingest.pipeline.report import report
@@ -27,7 +28,6 @@ from ingest.recipe.sources import InputFiles
 from ingest.rules import Lookups
 from ingest.schema import Column, Learned
 from ingest.sensitivity import Lookout, Suggestion
-from ingest.source import Source
 from ingest.storage import StoragePath
 from ingest.types import Reading
 
@@ -88,7 +88,7 @@ def run(
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)
-    for source in files.sources:
+    for source in files.each:
         source.refuse_if_changed()
     return RunResult(recipe, findings, lookout.suggestions(findings, table.filled if table else ()))
 
@@ -114,7 +114,7 @@ def run_on_sample(
 
 @contextmanager
 def run_without_table(
-    sources: Sequence[Source],
+    sources: Sequence[InputFile],
     choices: Choices,
     document: Document | None = None,
     *,

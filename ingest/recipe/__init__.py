@@ -11,10 +11,10 @@ from functools import cached_property
 from typing import Literal, Self
 
 from ingest.blocks import Reader
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Problem
 from ingest.schema import NO_EDIT, ColumnSpec, DriftPolicy, Edit, Schema
-from ingest.source import Source
 from ingest.steps import AnyStep, steps_in_settings
 from ingest.steps.step import with_steps
 
@@ -124,7 +124,7 @@ class TargetTable:
     policy: DriftPolicy = field(default_factory=DriftPolicy)
     never_filled: Collection[str] = ()
     """The physical names of the columns that have never held a value."""
-    find_export: Callable[[Source], KnownExport | None] = lambda _: None
+    find_export: Callable[[InputFile], KnownExport | None] = lambda _: None
     has_exported_csv: Callable[[], bool] = lambda: False
 
     @cached_property

@@ -15,13 +15,13 @@ from ingest.exports.bad_rows import REASON
 from ingest.exports.unchanged import read_back
 from ingest.findings import Findings
 from ingest.formats.unpacking import unpack
+from ingest.input_file import InputFile
 from ingest.names import fold
 from ingest.options import INFERRED, RECORD_SETTINGS, WHOLE_DOCUMENT, Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.schema import Column, ColumnSpec, Learned, Schema
-from ingest.source import Source
 from ingest.types import NUMBERS, ColumnType, Reading, Spelling
 
 LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
@@ -37,16 +37,16 @@ _DOUBTFUL_ORDERS = ("dmy", "mdy")
 class InputFiles:
     """The files of one load. Opening them can take long, so their reader is kept for as long as the settings stay."""
 
-    sources: Sequence[Source]
+    each: Sequence[InputFile]
     _readers: dict[Options, Reader] = field(default_factory=dict)
 
     def open(self, recipe: Recipe) -> Reader:
         """Return a reader of the files' cells, before any step."""
         if export := recipe.export:
             columns = [(header, ColumnType.parse(kind)) for header, kind in export.columns]
-            return read_back(self.sources[0], export.format, columns, raw=export.raw)
+            return read_back(self.each[0], export.format, columns, raw=export.raw)
         if (settings := recipe.read.without(*STEP_SETTINGS)) not in self._readers:
-            self._readers[settings] = formats.open_files(self.sources, settings)
+            self._readers[settings] = formats.open_files(self.each, settings)
         reader = self._readers[settings]
         return exports.unguarded(reader) if recipe.is_guarded else reader
 
@@ -70,7 +70,7 @@ def find_source(files: InputFiles, table: TargetTable | None, choices: Choices) 
 
     This is the one place that tells a table's own files from a sender's.
     """
-    only, *more = files.sources
+    only, *more = files.each
     is_as_it_stands = not (more or only.partial or choices.steps or choices.options.without(*ANSWERS).given())
     if table and is_as_it_stands and (export := table.find_export(only)):
         recipe = Recipe(own_file="export", export=export)
@@ -85,7 +85,7 @@ class _SourceFinder:
     def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
         self._files, self._table, self._choices = files, table, choices
         self._known = known_headers(table.schema, table.recipes)
-        self._is_guarded = table.has_exported_csv() and all(map(_has_byte_order_mark, files.sources))
+        self._is_guarded = table.has_exported_csv() and all(map(_has_byte_order_mark, files.each))
 
     def best(self) -> _Reading:
         """Read the sample by each source's settings, and return the reading in which the table knows most headers."""
@@ -159,7 +159,7 @@ class _SourceFinder:
         yield from (each for each in usual if each in offered)
         untried = [each for each in offered[:_MOST_LEVELS_TRIED] if each != detected]
         others = [*usual, *untried] if found.known < len(self._table.schema.columns) else usual
-        if not others or not all(map(_is_small, self._files.sources)):
+        if not others or not all(map(_is_small, self._files.each)):
             return  # To look through a long document for what it lacks would take minutes.
         for other in others:
             try:
@@ -197,11 +197,11 @@ def _offered(found: _Reading, setting: str) -> list[str]:
     return [choice.value for choice in found.reader.choices.get(setting, ())]
 
 
-def _is_small(source: Source) -> bool:
+def _is_small(source: InputFile) -> bool:
     return len(unpack(source).head(SAMPLE_BYTES + 1)) <= SAMPLE_BYTES
 
 
-def _has_byte_order_mark(source: Source) -> bool:
+def _has_byte_order_mark(source: InputFile) -> bool:
     with source.open() as file:
         return file.read(len(BOM_UTF8)) == BOM_UTF8
 

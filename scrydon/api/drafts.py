@@ -18,7 +18,7 @@ from scrydon.api import bodies
 from scrydon.api.access import Request, known_table, own_draft, team_to_load_in
 from scrydon.api.answers import CSV, TEXT, ChangeState, gives
 from scrydon.api.entries import ColumnEdit, Entries, Paging, Parameters, Settings, Target, Text
-from scrydon.governance.sight import without_names
+from scrydon.governance.visibility import without_names
 from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import confirming, editing, forms, staging
 from scrydon.uploads.access import require_unfinished

@@ -6,9 +6,9 @@ from uuid import UUID
 import msgspec
 from django.core.exceptions import PermissionDenied
 
+from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
-from ingest.source import Source
 from scrydon.accounts.models import Team, User
 from scrydon.tables import names, scratch
 from scrydon.tables.loading import Load, load_files
@@ -44,7 +44,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
     """Load a request's body. The order's key makes it safe to run this twice."""
     order = msgspec.json.decode(order_json, type=LoadOrder)
     actor, team, load = User.objects.get(pk=order.actor_id), Team.objects.get(pk=order.team_id), order.load
-    source = Source(scratch.folder_named(order.folder_name) / BODY, order.file_name)
+    source = InputFile(scratch.folder_named(order.folder_name) / BODY, order.file_name)
     _require_whole(source, order.size)
     try:
         result = load_files(
@@ -68,7 +68,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
     return LoadAnswer(result.require_change().id, repeated=False, notices=notices)
 
 
-def _require_whole(source: Source, size: int) -> None:
+def _require_whole(source: InputFile, size: int) -> None:
     """The body is cleared away when its request ends, as it does if the web process is stopped."""
     if not source.path.exists() or source.path.stat().st_size != size:
         raise Refusal(Problem("cut-off", "The request ended before its file was loaded.", "Send it again."))

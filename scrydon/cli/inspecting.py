@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from ingest.input_file import InputFile
 from ingest.options import Options, to_typed
 from ingest.problems import counted, refuse, shorten
-from ingest.source import Source
 from scrydon.cli import terminal
 from scrydon.cli.catalog import json_option, print_json, schema_file, write_out
 from scrydon.cli.reading import reading_options
@@ -25,7 +25,7 @@ schema_option = click.option("--schema", type=schema_file, help="Declared column
 @json_option
 @schema_option
 @reading_options
-def infer(*, sources: list[Source], options: Options, bad_rows: str, schema: BinaryIO | None, as_json: bool) -> None:
+def infer(*, sources: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None, as_json: bool) -> None:
     """Check every row of a file, and print the schema that it would get."""
     from ingest import documents
 
@@ -43,7 +43,7 @@ def infer(*, sources: list[Source], options: Options, bad_rows: str, schema: Bin
 @click.command()
 @schema_option
 @reading_options
-def read(*, sources: list[Source], options: Options, bad_rows: str, schema: BinaryIO | None) -> None:
+def read(*, sources: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None) -> None:
     """Check every row of a file, and print its typed rows as JSON Lines."""
     from ingest import exports, parts
 
@@ -55,7 +55,7 @@ def read(*, sources: list[Source], options: Options, bad_rows: str, schema: Bina
 
 @contextmanager
 def _checked(
-    sources: list[Source], options: Options, schema: BinaryIO | None, keep_rows: bool
+    sources: list[InputFile], options: Options, schema: BinaryIO | None, keep_rows: bool
 ) -> Iterator[tuple["RunResult", Path]]:
     from ingest import documents
     from ingest.pipeline import run_without_table

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import counted, refuse
-from ingest.source import Source
 from scrydon.cli import terminal
 from scrydon.cli.catalog import json_option, open_team, print_json, schema_file, team_option
 from scrydon.cli.reading import reading_options
@@ -37,7 +37,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @reading_options
 def load(
     *,
-    sources: list[Source],
+    sources: list[InputFile],
     options: Options,
     bad_rows: str,
     name: str,

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from ingest.input_file import InputFile
 from ingest.options import SETTINGS, Options, Setting, from_typed
-from ingest.source import Source
 from scrydon.cli.terminal import flag
 
 Command = Callable[..., None]
@@ -20,7 +20,7 @@ def reading_options(command: Command) -> Command:
     @wraps(command)
     def with_options(files: tuple[Path, ...], **given: Any) -> None:
         options = Options(**{name: given.pop(name) for name in SETTINGS})
-        command(sources=[Source.at(path) for path in files], options=options, **given)
+        command(sources=[InputFile.at(path) for path in files], options=options, **given)
 
     decorated: Command = with_options
     for name, setting in reversed(SETTINGS.items()):

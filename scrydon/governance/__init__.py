@@ -3,14 +3,14 @@
 from ingest.schema import LEVELS
 from scrydon.governance.levels import default_mask, higher, is_sensitive, mask_for
 from scrydon.governance.masks import CLEAR, DENY, MASKS
-from scrydon.governance.sight import Sight, apply_masks
+from scrydon.governance.visibility import ColumnVisibility, apply_masks
 
 __all__ = [
     "CLEAR",
     "DENY",
     "LEVELS",
     "MASKS",
-    "Sight",
+    "ColumnVisibility",
     "apply_masks",
     "default_mask",
     "higher",

@@ -16,7 +16,7 @@ from scrydon.governance.levels import (
     mask_for,
 )
 from scrydon.governance.masks import DENY, loosens
-from scrydon.governance.sight import Sight
+from scrydon.governance.visibility import ColumnVisibility
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,17 @@ def reasons_for(risks: Iterable[Risk], withheld: Collection[str]) -> tuple[str, 
     return tuple(dict.fromkeys(unnamed if risk.column in withheld else risk.reason for risk in risks))
 
 
-def overreach(sight: Sight, before: Classified, after: Classified) -> list[Problem]:
+def overreach(visibility: ColumnVisibility, before: Classified, after: Classified) -> list[Problem]:
     """What someone with this sight may not even ask for."""
-    return [*authority_problems(sight, before, after), *_probing_problems(sight, before, after)]
+    return [*authority_problems(visibility, before, after), *_probing_problems(visibility, before, after)]
 
 
-def authority_problems(sight: Sight, before: Classified, after: Classified) -> Iterator[Problem]:
+def authority_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> Iterator[Problem]:
     """Only someone who sees a column in clear may lower its level or choose its masks, or approve that."""
     new = after.columns
     lowers_table = is_lower(after.level, before.level)
     for name, old in before.columns.items():
-        if name not in new or sight.in_clear(old, before.level):
+        if name not in new or visibility.in_clear(old, before.level):
             continue
         lowered = is_lower(new[name].classification, old.classification) or (
             lowers_table and is_lower(old.classification, before.level)
@@ -85,23 +85,23 @@ def authority_problems(sight: Sight, before: Classified, after: Classified) -> I
         chosen = not new[name].masks.items() <= old.masks.items()
         if lowered or chosen or any(_loosenings(old, before.level, new[name], after.level)):
             message = "Only someone who sees a column in clear may lower its level or choose its masks."
-            yield _not_in_clear(message, sight, old, before.level)
+            yield _not_in_clear(message, visibility, old, before.level)
 
 
-def _probing_problems(sight: Sight, before: Classified, after: Classified) -> Iterator[Problem]:
+def _probing_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> Iterator[Problem]:
     """Whether stored values fit a type, or are unique or never NULL, says something about them."""
     new, rekeyed = after.columns, set(before.schema.primary_key) != set(after.schema.primary_key)
     for name, old in before.columns.items():
-        if name not in new or sight.in_clear(old, before.level):
+        if name not in new or visibility.in_clear(old, before.level):
             continue
         retyped = new[name].type != old.type and "type" in new[name].declared
         if retyped or new[name].nullable < old.nullable or (rekeyed and new[name].primary_key):
             message = "Only someone who sees a column in clear may set its type, use it in a new key or forbid NULL."
-            yield _not_in_clear(message, sight, old, before.level)
+            yield _not_in_clear(message, visibility, old, before.level)
 
 
-def _not_in_clear(message: str, sight: Sight, column: Column, level: str) -> Problem:
-    name = None if sight.mask(column, level) == DENY else column.name
+def _not_in_clear(message: str, visibility: ColumnVisibility, column: Column, level: str) -> Problem:
+    name = None if visibility.mask(column, level) == DENY else column.name
     return Problem("not-in-clear", message, "Ask an owner of the team.", column=name)
 
 

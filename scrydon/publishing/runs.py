@@ -13,7 +13,7 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from scrydon import audit
 from scrydon.accounts.models import Role
-from scrydon.governance import CLEAR, DENY, Sight
+from scrydon.governance import CLEAR, DENY, ColumnVisibility
 from scrydon.locks import locked
 from scrydon.publishing.destinations import url_of
 from scrydon.publishing.models import Identity, Publication
@@ -60,7 +60,11 @@ def _publish(publication: Publication, table: Table) -> None:
     view = None
     if table.team.grants(publication.publisher, Role.ADMIN):
         view = TableView(reader=publication.publisher, table=table, view_as=role)
-    masks = view.masks if view else {c.name: Sight.as_role(role).mask(c, table.level) for c in table.schema.included}
+    masks = (
+        view.masks
+        if view
+        else {c.name: ColumnVisibility.as_role(role).mask(c, table.level) for c in table.schema.included}
+    )
     exposed = [f"{table.generation} {name} {mask}" for name, mask in masks.items() if mask != DENY]
     withdrawn = not set(publication.exposed) <= set(exposed)
     # A copy with no identity was emptied without being verified, if it was emptied at all.

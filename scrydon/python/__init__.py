@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from ingest import FilePath, Options, Problem
-from ingest.source import Source
+from ingest.input_file import InputFile
 from scrydon.python.session import in_catalog
 
 if TYPE_CHECKING:
@@ -96,10 +96,10 @@ def load(
 
 
 @contextmanager
-def _as_file(data: "FilePath | pd.DataFrame") -> Iterator[Source]:
+def _as_file(data: "FilePath | pd.DataFrame") -> Iterator[InputFile]:
     """A DataFrame goes as Parquet, so that it too has a checksum, and a cell that is run twice loads it once."""
     if isinstance(data, str | PathLike):
-        yield Source.at(data)
+        yield InputFile.at(data)
         return
     import pyarrow.parquet as pq
 
@@ -109,7 +109,7 @@ def _as_file(data: "FilePath | pd.DataFrame") -> Iterator[Source]:
     with scratch_folder() as folder:
         with (folder / "frame").open("wb") as file:
             pq.write_table(to_arrow(data), file)
-        yield Source(folder / "frame", "DataFrame")
+        yield InputFile(folder / "frame", "DataFrame")
 
 
 def _listed(given: str | Sequence[str]) -> Sequence[str]:

@@ -1,7 +1,7 @@
 """A reviewer's amendments go into the author's draft too, or its next submission would undo them unseen."""
 
 from ingest.schema import Edits
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.tables import deciding
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change
@@ -13,8 +13,8 @@ def copy_to_draft(*, change: Change, edits: Edits, level: str | None, **signal: 
     if not isinstance(request, LoadRequest):
         return
     if table := change.table:  # The author could not submit a choice about a column that is masked for them.
-        sight = Sight.of(change.author, change.team)
-        masked = {column.name for column in table.schema.included if not sight.in_clear(column, table.level)}
+        visibility = ColumnVisibility.of(change.author, change.team)
+        masked = {column.name for column in table.schema.included if not visibility.in_clear(column, table.level)}
         edits = {name: edit for name, edit in edits.items() if name not in masked}
     for draft in Draft.objects.filter(change=change):
         draft.load = LoadRequest(draft.load, request.checked).amended(edits, level).load

@@ -10,7 +10,7 @@ from ingest.problems import Problem, Refusal
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.reviews import texts
 from scrydon.reviews.models import Comment
 from scrydon.tables import rounds
@@ -39,13 +39,13 @@ def threads(*, reader: User | None, change: Change) -> dict[str, list[Comment]]:
 
     A thread follows its column to a new name. If the column has left the change, it joins the thread on the whole.
     """
-    subjects, sight = _subjects(reader, change), Sight.of(reader, change.team)
-    hidden_now = withheld_in(change, sight)
+    subjects, visibility = _subjects(reader, change), ColumnVisibility.of(reader, change.team)
+    hidden_now = withheld_in(change, visibility)
     found: dict[str, list[Comment]] = {}
     for each in [*reversed(rounds.earlier(change)), change]:
         if not (comments := list(each.comments.select_related("author"))):
             continue
-        hidden, names = withheld_in(each, sight), rounds.later_names(each.outcome.schema, change.outcome.schema)
+        hidden, names = withheld_in(each, visibility), rounds.later_names(each.outcome.schema, change.outcome.schema)
         for comment in comments:
             name = names.get(comment.column, comment.column)
             if comment.column not in hidden and name not in hidden_now:
@@ -63,5 +63,5 @@ def before_purge(*, table: Table, change_ids: Collection[UUID], whole: bool, **s
 def _subjects(reader: User | None, change: Change) -> set[str]:
     require(change.team, reader, Role.VIEWER if reader == change.author else Role.ADMIN)
     names = {column.name for column in change.outcome.schema.included} | {each.column for each in change.differences}
-    hidden = withheld_in(change, Sight.of(reader, change.team))
+    hidden = withheld_in(change, ColumnVisibility.of(reader, change.team))
     return {WHOLE, *names} - hidden

@@ -15,7 +15,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.audit.models import AUTOMATIC, Entry
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.reviews.log_details import worded
 from scrydon.tables.models import Change, Table
 from scrydon.tables.reading.history import withheld, withheld_in
@@ -69,7 +69,7 @@ class Log:
         # Asked for with one OR, they would all be sorted again for every page.
         own, of_accounts = Entry.objects.filter(team=team), _of_accounts(team)
         self._sources = [_matching(entries, wanted).select_related("actor") for entries in (own, of_accounts)]
-        self._sight, self._sees_all = Sight.of(reader, team), team.grants(reader, Role.OWNER)
+        self._visibility, self._sees_all = ColumnVisibility.of(reader, team), team.grants(reader, Role.OWNER)
         self._withheld: dict[str, set[str] | None] = {}
 
     def page(self, *, before: int | None = None, limit: int) -> list[Line]:
@@ -127,9 +127,9 @@ class Log:
         """Returns None if the subject has been purged, so that nothing says any more which names are withheld."""
         if subject_key.startswith(_CHANGE):
             change = Change.objects.light().filter(pk=subject_key.removeprefix(_CHANGE)).first()
-            return withheld_in(change, self._sight) if change else None
+            return withheld_in(change, self._visibility) if change else None
         table = Table.objects.filter(pk=subject_key.removeprefix(_TABLE)).first()
-        return withheld(table, self._sight) if table else None
+        return withheld(table, self._visibility) if table else None
 
 
 def _of_accounts(team: Team) -> QuerySet[Entry]:

@@ -19,7 +19,7 @@ from scrydon.tables.versioning import add_version
 
 
 @contextmanager
-def alone(team: Team, table: Table | None) -> Iterator[None]:
+def write_lock(team: Team, table: Table | None) -> Iterator[None]:
     """Be the only writer of a table, or the only maker of the team's new ones, with all that is known up to date."""
     with table_lock(table.id) if table else locked(f"team-{team.pk}"):
         for change in Change.objects.filter(team=team, table=table, status=Status.APPLYING):
@@ -35,7 +35,7 @@ def alone(team: Team, table: Table | None) -> Iterator[None]:
 def repair() -> None:
     """Finish or undo what crashes left half done. Each write does the same for its own table first."""
     for change in Change.objects.light().filter(status=Status.APPLYING):
-        with alone(change.team, change.table):
+        with write_lock(change.team, change.table):
             pass
 
 
@@ -52,7 +52,7 @@ def apply(change: Change, effect: Effect, scan: StoragePath | None = None) -> No
     try:
         add_version(change, effect.outcome, snapshot)
     except OperationalError as error:
-        cause = "the disk is full" if room.is_lacking(error) else "it is unavailable"
+        cause = "the disk is full" if room.is_disk_full(error) else "it is unavailable"
         message = f"The change is stored, but the catalog cannot show it yet, because {cause}."
         fix = "Do not repeat it. Once that is mended, the worker or `scrydon doctor` finishes it."
         raise Refusal(Problem("not-published-yet", message, fix)) from error

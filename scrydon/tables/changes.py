@@ -11,12 +11,12 @@ from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import overreach
 from scrydon.tables import applying, rounds, signals
 from scrydon.tables.access import require_open
 from scrydon.tables.differences import differences
-from scrydon.tables.effects import Effect, Request, Scene
+from scrydon.tables.effects import ChangeContext, Effect, Request
 from scrydon.tables.models import Change, Kind, Status, Table
 from scrydon.tables.records import digest, plain
 
@@ -41,18 +41,18 @@ def submit(
     """
     team, key = table.team if table else team, key or str(uuid4())
     require(team, actor, Role.ANALYST)
-    with applying.alone(team, table):
+    with applying.write_lock(team, table):
         if earlier := submitted(actor=actor, team=team, key=key):
             return earlier
-        scene = Scene(actor, team, table, folder)
-        effect = assess(request, scene)
+        context = ChangeContext(actor, team, table, folder)
+        effect = assess(request, context)
         if table and kind != Kind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
-            refuse(overreach(Sight.of(actor, team), table.classified, effect.outcome.classified))
+            refuse(overreach(ColumnVisibility.of(actor, team), table.classified, effect.outcome.classified))
         change = Change(team=team, table=table, kind=kind, key=_key(actor, team, key), author=actor, proposer=actor)
-        change.previous = rounds.previous_round(scene, kind, effect.outcome.name, after)
+        change.previous = rounds.previous_round(context, kind, effect.outcome.name, after)
         describe(change, request, effect)
         with guarding_values(actor, table):
-            if scene.needs_review(bool(change.stored_risks)):
+            if context.needs_review(bool(change.stored_risks)):
                 _wait(change, effect, folder)
             else:
                 applying.apply(change, effect, folder)
@@ -64,10 +64,10 @@ def submitted(*, actor: User | None, team: Team, key: str) -> Change | None:
     return Change.objects.filter(key=_key(actor, team, key)).exclude(status=Status.APPLYING).first()
 
 
-def assess(request: Request, scene: Scene) -> Effect:
-    if scene.table:
-        require_open(scene.table)
-    return request.effect(scene)
+def assess(request: Request, context: ChangeContext) -> Effect:
+    if context.table:
+        require_open(context.table)
+    return request.effect(context)
 
 
 def describe(change: Change, request: Request, effect: Effect) -> None:
@@ -102,7 +102,9 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
     except Refusal as refusal:
         if table is None:
             raise
-        problems = Sight.of(reader, table.team).problems(refusal.problems, table.schema.included, table.level)
+        problems = ColumnVisibility.of(reader, table.team).problems(
+            refusal.problems, table.schema.included, table.level
+        )
         raise Refusal(*dict.fromkeys(problems)) from None
 
 

@@ -14,11 +14,11 @@ from ingest.schema import Edits
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import authority_problems, overreach, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.differences import differences, without_typed_text
-from scrydon.tables.effects import Effect, Scene
+from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, Kind, Status
@@ -102,15 +102,17 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
     if actor and change.team.four_eyes and actor == change.proposer:
         yield Problem("four-eyes", "In this team nobody approves their own change.", "Ask another admin or owner.")
     if change.table:
-        yield from authority_problems(Sight.of(actor, change.team), change.table.classified, change.outcome.classified)
+        yield from authority_problems(
+            ColumnVisibility.of(actor, change.team), change.table.classified, change.outcome.classified
+        )
 
 
 def request_of(change: Change) -> AnyRequest:
     return msgspec.convert(change.request, _REQUESTS[change.kind])
 
 
-def scene_of(change: Change) -> Scene:
-    return Scene(change.author, change.team, change.table, change.folder)
+def context_of(change: Change) -> ChangeContext:
+    return ChangeContext(change.author, change.team, change.table, change.folder)
 
 
 def close(change: Change, status: Status, actor: User | None, note: str = "") -> None:
@@ -133,27 +135,27 @@ def _deciding(actor: User | None, change: Change) -> Iterator[None]:
 
 @contextmanager
 def _holding(change: Change) -> Iterator[None]:
-    with applying.alone(change.team, change.table):
+    with applying.write_lock(change.team, change.table):
         change.refresh_from_db()
         yield
 
 
 def _of_known_columns(actor: User | None, change: Change, edits: Edits) -> Edits:
     table = change.table
-    hidden = Sight.of(actor, change.team).withheld(table.schema.included, table.level) if table else set()
+    hidden = ColumnVisibility.of(actor, change.team).withheld(table.schema.included, table.level) if table else set()
     known = [column for column in change.outcome.schema.included if column.name not in hidden]
     return {column_named(name, known).name: edit for name, edit in edits.items()}
 
 
 def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) -> None:
     with changes.guarding_values(actor, change.table):
-        request, scene = request_of(change), scene_of(change)
+        request, context = request_of(change), context_of(change)
         if isinstance(request, Restore | Deletion):
             raise Refusal(Problem("cannot-amend", "A restore or a deletion cannot be amended.", "Request changes."))
-        proposed = changes.assess(request, scene).outcome.classified
+        proposed = changes.assess(request, context).outcome.classified
         request = request.amended(edits, level)
-        effect = changes.assess(request, scene)
-        refuse(overreach(Sight.of(actor, change.team), proposed, effect.outcome.classified))
+        effect = changes.assess(request, context)
+        refuse(overreach(ColumnVisibility.of(actor, change.team), proposed, effect.outcome.classified))
         if any(schema_risks(proposed, effect.outcome.classified)):
             change.proposer = actor
         changes.describe(change, request, effect)
@@ -199,7 +201,7 @@ def _current_effect(change: Change) -> Effect | None:
     """Return what the change would do now, or None if that is not what its reviewers were shown."""
     request, now = request_of(change), Change(table=change.table, previous=change.previous)
     try:
-        effect = changes.assess(request, scene_of(change))
+        effect = changes.assess(request, context_of(change))
         changes.describe(now, request, effect)
         is_same = now.differences == change.differences and set(now.risks) == set(change.risks)
         has_moved = change.table is not None and change.table.current.number != change.planned_for

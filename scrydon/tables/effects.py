@@ -13,7 +13,7 @@ from scrydon.tables.records import Outcome
 
 
 @dataclass(frozen=True)
-class Scene:
+class ChangeContext:
     author: User | None
     team: Team
     table: Table | None
@@ -45,4 +45,4 @@ class Effect:
 class Request(Protocol):
     """A dataclass that msgspec can store."""
 
-    def effect(self, scene: Scene) -> Effect: ...
+    def effect(self, context: ChangeContext) -> Effect: ...

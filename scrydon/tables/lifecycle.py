@@ -12,7 +12,7 @@ from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.tables import signals
 from scrydon.tables.access import require_open
-from scrydon.tables.applying import alone
+from scrydon.tables.applying import write_lock
 from scrydon.tables.models import Table
 from scrydon.tables.names import name_problems
 from scrydon.tables.records import plain
@@ -24,7 +24,7 @@ def may_manage(actor: User | None, table: Table) -> bool:
 
 def rename(*, actor: User | None, table: Table, name: str) -> None:
     require(table.team, actor, _manager_role(actor, table))
-    with alone(table.team, None):
+    with write_lock(table.team, None):
         refuse(name_problems(table.team, name, table))
         _update("table.renamed", actor, table, name=name)
 
@@ -49,7 +49,7 @@ def set_drift_policy(*, actor: User | None, table: Table, new_columns: str, type
 
 def forget_options(*, actor: User | None, table: Table) -> None:
     """Make every reading setting of every source automatic again. The sources keep their headers and steps."""
-    with alone(table.team, table), transaction.atomic():
+    with write_lock(table.team, table), transaction.atomic():
         require(table.team, actor, _manager_role(actor, table))
         if table.remembered_settings:
             require_open(table)
@@ -73,7 +73,7 @@ def _manager_role(actor: User | None, table: Table) -> Role:
 
 
 def _update(action: str, actor: User | None, table: Table, **values: object) -> None:
-    with alone(table.team, table), transaction.atomic():
+    with write_lock(table.team, table), transaction.atomic():
         require(table.team, actor, _manager_role(actor, table))
         if all(getattr(table, name) == value for name, value in values.items()):
             return

@@ -12,7 +12,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.tables import deciding, folders, scratch, signals
-from scrydon.tables.applying import alone
+from scrydon.tables.applying import write_lock
 from scrydon.tables.locks import table_lock
 from scrydon.tables.models import Status, Table, Version
 from scrydon.tables.records import plain
@@ -24,7 +24,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
     A draft is somebody's unfinished work and no part of the history, so it stays unless `erase_drafts` is set.
     """
     require(table.team, actor, Role.OWNER)
-    with alone(table.team, table):
+    with write_lock(table.team, table):
         _begin(table, "The table’s history was purged while it waited.")
         fresh = folders.of_rows(table.id, table.generation + 1)
         store.destroy(fresh)
@@ -43,7 +43,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
 
 def purge_table(*, actor: User | None, table: Table) -> None:
     require(table.team, actor, Role.OWNER)
-    with alone(table.team, table):
+    with write_lock(table.team, table):
         _begin(table, "The table was purged while it waited.")
         with transaction.atomic():
             _announce("table.purged", actor, table, whole=True, erase_drafts=True)

@@ -9,7 +9,7 @@ from ingest.schema import Schema
 from scrydon.governance.levels import is_lower
 from scrydon.governance.risks import Classified, Risk
 from scrydon.tables.differences import PROTECTIVE, Difference, value_of
-from scrydon.tables.effects import Scene
+from scrydon.tables.effects import ChangeContext
 from scrydon.tables.models import Change, Kind, Status, Table
 from scrydon.tables.records import Outcome
 
@@ -37,16 +37,16 @@ class Undone:
         )
 
 
-def previous_round(scene: Scene, kind: Kind, name: str, submitted: Change | None) -> Change | None:
+def previous_round(context: ChangeContext, kind: Kind, name: str, submitted: Change | None) -> Change | None:
     """Returns the round that a new submission follows, if there is one. `name` is that of a new table.
 
     A draft knows what was last `submitted` from it, so its rounds hold together when the table is renamed. Anything
     else follows its author's last change of that kind to that table, if that one was left to be tried again.
     """
-    alike = Change.objects.filter(team=scene.team, author=scene.author, kind=kind, table=scene.table)
+    alike = Change.objects.filter(team=context.team, author=context.author, kind=kind, table=context.table)
     if submitted and alike.filter(pk=submitted.pk, status__in=(*_TRIED_AGAIN, Status.REJECTED)).exists():
         return submitted
-    last = (alike if scene.table else alike.filter(table_name=name, led_to=None)).light().first()
+    last = (alike if context.table else alike.filter(table_name=name, led_to=None)).light().first()
     return last if last and last.status in _TRIED_AGAIN else None
 
 

@@ -9,11 +9,11 @@ from ingest.schema import Column, DriftPolicy, Edit, Edits, Schema
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import INTERNAL, after_raising, protection_problems
 from scrydon.governance.risks import Classified, schema_risks
 from scrydon.tables import changes
-from scrydon.tables.effects import Effect, Scene
+from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, Kind, Table
 from scrydon.tables.names import name_problems
@@ -40,7 +40,7 @@ def edit_schema(*, actor: User | None, table: Table, edits: Edits, level: str | 
     require(table.team, actor, Role.ANALYST)
     if earlier := changes.submitted(actor=actor, team=table.team, key=key):
         return earlier
-    shown = Sight.of(actor, table.team).columns(table.schema.included, table.level)
+    shown = ColumnVisibility.of(actor, table.team).columns(table.schema.included, table.level)
     request = SchemaEdit({column_named(name, shown).name: edit for name, edit in edits.items()}, level)
     return changes.submit(actor=actor, team=table.team, table=table, kind=Kind.SCHEMA, request=request, key=key)
 
@@ -52,8 +52,8 @@ class Declaration:
     level: str
     schema: Schema
 
-    def effect(self, scene: Scene) -> Effect:
-        refuse(name_problems(scene.team, self.name))
+    def effect(self, context: ChangeContext) -> Effect:
+        refuse(name_problems(context.team, self.name))
         _validate(self.schema, self.level)
         outcome = Outcome(
             summary="Declare the table",
@@ -77,8 +77,8 @@ class SchemaEdit:
     edits: dict[str, Edit]
     level: str | None
 
-    def effect(self, scene: Scene) -> Effect:
-        table = scene.existing
+    def effect(self, context: ChangeContext) -> Effect:
+        table = context.existing
         before, level = table.classified, self.level or table.level
         edited = _edited(before.schema, self.edits)
         _validate(edited, level)

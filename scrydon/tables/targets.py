@@ -12,9 +12,9 @@ from functools import partial
 from django.db import IntegrityError
 
 from ingest.hashing import sha256_of
+from ingest.input_file import InputFile
 from ingest.recipe import KnownExport, TargetTable
 from ingest.schema import Column
-from ingest.source import Source
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
 
@@ -46,7 +46,7 @@ def noting_export(
         table.exports.update_or_create(size=size, checksum=digest(sha256.hexdigest()), defaults=described)
 
 
-def _find_export(table: Table, source: Source) -> KnownExport | None:
+def _find_export(table: Table, source: InputFile) -> KnownExport | None:
     size = source.path.stat().st_size
     alike = table.exports.filter(size=size)
     if not (size and alike.exists() and (export := alike.filter(checksum=digest(sha256_of([source]))).first())):

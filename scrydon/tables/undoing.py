@@ -10,11 +10,11 @@ from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Column, Schema
 from ingest.store.conversion import conformed
 from scrydon.accounts.models import User
-from scrydon.governance import Sight, higher
+from scrydon.governance import ColumnVisibility, higher
 from scrydon.governance.levels import is_lower
 from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
-from scrydon.tables.effects import Effect, Scene
+from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Change, Kind, Table
 from scrydon.tables.records import Outcome
@@ -48,8 +48,8 @@ def delete_rows(
 class Restore:
     version: int
 
-    def effect(self, scene: Scene) -> Effect:
-        table = scene.existing
+    def effect(self, context: ChangeContext) -> Effect:
+        table = context.existing
         earlier, current = table.version(self.version), table.current
         if earlier == current:
             raise Refusal(Problem("nothing-to-change", f"The table is already at version {self.version}."))
@@ -86,12 +86,12 @@ class Deletion:
     version: int
     """The version in which the rows were shown."""
 
-    def effect(self, scene: Scene) -> Effect:
-        table, sight = scene.existing, Sight.of(scene.author, scene.team)
+    def effect(self, context: ChangeContext) -> Effect:
+        table, visibility = context.existing, ColumnVisibility.of(context.author, context.team)
         columns = table.classified.columns
-        shown = sight.columns(columns.values(), table.level)
+        shown = visibility.columns(columns.values(), table.level)
         for name in (column_named(each.column, shown).name for each in self.filters):
-            if not sight.in_clear(columns[name], table.level):
+            if not visibility.in_clear(columns[name], table.level):
                 message = "Rows can be deleted only by the columns that you see in clear."
                 raise Refusal(Problem("masked-filter", message, "Filter by others, or ask an owner.", column=name))
         doomed = predicate(self.filters, shown)
@@ -101,7 +101,7 @@ class Deletion:
         if count != self.count:
             message = f"The filter now matches {counted(count, 'row')}, not {self.count:,}, so nothing was deleted."
             raise Refusal(Problem("count-changed", message, "Look at the rows, then try again."))
-        if not self._matches_rows_shown(table, sight, doomed):
+        if not self._matches_rows_shown(table, visibility, doomed):
             message = "The rows that the filter matches have changed since they were shown, so nothing was deleted."
             raise Refusal(Problem("rows-changed", message, "Look at the rows, then try again."))
         return Effect(
@@ -110,7 +110,7 @@ class Deletion:
             commit=lambda _, stamp: store.delete(table.stored, doomed, stamp),
         )
 
-    def _matches_rows_shown(self, table: Table, sight: Sight, doomed: pl.Expr) -> bool:
+    def _matches_rows_shown(self, table: Table, visibility: ColumnVisibility, doomed: pl.Expr) -> bool:
         """Tell whether the filters match the same rows now as in the version that was shown.
 
         Only the key and the columns that the author sees in clear are compared. Otherwise a refusal would tell whether
@@ -120,7 +120,7 @@ class Deletion:
             return True
         shown = table.version(self.version)
         protected = table.protected(shown.schema_version.classified, shown.number)
-        masked = {c.name for c in (*protected, *table.schema.included) if not sight.in_clear(c, table.level)}
+        masked = {c.name for c in (*protected, *table.schema.included) if not visibility.in_clear(c, table.level)}
         if shown.purged or not masked.isdisjoint(doomed.meta.root_names()):
             return False
         compared = [column.name for column in table.schema.included if column.primary_key or column.name not in masked]

@@ -24,7 +24,7 @@ def examine(*, deep: bool = False) -> Iterator[Problem]:
     purging.finish()
     for table in Table.objects.select_related("team"):
         try:
-            with applying.alone(table.team, table):
+            with applying.write_lock(table.team, table):
                 yield from _log(table)
                 yield from _files(needs.of_table(table), deep)
         except (Refusal, msgspec.DecodeError) as error:

@@ -19,7 +19,7 @@ def sweep() -> int:
     removed = 0
     for table in Table.objects.select_related("team"):
         # A table may have been purged meanwhile, and one whose log is damaged is left as it is.
-        with suppress(Refusal, msgspec.DecodeError), applying.alone(table.team, table):
+        with suppress(Refusal, msgspec.DecodeError), applying.write_lock(table.team, table):
             removed += _remove(_of_table(table))
     # One that holds a Delta table is never removed: it may be the catalog that is the wrong one.
     return removed + _remove(folder for folder in unclaimed_folders() if not holds_a_table(folder))
@@ -29,7 +29,7 @@ def unclaimed_folders() -> list[StoragePath]:
     """Those that belong to no table, and to no change that may still become one."""
     listed = _within(folders.of_tables())
     for team in Team.objects.all():
-        with applying.alone(team, None):
+        with applying.write_lock(team, None):
             pass  # Whoever was filling one of these folders has by now told the catalog.
     # Changes first: one that is approved in between is then found among the tables.
     claimed = [*Change.objects.filter(table=None, status__in=[Status.WAITING, Status.APPLYING]).values_list("id")]

@@ -14,7 +14,7 @@ from ingest.problems import Refusal
 from ingest.recipe import Recipe
 from ingest.recipe.sources import InputFiles
 from scrydon.accounts.models import Role, Team, User
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import PUBLIC
 from scrydon.tables import loading
 from scrydon.tables.models import Listing, Receipt, Table
@@ -41,11 +41,11 @@ def by_columns(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
         for table_id, names in listings.values_list("table", "names")
         if 2 * (count := len(wanted.intersection(names.split("\n")))) > len(wanted)
     )
-    sight, tables = (
-        Sight.of(actor, team),
+    visibility, tables = (
+        ColumnVisibility.of(actor, team),
         [(-count, Table.objects.get(id=pk)) for count, _, pk in shared[:MOST_OFFERED]],
     )
-    return [table for count, table in tables if 2 * count > len(sight.columns(table.schema.included, table.level))]
+    return [table for count, table in tables if 2 * count > len(visibility.columns(table.schema.included, table.level))]
 
 
 def offered(draft: Draft, fields: Sequence[Field]) -> list[Table]:
@@ -97,7 +97,7 @@ def _matched_names(draft: Draft, files: InputFiles, table: Table) -> tuple[Recip
     """Return the file's recipe for a table, and for each of its columns the table's, unless that is withheld."""
     with suppress(Refusal):
         recipe = loading.recipe_for(files, table, draft.load)
-        withheld = Sight.of(draft.uploader, draft.team).withheld(table.schema.included, table.level)
+        withheld = ColumnVisibility.of(draft.uploader, draft.team).withheld(table.schema.included, table.level)
         names = {column.key: column.name for column in table.schema.columns if column.name not in withheld}
         return recipe, [names.get(spec.table_key) for spec in recipe.columns if spec.is_in_file]
     return None, []

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from ingest.source import Source
+from ingest.input_file import InputFile
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.tables.models import Change, Status, Table
@@ -101,7 +101,7 @@ class Draft(models.Model):
         return self.received == self.size
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[InputFile]:
         """The first file alone, until all have arrived."""
         return [file.source for file in (self.files if self.arrived else self.files[:1])]
 
@@ -139,8 +139,8 @@ class StagedFile(models.Model):
         return drafts_folder() / str(self.draft_id) / "files" / str(self.pk)
 
     @property
-    def source(self) -> Source:
-        return Source(self.path, self.name, partial=self.received < self.size)
+    def source(self) -> InputFile:
+        return InputFile(self.path, self.name, partial=self.received < self.size)
 
 
 class Stage(models.TextChoices):

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 from ingest import blocks, parts
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.pipeline import cluster
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.tables.loading import Load, load_files
 from tests.cluster.programs import free_port, running
 from tests.ingest.scanning import Given, scan
@@ -49,7 +49,7 @@ def source(tmp_path, monkeypatch):
 
     def write(format):
         getattr(rows, f"write_{format}")(path := tmp_path / f"rows.{format}")
-        return [Source.at(path)]
+        return [InputFile.at(path)]
 
     return write
 

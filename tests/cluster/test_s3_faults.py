@@ -9,8 +9,8 @@ import pytest
 import requests
 from click.testing import CliRunner
 
+from ingest.input_file import InputFile
 from ingest.outages import StorageUnavailable
-from ingest.source import Source
 from ingest.store import log
 from scrydon.api import bodies
 from scrydon.cli import main
@@ -69,7 +69,7 @@ def no_fault(request):
 def load(relay, owner, team, tmp_path):
     def run(text, actor=owner, **choices):
         (tmp_path / "t.csv").write_text(text)
-        sources = [Source(tmp_path / "t.csv", "t.csv")]
+        sources = [InputFile(tmp_path / "t.csv", "t.csv")]
         return load_files(actor=actor, team=team, sources=sources, load=Load(name="t", **choices)).change
 
     return run

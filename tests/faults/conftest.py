@@ -1,7 +1,7 @@
 import pytest
 
+from ingest.input_file import InputFile
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.models import Table
 from scrydon.uploads import staging
@@ -18,7 +18,7 @@ def lived_in(transactional_db, team, analyst, tmp_path, run_jobs):
     file.write_text("id,note\n5,e\n")
     secret = {"note": Edit(classification="restricted")}
     for load in (Load(name="t", mode="replace"), Load(name="new", edits=secret, level="public")):
-        assert load_files(actor=analyst, team=team, sources=[Source.at(file)], load=load).change.status == "waiting"
+        assert load_files(actor=analyst, team=team, sources=[InputFile.at(file)], load=load).change.status == "waiting"
     staging.start_with(actor=analyst, team=team, name="draft.csv", content=b"id\n6\n")
     run_jobs()
     return Table.objects.get()

@@ -16,9 +16,9 @@ from collections import Counter
 from pathlib import Path
 
 from ingest import documents, files, parts
+from ingest.input_file import InputFile
 from ingest.options import SETTINGS, Options
 from ingest.problems import Refusal
-from ingest.source import Source
 
 SECONDS_EACH = 20
 CASES = sorted(
@@ -122,7 +122,7 @@ def make(seed, folder):
 def read(path, settings, document, keep_rows):
     try:
         document = document and documents.parse(documents.to_yaml(document))
-        with files.checked([Source.at(path)], Options(**settings), document, keep_rows=keep_rows) as checked:
+        with files.checked([InputFile.at(path)], Options(**settings), document, keep_rows=keep_rows) as checked:
             findings = checked.findings
             if keep_rows and not findings.questions:
                 assert parts.read_rows(checked.folder, findings).collect().height == findings.rows

@@ -8,13 +8,13 @@ from ingest import parts
 from ingest.blocks import Restart
 from ingest.column_types import as_text
 from ingest.findings import Findings
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.pipeline import run
 from ingest.recipe import Choices, Recipe
 from ingest.recipe.resolve import resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Learned
-from ingest.source import Source
 
 
 @dataclass
@@ -82,7 +82,7 @@ def file_of_columns(folder, columns, delimiter="\t", **settings):
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(["id", *columns])
         writer.writerows([f"r{n}", *row] for n, row in enumerate(zip(*columns.values(), strict=True)))
-    return Given([Source.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
+    return Given([InputFile.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
 
 
 def scanned(folder, columns, edits=None, taken_keys=None, **settings):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ingest import blocks
+from ingest.input_file import InputFile
 from ingest.options import Options
-from ingest.source import Source
 from tests.ingest.formats.documents import read, refusal
 from tests.ingest.scanning import Given, scan
 
@@ -57,7 +57,7 @@ def test_late_keys_in_one_of_several_files_are_read(tmp_path, monkeypatch):
     shrink_blocks(monkeypatch)
     (tmp_path / "a.json").write_text(json.dumps(LATE_KEYS[:5]))
     (tmp_path / "b.json").write_text(json.dumps(LATE_KEYS))
-    findings = scan(Given([Source.at(tmp_path / name) for name in ("a.json", "b.json")], Options(sample_rows=10)))
+    findings = scan(Given([InputFile.at(tmp_path / name) for name in ("a.json", "b.json")], Options(sample_rows=10)))
     assert (findings.rows, len(findings.schema.columns)) == (5 + len(LATE_KEYS), 50)
 
 

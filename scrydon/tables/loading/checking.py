@@ -20,9 +20,9 @@ from ingest.schema import Column, DriftPolicy, Edit
 from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
 from scrydon.accounts.models import User
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import INTERNAL
-from scrydon.tables.effects import Scene
+from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.masked_values import columns_holding_masks
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
@@ -136,7 +136,7 @@ def check(
     recipe = recipe or recipe_for(files, table, load)
     keys = _keys_to_compare(actor, table, recipe) if table and load.mode == "append" else None
     with (
-        nullcontext(sha256) if sha256 else hashing(files.sources, load.sha256) as hashed,
+        nullcontext(sha256) if sha256 else hashing(files.each, load.sha256) as hashed,
         _cluster_for(files) as cluster,
     ):
         result = pipeline.run(
@@ -166,7 +166,7 @@ def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> 
 
 
 def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
-    sizes = (source.path.stat().st_size for source in files.sources)
+    sizes = (source.path.stat().st_size for source in files.each)
     if not settings.DASK_SCHEDULER or sum(sizes) < BLOCKS_WORTH_A_CLUSTER * blocks.BLOCK_BYTES:
         return nullcontext()
     from ingest.pipeline import cluster
@@ -178,8 +178,10 @@ def _keys_to_compare(actor: User | None, table: Table, recipe: Recipe) -> pl.Laz
     """Return the stored keys that an appended row must not have. Without them, the commit compares the keys."""
     if not table.rows or {spec.name for spec in recipe.key} != set(table.schema.primary_key):
         return None
-    sight = Sight.of(actor, table.team)
-    masked = any(column.primary_key and not sight.in_clear(column, table.level) for column in table.schema.included)
-    if masked and Scene(actor, table.team, table).needs_review(risky=True):
+    visibility = ColumnVisibility.of(actor, table.team)
+    masked = any(
+        column.primary_key and not visibility.in_clear(column, table.level) for column in table.schema.included
+    )
+    if masked and ChangeContext(actor, table.team, table).needs_review(risky=True):
         return None  # Bad rows would tell the uploader, before any review, which of their guesses are in the table.
     return table.stored.keys()

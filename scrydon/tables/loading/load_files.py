@@ -8,12 +8,12 @@ from functools import partial
 from ingest.documents import Document
 from ingest.findings import Findings
 from ingest.hashing import sha256_of
+from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.resolve import NamedColumns, resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.tables import changes, names
@@ -48,7 +48,7 @@ def load_files(
     *,
     actor: User | None,
     team: Team,
-    sources: Sequence[Source],
+    sources: Sequence[InputFile],
     load: Load,
     document: Document | None = None,
     named: NamedColumns | None = None,

@@ -9,7 +9,7 @@ from ingest.findings import Findings
 from ingest.problems import Problem
 from ingest.storage import StoragePath
 from ingest.types import TEXTS
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.masks import NULL, is_output
 from scrydon.tables.models import Table
 
@@ -31,7 +31,9 @@ def columns_holding_masks(table: Table, findings: Findings, folder: StoragePath)
     return tuple(column.key for column in columns if column.name in found)
 
 
-def erasures(table: Table, findings: Findings, masked: tuple[str, ...], mode: str, sight: Sight) -> Iterator[Problem]:
+def erasures(
+    table: Table, findings: Findings, masked: tuple[str, ...], mode: str, visibility: ColumnVisibility
+) -> Iterator[Problem]:
     """Yield the ways in which the load would put a mask's output, or nothing, in the place of real values."""
     empty = set(table.current.snapshot.never_filled)
     held = {column.name: column for column in table.schema.included if table.rows and column.name not in empty}
@@ -39,13 +41,13 @@ def erasures(table: Table, findings: Findings, masked: tuple[str, ...], mode: st
         nulls = findings.columns[column.key].nulls
         overwrites = mode != "append" and column.name in held and NULL in table.masks_used.get(column.name, ())
         blanked = (
-            overwrites and nulls and (nulls >= findings.rows or not sight.in_clear(held[column.name], table.level))
+            overwrites and nulls and (nulls >= findings.rows or not visibility.in_clear(held[column.name], table.level))
         )
         if blanked or column.key in masked:
             message = "This column holds what its mask shows, not real values, so it probably comes from an export."
             fix = "Leave it out; rows that are updated then keep their real values."
             yield Problem("masked-values", message, fix, column=column.key, setting="include")
     absent = held.keys() - {column.name for column in findings.schema.included}
-    if mode == "replace" and not all(sight.in_clear(held[name], table.level) for name in absent):
+    if mode == "replace" and not all(visibility.in_clear(held[name], table.level) for name in absent):
         message = "The file lacks a column that you do not see in clear, and replacing would erase its values."
         yield Problem("replace-would-erase", message, "Upsert the file, or ask an owner to load it.", setting="mode")

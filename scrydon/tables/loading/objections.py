@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ingest.findings import Findings
 from ingest.options import SELECTIONS
 from ingest.problems import Problem
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import protection_problems
-from scrydon.tables.effects import Scene
+from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.masked_values import erasures
 from scrydon.tables.loading.proposed_schema import ProposedSchema
@@ -15,14 +15,14 @@ from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
 
 
-def objections(scene: Scene, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
-    table, findings = scene.table, checked.findings
+def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
+    table, findings = context.table, checked.findings
     if findings.complete and not checked.still_holds(table, load):
         message = "The table or the settings have changed since the file was checked, so nothing was written."
         yield Problem("stale-check", message, "Check the file again for a new plan.")
         return
     if table is None:
-        yield from name_problems(scene.team, load.name)
+        yield from name_problems(context.team, load.name)
     elif load.mode == "append" and not load.again and (receipt := loaded_before(table, checked.sha256, findings)):
         message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
         yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
@@ -37,7 +37,9 @@ def objections(scene: Scene, load: Load, checked: FileCheck, proposed: ProposedS
         fix = "Choose the column or columns that identify a row."
         yield Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key")
     if table:
-        yield from erasures(table, findings, checked.masked, load.mode, Sight.of(scene.author, scene.team))
+        yield from erasures(
+            table, findings, checked.masked, load.mode, ColumnVisibility.of(context.author, context.team)
+        )
     yield from (question.problem for question in findings.questions)
     yield from _about_rows(load, findings)
 

@@ -10,10 +10,10 @@ from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import Classified, overreach, reasons_for
 from scrydon.tables import rounds
-from scrydon.tables.effects import Scene
+from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.objections import loaded_before, objections
 from scrydon.tables.loading.proposed_schema import propose_schema
@@ -61,33 +61,39 @@ def propose(
     """
     team = table.team if table else team
     require(team, actor, Role.ANALYST)
-    scene, request, sight = Scene(actor, team, table, folder), LoadRequest(load, checked), Sight.of(actor, team)
+    context, request, visibility = (
+        ChangeContext(actor, team, table, folder),
+        LoadRequest(load, checked),
+        ColumnVisibility.of(actor, team),
+    )
     proposed = propose_schema(table, load, checked)
-    problems = list(objections(scene, load, checked, proposed))
+    problems = list(objections(context, load, checked, proposed))
     codes = {problem.code for problem in problems}
-    previous = rounds.previous_round(scene, Kind.LOAD if table else Kind.CREATE, load.name, after)
+    previous = rounds.previous_round(context, Kind.LOAD if table else Kind.CREATE, load.name, after)
     undoing = rounds.risks_of_undoing(previous, Classified(proposed.schema, proposed.level))
-    risks = [] if "wrong-field" in codes else [*undoing, *request.risks(scene, proposed)]
+    risks = [] if "wrong-field" in codes else [*undoing, *request.risks(context, proposed)]
     proposal = Proposal(
         schema=proposed.file,
         suggestions=proposed.suggestions,
         problems=(),
-        needs_review=scene.needs_review(bool(risks)),
+        needs_review=context.needs_review(bool(risks)),
     )
     withheld: set[str] = set()
     if table and proposed.drift:
         # The uploader knows the columns of their own file.
-        withheld = sight.withheld(table.schema.included, table.level) - {pair.name for pair in proposed.drift.matched}
+        withheld = visibility.withheld(table.schema.included, table.level) - {
+            pair.name for pair in proposed.drift.matched
+        }
         proposal = replace(
             proposal,
             drift=proposed.drift.without(withheld),
             loaded_before=loaded_before(table, checked.sha256, checked.findings),
         )
         if "wrong-field" not in codes:
-            problems += overreach(sight, table.classified, Classified(proposed.schema, proposed.level))
+            problems += overreach(visibility, table.classified, Classified(proposed.schema, proposed.level))
         if folder and not any(problem.code in _NO_PLAN for problem in problems):
             try:
-                proposal = replace(proposal, plan=plan_for(actor, request, scene, proposed, withheld))
+                proposal = replace(proposal, plan=plan_for(actor, request, context, proposed, withheld))
             except Refusal as refusal:
                 problems += refusal.problems
     return replace(proposal, problems=tuple(dict.fromkeys(problems)), reasons=reasons_for(risks, withheld))

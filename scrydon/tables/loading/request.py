@@ -16,12 +16,12 @@ from ingest.schema import Edits, Schema
 from ingest.storage import StoragePath
 from ingest.types import NUMBERS
 from scrydon.accounts.models import Team, User
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
 from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
-from scrydon.tables.effects import Effect, Scene
+from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.loading.checking import FileCheck, Load, labels_of
 from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
@@ -39,14 +39,14 @@ class LoadRequest:
     load: Load
     checked: FileCheck
 
-    def effect(self, scene: Scene) -> Effect:
-        proposed = propose_schema(scene.table, self.load, self.checked)
-        refuse(objections(scene, self.load, self.checked, proposed))
+    def effect(self, context: ChangeContext) -> Effect:
+        proposed = propose_schema(context.table, self.load, self.checked)
+        refuse(objections(context, self.load, self.checked, proposed))
         return Effect(
-            outcome=self._outcome(scene, proposed),
-            risks=tuple(self.risks(scene, proposed)),
-            commit=partial(self._commit, scene, proposed),
-            plan=partial(self._bound_plan, scene, proposed),
+            outcome=self._outcome(context, proposed),
+            risks=tuple(self.risks(context, proposed)),
+            commit=partial(self._commit, context, proposed),
+            plan=partial(self._bound_plan, context, proposed),
         )
 
     def amended(self, edits: Edits, level: str | None) -> "LoadRequest":
@@ -59,8 +59,8 @@ class LoadRequest:
         load = self.load.edited({keys[name]: edit for name, edit in edits.items()})
         return replace(self, load=replace(load, level=level or load.level))
 
-    def risks(self, scene: Scene, proposed: ProposedSchema) -> Iterator[Risk]:
-        table, load = scene.table, self.load
+    def risks(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
+        table, load = context.table, self.load
         retyped = {key for key, edit in load.edits.items() if edit.type}
         widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
         yield from schema_risks(
@@ -78,34 +78,36 @@ class LoadRequest:
         )
         if load.mode == "replace":
             yield Risk("All of the table's rows are replaced.")
-        elif table.rows and self.key_is_masked(scene, proposed, scene.author):
+        elif table.rows and self.key_is_masked(context, proposed, context.author):
             yield Risk("Rows are matched on a key that is masked for the uploader.")
 
-    def hidden(self, scene: Scene, proposed: ProposedSchema, sight: Sight) -> set[str]:
+    def hidden(self, context: ChangeContext, proposed: ProposedSchema, visibility: ColumnVisibility) -> set[str]:
         """Return the physical names of the columns that are masked for a reader, or are about to be."""
-        columns = [*scene.existing.schema.included, *proposed.schema.included]
-        return {column.name for column in columns if not sight.in_clear(column, proposed.level)}
+        columns = [*context.existing.schema.included, *proposed.schema.included]
+        return {column.name for column in columns if not visibility.in_clear(column, proposed.level)}
 
-    def key_is_masked(self, scene: Scene, proposed: ProposedSchema, reader: User | None) -> bool:
-        return not self.hidden(scene, proposed, Sight.of(reader, scene.team)).isdisjoint(proposed.schema.primary_key)
-
-    def plan(self, scene: Scene, proposed: ProposedSchema, hidden: set[str]) -> Plan:
-        return plans.make(
-            scene.existing.stored, self._for_store(scene, proposed), self._rows(scene), self.load.mode, hidden
+    def key_is_masked(self, context: ChangeContext, proposed: ProposedSchema, reader: User | None) -> bool:
+        return not self.hidden(context, proposed, ColumnVisibility.of(reader, context.team)).isdisjoint(
+            proposed.schema.primary_key
         )
 
-    def _for_store(self, scene: Scene, proposed: ProposedSchema) -> Schema:
+    def plan(self, context: ChangeContext, proposed: ProposedSchema, hidden: set[str]) -> Plan:
+        return plans.make(
+            context.existing.stored, self._for_store(context, proposed), self._rows(context), self.load.mode, hidden
+        )
+
+    def _for_store(self, context: ChangeContext, proposed: ProposedSchema) -> Schema:
         """Return the table's next schema. Stored text that is retyped is read by its own spelling."""
         return (
-            proposed.schema if self.load.mode == "replace" else ask_about_stored_text(scene.existing, proposed.schema)
+            proposed.schema if self.load.mode == "replace" else ask_about_stored_text(context.existing, proposed.schema)
         )
 
-    def _bound_plan(self, scene: Scene, proposed: ProposedSchema) -> object:
+    def _bound_plan(self, context: ChangeContext, proposed: ProposedSchema) -> object:
         """Return the part of the plan that an approval is for. Rows that the load would leave alone are not in it."""
-        if scene.table is None:
+        if context.table is None:
             return None
         try:
-            plan = self.plan(scene, proposed, set())
+            plan = self.plan(context, proposed, set())
             cells = [(cell.key, cell.column, cell.old, cell.new) for cell in plan.sample]
             return (
                 None
@@ -114,32 +116,32 @@ class LoadRequest:
             )
         except Refusal as refusal:
             telling = refusal.problems[0].code == _TELLING.get(self.load.mode)
-            if telling and self.key_is_masked(scene, proposed, scene.author):
+            if telling and self.key_is_masked(context, proposed, context.author):
                 return None  # The reviewer meets it instead.
             raise
 
     def _commit(
-        self, scene: Scene, proposed: ProposedSchema, location: StoragePath, stamp: store.Stamp
+        self, context: ChangeContext, proposed: ProposedSchema, location: StoragePath, stamp: store.Stamp
     ) -> store.Snapshot:
-        table, rows = scene.table, self._rows(scene)
+        table, rows = context.table, self._rows(context)
         if table is None:
             return store.create(location, proposed.schema, rows, stamp)
-        schema = self._for_store(scene, proposed)
+        schema = self._for_store(context, proposed)
         has_compared = self.checked.has_compared_keys and self.checked.version_id == table.published_id
         if self.load.mode == "append" and not (has_compared and schema.primary_key == table.schema.primary_key):
             store.check_new_keys(table.stored, schema, rows)
         write = {"append": store.append, "replace": store.replace, "upsert": store.upsert}[self.load.mode]
         return write(table.stored, schema, rows, stamp)
 
-    def _rows(self, scene: Scene) -> store.Scanned:
-        assert scene.folder is not None
-        return store.Scanned(scene.folder, self.checked.findings)
+    def _rows(self, context: ChangeContext) -> store.Scanned:
+        assert context.folder is not None
+        return store.Scanned(context.folder, self.checked.findings)
 
-    def _outcome(self, scene: Scene, proposed: ProposedSchema) -> Outcome:
+    def _outcome(self, context: ChangeContext, proposed: ProposedSchema) -> Outcome:
         load, findings = self.load, self.checked.findings
-        verb = _VERBS[load.mode] if scene.table else "Create the table with"
-        author = scene.author.username if scene.author else ""
-        saved = scene.table.recipes if scene.table else ()
+        verb = _VERBS[load.mode] if context.table else "Create the table with"
+        author = context.author.username if context.author else ""
+        saved = context.table.recipes if context.table else ()
         recipes = remember(saved, self.checked.recipe, findings, proposed.schema)
         return Outcome(
             summary=f"{verb} {counted(findings.rows, 'row')} from {load.file_name or 'a file'}",
@@ -203,17 +205,19 @@ def refuse_reused_key(change: Change, table: Table | None, load: Load, sha256: s
 
 
 def plan_for(
-    reader: User | None, request: LoadRequest, scene: Scene, proposed: ProposedSchema, withheld: set[str]
+    reader: User | None, request: LoadRequest, context: ChangeContext, proposed: ProposedSchema, withheld: set[str]
 ) -> Plan:
     """Return what the load would do to the rows, in figures that tell the reader nothing that is masked for them."""
-    mode, stored = request.load.mode, scene.existing.current.snapshot
-    if mode != "replace" and request.key_is_masked(scene, proposed, reader):
+    mode, stored = request.load.mode, context.existing.current.snapshot
+    if mode != "replace" and request.key_is_masked(context, proposed, reader):
         # Even a refusal would tell whether the table holds the file's keys.
         unchanged = stored.rows if mode == "append" else 0
         return Plan(mode=mode, version=stored.version, inserted=request.checked.findings.rows, unchanged=unchanged)
-    with changes.guarding_values(reader, scene.table):
-        plan = request.plan(scene, proposed, request.hidden(scene, proposed, Sight.of(reader, scene.team)))
+    with changes.guarding_values(reader, context.table):
+        plan = request.plan(
+            context, proposed, request.hidden(context, proposed, ColumnVisibility.of(reader, context.team))
+        )
     sampled = {name for cell in plan.sample for name in (cell.column, *cell.key)}
-    columns = [under(column, proposed.level) for column in scene.existing.schema.included if column.name in sampled]
-    note_read("table.read_in_clear", reader, scene.team, scene.existing, columns)
+    columns = [under(column, proposed.level) for column in context.existing.schema.included if column.name in sampled]
+    note_read("table.read_in_clear", reader, context.team, context.existing, columns)
     return replace(plan, uncompared=tuple(name for name in plan.uncompared if name not in withheld))

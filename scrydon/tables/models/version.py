@@ -10,7 +10,7 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.store import Snapshot
 from scrydon.governance.risks import Classified
-from scrydon.governance.sight import without_names
+from scrydon.governance.visibility import without_names
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
 

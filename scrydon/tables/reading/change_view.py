@@ -15,7 +15,7 @@ from ingest.recipe.drift import Drift
 from ingest.schema import Column
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import REDACTED
 from scrydon.governance.risks import reasons_for
@@ -26,7 +26,7 @@ from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schem
 from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.reading.history import withheld, withheld_in
-from scrydon.tables.reading.masking import Masking, sight_of
+from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
 from scrydon.tables.undoing import Deletion
@@ -39,9 +39,9 @@ class ChangeView:
         self._own = reader is None or reader == change.author
         require(change.team, reader, Role.VIEWER if self._own or change.status == Status.APPLIED else Role.ADMIN)
         self.reader, self.change = reader, change
-        self._sight = sight_of(reader, change.team, view_as)
-        self._file_sight = Sight(()) if self._own and not view_as else self._sight
-        self._withheld = withheld_in(change, self._sight)
+        self._visibility = visibility_of(reader, change.team, view_as)
+        self._file_visibility = ColumnVisibility(()) if self._own and not view_as else self._visibility
+        self._withheld = withheld_in(change, self._visibility)
         self._request = deciding.request_of(change) if change.request else None
 
     @property
@@ -51,18 +51,18 @@ class ChangeView:
     @staticmethod
     def reasons_of(*, reader: User, changes: Sequence[Change]) -> dict[Change, tuple[str, ...]]:
         """For a list, with no query for a waiting change. Reasons about a whole table come first, routine ones last."""
-        sights = {team.pk: Sight.of(reader, team) for team in {change.team for change in changes}}
+        visibilities = {team.pk: ColumnVisibility.of(reader, team) for team in {change.team for change in changes}}
         for team in {change.team for change in changes if change.author_id != reader.pk}:
             require(team, reader, Role.ADMIN)
         tables = Table.objects.filter(pk__in={change.target_id for change in changes})
         light = tables.select_related("published__schema_version").defer(*_LARGE)
-        hidden: dict[object, set[str]] = {table.pk: withheld(table, sights[table.team_id]) for table in light}
+        hidden: dict[object, set[str]] = {table.pk: withheld(table, visibilities[table.team_id]) for table in light}
 
         def reasons(change: Change) -> tuple[str, ...]:
             risks = sorted(change.risks, key=lambda risk: (bool(risk.column), risk.is_routine))
             if change.status in (Status.WAITING, Status.APPLIED) and not change.led_to_id:
                 return reasons_for(risks, hidden.get(change.table_id, ()))
-            return reasons_for(risks, withheld_in(change, sights[change.team_id]))  # It may have older names.
+            return reasons_for(risks, withheld_in(change, visibilities[change.team_id]))  # It may have older names.
 
         return {change: reasons(change) for change in changes}
 
@@ -97,7 +97,7 @@ class ChangeView:
         """Of a deletion."""
         if not isinstance(self._request, Deletion):
             return []
-        clear = {column.name.lower() for column in self._protected if self._sight.in_clear(column)}
+        clear = {column.name.lower() for column in self._protected if self._visibility.in_clear(column)}
         hidden = {name.lower() for name in self._withheld}
         return [
             each
@@ -134,7 +134,9 @@ class ChangeView:
     def plan(self) -> Plan | None:
         if not self._plans:
             return None
-        return plan_for(self.reader, self._load, deciding.scene_of(self.change), self._proposed_schema, self._withheld)
+        return plan_for(
+            self.reader, self._load, deciding.context_of(self.change), self._proposed_schema, self._withheld
+        )
 
     def problems(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> list[Problem]:
         """Tell why rows are bad, quoting only the values that the reader would get in `bad_rows`."""
@@ -207,7 +209,7 @@ class ChangeView:
     def _masking(self) -> Masking:
         in_file = {column.name for column in self._findings.schema.included}
         columns = [column for column in self._protected if column.name in in_file]
-        return Masking(self.reader, self.change.team, self.change.target_id, self._file_sight, columns)
+        return Masking(self.reader, self.change.team, self.change.target_id, self._file_visibility, columns)
 
     @cached_property
     def _quotable(self) -> set[str]:
@@ -222,12 +224,12 @@ class ChangeView:
         A column that was left out has no level, so here it counts as restricted.
         """
         left_out = (under(column, RESTRICTED) for column in self._left_out)
-        return all(map(self._file_sight.in_clear, (*self._protected, *left_out)))
+        return all(map(self._file_visibility.in_clear, (*self._protected, *left_out)))
 
     @cached_property
     def _sees_all(self) -> bool:
         """A column that was left out, and unsplit text that would hold it, are the uploader's alone."""
-        return not self._file_sight.roles or (self._sees_shifted_rows and not self._left_out)
+        return not self._file_visibility.roles or (self._sees_shifted_rows and not self._left_out)
 
     @property
     def _left_out(self) -> list[Column]:

@@ -9,7 +9,7 @@ from ingest.schema import Schema
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.audit import models as audit_log
-from scrydon.governance import Sight
+from scrydon.governance import ColumnVisibility
 from scrydon.tables import rounds
 from scrydon.tables.differences import Difference
 from scrydon.tables.models import Change, Receipt, Status, Table, Version
@@ -52,7 +52,7 @@ def history(
     *, reader: User | None, table: Table, offset: int = 0, limit: int | None = None, schema_only: bool = False
 ) -> list[Entry]:
     require(table.team, reader, Role.VIEWER)
-    sight = Sight.of(reader, table.team)
+    visibility = ColumnVisibility.of(reader, table.team)
     related = table.versions.select_related("change__author", "change__decided_by", "receipt")
     versions = related.prefetch_related("schema_version").defer(*_LARGE)
     if schema_only:  # The first version under each schema.
@@ -63,16 +63,16 @@ def history(
         Entry(
             version,
             getattr(version, "receipt", None),
-            _differences(table, version, sight),
+            _differences(table, version, visibility),
             purges.get(version.number, []),
         )
         for version in versions[offset : None if limit is None else offset + limit]
     ]
 
 
-def withheld(table: Table, sight: Sight) -> set[str]:
+def withheld(table: Table, visibility: ColumnVisibility) -> set[str]:
     """The names, of today or of the past, that the reader is not to learn."""
-    return sight.withheld([*table.schema.included, *(each.column for each in table.dropped.values())], table.level)
+    return visibility.withheld([*table.schema.included, *(each.column for each in table.dropped.values())], table.level)
 
 
 def _purges_by_version(table: Table) -> dict[int, list[Purge]]:
@@ -83,19 +83,19 @@ def _purges_by_version(table: Table) -> dict[int, list[Purge]]:
     return found
 
 
-def withheld_in(change: Change, sight: Sight) -> set[str]:
+def withheld_in(change: Change, visibility: ColumnVisibility) -> set[str]:
     """The names in a change that the reader is not to learn, those that a column had in an earlier round included."""
     table = change.table or change.led_to
-    hidden = withheld(table, sight) if table else set()
+    hidden = withheld(table, visibility) if table else set()
     if table and hidden and change.status != Status.APPLIED:
         now = Schema((*table.schema.included, *(each.column for each in table.dropped.values())))
         hidden |= {old for old, new in rounds.later_names(change.outcome.schema, now).items() if new in hidden}
     return hidden
 
 
-def _differences(table: Table, version: Version, sight: Sight) -> list[Difference]:
+def _differences(table: Table, version: Version, visibility: ColumnVisibility) -> list[Difference]:
     if not (found := version.change.differences):
         return []
-    hidden = withheld(table, sight)
-    hidden |= sight.withheld(table.protected(version.schema_version.classified, version.number))
+    hidden = withheld(table, visibility)
+    hidden |= visibility.withheld(table.protected(version.schema_version.classified, version.number))
     return [difference for difference in found if difference.column not in hidden]

@@ -10,17 +10,17 @@ from django.db.models import Model
 from ingest.schema import Column
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.governance import DENY, Sight, apply_masks
+from scrydon.governance import DENY, ColumnVisibility, apply_masks
 from scrydon.governance.reads import note_read
-from scrydon.governance.sight import Frame
+from scrydon.governance.visibility import Frame
 from scrydon.tables.records import digest
 
 
-def sight_of(reader: User | None, team: Team, view_as: str = "") -> Sight:
+def visibility_of(reader: User | None, team: Team, view_as: str = "") -> ColumnVisibility:
     if not view_as:
-        return Sight.of(reader, team)
+        return ColumnVisibility.of(reader, team)
     require(team, reader, Role.ADMIN)
-    return Sight.of(reader, team).viewing_as(view_as)
+    return ColumnVisibility.of(reader, team).viewing_as(view_as)
 
 
 @dataclass(frozen=True)
@@ -28,25 +28,25 @@ class Masking:
     reader: User | None
     team: Team
     table_id: UUID
-    sight: Sight
+    visibility: ColumnVisibility
     protected: Sequence[Column]
     """With the table's level folded in."""
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        return self.sight.columns(self.protected)
+        return self.visibility.columns(self.protected)
 
     @cached_property
     def masks(self) -> dict[str, str]:
-        return {column.name: mask for column in self.protected if (mask := self.sight.mask(column)) != DENY}
+        return {column.name: mask for column in self.protected if (mask := self.visibility.mask(column)) != DENY}
 
     @cached_property
     def clear(self) -> tuple[Column, ...]:
-        return tuple(column for column in self.protected if self.sight.in_clear(column))
+        return tuple(column for column in self.protected if self.visibility.in_clear(column))
 
     def apply(self, frame: Frame) -> Frame:
         # With one key for all tables, anyone could upload guesses to a table of their own and compare the hashes.
-        return apply_masks(frame, self.protected, self.sight, key=bytes.fromhex(digest("mask", self.table_id)))
+        return apply_masks(frame, self.protected, self.visibility, key=bytes.fromhex(digest("mask", self.table_id)))
 
     def note(self, action: str, subject: Model, *, always: bool = False, **details: object) -> None:
         note_read(action, self.reader, self.team, subject, self.clear, always=always, **details)

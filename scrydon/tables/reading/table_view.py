@@ -15,7 +15,7 @@ from scrydon.accounts.models import User
 from scrydon.tables import targets
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
-from scrydon.tables.reading.masking import Masking, sight_of
+from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.records import plain
 
 if TYPE_CHECKING:
@@ -47,14 +47,14 @@ class TableView:
     def __init__(self, *, reader: User | None, table: Table, version: int | None = None, view_as: str = "") -> None:
         if not Table.objects.visible_to(reader).filter(id=table.id).exists():
             raise PermissionDenied
-        sight = sight_of(reader, table.team, view_as)
-        if sight.is_outside and version not in (None, table.current.number):
+        visibility = visibility_of(reader, table.team, view_as)
+        if visibility.is_outside and version not in (None, table.current.number):
             raise PermissionDenied("A table's history is its own team's.")
         self.table = table
         self.version = table.current if version is None else table.version(version)
         self._stored = store.Table(table.location, self.version.snapshot)
         protected = table.protected(self.version.schema_version.classified, self.version.number)
-        self._masking = Masking(reader, table.team, table.id, sight, protected)
+        self._masking = Masking(reader, table.team, table.id, visibility, protected)
 
     @property
     def columns(self) -> tuple[Column, ...]:

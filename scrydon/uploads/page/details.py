@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ingest.options import SETTINGS
 from ingest.schema import NO_EDIT, Column, Edit
 from ingest.types import NUMBERS, TEMPORAL
-from scrydon.governance import Sight, higher
+from scrydon.governance import ColumnVisibility, higher
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.choices import COLUMN_DRIFT, mask_choices
 from scrydon.uploads.page.settings import WORDS
@@ -80,7 +80,7 @@ class Details:
         draft, name = self.state.draft, self.column.type.name
         edit = draft.load.edits.get(self.column.key, NO_EDIT)
         if table := draft.table:
-            known = Sight.of(draft.uploader, table.team).columns(table.schema.included, table.level)
+            known = ColumnVisibility.of(draft.uploader, table.team).columns(table.schema.included, table.level)
             choices = {"": "The column with its header, or a new one"} | {each.name: each.name for each in known}
             yield Select("name", "Load into", edit.name or "", choices)
         dated = name in TEMPORAL and name != "TIME"

@@ -9,7 +9,7 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Column
 from ingest.types import NUMBERS
-from scrydon.governance import DENY, Sight, apply_masks
+from scrydon.governance import DENY, ColumnVisibility, apply_masks
 from scrydon.tables.views.grid import cells_of
 from scrydon.uploads import previews
 from scrydon.uploads.previews import FirstRows
@@ -30,7 +30,7 @@ def grid_of(state: DraftState, wanted: Sequence[Column], role: str) -> Grid:
     """With a role, as that role will see them. The file is the uploader's own, so this shows them nothing new."""
     draft = state.draft
     try:
-        sight = Sight.as_role(role) if role else Sight(())
+        visibility = ColumnVisibility.as_role(role) if role else ColumnVisibility(())
         first = _first_rows(state)
     except Refusal as refusal:
         return Grid(problems=refusal.problems)
@@ -41,11 +41,11 @@ def grid_of(state: DraftState, wanted: Sequence[Column], role: str) -> Grid:
     named = zip(first.columns, first.rows.columns, strict=True)
     sampled = {column.key: replace(column, name=name) for column, name in named}
     columns = [replace(c, name=sampled[c.key].name, type=sampled[c.key].type) for c in wanted if c.key in sampled]
-    values = apply_masks(first.rows, columns, sight, level=level, key=draft.pk.bytes)
-    shown = [column for column in columns if sight.mask(column, level) != DENY]
+    values = apply_masks(first.rows, columns, visibility, level=level, key=draft.pk.bytes)
+    shown = [column for column in columns if visibility.mask(column, level) != DENY]
     cells = [
         cells_of(column, values[column.name], masked=False, misfits=first.misfits[column.name])
-        if sight.in_clear(column, level)
+        if visibility.in_clear(column, level)
         else cells_of(column, values[column.name], masked=True)
         for column in shown
     ]

@@ -5,15 +5,15 @@ import re
 from ingest.formats.decoding import guess_encoding, known_encoding
 from ingest.formats.detection import binary_format
 from ingest.formats.unpacking import unpack
+from ingest.input_file import InputFile
 from ingest.problems import Refusal
-from ingest.source import Source
 
 BYTES = 256 * 1024
 LINES = 60
 LONGEST_LINE = 2000
 
 
-def first_lines(source: Source, encoding: str | None) -> list[str]:
+def first_lines(source: InputFile, encoding: str | None) -> list[str]:
     """None for a file that is not text."""
     try:
         content = unpack(source)

@@ -5,8 +5,8 @@ import hashlib
 from django.contrib.auth.hashers import make_password
 
 from ingest import documents
+from ingest.input_file import InputFile
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import operator_team
 from scrydon.audit.models import Entry
@@ -68,7 +68,7 @@ def play(folder):
         succeed("load", saved("purged.csv", "n\n1\n"), "--table=purged", "--again")
     succeed("table", "purge", "purged", "--history", "--yes")
 
-    sources = [Source.at(saved("waiting.csv", "id,qty,email\n8,1,d@example.com\n"))]
+    sources = [InputFile.at(saved("waiting.csv", "id,qty,email\n8,1,d@example.com\n"))]
     waiting = load_files(actor=analyst, team=team, sources=sources, load=Load(name="orders", mode="replace")).change
     comments.add(actor=owner, change=waiting, text="Is one row all of it?")
     periodic.start(actor=owner, team=team)

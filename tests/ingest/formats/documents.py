@@ -9,9 +9,9 @@ import pytest
 
 from ingest import blocks
 from ingest.blocks import Reader, Restart
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.source import Source
 from tests.ingest.scanning import with_steps
 
 
@@ -34,7 +34,7 @@ class Table:
 def opened(folder, text, name, partial=False, **options):
     path = Path(folder) / name
     path.write_bytes(text.encode() if isinstance(text, str) else text)
-    return with_steps([Source(path, name, partial)], Options(**options))
+    return with_steps([InputFile(path, name, partial)], Options(**options))
 
 
 def read(text, name, block_bytes=blocks.BLOCK_BYTES, folder=None, **options):

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.formats import open_files
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.source import Source
 from tests.ingest.formats.test_parquet import columns_of, opened
 
 MAP = {"type": "map", "values": "int"}
@@ -154,7 +154,7 @@ def test_a_cut_off_file_is_refused_unless_it_is_still_arriving(tmp_path):
     path.write_bytes(path.read_bytes()[:-5])
     with pytest.raises(Refusal, match="cut off"):
         read(path)
-    assert open_files([Source(path, path.name, partial=True)], Options()).sample.height >= 50
+    assert open_files([InputFile(path, path.name, partial=True)], Options()).sample.height >= 50
 
 
 @pytest.mark.parametrize(

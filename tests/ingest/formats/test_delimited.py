@@ -207,8 +207,8 @@ def test_blocks_can_be_sent_to_another_process(tmp_path, monkeypatch):
 
 def test_a_small_file_needs_no_heavy_library(tmp_path):
     script = (
-        "import sys, pathlib; from ingest import formats, options, source\n"
-        "reader = formats.open_files([source.Source(pathlib.Path(sys.argv[1]), 'a.csv')], options.Options())\n"
+        "import sys, pathlib; from ingest import formats, input_file, options\n"
+        "reader = formats.open_files([input_file.InputFile(pathlib.Path(sys.argv[1]), 'a.csv')], options.Options())\n"
         "[block.read() for block in reader.blocks()]\n"
         "print({'numpy', 'pyarrow', 'pandas', 'chardet'} & set(sys.modules))"
     )

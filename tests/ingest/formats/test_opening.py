@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from ingest.formats import open_files
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.source import Source
 from tests.ingest.formats.text_tables import read, saved, table_of
 from tests.ingest.scanning import Given, scan, with_steps
 
@@ -142,7 +142,7 @@ def test_data_inside_a_document_is_refused_with_the_way_out(tmp_path, name, text
 def test_no_file_or_column_is_lost_when_a_late_block_changes_a_type(tmp_path):
     for name, ticks in {"a": [0], "b": [0] * 20_000 + [1]}.items():
         pl.Series("at", ticks, pl.Datetime("ns")).to_frame().write_parquet(tmp_path / f"{name}.parquet")
-    early, late = (Source.at(tmp_path / f"{name}.parquet") for name in "ab")
+    early, late = (InputFile.at(tmp_path / f"{name}.parquet") for name in "ab")
     assert headers_and_height([late], file_name_column="From") == (["at", "From"], 20_001)
     with pytest.raises(Refusal, match=r"b\.parquet: Its later rows differ"):
         headers_and_height([early, late])

@@ -18,16 +18,16 @@ from ingest.blocks import Restart
 from ingest.column_types import dtype
 from ingest.formats import open_files
 from ingest.formats.arrow import reader_of
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from ingest.source import Source
 
 AN_ID = UUID("12345678-1234-5678-1234-567812345678")
 NOON = datetime(2024, 3, 4, 12)
 
 
 def opened(path, **options):
-    return open_files([Source(path, path.name)], Options(**options))
+    return open_files([InputFile(path, path.name)], Options(**options))
 
 
 def columns_of(reader):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from ingest.blocks import Restart
+from ingest.input_file import InputFile
 from ingest.options import Options
-from ingest.source import Source
 from tests.ingest.scanning import with_steps
 
 
@@ -25,7 +25,7 @@ class Table:
 def saved(folder, data, name="data.csv", partial=False):
     path = folder / name
     path.write_bytes(data.encode() if isinstance(data, str) else data)
-    return Source(path, name, partial)
+    return InputFile(path, name, partial)
 
 
 def read(folder, data, name="data.csv", **options):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest import documents, exports, parts, sensitivity
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.recipe import TargetTable
 from ingest.schema import Schema
-from ingest.source import Source
 from tests.ingest.scanning import Given, scan
 
 AUTOMATIC = Options()
@@ -22,7 +22,7 @@ def opened(tmp_path_factory):
     def open_content(content, name="rows.csv", options=AUTOMATIC):
         path = tmp_path_factory.mktemp("file") / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Given([Source(path, name)], options)
+        return Given([InputFile(path, name)], options)
 
     return open_content
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from ingest import blocks, documents, parts
 from ingest.exports.bad_rows import stream_bad_rows
 from ingest.formats import json as json_format
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
 from ingest.schema import Edit
-from ingest.source import Source
 from ingest.steps import AddFileName, Expand, FillDown, Step
 from ingest.types import BIGINT
 from tests.ingest.scanning import Given, scan
@@ -32,7 +32,7 @@ class Repeat(Step, frozen=True):
 def files(folder, *texts, suffix="jsonl", **options):
     for number, text in enumerate(texts):
         (folder / f"{number}.{suffix}").write_text(text)
-    return Given([Source.at(folder / f"{number}.{suffix}") for number in range(len(texts))], Options(**options))
+    return Given([InputFile.at(folder / f"{number}.{suffix}") for number in range(len(texts))], Options(**options))
 
 
 def outcome(given, steps, folder, block_bytes, edits=None):

@@ -11,6 +11,7 @@ from deltalake import DeltaTable
 from polars.testing import assert_frame_equal
 
 from ingest import plan, store
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.pipeline import run
 from ingest.problems import Refusal
@@ -19,7 +20,6 @@ from ingest.recipe.drift import compare
 from ingest.recipe.resolve import NamedColumns, resolve
 from ingest.recipe.sources import InputFiles, remember
 from ingest.schema import DriftPolicy, Schema
-from ingest.source import Source
 
 
 def stamp():
@@ -58,7 +58,7 @@ class Living:
         path = folder.with_suffix(f".{suffix}")
         path.write_bytes(text.encode())
         header = {"header": True} if suffix == "csv" else {}
-        return InputFiles([Source(path, path.name)]), Options(**header, **options), folder
+        return InputFiles([InputFile(path, path.name)]), Options(**header, **options), folder
 
     def check(self, text, mode="append", suffix="csv", options=None, mapping=None, choices=None, **policies):
         policy = policies.get("team", DriftPolicy()) | policies.get("table", DriftPolicy())

@@ -7,7 +7,7 @@ import pytest
 
 from ingest.schema import Column, Schema
 from ingest.types import STRING
-from scrydon.governance import LEVELS, MASKS, Sight, apply_masks, mask_for
+from scrydon.governance import LEVELS, MASKS, ColumnVisibility, apply_masks, mask_for
 from scrydon.governance.levels import AUDIENCES, as_strict_as
 from scrydon.governance.masks import is_output, loosens
 from scrydon.governance.risks import Classified, authority_problems, schema_risks
@@ -17,7 +17,7 @@ COLUMN = Column(key="a", header="a", name="a", display_name="a", type=STRING)
 
 def shown(values, mask, key=b"one"):
     column = replace(COLUMN, masks={"viewer": mask})
-    return apply_masks(pl.DataFrame({"a": values}), [column], Sight.as_role("viewer"), key=key)
+    return apply_masks(pl.DataFrame({"a": values}), [column], ColumnVisibility.as_role("viewer"), key=key)
 
 
 def table(level="internal", **fields):
@@ -97,7 +97,7 @@ def test_risks_are_given_in_words(before, after, reason):
 
 def test_lowering_a_table_takes_clear_sight_of_the_columns_that_it_lowers():
     before, after = table("restricted"), table("internal")
-    assert [bool(list(authority_problems(Sight.as_role(r), before, after))) for r in ("admin", "owner")] == [
+    assert [bool(list(authority_problems(ColumnVisibility.as_role(r), before, after))) for r in ("admin", "owner")] == [
         True,
         False,
     ]

@@ -8,9 +8,9 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
+from ingest.input_file import InputFile
 from ingest.problems import Refusal
 from ingest.schema import Edit
-from ingest.source import Source
 from ingest.types import STRING
 from scrydon.accounts.models import Role
 from scrydon.publishing import destinations, publications, tasks
@@ -43,7 +43,7 @@ def load(team, tmp_path, run_jobs):
         path = tmp_path / "file"
         path.write_text(content) if isinstance(content, str) else pq.write_table(content, path)
         chosen = Load(name="people", **chosen)
-        table = load_files(actor=None, team=team, sources=[Source(path, "file")], load=chosen).change.table
+        table = load_files(actor=None, team=team, sources=[InputFile(path, "file")], load=chosen).change.table
         run_jobs()
         return table
 

@@ -2,11 +2,11 @@ import itertools
 
 import pytest
 
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal, refuse
 from ingest.recipe.resolve import NamedColumns
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.reading import TableView
 
@@ -22,7 +22,7 @@ def sources(tmp_path):
     def write(content, name="data.csv"):
         path = tmp_path / f"file-{next(numbers)}"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [Source(path, name)]
+        return [InputFile(path, name)]
 
     return write
 

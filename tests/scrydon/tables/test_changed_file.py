@@ -3,8 +3,8 @@ import os
 import pytest
 
 from ingest import blocks
+from ingest.input_file import InputFile
 from ingest.problems import Refusal
-from ingest.source import Source
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.models import Change, Table
 
@@ -18,7 +18,7 @@ def test_a_file_that_is_cut_during_its_load_stores_nothing_and_loads_once_it_is_
 
     def load(progress=None):
         path.write_text(text)
-        return load_files(actor=None, team=team, sources=[Source.at(path)], load=Load(name="t"), progress=progress)
+        return load_files(actor=None, team=team, sources=[InputFile.at(path)], load=Load(name="t"), progress=progress)
 
     with pytest.raises(Refusal, match="changed while it was being read"):
         load(lambda _: os.truncate(path, len(text) // 2))

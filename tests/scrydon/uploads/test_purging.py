@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
+from ingest.input_file import InputFile
 from ingest.problems import Refusal
 from ingest.schema import Edit
-from ingest.source import Source
 from scrydon.tables import purging
 from scrydon.tables.loading import Load, checking, load_files
 from scrydon.tables.models import Table
@@ -16,7 +16,7 @@ from scrydon.uploads.models import Check, Draft, drafts_folder
 def load(team, tmp_path):
     def run(text, **chosen):
         (tmp_path / "file").write_text(text)
-        sources = [Source(tmp_path / "file", "cities.csv")]
+        sources = [InputFile(tmp_path / "file", "cities.csv")]
         return load_files(actor=None, team=team, sources=sources, load=Load(name="cities", **chosen)).change.table
 
     return run

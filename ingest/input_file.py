@@ -27,7 +27,7 @@ class FileVersion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     path: StoragePath
     name: str
     """What the person calls it. Its extension is a hint to the format; it never chooses a path."""
@@ -54,14 +54,14 @@ class Source:
 
     def refuse_if_changed(self) -> None:
         """Raise a Refusal if the file has been written to, replaced or deleted since it was chosen."""
-        if self.version and Source.at(str(self.path)).version != self.version:
+        if self.version and InputFile.at(str(self.path)).version != self.version:
             raise _file_changed(self.name)
 
 
 class _GuardedFile(io.FileIO):
     """A file that checks its version after each read. `BufferedReader` reads only through these two methods."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: InputFile) -> None:
         super().__init__(str(source.path))  # Only a file on this machine has a version.
         self._source = source
 

@@ -21,7 +21,7 @@ Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
 @dataclass(frozen=True)
-class Sight:
+class ColumnVisibility:
     roles: tuple[str, ...]
     """The masks of all of them apply. The operator has none."""
 
@@ -69,9 +69,11 @@ class Sight:
         return [_guarded(problem, masks.get(problem.column or "", CLEAR)) for problem in problems]
 
 
-def apply_masks(frame: Frame, columns: Sequence[Column], sight: Sight, *, level: str = PUBLIC, key: bytes) -> Frame:
+def apply_masks(
+    frame: Frame, columns: Sequence[Column], visibility: ColumnVisibility, *, level: str = PUBLIC, key: bytes
+) -> Frame:
     """The frame holds the columns by physical name. Whatever else it holds is left out."""
-    masks = {column.name: sight.mask(column, level) for column in columns}
+    masks = {column.name: visibility.mask(column, level) for column in columns}
     shown = {name: mask for name, mask in masks.items() if mask != DENY}
     return frame.with_columns(masked(name, mask, key) for name, mask in shown.items() if mask != CLEAR).select(*shown)
 

@@ -7,11 +7,11 @@ import pytest
 
 from ingest import blocks, hashing
 from ingest.formats import open_files
+from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.pipeline import run, run_without_table
 from ingest.problems import Refusal
 from ingest.recipe import Choices
-from ingest.source import Source
 from tests.faults.test_limits import in_every_format, zipped
 from tests.ingest.scanning import Given
 
@@ -47,7 +47,7 @@ CHANGES = [cut, overwrite_and_restore_the_date, append, replace, os.unlink]
 
 def written(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return Source.at(path)
+    return InputFile.at(path)
 
 
 def refused():
