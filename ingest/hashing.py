@@ -15,32 +15,32 @@ _AT_ONCE = 32 * 1024 * 1024
 
 
 @contextmanager
-def hashing(sources: Sequence[InputFile], known: str = "") -> Iterator[Future[str]]:
+def hashing(input_files: Sequence[InputFile], known: str = "") -> Iterator[Future[str]]:
     """Works it out beside the caller, unless it is `known`, and gives up when the caller leaves."""
     abandoned = Event()
     with ThreadPoolExecutor(1, thread_name_prefix="hash") as pool:
         try:
-            yield pool.submit(lambda: known or sha256_of(sources, abandoned))
+            yield pool.submit(lambda: known or sha256_of(input_files, abandoned))
         finally:
             abandoned.set()
 
 
-def sha256_of(sources: Sequence[InputFile], abandoned: Event | None = None) -> str:
+def sha256_of(input_files: Sequence[InputFile], abandoned: Event | None = None) -> str:
     sha256 = hashlib.sha256()
-    for piece in (piece for source in sources for piece in _pieces(source)):
+    for piece in (piece for input_file in input_files for piece in _pieces(input_file)):
         if abandoned and abandoned.is_set():
             break
         sha256.update(piece)
     return sha256.hexdigest()
 
 
-def _pieces(source: InputFile) -> Iterator[memoryview]:
+def _pieces(input_file: InputFile) -> Iterator[memoryview]:
     """Yield a file's bytes in one buffer, so that each piece is valid only until the next."""
-    source.refuse_if_changed()
-    size = source.path.stat().st_size
+    input_file.refuse_if_changed()
+    size = input_file.path.stat().st_size
     if not size:  # A pipe has none, and to open it could wait for ever.
         return
     buffer = memoryview(bytearray(min(size, _AT_ONCE)))
-    with source.open() as file:
+    with input_file.open() as file:
         while count := cast(io.BufferedReader, file).readinto(buffer):
             yield buffer[:count]

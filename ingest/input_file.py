@@ -61,9 +61,9 @@ class InputFile:
 class _GuardedFile(io.FileIO):
     """A file that checks its version after each read. `BufferedReader` reads only through these two methods."""
 
-    def __init__(self, source: InputFile) -> None:
-        super().__init__(str(source.path))  # Only a file on this machine has a version.
-        self._source = source
+    def __init__(self, input_file: InputFile) -> None:
+        super().__init__(str(input_file.path))  # Only a file on this machine has a version.
+        self._input_file = input_file
 
     def readinto(self, buffer: Any, /) -> int:
         count = super().readinto(buffer)
@@ -76,8 +76,8 @@ class _GuardedFile(io.FileIO):
         return data
 
     def _refuse_if_changed(self) -> None:
-        if FileVersion.of(os.fstat(self.fileno())) != self._source.version:
-            raise _file_changed(self._source.name)
+        if FileVersion.of(os.fstat(self.fileno())) != self._input_file.version:
+            raise _file_changed(self._input_file.name)
 
 
 def _file_changed(name: str) -> Refusal:

@@ -106,7 +106,7 @@ class S3Path:
     def open(self, mode: str, buffering: int = -1) -> Iterator[BinaryIO]:
         """What is written stays in memory, and appears whole when the block ends."""
         if mode == "rb":
-            with io.BufferedReader(_Reading(self, self._pieces()), _READ_AHEAD_BYTES) as reading:
+            with io.BufferedReader(_BucketReader(self, self._pieces()), _READ_AHEAD_BYTES) as reading:
                 yield reading
         else:
             with io.BytesIO() as writing:
@@ -177,7 +177,7 @@ class S3Path:
         )
 
 
-class _Reading(io.RawIOBase):
+class _BucketReader(io.RawIOBase):
     def __init__(self, path: S3Path, pieces: list[Piece]) -> None:
         self._path, self._pieces, self._position = path, pieces, 0
 

@@ -26,15 +26,15 @@ _LAYOUTS = {
 }
 
 
-def read_back(source: InputFile, format: str, columns: Sequence[tuple[str, ColumnType]], *, raw: bool) -> Reader:
+def read_back(input_file: InputFile, format: str, columns: Sequence[tuple[str, ColumnType]], *, raw: bool) -> Reader:
     """`columns` gives each exported column's type, and the header that it is to have."""
     if format == "parquet":
-        return open_files([source], Options(format=format))
+        return open_files([input_file], Options(format=format))
     fields = [replace(f, type=kind) for f, (_, kind) in zip(fields_for(h for h, _ in columns), columns, strict=True)]
     if format == "xlsx":
-        reader = open_files([source], _LAYOUTS[format])
+        reader = open_files([input_file], _LAYOUTS[format])
     else:
-        blocks = partial(_blocks, source, format, fields, raw)
+        blocks = partial(_blocks, input_file, format, fields, raw)
         sample = next(blocks(SAMPLE_BYTES, DEFAULT_SAMPLE_ROWS)).read()
         reader = Reader(options=_LAYOUTS[format], sample=sample, blocks=blocks)
     return transformed(reader, partial(_typed, fields))
@@ -53,10 +53,15 @@ def _values(text: pl.Series, kind: ColumnType | None) -> pl.Series:
 
 
 def _blocks(
-    source: InputFile, format: str, fields: Sequence[Field], raw: bool, size: int = BLOCK_BYTES, most: int | None = None
+    input_file: InputFile,
+    format: str,
+    fields: Sequence[Field],
+    raw: bool,
+    size: int = BLOCK_BYTES,
+    most: int | None = None,
 ) -> Iterator[Block]:
-    whole, quoted = source.path.stat().st_size, format == "csv"
-    with source.path.open("rb") as file:
+    whole, quoted = input_file.path.stat().st_size, format == "csv"
+    with input_file.path.open("rb") as file:
         above = int(quoted and bool(_lines(file, 0, quoted)))
         while True:
             lines = _lines(file, size, quoted)

@@ -88,8 +88,8 @@ def run(
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)
-    for source in files.each:
-        source.refuse_if_changed()
+    for input_file in files.each:
+        input_file.refuse_if_changed()
     return RunResult(recipe, findings, lookout.suggestions(findings, table.filled if table else ()))
 
 
@@ -114,7 +114,7 @@ def run_on_sample(
 
 @contextmanager
 def run_without_table(
-    sources: Sequence[InputFile],
+    input_files: Sequence[InputFile],
     choices: Choices,
     document: Document | None = None,
     *,
@@ -125,7 +125,7 @@ def run_without_table(
 
     With `keep_rows` the parts are in that folder. Without, the columns get remarks.
     """
-    files = InputFiles(sources)
+    files = InputFiles(input_files)
     recipe = resolve(files, None, choices, document)
     with TemporaryDirectory(prefix="scrydon-") as name:
         folder = Path(name) if keep_rows or recipe.key else None
