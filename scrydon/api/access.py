@@ -15,7 +15,7 @@ from scrydon.tables.models import Change, Table
 from scrydon.uploads.models import Draft
 
 
-class Request(HttpRequest):
+class TokenRequest(HttpRequest):
     auth: User
 
 
@@ -26,14 +26,14 @@ class PersonalToken(HttpBearer):
         return tokens.owner_of(token.strip())
 
 
-def team_to_load_in(request: Request, slug: str) -> Team:
+def team_to_load_in(request: TokenRequest, slug: str) -> Team:
     if team := Team.objects.with_role(request.auth).filter(slug=slug).first():
         require(team, request.auth, Role.ANALYST)
         return team
     raise Refusal(Problem("no-such-team", f"You are in no team called {slug!r}.", "See /api/teams.", setting="team"))
 
 
-def known_table(request: Request, team: str, name: str) -> Table:
+def known_table(request: TokenRequest, team: str, name: str) -> Table:
     """A table that is hidden from the person is refused in the same words as one that does not exist."""
     visible = Table.objects.visible_to(request.auth).filter(team__slug=team)
     if not name_problem(name) and (table := visible.named(name).first()):
@@ -42,9 +42,9 @@ def known_table(request: Request, team: str, name: str) -> Table:
     raise Refusal(Problem("no-such-table", f"There is no table named {name!r} in {team!r}.", fix))
 
 
-def own_draft(request: Request, draft_id: UUID) -> Draft:
+def own_draft(request: TokenRequest, draft_id: UUID) -> Draft:
     return get_object_or_404(Draft.objects.of(request.auth), pk=draft_id)
 
 
-def known_change(request: Request, change_id: UUID) -> Change:
+def known_change(request: TokenRequest, change_id: UUID) -> Change:
     return get_object_or_404(Change.objects.visible_to(request.auth), pk=change_id)

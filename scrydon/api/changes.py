@@ -12,9 +12,9 @@ from ingest.plan import Plan
 from ingest.problems import Problem
 from ingest.schema import Schema
 from scrydon.accounts.models import Role
-from scrydon.api.access import Request, known_change
-from scrydon.api.answers import CSV, ChangeState, ChangeSummary, Rows, gives, page_of
-from scrydon.api.entries import Entries, Paging, Text
+from scrydon.api.access import TokenRequest, known_change
+from scrydon.api.parameters import Paging, StrictModel, Text
+from scrydon.api.responses import CSV, ChangeState, ChangeSummary, Rows, gives, page_of
 from scrydon.tables import deciding
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
@@ -24,19 +24,19 @@ router = Router(tags=["Changes and reviews"])
 CHANGE = "/changes/{change_id}"
 
 
-class Listing(Paging):
+class ChangeListParameters(Paging):
     status: Status | None = Field(None, description="Such as waiting or applied.")
 
 
-class Decision(Entries):
+class DecisionBody(StrictModel):
     note: Text = Field("", description="For the author.")
 
 
-class Approval(Decision):
+class ApprovalBody(DecisionBody):
     fingerprint: str = Field(description="The one that you were shown.")
 
 
-class Review(ChangeState):
+class ChangeReview(ChangeState):
     columns: list[dict[str, Any]] = Field(description="The table's, as the change would leave them.")
     where: list[str] = Field(description="Of a deletion.")
     plan: Plan | None = Field(description="Of a load that waits.")
@@ -44,7 +44,7 @@ class Review(ChangeState):
 
 
 @router.get("/changes", response=list[ChangeSummary])
-def list_changes(request: Request, given: Query[Listing]) -> list[ChangeSummary]:
+def list_changes(request: TokenRequest, given: Query[ChangeListParameters]) -> list[ChangeSummary]:
     """Your own, and those of the teams in which you review, newest first."""
     changes = Change.objects.visible_to(request.auth).light().select_related("team", "author")
     changes = changes.filter(status=given.status) if given.status else changes
@@ -52,18 +52,18 @@ def list_changes(request: Request, given: Query[Listing]) -> list[ChangeSummary]
 
 
 @router.get(CHANGE, response=ChangeState)
-def get_change(request: Request, change_id: UUID) -> ChangeState:
+def get_change(request: TokenRequest, change_id: UUID) -> ChangeState:
     """Its status and, once a load is applied, its receipt."""
     return ChangeState.seen_by(request.auth, known_change(request, change_id))
 
 
-@router.get(f"{CHANGE}/review", response=Review)
-def get_review(request: Request, change_id: UUID) -> Review:
+@router.get(f"{CHANGE}/review", response=ChangeReview)
+def get_review(request: TokenRequest, change_id: UUID) -> ChangeReview:
     """All that a reviewer decides on."""
     change = known_change(request, change_id)
     deciding.show_as_void_if_outdated(change)
     view = ChangeView(reader=request.auth, change=change)
-    return Review.seen_by(
+    return ChangeReview.seen_by(
         request.auth,
         change,
         where=[str(each) for each in view.filters],
@@ -74,7 +74,7 @@ def get_review(request: Request, change_id: UUID) -> Review:
 
 
 @router.get(f"{CHANGE}/rows", response=Rows)
-def get_change_rows(request: Request, change_id: UUID, given: Query[Paging]) -> HttpResponse:
+def get_change_rows(request: TokenRequest, change_id: UUID, given: Query[Paging]) -> HttpResponse:
     """The good rows of a load that waits, through the masks that it proposes for you."""
     change = known_change(request, change_id)
     view = ChangeView(reader=request.auth, change=change)
@@ -83,14 +83,14 @@ def get_change_rows(request: Request, change_id: UUID, given: Query[Paging]) -> 
 
 
 @router.get(f"{CHANGE}/bad-rows", openapi_extra=gives(CSV))
-def get_change_bad_rows(request: Request, change_id: UUID) -> HttpResponseBase:
+def get_change_bad_rows(request: TokenRequest, change_id: UUID) -> HttpResponseBase:
     """The rows that a load set aside, as a CSV file to mend and upload again."""
     view = ChangeView(reader=request.auth, change=known_change(request, change_id))
     return attachment(view.bad_rows(), "bad-rows.csv", CSV)
 
 
 @router.post(f"{CHANGE}/approve", response=ChangeState)
-def approve(request: Request, change_id: UUID, approval: Approval) -> ChangeState:
+def approve(request: TokenRequest, change_id: UUID, approval: ApprovalBody) -> ChangeState:
     """Applies the change, unless it has been amended or outdated since you read it."""
     change = known_change(request, change_id)
     deciding.approve(actor=request.auth, change=change, fingerprint=approval.fingerprint, note=approval.note)
@@ -98,7 +98,7 @@ def approve(request: Request, change_id: UUID, approval: Approval) -> ChangeStat
 
 
 @router.post(f"{CHANGE}/request-changes", response=ChangeState)
-def request_changes(request: Request, change_id: UUID, decision: Decision) -> ChangeState:
+def request_changes(request: TokenRequest, change_id: UUID, decision: DecisionBody) -> ChangeState:
     """Hands it back to its author."""
     change = known_change(request, change_id)
     deciding.request_changes(actor=request.auth, change=change, note=decision.note)
@@ -106,7 +106,7 @@ def request_changes(request: Request, change_id: UUID, decision: Decision) -> Ch
 
 
 @router.post(f"{CHANGE}/reject", response=ChangeState)
-def reject(request: Request, change_id: UUID, decision: Decision) -> ChangeState:
+def reject(request: TokenRequest, change_id: UUID, decision: DecisionBody) -> ChangeState:
     """Ends it unapplied."""
     change = known_change(request, change_id)
     deciding.reject(actor=request.auth, change=change, note=decision.note)
@@ -114,12 +114,12 @@ def reject(request: Request, change_id: UUID, decision: Decision) -> ChangeState
 
 
 @router.post(f"{CHANGE}/withdraw", response=ChangeState)
-def withdraw(request: Request, change_id: UUID) -> ChangeState:
+def withdraw(request: TokenRequest, change_id: UUID) -> ChangeState:
     """Takes back a change of your own that waits."""
     change = known_change(request, change_id)
     deciding.withdraw(actor=request.auth, change=change)
     return ChangeState.seen_by(request.auth, change)
 
 
-def _may_decide(request: Request, change: Change) -> bool:
+def _may_decide(request: TokenRequest, change: Change) -> bool:
     return change.status == Status.WAITING and change.team.grants(request.auth, Role.ADMIN)

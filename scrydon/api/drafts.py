@@ -15,9 +15,9 @@ from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe.drift import KeyChange
 from scrydon.api import bodies
-from scrydon.api.access import Request, known_table, own_draft, team_to_load_in
-from scrydon.api.answers import CSV, TEXT, ChangeState, gives
-from scrydon.api.entries import ColumnEdit, Entries, Paging, Parameters, Settings, Target, Text
+from scrydon.api.access import TokenRequest, known_table, own_draft, team_to_load_in
+from scrydon.api.parameters import ColumnEdit, Paging, Parameters, SchemaParameters, Settings, StrictModel, Text
+from scrydon.api.responses import CSV, TEXT, ChangeState, gives
 from scrydon.governance.visibility import without_names
 from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import confirming, editing, forms, staging
@@ -30,12 +30,12 @@ router = Router(tags=["Drafts"])
 DRAFT = "/drafts/{draft_id}"
 
 
-class Upload(Parameters):
+class UploadParameters(Parameters):
     file_name: Text = Field("file", description="Its extension is a hint to the format.")
     table: Text = Field("", description="A table to add to. Without one, the draft is for a new table.")
 
 
-class DraftChoices(Entries):
+class DraftChoices(StrictModel):
     name: Text = Field("", description="Of a new table.")
     description: Text = Field("", description="Of a new table.")
     level: Literal["public", "internal", "confidential", "restricted"] = Field(
@@ -46,11 +46,11 @@ class DraftChoices(Entries):
     again: bool = Field(False, description="Append a file that the table already holds.")
 
 
-class ColumnEdits(Entries):
+class ColumnEdits(StrictModel):
     columns: dict[str, ColumnEdit] = Field(description="By each column's key, or its header where it has none.")
 
 
-class Confirmation(Parameters):
+class ConfirmParameters(Parameters):
     check: UUID | None = Field(None, description="Refuse, unless the draft's check is still this one.")
     revision: int | None = Field(None, description="Refuse if the draft has been edited since this revision.")
 
@@ -61,7 +61,7 @@ class DraftSummary(BaseModel):
     change: UUID | None = Field(description="The last one that it was submitted as.")
 
 
-class DraftAnswer(DraftSummary):
+class DraftDetail(DraftSummary):
     state: Literal["checking", "blocked", "ready", "waiting", "loaded"]
     table: str
     revision: int = Field(description="It grows with every edit, also of a name, level or mask, which keeps the check.")
@@ -74,8 +74,8 @@ class DraftAnswer(DraftSummary):
     key_change: KeyChange | None = Field(None, description="How it would change the primary key of an existing table.")
 
 
-@router.post("/teams/{slug:team}/drafts", response={201: DraftAnswer}, openapi_extra=bodies.FILE_BODY)
-def upload_file(request: Request, team: str, given: Query[Upload]) -> Status[DraftAnswer]:
+@router.post("/teams/{slug:team}/drafts", response={201: DraftDetail}, openapi_extra=bodies.FILE_BODY)
+def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]) -> Status[DraftDetail]:
     """Keeps the body as a draft, and begins to check every row. Nothing is loaded until it is confirmed."""
     owners = team_to_load_in(request, team)
     table = known_table(request, team, given.table) if given.table else None
@@ -87,40 +87,40 @@ def upload_file(request: Request, team: str, given: Query[Upload]) -> Status[Dra
     except Exception:
         confirming.discard(actor=request.auth, draft=draft)  # Its sender never learns its address.
         raise
-    return Status(201, _answer(draft))
+    return Status(201, _detail(draft))
 
 
 @router.get("/drafts", response=list[DraftSummary])
-def list_drafts(request: Request, given: Query[Paging]) -> list[DraftSummary]:
+def list_drafts(request: TokenRequest, given: Query[Paging]) -> list[DraftSummary]:
     """Your drafts that are not loaded yet."""
     drafts = Draft.objects.of(request.auth).unfinished().values_list("pk", "title", "change")
     return [DraftSummary(id=pk, file_name=title, change=change) for pk, title, change in drafts[given.part]]
 
 
-@router.get(DRAFT, response=DraftAnswer)
-def get_draft(request: Request, draft_id: UUID) -> DraftAnswer:
+@router.get(DRAFT, response=DraftDetail)
+def get_draft(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """The proposal. While the state is checking, its figures are the sample's: ask again."""
-    return _answer(own_draft(request, draft_id))
+    return _detail(own_draft(request, draft_id))
 
 
-@router.patch(DRAFT, response=DraftAnswer)
-def choose(request: Request, draft_id: UUID, choices: DraftChoices) -> DraftAnswer:
+@router.patch(DRAFT, response=DraftDetail)
+def choose(request: TokenRequest, draft_id: UUID, choices: DraftChoices) -> DraftDetail:
     """Changes the choices that are given."""
     draft = own_draft(request, draft_id)
     editing.choose(actor=request.auth, draft=draft, choices=choices.as_posted())
-    return _answer(draft)
+    return _detail(draft)
 
 
-@router.patch(f"{DRAFT}/settings", response=DraftAnswer)
-def change_settings(request: Request, draft_id: UUID, settings: Settings) -> DraftAnswer:
+@router.patch(f"{DRAFT}/settings", response=DraftDetail)
+def change_settings(request: TokenRequest, draft_id: UUID, settings: Settings) -> DraftDetail:
     """Changes how the file is read. Null goes back to automatic."""
     draft = own_draft(request, draft_id)
     editing.set_options(actor=request.auth, draft=draft, options=forms.cleaned(settings.as_posted(), forms.OPTIONS))
-    return _answer(draft)
+    return _detail(draft)
 
 
-@router.patch(f"{DRAFT}/columns", response=DraftAnswer)
-def edit_columns(request: Request, draft_id: UUID, edits: ColumnEdits) -> DraftAnswer:
+@router.patch(f"{DRAFT}/columns", response=DraftDetail)
+def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> DraftDetail:
     """Edits columns and answers their questions. Null goes back to automatic; a column's masks are set together."""
     draft = own_draft(request, draft_id)
     state = _readable(draft)
@@ -138,21 +138,21 @@ def edit_columns(request: Request, draft_id: UUID, edits: ColumnEdits) -> DraftA
         by_reset.setdefault(frozenset(reset), {})[key] = edit
     for fields, alike in by_reset.items():
         editing.edit_columns(actor=request.auth, draft=draft, edits=alike, reset=fields)
-    return _answer(draft)
+    return _detail(draft)
 
 
-@router.put(f"{DRAFT}/schema", response=DraftAnswer, openapi_extra=bodies.FILE_BODY)
-def declare_schema(request: Request, draft_id: UUID) -> DraftAnswer:
+@router.put(f"{DRAFT}/schema", response=DraftDetail, openapi_extra=bodies.FILE_BODY)
+def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """Takes settings and columns from the body, a schema document in JSON or YAML."""
     draft = own_draft(request, draft_id)
     require_unfinished(draft)
     bodies.announced(request, "schema")
     editing.declare(actor=request.auth, draft=draft, text=request.body)
-    return _answer(draft)
+    return _detail(draft)
 
 
 @router.get(f"{DRAFT}/schema", openapi_extra=gives(TEXT))
-def get_draft_schema(request: Request, draft_id: UUID, given: Query[Target]) -> HttpResponse:
+def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaParameters]) -> HttpResponse:
     """The proposed schema for another system."""
     draft = own_draft(request, draft_id)
     schema, name = _readable(draft).proposal.schema, physical_name(_table_name(draft))
@@ -160,7 +160,7 @@ def get_draft_schema(request: Request, draft_id: UUID, given: Query[Target]) -> 
 
 
 @router.get(f"{DRAFT}/bad-rows", openapi_extra=gives(CSV))
-def get_draft_bad_rows(request: Request, draft_id: UUID) -> HttpResponseBase:
+def get_draft_bad_rows(request: TokenRequest, draft_id: UUID) -> HttpResponseBase:
     """A CSV file to mend and upload again."""
     state = _readable(own_draft(request, draft_id))
     if not (state.check and state.all_rows_checked):
@@ -168,16 +168,16 @@ def get_draft_bad_rows(request: Request, draft_id: UUID) -> HttpResponseBase:
     return attachment(stream_bad_rows(state.check.folder, state.findings), "bad-rows.csv", CSV)
 
 
-@router.post(f"{DRAFT}/check", response=DraftAnswer)
-def check_again(request: Request, draft_id: UUID) -> DraftAnswer:
+@router.post(f"{DRAFT}/check", response=DraftDetail)
+def check_again(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """Starts the check again if it failed through no fault of the file, such as on a full disk."""
     draft = own_draft(request, draft_id)
     editing.check_again(actor=request.auth, draft=draft)
-    return _answer(draft)
+    return _detail(draft)
 
 
 @router.post(f"{DRAFT}/confirm", response={200: ChangeState, 202: ChangeState})
-def confirm(request: Request, draft_id: UUID, given: Query[Confirmation]) -> Status[ChangeState]:
+def confirm(request: TokenRequest, draft_id: UUID, given: Query[ConfirmParameters]) -> Status[ChangeState]:
     """Loads the draft (200) or submits it for review (202). A retry gives the same change."""
     draft = own_draft(request, draft_id)
     shown = Shown(revision=given.revision, check=str(given.check) if given.check else None)
@@ -186,7 +186,7 @@ def confirm(request: Request, draft_id: UUID, given: Query[Confirmation]) -> Sta
 
 
 @router.delete(DRAFT, response={204: None})
-def discard(request: Request, draft_id: UUID) -> None:
+def discard(request: TokenRequest, draft_id: UUID) -> None:
     """Deletes the draft and its file, and withdraws it from review."""
     confirming.discard(actor=request.auth, draft=own_draft(request, draft_id))
 
@@ -202,13 +202,13 @@ def _table_name(draft: Draft) -> str:
     return draft.table.name if draft.table else draft.load.name
 
 
-def _answer(draft: Draft) -> DraftAnswer:
+def _detail(draft: Draft) -> DraftDetail:
     summary: dict[str, Any] = {"id": draft.pk, "file_name": draft.title, "change": draft.change_id}
     if draft.change and draft.landed:
-        return DraftAnswer(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)
+        return DraftDetail(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)
     state = DraftState.of(draft)
     checking = state.working and not state.all_rows_checked
-    answer = DraftAnswer(
+    answer = DraftDetail(
         **summary,
         state="waiting" if draft.waiting else "checking" if checking else "blocked" if state.obstacles else "ready",
         table=_table_name(draft),

@@ -9,8 +9,8 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from ingest import outages
 from ingest.problems import Problem, Refusal
-from scrydon.api.answers import as_json
 from scrydon.api.bodies import CUT_OFF
+from scrydon.api.responses import as_json
 from scrydon.uploads.views import transfer
 
 _DJANGOS = (PermissionDenied, Http404, RequestDataTooBig, TooManyFieldsSent, UnreadablePostError)

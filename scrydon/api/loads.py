@@ -16,9 +16,9 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
 from scrydon.accounts.models import Team, User
 from scrydon.api import bodies, tasks
-from scrydon.api.access import Request, known_table, team_to_load_in
-from scrydon.api.answers import ChangeState
-from scrydon.api.entries import Parameters, Settings, Text
+from scrydon.api.access import TokenRequest, known_table, team_to_load_in
+from scrydon.api.parameters import Parameters, Settings, Text
+from scrydon.api.responses import ChangeState
 from scrydon.jobs import queue
 from scrydon.tables import changes, names
 from scrydon.tables.loading import Load
@@ -32,7 +32,7 @@ RETRIES_LAST = timedelta(hours=1)
 router = Router(tags=["Loads"])
 
 
-class Choices(Parameters):
+class LoadChoices(Parameters):
     mode: str = Field("append", description="append, replace or upsert.")
     create: bool = Field(False, description="Make the table if there is none of this name.")
     primary_key: list[Text] = Field([], description="The columns that identify a row.")
@@ -41,28 +41,28 @@ class Choices(Parameters):
     again: bool = Field(False, description="Append a file that the table already holds. Needs an Idempotency-Key.")
 
 
-class LoadParameters(Settings, Choices):
+class LoadParameters(Settings, LoadChoices):
     pass
 
 
-class Loaded(ChangeState):
+class LoadResponse(ChangeState):
     repeated: bool = Field(description="An earlier request made this change, and this one wrote nothing.")
     notices: list[Problem] = Field(description="What was skipped or assumed in reading the file.")
 
 
 @router.put(
     "/teams/{slug:team}/tables/{table}/files/{file_name}",
-    response={200: Loaded, 201: Loaded, 202: Loaded},
+    response={200: LoadResponse, 201: LoadResponse, 202: LoadResponse},
     openapi_extra=bodies.FILE_BODY,
 )
 def load_file(
-    request: Request,
+    request: TokenRequest,
     team: str,
     table: str,
     file_name: str,
     given: Query[LoadParameters],
     key: Annotated[str, Header(alias="Idempotency-Key", description="Any text that names this load.")] = "",
-) -> Answer[Loaded]:
+) -> Answer[LoadResponse]:
     """Checks every row of the body and loads it: 201 when loaded, 202 while it waits for review, 200 for a retry."""
     actor, owners = request.auth, team_to_load_in(request, team)
     if not given.create:  # Or a job would go on filling a new table after its own was renamed.
@@ -93,7 +93,7 @@ def load_file(
         message = f"The load with this key was not applied. Its state: {change.get_status_display()}."
         raise Refusal(Problem("not-waiting", message, f"See /api/changes/{change.id}, then use a new key."))
     status = 202 if change.status == Status.WAITING else 200 if result.repeated else 201
-    return Answer(status, Loaded.seen_by(actor, change, repeated=result.repeated, notices=list(result.notices)))
+    return Answer(status, LoadResponse.seen_by(actor, change, repeated=result.repeated, notices=list(result.notices)))
 
 
 def _own_key(actor: User, team: Team, load: Load, named: NamedColumns) -> str:

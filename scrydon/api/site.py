@@ -10,8 +10,8 @@ from ninja import NinjaAPI
 
 from scrydon.api import changes, drafts, errors, loads, tables
 from scrydon.api.access import PersonalToken
-from scrydon.api.answers import Problems
 from scrydon.api.bodies import StrictJson
+from scrydon.api.responses import Problems
 
 SCHEMAS = "#/components/schemas/"
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 
 from ingest import documents
 from ingest.exports import FORMATS
-from scrydon.api.access import Request, known_table
-from scrydon.api.answers import TEXT, Rows, gives, page_of
-from scrydon.api.entries import Paging, Parameters, Target, Text
+from scrydon.api.access import TokenRequest, known_table
+from scrydon.api.parameters import Paging, Parameters, SchemaParameters, Text
+from scrydon.api.responses import TEXT, Rows, gives, page_of
 from scrydon.tables import reading
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Table
@@ -23,11 +23,11 @@ router = Router(tags=["Tables"])
 TABLE = "/teams/{slug:team}/tables/{table}"
 
 
-class Search(Paging):
+class TableListParameters(Paging):
     search: Text = Field("", description="Part of the name of a table or a column.")
 
 
-class Selection(Parameters):
+class RowSelection(Parameters):
     where: list[str] = Field([], max_length=50, description="Such as city=Oslo, total>=10, name~ann or email is null.")
     sort: str = Field("", description="A column's physical name.")
     descending: bool = False
@@ -38,21 +38,21 @@ class Selection(Parameters):
     def query(self) -> reading.Query:
         return reading.Query(tuple(map(Filter.parse, self.where)), self.sort, self.descending)
 
-    def view(self, request: Request, team: str, name: str) -> reading.TableView:
+    def view(self, request: TokenRequest, team: str, name: str) -> reading.TableView:
         table = known_table(request, team, name)
         return reading.TableView(reader=request.auth, table=table, version=self.version, view_as=self.view_as)
 
 
-class RowPage(Paging, Selection):
+class RowPageParameters(Paging, RowSelection):
     pass
 
 
-class Export(Selection):
+class ExportParameters(RowSelection):
     format: str = Field("jsonl", description=f"{', '.join(FORMATS)}.")
     raw: bool = Field(False, description="CSV for programs: no apostrophe before text that looks like a formula.")
 
 
-class Membership(BaseModel):
+class TeamSummary(BaseModel):
     team: str = Field(description="As addresses spell it.")
     name: str
     role: str
@@ -80,22 +80,22 @@ class TableDetail(TableSummary):
     masks: dict[str, str] = Field(description="Yours, by column.")
 
 
-@router.get("/teams", response=list[Membership])
-def list_teams(request: Request) -> list[Membership]:
+@router.get("/teams", response=list[TeamSummary])
+def list_teams(request: TokenRequest) -> list[TeamSummary]:
     """Your teams, and your role in each."""
     memberships = request.auth.memberships.select_related("team").order_by("team__slug")
-    return [Membership(team=it.team.slug, name=it.team.name, role=it.get_role_display().lower()) for it in memberships]
+    return [TeamSummary(team=it.team.slug, name=it.team.name, role=it.get_role_display().lower()) for it in memberships]
 
 
 @router.get("/tables", response=list[TableSummary])
-def list_tables(request: Request, given: Query[Search]) -> list[TableSummary]:
+def list_tables(request: TokenRequest, given: Query[TableListParameters]) -> list[TableSummary]:
     """Your teams' tables, and other teams' public ones."""
     found = Table.objects.search(request.auth, given.search).listed().select_related("team")
     return [TableSummary.of(table) for table in found[given.part]]
 
 
 @router.get(TABLE, response=TableDetail)
-def get_table(request: Request, team: str, table: str) -> TableDetail:
+def get_table(request: TokenRequest, team: str, table: str) -> TableDetail:
     """The table, with the columns that are not withheld from you."""
     view = reading.TableView(reader=request.auth, table=known_table(request, team, table))
     return TableDetail.of(
@@ -104,7 +104,7 @@ def get_table(request: Request, team: str, table: str) -> TableDetail:
 
 
 @router.get(f"{TABLE}/rows", response=Rows)
-def get_rows(request: Request, team: str, table: str, given: Query[RowPage]) -> HttpResponse:
+def get_rows(request: TokenRequest, team: str, table: str, given: Query[RowPageParameters]) -> HttpResponse:
     """A page of rows. Give a version to keep the pages steady while loads go on."""
     view = given.view(request, team, table)
     page = view.page(given.query, offset=given.offset, limit=given.limit)
@@ -112,7 +112,7 @@ def get_rows(request: Request, team: str, table: str, given: Query[RowPage]) -> 
 
 
 @router.get(f"{TABLE}/export", openapi_extra=gives(*(each.media_type for each in FORMATS.values())))
-def export_table(request: Request, team: str, table: str, given: Query[Export]) -> HttpResponseBase:
+def export_table(request: TokenRequest, team: str, table: str, given: Query[ExportParameters]) -> HttpResponseBase:
     """All the rows that match, streamed as a file."""
     view = given.view(request, team, table)
     chunks = view.export(given.format, given.query, raw=given.raw)
@@ -120,14 +120,14 @@ def export_table(request: Request, team: str, table: str, given: Query[Export]) 
 
 
 @router.get(f"{TABLE}/schema", openapi_extra=gives(TEXT))
-def get_table_schema(request: Request, team: str, table: str, given: Query[Target]) -> HttpResponse:
+def get_table_schema(request: TokenRequest, team: str, table: str, given: Query[SchemaParameters]) -> HttpResponse:
     """The schema for another system."""
     view = reading.TableView(reader=request.auth, table=known_table(request, team, table))
     return HttpResponse(view.contract(given.target), content_type=TEXT)
 
 
 @router.get(f"{TABLE}/history", response=list[dict[str, Any]])
-def get_history(request: Request, team: str, table: str, given: Query[Paging]) -> Any:
+def get_history(request: TokenRequest, team: str, table: str, given: Query[Paging]) -> Any:
     """The table's versions with their receipts, newest first."""
     found = known_table(request, team, table)
     entries = reading.history(reader=request.auth, table=found, offset=given.offset, limit=given.limit)

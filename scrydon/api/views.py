@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET
 
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.api.answers import as_json
+from scrydon.api.responses import as_json
 from scrydon.api.site import SCHEMAS, document
 from scrydon.tables.views import frame
 

@@ -1,10 +1,14 @@
-"""`scrydon tables`, `export` and `schema`. The `table` group is in `table_commands`."""
+"""The commands `scrydon tables`, `export` and `schema`, and the group `scrydon table`."""
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from ingest.problems import Problem, Refusal, counted
+from ingest.schema import LEVELS, Edit
+from ingest.types import ColumnType
 from scrydon.cli import terminal
 from scrydon.cli.catalog import (
     json_option,
@@ -12,15 +16,17 @@ from scrydon.cli.catalog import (
     open_team,
     output_option,
     print_json,
+    schema_file,
     table_argument,
     team_option,
     where_option,
     write_out,
 )
-from scrydon.cli.table_commands import table
 
-__all__ = ["export", "schema", "table", "tables"]
+if TYPE_CHECKING:
+    from scrydon.tables.models import Change
 
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 FORMATS = ("jsonl", "csv", "xlsx", "parquet")
 version_option = click.option("--version", type=int, help="An earlier version, by its number.")
 
@@ -103,3 +109,201 @@ def schema(name: str, target: str, version: int | None, team: str | None) -> Non
     from scrydon.tables.reading import TableView
 
     write_out([TableView(reader=None, table=opened, version=version).contract(target).encode()], None)
+
+
+@click.group()
+def table() -> None:
+    """Declare, change and look after a table."""
+
+
+@table.command()
+@table_argument
+@click.option("--schema", type=schema_file, required=True, help="The columns, as JSON or YAML.")
+@click.option("--level", type=click.Choice(LEVELS), default="internal", show_default=True)
+@click.option("--description", default="")
+@team_option
+def create(name: str, schema: BinaryIO, level: str, description: str, team: str | None) -> None:
+    """Make an empty table from a schema."""
+    from ingest import documents
+
+    declared, opened = documents.parse(schema.read()).schema(), open_team(team)
+    from scrydon.tables.schemas import declare_table
+
+    _done(declare_table(actor=None, team=opened, name=name, schema=declared, description=description, level=level))
+
+
+@table.command()
+@table_argument
+@click.argument("column")
+@click.option("--display-name")
+@click.option("--description")
+@click.option("--type", help="Such as DECIMAL(12,2).")
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="With --type, how stored text writes fractions.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="With --type, how stored text writes dates.")
+@click.option("--century", type=click.Choice(["past", "future"]), help="With --type, where its two-digit years lie.")
+@click.option("--nullable/--not-null", default=None)
+@click.option("--key/--not-key", "primary_key", default=None)
+@click.option("--classification", type=click.Choice(LEVELS))
+@click.option("--drift", type=click.Choice(["widen", "reject"]))
+@click.option("--drop", is_flag=True)
+@team_option
+def column(name: str, column: str, type: str | None, drop: bool, team: str | None, **fields: Any) -> None:
+    """Edit a column, after checking the stored rows."""
+    if not type and any(fields[answer] for answer in ("decimal_mark", "date_order", "century")):
+        raise click.UsageError("--decimal-mark, --date-order and --century go with --type.")
+    edit = Edit(type=ColumnType.parse(type) if type else None, include=False if drop else None, **fields)
+    opened = open_table(team, name)
+    from scrydon.tables.schemas import edit_schema
+
+    _done(edit_schema(actor=None, table=opened, edits={column: edit}))
+
+
+@table.command()
+@table_argument
+@json_option
+@team_option
+def history(name: str, as_json: bool, team: str | None) -> None:
+    """List a table's versions, newest first."""
+    opened = open_table(team, name)
+    from scrydon.tables import reading
+
+    entries = reading.history(reader=None, table=opened)
+    if as_json:
+        print_json([entry.document() for entry in entries])
+        return
+    for entry in entries:
+        for purge in entry.purges:
+            terminal.show(f"{'':>4}  {purge.at:%Y-%m-%d %H:%M}  {'':>13}  {purge.author}: Purge the history")
+        terminal.show(
+            "{version:>4}  {at:%Y-%m-%d %H:%M}  {rows:>13,}  {author}: {summary}".format_map(entry.document())
+        )
+
+
+@table.command("bad-rows")
+@table_argument
+@click.argument("version", type=int)
+@output_option
+@team_option
+def bad_rows(name: str, version: int, output: Path | None, team: str | None) -> None:
+    """Write the rows that a load set aside, as CSV to mend and load again."""
+    change = open_table(team, name).version(version).change
+    from scrydon.tables.reading import ChangeView
+
+    write_out(ChangeView(reader=None, change=change).bad_rows(), output)
+
+
+@table.command()
+@table_argument
+@click.argument("version", type=int)
+@team_option
+def restore(name: str, version: int, team: str | None) -> None:
+    """Bring back an earlier version's rows and schema, as a new version."""
+    opened = open_table(team, name)
+    from scrydon.tables import undoing
+
+    _done(undoing.restore(actor=None, table=opened, version=version))
+
+
+@table.command("delete-rows")
+@table_argument
+@where_option
+@yes_option
+@team_option
+def delete_rows(name: str, where: tuple[str, ...], yes: bool, team: str | None) -> None:
+    """Delete the rows that pass every test."""
+    opened = open_table(team, name)
+    from scrydon.tables import undoing
+    from scrydon.tables.filters import Filter
+    from scrydon.tables.reading import TableView
+
+    filters = [Filter.parse(test) for test in where]
+    count = TableView(reader=None, table=opened).count(filters)
+    if count and not yes:
+        click.confirm(f"Delete {count:,} of {counted(opened.rows, 'row')}?", abort=True, err=True)
+    _done(undoing.delete_rows(actor=None, table=opened, filters=filters, count=count))
+
+
+@table.command()
+@table_argument
+@click.argument("new_name")
+@team_option
+def rename(name: str, new_name: str, team: str | None) -> None:
+    """Give a table another name. Its location stays."""
+    opened = open_table(team, name)
+    from scrydon.tables import lifecycle
+
+    lifecycle.rename(actor=None, table=opened, name=new_name)
+
+
+@table.command("hand-over")
+@table_argument
+@click.argument("username")
+@team_option
+def hand_over(name: str, username: str, team: str | None) -> None:
+    """Make another person responsible for a table."""
+    opened = open_table(team, name)
+    from scrydon.tables import lifecycle
+
+    if (person := opened.team.members().filter(username=username.lower()).first()) is None:
+        raise Refusal(Problem("no-such-member", f"The team has no member named {username!r}."))
+    lifecycle.hand_over(actor=None, table=opened, to=person)
+
+
+@table.command()
+@table_argument
+@click.option("--new-columns", type=click.Choice(["add", "drop", "reject", "team"]))
+@click.option("--types", type=click.Choice(["widen", "reject", "team"]))
+@click.option("--forget-settings", is_flag=True, help="Detect every reading setting afresh.")
+@team_option
+def policy(name: str, new_columns: str | None, types: str | None, forget_settings: bool, team: str | None) -> None:
+    """Set how later files are taken in."""
+    opened = open_table(team, name)
+    from scrydon.tables import lifecycle
+
+    new_columns, types = (new_columns or opened.new_columns).removeprefix("team"), types or opened.type_drift
+    lifecycle.set_drift_policy(actor=None, table=opened, new_columns=new_columns, type_drift=types.removeprefix("team"))
+    if forget_settings:
+        lifecycle.forget_options(actor=None, table=opened)
+
+
+@table.command()
+@table_argument
+@click.option("--undo", is_flag=True, help="Bring an archived table back.")
+@team_option
+def archive(name: str, undo: bool, team: str | None) -> None:
+    """Hide a table and make it read-only."""
+    opened = open_table(team, name)
+    from scrydon.tables import lifecycle
+
+    (lifecycle.unarchive if undo else lifecycle.archive)(actor=None, table=opened)
+
+
+@table.command()
+@table_argument
+@click.option("--history", "history_only", is_flag=True, help="Keep today's rows, and erase all that came before.")
+@click.option("--drafts", "erase_drafts", is_flag=True, help="With --history, erase unfinished uploads too.")
+@yes_option
+@team_option
+def purge(name: str, history_only: bool, erase_drafts: bool, yes: bool, team: str | None) -> None:
+    """Erase a table, or its history, for good."""
+    opened = open_table(team, name)
+    from scrydon.tables import purging
+
+    if drafts := purging.describe_drafts(opened):
+        fate = "kept, unless --drafts is given" if history_only and not erase_drafts else "erased too"
+        click.echo(f"{opened} has {drafts}. Drafts are {fate}.", err=True)
+    if not yes:
+        what = "the earlier versions and bad rows of" if history_only else "all of"
+        click.confirm(f"This erases {what} {opened}, and cannot be undone. Go on?", abort=True, err=True)
+    if history_only:
+        purging.purge_history(actor=None, table=opened, erase_drafts=erase_drafts)
+    else:
+        purging.purge_table(actor=None, table=opened)
+
+
+def _done(change: "Change") -> None:
+    for difference in change.differences:
+        terminal.show(str(difference))
+    click.echo(
+        f"{change.table_name} is at version {change.version.number}, with {counted(change.version.rows, 'row')}."
+    )

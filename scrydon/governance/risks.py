@@ -67,7 +67,7 @@ def reasons_for(risks: Iterable[Risk], withheld: Collection[str]) -> tuple[str, 
     return tuple(dict.fromkeys(unnamed if risk.column in withheld else risk.reason for risk in risks))
 
 
-def overreach(visibility: ColumnVisibility, before: Classified, after: Classified) -> list[Problem]:
+def permission_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> list[Problem]:
     """What someone with this sight may not even ask for."""
     return [*authority_problems(visibility, before, after), *_probing_problems(visibility, before, after)]
 

@@ -39,12 +39,12 @@ def repair() -> None:
             pass
 
 
-def apply(change: Change, effect: Effect, scan: StoragePath | None = None) -> None:
+def apply(change: Change, effect: Effect, check_folder: StoragePath | None = None) -> None:
     change.status = Status.APPLYING
     change.save()
     try:
-        if scan:
-            keep_files(change, scan, effect.outcome.bad_files)
+        if check_folder:
+            keep_files(change, check_folder, effect.outcome.bad_files)
         snapshot = effect.commit(_location(change), store.Stamp(str(change.id)))
     except Exception:
         _settle(Change.objects.get(id=change.id))
@@ -59,11 +59,11 @@ def apply(change: Change, effect: Effect, scan: StoragePath | None = None) -> No
     _drop_good_rows(change, effect.outcome)
 
 
-def keep_files(change: Change, scan: StoragePath, names: Sequence[str]) -> None:
+def keep_files(change: Change, check_folder: StoragePath, names: Sequence[str]) -> None:
     with disk.refusing_when_full():
         change.folder.mkdir(parents=True)
         for name in names:
-            disk.share(scan / name, change.folder / name)
+            disk.share(check_folder / name, change.folder / name)
 
 
 def discard_files(change: Change) -> None:

@@ -12,11 +12,11 @@ from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import overreach
+from scrydon.governance.risks import permission_problems
 from scrydon.tables import applying, rounds, signals
-from scrydon.tables.access import require_open
 from scrydon.tables.differences import differences
-from scrydon.tables.effects import ChangeContext, Effect, Request
+from scrydon.tables.effects import ChangeContext, ChangeRequest, Effect
+from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Change, Kind, Status, Table
 from scrydon.tables.records import digest, plain
 
@@ -30,7 +30,7 @@ def submit(
     team: Team,
     table: Table | None,
     kind: Kind,
-    request: Request,
+    request: ChangeRequest,
     key: str = "",
     folder: StoragePath | None = None,
     after: Change | None = None,
@@ -47,7 +47,7 @@ def submit(
         context = ChangeContext(actor, team, table, folder)
         effect = assess(request, context)
         if table and kind != Kind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
-            refuse(overreach(ColumnVisibility.of(actor, team), table.classified, effect.outcome.classified))
+            refuse(permission_problems(ColumnVisibility.of(actor, team), table.classified, effect.outcome.classified))
         change = Change(team=team, table=table, kind=kind, key=_key(actor, team, key), author=actor, proposer=actor)
         change.previous = rounds.previous_round(context, kind, effect.outcome.name, after)
         describe(change, request, effect)
@@ -64,13 +64,13 @@ def submitted(*, actor: User | None, team: Team, key: str) -> Change | None:
     return Change.objects.filter(key=_key(actor, team, key)).exclude(status=Status.APPLYING).first()
 
 
-def assess(request: Request, context: ChangeContext) -> Effect:
+def assess(request: ChangeRequest, context: ChangeContext) -> Effect:
     if context.table:
-        require_open(context.table)
+        require_not_archived(context.table)
     return request.effect(context)
 
 
-def describe(change: Change, request: Request, effect: Effect) -> None:
+def describe(change: Change, request: ChangeRequest, effect: Effect) -> None:
     outcome = effect.outcome
     change.table_name = change.table.name if change.table else outcome.name
     change.summary = outcome.summary

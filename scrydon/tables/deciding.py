@@ -15,7 +15,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import authority_problems, overreach, schema_risks
+from scrydon.governance.risks import authority_problems, permission_problems, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
@@ -155,7 +155,7 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
         proposed = changes.assess(request, context).outcome.classified
         request = request.amended(edits, level)
         effect = changes.assess(request, context)
-        refuse(overreach(ColumnVisibility.of(actor, change.team), proposed, effect.outcome.classified))
+        refuse(permission_problems(ColumnVisibility.of(actor, change.team), proposed, effect.outcome.classified))
         if any(schema_risks(proposed, effect.outcome.classified)):
             change.proposer = actor
         changes.describe(change, request, effect)

@@ -42,7 +42,7 @@ class Effect:
     """Returns what an approval is bound to, as plain numbers, text and lists. It refuses what the commit would."""
 
 
-class Request(Protocol):
+class ChangeRequest(Protocol):
     """A dataclass that msgspec can store."""
 
     def effect(self, context: ChangeContext) -> Effect: ...

@@ -11,11 +11,15 @@ from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.tables import signals
-from scrydon.tables.access import require_open
 from scrydon.tables.applying import write_lock
 from scrydon.tables.models import Table
 from scrydon.tables.names import name_problems
 from scrydon.tables.records import plain
+
+
+def require_not_archived(table: Table) -> None:
+    if table.archived:
+        raise Refusal(Problem("table-archived", f"The table {table} is archived.", "Unarchive it to change it."))
 
 
 def may_manage(actor: User | None, table: Table) -> bool:
@@ -52,7 +56,7 @@ def forget_options(*, actor: User | None, table: Table) -> None:
     with write_lock(table.team, table), transaction.atomic():
         require(table.team, actor, _manager_role(actor, table))
         if table.remembered_settings:
-            require_open(table)
+            require_not_archived(table)
             automatic = [replace(recipe, read=Options()) for recipe in table.recipes]
             table.current.recipes = table.recipe_versions.create(definition=plain(automatic))
             table.current.save(update_fields=["recipes"])
@@ -78,7 +82,7 @@ def _update(action: str, actor: User | None, table: Table, **values: object) -> 
         if all(getattr(table, name) == value for name, value in values.items()):
             return
         if "archived" not in values:
-            require_open(table)
+            require_not_archived(table)
         noted = {name: str(value) for name, value in values.items() if name != "description"}
         audit.record(action=action, actor=actor, team=table.team, subject=table, **noted)
         Table.objects.filter(id=table.id).update(**values)

@@ -94,23 +94,23 @@ class Deletion:
             if not visibility.in_clear(columns[name], table.level):
                 message = "Rows can be deleted only by the columns that you see in clear."
                 raise Refusal(Problem("masked-filter", message, "Filter by others, or ask an owner.", column=name))
-        doomed = predicate(self.filters, shown)
-        count = table.stored.rows().filter(doomed).select(pl.len()).collect(engine="streaming").item()
+        to_delete = predicate(self.filters, shown)
+        count = table.stored.rows().filter(to_delete).select(pl.len()).collect(engine="streaming").item()
         if not count:
             raise Refusal(Problem("nothing-to-delete", "No row matches the filter."))
         if count != self.count:
             message = f"The filter now matches {counted(count, 'row')}, not {self.count:,}, so nothing was deleted."
             raise Refusal(Problem("count-changed", message, "Look at the rows, then try again."))
-        if not self._matches_rows_shown(table, visibility, doomed):
+        if not self._matches_rows_shown(table, visibility, to_delete):
             message = "The rows that the filter matches have changed since they were shown, so nothing was deleted."
             raise Refusal(Problem("rows-changed", message, "Look at the rows, then try again."))
         return Effect(
             outcome=Outcome(summary=f"Delete {counted(count, 'row')}", schema=table.schema, level=table.level),
             risks=(Risk(f"The change deletes {counted(count, 'row')}."),),
-            commit=lambda _, stamp: store.delete(table.stored, doomed, stamp),
+            commit=lambda _, stamp: store.delete(table.stored, to_delete, stamp),
         )
 
-    def _matches_rows_shown(self, table: Table, visibility: ColumnVisibility, doomed: pl.Expr) -> bool:
+    def _matches_rows_shown(self, table: Table, visibility: ColumnVisibility, to_delete: pl.Expr) -> bool:
         """Tell whether the filters match the same rows now as in the version that was shown.
 
         Only the key and the columns that the author sees in clear are compared. Otherwise a refusal would tell whether
@@ -121,11 +121,11 @@ class Deletion:
         shown = table.version(self.version)
         protected = table.protected(shown.schema_version.classified, shown.number)
         masked = {c.name for c in (*protected, *table.schema.included) if not visibility.in_clear(c, table.level)}
-        if shown.purged or not masked.isdisjoint(doomed.meta.root_names()):
+        if shown.purged or not masked.isdisjoint(to_delete.meta.root_names()):
             return False
         compared = [column.name for column in table.schema.included if column.primary_key or column.name not in masked]
         then = conformed(store.Table(table.location, shown.snapshot), table.schema)
-        return _checksum(then.filter(doomed), compared) == _checksum(table.stored.rows().filter(doomed), compared)
+        return _checksum(then.filter(to_delete), compared) == _checksum(table.stored.rows().filter(to_delete), compared)
 
 
 def _checksum(rows: pl.LazyFrame, names: Sequence[str]) -> tuple[int, ...]:

@@ -78,8 +78,8 @@ def _recipe_version(table: Table, outcome: Outcome) -> RecipeVersion | None:
     """Return the recipes that the change leaves. A restore brings back those of the version that it restores."""
     if outcome.recipes is not None:
         return table.recipe_versions.create(definition=outcome.recipes)
-    source = table.version(outcome.restored) if outcome.restored else table.published
-    return source.recipes if source else None
+    version = table.version(outcome.restored) if outcome.restored else table.published
+    return version.recipes if version else None
 
 
 def _schema_version(table: Table, change: Change, outcome: Outcome) -> SchemaVersion:

@@ -15,7 +15,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.tables import deciding
-from scrydon.tables.access import require_open
+from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
 from scrydon.uploads import matching_tables, previews
 from scrydon.uploads.access import require_unfinished, require_uploader
@@ -69,7 +69,7 @@ def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
     """Send the file to one of the team's tables, or with None to a new one."""
     if table:
         require(table.team, actor, Role.ANALYST)
-        require_open(table)
+        require_not_archived(table)
     with _revising(actor, draft, ["table"]):
         draft.table, draft.team = table, table.team if table else draft.team
         draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False)

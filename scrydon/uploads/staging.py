@@ -15,7 +15,7 @@ from ingest.problems import Problem, Refusal
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.tables.access import require_open
+from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
 from scrydon.tables.names import free_name
@@ -77,7 +77,7 @@ def start(
     team = table.team if table else team
     require(team, actor, Role.ANALYST)
     if table:
-        require_open(table)
+        require_not_archived(table)
     if not files:
         raise Refusal(Problem("no-file", "No file was given.", "Choose one."))
     FILES.enforce(len(files))

@@ -75,7 +75,7 @@ class NewColumnForm(TypedForm):
         return Declared("" if name_problem(header) else header, header, header, edit)
 
 
-NewColumns = forms.formset_factory(
+NewColumnFormSet = forms.formset_factory(
     NewColumnForm, extra=4, max_num=MOST_COLUMNS, absolute_max=MOST_COLUMNS, validate_max=True
 )
 
@@ -83,7 +83,7 @@ NewColumns = forms.formset_factory(
 class ColumnsForm(NewTableForm):
     @cached_property
     def columns(self) -> "forms.BaseFormSet[NewColumnForm]":
-        return NewColumns(self.data if self.is_bound else None, prefix="columns")
+        return NewColumnFormSet(self.data if self.is_bound else None, prefix="columns")
 
     def clean(self) -> dict[str, Any]:
         if not self.columns.is_valid():

@@ -17,11 +17,11 @@ from ingest.schema import Edit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.tables import changes, names
-from scrydon.tables.access import require_open
-from scrydon.tables.generations import retry_if_purged
+from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading.checking import Load, check
 from scrydon.tables.loading.proposal import Proposal, propose
 from scrydon.tables.loading.request import refuse_reused_key, submit_load
+from scrydon.tables.locks import retry_if_purged
 from scrydon.tables.models import Change
 from scrydon.tables.scratch import scratch_folder
 from scrydon.tables.targets import target_of
@@ -67,7 +67,7 @@ def load_files(
         refuse_reused_key(earlier, table, load, load.sha256 or sha256_of(sources))
         return LoadResult(change=earlier)
     if table:
-        require_open(table)
+        require_not_archived(table)
     else:
         refuse(names.name_problems(team, load.name))
 

@@ -11,7 +11,7 @@ from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import Classified, overreach, reasons_for
+from scrydon.governance.risks import Classified, permission_problems, reasons_for
 from scrydon.tables import rounds
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
@@ -90,7 +90,7 @@ def propose(
             loaded_before=loaded_before(table, checked.sha256, checked.findings),
         )
         if "wrong-field" not in codes:
-            problems += overreach(visibility, table.classified, Classified(proposed.schema, proposed.level))
+            problems += permission_problems(visibility, table.classified, Classified(proposed.schema, proposed.level))
         if folder and not any(problem.code in _NO_PLAN for problem in problems):
             try:
                 proposal = replace(proposal, plan=plan_for(actor, request, context, proposed, withheld))

@@ -26,7 +26,7 @@ class Purge:
 
 
 @dataclass(frozen=True)
-class Entry:
+class HistoryEntry:
     version: Version
     receipt: Receipt | None
     differences: list[Difference]
@@ -50,7 +50,7 @@ class Entry:
 
 def history(
     *, reader: User | None, table: Table, offset: int = 0, limit: int | None = None, schema_only: bool = False
-) -> list[Entry]:
+) -> list[HistoryEntry]:
     require(table.team, reader, Role.VIEWER)
     visibility = ColumnVisibility.of(reader, table.team)
     related = table.versions.select_related("change__author", "change__decided_by", "receipt")
@@ -60,7 +60,7 @@ def history(
         versions = versions.filter(number__in=firsts.values("first"))
     purges = _purges_by_version(table)
     return [
-        Entry(
+        HistoryEntry(
             version,
             getattr(version, "receipt", None),
             _differences(table, version, visibility),

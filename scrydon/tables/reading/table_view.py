@@ -37,7 +37,7 @@ ALL = Query()
 
 
 @dataclass(frozen=True)
-class Page:
+class RowPage:
     rows: pl.DataFrame
     total: int
     """Of the rows that the filters match."""
@@ -89,7 +89,7 @@ class TableView:
 
     def page(
         self, query: Query = ALL, *, offset: int = 0, limit: int = PAGE_ROWS, names: Sequence[str] | None = None
-    ) -> Page:
+    ) -> RowPage:
         """With `names`, only those columns are read."""
         total = self._count(query.filters)
         offset = min(max(offset, 0), total)
@@ -100,7 +100,7 @@ class TableView:
         else:
             rows = self._masking.apply(self._stored.page(offset, limit))
         self._note("table.read_in_clear")
-        return Page(rows, total)
+        return RowPage(rows, total)
 
     def batches(self, query: Query = ALL, *, to: str) -> Iterator[pl.DataFrame]:
         """Every row, in at least one batch. `to` tells the audit log where they go, such as `csv` or `pandas`."""

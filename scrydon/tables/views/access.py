@@ -15,7 +15,7 @@ from scrydon.tables.forms.base import LevelForm
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.reading import TableView
 from scrydon.tables.views.address import Address
-from scrydon.tables.views.frame import go_on, show, team_table
+from scrydon.tables.views.frame import redirect_after, show, team_table
 
 
 def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
@@ -27,7 +27,7 @@ def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
             change = schemas.edit_schema(
                 actor=request.user, table=table, edits={}, level=level, key=submission_key(request)
             )
-            return go_on(request, change, "tables:access", f"The table is now {level}.")
+            return redirect_after(request, change, "tables:access", f"The table is now {level}.")
     columns = Address(request.GET).columns(TableView(reader=request.user, table=table).schema.included)
     people = _people(table.team)
     context = {

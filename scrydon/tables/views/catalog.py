@@ -13,7 +13,7 @@ from scrydon.forms.repeats import submission_key
 from scrydon.tables import schemas
 from scrydon.tables.forms.declaring import ColumnsForm, DocumentForm
 from scrydon.tables.models import Table
-from scrydon.tables.views.frame import REFUSED, go_on
+from scrydon.tables.views.frame import REFUSED, redirect_after
 
 TABLES_A_PAGE = 50
 ORDERS = {"-rows": F("rows").desc(), "-loaded": F("loaded_at").desc(nulls_last=True)}
@@ -38,6 +38,8 @@ def new_table(request: TeamRequest, team: str, from_document: bool = False) -> H
             change = schemas.declare_table(
                 actor=request.user, team=owner, **form.declaration(), key=submission_key(request)
             )
-            return go_on(request, change, "tables:data", "The table is made. It is pending until its first load.")
+            return redirect_after(
+                request, change, "tables:data", "The table is made. It is pending until its first load."
+            )
     context = {"team": owner, "form": form, "from_document": from_document}
     return render(request, "tables/new.html", context, status=REFUSED if form.is_bound else 200)

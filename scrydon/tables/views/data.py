@@ -22,30 +22,30 @@ from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.reading import Query, TableView
 from scrydon.tables.views.address import Address
-from scrydon.tables.views.frame import go_on, known_table, show, team_table
-from scrydon.tables.views.grid import Grid, Heading
+from scrydon.tables.views.frame import known_table, redirect_after, show, team_table
+from scrydon.tables.views.grid import ColumnHeading, RowGrid
 
 ROWS_A_PAGE = 50
-DOOMED_ROWS_SHOWN = 10
+ROWS_SHOWN_BEFORE_DELETING = 10
 JUST_NOW = timedelta(minutes=5)
 
 
 @dataclass
-class Sheet:
+class DataPage:
     """As much as could be read: after a refusal, the filters are still there to be taken off."""
 
     chips: tuple[tuple[Filter, str], ...] = ()
     view: TableView | None = None
     columns: "Page[Column] | None" = None
     rows: "Page[int] | None" = None
-    grid: Grid | None = None
+    grid: RowGrid | None = None
     problems: tuple[Problem, ...] = ()
 
 
 @require_GET
 def data(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table = known_table(request, table_id)
-    sheet = _sheet(request, table, Address(request.GET), ROWS_A_PAGE)
+    sheet = _data_page(request, table, Address(request.GET), ROWS_A_PAGE)
     context = {"sheet": sheet, "receipt": _fresh_receipt(request, table), "tests": OPERATORS, "roles": AUDIENCE_LABELS}
     return show(request, table, "tables/data.html", refused=bool(sheet.problems), tab="data", **context)
 
@@ -61,7 +61,7 @@ def row(request: TeamRequest, table_id: UUID, number: int) -> HttpResponse:
     if not (view.columns and 1 <= number <= found.total):
         raise Http404
     cells = [
-        (Heading(column, view.masks[column.name]), column_types.as_text(found.rows[column.name]).item())
+        (ColumnHeading(column, view.masks[column.name]), column_types.as_text(found.rows[column.name]).item())
         for column in view.columns
     ]
     return show(request, table, "tables/row.html", tab="data", cells=cells, number=number, total=found.total)
@@ -83,14 +83,16 @@ def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
                 version=version,
                 key=submission_key(request),
             )
-            return go_on(request, change, "tables:data", f"Deleted {counted(count, 'row')}. History can undo this.")
-    sheet = _sheet(request, table, address, DOOMED_ROWS_SHOWN)
+            return redirect_after(
+                request, change, "tables:data", f"Deleted {counted(count, 'row')}. History can undo this."
+            )
+    sheet = _data_page(request, table, address, ROWS_SHOWN_BEFORE_DELETING)
     refused = form.is_bound or bool(sheet.problems)
     return show(request, table, "tables/delete_rows.html", refused=refused, tab="data", sheet=sheet, form=form)
 
 
-def _sheet(request: TeamRequest, table: Table, address: Address, length: int) -> Sheet:
-    sheet = Sheet()
+def _data_page(request: TeamRequest, table: Table, address: Address, length: int) -> DataPage:
+    sheet = DataPage()
     try:
         sheet.chips = tuple((each, address.without(each)) for each in address.filters)
         sheet.view = address.view(request.user, table)
@@ -103,13 +105,15 @@ def _sheet(request: TeamRequest, table: Table, address: Address, length: int) ->
     return sheet
 
 
-def _page(view: TableView, query: Query, columns: list[Column], number: int, length: int) -> "tuple[Page[int], Grid]":
+def _page(
+    view: TableView, query: Query, columns: list[Column], number: int, length: int
+) -> "tuple[Page[int], RowGrid]":
     names = None if len(columns) == len(view.columns) else [column.name for column in columns]
     found = view.page(query, offset=(number - 1) * length, limit=length, names=names)
     page = Paginator(range(found.total), length).get_page(number)
     if page.number != number:  # Past the end.
         return _page(view, query, columns, page.number, length)
-    return page, Grid.of(columns, found.rows, view.masks, page.start_index())
+    return page, RowGrid.of(columns, found.rows, view.masks, page.start_index())
 
 
 def _fresh_receipt(request: TeamRequest, table: Table) -> Receipt | None:

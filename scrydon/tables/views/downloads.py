@@ -13,7 +13,7 @@ from ingest.contracts import TARGETS
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.tables.views.address import Address
-from scrydon.tables.views.frame import known_table, reporting, team_table
+from scrydon.tables.views.frame import known_table, refusal_as_message, team_table
 
 
 def attachment(chunks: Iterable[bytes], file_name: str, media_type: str) -> StreamingHttpResponse:
@@ -26,7 +26,7 @@ def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBas
     table, address = known_table(request, table_id), Address(request.GET)
     if format not in exports.FORMATS:
         raise Http404
-    with reporting(request):
+    with refusal_as_message(request):
         view = address.view(request.user, table)
         version = "" if view.version == table.current else f"-version-{view.version.number}"
         name = f"{table.name}{version}{'-filtered' if address.filters else ''}.{format}"
@@ -37,7 +37,7 @@ def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBas
 @require_GET
 def template(request: TeamRequest, table_id: UUID) -> HttpResponseBase:
     table = known_table(request, table_id)
-    with reporting(request):
+    with refusal_as_message(request):
         workbook = exports.template(TableView(reader=request.user, table=table).schema.included)
         return attachment([workbook], f"{table.name}-template.xlsx", exports.FORMATS["xlsx"].media_type)
     return redirect("tables:data", table.pk)
@@ -48,7 +48,7 @@ def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponseB
     table = known_table(request, table_id)
     if target not in TARGETS:
         raise Http404
-    with reporting(request):
+    with refusal_as_message(request):
         text = TableView(reader=request.user, table=table).contract(target)
         return attachment([text.encode()], f"{table.name}.{TARGETS[target].extension}", "text/plain; charset=utf-8")
     return redirect("tables:schema", table.pk)
@@ -58,7 +58,7 @@ def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponseB
 def bad_rows(request: TeamRequest, table_id: UUID, version: int) -> HttpResponseBase:
     table = team_table(request, table_id)
     change = get_object_or_404(table.changes, version__number=version, receipt__bad_rows__gt=0)
-    with reporting(request):
+    with refusal_as_message(request):
         rows = ChangeView(reader=request.user, change=change).bad_rows()
         return attachment(rows, f"{table.name}-version-{version}-bad-rows.csv", exports.FORMATS["csv"].media_type)
     return redirect("tables:history", table.pk)

@@ -47,7 +47,7 @@ def show(request: TeamRequest, table: Table, template: str, *, refused: bool = F
     return render(request, template, head | context, status=REFUSED if refused else 200)
 
 
-def go_on(request: TeamRequest, change: Change, page: str, done: str) -> HttpResponse:
+def redirect_after(request: TeamRequest, change: Change, page: str, done: str) -> HttpResponse:
     """To that page of the table if the change was applied, or else to its review."""
     if change.status == Status.APPLIED:
         messages.success(request, done)
@@ -56,7 +56,7 @@ def go_on(request: TeamRequest, change: Change, page: str, done: str) -> HttpRes
 
 
 @contextmanager
-def reporting(request: TeamRequest) -> Iterator[None]:
+def refusal_as_message(request: TeamRequest) -> Iterator[None]:
     """For a button or a link, which has no form to show a refusal in."""
     try:
         yield

@@ -17,7 +17,7 @@ LONGEST_CELL = 200
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
     column: Column
     mask: str
 
@@ -31,15 +31,15 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Grid:
-    headings: list[Heading]
+class RowGrid:
+    headings: list[ColumnHeading]
     rows: list[tuple[int, SafeString]]
 
     @classmethod
     def of(cls, columns: Sequence[Column], rows: pl.DataFrame, masks: Mapping[str, str], first: int = 1) -> Self:
         cells = [cells_of(column, rows[column.name], masked=masks[column.name] != CLEAR) for column in columns]
         lines = (SafeString("".join(row)) for row in zip(*cells, strict=True))
-        return cls([Heading(column, masks[column.name]) for column in columns], list(enumerate(lines, first)))
+        return cls([ColumnHeading(column, masks[column.name]) for column in columns], list(enumerate(lines, first)))
 
 
 def cells_of(column: Column, values: pl.Series, *, masked: bool, misfits: pl.Series | None = None) -> list[str]:

@@ -13,7 +13,7 @@ from scrydon.forms.repeats import submission_key
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import reading, undoing
 from scrydon.tables.models import Change, Table
-from scrydon.tables.views.frame import go_on, reporting, show, team_table
+from scrydon.tables.views.frame import redirect_after, refusal_as_message, show, team_table
 
 VERSIONS_A_PAGE = 25
 
@@ -36,16 +36,16 @@ def schema_versions(request: TeamRequest, table_id: UUID) -> HttpResponse:
 @require_POST
 def restore(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     table = team_table(request, table_id, Role.ANALYST)
-    with reporting(request):
+    with refusal_as_message(request):
         require_as_shown(request.POST, table.current.number, "The table has changed since you opened the page.")
         change = undoing.restore(actor=request.user, table=table, version=version, key=submission_key(request))
-        return go_on(request, change, "tables:data", f"Version {version} is restored, as a new version.")
+        return redirect_after(request, change, "tables:data", f"Version {version} is restored, as a new version.")
     return redirect("tables:history", table.pk)
 
 
 def _page(
     request: TeamRequest, table: Table, count: int, *, schema_only: bool
-) -> "tuple[Page[int], list[reading.Entry]]":
+) -> "tuple[Page[int], list[reading.HistoryEntry]]":
     page = Paginator(range(count), VERSIONS_A_PAGE).get_page(request.GET.get("page"))
     offset = page.start_index() - 1
     return page, reading.history(

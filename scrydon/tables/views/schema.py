@@ -20,15 +20,15 @@ from scrydon.tables.forms.columns import ColumnForm, KeyForm
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
 from scrydon.tables.views.address import Address
-from scrydon.tables.views.frame import go_on, known_table, reporting, show, team_table
-from scrydon.tables.views.grid import Heading
+from scrydon.tables.views.frame import known_table, redirect_after, refusal_as_message, show, team_table
+from scrydon.tables.views.grid import ColumnHeading
 
 
 @require_GET
 def columns(request: TeamRequest, table_id: UUID) -> HttpResponse:
     view = _view(request, known_table(request, table_id))
     page = Address(request.GET).columns(view.schema.included)
-    listed = [(Heading(c, view.masks[c.name]), higher(c.classification, view.table.level)) for c in page]
+    listed = [(ColumnHeading(c, view.masks[c.name]), higher(c.classification, view.table.level)) for c in page]
     return show(request, view.table, "tables/schema.html", tab="schema", view=view, columns=page, listed=listed)
 
 
@@ -51,7 +51,7 @@ def profile(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     table = team_table(request, table_id, Role.ANALYST) if request.POST else known_table(request, table_id)
     view = _view(request, table)
-    shown = Heading(_named(view, name), view.masks[name])
+    shown = ColumnHeading(_named(view, name), view.masks[name])
     form = ColumnForm(request.POST or None, shown.column, table.level, in_clear=shown.mask == CLEAR)
     if form.is_valid():
         with form.showing_refusal():
@@ -63,7 +63,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 @require_POST
 def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     table = team_table(request, table_id, Role.ANALYST)
-    with reporting(request):
+    with refusal_as_message(request):
         require_as_shown(request.POST, table.current.schema_version_id, "The schema has changed since you opened it.")
         done = f"The column {name} is dropped. History can undo this."
         return _edit(request, table, {name: Edit(include=False)}, done)
@@ -106,4 +106,4 @@ def _edit(request: TeamRequest, table: Table, edits: Edits, done: str) -> HttpRe
     if not edits:
         return redirect("tables:schema", table.pk)
     change = schemas.edit_schema(actor=request.user, table=table, edits=edits, key=submission_key(request))
-    return go_on(request, change, "tables:schema", done)
+    return redirect_after(request, change, "tables:schema", done)

@@ -13,7 +13,7 @@ from scrydon.accounts.models import Role
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.settings import PurgeForm, SettingsForm
-from scrydon.tables.views.frame import managed_table, reporting, show, team_table
+from scrydon.tables.views.frame import managed_table, refusal_as_message, show, team_table
 
 
 def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
@@ -32,7 +32,7 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
 @require_POST
 def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table = managed_table(request, table_id)
-    with reporting(request):
+    with refusal_as_message(request):
         require_as_shown(
             request.POST, table.current.recipes_id, "The reading settings have changed since you saw them."
         )
@@ -44,7 +44,7 @@ def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
 @require_POST
 def archive(request: TeamRequest, table_id: UUID, undo: bool = False) -> HttpResponse:
     table = managed_table(request, table_id)
-    with reporting(request):
+    with refusal_as_message(request):
         (lifecycle.unarchive if undo else lifecycle.archive)(actor=request.user, table=table)
     return redirect("tables:data", table.pk)
 

@@ -6,7 +6,7 @@ from django.test import Client
 from scrydon.accounts import tokens
 
 
-class Caller:
+class ApiClient:
     """Requests with one person's token. Bytes and text are sent as they are, anything else as JSON."""
 
     def __init__(self, user):
@@ -25,7 +25,7 @@ class Caller:
 
 @pytest.fixture
 def api_of(db):
-    return Caller
+    return ApiClient
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ from tests.scrydon.tables.conftest import PEOPLE
 from tests.scrydon.uploads.conftest import upload  # noqa: F401
 
 
-def amended_and_submitted_again(desk, reviewer, **amendment):
-    first = desk.confirm()
+def amended_and_submitted_again(draft_page, reviewer, **amendment):
+    first = draft_page.confirm()
     deciding.amend(actor=reviewer, change=first, fingerprint=first.fingerprint, **amendment)
     deciding.request_changes(actor=reviewer, change=first)
-    desk.look()
-    second = desk.confirm()
+    draft_page.look()
+    second = draft_page.confirm()
     assert second != first
     return second.outcome.classified
 
@@ -24,7 +24,7 @@ def test_amendments_outlast_the_return_of_a_draft(upload, analyst, admin):  # no
 
 def test_an_amendment_to_a_masked_column_does_not_block_its_author(upload, people, analyst, admin):  # noqa: F811
     Team.objects.update(review_policy="always")
-    desk = upload("id,city,code,pay\n4,Oslo,fourth-code-4444,1\n", actor=analyst, table=people)
+    draft_page = upload("id,city,code,pay\n4,Oslo,fourth-code-4444,1\n", actor=analyst, table=people)
     edits = {"code": Edit(masks={"viewer": "partial"}), "city": Edit(description="Of the office")}
-    columns = amended_and_submitted_again(desk, admin, edits=edits).columns
+    columns = amended_and_submitted_again(draft_page, admin, edits=edits).columns
     assert (columns["code"].masks, columns["city"].description) == ({}, "Of the office")

@@ -16,7 +16,7 @@ CONTACTS = "id,mail,city\n1,first@example.com,Oslo\n2,second@example.com,Bergen\
 
 
 @pytest.fixture
-def desk(upload, analyst):  # noqa: F811
+def draft_page(upload, analyst):  # noqa: F811
     """The analyst's draft of a new table. It needs review, since `mail` is suggested as confidential."""
     return upload(CONTACTS, actor=analyst)
 
@@ -29,43 +29,43 @@ def approve(change, reviewer):
     deciding.approve(actor=reviewer, change=change, fingerprint=change.fingerprint)
 
 
-def send_back(desk, change, reviewer):
+def send_back(draft_page, change, reviewer):
     deciding.request_changes(actor=reviewer, change=change)
-    return desk.look()
+    return draft_page.look()
 
 
 @pytest.mark.parametrize("sent_back", [False, True])
-def test_a_reviewer_who_lowers_a_level_is_the_one_who_dismissed_the_suggestion(desk, admin, owner, sent_back):
-    change = desk.confirm()
+def test_a_reviewer_who_lowers_a_level_is_the_one_who_dismissed_the_suggestion(draft_page, admin, owner, sent_back):
+    change = draft_page.confirm()
     amend(change, admin, mail=Edit(classification="internal"))
     if sent_back:
-        send_back(desk, change, admin)
-        change = desk.confirm()
+        send_back(draft_page, change, admin)
+        change = draft_page.confirm()
     approve(change, owner)
     assert Table.objects.get().dismissed["mail"].by == "admin"
 
 
-def test_the_authors_dismissal_stays_theirs_through_other_amendments(desk, admin):
-    desk.look()
-    desk.edit("mail", classification="internal")
-    change = desk.confirm()
+def test_the_authors_dismissal_stays_theirs_through_other_amendments(draft_page, admin):
+    draft_page.look()
+    draft_page.edit("mail", classification="internal")
+    change = draft_page.confirm()
     amend(change, admin, mail=Edit(description="Of the office"), city=Edit(classification="public"))
     approve(change, admin)
     assert Table.objects.get().dismissed["mail"].by == "analyst"
 
 
 def test_undoing_a_reviewers_level_needs_review_even_under_other_names(upload, analyst, admin):  # noqa: F811
-    desk = upload("id,city\n1,Oslo\n", actor=analyst)
-    desk.look()
-    desk.post("choices", level="public")
-    first = desk.confirm()
+    draft_page = upload("id,city\n1,Oslo\n", actor=analyst)
+    draft_page.look()
+    draft_page.post("choices", level="public")
+    first = draft_page.confirm()
     amend(first, admin, city=Edit(classification="confidential"))
-    send_back(desk, first, admin)
-    desk.post("choices", name="offices", level="internal")
-    desk.edit("city", name="town")
-    desk.edit("city", classification="internal")
-    assert desk.standing.proposal.needs_review
-    second = desk.confirm()
+    send_back(draft_page, first, admin)
+    draft_page.post("choices", name="offices", level="internal")
+    draft_page.edit("city", name="town")
+    draft_page.edit("city", classification="internal")
+    assert draft_page.state.proposal.needs_review
+    second = draft_page.confirm()
     assert (second.table_name, second.status, second.previous) == ("offices", Status.WAITING, first)
     assert second.reasons == ["A reviewer's amendment to the classification of town is not kept."]
     approve(second, admin)
@@ -77,15 +77,15 @@ def said(reader, change):
     return {name: [comment.text for comment in thread] for name, thread in threads.items()}
 
 
-def test_threads_outlast_new_names_and_a_column_that_is_left_out(desk, admin, client_of):
-    first = desk.confirm()
+def test_threads_outlast_new_names_and_a_column_that_is_left_out(draft_page, admin, client_of):
+    first = draft_page.confirm()
     for column, text in {"": "Call it contacts", "mail": "Call it email", "city": "Leave it out"}.items():
         comments.add(actor=admin, change=first, column=column, text=text)
-    send_back(desk, first, admin)
-    desk.post("choices", name="contacts")
-    desk.edit("mail", name="email")
-    desk.edit("city", include="false")
-    second = desk.confirm()
+    send_back(draft_page, first, admin)
+    draft_page.post("choices", name="contacts")
+    draft_page.edit("mail", name="email")
+    draft_page.edit("city", include="false")
+    second = draft_page.confirm()
     assert said(admin, second) == {"": ["Call it contacts", "Leave it out"], "email": ["Call it email"]}
     page = client_of(admin).get(second.get_absolute_url()).text
     assert all(text in page for text in ("An earlier round", "on <code>city</code>", "on <code>mail</code>"))
@@ -100,31 +100,31 @@ def test_threads_outlast_the_renaming_of_a_stored_table(people, analyst, admin):
     assert said(admin, second) == {"city": ["Why?"]}
 
 
-def test_the_author_is_shown_an_amendment_and_the_reviewer_its_undoing(desk, admin, client_of):
-    first = desk.confirm()
+def test_the_author_is_shown_an_amendment_and_the_reviewer_its_undoing(draft_page, admin, client_of):
+    first = draft_page.confirm()
     amend(first, admin, city=Edit(description="Of the office"))
-    assert "Amended by admin" in desk.client.get(first.get_absolute_url()).text
-    assert "city description none → Of the office" in send_back(desk, first, admin)
-    desk.edit("city", description="Of birth")
-    page = client_of(admin).get(desk.confirm().get_absolute_url()).text
+    assert "Amended by admin" in draft_page.client.get(first.get_absolute_url()).text
+    assert "city description none → Of the office" in send_back(draft_page, first, admin)
+    draft_page.edit("city", description="Of birth")
+    page = client_of(admin).get(draft_page.confirm().get_absolute_url()).text
     assert "admin amended the description of city to “Of the office”, and this round has “Of birth” instead." in page
 
 
-def test_a_purge_reaches_the_earlier_rounds_of_a_new_table(desk, admin, owner):
-    first = desk.confirm()
+def test_a_purge_reaches_the_earlier_rounds_of_a_new_table(draft_page, admin, owner):
+    first = draft_page.confirm()
     comments.add(actor=admin, change=first, text="Is first@example.com right?")
-    send_back(desk, first, admin)
-    approve(desk.confirm(), admin)
+    send_back(draft_page, first, admin)
+    approve(draft_page.confirm(), admin)
     purging.purge_history(actor=owner, table=Table.objects.get())
     assert not Comment.objects.exists()
     purging.purge_table(actor=owner, table=Table.objects.get())
     assert not Change.objects.exists()
 
 
-def test_rounds_that_were_stored_without_links_get_them(desk, admin):
-    first = desk.confirm()
-    send_back(desk, first, admin)
-    second = desk.confirm()
+def test_rounds_that_were_stored_without_links_get_them(draft_page, admin):
+    first = draft_page.confirm()
+    send_back(draft_page, first, admin)
+    second = draft_page.confirm()
     approve(second, admin)
     Change.objects.update(previous=None, led_to=None)
     import_module("scrydon.tables.migrations.0003_link_rounds").link(apps, None)

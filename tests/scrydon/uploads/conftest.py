@@ -12,7 +12,7 @@ from scrydon.uploads.state import DraftState
 HTMX = {"HX-Request": "true", "HX-Target": "draft"}
 
 
-class Desk:
+class DraftPage:
     """A person at a draft's page. `html` is what they were last shown."""
 
     def __init__(self, client, draft, run_jobs):
@@ -23,12 +23,12 @@ class Desk:
         return Draft.objects.get(pk=self.pk)
 
     @property
-    def standing(self):
+    def state(self):
         return DraftState.of(self.draft)
 
     @property
     def columns(self):
-        return {column.key: column for column in self.standing.proposal.schema.columns}
+        return {column.key: column for column in self.state.proposal.schema.columns}
 
     def look(self, **query):
         """Once the worker has done its part."""
@@ -60,7 +60,7 @@ def upload(owner, team, client_of, run_jobs):
     def start(content, name="orders.csv", actor=owner, table=None):
         content = content.encode() if isinstance(content, str) else content
         draft = staging.start_with(actor=actor, team=team, name=name, content=content, table=table)
-        return Desk(client_of(actor), draft, run_jobs)
+        return DraftPage(client_of(actor), draft, run_jobs)
 
     return start
 

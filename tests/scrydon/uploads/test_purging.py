@@ -29,30 +29,30 @@ def table(load):
 
 @pytest.mark.parametrize("is_checked", [False, True])
 def test_a_colleagues_draft_outlasts_a_purge_of_history(upload, table, owner, analyst, committing, is_checked):
-    desk = upload("id,city\n2,Lima\n", actor=analyst, table=table)
+    draft_page = upload("id,city\n2,Lima\n", actor=analyst, table=table)
     if is_checked:
-        desk.look()
+        draft_page.look()
     with committing():
         purging.purge_history(actor=owner, table=table)
-    desk.look()
-    assert desk.confirm().table.rows == 2
+    draft_page.look()
+    assert draft_page.confirm().table.rows == 2
 
 
 def test_a_drafts_plan_keeps_no_purged_value(upload, table, load, owner):
-    desk = upload("id,city\n1,Lima\n", table=table)
-    desk.post("choices", mode="upsert")
-    desk.look()
+    draft_page = upload("id,city\n1,Lima\n", table=table)
+    draft_page.post("choices", mode="upsert")
+    draft_page.look()
     assert "Oslo" in Check.objects.get().plan_json
     purging.purge_history(actor=owner, table=load("id,city\n1,Bonn\n", mode="upsert"))
     assert not Check.objects.filter(plan_json__contains="Oslo").exists()
 
 
 def test_a_waiting_author_is_told_the_truth_and_can_submit_again(upload, table, owner, analyst):
-    desk = upload("id,email\n2,first@example.com\n", actor=analyst, table=table)
-    desk.confirm()
+    draft_page = upload("id,email\n2,first@example.com\n", actor=analyst, table=table)
+    draft_page.confirm()
     purging.purge_history(actor=owner, table=table)
-    assert "The table’s history was purged while it waited." in desk.look()
-    assert desk.confirm().status == "waiting"
+    assert "The table’s history was purged while it waited." in draft_page.look()
+    assert draft_page.confirm().status == "waiting"
 
 
 def test_the_owner_is_told_of_drafts_and_may_erase_them(upload, table, owner, analyst, client_of, committing):

@@ -95,9 +95,9 @@ def test_the_first_chunk_gives_a_preview_but_no_table(client, announce, run_jobs
     reply = announce(content).json()
     put(client, reply["files"][0], 0, content[:ENOUGH_BYTES])
     run_jobs()
-    standing = DraftState.of(Draft.objects.get())
-    assert [column.name for column in standing.proposal.schema.columns] == ["id", "note"]
-    assert "not-arrived-yet" in {problem.code for problem in standing.obstacles}
+    state = DraftState.of(Draft.objects.get())
+    assert [column.name for column in state.proposal.schema.columns] == ["id", "note"]
+    assert "not-arrived-yet" in {problem.code for problem in state.obstacles}
     assert b"Resume the upload" in client.get(reply["url"]).content
 
 

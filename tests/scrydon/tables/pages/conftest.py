@@ -5,7 +5,7 @@ from django.urls import reverse
 from lxml import html
 
 
-class Visit:
+class VisitedPage:
     """A response as a person sees it. Its forms are sent as a browser sends them."""
 
     def __init__(self, client, response):
@@ -31,7 +31,7 @@ class Visit:
 
     def follow(self, label):
         link = self._control("a", label)
-        return Visit(self.client, self.client.get(urljoin(self.address, link.get("href")), follow=True))
+        return VisitedPage(self.client, self.client.get(urljoin(self.address, link.get("href")), follow=True))
 
     def press(self, label, **entries):
         """An entry of None unticks a box."""
@@ -47,7 +47,7 @@ class Visit:
             values[name] = [*values.get(name, [])[:-1], value] if form.method == "GET" else value
         send = self.client.post if form.method == "POST" else self.client.get
         sent = {name: value for name, value in values.items() if value is not None}
-        return Visit(self.client, send(form.action or self.address, sent, follow=True))
+        return VisitedPage(self.client, send(form.action or self.address, sent, follow=True))
 
     def _control(self, tag, label):
         return self.tree.xpath(f"//main//{tag}[normalize-space() = $label or @aria-label = $label]", label=label)[0]
@@ -60,6 +60,6 @@ def visit(client_of):
     def open_page(user, name, *arguments, **query):
         client = client_of(user)
         address = reverse(f"tables:{name}", args=[getattr(each, "pk", each) for each in arguments])
-        return Visit(client, client.get(address, query, follow=True))
+        return VisitedPage(client, client.get(address, query, follow=True))
 
     return open_page

@@ -3,7 +3,7 @@
 import pytest
 
 from ingest.problems import Refusal
-from scrydon.cli.table_commands import delete_rows
+from scrydon.cli.tables import delete_rows
 from scrydon.tables import deciding, purging, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.reading import Query, TableView

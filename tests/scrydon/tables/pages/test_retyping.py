@@ -8,7 +8,7 @@ import pytest
 from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.types import BIGINT, BOOLEAN, DATE, DATETIME, DOUBLE, STRING, decimal
-from scrydon.cli.table_commands import column as column_command
+from scrydon.cli.tables import column as column_command
 from scrydon.tables import deciding
 from scrydon.tables.schemas import edit_schema
 

@@ -16,7 +16,7 @@ Text = Annotated[str, Field(max_length=forms.LONGEST_TEXT, pattern=r"^[^\x00]*$"
 Offset = Annotated[int, Field(ge=0, le=2**53)]
 
 
-class Entries(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     def as_posted(self) -> dict[str, Any]:
@@ -25,7 +25,7 @@ class Entries(BaseModel):
         return {name: "\n".join(value) if isinstance(value, list) else value for name, value in given.items()}
 
 
-class Parameters(Entries):
+class Parameters(StrictModel):
     """All of an operation's query."""
 
     @model_validator(mode="after")
@@ -47,7 +47,7 @@ class Paging(Parameters):
         return slice(self.offset, self.offset + self.limit)
 
 
-class Target(Parameters):
+class SchemaParameters(Parameters):
     target: str = Field(
         "yaml",
         alias="as",
@@ -55,13 +55,13 @@ class Target(Parameters):
     )
 
 
-def _model(name: str, controls: Mapping[str, django_forms.Field], helps: Mapping[str, str]) -> type[Entries]:
+def _model(name: str, controls: Mapping[str, django_forms.Field], helps: Mapping[str, str]) -> type[StrictModel]:
     kinds = {django_forms.NullBooleanField: bool, django_forms.IntegerField: int, forms.Lines: list[str]}
     fields: dict[str, Any] = {
         entry: (kinds.get(type(control), str) | None, Field(None, description=helps.get(entry)))
         for entry, control in controls.items()
     }
-    return create_model(name, __base__=Entries, **fields)
+    return create_model(name, __base__=StrictModel, **fields)
 
 
 def _help(setting: Setting) -> str:
@@ -75,9 +75,9 @@ def _one_of(choices: Any) -> str:
 
 if TYPE_CHECKING:
 
-    class Settings(Entries): ...
+    class Settings(StrictModel): ...
 
-    class ColumnEdit(Entries): ...
+    class ColumnEdit(StrictModel): ...
 
 else:
     Settings = _model(

@@ -10,9 +10,9 @@ from scrydon.tables import loading
 
 @pytest.fixture
 def table(upload):
-    desk = upload("id,city\n1,Oslo\n2,Lima\n")
-    desk.edit("id", primary_key="true")
-    return desk.confirm().table
+    draft_page = upload("id,city\n1,Oslo\n2,Lima\n")
+    draft_page.edit("id", primary_key="true")
+    return draft_page.confirm().table
 
 
 @pytest.mark.parametrize("tab", ["fields", "problems"])
@@ -23,50 +23,50 @@ def test_no_remedy_for_an_empty_or_repeated_key_removes_the_key(upload, table, t
 
 
 def test_making_a_column_nullable_changes_nothing_else(upload):
-    desk = upload("id,city\n1,\n2,Lima\n")
-    desk.edit("city", nullable="false")
-    desk.look()
-    desk.press("Make it nullable", "city")
-    assert desk.draft.load.edits["city"].given() == {"nullable": True}
+    draft_page = upload("id,city\n1,\n2,Lima\n")
+    draft_page.edit("city", nullable="false")
+    draft_page.look()
+    draft_page.press("Make it nullable", "city")
+    assert draft_page.draft.load.edits["city"].given() == {"nullable": True}
 
 
 def test_a_remedy_is_offered_only_for_the_cause_that_it_mends(upload):
-    desk = upload("id,n\n1,\n2,40020\n")
-    desk.edit("n", type="SMALLINT", nullable="false")
-    desk.look(tab="problems")
-    cards = desk.html.split('class="card cause')[1:]
+    draft_page = upload("id,n\n1,\n2,40020\n")
+    draft_page.edit("n", type="SMALLINT", nullable="false")
+    draft_page.look(tab="problems")
+    cards = draft_page.html.split('class="card cause')[1:]
     offered = {"not nullable" in card: ("Make it nullable" in card, "Use BIGINT" in card) for card in cards}
     assert offered == {True: (True, False), False: (False, True)}
 
 
 @pytest.mark.parametrize("key", [["id"], ["id", "city"]])
 def test_a_column_cannot_be_left_out_while_it_is_in_the_key(upload, key):
-    desk = upload("id,city,n\n1,Oslo,5\n2,Oslo,6\n")
-    desk.edit(*key, primary_key="true")
-    assert "This column is in the primary key" in desk.edit("id", include="false")
-    assert "This column is in the primary key" in desk.look(attention="true")
+    draft_page = upload("id,city,n\n1,Oslo,5\n2,Oslo,6\n")
+    draft_page.edit(*key, primary_key="true")
+    assert "This column is in the primary key" in draft_page.edit("id", include="false")
+    assert "This column is in the primary key" in draft_page.look(attention="true")
     with pytest.raises(Refusal, match="in the primary key"):
-        desk.confirm()
-    desk.edit(*key, primary_key="false")
-    assert desk.confirm().table.schema.primary_key == ()
+        draft_page.confirm()
+    draft_page.edit(*key, primary_key="false")
+    assert draft_page.confirm().table.schema.primary_key == ()
 
 
 def test_a_tables_key_column_cannot_be_left_out(upload, table):
-    desk = upload("id,city\n3,Rome\n", table=table)
-    desk.edit("id", include="false")
+    draft_page = upload("id,city\n3,Rome\n", table=table)
+    draft_page.edit("id", include="false")
     with pytest.raises(Refusal, match="key"):
-        desk.confirm()
+        draft_page.confirm()
 
 
 @pytest.mark.parametrize(("new_key", "words"), [([], "id → none"), (["city"], "id → city")])
 def test_a_change_of_key_is_in_the_plan(upload, table, new_key, words):
-    desk = upload("id,city\n3,Rome\n", table=table)
-    assert "Primary key" not in desk.look()
-    desk.edit("id", primary_key="false")
+    draft_page = upload("id,city\n3,Rome\n", table=table)
+    assert "Primary key" not in draft_page.look()
+    draft_page.edit("id", primary_key="false")
     for key in new_key:
-        desk.edit(key, primary_key="true")
-    assert f"Primary key{words}" in desk.look()
-    assert f"Primary key: {words}" in list(proposal_lines(desk.standing.proposal))
+        draft_page.edit(key, primary_key="true")
+    assert f"Primary key{words}" in draft_page.look()
+    assert f"Primary key: {words}" in list(proposal_lines(draft_page.state.proposal))
 
 
 def test_the_plan_of_a_new_table_names_its_key(upload, owner, team):

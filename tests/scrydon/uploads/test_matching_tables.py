@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from scrydon.uploads.models import Draft
-from tests.scrydon.uploads.conftest import Desk
+from tests.scrydon.uploads.conftest import DraftPage
 
 MARCH, APRIL = "id,city\n1,Oslo\n2,Lima\n", "id,city\n2,Kyiv\n3,Rome\n"
 
@@ -18,16 +18,16 @@ def drop(owner, team, client_of, run_jobs):
         wanted = {"files": [{"name": name, "size": len(content)}], "team": team.pk}
         begun = client.post("/uploads/", wanted, content_type="application/json").json()
         client.put(f"{begun['files'][0]['url']}?offset=0", content)
-        return Desk(client, Draft.objects.get(pk=begun["url"].split("/")[-2]), run_jobs)
+        return DraftPage(client, Draft.objects.get(pk=begun["url"].split("/")[-2]), run_jobs)
 
     return send
 
 
 @pytest.fixture
 def table(drop):
-    desk = drop(MARCH, "Sales March 2025.csv")
-    desk.post("choices", name="sales")
-    return desk.confirm().table
+    draft_page = drop(MARCH, "Sales March 2025.csv")
+    draft_page.post("choices", name="sales")
+    return draft_page.confirm().table
 
 
 def pack(*rows):
@@ -42,17 +42,17 @@ def pack(*rows):
 
 
 def test_next_months_file_is_one_click_from_its_table(drop, table, analyst):
-    desk = drop(APRIL, "sales-apr-2025 (1).csv", analyst)
-    assert "Into sales internal 2 rows will load" in desk.look()
-    assert desk.confirm().table.rows == 4
+    draft_page = drop(APRIL, "sales-apr-2025 (1).csv", analyst)
+    assert "Into sales internal 2 rows will load" in draft_page.look()
+    assert draft_page.confirm().table.rows == 4
 
 
 def test_the_choice_of_a_new_table_instead_stands(drop, table):
-    desk = drop(APRIL, "Sales April 2025.csv")
-    desk.post("choices", table="")
-    desk.post("settings", delimiter=",")
-    assert "Load it into sales" in desk.look()
-    assert desk.confirm().table != table
+    draft_page = drop(APRIL, "Sales April 2025.csv")
+    draft_page.post("choices", table="")
+    draft_page.post("settings", delimiter=",")
+    assert "Load it into sales" in draft_page.look()
+    assert draft_page.confirm().table != table
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,9 @@ def test_the_choice_of_a_new_table_instead_stands(drop, table):
     [(APRIL, "Budget April 2025.csv"), ("id,city,note\n3,Rome,x\n", "Sales April 2025.csv")],
 )
 def test_another_name_or_other_columns_only_bring_an_offer(drop, table, content, name):
-    desk = drop(content, name)
-    assert "Load it into sales" in desk.look()
-    assert desk.draft.table is None
+    draft_page = drop(content, name)
+    assert "Load it into sales" in draft_page.look()
+    assert draft_page.draft.table is None
 
 
 def test_a_file_that_lacks_a_column_is_not_sent_to_the_table(drop, table):
@@ -75,42 +75,42 @@ def test_no_table_is_chosen_between_two(drop, upload, table):
 
 
 def test_a_public_table_is_never_chosen(drop):
-    desk = drop(MARCH, "march.csv")
-    desk.post("choices", level="public")
-    desk.confirm()
+    draft_page = drop(MARCH, "march.csv")
+    draft_page.post("choices", level="public")
+    draft_page.confirm()
     assert drop(APRIL, "april.csv").draft.table is None
 
 
 def test_a_table_whose_files_replace_its_rows_is_never_chosen(drop, table):
-    desk = drop(APRIL, "Sales April 2025.csv")
-    desk.post("choices", mode="replace")
-    desk.confirm()
+    draft_page = drop(APRIL, "Sales April 2025.csv")
+    draft_page.post("choices", mode="replace")
+    draft_page.confirm()
     assert drop(MARCH, "Sales May 2025.csv").draft.table is None
 
 
 def test_a_guess_at_a_withheld_columns_name_is_not_confirmed(drop, analyst):
-    desk = drop(MARCH, "march.csv")
-    desk.edit("city", classification="restricted")
-    desk.confirm()
+    draft_page = drop(MARCH, "march.csv")
+    draft_page.edit("city", classification="restricted")
+    draft_page.confirm()
     assert drop(APRIL, "april.csv", analyst).draft.table is None
 
 
 def test_a_table_that_was_last_upserted_is_upserted_again_whether_chosen_or_offered(drop):
-    desk = drop(MARCH, "march.csv")
-    desk.edit("id", primary_key="true")
-    desk.confirm()
-    desk = drop(APRIL, "april.csv")
-    desk.post("choices", mode="upsert")
-    desk.confirm()
+    draft_page = drop(MARCH, "march.csv")
+    draft_page.edit("id", primary_key="true")
+    draft_page.confirm()
+    draft_page = drop(APRIL, "april.csv")
+    draft_page.post("choices", mode="upsert")
+    draft_page.confirm()
     assert drop(MARCH, "may.csv").draft.load.mode == "upsert"
-    desk = drop(MARCH, "corrections.csv")
-    desk.post("choices", table="march")
-    assert desk.draft.load.mode == "upsert"
+    draft_page = drop(MARCH, "corrections.csv")
+    draft_page.post("choices", table="march")
+    assert draft_page.draft.load.mode == "upsert"
 
 
 def test_a_workbook_is_recognised_by_the_sheet_that_its_table_reads(drop):
-    desk = drop(pack(["id", "city"], [1, "Oslo"]), "Pack 01.xlsx")
-    desk.post("settings", sheet="Ledger")
-    desk.confirm()
+    draft_page = drop(pack(["id", "city"], [1, "Oslo"]), "Pack 01.xlsx")
+    draft_page.post("settings", sheet="Ledger")
+    draft_page.confirm()
     assert "Load it into pack_01" in drop(pack(["id", "city", "note"], [2, "Lima", "x"]), "Pack 02.xlsx").look()
     assert drop(pack(["id", "city"], [2, "Lima"]), "Pack 02.xlsx").confirm().table.rows == 2

@@ -13,29 +13,33 @@ RISKY = "id,email\n1,a@example.com\n2,b@example.com\n"
 
 
 def test_confirming_twice_makes_one_table_and_leaves_no_staged_file(upload, owner):
-    desk = upload(PLAIN)
-    desk.look()
-    one, other = desk.draft, desk.draft
-    assert confirming.confirm(actor=owner, draft=one) == confirming.confirm(actor=owner, draft=other) == desk.confirm()
-    assert desk.client.get(desk.url).url == Table.objects.get().get_absolute_url()
+    draft_page = upload(PLAIN)
+    draft_page.look()
+    one, other = draft_page.draft, draft_page.draft
+    assert (
+        confirming.confirm(actor=owner, draft=one)
+        == confirming.confirm(actor=owner, draft=other)
+        == draft_page.confirm()
+    )
+    assert draft_page.client.get(draft_page.url).url == Table.objects.get().get_absolute_url()
     assert not list(drafts_folder().iterdir())
     assert "Oslo" not in str(Draft.objects.values().get())
 
 
 def test_an_analysts_risky_table_waits_and_an_edit_withdraws_it(upload, analyst, admin, client_of):
-    desk = upload(RISKY, actor=analyst)
-    assert "Submit for review" in desk.look()
-    first = desk.confirm()
-    assert "waiting for review" in desk.look()
+    draft_page = upload(RISKY, actor=analyst)
+    assert "Submit for review" in draft_page.look()
+    first = draft_page.confirm()
+    assert "waiting for review" in draft_page.look()
     assert b"Waiting for your review" in client_of(admin).get("/").content
-    desk.edit("id", description="The number")
-    second = desk.confirm()
+    draft_page.edit("id", description="The number")
+    second = draft_page.confirm()
     assert Change.objects.get(pk=first.pk).status == "withdrawn"
     assert not Table.objects.exists()
     deciding.approve(actor=admin, change=second, fingerprint=second.fingerprint)
-    desk.run_jobs()
-    assert desk.draft.landed
-    assert not desk.draft.folder.exists()
+    draft_page.run_jobs()
+    assert draft_page.draft.landed
+    assert not draft_page.draft.folder.exists()
 
 
 def test_abandoned_drafts_go_but_not_one_that_waits_for_review(upload, analyst):
@@ -46,14 +50,14 @@ def test_abandoned_drafts_go_but_not_one_that_waits_for_review(upload, analyst):
     cleaning.sweep()
     assert {folder.name for folder in drafts_folder().iterdir()} == {str(waiting.pk), str(fresh.pk)}
     assert abandoned.client.get(abandoned.url).status_code == 404
-    assert waiting.standing.check.folder.exists()
+    assert waiting.state.check.folder.exists()
 
 
 def test_discarding_removes_the_file_and_withdraws_its_change(upload, analyst, committing):
-    desk = upload(RISKY, actor=analyst)
-    desk.confirm()
+    draft_page = upload(RISKY, actor=analyst)
+    draft_page.confirm()
     with committing():
-        desk.client.post(desk.url + "discard/")
+        draft_page.client.post(draft_page.url + "discard/")
     assert Change.objects.get().status == "withdrawn"
     assert not list(drafts_folder().iterdir())
 
@@ -76,16 +80,16 @@ def test_home_lists_drafts_with_their_state_and_recent_tables(upload, analyst):
 
 
 def test_a_check_that_failed_can_be_run_again(upload):
-    desk = upload(PLAIN)
-    checks.fail([Problem("disk-full", "The disk is full.")], check_id=str(desk.standing.check.pk))
-    assert "Check again" in desk.post("choices")
-    desk.post("choices", check_again="true")
-    assert desk.confirm().table.rows == 1
+    draft_page = upload(PLAIN)
+    checks.fail([Problem("disk-full", "The disk is full.")], check_id=str(draft_page.state.check.pk))
+    assert "Check again" in draft_page.post("choices")
+    draft_page.post("choices", check_again="true")
+    assert draft_page.confirm().table.rows == 1
 
 
 def test_a_returned_draft_shows_why_and_can_be_submitted_again(upload, analyst, admin):
-    desk = upload(RISKY, actor=analyst)
-    first = desk.confirm()
+    draft_page = upload(RISKY, actor=analyst)
+    first = draft_page.confirm()
     deciding.request_changes(actor=admin, change=first, note="Make it restricted.")
-    assert "Changes requested by admin. Make it restricted." in desk.look()
-    assert desk.confirm() != first
+    assert "Changes requested by admin. Make it restricted." in draft_page.look()
+    assert draft_page.confirm() != first
