@@ -27,7 +27,7 @@ from ingest.recipe.resolve import resolve, with_columns
 from ingest.recipe.sources import InputFiles
 from ingest.rules import Lookups
 from ingest.schema import Column, Learned
-from ingest.sensitivity import Lookout, Suggestion
+from ingest.sensitivity import SensitivityDetector, Suggestion
 from ingest.storage import StoragePath
 from ingest.types import Reading
 
@@ -72,12 +72,12 @@ def run(
     refuse(recipe.problems)
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-    reader, lookout = files.open(recipe), Lookout()
+    reader, detector = files.open(recipe), SensitivityDetector()
     with threads() as local:
         while True:
             try:
                 stepped = recipe.apply_steps(reader, whole_file=True)
-                work = Work(stepped.blocks, executor or local, folder, progress, lookout)
+                work = Work(stepped.blocks, executor or local, folder, progress, detector)
                 recipe, passes, findings = _check_all(stepped, recipe, table, work, explain)
                 break
             except Restart as restart:
@@ -90,7 +90,7 @@ def run(
         parts.remove_others(folder, findings)
     for input_file in files.each:
         input_file.refuse_if_changed()
-    return RunResult(recipe, findings, lookout.suggestions(findings, table.filled if table else ()))
+    return RunResult(recipe, findings, detector.suggestions(findings, table.filled if table else ()))
 
 
 def run_on_sample(
@@ -143,8 +143,8 @@ def _check_all(
     while True:
         refuse(recipe.problems)
         passes = Passes(reader, recipe.by_key, explain)
-        if work.lookout:
-            work.lookout.begin(reader.sample)
+        if work.detector:
+            work.detector.begin(reader.sample)
         passes.check_all(work)
         findings = report(passes, complete=True)
         if findings.rows and not findings.schema.columns:

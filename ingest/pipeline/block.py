@@ -16,7 +16,7 @@ from ingest.findings import Cause, Misfit, Part
 from ingest.inference.evidence import FIRST_VALUES, shapes
 from ingest.problems import Problem
 from ingest.rules import Lookups, Rule, Violation
-from ingest.sensitivity import Run, Search
+from ingest.sensitivity import Search, SensitiveRun
 from ingest.storage import StoragePath
 from ingest.types import DOUBLE, STRING, Reading
 
@@ -105,7 +105,7 @@ class BlockResult:
     causes: list[Cause]
     notices: tuple[Notice, ...]
     part: Part
-    runs: Sequence[Run]
+    runs: Sequence[SensitiveRun]
     """The runs of sensitive values, if the block was searched for them."""
 
 

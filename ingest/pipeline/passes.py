@@ -21,7 +21,7 @@ from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_bloc
 from ingest.pipeline.remarks import offer_probes
 from ingest.rules import RULES, Lookups, Rule, Violation
 from ingest.schema import ColumnSpec
-from ingest.sensitivity import Lookout
+from ingest.sensitivity import SensitivityDetector
 from ingest.storage import StoragePath
 from ingest.types import ColumnType
 
@@ -55,7 +55,7 @@ class Work:
     executor: Executor
     folder: StoragePath | None = None
     progress: Callable[[float], None] | None = None
-    lookout: Lookout | None = None
+    detector: SensitivityDetector | None = None
     """It is shown each block once, to notice sensitive values."""
 
 
@@ -101,7 +101,7 @@ class Passes:
 
     def _check_stale(self, work: Work) -> None:
         while stale := [index for index in range(len(self.results)) if self._is_stale(index)]:
-            self._pass(replace(work, lookout=None), last=stale[-1])
+            self._pass(replace(work, detector=None), last=stale[-1])
 
     def _is_stale(self, index: int) -> bool:
         if index >= len(self.results) or index in self._redo:
@@ -128,8 +128,8 @@ class Passes:
             done = future.result()
             flush([work.folder / name for name in done.part.files] if work.folder else [])  # Or the commit would wait.
             self._take(index, done)
-            if work.lookout:
-                work.lookout.note(done.runs, self.first_rows[index], done.part.source)
+            if work.detector:
+                work.detector.note(done.runs, self.first_rows[index], done.part.source)
             if work.progress:
                 work.progress(share)
 
@@ -137,7 +137,7 @@ class Passes:
             with disk.flushing() as flush:
                 for index, block in enumerate(work.blocks()):
                     if self._is_stale(index):
-                        search = work.lookout.search() if work.lookout else None
+                        search = work.detector.search() if work.detector else None
                         given = (block, self.plan, work.folder, self._violations.get(index, ()), search)
                         running.append((index, block.progress, work.executor.submit(check_block, *given)))
                     most = 1 if unsettled and not self.results else ahead

@@ -10,7 +10,7 @@ from ingest.sensitivity.signs import Sign
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Kind:
+class SensitiveKind:
     name: str
     level: str
     noun: str
@@ -51,7 +51,7 @@ _THINGS = (
 )
 
 KINDS = (
-    Kind(
+    SensitiveKind(
         name="secret",
         level="restricted",
         noun="secrets or keys",
@@ -64,7 +64,7 @@ KINDS = (
         share=0.05,
         verb="hold",
     ),
-    Kind(
+    SensitiveKind(
         name="card",
         level="restricted",
         noun="card numbers",
@@ -73,7 +73,7 @@ KINDS = (
         signs=signs.CARD,
         share=0.2,
     ),
-    Kind(
+    SensitiveKind(
         name="national-id",
         level="restricted",
         noun="national ID numbers",
@@ -84,7 +84,7 @@ KINDS = (
         unless="date|expiry|expires|issued|tax$|wage|amount|contribution|^sin(?= [a-z]$| theta| angle)",
         signs=signs.NATIONAL_ID,
     ),
-    Kind(
+    SensitiveKind(
         name="iban",
         level="confidential",
         noun="bank account numbers",
@@ -94,7 +94,7 @@ KINDS = (
         signs=signs.IBAN,
         share=0.2,
     ),
-    Kind(
+    SensitiveKind(
         name="email",
         level="confidential",
         noun="email addresses",
@@ -103,7 +103,7 @@ KINDS = (
         signs=signs.EMAIL,
         share=0.05,
     ),
-    Kind(
+    SensitiveKind(
         name="ip-address",
         level="confidential",
         noun="IP addresses",
@@ -112,7 +112,7 @@ KINDS = (
         unless="version|firmware|build|release|(?:net|subnet )?mask|oid|section",
         signs=signs.IP_ADDRESS,
     ),
-    Kind(
+    SensitiveKind(
         name="phone",
         level="confidential",
         noun="phone numbers",
@@ -123,7 +123,7 @@ KINDS = (
         signs=signs.PHONE,
         share=0.3,
     ),
-    Kind(
+    SensitiveKind(
         name="birth-date",
         level="confidential",
         noun="birth dates",
@@ -132,7 +132,7 @@ KINDS = (
         plausible=r"[0-9]{1,4}[ ./-]+[0-9A-Za-z]+[ ./,-]+[0-9]{1,4}"
         r"|^[A-Za-z]+\.? [0-9]{1,2}[a-z]*,? [0-9]{4}|^[0-9]{8}$",
     ),
-    Kind(
+    SensitiveKind(
         name="salary",
         level="confidential",
         noun="salaries",
@@ -142,7 +142,7 @@ KINDS = (
         plausible=r"^[^0-9]{0,4}[0-9][0-9 ,.'\u{a0}\u{202f}]*[^0-9]{0,9}$",
         unless="id|code|grade|band|date|year$|minimum|median|average|avg|mean|index|growth|(?:fett|alkohol|zucker)gehalt",
     ),
-    Kind(
+    SensitiveKind(
         name="street-address",
         level="confidential",
         noun="street addresses",
@@ -152,7 +152,7 @@ KINDS = (
         signs=signs.STREET,
         share=0.4,
     ),
-    Kind(
+    SensitiveKind(
         name="personal-name",
         level="confidential",
         noun="personal names",

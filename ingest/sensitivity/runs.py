@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from ingest.blocks import Cells, Field
-from ingest.sensitivity.detection import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
-from ingest.sensitivity.kinds import KINDS, Kind, is_more_harmful
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, is_more_harmful
+from ingest.sensitivity.samples import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
 from ingest.sensitivity.suggestion import Suggestion
 
 WIDEST_STEP = 97
@@ -26,7 +26,7 @@ _ANY_CLUE = "|".join(f"(?:{kind.clue})" for kind in _KINDS_WITH_SIGNS)
 
 
 @dataclass(frozen=True)
-class Run:
+class SensitiveRun:
     """A stretch of one column that looks sensitive. It holds no cell."""
 
     key: str
@@ -35,7 +35,7 @@ class Run:
     suggestion: Suggestion
 
 
-def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[Run]:
+def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRun]:
     """Give the most harmful run of each column, unless what is `known` under the column's key is as harmful."""
     filled = {field: _without_gaps(values) for field, values in cells.columns.items() if _may_tell(field, values)}
     if not filled:
@@ -52,7 +52,7 @@ def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[Run]:
             place, suggestion = found
             rows = cells.row_numbers()
             rows = rows if len(values) == len(rows) else rows.filter(cells.columns[field].is_not_null())
-            runs.append(Run(field.key, rows[place], suggestion))
+            runs.append(SensitiveRun(field.key, rows[place], suggestion))
     return runs
 
 
@@ -109,5 +109,5 @@ def _middle_of_longest_streak(matches: pl.Series) -> int:
     return int(longest[len(longest) // 2])
 
 
-def _is_varied(kind: Kind, values: pl.Series) -> bool:
+def _is_varied(kind: SensitiveKind, values: pl.Series) -> bool:
     return not kind.fewest_clues or values.str.extract(kind.clue, 0).drop_nulls().n_unique() >= kind.fewest_clues

@@ -8,15 +8,15 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.findings import Findings
-from ingest.sensitivity.detection import kinds_named_by, suggest
 from ingest.sensitivity.kinds import is_more_harmful
-from ingest.sensitivity.runs import Run, find_runs
+from ingest.sensitivity.runs import SensitiveRun, find_runs
+from ingest.sensitivity.samples import kinds_named_by, suggest
 from ingest.sensitivity.suggestion import Suggestion
 
-Search = Callable[[Cells], list[Run]]
+Search = Callable[[Cells], list[SensitiveRun]]
 
 
-class Lookout:
+class SensitivityDetector:
     """Give one to a scan, and ask it for its `suggestions` afterwards."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Lookout:
         """Give the search to run on the next block. It can be sent to another machine."""
         return partial(find_runs, known=dict(self._found))
 
-    def note(self, runs: Iterable[Run], first_row: int, file: str) -> None:
+    def note(self, runs: Iterable[SensitiveRun], first_row: int, file: str) -> None:
         """Take in a block's runs. `first_row` is added to their rows, and `file` is their file's name, or empty."""
         for run in runs:
             known = self._found.get(run.key)

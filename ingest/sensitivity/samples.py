@@ -9,7 +9,7 @@ import polars as pl
 from anyascii import anyascii
 
 from ingest.blocks import Field
-from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, Kind
+from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind
 from ingest.sensitivity.signs import Sign
 from ingest.sensitivity.suggestion import Suggestion
 
@@ -88,7 +88,7 @@ def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header
 
 
 @lru_cache(REMEMBERED_HEADERS)
-def kinds_named_by(header: str) -> tuple[Kind, ...]:
+def kinds_named_by(header: str) -> tuple[SensitiveKind, ...]:
     words = _words(header)
     if _says(ABOUT_SOMETHING, words):
         return ()
@@ -96,12 +96,12 @@ def kinds_named_by(header: str) -> tuple[Kind, ...]:
 
 
 @lru_cache(REMEMBERED_HEADERS)
-def kinds_ruled_out_by(header: str) -> tuple[Kind, ...]:
+def kinds_ruled_out_by(header: str) -> tuple[SensitiveKind, ...]:
     words = _words(header)
     return tuple(kind for kind in KINDS if _says(kind.unless, words))
 
 
-def by_header(kind: Kind, values: pl.Series, *, header_alone: bool) -> Suggestion | None:
+def by_header(kind: SensitiveKind, values: pl.Series, *, header_alone: bool) -> Suggestion | None:
     """Weigh tidy values under a header that names the kind."""
     values = values.filter(~values.str.contains(r"^(?i:|null|nil|n/?a|none|nan|unknown|[-?.]+)$"))
     if values.is_empty():
@@ -111,7 +111,7 @@ def by_header(kind: Kind, values: pl.Series, *, header_alone: bool) -> Suggestio
     return _suggestion(kind, f"The header suggests {kind.noun}, and {_percent(share)} of the values fit")
 
 
-def by_values(kind: Kind, values: pl.Series, signs: Sequence[Sign]) -> Suggestion | None:
+def by_values(kind: SensitiveKind, values: pl.Series, signs: Sequence[Sign]) -> Suggestion | None:
     """Weigh tidy values by themselves, against some or all of the kind's signs."""
     share = _checked_share(values, signs)
     return _suggestion(kind, f"{_percent(share)} {kind.verb} {kind.noun}") if share >= kind.share else None
@@ -148,5 +148,5 @@ def _percent(share: float) -> str:
     return f"{math.floor(round(share * 1000, 6)) / 10:g}%"
 
 
-def _suggestion(kind: Kind, reason: str) -> Suggestion:
+def _suggestion(kind: SensitiveKind, reason: str) -> Suggestion:
     return Suggestion(kind.name, kind.level, reason)
