@@ -12,16 +12,16 @@ __all__ = ["TARGETS", "render"]
 
 
 @dataclass(frozen=True)
-class Target:
+class SchemaTarget:
     label: str
     extension: str
 
 
 TARGETS = {
-    **{name: Target(engine.label, "sql") for name, engine in ENGINES.items()},
-    "yaml": Target("Scrydon YAML", "yaml"),
-    "frictionless": Target("Frictionless Table Schema", "json"),
-    "odcs": Target("Open Data Contract Standard", "odcs.yaml"),
+    **{name: SchemaTarget(engine.label, "sql") for name, engine in ENGINES.items()},
+    "yaml": SchemaTarget("Scrydon YAML", "yaml"),
+    "frictionless": SchemaTarget("Frictionless Table Schema", "json"),
+    "odcs": SchemaTarget("Open Data Contract Standard", "odcs.yaml"),
 }
 
 

@@ -13,7 +13,7 @@ from ingest.types import STRING
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredColumn:
     """One column of a document. `key` tells apart columns that share a header."""
 
     name: str
@@ -25,7 +25,7 @@ class Declared:
 @dataclass(frozen=True)
 class Document:
     options: Options
-    columns: tuple[Declared, ...]
+    columns: tuple[DeclaredColumn, ...]
     steps: tuple[Step, ...] | None = None
 
     def schema(self) -> Schema:
@@ -78,7 +78,7 @@ class Document:
         return {int(place): key for place, key in matched.items()}
 
 
-def with_names(columns: Sequence[Declared]) -> list[Declared]:
+def with_names(columns: Sequence[DeclaredColumn]) -> list[DeclaredColumn]:
     """Name each column that has no name yet as an upload would: `Price $` and `Price %` become Price and Price_2."""
     given = [column.name for column in columns if column.name]
     derived = iter(physical_names((column.header for column in columns if not column.name), taken=given))

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from ingest import limits
-from ingest.documents.document import Declared, Document, with_names
+from ingest.documents.document import DeclaredColumn, Document, with_names
 from ingest.documents.syntax import load, wrong_document
 from ingest.names import name_problem
 from ingest.options import SETTINGS, Options, from_typed
@@ -62,7 +62,7 @@ def _options(top: dict[str, Any]) -> Options:
     return Options(**chosen)
 
 
-def _column(entry: Any, place: int, assumed_types: dict[str, Any]) -> Declared:
+def _column(entry: Any, place: int, assumed_types: dict[str, Any]) -> DeclaredColumn:
     given = _section(entry, _COLUMN_KEYS, f"Column {place}")
     if not given.get("name") and not given.get("header"):
         raise wrong_document(f"Column {place} has no name.", "Give it a `name`.")
@@ -77,7 +77,7 @@ def _column(entry: Any, place: int, assumed_types: dict[str, Any]) -> Declared:
         name = ""  # By hand, people give the header as the name. `with_names` makes a name from it.
     # The type of a column in doubt rests on a guess: enforcing BIGINT would settle what 1,234 means.
     in_doubt = str(edit.type) == assumed_types.get(key)
-    return Declared(name, header, key, replace(edit, type=None if in_doubt else edit.type))
+    return DeclaredColumn(name, header, key, replace(edit, type=None if in_doubt else edit.type))
 
 
 def _edit(given: dict[str, Any]) -> Edit:
@@ -94,7 +94,7 @@ def _edit(given: dict[str, Any]) -> Edit:
     return Edit(**chosen)
 
 
-def _with_key(columns: list[Declared], primary_key: tuple[str, ...]) -> tuple[Declared, ...]:
+def _with_key(columns: list[DeclaredColumn], primary_key: tuple[str, ...]) -> tuple[DeclaredColumn, ...]:
     wanted = {name.casefold() for name in primary_key}
     labels = [{column.name.casefold(), column.header.casefold()} for column in columns]
     if unknown := wanted.difference(*labels):

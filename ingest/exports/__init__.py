@@ -18,16 +18,16 @@ SLICE_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Format:
+class ExportFormat:
     label: str
     media_type: str
 
 
 FORMATS = {
-    "jsonl": Format("JSON Lines", "application/jsonl"),
-    "csv": Format("CSV", "text/csv; charset=utf-8"),
-    "xlsx": Format("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "parquet": Format("Parquet", "application/vnd.apache.parquet"),
+    "jsonl": ExportFormat("JSON Lines", "application/jsonl"),
+    "csv": ExportFormat("CSV", "text/csv; charset=utf-8"),
+    "xlsx": ExportFormat("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "parquet": ExportFormat("Parquet", "application/vnd.apache.parquet"),
 }
 """By extension, which also names the module that has the format's `chunks`."""
 

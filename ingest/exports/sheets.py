@@ -28,26 +28,26 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 
 @dataclass(frozen=True)
-class Heading:
+class SheetHeading:
     label: str
     number_format: str = "General"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class OutputSheet:
     title: str
-    headings: Sequence[Heading]
+    headings: Sequence[SheetHeading]
     rows: Iterable[Sequence[object]]
 
 
 def plain_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> Iterator[bytes]:
     rows = {title: iter(each) for title, each in sheets.items()}
     return workbook_chunks(
-        Sheet(title, [Heading(str(label)) for label in next(each, ())], each) for title, each in rows.items()
+        OutputSheet(title, [SheetHeading(str(label)) for label in next(each, ())], each) for title, each in rows.items()
     )
 
 
-def workbook_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
+def workbook_chunks(sheets: Iterable[OutputSheet]) -> Iterator[bytes]:
     book = Workbook(write_only=True)
     with tempfile.TemporaryFile() as file:
         try:
@@ -61,7 +61,7 @@ def workbook_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
             yield chunk
 
 
-def _fill(page: Any, sheet: Sheet) -> None:
+def _fill(page: Any, sheet: OutputSheet) -> None:
     page.freeze_panes = "A2"
     header = []
     rows = iter(sheet.rows)
@@ -76,13 +76,13 @@ def _fill(page: Any, sheet: Sheet) -> None:
     page.append(header)
     for number, row in enumerate(chain(first, rows), 2):
         check_rows(number - 1)
-        headings = [*sheet.headings, *[Heading("")] * (len(row) - len(sheet.headings))]
+        headings = [*sheet.headings, *[SheetHeading("")] * (len(row) - len(sheet.headings))]
         page.append(
             [None if v is None else _cell(page, v, each, number) for v, each in zip(row, headings, strict=False)]
         )
 
 
-def _cell(page: Any, value: Any, heading: Heading, row: int) -> Cell:
+def _cell(page: Any, value: Any, heading: SheetHeading, row: int) -> Cell:
     """A number or date cell where that holds the value exactly, and otherwise text."""
     if isinstance(value, bool) or (isinstance(value, date) and _is_exact_date(value)):
         cell = WriteOnlyCell(page)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from ingest.column_types import as_text
-from ingest.exports.sheets import TEXT, Heading, Sheet, workbook_chunks
+from ingest.exports.sheets import TEXT, OutputSheet, SheetHeading, workbook_chunks
 from ingest.schema import Column
 from ingest.types import INTEGERS, ColumnType
 
@@ -19,9 +19,9 @@ _MOST_PLACES = 30
 
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
-    headings = [Heading(column.display_name, _number_format(column.type)) for column in columns]
+    headings = [SheetHeading(column.display_name, _number_format(column.type)) for column in columns]
     rows = (row for batch in batches for row in pl.DataFrame(list(map(_values, batch, columns))).iter_rows())
-    return workbook_chunks([Sheet("Data", headings, rows)])
+    return workbook_chunks([OutputSheet("Data", headings, rows)])
 
 
 def _number_format(column_type: ColumnType) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from ingest.profiles.figures import Common, Profile
-from ingest.profiles.tally import Tally, outline_of
+from ingest.profiles.figures import CommonValue, Profile
+from ingest.profiles.tally import ColumnProfiler, outline_of
 from ingest.schema import Column
 
-__all__ = ["Common", "Profile", "profile"]
+__all__ = ["CommonValue", "Profile", "profile"]
 
 COLUMNS_AT_ONCE = 100
 BATCH_CELLS = 2_000_000
@@ -27,7 +27,7 @@ def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]
         figures = found.collect(engine="streaming")
         with tempfile.TemporaryDirectory() as folder:
             tallies = [
-                Tally(column, {k: figures[f"{n} {k}"] for k in outlines[n]}, Path(folder, str(n)))
+                ColumnProfiler(column, {k: figures[f"{n} {k}"] for k in outlines[n]}, Path(folder, str(n)))
                 for n, column in enumerate(group)
             ]
             for batch in frame.collect_batches(chunk_size=min(BATCH_CELLS // len(group), 250_000)):

@@ -13,7 +13,7 @@ PLAUSIBLE_COLLISIONS = 5
 Hashes = npt.NDArray[np.uint64]
 
 
-class Distinct:
+class DistinctCounter:
     """Keeps the smallest hashes, whose spacing gives an estimate to about 1%.
 
     While the column may still be unique, every hash is also written down, in files that can be sorted one by one.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Common:
+class CommonValue:
     value: str
     count: int
 
@@ -22,7 +22,7 @@ class Profile:
     greatest: str | None = None
     histogram: tuple[int, ...] = ()
     """For numbers and times: counts in bins of equal width."""
-    commonest: tuple[Common, ...] = ()
+    commonest: tuple[CommonValue, ...] = ()
     """Where there is no histogram. Among very many values, only those that repeat early on are counted."""
 
     @property

@@ -8,8 +8,8 @@ import polars as pl
 
 from ingest.column_types import as_text
 from ingest.problems import SHOWN_VALUE_LENGTH, shorten
-from ingest.profiles.distinct import Distinct
-from ingest.profiles.figures import Common, Profile
+from ingest.profiles.distinct import DistinctCounter
+from ingest.profiles.figures import CommonValue, Profile
 from ingest.schema import Column
 from ingest.types import NUMBERS, TEMPORAL
 
@@ -36,14 +36,14 @@ def _position(column: Column) -> pl.Expr:
     return pl.when(number.is_finite()).then(number)
 
 
-class Tally:
+class ColumnProfiler:
     """The second pass over one column."""
 
     def __init__(self, column: Column, outline: dict[str, pl.Series], folder: Path) -> None:
         self.column, self.outline = column, outline
         self.rows: int = outline["rows"].item()
         self.empty: int = outline["empty"].item()
-        self.distinct = Distinct(folder, rows=self.rows, empty=self.empty)
+        self.distinct = DistinctCounter(folder, rows=self.rows, empty=self.empty)
         self.counts: pl.DataFrame | None = None
         self.only_candidates = False
         self.low, self.high = ((end in outline and outline[end].item()) or 0.0 for end in ("low", "high"))
@@ -93,8 +93,8 @@ class Tally:
             **ends,
         )
 
-    def _commonest(self) -> tuple[Common, ...]:
+    def _commonest(self) -> tuple[CommonValue, ...]:
         if self.counts is None:
             return ()
         top = self.counts.sort("count", "value", descending=[True, False]).head(COMMONEST)
-        return tuple(Common(shorten(value), count) for _, value, count in top.iter_rows())
+        return tuple(CommonValue(shorten(value), count) for _, value, count in top.iter_rows())

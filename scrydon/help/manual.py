@@ -26,7 +26,7 @@ READING_ORDER = (
 
 
 @dataclass(frozen=True)
-class Page:
+class ManualPage:
     title: str
     sections: dict[str, str]
     """Each heading below the title, by its anchor."""
@@ -34,12 +34,12 @@ class Page:
 
 
 @cache
-def pages() -> dict[str, Page]:
+def pages() -> dict[str, ManualPage]:
     files = {path.stem: path for path in sorted(settings.DOCS_DIR.glob("*.md"))}
     return {name: render(files[name].read_text("utf-8")) for name in dict.fromkeys([*READING_ORDER, *files])}
 
 
-def render(text: str) -> Page:
+def render(text: str) -> ManualPage:
     """Links stay as they are written, since pages and pictures are served side by side under their file names."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = markdown.parse(text)
@@ -53,4 +53,4 @@ def render(text: str) -> Page:
         elif token.attrs.pop("style", None) == "text-align:right":  # The Content-Security-Policy forbids the attribute.
             token.attrSet("class", "number")
     title = headings.pop(next(iter(headings)))
-    return Page(title, headings, markdown.renderer.render(tokens, markdown.options, {}))
+    return ManualPage(title, headings, markdown.renderer.render(tokens, markdown.options, {}))

@@ -46,8 +46,8 @@ def back_up(*, folder: Path) -> list[Problem]:
     ]
 
 
-def _fill(folder: Path, root: Path) -> list[needs.Need]:
-    missed: set[needs.Need] = set()
+def _fill(folder: Path, root: Path) -> list[needs.NeededFile]:
+    missed: set[needs.NeededFile] = set()
     for _ in range(MOST_ROUNDS):
         with dumps.frozen():
             moment = timezone.now()
@@ -70,7 +70,7 @@ def _fill(folder: Path, root: Path) -> list[needs.Need]:
     return sorted(missing, key=str)
 
 
-def _local(need: needs.Need) -> Path:
+def _local(need: needs.NeededFile) -> Path:
     """Return the file's path on this machine. A backup of a bucket has been refused by now."""
     assert isinstance(need.path, Path)
     return need.path

@@ -39,7 +39,7 @@ def examine(*, deep: bool = False) -> Iterator[Problem]:
     yield from _files((need for need in _unlocked_needs() if need in missed), deep)
 
 
-def _unlocked_needs() -> list[needs.Need]:
+def _unlocked_needs() -> list[needs.NeededFile]:
     return [*needs.of_changes(Change.objects.filter(table=None)), *needs.of_drafts()]
 
 
@@ -62,7 +62,7 @@ def _log(table: Table) -> Iterator[Problem]:
         yield Problem("log-ahead", message, "Catalog and storage are of different times. Restore both from one backup.")
 
 
-def _files(needed: Iterable[needs.Need], deep: bool) -> Iterator[Problem]:
+def _files(needed: Iterable[needs.NeededFile], deep: bool) -> Iterator[Problem]:
     for need in needed:
         if not need.path.exists():
             yield Problem("file-missing", f"{need.path} is missing. It is part of {need.purpose}.", RESTORE)
@@ -70,7 +70,7 @@ def _files(needed: Iterable[needs.Need], deep: bool) -> Iterator[Problem]:
             yield Problem("file-damaged", f"{need.path} is damaged. It is part of {need.purpose}.", RESTORE)
 
 
-def _is_sound(part: needs.Need, deep: bool) -> bool:
+def _is_sound(part: needs.NeededFile, deep: bool) -> bool:
     if part.path.stat().st_size != part.size:
         return False
     try:

@@ -12,7 +12,7 @@ from scrydon.uploads.models import StagedFile
 
 
 @dataclass(frozen=True)
-class Need:
+class NeededFile:
     path: StoragePath
     purpose: str
     size: int | None = None
@@ -20,26 +20,26 @@ class Need:
     """With `size`, known for a table's parts."""
 
 
-def everything() -> Iterator[Need]:
+def everything() -> Iterator[NeededFile]:
     for table in Table.objects.select_related("team"):
         yield from of_table(table)
     yield from of_changes(Change.objects.filter(table=None))
     yield from of_drafts()
 
 
-def of_table(table: Table) -> Iterator[Need]:
+def of_table(table: Table) -> Iterator[NeededFile]:
     seen: set[str] = set()
     for version in table.versions.filter(purged=False).defer("profiles").iterator(chunk_size=20):
         snapshot, purpose = version.snapshot, f"version {version.number} of {table.team.slug}/{table}"
-        yield Need(log.entry(table.location, snapshot.version), purpose)
+        yield NeededFile(log.entry(table.location, snapshot.version), purpose)
         for part in snapshot.parts:
             if part.file not in seen:
                 seen.add(part.file)
-                yield Need(table.location / part.file, purpose, part.size, part.rows)
+                yield NeededFile(table.location / part.file, purpose, part.size, part.rows)
     yield from of_changes(table.changes.all())
 
 
-def of_changes(changes: QuerySet[Change]) -> Iterator[Need]:
+def of_changes(changes: QuerySet[Change]) -> Iterator[NeededFile]:
     """An approval that is under way waits again if it is cut short. A purge or a rejection empties `request`."""
     waiting = Q(status=Status.WAITING) | (Q(status=Status.APPLYING) & ~Q(fingerprint=""))
     kept = changes.filter(waiting | Q(status=Status.APPLIED)).exclude(request={})
@@ -47,9 +47,9 @@ def of_changes(changes: QuerySet[Change]) -> Iterator[Need]:
         outcome, applied = change.outcome, change.status == Status.APPLIED
         purpose = f"the bad rows of a load into {change.table_name}" if applied else f"a review of {change.table_name}"
         for name in outcome.bad_files if applied else outcome.parts + outcome.bad_files:
-            yield Need(change.folder / name, purpose)
+            yield NeededFile(change.folder / name, purpose)
 
 
-def of_drafts() -> Iterator[Need]:
+def of_drafts() -> Iterator[NeededFile]:
     for file in StagedFile.objects.filter(Q(received__gt=0) | Q(received=F("size"))):
-        yield Need(file.path, f"the draft {file.draft_id}")
+        yield NeededFile(file.path, f"the draft {file.draft_id}")

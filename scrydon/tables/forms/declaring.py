@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from ingest import documents
-from ingest.documents.document import Declared, with_names
+from ingest.documents.document import DeclaredColumn, with_names
 from ingest.limits import MB
 from ingest.names import name_problem
 from ingest.options import Options
@@ -66,13 +66,13 @@ class NewColumnForm(TypedForm):
     primary_key = forms.BooleanField(required=False)
     classification = forms.ChoiceField(choices=LEVEL_CHOICES, initial=INTERNAL)
 
-    def declared(self) -> Declared:
+    def declared(self) -> DeclaredColumn:
         header = self.cleaned_data["header"]
         chosen = {
             name: self.cleaned_data[name] for name in ("primary_key", "classification") if name in self.changed_data
         }
         edit = Edit(type=self.cleaned_data["type"], nullable=False if self.cleaned_data["not_null"] else None, **chosen)
-        return Declared("" if name_problem(header) else header, header, header, edit)
+        return DeclaredColumn("" if name_problem(header) else header, header, header, edit)
 
 
 NewColumnFormSet = forms.formset_factory(

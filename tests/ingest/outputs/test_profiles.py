@@ -2,7 +2,7 @@ import msgspec
 import polars as pl
 import pytest
 
-from ingest.profiles import Common, Profile, profile
+from ingest.profiles import CommonValue, Profile, profile
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_extreme_doubles_do_not_break_the_histogram(profile_of):
 
 def test_long_values_are_told_apart_but_shown_short(profile_of):
     found = profile_of(["x" * 100 + "a", "x" * 100 + "b", "y", "y"], "STRING")
-    assert (found.distinct, found.commonest[0], len(found.commonest[1].value)) == (3, Common("y", 2), 60)
+    assert (found.distinct, found.commonest[0], len(found.commonest[1].value)) == (3, CommonValue("y", 2), 60)
 
 
 @pytest.mark.parametrize("repeats", [0, 1])
@@ -53,4 +53,4 @@ def test_very_many_values_are_estimated_and_say_so(profile_of):
     found = profile_of((numbers * (numbers % 2)).cast(pl.String), "STRING")
     assert found.estimated
     assert found.distinct == pytest.approx(1_050_000, rel=0.05)
-    assert found.commonest == (Common("0", 1_050_000),)
+    assert found.commonest == (CommonValue("0", 1_050_000),)
