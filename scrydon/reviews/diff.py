@@ -33,7 +33,7 @@ class Rank(IntEnum):
 
 
 @dataclass(kw_only=True)
-class Line:
+class ColumnDiff:
     name: str
     column: Column | None
     """None if it is dropped."""
@@ -123,11 +123,11 @@ class Diff:
         return self.has_rows and bool(self.outcome.delivery and self.outcome.delivery.bad_rows)
 
     @cached_property
-    def lines(self) -> dict[str, Line]:
+    def lines(self) -> dict[str, ColumnDiff]:
         columns = {column.name: column for column in self.view.proposed}
         risky = {risk.column for risk in self.change.risks}
         lines = [
-            Line(
+            ColumnDiff(
                 name=name,
                 column=columns.get(name),
                 table_level=self.outcome.level,
@@ -148,7 +148,7 @@ class Diff:
         ranks = {risk.reason: places.get(risk.column, 0) for risk in self.change.risks}
         return sorted(self.view.reasons, key=lambda reason: ranks.get(reason, 0))
 
-    def sampled(self, view: ChangeView, lines: Sequence[Line]) -> list[Line]:
+    def sampled(self, view: ChangeView, lines: Sequence[ColumnDiff]) -> list[ColumnDiff]:
         """The lines that the file has values for, now holding the first few as that view shows them.
 
         Those given come first, and a few others follow so that a row can be recognised.

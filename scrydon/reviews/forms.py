@@ -8,12 +8,12 @@ from ingest.schema import LEVELS, Column, Edit
 from scrydon.forms.stale import EditForm
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
-from scrydon.reviews.log import KINDS, Wanted
+from scrydon.reviews.log import KINDS, LogFilter
 from scrydon.reviews.models import Decision, Item
 from scrydon.reviews.texts import LONGEST_TEXT
 
 
-class Form(EditForm):
+class ReviewForm(EditForm):
     def __init__(self, data: Any = None, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
 
@@ -23,7 +23,7 @@ class Form(EditForm):
         return [Problem("wrong-field", str(message)) for message in (*self.non_field_errors(), *of_fields)]
 
 
-class AmendForm(Form):
+class AmendForm(ReviewForm):
     """What a reviewer may change about a column. None of it needs the rows to be checked again."""
 
     classification = forms.ChoiceField(label="Level", choices=[(level, level) for level in LEVELS])
@@ -53,13 +53,13 @@ class AmendForm(Form):
         return replace(edit, masks={role: mask for role in MASKED_ROLES if (mask := self.cleaned_data[role])})
 
 
-class TableLevelForm(Form):
+class TableLevelForm(ReviewForm):
     """The level that a reviewer gives the change's table. Changes that cannot alter it have no such control."""
 
     level = forms.ChoiceField(label="Table’s level", choices=[(level, level) for level in LEVELS], required=False)
 
 
-class ItemForm(Form):
+class ItemForm(ReviewForm):
     """The decision on one item of the team's review, and the note that explains it."""
 
     decision = forms.ChoiceField(choices=Decision.choices, required=False)
@@ -77,14 +77,14 @@ class ItemForm(Form):
         return [self.item.pk, self.item.decision, self.item.note]
 
 
-class SignOffForm(Form):
+class SignOffForm(ReviewForm):
     next_due = forms.DateField(label="Next review due", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     note = forms.CharField(
         label="Closing note", required=False, max_length=LONGEST_TEXT, widget=forms.Textarea({"rows": 3})
     )
 
 
-class LogForm(Form):
+class LogForm(ReviewForm):
     kind = forms.ChoiceField(
         label="What", required=False, choices=[("", "Everything"), *((name, kind[0]) for name, kind in KINDS.items())]
     )
@@ -95,5 +95,5 @@ class LogForm(Form):
     before = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1, widget=forms.HiddenInput)
 
     @property
-    def wanted(self) -> Wanted:
-        return Wanted(**{name: value for name, value in self.cleaned_data.items() if name != "before"})
+    def wanted(self) -> LogFilter:
+        return LogFilter(**{name: value for name, value in self.cleaned_data.items() if name != "before"})

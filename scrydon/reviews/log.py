@@ -16,7 +16,7 @@ from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.audit.models import AUTOMATIC, Entry
 from scrydon.governance import ColumnVisibility
-from scrydon.reviews.log_details import worded
+from scrydon.reviews.log_details import details_in_words
 from scrydon.tables.models import Change, Table
 from scrydon.tables.reading.history import withheld, withheld_in
 
@@ -44,7 +44,7 @@ _HEADINGS = {"Time": TIMESTAMP, "Person": STRING, "Action": STRING, "Subject": S
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wanted:
+class LogFilter:
     kind: str = ""
     person: str = ""
     subject: str = ""
@@ -53,7 +53,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     id: int
     at: datetime
     person: str
@@ -63,22 +63,22 @@ class Line:
 
 
 class Log:
-    def __init__(self, *, reader: User | None, team: Team, wanted: Wanted) -> None:
+    def __init__(self, *, reader: User | None, team: Team, wanted: LogFilter) -> None:
         require(team, reader, Role.ADMIN)
         self._reader, self._team = reader, team
         # Asked for with one OR, they would all be sorted again for every page.
         own, of_accounts = Entry.objects.filter(team=team), _of_accounts(team)
-        self._sources = [_matching(entries, wanted).select_related("actor") for entries in (own, of_accounts)]
+        self._queries = [_matching(entries, wanted).select_related("actor") for entries in (own, of_accounts)]
         self._visibility, self._sees_all = ColumnVisibility.of(reader, team), team.grants(reader, Role.OWNER)
         self._withheld: dict[str, set[str] | None] = {}
 
-    def page(self, *, before: int | None = None, limit: int) -> list[Line]:
+    def page(self, *, before: int | None = None, limit: int) -> list[LogLine]:
         """Newest first. `before` is the id of a line, so that pages hold still while the log grows."""
         older = Q() if before is None else Q(pk__lt=before)
-        found = [entry for source in self._sources for entry in source.filter(older)[:limit]]
+        found = [entry for query in self._queries for entry in query.filter(older)[:limit]]
         entries = sorted(found, key=lambda entry: -entry.pk)[:limit]
         return [
-            Line(
+            LogLine(
                 entry.pk,
                 entry.at,
                 str(entry.actor or (SCRYDON if entry.action in AUTOMATIC else OPERATOR)),
@@ -91,7 +91,7 @@ class Log:
 
     def export(self, format: str) -> Iterator[bytes]:
         columns = [Column(key=n, header=n, name=n, display_name=n, type=type) for n, type in _HEADINGS.items()]
-        exports.check_size(format, sum(source.count() for source in self._sources))
+        exports.check_size(format, sum(query.count() for query in self._queries))
         chunks = exports.stream(self._batches(), columns, format)
         audit.record(action="audit.exported", actor=self._reader, team=self._team, subject=self._team, format=format)
         return chunks
@@ -113,7 +113,7 @@ class Log:
             hidden = {each["column"] for each in found if each["column"] and not self._may_name(entry, each["column"])}
             details[_DIFFERENCES] = [each for each in found if each["column"] not in hidden]
             details["withheld_differences"] = len(hidden)
-        return worded(details)
+        return details_in_words(details)
 
     def _may_name(self, entry: Entry, column: str) -> bool:
         if self._sees_all:
@@ -142,7 +142,7 @@ def _of_accounts(team: Team) -> QuerySet[Entry]:
     return Entry.objects.filter(team=None).annotate(person=person).filter(Q(person__in=members) | left_later)
 
 
-def _matching(entries: QuerySet[Entry], wanted: Wanted) -> QuerySet[Entry]:
+def _matching(entries: QuerySet[Entry], wanted: LogFilter) -> QuerySet[Entry]:
     if wanted.kind:
         pattern = KINDS[wanted.kind][1]
         entries = entries.filter(Q(action__regex=pattern) if pattern else Q(details__has_key=_NAMES))

@@ -54,7 +54,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
 _SAID_OTHERWISE = ("archived", "saved_options", "setting", "before", "after")
 
 
-def worded(details: Mapping[str, Any]) -> str:
+def details_in_words(details: Mapping[str, Any]) -> str:
     said = [phrase(details[name]) for name, phrase in _PHRASES.items() if name in details]
     if "after" in details:
         before, after = (_words(v) if isinstance(v, bool) else v for v in (details["before"], details["after"]))

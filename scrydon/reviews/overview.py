@@ -40,7 +40,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Group:
+class ColumnGroup:
     """Columns of one table that have the same level and the same readers."""
 
     level: str
@@ -94,7 +94,7 @@ class Overview:
             found = found.filter(Q(name__icontains=search) | Q(pk__in=matching))
         return found.only("name", "archived")
 
-    def groups(self, tables: Sequence[Table]) -> list[tuple[Table, list[Group]]]:
+    def groups(self, tables: Sequence[Table]) -> list[tuple[Table, list[ColumnGroup]]]:
         found: dict[UUID, dict[tuple[str, tuple[str, ...]], list[Protection]]] = defaultdict(lambda: defaultdict(list))
         for column in _columns(self.team).filter(table__in=tables, level__in=_SENSITIVE).order_by("level", "pk"):
             readers = tuple(role for role in reversed(MASKED_ROLES) if getattr(column, role) == CLEAR)
@@ -105,9 +105,9 @@ class Overview:
         dismissed = self._named.filter(dismissal__isnull=False).select_related("table")
         return dismissed.only("name", "level", "dismissal", "table__name").order_by("table__name", "pk")
 
-    def _group(self, level: str, readers: tuple[str, ...], columns: list[Protection]) -> Group:
+    def _group(self, level: str, readers: tuple[str, ...], columns: list[Protection]) -> ColumnGroup:
         names = [column.name for column in columns if self._sees_all or column.admin != DENY]
-        return Group(level, readers, names, len(columns) - len(names))
+        return ColumnGroup(level, readers, names, len(columns) - len(names))
 
 
 def _columns(team: Team) -> QuerySet[Protection]:

@@ -18,7 +18,7 @@ WITHHELD = "This is about columns that are withheld from you."
 
 
 @dataclass(frozen=True)
-class Shown:
+class VisibleItem:
     item: Item
     withheld: bool
 
@@ -31,15 +31,16 @@ class Shown:
         return "" if self.withheld else self.item.note
 
 
-def items(*, reader: User | None, review: Review, among: Iterable[Item] | None = None) -> list[Shown]:
+def items(*, reader: User | None, review: Review, among: Iterable[Item] | None = None) -> list[VisibleItem]:
     """A column that has been restricted since the review is withheld from its record too."""
     require(review.team, reader, Role.ADMIN)
     among = review.items.select_related("decided_by") if among is None else among
     if review.team.grants(reader, Role.OWNER):
-        return [Shown(item, False) for item in among]
+        return [VisibleItem(item, False) for item in among]
     hidden = inventory.withheld_from_admins(review.team)
     return [
-        Shown(item, item.owners_only or any((item.table_id, name) in hidden for name in item.columns)) for item in among
+        VisibleItem(item, item.owners_only or any((item.table_id, name) in hidden for name in item.columns))
+        for item in among
     ]
 
 

@@ -10,7 +10,7 @@ from scrydon import audit
 from scrydon.accounts import credentials, members, teams, tokens
 from scrydon.accounts.models import Role
 from scrydon.reviews import periodic
-from scrydon.reviews.log import Log, Wanted
+from scrydon.reviews.log import Log, LogFilter
 from scrydon.tables import deciding, purging, schemas
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.uploads import staging
@@ -20,7 +20,7 @@ PAGE = "/governance/audit/"
 
 @pytest.fixture
 def read(team):
-    return lambda reader, **wanted: Log(reader=reader, team=team, wanted=Wanted(**wanted)).page(limit=100)
+    return lambda reader, **wanted: Log(reader=reader, team=team, wanted=LogFilter(**wanted)).page(limit=100)
 
 
 def test_everything_that_is_promised_is_recorded_under_its_kind(change, team, admin, analyst, viewer, password, read):
