@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from ingest.schema import Edit
 from ingest.types import ColumnType
-from tests.ingest.store.living import Living
+from tests.ingest.store.loaded_table import LoadedTable
 from tests.ingest.store.test_operations import EVERY_TYPE
 
 SAIL = Path(__file__).with_name("read_with_sail.py")
@@ -19,7 +19,7 @@ def test_polars_and_sail_read_every_version_from_the_location_alone(tmp_path):
     types = {f"a_{ColumnType.parse(name).name}": ColumnType.parse(name) for name in EVERY_TYPE}
     header, cells = ",".join(["id", *types]), ",".join(cell for cell, _ in EVERY_TYPE.values())
     choices = {name: Edit(type=each, nullable=True) for name, each in types.items()}
-    live = Living(tmp_path, "id,n\n1,5\n2,6\n", id=Edit(primary_key=True))
+    live = LoadedTable(tmp_path, "id,n\n1,5\n2,6\n", id=Edit(primary_key=True))
     location = live.folder = live.folder.rename(tmp_path / "table")
     versions = [live.table]
     for change in (

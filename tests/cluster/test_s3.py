@@ -19,7 +19,7 @@ from ingest.store.transaction import commit
 from scrydon.cli import main
 from scrydon.uploads import confirming, staging
 from scrydon.uploads.models import Draft
-from tests.ingest.store.living import Living, refused, stamp
+from tests.ingest.store.loaded_table import LoadedTable, refused, stamp
 
 ROWS = pl.DataFrame({"id": range(1, 201), "city": ["Oslo", "Bergen"] * 100})
 
@@ -105,7 +105,7 @@ def test_pieces_read_as_one_file_and_a_gap_is_not_its_end(bucket):
 @pytest.fixture
 def live(bucket, tmp_path):
     """A table in the bucket, whose scans are local."""
-    live = Living(tmp_path, "id,n\n1,a\n2,b\n", id=Edit(primary_key=True))
+    live = LoadedTable(tmp_path, "id,n\n1,a\n2,b\n", id=Edit(primary_key=True))
     live.folder = bucket / "table"
     live.snapshot = store.create(live.folder, live.schema, live.first, stamp())
     return live

@@ -2,12 +2,12 @@ import pytest
 
 from ingest.plan import SAMPLE_CELLS, CellChange
 from ingest.schema import Edit
-from tests.ingest.store.living import Living, refused
+from tests.ingest.store.loaded_table import LoadedTable, refused
 
 
 @pytest.fixture
 def live(tmp_path):
-    return Living(tmp_path, "id,city,pay\n1,Oslo,100\n2,Rome,200\n3,Bern,300\n", id=Edit(primary_key=True))
+    return LoadedTable(tmp_path, "id,city,pay\n1,Oslo,100\n2,Rome,200\n3,Bern,300\n", id=Edit(primary_key=True))
 
 
 def counts(plan):
@@ -44,7 +44,7 @@ def test_a_right_guess_at_a_hidden_value_looks_like_a_wrong_one(live, mode, hidd
 
 
 def test_without_a_key_a_replace_removes_every_row(tmp_path):
-    assert counts(Living(tmp_path, "n\n1\n2\n").plan("n\n1\n", "replace")) == (1, 0, 0, 2)
+    assert counts(LoadedTable(tmp_path, "n\n1\n2\n").plan("n\n1\n", "replace")) == (1, 0, 0, 2)
 
 
 def test_a_plan_stays_equal_until_the_table_changes(live):
@@ -56,7 +56,7 @@ def test_a_plan_stays_equal_until_the_table_changes(live):
 
 
 def test_the_sample_is_short_and_the_counts_are_whole(tmp_path):
-    live = Living(tmp_path, "id,v\n" + "".join(f"{n},a\n" for n in range(99)), id=Edit(primary_key=True))
+    live = LoadedTable(tmp_path, "id,v\n" + "".join(f"{n},a\n" for n in range(99)), id=Edit(primary_key=True))
     plan = live.plan("id,v\n" + "".join(f"{n},b\n" for n in range(99)), "upsert")
     assert (plan.changed, len(plan.sample)) == (99, SAMPLE_CELLS)
 

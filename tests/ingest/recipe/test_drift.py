@@ -5,7 +5,7 @@ import pytest
 from ingest.recipe.drift import ColumnDrift, ColumnPair
 from ingest.schema import DriftPolicy, Edit
 from ingest.types import BIGINT, DATE, DOUBLE, STRING, TIMESTAMP, decimal
-from tests.ingest.store.living import Living, refused
+from tests.ingest.store.loaded_table import LoadedTable, refused
 
 REJECT, WIDEN = DriftPolicy(types="reject"), DriftPolicy(types="widen")
 
@@ -13,7 +13,7 @@ REJECT, WIDEN = DriftPolicy(types="reject"), DriftPolicy(types="widen")
 @pytest.fixture
 def live(tmp_path):
     edits = {"Order no": Edit(primary_key=True), "Weight (kg)": Edit(display_name="Mass", classification="restricted")}
-    return Living(tmp_path, "Order no,Weight (kg),City\n1,5,Oslo\n", **edits)
+    return LoadedTable(tmp_path, "Order no,Weight (kg),City\n1,5,Oslo\n", **edits)
 
 
 @pytest.mark.parametrize("header", ["CITY, weight (KG) ,order no", "City,Mass,Order no", "City,Weight_kg,Order_no"])
@@ -26,13 +26,13 @@ def test_headers_match_in_any_order_and_naming_and_the_schema_stays(live, header
 
 
 def test_headers_that_repeat_or_differ_only_in_case_stay_apart(tmp_path):
-    live = Living(tmp_path, "id,ID,x,x\n1,2,3,4\n")
+    live = LoadedTable(tmp_path, "id,ID,x,x\n1,2,3,4\n")
     live.load("x,ID,x,id\n7,6,8,5\n")
     assert live.rows() == [(1, 2, 3, 4), (5, 6, 7, 8)]
 
 
 def test_a_display_name_that_is_another_columns_header(tmp_path):
-    live = Living(tmp_path, "Price,Next\n1,2\n", Price=Edit(display_name="Old"), Next=Edit(display_name="Price"))
+    live = LoadedTable(tmp_path, "Price,Next\n1,2\n", Price=Edit(display_name="Old"), Next=Edit(display_name="Price"))
     live.load("Old,Price\n3,4\n")
     live.load("Price,Next\n5,6\n")
     with refused("ambiguous-header"):
@@ -94,7 +94,7 @@ def test_a_file_that_cannot_be_matched_is_refused(live, text, mapping, code):
     ],
 )
 def test_only_what_was_inferred_widens_and_the_most_specific_policy_wins(tmp_path, edit, policies, widens):
-    live = Living(tmp_path, "id,v\n1,5\n", v=edit)
+    live = LoadedTable(tmp_path, "id,v\n1,5\n", v=edit)
     declared = live.column("v").declared
     differences = live.load("id,v\n2,2.5\n3,\n", **policies)
     assert differences.drifting == (ColumnDrift("v", BIGINT, DOUBLE if widens else BIGINT, widens, 0 if widens else 2),)
@@ -116,7 +116,7 @@ def test_only_a_person_widens_to_string(live):
 
 
 def test_a_column_that_never_held_a_value_takes_its_first_real_type(tmp_path):
-    live = Living(tmp_path, "id,day,code\n1,,007\n")
+    live = LoadedTable(tmp_path, "id,day,code\n1,,007\n")
     live.load("id,day,code\n2,,\n", "replace")
     live.load("id,day,code\n3,2024-01-31,12\n")
     assert (live.column("day").type, live.column("code").type) == (DATE, STRING)
@@ -124,7 +124,7 @@ def test_a_column_that_never_held_a_value_takes_its_first_real_type(tmp_path):
 
 
 def test_a_saved_date_order_applies_again_and_a_contradiction_is_a_question(tmp_path):
-    live = Living(tmp_path, "id,day\n1,31/01/2024\n")
+    live = LoadedTable(tmp_path, "id,day\n1,31/01/2024\n")
     live.load("id,day\n2,03/04/2024\n")
     assert live.rows()[1] == (2, date(2024, 4, 3))
     text = "id,day\n3,04/30/2024\n4,05/01/2024\n"
@@ -136,7 +136,7 @@ def test_a_saved_date_order_applies_again_and_a_contradiction_is_a_question(tmp_
 
 
 def test_a_file_that_shows_no_spelling_does_not_erase_the_saved_one(tmp_path):
-    live = Living(tmp_path, "id;day;sum\n1;31/01/2024;1.200,50\n")
+    live = LoadedTable(tmp_path, "id;day;sum\n1;31/01/2024;1.200,50\n")
     live.load("id;day;sum\n2;;\n")
     live.load("id;day;sum\n3;2024-02-01;7\n")
     live.load("id;day;sum\n4;03/04/2024;1.234\n")
@@ -156,7 +156,7 @@ def test_a_file_that_shows_no_spelling_does_not_erase_the_saved_one(tmp_path):
     ],
 )
 def test_a_persons_way_of_reading_applies_again(tmp_path, edit, cell):
-    live = Living(tmp_path, f"id,v\n1,{cell}\n", v=edit)
+    live = LoadedTable(tmp_path, f"id,v\n1,{cell}\n", v=edit)
     before = live.schema
     live.load(f"id,v\n1,{cell}\n")
     first, second = live.rows()
@@ -164,7 +164,7 @@ def test_a_persons_way_of_reading_applies_again(tmp_path, edit, cell):
 
 
 def test_columns_that_first_appear_after_the_sample_follow_the_table(tmp_path):
-    live = Living(tmp_path, "id,code\n1,007\n")
+    live = LoadedTable(tmp_path, "id,code\n1,007\n")
     text = '{"id": 2}\n' * 5 + '{"id": 3, "CODE": "12", "late": 1}\n'
     live.load(text, suffix="jsonl", options={"sample_rows": 2}, table=DriftPolicy(new_columns="drop"))
     assert live.rows()[-2:] == [(2, None), (3, "12")]
@@ -176,34 +176,34 @@ def test_an_unknown_policy_is_refused():
 
 
 def test_dates_that_mean_the_same_either_way_settle_nothing_for_later_loads(tmp_path):
-    live = Living(tmp_path, "id,day\n1,01/01/2024\n")
+    live = LoadedTable(tmp_path, "id,day\n1,01/01/2024\n")
     with refused("open-question"):
         live.load("id,day\n2,02/01/2024\n")
 
 
 @pytest.mark.parametrize(("first", "later"), [("03/25/2024", "03.04.2024"), ("05.06.2024", "03/04/2024")])
 def test_the_order_of_dotted_dates_and_of_others_do_not_settle_each_other(tmp_path, first, later):
-    live = Living(tmp_path, f"id,day\n1,{first}\n")
+    live = LoadedTable(tmp_path, f"id,day\n1,{first}\n")
     with refused("open-question"):
         live.load(f"id,day\n2,{later}\n")
 
 
 @pytest.mark.parametrize(("text", "suffix"), [('{"id": 2, "sum": 1.5}\n', "jsonl"), ("id;sum\n2;1 500\n", "csv")])
 def test_true_numbers_and_spaced_thousands_leave_the_saved_decimal_comma(tmp_path, text, suffix):
-    live = Living(tmp_path, "id;sum\n1;1.200,50\n")
+    live = LoadedTable(tmp_path, "id;sum\n1;1.200,50\n")
     live.load(text, suffix=suffix)
     live.load("id;sum\n3;1.234\n")
     assert live.rows()[-1] == (3, 1234)
 
 
 def test_a_column_that_began_empty_has_no_decimal_mark_to_go_by(tmp_path):
-    live = Living(tmp_path, "id;sum\n1;\n")
+    live = LoadedTable(tmp_path, "id;sum\n1;\n")
     live.load("id;sum\n2;7\n")
     with refused("open-question"):
         live.load("id;sum\n3;1.234\n")
 
 
 def test_a_date_format_given_now_beats_the_saved_one(tmp_path):
-    live = Living(tmp_path, "id,day\n1,31_01_2024\n", day=Edit(date_format="%d_%m_%Y"))
+    live = LoadedTable(tmp_path, "id,day\n1,31_01_2024\n", day=Edit(date_format="%d_%m_%Y"))
     live.load("id,day\n2,03_04_2024\n", options={"date_formats": ["%m_%d_%Y"]})
     assert live.rows()[-1] == (2, date(2024, 3, 4))

@@ -13,12 +13,12 @@ from deltalake import DeltaTable
 
 from ingest import store
 from ingest.schema import Edit
-from tests.ingest.store.living import Living, refused, stamp
+from tests.ingest.store.loaded_table import LoadedTable, refused, stamp
 
 
 @pytest.fixture
 def live(tmp_path):
-    return Living(tmp_path, "id,name\n1,Quokka\n2,Wombat\n", id=Edit(primary_key=True))
+    return LoadedTable(tmp_path, "id,name\n1,Quokka\n2,Wombat\n", id=Edit(primary_key=True))
 
 
 def test_a_commit_that_the_catalog_missed_is_found_and_never_lands_twice(live):

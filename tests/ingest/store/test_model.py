@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from ingest import plan, store
 from ingest.schema import Edit, Schema
-from tests.ingest.store.living import Living, stamp
+from tests.ingest.store.loaded_table import LoadedTable, stamp
 
 VALUES = {
     "amount": st.sampled_from([2, 3, -40, 2.5]),
@@ -39,7 +39,7 @@ class Life(RuleBasedStateMachine):
         super().__init__()
         self.scratch = tempfile.TemporaryDirectory()
         key = Edit(primary_key=True)
-        self.live = Living(Path(self.scratch.name), "shop,n,amount\neast,2,3\nwest,2,2\n", shop=key, n=key)
+        self.live = LoadedTable(Path(self.scratch.name), "shop,n,amount\neast,2,3\nwest,2,2\n", shop=key, n=key)
         self.names = ["amount"]
         self.rows = {("east", 2): {"amount": 3}, ("west", 2): {"amount": 2}}
         self.history = []

@@ -11,7 +11,7 @@ from ingest import store
 from ingest.schema import Edit, Schema
 from ingest.store.matching import Matching
 from ingest.types import STRING, TYPE_NAMES, ColumnType
-from tests.ingest.store.living import Living, refused, stamp
+from tests.ingest.store.loaded_table import LoadedTable, refused, stamp
 
 KEY = Edit(primary_key=True)
 EVERY_TYPE = {
@@ -40,7 +40,7 @@ def test_other_engines_read_every_type_after_every_operation(tmp_path):
     assert {each.name for each in types.values()} == set(TYPE_NAMES)
     header, cells = ",".join(["id", *types]), ",".join(cell for cell, _ in EVERY_TYPE.values())
     edits = {name: Edit(type=each, nullable=True) for name, each in types.items()}
-    live = Living(tmp_path, f"{header}\n1,{cells}\n", id=KEY, **edits)
+    live = LoadedTable(tmp_path, f"{header}\n1,{cells}\n", id=KEY, **edits)
     first, (row,) = live.snapshot, live.rows()
     assert None not in row
     fields = DeltaTable(live.folder).schema().fields[1:]
@@ -71,11 +71,11 @@ def test_other_engines_read_every_type_after_every_operation(tmp_path):
 
 def test_a_folder_name_is_no_pattern(tmp_path):
     (root := tmp_path / "id=7 [a]*").mkdir()
-    assert Living(root, "id\n1\n").table.page(0, 5).rows() == [(1,)]
+    assert LoadedTable(root, "id\n1\n").table.page(0, 5).rows() == [(1,)]
 
 
 def test_a_declared_table_starts_empty(tmp_path):
-    live = Living(tmp_path, "id,name\n1,a\n")
+    live = LoadedTable(tmp_path, "id,name\n1,a\n")
     live.folder = tmp_path / "declared"
     live.snapshot = store.create(live.folder, live.schema, None, stamp())
     assert live.rows() == []
@@ -85,7 +85,7 @@ def test_a_declared_table_starts_empty(tmp_path):
 
 
 def test_pages_open_only_the_parts_that_they_show(tmp_path):
-    live = Living(tmp_path, "n\n0\n1\n2\n")
+    live = LoadedTable(tmp_path, "n\n0\n1\n2\n")
     live.load("n\n3\n4\n")
     live.load("n\n5\n6\n7\n")
     for offset in range(10):
@@ -98,7 +98,7 @@ def test_pages_open_only_the_parts_that_they_show(tmp_path):
 
 
 def test_upsert_keeps_places_missing_columns_and_untouched_parts(tmp_path):
-    live = Living(tmp_path, "shop,n,price,note\nb,1,10,p\na,1,20,q\na,2,30,r\n", shop=KEY, n=KEY)
+    live = LoadedTable(tmp_path, "shop,n,price,note\nb,1,10,p\na,1,20,q\na,2,30,r\n", shop=KEY, n=KEY)
     live.load("shop,n,price,note\nc,1,40,s\n")
     untouched = live.snapshot.parts[1]
     live.load("price,n,shop\n50,9,z\n,2,a\n11,1,b\n40,1,c\n", "upsert")
@@ -113,8 +113,8 @@ def test_upsert_keeps_places_missing_columns_and_untouched_parts(tmp_path):
 
 
 def test_a_file_too_large_for_memory_is_matched_in_groups(tmp_path):
-    live = Living(tmp_path, "id,v\n0,a\n1,a\n", id=KEY)
-    other = Living(tmp_path, "id,v\n7,h\n0,a\n99,z\n", id=KEY)
+    live = LoadedTable(tmp_path, "id,v\n0,a\n1,a\n", id=KEY)
+    other = LoadedTable(tmp_path, "id,v\n7,h\n0,a\n99,z\n", id=KEY)
     for first in (2, 4, 6):
         live.load(f"id,v\n{first},a\n{first + 1},a\n")
     other.load("id,v\n6,g\n3,d\n")
@@ -129,7 +129,7 @@ def test_a_file_too_large_for_memory_is_matched_in_groups(tmp_path):
 
 
 def test_a_required_column_may_be_missing_only_if_no_row_is_added(tmp_path):
-    live = Living(tmp_path, "id,name,v\n1,a,5\n", id=KEY, name=Edit(nullable=False))
+    live = LoadedTable(tmp_path, "id,name,v\n1,a,5\n", id=KEY, name=Edit(nullable=False))
     live.load("id,v\n1,6\n", "upsert")
     for mode in ("append", "replace", "upsert"):
         with refused("missing-column"):
@@ -141,7 +141,7 @@ def test_a_required_column_may_be_missing_only_if_no_row_is_added(tmp_path):
     ("mode", "text", "code"), [("replace", "id\n", "replace-with-nothing"), ("upsert", "id\n1\n", "upsert-without-key")]
 )
 def test_loads_that_make_no_sense_are_refused(tmp_path, mode, text, code):
-    live = Living(tmp_path, "id\n1\n")
+    live = LoadedTable(tmp_path, "id\n1\n")
     for attempt in (live.plan, live.load):
         with refused(code):
             attempt(text, mode)
@@ -149,19 +149,19 @@ def test_loads_that_make_no_sense_are_refused(tmp_path, mode, text, code):
 
 
 def test_rows_checked_for_other_columns_are_refused(tmp_path):
-    live, other = Living(tmp_path, "id\n1\n"), Living(tmp_path, "id\nx\n")
+    live, other = LoadedTable(tmp_path, "id\n1\n"), LoadedTable(tmp_path, "id\nx\n")
     with refused("checked-for-another-schema"):
         store.append(live.table, live.schema, other.first, stamp())
 
 
 def test_a_left_out_column_is_not_stored(tmp_path):
-    live = Living(tmp_path, "id,secret\n1,x\n", secret=Edit(include=False))
+    live = LoadedTable(tmp_path, "id,secret\n1,x\n", secret=Edit(include=False))
     live.load("id,secret\n2,y\n")
     assert [list(pl.read_parquet_schema(path.read_bytes())) for path in live.folder.glob("*.parquet")] == [["id"]] * 2
 
 
 def test_a_dropped_column_does_not_come_back_with_its_namesake(tmp_path):
-    live = Living(tmp_path, "id,note\n1,old\n")
+    live = LoadedTable(tmp_path, "id,note\n1,old\n")
     schema, first = live.schema, live.snapshot
     live.alter(Schema(schema.columns[:1]))
     live.load("id,note\n2,new\n")
@@ -187,7 +187,7 @@ def test_a_dropped_column_does_not_come_back_with_its_namesake(tmp_path):
     ],
 )
 def test_a_type_change_converts_stored_rows(tmp_path, old, cell, new, value):
-    live = Living(tmp_path, f"id,v\n1,{cell}\n2,\n", v=Edit(type=ColumnType.parse(old)))
+    live = LoadedTable(tmp_path, f"id,v\n1,{cell}\n2,\n", v=Edit(type=ColumnType.parse(old)))
     live.edit("v", type=ColumnType.parse(new))
     assert live.rows() == [(1, value), (2, None)]
 
@@ -213,7 +213,7 @@ def test_a_type_change_converts_stored_rows(tmp_path, old, cell, new, value):
     ],
 )
 def test_a_type_change_that_would_change_a_value_is_refused(tmp_path, old, cell, new):
-    live = Living(tmp_path, "id,v\n1,\n" + f"2,{cell}\n" * 4, v=Edit(type=ColumnType.parse(old)))
+    live = LoadedTable(tmp_path, "id,v\n1,\n" + f"2,{cell}\n" * 4, v=Edit(type=ColumnType.parse(old)))
     before = live.files()
     with refused("value-would-change") as caught:
         live.edit("v", type=ColumnType.parse(new))
@@ -223,7 +223,7 @@ def test_a_type_change_that_would_change_a_value_is_refused(tmp_path, old, cell,
 
 
 def test_nullability_and_keys_are_checked_against_stored_rows(tmp_path):
-    live = Living(tmp_path, "id,team,note\n1,x,a\n")
+    live = LoadedTable(tmp_path, "id,team,note\n1,x,a\n")
     live.load("id,team\n2,x\n")
     with refused("stored-nulls") as caught:
         live.edit("note", nullable=False)
@@ -236,13 +236,13 @@ def test_nullability_and_keys_are_checked_against_stored_rows(tmp_path):
 
 
 def test_a_type_change_may_not_merge_keys(tmp_path):
-    live = Living(tmp_path, "id\n1.5\n1.50\n", id=Edit(type=STRING, primary_key=True))
+    live = LoadedTable(tmp_path, "id\n1.5\n1.50\n", id=Edit(type=STRING, primary_key=True))
     with refused("stored-key-repeats"):
         live.edit("id", type=ColumnType("DOUBLE"))
 
 
 def test_delete_keeps_rows_for_which_the_predicate_is_null(tmp_path):
-    live = Living(tmp_path, "id,v\n1,5\n2,\n3,9\n")
+    live = LoadedTable(tmp_path, "id,v\n1,5\n2,\n3,9\n")
     live.load("id,v\n4,9\n")
     live.snapshot = store.delete(live.table, pl.col("v") > 6, stamp())
     assert live.rows() == [(1, 5), (2, None)]

@@ -37,7 +37,7 @@ def refused(code):
     assert {problem.code for problem in caught.value.problems} == {code}
 
 
-class Living:
+class LoadedTable:
     """Edits are given by header, as keywords."""
 
     def __init__(self, root, text, suffix="csv", **edits):
