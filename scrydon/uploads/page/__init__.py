@@ -1,4 +1,4 @@
-"""The confirmation page. Each part is worked out only if the template asks for it."""
+"""The confirmation page, on which a person looks over a draft before its rows are loaded."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,8 @@ from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
 from scrydon.uploads.models import Draft
-from scrydon.uploads.page import causes, grid, plan, questions, raw, settings
-from scrydon.uploads.page.fields import Field, fields_of
+from scrydon.uploads.page import bad_rows, first_rows, plan, questions, raw, settings
+from scrydon.uploads.page.fields import FieldRow, field_rows
 from scrydon.uploads.page.footer import Footer
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.state import DraftState
@@ -24,10 +24,12 @@ COLUMNS_A_PAGE = 40
 
 
 @dataclass
-class Confirmation:
+class ConfirmationPage:
+    """All that the page's templates show. Each part is worked out only if a template asks for it."""
+
     state: DraftState
     query: QueryDict
-    """What the person is looking at: tab, q, attention, page, open, role."""
+    """The address says what the person is looking at, with `tab`, `q`, `attention`, `page`, `open` and `role`."""
 
     levels = LEVELS
     targets = contracts.TARGETS
@@ -38,8 +40,8 @@ class Confirmation:
         return self.state.draft
 
     @property
-    def poll(self) -> str:
-        """The id of the element that polls. It changes whenever more than the progress has."""
+    def poll_id(self) -> str:
+        """Return the id of the element that polls. It changes whenever more than the progress has changed."""
         draft, check = self.draft, self.state.check
         status = draft.change and draft.change.status
         return (
@@ -57,66 +59,73 @@ class Confirmation:
         return tab if (tab := self.query.get("tab")) in TABS else TABS[0]
 
     @cached_property
-    def fields(self) -> list[Field]:
-        return fields_of(self.state, self.query)
+    def fields(self) -> list[FieldRow]:
+        return field_rows(self.state, self.query)
 
     @cached_property
-    def needing_attention(self) -> list[Field]:
+    def needing_attention(self) -> list[FieldRow]:
         return [field for field in self.fields if field.needs_attention]
 
     @property
-    def retyped(self) -> list[Field]:
+    def retyped(self) -> list[FieldRow]:
+        """Return the columns whose type was changed by rows that the preview did not have."""
         return [field for field in self.needing_attention if field.is_retyped]
 
     @cached_property
-    def found(self) -> list[Field]:
+    def matching_fields(self) -> list[FieldRow]:
+        """Return the columns that pass the search and the filter for those that need attention."""
         wanted = self.query.get("q", "").strip()
         fields = self.needing_attention if self.query.get("attention") else self.fields
         return [field for field in fields if not wanted or field.column.matches(wanted)]
 
     @cached_property
-    def shown(self) -> "Page[Field]":
-        return Paginator(self.found, COLUMNS_A_PAGE).get_page(self.query.get("page"))
+    def visible_fields(self) -> "Page[FieldRow]":
+        """Return the page of matching columns that the person is on."""
+        return Paginator(self.matching_fields, COLUMNS_A_PAGE).get_page(self.query.get("page"))
 
     def keys(self, tokens: str) -> list[str]:
-        """The keys of the columns that a control names. `all` is every column that the search finds."""
+        """Return the keys of the columns that a control names. `all` means every column that the search finds."""
         wanted = set(tokens.split())
         if not self.state.readable:
             return []
         if "all" in wanted:
-            return [field.column.key for field in self.found]
+            return [field.column.key for field in self.matching_fields]
         keys = [*self.state.findings.columns, *self.state.orphans]
         return [key for key in keys if token_of(key) in wanted]
 
     @property
     def orphans(self) -> dict[str, str]:
+        """Return the keys of edited columns that the file no longer has, each under its token."""
         return {token_of(key): key for key in self.state.orphans}
 
     @property
     def similar_tables(self) -> list[Table]:
+        """Return the existing tables that the file could be loaded into, the closest first."""
         ids = self.draft.similar_tables if self.draft.preview and not self.draft.table else []
         tables = Table.objects.writable_by(self.draft.uploader).filter(pk__in=ids)
         return sorted(tables, key=lambda table: ids.index(str(table.pk)))
 
     @cached_property
-    def settings(self) -> settings.Panel:
-        return settings.Panel(self.state)
+    def settings(self) -> settings.SettingsPanel:
+        return settings.SettingsPanel(self.state)
 
     @cached_property
-    def questions(self) -> list[questions.Group]:
+    def questions(self) -> list[questions.QuestionGroup]:
         return questions.grouped(self.state.findings.questions)
 
     @cached_property
-    def plan(self) -> plan.Outlook:
-        return plan.Outlook(self.state)
+    def plan(self) -> plan.LoadPlanView:
+        return plan.LoadPlanView(self.state)
 
     @cached_property
-    def grid(self) -> grid.Grid:
-        return grid.grid_of(self.state, [field.column for field in self.shown], self.query.get("role", ""))
+    def first_rows(self) -> first_rows.RowsPreview:
+        return first_rows.preview_rows(
+            self.state, [field.column for field in self.visible_fields], self.query.get("role", "")
+        )
 
     @cached_property
-    def causes(self) -> list[causes.Listed]:
-        return causes.listed(self.state, self.fields)
+    def causes(self) -> list[bad_rows.CauseWithRows]:
+        return bad_rows.commonest_causes(self.state, self.fields)
 
     @cached_property
     def raw_lines(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""The less used fields of a column, which show when its row is opened."""
+"""The less used controls of a column, which show when its row in the Fields tab is opened."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ from ingest.types import NUMBERS, TEMPORAL
 from scrydon.governance import ColumnVisibility, higher
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.choices import COLUMN_DRIFT, mask_choices
-from scrydon.uploads.page.settings import WORDS
+from scrydon.uploads.page.settings import LABELS
 from scrydon.uploads.state import DraftState
 
 
 def choices_in_words(edit: Edit) -> dict[str, str]:
-    """By field, the choices that change what values mean, and would otherwise be out of sight."""
+    """Describe the choices that change what values mean and would otherwise be out of sight, by field of `Edit`."""
     words = {
-        "date_order": WORDS.get(edit.date_order, "").lower(),
-        "century": edit.century and f"two-digit years {WORDS.get(edit.century, '').lower()}",
-        "decimal_mark": WORDS.get(edit.decimal_mark, "").lower(),
+        "date_order": LABELS.get(edit.date_order, "").lower(),
+        "century": edit.century and f"two-digit years {LABELS.get(edit.century, '').lower()}",
+        "decimal_mark": LABELS.get(edit.decimal_mark, "").lower(),
         "currency": edit.currency and f"amounts in {edit.currency}",
         "zone": edit.zone and f"the zone {edit.zone}",
         "null_words": edit.null_words and f"NULL for {', '.join(edit.null_words)}",
@@ -30,7 +30,9 @@ def choices_in_words(edit: Edit) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Select:
+class DetailSelect:
+    """A drop-down list among a column's details."""
+
     name: str
     label: str
     value: object
@@ -38,12 +40,14 @@ class Select:
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        """A template would take a column called "items" for the method."""
+        """Return the choices as a list. Given a dict, a template would take a column called "items" for the method."""
         return list(self.choices.items())
 
 
 @dataclass(frozen=True)
-class Details:
+class ColumnDetails:
+    """The controls that the opened row of one column shows."""
+
     state: DraftState
     column: Column
 
@@ -60,14 +64,15 @@ class Details:
         return "\n".join(self.column.spelling.null_words)
 
     @property
-    def selects(self) -> list[Select]:
+    def selects(self) -> list[DetailSelect]:
         return list(self._selects())
 
     @property
-    def masks(self) -> list[Select]:
+    def masks(self) -> list[DetailSelect]:
+        """Return a drop-down list of masks for each role that can be masked."""
         level = higher(self.column.classification, self.state.draft.level)
         return [
-            Select(
+            DetailSelect(
                 f"mask_{role}",
                 f"Mask for {role}s",
                 self.column.masks.get(role, ""),
@@ -76,17 +81,18 @@ class Details:
             for role in MASKED_ROLES
         ]
 
-    def _selects(self) -> Iterator[Select]:
+    def _selects(self) -> Iterator[DetailSelect]:
+        """Yield the drop-down lists that suit the column's type, and its table if there is one."""
         draft, name = self.state.draft, self.column.type.name
         edit = draft.load.edits.get(self.column.key, NO_EDIT)
         if table := draft.table:
             known = ColumnVisibility.of(draft.uploader, table.team).columns(table.schema.included, table.level)
             choices = {"": "The column with its header, or a new one"} | {each.name: each.name for each in known}
-            yield Select("name", "Load into", edit.name or "", choices)
+            yield DetailSelect("name", "Load into", edit.name or "", choices)
         dated = name in TEMPORAL and name != "TIME"
         for setting in ("decimal_mark",) if self.is_number else ("date_order", "century") if dated else ():
-            detected = WORDS.get(getattr(self.column.spelling, setting)) if not getattr(edit, setting) else None
+            detected = LABELS.get(getattr(self.column.spelling, setting)) if not getattr(edit, setting) else None
             choices = {"": f"Automatic: {detected.lower()}" if detected else "Automatic"}
-            choices |= {each: WORDS[each] for each in SETTINGS[setting].choices}
-            yield Select(setting, SETTINGS[setting].label, getattr(edit, setting) or "", choices)
-        yield Select("drift", "If a later file does not fit", self.column.drift, COLUMN_DRIFT)
+            choices |= {each: LABELS[each] for each in SETTINGS[setting].choices}
+            yield DetailSelect(setting, SETTINGS[setting].label, getattr(edit, setting) or "", choices)
+        yield DetailSelect("drift", "If a later file does not fit", self.column.drift, COLUMN_DRIFT)

@@ -16,8 +16,8 @@ from ingest.schema import LEVELS, NO_EDIT, Column, Edit
 from ingest.sensitivity import Suggestion
 from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
 from scrydon.governance.levels import INTERNAL, is_lower
-from scrydon.uploads.page.details import Details, choices_in_words
-from scrydon.uploads.page.tokens import Button, token_of
+from scrydon.uploads.page.details import ColumnDetails, choices_in_words
+from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
 
 KEYS_OFFERED = 2
@@ -27,13 +27,16 @@ FORMAT_HINTS = {"dmy": "day first", "mdy": "month first"}
 
 
 @dataclass
-class Field:
+class FieldRow:
+    """One column of the file, as the Fields tab shows it."""
+
     state: DraftState
     column: Column
     problems: list[Problem]
     asked: bool
+    """Whether there is an open question about this column."""
     is_new: bool
-    """To the table that the file is going into."""
+    """Whether the table that the file is going into lacks this column."""
     query: QueryDict
     may_be_key: bool = False
 
@@ -49,7 +52,7 @@ class Field:
 
     @cached_property
     def entries(self) -> dict[str, object]:
-        """What the controls show: a wrong entry as it was typed."""
+        """Return what each control shows. A wrong entry is shown as it was typed."""
         column = self.column
         entries: dict[str, object] = vars(column.type) | vars(column.spelling) | vars(column)
         entries["type"] = column.type.name
@@ -61,21 +64,23 @@ class Field:
 
     @cached_property
     def wrong(self) -> set[str | None]:
+        """Return the names of the controls whose entries are wrong."""
         return {problem.setting for problem in self.problems}
 
     @property
     def has_format_box(self) -> bool:
-        """A format that does not fit turns the column into text, and must stay in sight to be corrected."""
+        """Tell whether to show the date format. One that does not fit makes the column text, but must stay in sight."""
         return self.entries["type"] in TEMPORAL or bool(self.edit.date_format) or "date_format" in self.wrong
 
     @property
     def format_misfits(self) -> bool:
-        """Whether the column is no date or time although the person gave it a date format."""
+        """Tell whether the column is no date or time although the person gave it a date format."""
         has_format = bool(self.edit.date_format) and not self.edit.type and self.column.include
         return has_format and not self.unchecked and self.column.type.name not in TEMPORAL
 
     @property
     def name_is_fixed(self) -> bool:
+        """Tell whether the physical name is that of an existing table's column, and so cannot be edited."""
         return self.state.draft.table is not None and not self.is_new
 
     @property
@@ -96,15 +101,16 @@ class Field:
 
     @property
     def toggle(self) -> str:
-        """The link that opens or closes the details."""
+        """Return the link that opens or closes the details."""
         return "?" + urlencode(self.query.dict() | {"open": "" if self.is_open else self.token})
 
     @property
-    def details(self) -> Details:
-        return Details(self.state, self.column)
+    def details(self) -> ColumnDetails:
+        return ColumnDetails(self.state, self.column)
 
     @property
     def unchecked(self) -> bool:
+        """Tell whether the column has an edit whose effect on the rows is not known yet."""
         return self.column.key in self.state.unchecked
 
     @cached_property
@@ -112,15 +118,16 @@ class Field:
         return self.state.findings.columns.get(self.column.key, ColumnFindings())
 
     @cached_property
-    def remarks(self) -> list[tuple[Remark, list[Button]]]:
+    def remarks(self) -> list[tuple[Remark, list[EditButton]]]:
+        """Return the remarks that do not merely repeat the person's own choice, each with its buttons."""
         if self.unchecked or not self.column.include:
             return []
         news = (each for each in self.found.remarks if each.message.lower().rstrip(".") not in self.chosen.values())
-        return [(each, [Button(o.label, o.edit, o.sets_aside) for o in each.offers]) for each in news]
+        return [(each, [EditButton(o.label, o.edit, o.sets_aside) for o in each.offers]) for each in news]
 
     @property
     def fit(self) -> str:
-        """Rounded down, so that only a perfect fit is 100%."""
+        """Return the share of values that fit the type. It is rounded down, so that only a perfect fit is 100%."""
         rows = self.state.findings.rows + self.state.findings.bad_rows
         return f"{math.floor(1000 * (1 - self.found.misfits / max(rows, 1))) / 10:g}%"
 
@@ -131,22 +138,23 @@ class Field:
 
     @property
     def _is_as_found(self) -> bool:
+        """Tell whether every row has been checked against the column as it now is."""
         return self.state.latest.findings.complete and not self.unchecked
 
     @property
     def _as_sampled(self) -> Column | None:
-        """The column as the sample alone gives it, under the person's edits. None if the sample lacks it."""
+        """Return the column as the sample alone gives it under the person's edits, or None if the sample lacks it."""
         previewed, sampled_type = self.state.previewed.get(self.column.key), self.found.sampled_type
         return self.edit.apply(replace(previewed, type=sampled_type or previewed.type)) if previewed else None
 
     @property
     def is_retyped(self) -> bool:
-        """By rows that the preview did not have."""
+        """Tell whether rows beyond the preview have changed the column's type."""
         return self._is_as_found and (self._as_sampled or self.column).type != self.column.type
 
     @cached_property
-    def surprise(self) -> str:
-        """What the whole file showed that the sample did not."""
+    def change_since_preview(self) -> str:
+        """Say what the whole file showed about the column that the sample did not."""
         column = self.column
         if not self._is_as_found:
             return ""
@@ -168,18 +176,19 @@ class Field:
 
     @property
     def dismissed(self) -> bool:
+        """Tell whether the person has chosen a lower classification than the suggested one."""
         return self.suggestion is not None and is_lower(self.column.classification, self.suggestion.level)
 
     @property
     def level_without_suggestion(self) -> str:
-        """The level that dismissing the suggestion gives: the one that the column has in the table, if it is there."""
+        """Return the level that dismissing the suggestion gives. A table's column goes back to its saved level."""
         table = self.state.draft.table
         saved = table.classified.columns.get(self.column.name) if table else None
         return saved.classification if saved else INTERNAL
 
     @property
     def expansion(self) -> str:
-        """The value of the `expand` setting that splits this column too."""
+        """Return the value of the `expand` setting that also splits this column, or empty text if none does."""
         options = self.state.findings.options
         holds_objects = self.column.type.name in ("JSON", "OBJECT") and any(v[:1] == "{" for v in self.found.values)
         can_expand = options.format in ("json", "xml") and holds_objects and self.column.key not in options.expand
@@ -187,23 +196,32 @@ class Field:
 
     @property
     def has_notes(self) -> bool:
-        notes = (self.problems, self.is_new, self.surprise, self.remarks, self.chosen, self.suggestion, self.expansion)
+        notes = (
+            self.problems,
+            self.is_new,
+            self.change_since_preview,
+            self.remarks,
+            self.chosen,
+            self.suggestion,
+            self.expansion,
+        )
         return any(notes) or self.format_misfits
 
     @cached_property
     def needs_attention(self) -> bool:
         doubtful = any(remark.needs_attention for remark in self.found.remarks) or self.format_misfits
-        flagged = self.asked or self.found.misfits or doubtful or self.surprise or self.suggestion
+        flagged = self.asked or self.found.misfits or doubtful or self.change_since_preview or self.suggestion
         return bool(self.problems or (flagged and self.column.include))
 
 
 @lru_cache
 def _options(choices: tuple[str, ...], chosen: str) -> str:
-    """In a template's loop, these would take as long as all the rest of the page."""
+    """Return the HTML of a list's options. In a template's loop they would take as long as the rest of the page."""
     return format_html_join("", "<option{}>{}</option>", ((" selected" * (each == chosen), each) for each in choices))
 
 
-def fields_of(state: DraftState, query: QueryDict) -> list[Field]:
+def field_rows(state: DraftState, query: QueryDict) -> list[FieldRow]:
+    """Return a row for each column. While there is no primary key, the first unique columns are offered as one."""
     problems = defaultdict(list)
     for problem in state.obstacles:
         if problem.code not in SHOWN_ELSEWHERE:
@@ -211,7 +229,7 @@ def fields_of(state: DraftState, query: QueryDict) -> list[Field]:
     asked = {question.key for question in state.findings.questions}
     drift, schema = state.proposal.drift, state.proposal.schema
     new = {pair.key for pair in drift.new} if drift else set()
-    fields = [Field(state, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
+    fields = [FieldRow(state, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
     if not schema.primary_key and not drift:
         unique = [f for f in fields if f.profile and f.profile.unique and f.column.type.name not in NO_KEYS]
         for field in unique[:KEYS_OFFERED]:

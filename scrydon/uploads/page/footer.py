@@ -1,4 +1,4 @@
-"""What the button will do, or why it cannot yet."""
+"""The bar at the bottom of the page, which says what the button will do, or why it cannot yet."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ class Footer:
 
     @property
     def action(self) -> str:
+        """Return the button's label."""
         draft = self.state.draft
         if self.state.readable and self.state.proposal.needs_review:
             return "Submit for review"
@@ -27,13 +28,14 @@ class Footer:
 
     @property
     def figures(self) -> str:
+        """Return the hashes of the results on show, which the button sends back to prove what the person saw."""
         state = self.state
         return " ".join(sorted(confirming.figures(state))) if state.readable and state.all_rows_checked else ""
 
     @property
     def can_confirm(self) -> bool:
-        """The button also works while the rows are only being checked again after an edit. It then waits for that."""
-        if not self.hindrance:
+        """Tell whether the button works. While rows are only being checked again after an edit, it does, and waits."""
+        if not self.next_thing_to_do:
             return True
         state = self.state
         only_checking = {problem.code for problem in state.obstacles} == {"not-checked-yet"} and state.working
@@ -44,14 +46,14 @@ class Footer:
         return next((problem for problem in self.state.obstacles if problem.setting == "table"), None)
 
     @cached_property
-    def in_columns(self) -> set[str | None]:
-        """The columns that have something to put right."""
+    def columns_with_errors(self) -> set[str | None]:
+        """Return the keys of the columns that have something to put right."""
         keys = self.state.findings.columns if self.state.readable else {}
         return {p.column for p in self.state.obstacles if p.column in keys and p.code != "open-question"}
 
     @cached_property
-    def hindrance(self) -> str:
-        """The first thing for the person to do, or else to wait for."""
+    def next_thing_to_do(self) -> str:
+        """Say what the person must do or wait for first. It is empty text if nothing is in the way."""
         state = self.state
         if state.draft.waiting:
             return "This draft is waiting for review."
@@ -62,10 +64,15 @@ class Footer:
             return "The file cannot be read." if unreadable else "Waiting for the rest of the file."
         if state.missing:
             return f"The file lacks {counted(len(state.missing), 'declared column')}."
-        if self.in_columns:
-            return f"Put {counted(len(self.in_columns), 'column')} right first."
+        if self.columns_with_errors:
+            return f"Put {counted(len(self.columns_with_errors), 'column')} right first."
         if questions := state.findings.questions:
             return f"Answer {counted(len(questions), 'question')} first."
+        return self._other_obstacle()
+
+    def _other_obstacle(self) -> str:
+        """Describe the first obstacle that is about neither a column nor a question. Waiting comes last."""
+        state = self.state
         worded = {
             "bad-rows": "Mend the bad rows, or set them aside.",
             "not-arrived-yet": "Waiting for the rest of the file.",
@@ -80,6 +87,6 @@ class Footer:
 
     @property
     def load_problems(self) -> list[Problem]:
-        """Those of the check, unless the Fields tab has them beside their column."""
+        """Return the check's problems, less those that the Fields tab shows beside their column."""
         check, state = self.state.check, self.state
         return [each for each in check.problems if each.column not in state.findings.columns] if check else []

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
 from ingest.schema import Edit
-from scrydon.uploads.page.tokens import Button, token_of
+from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
 
 MODES = {
@@ -15,7 +15,9 @@ MODES = {
 
 
 @dataclass(frozen=True)
-class Outlook:
+class LoadPlanView:
+    """The plan for an existing table, as the page shows it."""
+
     state: DraftState
 
     modes = tuple(MODES)
@@ -31,21 +33,26 @@ class Outlook:
 
     @property
     def taken_keys(self) -> int:
+        """Return how many of the file's rows have a key that the table already has."""
         return sum(cause.count for cause in self.state.findings.causes if cause.first.code == "key-exists")
 
     @property
     def drifting(self) -> list[ColumnDrift]:
-        """A key that the table has already makes a bad row, but is no drift."""
+        """Return the columns that differ from the table's. A key that is already taken is a bad row, but no drift."""
         causes, names = self.state.findings.causes, {pair.key: pair.name for pair in self.drift.matched}
         taken = {names.get(cause.key): cause.count for cause in causes if cause.first.code == "key-exists"}
         rest = (replace(each, misfits=each.misfits - taken.get(each.name, 0)) for each in self.drift.drifting)
         return [each for each in rest if each.misfits or each.becomes_nullable or each.old_type != each.new_type]
 
     @property
-    def renames(self) -> list[tuple[ColumnPair, str, Button]]:
-        return [(pair, token_of(pair.key), Button("Yes, it is", Edit(name=pair.name))) for pair in self.drift.renames]
+    def renames(self) -> list[tuple[ColumnPair, str, EditButton]]:
+        """Return each column that may have been renamed, with its token and the button that confirms it."""
+        return [
+            (pair, token_of(pair.key), EditButton("Yes, it is", Edit(name=pair.name))) for pair in self.drift.renames
+        ]
 
     @property
     def mapped(self) -> list[tuple[ColumnPair, str]]:
+        """Return each column that the person has mapped to one of the table's, with its token."""
         edits = self.state.draft.load.edits
         return [(pair, token_of(pair.key)) for pair in self.drift.matched if pair.key in edits and edits[pair.key].name]

@@ -7,21 +7,24 @@ from typing import Any
 
 from ingest.findings import Answer, Question
 from ingest.schema import Edit
-from scrydon.uploads.page.settings import WORDS
-from scrydon.uploads.page.tokens import Button, token_of
+from scrydon.uploads.page.settings import LABELS
+from scrydon.uploads.page.tokens import EditButton, token_of
 
-SHOWN = 4
+MOST_QUESTIONS_SHOWN = 4
 
 
 @dataclass(frozen=True)
-class Group:
+class QuestionGroup:
+    """Questions of one kind that have the same possible answers."""
+
     questions: list[Question]
 
     @property
-    def shown(self) -> list[tuple[Question, str, list[Button]]]:
+    def shown(self) -> list[tuple[Question, str, list[EditButton]]]:
+        """Return the first questions, each with its column's token and a button for each answer."""
         return [
-            (each, token_of(each.key), [Button(answer.meaning, _edit(each, answer)) for answer in each.answers])
-            for each in self.questions[:SHOWN]
+            (each, token_of(each.key), [EditButton(answer.meaning, _edit(each, answer)) for answer in each.answers])
+            for each in self.questions[:MOST_QUESTIONS_SHOWN]
         ]
 
     @property
@@ -29,18 +32,21 @@ class Group:
         return " ".join(token_of(each.key) for each in self.questions)
 
     @property
-    def answers(self) -> list[Button]:
+    def answers(self) -> list[EditButton]:
+        """Return the buttons that answer all of the group's questions at once."""
         first = self.questions[0]
-        return [Button(WORDS.get(each.choice, each.meaning), _edit(first, each)) for each in first.answers]
+        return [EditButton(LABELS.get(each.choice, each.meaning), _edit(first, each)) for each in first.answers]
 
 
-def grouped(questions: Iterable[Question]) -> list[Group]:
+def grouped(questions: Iterable[Question]) -> list[QuestionGroup]:
+    """Group the questions that one answer can settle together."""
     alike = defaultdict(list)
     for question in questions:
         alike[question.kind, frozenset(answer.choice for answer in question.answers)].append(question)
-    return [Group(each) for each in alike.values()]
+    return [QuestionGroup(each) for each in alike.values()]
 
 
 def _edit(question: Question, answer: Answer) -> Edit:
+    """Return the edit of a column that gives this answer."""
     chosen: dict[str, Any] = {question.kind: answer.choice}
     return Edit(**chosen)

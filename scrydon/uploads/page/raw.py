@@ -14,7 +14,7 @@ LONGEST_LINE = 2000
 
 
 def first_lines(source: InputFile, encoding: str | None) -> list[str]:
-    """None for a file that is not text."""
+    """Return the first lines of a file, or an empty list if it is not text."""
     try:
         content = unpack(source)
         head = content.head(BYTES)

@@ -10,7 +10,7 @@ from ingest.options import GRIDS, INFERRED, SETTINGS, Options, Setting, to_typed
 from ingest.problems import counted
 from scrydon.uploads.state import DraftState
 
-WORDS: dict[Any, str] = {
+LABELS: dict[Any, str] = {
     True: "On",
     False: "Off",
     "csv": "CSV",
@@ -42,7 +42,9 @@ PICKED = ("sheet", "row_tag")
 
 
 @dataclass(frozen=True)
-class Control:
+class SettingControl:
+    """One setting in Advanced settings, with the value that the person gave and the one in force."""
+
     name: str
     setting: Setting
     given: Any
@@ -61,7 +63,7 @@ class Control:
 
     @property
     def is_about_layout(self) -> bool:
-        """The rest are the same for most formats. They fold away, to leave the fields in view."""
+        """Tell whether the setting is particular to a format. The rest fold away, to leave the fields in view."""
         return self.name == "format" or len(self.setting.formats) < len(INFERRED)
 
     @property
@@ -76,13 +78,13 @@ class Control:
     def detected(self) -> str:
         if self.is_set or self.in_force in (None, ()):
             return ""
-        return WORDS[self.in_force] if self._is_worded else self._as_entry(self.in_force)
+        return LABELS[self.in_force] if self._is_worded else self._as_entry(self.in_force)
 
     @property
     def choices(self) -> list[tuple[str, str]]:
-        """Not a dict, in which a template would take a sheet called "items" for the method."""
+        """Return each value with its label. In a dict, a sheet called "items" would hide the method."""
         if self._is_worded:
-            return [(self._as_entry(each), WORDS[each]) for each in self.setting.choices or (True, False)]
+            return [(self._as_entry(each), LABELS[each]) for each in self.setting.choices or (True, False)]
         found = {each.value: _described(each) for each in self.found}
         given = {self.value: self.value} if self.value and self.is_picked else {}
         return list((given | (found or dict.fromkeys(SUGGESTED.get(self.name, ()), ""))).items())
@@ -112,7 +114,9 @@ class Control:
 
 
 @dataclass
-class Panel:
+class SettingsPanel:
+    """Advanced settings, the line that sums them up, and the notices under it."""
+
     state: DraftState
 
     @cached_property
@@ -122,8 +126,8 @@ class Panel:
         return draft.load.options.with_defaults(**known)
 
     @cached_property
-    def controls(self) -> list[Control]:
-        """Those of the file's format, and any other that is set."""
+    def controls(self) -> list[SettingControl]:
+        """Return the controls for the file's format, and any other that is set."""
         draft = self.state.draft
         found = self.state.latest.findings.choices if draft.preview else {}
         typed = {
@@ -131,7 +135,7 @@ class Panel:
         }
         errors = {problem.setting: problem.message for problem in self.state.obstacles if problem.column is None}
         controls = (
-            Control(
+            SettingControl(
                 name=name,
                 setting=setting,
                 given=getattr(draft.load.options, name),
@@ -160,7 +164,7 @@ class Panel:
 
     @property
     def summary(self) -> list[str]:
-        return list(filter(None, _summed_up(self.in_force))) if self.state.readable else []
+        return list(filter(None, _summary_parts(self.in_force))) if self.state.readable else []
 
     @property
     def other_sheets(self) -> list[tuple[str, str]]:
@@ -171,14 +175,15 @@ class Panel:
 
     @property
     def notices(self) -> list[tuple[Notice, str]]:
-        """Each with the value of `keep` that takes its rows back in."""
+        """Return each notice, with the value of `keep` that keeps its rows."""
         kept = self.state.draft.load.options.keep
         notices = self.state.findings.notices if self.state.readable else ()
         return [(notice, "\n".join([*kept, notice.keep])) for notice in notices]
 
 
-def _summed_up(options: Options) -> Iterator[str | None]:
-    yield WORDS.get(options.format)
+def _summary_parts(options: Options) -> Iterator[str | None]:
+    """Yield the phrases of the line that sums up how the file is read."""
+    yield LABELS.get(options.format)
     yield options.encoding and (options.encoding.upper() if options.encoding[0] == "u" else options.encoding.title())
     yield options.delimiter and DELIMITERS.get(options.delimiter, f"delimiter {to_typed(options.delimiter)}")
     yield options.sheet and f"sheet {options.sheet}"

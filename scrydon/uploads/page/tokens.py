@@ -1,4 +1,4 @@
-"""How the page names a column, and carries an edit."""
+"""How the page names a column, and how a button carries an edit."""
 
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -8,12 +8,14 @@ from scrydon.uploads.stored import encode
 
 
 def token_of(key: str) -> str:
-    """A header can hold anything, line breaks too, which would not survive in an id or an attribute."""
+    """Return a short name for a column. A header can hold line breaks and more that an id or attribute cannot."""
     return blake2b(key.encode(), digest_size=6).hexdigest()
 
 
 @dataclass(frozen=True)
-class Button:
+class EditButton:
+    """A button that makes one edit of a column, and perhaps also sets the bad rows aside."""
+
     label: str
     edit: Edit
     sets_aside: bool = False

@@ -22,7 +22,7 @@ from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
 from scrydon.uploads import confirming, editing, forms
 from scrydon.uploads.confirming import Shown
 from scrydon.uploads.models import Draft
-from scrydon.uploads.page import Confirmation
+from scrydon.uploads.page import ConfirmationPage
 from scrydon.uploads.records import Mistake
 from scrydon.uploads.state import DraftState
 from scrydon.uploads.views.draft import go_to, own_draft, show
@@ -33,6 +33,8 @@ REVISIONS_HEADER = "Draft-Revisions"
 
 
 def control(action: Action) -> Callable[..., HttpResponse]:
+    """Make a view of an action on a draft. Unless the action answers, the answer is the page, with any refusal."""
+
     @require_POST
     @wraps(action)
     def view(request: TeamRequest, draft_id: UUID) -> HttpResponse:
@@ -50,6 +52,7 @@ def control(action: Action) -> Callable[..., HttpResponse]:
 
 @control
 def settings(request: TeamRequest, draft: Draft) -> None:
+    """Change how the file is read, or apply an uploaded schema document."""
     if isinstance(schema := request.FILES.get("schema"), UploadedFile):
         if (schema.size or 0) > LARGEST_DOCUMENT:
             raise Refusal(
@@ -68,8 +71,9 @@ def settings(request: TeamRequest, draft: Draft) -> None:
 
 @control
 def columns(request: TeamRequest, draft: Draft) -> None:
+    """Edit the columns that `keys` names."""
     posted, state = request.POST.dict(), DraftState.of(draft)
-    keys = Confirmation(state, request.GET).keys(" ".join(request.POST.getlist("keys")))
+    keys = ConfirmationPage(state, request.GET).keys(" ".join(request.POST.getlist("keys")))
     if not keys:
         raise Refusal(
             Problem("unknown-column", "The file, as it is now read, has no such column, so the edit was not made.")
@@ -89,6 +93,7 @@ def columns(request: TeamRequest, draft: Draft) -> None:
 
 @control
 def choices(request: TeamRequest, draft: Draft) -> None:
+    """Change what concerns the whole load, such as its table, name or mode, or check the rows again."""
     if "check_again" in request.POST:
         editing.check_again(actor=request.user, draft=draft)
     elif (name := request.POST.get("table")) is not None:
@@ -99,7 +104,7 @@ def choices(request: TeamRequest, draft: Draft) -> None:
 
 @control
 def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
-    """Answers 202 if only the running check is in the way. The page then sends the same request when that has ended."""
+    """Load the draft. If only the running check is in the way, answer 202, and the page asks again when it ends."""
     try:
         return go_to(request, confirming.confirm(actor=request.user, draft=draft, shown=_shown(request.POST.dict())))
     except Refusal as refusal:
@@ -111,6 +116,7 @@ def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
 
 
 def _shown(posted: Mapping[str, str]) -> Shown:
+    """Return what the person was looking at when they pressed the button."""
     return Shown(
         revision=forms.cleaned(posted, {"revision": IntegerField()}).get("revision"),
         table_version=posted.get("table_version"),
@@ -120,6 +126,7 @@ def _shown(posted: Mapping[str, str]) -> Shown:
 
 
 def _edit(posted: Mapping[str, str]) -> tuple[Edit, Sequence[str]]:
+    """Return the posted edit, and the names of the fields that go back to automatic."""
     if offered := posted.get("edit") or posted.get("edit_setting_aside"):
         return forms.offered_edit(offered), ()
     if reset := posted.get("reset"):
@@ -134,7 +141,7 @@ def _selects_other_rows(draft: Draft, options: Mapping[str, Any]) -> bool:
 
 
 def _keeping_other_masks(state: DraftState, key: str, edit: Edit, posted: Mapping[str, str]) -> Edit:
-    """An edit holds the masks of all roles, while a control posts only its own role's."""
+    """Return the edit with the masks of the other roles added, since a control posts only its own role's."""
     if edit.masks is None:
         return edit
     now = next((column.masks for column in state.proposal.schema.columns if column.key == key), {})
@@ -143,5 +150,6 @@ def _keeping_other_masks(state: DraftState, key: str, edit: Edit, posted: Mappin
 
 
 def _keep_on_page(request: TeamRequest, draft: Draft, controls: Mapping[str, Field], problem: Problem) -> None:
+    """Store wrong entries with the draft, so that they stay on the page until they are put right."""
     entries = {name: text[: forms.LONGEST_TEXT] for name, text in request.POST.dict().items() if name in controls}
     editing.note_mistake(actor=request.user, draft=draft, mistake=Mistake(entries, problem))

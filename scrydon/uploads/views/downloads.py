@@ -1,4 +1,4 @@
-"""What can be taken away from a draft."""
+"""The downloads of a draft: its bad rows and its schema."""
 
 from uuid import UUID
 
@@ -19,6 +19,7 @@ from scrydon.uploads.views.draft import own_draft
 
 @require_GET
 def bad_rows(request: TeamRequest, draft_id: UUID) -> HttpResponseBase:
+    """Send the bad rows as a CSV file, once every row has been checked."""
     state = DraftState.of(own_draft(request, draft_id))
     if not (state.check and state.all_rows_checked):
         raise Http404
@@ -29,6 +30,7 @@ def bad_rows(request: TeamRequest, draft_id: UUID) -> HttpResponseBase:
 
 @require_GET
 def schema(request: TeamRequest, draft_id: UUID) -> HttpResponseBase:
+    """Send the draft's schema in the form that `as` names."""
     draft, target = own_draft(request, draft_id), request.GET.get("as", "yaml")
     state = DraftState.of(draft)
     if not state.readable:

@@ -14,27 +14,29 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.tables.models import Change, Status
 from scrydon.uploads import confirming
 from scrydon.uploads.models import Draft
-from scrydon.uploads.page import Confirmation
+from scrydon.uploads.page import ConfirmationPage
 from scrydon.uploads.state import DraftState
 
 
 def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
+    """Return the person's own draft, or raise Http404. Only a POST saves a change that a crash left unnoted."""
     drafts = Draft.objects.of(request.user).select_related("team", "uploader")
     draft = get_object_or_404(drafts, pk=draft_id)
     return confirming.recover(draft) if request.method == "POST" else confirming.with_lost_change(draft)
 
 
 def go_to(request: TeamRequest, change: Change) -> HttpResponse:
+    """Redirect to the table of an applied change, or else to the change's review."""
     url = (change.table if change.table and change.status == Status.APPLIED else change).get_absolute_url()
     return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
 
 
 def show(request: TeamRequest, draft: Draft, refused: Sequence[Problem] | None = None) -> HttpResponse:
-    """The page or, to a request from within it, its parts."""
+    """Answer with the whole page or, to a request from within it, with its parts."""
     if draft.change and draft.landed:
         return go_to(request, draft.change)
     state = DraftState.of(draft)
-    context = {"page": Confirmation(state, request.GET), "draft": draft, "state": state, "refused": refused}
+    context = {"page": ConfirmationPage(state, request.GET), "draft": draft, "state": state, "refused": refused}
     if request.htmx.target != "draft":
         return render(request, "uploads/draft.html", context)
     response = render(request, "uploads/draft/parts.html", context)

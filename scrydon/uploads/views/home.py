@@ -20,6 +20,7 @@ LISTED = 8
 
 @require_GET
 def home(request: TeamRequest) -> HttpResponse:
+    """Show the place to drop a file, with the person's drafts, the reviews that wait for them and recent tables."""
     drafts = Draft.objects.of(request.user).unfinished().filter(team=request.team).select_related("table", "change")
     tables = Table.objects.with_role(request.user).listed().filter(team=request.team)
     reviews = Change.objects.decidable_by(request.user).filter(team=request.team).select_related("author")
@@ -36,12 +37,14 @@ def home(request: TeamRequest) -> HttpResponse:
 
 @require_GET
 def more(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show the place to drop a file for an existing table."""
     table = get_object_or_404(Table.objects.writable_by(request.user), pk=table_id)
     return render(request, "uploads/more.html", {"table": table})
 
 
 @require_POST
 def sample(request: TeamRequest) -> HttpResponse:
+    """Begin a draft with one of the made-up sample files."""
     if (name := request.POST.get("sample", "")) not in SAMPLES:
         raise Http404
     try:

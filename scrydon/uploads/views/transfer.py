@@ -1,4 +1,4 @@
-"""What static/uploads/chunks.js talks to."""
+"""The views that receive a file in pieces from static/uploads/chunks.js."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -21,19 +21,21 @@ STATUSES = {"wrong-offset": 409, "past-a-limit": 413, "length-required": 411, "d
 
 @dataclass(frozen=True)
 class Announcement:
+    """What the browser says before it sends any bytes: which files, and where they are going."""
+
     files: list[staging.Announced]
     team: int
-    """The one that the page showed, whichever another tab has switched to since."""
+    """This is the team that the page showed, even if another tab has switched teams since."""
     table: UUID | None = None
     draft: UUID | None = None
-    """The one to resume."""
+    """This names the draft to resume, if there is one."""
     beginnings: tuple[staging.Beginning, ...] = ()
-    """For resuming: of each file, as much as has arrived."""
+    """To resume, the browser gives a checksum of as much of each file as has arrived."""
 
 
 @require_POST
 def interrupted(request: TeamRequest) -> HttpResponse:
-    """Lists the drafts that the announced files may belong to, and how much of each file has arrived."""
+    """List the drafts that the announced files may belong to, and how much of each file has arrived."""
     try:
         wanted = _announcement(request)
     except Refusal as refusal:
@@ -49,6 +51,7 @@ def interrupted(request: TeamRequest) -> HttpResponse:
 
 @require_POST
 def start(request: TeamRequest) -> HttpResponse:
+    """Begin or resume a draft, and answer with the address to send each file to."""
     try:
         draft = _draft_for(request, _announcement(request))
     except Refusal as refusal:
@@ -62,6 +65,7 @@ def start(request: TeamRequest) -> HttpResponse:
 
 @require_http_methods(["PUT"])
 def chunk(request: TeamRequest, file_id: UUID) -> HttpResponse:
+    """Add the request's body to a file, at the offset that the address gives."""
     file = get_object_or_404(StagedFile, draft__in=Draft.objects.of(request.user), pk=file_id)
     offset, attempt = _whole_number(request.GET.get("offset", "")), _whole_number(request.GET.get("attempt", "0"))
     try:
@@ -74,7 +78,7 @@ def chunk(request: TeamRequest, file_id: UUID) -> HttpResponse:
 
 
 def _whole_number(text: str) -> int:
-    """Gives -1, which matches nothing, for any other text."""
+    """Return the number that the text spells. Any other text gives -1, which matches no offset or attempt."""
     return int(text) if text.isdecimal() and len(text) < 20 else -1
 
 
@@ -86,6 +90,7 @@ def _announcement(request: TeamRequest) -> Announcement:
 
 
 def _destination(request: TeamRequest, wanted: Announcement) -> tuple[Team, Table | None]:
+    """Return the announced team and table, or raise Http404 if the person may not use them."""
     team = get_object_or_404(Team.objects.with_role(request.user), pk=wanted.team)
     table = get_object_or_404(Table.objects.writable_by(request.user), pk=wanted.table) if wanted.table else None
     return team, table
@@ -101,5 +106,6 @@ def _draft_for(request: TeamRequest, wanted: Announcement) -> Draft:
 
 
 def _refused(refusal: Refusal, **more: int) -> JsonResponse:
+    """Return a refusal as JSON, with the HTTP status that suits its code."""
     code = refusal.problems[0].code
     return JsonResponse({"code": code, "message": str(refusal), **more}, status=STATUSES.get(code, 422))

@@ -1,4 +1,4 @@
-"""The Data tab: the first rows, typed as the edits have them."""
+"""The first rows of the table to be, typed as the edits have them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,9 @@ from scrydon.uploads.state import DraftState
 
 
 @dataclass(frozen=True)
-class Grid:
+class RowsPreview:
+    """The first rows as HTML, each with its number in the file."""
+
     columns: Sequence[Column] = ()
     rows: list[tuple[int, SafeString]] = field(default_factory=list)
     withheld: int = 0
@@ -26,16 +28,16 @@ class Grid:
     numbers = NUMBERS
 
 
-def grid_of(state: DraftState, wanted: Sequence[Column], role: str) -> Grid:
-    """With a role, as that role will see them. The file is the uploader's own, so this shows them nothing new."""
+def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> RowsPreview:
+    """Return the first rows of these columns, through the masks of `role` if one is given."""
     draft = state.draft
     try:
         visibility = ColumnVisibility.as_role(role) if role else ColumnVisibility(())
         first = _first_rows(state)
     except Refusal as refusal:
-        return Grid(problems=refusal.problems)
+        return RowsPreview(problems=refusal.problems)
     if first is None:
-        return Grid()
+        return RowsPreview()
     level = draft.level
     # While a name is wrong, the rows go by another.
     named = zip(first.columns, first.rows.columns, strict=True)
@@ -50,7 +52,7 @@ def grid_of(state: DraftState, wanted: Sequence[Column], role: str) -> Grid:
         for column in shown
     ]
     rows = [(number, SafeString("".join(row))) for number, *row in zip(first.numbers, *cells, strict=True)]
-    return Grid(shown, rows, withheld=len(columns) - len(shown))
+    return RowsPreview(shown, rows, withheld=len(columns) - len(shown))
 
 
 def _first_rows(state: DraftState) -> FirstRows | None:
