@@ -57,6 +57,9 @@ class Options:
     header: bool | None = _setting("First row is header", "Off: the first row is data.", GRIDS, "switch")
     skip_rows: int | None = _setting("Rows to skip", "Rows above the header.", GRIDS, "number")
     keep: tuple[str, ...] = _setting("Take back in", "Read what would be skipped.", GRIDS, "list", choices=SKIPPABLE)
+    short_rows: str | None = _setting(
+        "Short rows", "Fill them up with NULL, or count them as bad rows.", DELIMITED, choices=("fill", "bad")
+    )
     records_path: str | None = _setting("Path to the records", "Keys joined by dots; $ for the whole document.", JSON)
     convert_times: bool | None = _setting("Convert time text", "Off: dates and times stay text.", JSON, "switch")
     single_quotes: bool | None = _setting("Allow single quotes", "Around keys and strings.", JSON, "switch")

@@ -59,6 +59,7 @@ def layout_of(written: Sequence[Row], options: Options) -> Layout:
         kinds=tuple(head.kinds),
         keep=options.keep,
         titles_given=options.skip_rows is not None,
+        short_rows_are_bad=options.short_rows == "bad",
         header_given=options.header is not None,
     )
 

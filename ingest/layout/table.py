@@ -16,6 +16,13 @@ from ingest.layout.second_table import LONG_SECOND_TABLE, SECOND_TABLE, Followin
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 
+TOO_FEW_CELLS = Problem(
+    "too-few-cells",
+    "This row has fewer cells than the table has columns, so its values may be in the wrong ones.",
+    "Add the missing cells. If only its last ones are missing, have short rows filled up.",
+    setting="short_rows",
+)
+
 Earlier = Callable[[], Iterable[Grid]]
 
 
@@ -35,6 +42,7 @@ class Layout:
     keep: tuple[str, ...]
     titles_given: bool
     header_given: bool
+    short_rows_are_bad: bool
 
     @property
     def top(self) -> int:
@@ -75,6 +83,9 @@ class Layout:
             grid = replace(grid, faults={**grid.faults, **dict.fromkeys(others, SECOND_TABLE)})
         elif last:
             grid = self._without_tail(grid, left_out, earlier)
+        if self.short_rows_are_bad and grid.lengths is not None:
+            short = set((grid.lengths < self.columns.stop).arg_true()) - set(left_out.empty)
+            grid = replace(grid, faults={**dict.fromkeys(short, TOO_FEW_CELLS), **grid.faults})
         frame, numbers = left_out.rest(grid)
         rejects = tuple(
             Reject(index + 1, replace(problem, row=index + 1), grid.written(index))

@@ -67,6 +67,8 @@ class KnownExport:
 class Recipe:
     read: Options = field(default_factory=Options)
     """The reading settings that a person set. The others are detected afresh in each file."""
+    defaults: Options = field(default_factory=Options)
+    """The settings that the table calls for where a person has set none. They are not remembered."""
     steps: tuple[AnyStep, ...] = ()
     columns: tuple[ColumnSpec, ...] = ()
 
@@ -124,6 +126,8 @@ class TargetTable:
     policy: DriftPolicy = field(default_factory=DriftPolicy)
     never_filled: Collection[str] = ()
     """The physical names of the columns that have never held a value."""
+    has_uneven_masks: bool = False
+    """Somebody sees less of one column than of another."""
     find_export: Callable[[InputFile], KnownExport | None] = lambda _: None
     has_exported_csv: Callable[[], bool] = lambda: False
 

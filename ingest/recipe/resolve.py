@@ -40,7 +40,9 @@ def resolve(
     named: NamedColumns | None = None,
 ) -> Recipe:
     """Return the recipe for these files. It reads no more than their sample."""
-    recipe, fields = find_source(files, table, over_document(choices, document, None))
+    declared = [*choices.edits.values(), *(column.edit for column in (document.columns if document else ()))]
+    protects = any(edit.classification in ("confidential", "restricted") or edit.masks for edit in declared)
+    recipe, fields = find_source(files, table, over_document(choices, document, None), protects)
     choices, named = over_document(choices, document, fields), named or NamedColumns()
     choices = choices.edited(_mapping_edits(named, fields, table))
     match = _match(recipe, fields, table, choices.edits)

@@ -45,14 +45,18 @@ class InputFiles:
         if export := recipe.export:
             columns = [(header, ColumnType.parse(kind)) for header, kind in export.columns]
             return read_back(self.each[0], export.format, columns, raw=export.raw)
-        if (settings := recipe.read.without(*STEP_SETTINGS)) not in self._readers:
+        if (settings := _reader_settings(recipe)) not in self._readers:
             self._readers[settings] = formats.open_files(self.each, settings)
         reader = self._readers[settings]
         return exports.unguarded(reader) if recipe.is_guarded else reader
 
     def keep_only(self, recipe: Recipe) -> None:
         """Let go of the readers for other settings, since that of a workbook holds a whole sheet."""
-        self._readers = {key: each for key, each in self._readers.items() if key == recipe.read.without(*STEP_SETTINGS)}
+        self._readers = {key: each for key, each in self._readers.items() if key == _reader_settings(recipe)}
+
+
+def _reader_settings(recipe: Recipe) -> Options:
+    return recipe.read.with_defaults(**recipe.defaults.given()).without(*STEP_SETTINGS)
 
 
 class _Reading(NamedTuple):
@@ -65,17 +69,20 @@ class _Reading(NamedTuple):
     """How many of the fields have a header that the table knows."""
 
 
-def find_source(files: InputFiles, table: TargetTable | None, choices: Choices) -> tuple[Recipe, list[Field]]:
+def find_source(
+    files: InputFiles, table: TargetTable | None, choices: Choices, protects: bool = False
+) -> tuple[Recipe, list[Field]]:
     """Return a recipe, as yet without columns, that says how to read the files, and the columns that it gives.
 
-    This is the one place that tells a table's own files from a sender's.
+    This is the one place that tells a table's own files from a sender's. `protects` tells whether a new table is
+    known to get a masked column.
     """
     only, *more = files.each
     is_as_it_stands = not (more or only.partial or choices.steps or choices.options.without(*ANSWERS).given())
     if table and is_as_it_stands and (export := table.find_export(only)):
         recipe = Recipe(own_file="export", export=export)
         return recipe, list(files.open(recipe).sample.columns)
-    finder = _SourceFinder(files, table or TargetTable(schema=Schema(())), choices)
+    finder = _SourceFinder(files, table or TargetTable(schema=Schema(()), has_uneven_masks=protects), choices)
     found = finder.settled(finder.best()) if table else finder.best()
     files.keep_only(found.recipe)
     return replace(found.recipe, detected=found.reader.options), found.fields
@@ -132,6 +139,8 @@ class _SourceFinder:
         return self._read(recipe)
 
     def _read(self, recipe: Recipe) -> _Reading:
+        if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
+            recipe = replace(recipe, defaults=Options(short_rows="bad"))
         reader = recipe.apply_steps(self._files.open(recipe), whole_file=False)
         fields = list(reader.sample.columns)
         return _Reading(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))

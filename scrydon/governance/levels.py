@@ -1,6 +1,6 @@
 """What a classification means for each role. `level` is always the table's; a column's is the higher of the two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -47,6 +47,11 @@ def mask_for(column: Column, level: str, role: str) -> str:
     if role == OUTSIDER:
         return default if set(column.masks.values()) <= {CLEAR} else DENY
     return default if role == OWNER else column.masks.get(role, default)
+
+
+def has_uneven_masks(columns: Iterable[Column], level: str) -> bool:
+    """Tell whether some role sees less of one column than of another, so that a value in the wrong one could leak."""
+    return len({tuple(mask_for(column, level, role) for role in AUDIENCES) for column in columns}) > 1
 
 
 def under(column: Column, level: str) -> Column:

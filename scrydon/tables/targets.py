@@ -15,6 +15,7 @@ from ingest.hashing import sha256_of
 from ingest.input_file import InputFile
 from ingest.recipe import KnownExport, TargetTable
 from ingest.schema import Column
+from scrydon.governance.levels import has_uneven_masks
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
 
@@ -27,6 +28,7 @@ def target_of(table: Table | None) -> TargetTable | None:
         recipes=table.recipes,
         policy=table.drift_policy,
         never_filled=table.current.snapshot.never_filled,
+        has_uneven_masks=has_uneven_masks(table.schema.included, table.level),
         find_export=partial(_find_export, table),
         has_exported_csv=table.exports.filter(format="csv", raw=False).exists,
     )

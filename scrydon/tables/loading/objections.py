@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ingest.findings import Findings
 from ingest.options import SELECTIONS
 from ingest.problems import Problem
+from ingest.schema import LEVELS
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.levels import protection_problems
+from scrydon.governance.levels import has_uneven_masks, protection_problems
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.masked_values import erasures
@@ -32,7 +33,9 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
             message = "This column is in the primary key, so it cannot be left out."
             fix = "Include it, or take it out of the key first."
             yield Problem("wrong-field", message, fix, column=column.key, setting="include")
-    yield from protection_problems(proposed.schema, proposed.level)
+    yield from (wrong := list(protection_problems(proposed.schema, proposed.level)))
+    if not wrong:
+        yield from _about_short_rows(findings, proposed)
     if load.mode == "upsert" and not proposed.schema.primary_key:
         fix = "Choose the column or columns that identify a row."
         yield Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key")
@@ -58,6 +61,16 @@ def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | No
     while number is not None and number not in same:
         number = follows.get(number)
     return same[number] if number else None
+
+
+def _about_short_rows(findings: Findings, proposed: ProposedSchema) -> Iterator[Problem]:
+    """Ask about rows that were filled up with NULL before a column was known to be masked."""
+    filled = next((each.problem for each in findings.notices if each.problem.code == "short-rows"), None)
+    columns = (column for column in proposed.schema.included if column.classification in LEVELS)
+    if filled and not findings.options.short_rows and has_uneven_masks(columns, proposed.level):
+        message = "Some rows have too few cells, so a masked column's value may stand in a column that is not masked."
+        fix = "Set short rows to count as bad rows, or to be filled up if only their last cells are missing."
+        yield Problem("short-rows-beside-masks", message, fix, row=filled.row, setting="short_rows")
 
 
 def _about_rows(load: Load, findings: Findings) -> Iterator[Problem]:

@@ -17,7 +17,7 @@ from ingest.storage import StoragePath
 from ingest.types import NUMBERS
 from scrydon.accounts.models import Team, User
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.levels import under
+from scrydon.governance.levels import has_uneven_masks, under
 from scrydon.governance.reads import note_read
 from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
@@ -70,6 +70,10 @@ class LoadRequest:
             yield Risk(f"The suggestion to make {name} {suggestion.level} is dismissed ({suggestion.reason}).", name)
         for name, suggestion in proposed.raised.items():
             yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name)
+        filled_before = any(recipe.read.short_rows == "fill" for recipe in (table.recipes if table else ()))
+        begins_filling = self.checked.recipe.read.short_rows == "fill" and not filled_before
+        if begins_filling and has_uneven_masks(proposed.schema.included, proposed.level):
+            yield Risk("Short rows are filled up with NULL, though a masked value may stand in another column of one.")
         if table is None:
             return
         mapped = (spec for spec in self.checked.recipe.columns if spec.is_mapped)

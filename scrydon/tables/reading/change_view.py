@@ -228,8 +228,14 @@ class ChangeView:
 
     @cached_property
     def _sees_all(self) -> bool:
-        """A column that was left out, and unsplit text that would hold it, are the uploader's alone."""
-        return not self._file_visibility.roles or (self._sees_shifted_rows and not self._left_out)
+        """A column that was left out is the uploader's alone, and so is unsplit text that would hold it.
+
+        Other unsplit text counts as restricted, since it is in no column and was not searched for sensitive values.
+        """
+        has_unsplit = any(not cause.key for cause in self._findings.causes)
+        sees_unsplit = all(self._file_visibility.in_clear(under(column, RESTRICTED)) for column in self._protected)
+        sees_rows = self._sees_shifted_rows and not self._left_out and (sees_unsplit or not has_unsplit)
+        return not self._file_visibility.roles or sees_rows
 
     @property
     def _left_out(self) -> list[Column]:

@@ -20,6 +20,8 @@ LABELS: dict[Any, str] = {
     "excel": "Workbook",
     "avro": "Avro",
     "parquet": "Parquet",
+    "fill": "Fill them up with NULL",
+    "bad": "Count them as bad rows",
     "dmy": "Day first",
     "mdy": "Month first",
     "past": "In the past",

@@ -77,3 +77,26 @@ def test_mended_rows_keep_the_name_of_the_file_that_they_came_from(team, sources
         download = download.replace(f',,,{name},"4,5,6"', f",4,5,{name}")
     load(download.replace(",many,", ",9,"), name="t", file="bad-rows.csv")
     assert rows(change.table)[2 * len(names) :] == [(a, b, name) for name in names for a, b in ((3, 9), (4, 5))]
+
+
+def test_a_short_row_that_would_fit_is_bad_in_a_table_with_a_masked_column(load, rows, refused, analyst, viewer):
+    table = load("id,dept,pay\n1,ops,50000\n", edits={"pay": Edit(classification="restricted")}).table
+    text = "id,dept,pay\n2,ops,60000\n3,71234\n4,ops,60001\n"
+    assert refused(load, text, analyst) == ["bad-rows"]
+    change = load(text, analyst, bad_rows="skip")
+    assert rows(table, viewer) == [(1, "ops"), (2, "ops"), (4, "ops")]
+    assert "71234" not in seen(change, viewer)
+    assert table.remembered_settings == []
+    assert load(text, analyst, read={"short_rows": "fill"}, again=True).status == "waiting"
+
+
+def test_short_rows_are_a_question_when_a_level_is_only_suggested(load, rows, refused):
+    text = "id,dept,email\n" + "".join(f"{n},ops,person{n}@example.com\n" for n in range(30)) + "31,x@example.com\n"
+    assert refused(load, text) == ["short-rows-beside-masks"]
+    assert load(text, read={"short_rows": "bad"}, bad_rows="skip").table.rows == 30
+
+
+def test_unsplit_text_counts_as_restricted_even_if_no_column_is_masked(load, analyst, viewer, owner):
+    load("id,x\n1,none\n")
+    change = load("id,x\n2,none\n3,none\n0,none,4242424242424242\n4,none\n", analyst, bad_rows="skip")
+    assert ["4242" in seen(change, reader) for reader in (viewer, analyst, owner)] == [False, True, True]
