@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from tests.scrydon.reviews.conftest import change, submit  # noqa: F401
 from tests.scrydon.tables.conftest import load, people, sources  # noqa: F401
-from tests.scrydon.tables.pages.conftest import Visit
+from tests.scrydon.tables.pages.conftest import VisitedPage
 
 
 @pytest.fixture
@@ -15,6 +15,6 @@ def tab(client_of):
         if user not in browsers:
             browsers[user] = client_of(user)
         address = reverse(name, args=[getattr(each, "pk", each) for each in arguments])
-        return Visit(browsers[user], browsers[user].get(address, follow=True))
+        return VisitedPage(browsers[user], browsers[user].get(address, follow=True))
 
     return open_page

@@ -9,7 +9,7 @@ from django.test import Client
 from scrydon.accounts import credentials, invitations, setup, tokens
 from scrydon.accounts.models import Role, Team
 from scrydon.forms.models import Submission
-from tests.scrydon.tables.pages.conftest import Visit
+from tests.scrydon.tables.pages.conftest import VisitedPage
 
 
 def secret_on(page):
@@ -18,7 +18,7 @@ def secret_on(page):
 
 def press_again_after_a_lost_answer(link, label, **entries):
     client = Client()
-    page = Visit(client, client.get(urlsplit(link).path))
+    page = VisitedPage(client, client.get(urlsplit(link).path))
     cookies = copy.deepcopy(client.cookies)
     page.press(label, **entries)
     client.cookies = cookies
