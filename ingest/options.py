@@ -15,8 +15,9 @@ FORMATS = (*INFERRED, "avro", "parquet")
 
 DEFAULT_SAMPLE_ROWS = 10_000
 _MOST_ROWS = 10**9
+_MOST_BREAK_DIGITS = 6
 RECORD_SETTINGS = ("records_path", "row_tag")
-SELECTIONS = ("sheet", *RECORD_SETTINGS)
+SELECTIONS = ("member", "sheet", *RECORD_SETTINGS)
 """With another of these, the same file gives other rows."""
 WHOLE_DOCUMENT = "$"
 SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total")
@@ -47,8 +48,10 @@ class Options:
     """`None`, or an empty list, means automatic."""
 
     format: str | None = _setting("Format", "Told from the content; the extension is a hint.", FORMATS, choices=FORMATS)
+    member: str | None = _setting("File in the archive", "Its name, or * for all as one.", FORMATS)
     encoding: str | None = _setting("Encoding", "Such as utf-8 or windows-1252.", DELIMITED + JSON)
     delimiter: str | None = _setting("Column delimiter", "One character or several.", DELIMITED, "characters")
+    breaks: str | None = _setting("Column breaks", "In fixed-width text, such as 12,33; or none.", DELIMITED)
     row_delimiter: str | None = _setting("Row delimiter", "What ends a row.", DELIMITED, "characters")
     quote: str | None = _setting("Quote", "What encloses a cell; empty for nothing.", DELIMITED, "characters")
     escape: str | None = _setting("Escape character", "What stands before a literal quote.", DELIMITED, "characters")
@@ -62,6 +65,7 @@ class Options:
     )
     records_path: str | None = _setting("Path to the records", "Keys joined by dots; $ for the whole document.", JSON)
     convert_times: bool | None = _setting("Convert time text", "Off: dates and times stay text.", JSON, "switch")
+    unwrap_values: bool | None = _setting("Unwrap values", "Such as $date and /Date()/.", JSON, "switch")
     single_quotes: bool | None = _setting("Allow single quotes", "Around keys and strings.", JSON, "switch")
     comments: bool | None = _setting("Filter comments", "Both // and /* */.", JSON, "switch")
     row_tag: str | None = _setting("Row tag", "The element that makes a row.", XML)
@@ -128,6 +132,14 @@ def from_typed(text: str) -> str:
 def to_typed(characters: str) -> str:
     names = {named: name for name, named in _NAMED.items()}
     return names.get(characters) or characters.translate(str.maketrans(_SPELLED))
+
+
+def parse_breaks(text: str) -> tuple[int, ...]:
+    """Return the number of characters before each column but the first: (12, 33) for `12,33`, and () for `none`."""
+    words = from_typed(text.strip()).replace(",", " ").split()
+    if not all(word.isdecimal() and len(word) <= _MOST_BREAK_DIGITS and int(word) for word in words):
+        raise wrong_setting("breaks", "must be numbers of characters from the start of the line, such as 12,33")
+    return tuple(sorted(set(map(int, words))))
 
 
 def wrong_setting(name: str, complaint: str) -> Refusal:
