@@ -22,7 +22,7 @@ from scrydon.governance.visibility import without_names
 from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import confirming, editing, forms, staging
 from scrydon.uploads.access import require_unfinished
-from scrydon.uploads.confirming import Shown
+from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
 
@@ -180,7 +180,7 @@ def check_again(request: TokenRequest, draft_id: UUID) -> DraftDetail:
 def confirm(request: TokenRequest, draft_id: UUID, given: Query[ConfirmParameters]) -> Status[ChangeState]:
     """Loads the draft (200) or submits it for review (202). A retry gives the same change."""
     draft = own_draft(request, draft_id)
-    shown = Shown(revision=given.revision, check=str(given.check) if given.check else None)
+    shown = ShownDraft(revision=given.revision, check=str(given.check) if given.check else None)
     change = confirming.confirm(actor=request.auth, draft=draft, shown=shown)
     return Status(202 if draft.waiting else 200, ChangeState.seen_by(request.auth, change))
 

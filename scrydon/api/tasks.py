@@ -44,17 +44,17 @@ def load_body(*, order_json: str) -> LoadAnswer:
     """Load a request's body. The order's key makes it safe to run this twice."""
     order = msgspec.json.decode(order_json, type=LoadOrder)
     actor, team, load = User.objects.get(pk=order.actor_id), Team.objects.get(pk=order.team_id), order.load
-    source = InputFile(scratch.folder_named(order.folder_name) / BODY, order.file_name)
-    _require_whole(source, order.size)
+    input_file = InputFile(scratch.folder_named(order.folder_name) / BODY, order.file_name)
+    _require_whole(input_file, order.size)
     try:
         result = load_files(
             actor=actor,
             team=team,
-            sources=[source],
+            files=[input_file],
             load=load,
             named=order.named,
             key=order.key,
-            progress=lambda _: _require_whole(source, order.size),
+            progress=lambda _: _require_whole(input_file, order.size),
         )
     except PermissionDenied as error:  # The person's role was lowered while the job waited.
         raise Refusal(Problem("not-allowed", str(error) or "Your role does not allow this.")) from None
@@ -68,7 +68,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
     return LoadAnswer(result.require_change().id, repeated=False, notices=notices)
 
 
-def _require_whole(source: InputFile, size: int) -> None:
+def _require_whole(input_file: InputFile, size: int) -> None:
     """The body is cleared away when its request ends, as it does if the web process is stopped."""
-    if not source.path.exists() or source.path.stat().st_size != size:
+    if not input_file.path.exists() or input_file.path.stat().st_size != size:
         raise Refusal(Problem("cut-off", "The request ended before its file was loaded.", "Send it again."))

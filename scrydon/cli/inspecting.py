@@ -25,11 +25,11 @@ schema_option = click.option("--schema", type=schema_file, help="Declared column
 @json_option
 @schema_option
 @reading_options
-def infer(*, sources: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None, as_json: bool) -> None:
+def infer(*, files: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None, as_json: bool) -> None:
     """Check every row of a file, and print the schema that it would get."""
     from ingest import documents
 
-    with _checked(sources, options, schema, keep_rows=False) as (result, _):
+    with _checked(files, options, schema, keep_rows=False) as (result, _):
         findings, suggestions = result.findings, result.suggestions
     for question in findings.questions:
         terminal.say(f"Question: {terminal.with_flag(question.problem)}")
@@ -43,11 +43,11 @@ def infer(*, sources: list[InputFile], options: Options, bad_rows: str, schema: 
 @click.command()
 @schema_option
 @reading_options
-def read(*, sources: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None) -> None:
+def read(*, files: list[InputFile], options: Options, bad_rows: str, schema: BinaryIO | None) -> None:
     """Check every row of a file, and print its typed rows as JSON Lines."""
     from ingest import exports, parts
 
-    with _checked(sources, options, schema, keep_rows=True) as (result, folder):
+    with _checked(files, options, schema, keep_rows=True) as (result, folder):
         refuse(result.findings.objections(skip_bad_rows=bad_rows == "skip"))
         batches = parts.read_batches(folder, result.findings)
         write_out(exports.stream(batches, result.findings.schema.included, "jsonl"), None)
@@ -55,7 +55,7 @@ def read(*, sources: list[InputFile], options: Options, bad_rows: str, schema: B
 
 @contextmanager
 def _checked(
-    sources: list[InputFile], options: Options, schema: BinaryIO | None, keep_rows: bool
+    files: list[InputFile], options: Options, schema: BinaryIO | None, keep_rows: bool
 ) -> Iterator[tuple["RunResult", Path]]:
     from ingest import documents
     from ingest.pipeline import run_without_table
@@ -64,7 +64,7 @@ def _checked(
     document = documents.parse(schema.read()) if schema else None
     with ExitStack() as stack:
         with terminal.progress_bar("Checking every row") as progress:
-            run = run_without_table(sources, Choices(options=options), document, keep_rows=keep_rows, progress=progress)
+            run = run_without_table(files, Choices(options=options), document, keep_rows=keep_rows, progress=progress)
             result, folder = stack.enter_context(run)
         terminal.report(result.findings)
         yield result, folder

@@ -37,7 +37,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @reading_options
 def load(
     *,
-    sources: list[InputFile],
+    files: list[InputFile],
     options: Options,
     bad_rows: str,
     name: str,
@@ -55,7 +55,7 @@ def load(
     from ingest.hashing import hashing
 
     # Starting up keeps only one core busy, so another can hash the file meanwhile.
-    sha256 = click.get_current_context().with_resource(hashing(sources))
+    sha256 = click.get_current_context().with_resource(hashing(files))
     document = None
     if schema:
         from ingest import documents
@@ -70,7 +70,7 @@ def load(
         result = load_files(
             actor=None,
             team=opened,
-            sources=sources,
+            files=files,
             load=Load(name=name, mode=mode, bad_rows=bad_rows, again=again, options=options),
             document=document,
             named=NamedColumns(primary_key=key, leave_out=leave_out, mapping=mapping),

@@ -15,12 +15,12 @@ Command = Callable[..., None]
 
 
 def reading_options(command: Command) -> Command:
-    """Add FILE... and the flags; the command gets `sources`, `options` and `bad_rows`."""
+    """Add FILE... and the flags; the command gets `files`, `options` and `bad_rows`."""
 
     @wraps(command)
     def with_options(files: tuple[Path, ...], **given: Any) -> None:
         options = Options(**{name: given.pop(name) for name in SETTINGS})
-        command(sources=[InputFile.at(path) for path in files], options=options, **given)
+        command(files=[InputFile.at(path) for path in files], options=options, **given)
 
     decorated: Command = with_options
     for name, setting in reversed(SETTINGS.items()):

@@ -73,11 +73,11 @@ def load(
     from scrydon.accounts.teams import operator_team
     from scrydon.tables.loading import Load, load_files
 
-    with _as_file(data) as source:
+    with _as_file(data) as input_file:
         result = load_files(
             actor=None,
             team=operator_team(team),
-            sources=[source],
+            files=[input_file],
             load=Load(name=table, mode=mode, bad_rows=bad_rows, again=again, options=Options(**settings)),
             document=documents.parse(Path(schema).read_bytes()) if schema else None,
             named=NamedColumns(primary_key=_listed(primary_key), leave_out=_listed(leave_out), mapping=mapping or {}),

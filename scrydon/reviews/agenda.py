@@ -14,9 +14,9 @@ from scrydon.governance.risks import Risk
 from scrydon.reviews import inventory, overview
 from scrydon.reviews.models import Decision, Item, Review, Topic
 from scrydon.tables.differences import PROTECTIVE
-from scrydon.tables.models import Change, Kind, Status, Table
+from scrydon.tables.models import Change, ChangeKind, Status, Table
 
-_NEW = (Kind.CREATE, Kind.DECLARE)
+_NEW = (ChangeKind.CREATE, ChangeKind.DECLARE)
 _PROTECTIVE = ("added", *PROTECTIVE)
 _EVENTS = {
     "member.added": "Joined as {role}",

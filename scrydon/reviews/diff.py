@@ -14,7 +14,7 @@ from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews import comments
 from scrydon.reviews.models import Comment
 from scrydon.tables.differences import Difference
-from scrydon.tables.models import Kind, Status
+from scrydon.tables.models import ChangeKind, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.tables.records import Dismissal
 
@@ -112,7 +112,7 @@ class Diff:
 
     @property
     def amendable(self) -> bool:
-        return self.change.status == Status.WAITING and self.change.kind not in (Kind.RESTORE, Kind.DELETE)
+        return self.change.status == Status.WAITING and self.change.kind not in (ChangeKind.RESTORE, ChangeKind.DELETE)
 
     @property
     def has_rows(self) -> bool:

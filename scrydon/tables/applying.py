@@ -1,4 +1,4 @@
-"""The two commits of a change, Delta's and then the catalog's, and the repair of a crash between them."""
+"""Applying a change takes two commits, Delta's and then the catalog's. A crash between them is repaired here."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +20,10 @@ from scrydon.tables.versioning import add_version
 
 @contextmanager
 def write_lock(team: Team, table: Table | None) -> Iterator[None]:
-    """Be the only writer of a table, or the only maker of the team's new ones, with all that is known up to date."""
+    """Hold the lock for writing to a table, or with None for making one of the team's new tables.
+
+    On entry, changes that a crash interrupted are settled, and the team and the table are fetched again.
+    """
     with table_lock(table.id) if table else locked(f"team-{team.pk}"):
         for change in Change.objects.filter(team=team, table=table, status=Status.APPLYING):
             _settle(change)  # Its process would still hold the lock, were it alive.
@@ -40,6 +43,7 @@ def repair() -> None:
 
 
 def apply(change: Change, effect: Effect, check_folder: StoragePath | None = None) -> None:
+    """Commit a change to Delta, and then add its version to the catalog. A load's rows are in `check_folder`."""
     change.status = Status.APPLYING
     change.save()
     try:
@@ -60,6 +64,7 @@ def apply(change: Change, effect: Effect, check_folder: StoragePath | None = Non
 
 
 def keep_files(change: Change, check_folder: StoragePath, names: Sequence[str]) -> None:
+    """Link the named files of a check into the change's own folder, so that they outlast the check."""
     with disk.refusing_when_full():
         change.folder.mkdir(parents=True)
         for name in names:
@@ -67,11 +72,15 @@ def keep_files(change: Change, check_folder: StoragePath, names: Sequence[str]) 
 
 
 def discard_files(change: Change) -> None:
+    """Remove the files of a change that will not be applied."""
     store.destroy(change.folder if change.table_id else folders.of_table(change.id))
 
 
 def _settle(change: Change) -> None:
-    """Delta's log says whether the change happened. While the storage cannot say, it stays as it is."""
+    """Finish or undo an interrupted change, according to whether Delta's log has its commit.
+
+    While the storage cannot be read, the change stays as it is.
+    """
     location = _location(change)
     version = change.table.current.snapshot.version + 1 if change.table else 0
     commit = store.settle(location, version, str(change.id))
@@ -89,7 +98,7 @@ def _settle(change: Change) -> None:
 
 
 def _drop_good_rows(change: Change, outcome: Outcome) -> None:
-    """A change that waited has kept them, and they are the table's now."""
+    """Remove the copies of the good rows that a change kept while it waited, since the table has them now."""
     for name in outcome.parts if change.fingerprint else ():
         (change.folder / name).unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""The one way to write to a table: submit a change, which is applied at once or waits for review."""
+"""Every write to a table is submitted here as a change, which is applied at once or waits for review."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from scrydon.tables import applying, rounds, signals
 from scrydon.tables.differences import differences
 from scrydon.tables.effects import ChangeContext, ChangeRequest, Effect
 from scrydon.tables.lifecycle import require_not_archived
-from scrydon.tables.models import Change, Kind, Status, Table
+from scrydon.tables.models import Change, ChangeKind, Status, Table
 from scrydon.tables.records import digest, plain
 
 APPROVAL_FORMAT = 2
@@ -29,13 +29,15 @@ def submit(
     actor: User | None,
     team: Team,
     table: Table | None,
-    kind: Kind,
+    kind: ChangeKind,
     request: ChangeRequest,
     key: str = "",
     folder: StoragePath | None = None,
     after: Change | None = None,
 ) -> Change:
-    """A key that the actor has used before gives the change that it made then, and does nothing more.
+    """Apply a request at once, or leave it waiting for review, and return its change.
+
+    If the actor has used the key before, return the change that it made then, and do nothing more.
 
     `after` is the change that was last submitted from the same draft.
     """
@@ -46,7 +48,7 @@ def submit(
             return earlier
         context = ChangeContext(actor, team, table, folder)
         effect = assess(request, context)
-        if table and kind != Kind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
+        if table and kind != ChangeKind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
             refuse(permission_problems(ColumnVisibility.of(actor, team), table.classified, effect.outcome.classified))
         change = Change(team=team, table=table, kind=kind, key=_key(actor, team, key), author=actor, proposer=actor)
         change.previous = rounds.previous_round(context, kind, effect.outcome.name, after)
@@ -60,17 +62,19 @@ def submit(
 
 
 def submitted(*, actor: User | None, team: Team, key: str) -> Change | None:
-    """Lets a retried request be answered before its file is checked again."""
+    """Return the change that the actor submitted with this key, so that a retry needs no second check of its file."""
     return Change.objects.filter(key=_key(actor, team, key)).exclude(status=Status.APPLYING).first()
 
 
 def assess(request: ChangeRequest, context: ChangeContext) -> Effect:
+    """Return what the request would do to the table as it is now, or raise a Refusal if it cannot be done."""
     if context.table:
         require_not_archived(context.table)
     return request.effect(context)
 
 
 def describe(change: Change, request: ChangeRequest, effect: Effect) -> None:
+    """Fill in the change's summary, request, outcome, risks and differences, without saving it."""
     outcome = effect.outcome
     change.table_name = change.table.name if change.table else outcome.name
     change.summary = outcome.summary
@@ -90,13 +94,14 @@ def bind_approval(change: Change, effect: Effect) -> None:
 
 
 def plan_hash(effect: Effect) -> str:
+    """Return a hash of what the effect would do to the stored rows, or empty text if it has no plan."""
     plan = effect.plan()
     return "" if plan is None else digest(APPROVAL_FORMAT, plan)
 
 
 @contextmanager
 def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
-    """The store's refusals quote stored values."""
+    """Apply the reader's masks to any Refusal from the block, since the store's problems quote stored values."""
     try:
         yield
     except Refusal as refusal:

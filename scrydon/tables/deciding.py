@@ -1,4 +1,4 @@
-"""What becomes of a change that waits. `fingerprint` is that of the change as the reviewer was shown it."""
+"""Deciding on a change that waits for review. A `fingerprint` is that of the change as the reviewer was shown it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,24 +21,25 @@ from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
 from scrydon.tables.loading.request import LoadRequest
-from scrydon.tables.models import Change, Kind, Status
+from scrydon.tables.models import Change, ChangeKind, Status
 from scrydon.tables.records import Amendment, plain
 from scrydon.tables.schemas import Declaration, SchemaEdit
 from scrydon.tables.undoing import Deletion, Restore
 
 AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion
 _REQUESTS: dict[str, type[AnyRequest]] = {
-    Kind.CREATE: LoadRequest,
-    Kind.LOAD: LoadRequest,
-    Kind.DECLARE: Declaration,
-    Kind.SCHEMA: SchemaEdit,
-    Kind.RESTORE: Restore,
-    Kind.DELETE: Deletion,
+    ChangeKind.CREATE: LoadRequest,
+    ChangeKind.LOAD: LoadRequest,
+    ChangeKind.DECLARE: Declaration,
+    ChangeKind.SCHEMA: SchemaEdit,
+    ChangeKind.RESTORE: Restore,
+    ChangeKind.DELETE: Deletion,
 }
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
 
 
 def approve(*, actor: User | None, change: Change, fingerprint: str, note: str = "") -> None:
+    """Apply a waiting change. Raise a Refusal if it was amended or outdated since the reviewer read it."""
     with _deciding(actor, change):
         if _is_decided_so(change, Status.APPLIED, note) and change.fingerprint == fingerprint:
             return
@@ -57,17 +58,19 @@ def approve(*, actor: User | None, change: Change, fingerprint: str, note: str =
 
 
 def request_changes(*, actor: User | None, change: Change, note: str = "") -> None:
+    """Return a waiting change to its author, who may edit it and submit it again."""
     with _deciding(actor, change):
         _close_once(change, Status.RETURNED, actor, note)
 
 
 def reject(*, actor: User | None, change: Change, note: str = "") -> None:
+    """End a waiting change without applying it."""
     with _deciding(actor, change):
         _close_once(change, Status.REJECTED, actor, note)
 
 
 def withdraw(*, actor: User | None, change: Change) -> None:
-    """Also for when the author edits what they submitted. A change that no longer waits is left as it is."""
+    """Take back the actor's own change. A change that no longer waits is left as it is."""
     if actor and actor != change.author:
         raise PermissionDenied("Only its author can withdraw a change.")
     with _holding(change):
@@ -76,14 +79,14 @@ def withdraw(*, actor: User | None, change: Change) -> None:
 
 
 def amend(*, actor: User | None, change: Change, fingerprint: str, edits: Edits, level: str | None = None) -> None:
-    """`edits` are by physical name. The change goes on waiting, with a new fingerprint."""
+    """Lay a reviewer's edits, by physical name, over a change. It goes on waiting, with a new fingerprint."""
     with _deciding(actor, change):
         require_waiting(change, fingerprint)
         _amend(actor, change, _of_known_columns(actor, change, edits), level)
 
 
 def show_as_void_if_outdated(change: Change) -> None:
-    """Spare a reviewer the reading of a change that cannot stand. Nothing is saved: `void_outdated` does that."""
+    """Mark an outdated change as void in memory, so that no reviewer reads it in vain. `void_outdated` saves that."""
     with _holding(change):
         if change.status == Status.WAITING and _current_effect(change) is None:
             change.status, change.note, change.request, change.decided_at = Status.VOID, OUTDATED, {}, timezone.now()
@@ -98,7 +101,7 @@ def void_outdated(*, table_id: str | None = None) -> None:
 
 
 def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
-    """Why this reviewer cannot be the one to approve."""
+    """Yield the reasons why this reviewer cannot be the one to approve the change."""
     if actor and change.team.four_eyes and actor == change.proposer:
         yield Problem("four-eyes", "In this team nobody approves their own change.", "Ask another admin or owner.")
     if change.table:
@@ -108,15 +111,17 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
 
 
 def request_of(change: Change) -> AnyRequest:
+    """Return the request that a change stores, as the dataclass for its kind."""
     return msgspec.convert(change.request, _REQUESTS[change.kind])
 
 
 def context_of(change: Change) -> ChangeContext:
+    """Return the author, team, table and folder against which a stored change is assessed."""
     return ChangeContext(change.author, change.team, change.table, change.folder)
 
 
 def close(change: Change, status: Status, actor: User | None, note: str = "") -> None:
-    """End it unapplied, keeping none of its values. The caller holds the lock."""
+    """End a change without applying it, and erase its values. The caller must hold the write lock."""
     change.status, change.decided_by, change.decided_at, change.note = status, actor, timezone.now(), note
     change.request = {}
     with transaction.atomic():

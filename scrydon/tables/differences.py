@@ -8,17 +8,19 @@ from ingest.types import PLAIN
 from scrydon.governance.risks import Classified
 
 PROTECTIVE = ("level", "classification", "masks")
-"""The fields that decide who sees what."""
+"""These fields decide who sees what."""
 _TYPED = ("header", "display name", "format", "description")
-"""The fields whose text comes from a person or a file, and so may quote a cell."""
+"""The text of these fields comes from a person or a file, and so may quote a cell."""
 
 
 @dataclass(frozen=True)
 class Difference:
+    """One field of a column, or of the table, that has another value in the later of two schemas."""
+
     column: str
-    """The physical name; empty for the table itself."""
+    """The column's physical name, or empty text for the table itself."""
     field: str
-    """`added`, `dropped`, or the words for a field."""
+    """The field's name in words, or `added` or `dropped` for a whole column."""
     old: str = ""
     new: str = ""
 
@@ -31,6 +33,7 @@ class Difference:
 
 
 def differences(before: Classified | None, after: Classified) -> Iterator[Difference]:
+    """Yield the differences between two schemas. With no schema `before`, every column is added."""
     old, new = before.columns if before else {}, after.columns
     if before and before.level != after.level:
         yield Difference("", "level", before.level, after.level)
@@ -44,12 +47,12 @@ def differences(before: Classified | None, after: Classified) -> Iterator[Differ
 
 
 def without_typed_text(found: Iterable[Difference]) -> list[Difference]:
-    """For the audit log, which no purge reaches. It says that such a field changed, but not to what."""
+    """Return the differences without any text that may quote a cell, for the audit log, which no purge reaches."""
     return [Difference(each.column, each.field) if each.field in _TYPED else each for each in found]
 
 
 def value_of(classified: Classified, column: str, field: str) -> str:
-    """Returns a field in the words that a `Difference` has for it."""
+    """Return the value of a column's field, in the words that a `Difference` has for it."""
     return _in_words(classified.columns[column])[field] if column else classified.level
 
 

@@ -1,4 +1,4 @@
-"""What every kind of change has in common: it can say what it would do to the table as it now stands."""
+"""The types that all kinds of change share. Each request can say what it would do to the table as it is now."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,18 +14,22 @@ from scrydon.tables.records import Outcome
 
 @dataclass(frozen=True)
 class ChangeContext:
+    """Who asks for a change, and of which team and table. The table is None if the change would create it."""
+
     author: User | None
     team: Team
     table: Table | None
     folder: StoragePath | None = None
-    """The scan's, for a load."""
+    """For a load, the folder that holds its checked rows."""
 
     @property
     def existing(self) -> Table:
+        """Return the table, for a kind of change that always has one."""
         assert self.table is not None
         return self.table
 
     def needs_review(self, risky: bool) -> bool:
+        """Tell whether the team's policy makes this author's change wait for a reviewer."""
         policy = self.team.review_policy
         if self.author is None or policy == ReviewPolicy.NEVER or (policy == ReviewPolicy.RISKY and not risky):
             return False
@@ -34,15 +38,18 @@ class ChangeContext:
 
 @dataclass(frozen=True, kw_only=True)
 class Effect:
+    """What a request would do to a table, why that is risky, and the functions that plan and commit it."""
+
     outcome: Outcome
     risks: tuple[Risk, ...]
     commit: Callable[[StoragePath, Stamp], Snapshot]
-    """Writes to the Delta table at that place."""
+    """This function writes the change to the Delta table at the given location."""
     plan: Callable[[], object] = lambda: None
-    """Returns what an approval is bound to, as plain numbers, text and lists. It refuses what the commit would."""
+    """This function returns what an approval is bound to, as plain data. It refuses whatever the commit would."""
 
 
 class ChangeRequest(Protocol):
-    """A dataclass that msgspec can store."""
+    """What a person asks to have done to a table. It must be a dataclass that msgspec can store."""
 
-    def effect(self, context: ChangeContext) -> Effect: ...
+    def effect(self, context: ChangeContext) -> Effect:
+        """Return what the request would do now, or raise a Refusal if it cannot be done."""

@@ -41,11 +41,13 @@ _DAY_ALONE = Reading(DATE, Spelling(times=False))
 
 @dataclass(frozen=True)
 class Filter:
+    """A test that a row's value in one column must pass, such as `total>=10`."""
+
     column: str
-    """The physical name."""
+    """The column's physical name."""
     operator: str
     value: str = ""
-    """Spelled as an export spells it."""
+    """The value to compare with, written as an export writes it."""
 
     def __str__(self) -> str:
         """Put the filter into words. Text that would pass for a test for NULL is in quotes."""
@@ -63,6 +65,7 @@ class Filter:
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Read a filter from text such as `city=Oslo` or `email is null`, or raise a Refusal."""
         if found := re.fullmatch(r"\s*(\w+)\s+is\s+(not\s+)?null\s*", text, re.IGNORECASE):
             return cls(found[1], "filled" if found[2] else "null")
         # The sign is taken whole: the end of one that is mistyped must not pass for the start of the value.
@@ -80,12 +83,15 @@ class Filter:
 
 
 def predicate(filters: Sequence[Filter], columns: Sequence[Column]) -> pl.Expr:
-    """True for the rows that meet all of them."""
+    """Return an expression that is true for the rows that pass every filter."""
     return pl.all_horizontal(pl.lit(True), *(_condition(each, column_named(each.column, columns)) for each in filters))
 
 
 def column_named(name: str, columns: Sequence[Column]) -> Column:
-    """A withheld column is refused in the same words as one that does not exist."""
+    """Return the column with this name, ignoring case, or raise a Refusal.
+
+    Callers leave withheld columns out, so that those are refused in the same words as ones that do not exist.
+    """
     for column in columns:
         if column.name.lower() == name.lower():
             return column

@@ -10,20 +10,21 @@ CHANGES = "changes"
 
 
 def of_tables() -> StoragePath:
+    """Return the folder that holds a folder for each table."""
     root: StoragePath = settings.STORAGE_ROOT
     return root / "tables"
 
 
 def of_table(table_id: UUID) -> StoragePath:
-    """Holds all of the below, so that removing it leaves nothing."""
+    """Return the folder that holds all of a table's files, so that removing it leaves nothing."""
     return of_tables() / str(table_id)
 
 
 def of_rows(table_id: UUID, generation: int) -> StoragePath:
-    """The Delta table. A purge of history begins the next generation."""
+    """Return the folder of the Delta table. A purge of history begins the next generation."""
     return of_table(table_id) / f"delta-{generation}"
 
 
 def of_change(table_id: UUID, change_id: UUID) -> StoragePath:
-    """A load's rows while it waits, and its bad rows afterwards."""
+    """Return the folder that holds a load's rows while it waits, and its bad rows afterwards."""
     return of_table(table_id) / CHANGES / str(change_id)

@@ -18,15 +18,18 @@ from scrydon.tables.records import plain
 
 
 def require_not_archived(table: Table) -> None:
+    """Raise a Refusal if the table is archived, and so cannot be changed."""
     if table.archived:
         raise Refusal(Problem("table-archived", f"The table {table} is archived.", "Unarchive it to change it."))
 
 
 def may_manage(actor: User | None, table: Table) -> bool:
+    """Tell whether the actor may change the table's settings, as admins and the person responsible may."""
     return table.team.grants(actor, _manager_role(actor, table))
 
 
 def rename(*, actor: User | None, table: Table, name: str) -> None:
+    """Give the table another name, which must be free in its team."""
     require(table.team, actor, _manager_role(actor, table))
     with write_lock(table.team, None):
         refuse(name_problems(table.team, name, table))
@@ -34,10 +37,12 @@ def rename(*, actor: User | None, table: Table, name: str) -> None:
 
 
 def describe(*, actor: User | None, table: Table, description: str) -> None:
+    """Set the table's description."""
     _update("table.described", actor, table, description=description)
 
 
 def hand_over(*, actor: User | None, table: Table, to: User) -> None:
+    """Make another member of the team responsible for the table."""
     require(table.team, actor, _manager_role(actor, table))
     if not table.team.grants(to, Role.ANALYST):
         message = "The person responsible must be an analyst, an admin or an owner of the team."
@@ -46,7 +51,7 @@ def hand_over(*, actor: User | None, table: Table, to: User) -> None:
 
 
 def set_drift_policy(*, actor: User | None, table: Table, new_columns: str, type_drift: str) -> None:
-    """An empty policy follows the team's."""
+    """Set how the table takes new columns and changed types. An empty policy follows the team's."""
     policy = DriftPolicy(new_columns, type_drift)
     _update("table.policy_changed", actor, table, new_columns=policy.new_columns, type_drift=policy.types)
 
@@ -65,10 +70,12 @@ def forget_options(*, actor: User | None, table: Table) -> None:
 
 
 def archive(*, actor: User | None, table: Table) -> None:
+    """Leave the table out of lists, and make it read-only."""
     _update("table.archived", actor, table, archived=True)
 
 
 def unarchive(*, actor: User | None, table: Table) -> None:
+    """Make an archived table listed and writable again."""
     _update("table.unarchived", actor, table, archived=False)
 
 

@@ -1,4 +1,4 @@
-"""Erasing for good. A marker outlives a crash, so that a purge which the catalog has noted is always finished."""
+"""Erasing a table or its history for good. A marker file outlives a crash, so that every purge gets finished."""
 
 from uuid import UUID, uuid4
 
@@ -42,6 +42,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
 
 
 def purge_table(*, actor: User | None, table: Table) -> None:
+    """Erase the table, with its history, its changes and its drafts."""
     require(table.team, actor, Role.OWNER)
     with write_lock(table.team, table):
         _begin(table, "The table was purged while it waited.")
@@ -93,7 +94,7 @@ def _leftovers(table_id: UUID) -> list[StoragePath]:
 
 
 def _scrub_catalog() -> bool:
-    """SQLite keeps what was deleted in its free pages and its write-ahead log. False if that has to wait."""
+    """Clear deleted data out of SQLite's free pages and write-ahead log. Return False if that has to wait."""
     if connection.vendor != "sqlite":
         return True
     if connection.in_atomic_block:

@@ -38,7 +38,7 @@ class Amendment:
 
 @dataclass(frozen=True)
 class Dropped:
-    """A column's last protection, which goes on covering the versions that had it."""
+    """A dropped column's last level and masks, which go on covering the versions that had it."""
 
     column: Column
     last_version: int
@@ -46,13 +46,13 @@ class Dropped:
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
-    """What a load's receipt will say."""
+    """The figures of a load, from which its receipt is made."""
 
     file_name: str
     sha256: str
     mode: str
     options: Options
-    """Those in force, given or detected."""
+    """The settings that were in force, whether given or detected."""
     rows_loaded: int
     bad_rows: int
     skipped: int
@@ -69,25 +69,27 @@ class Outcome:
     level: str
     name: str = ""
     description: str = ""
-    """With `name`, for a new table."""
+    """The description of a new table, whose name is `name`."""
     recipes: Any = None
     """The table's recipes as plain data, if the change alters them."""
     dismissed: dict[str, Dismissal] = field(default_factory=dict)
     delivery: Delivery | None = None
     parts: tuple[str, ...] = ()
     bad_files: tuple[str, ...] = ()
-    """With `parts`, which hold the good rows, the files of a load's scan."""
+    """The names of a load's files of bad rows. Those in `parts` hold its good rows."""
     restored: int | None = None
 
     @property
     def classified(self) -> Classified:
+        """Return the schema that the change leaves, with the table's level."""
         return Classified(self.schema, self.level)
 
 
 def plain(value: object) -> Any:
+    """Return the value as the dictionaries, lists, text and numbers that JSON can hold."""
     return msgspec.json.decode(msgspec.json.encode(value, order="deterministic"))
 
 
 def digest(*values: object) -> str:
-    """Keyed, so that a cell among the values cannot be found from it by trying."""
+    """Return a hash of the values. It is keyed, so that a cell among them cannot be found by guessing."""
     return salted_hmac(_SALT, msgspec.json.encode(values, order="deterministic"), algorithm="sha256").hexdigest()

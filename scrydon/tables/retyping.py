@@ -31,6 +31,7 @@ def ask_about_stored_text(table: Table, after: Schema) -> Schema:
 
 
 def with_spellings(schema: Schema, spellings: dict[str, Spelling]) -> Schema:
+    """Return the schema with new spellings for some of its columns, given by physical name."""
     return Schema(
         tuple(replace(c, spelling=spellings.get(c.name, c.spelling)) if c.include else c for c in schema.columns)
     )

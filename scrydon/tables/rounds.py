@@ -10,12 +10,12 @@ from scrydon.governance.levels import is_lower
 from scrydon.governance.risks import Classified, Risk
 from scrydon.tables.differences import PROTECTIVE, Difference, value_of
 from scrydon.tables.effects import ChangeContext
-from scrydon.tables.models import Change, Kind, Status, Table
+from scrydon.tables.models import Change, ChangeKind, Status, Table
 from scrydon.tables.records import Outcome
 
 MOST_ROUNDS = 20
 WHOLE = ""
-"""Stands for the table itself where a column's name is expected."""
+"""This stands for the table itself where a column's name is expected."""
 
 _TRIED_AGAIN = (Status.RETURNED, Status.WITHDRAWN, Status.VOID)
 
@@ -26,7 +26,7 @@ class Undone:
 
     by: str
     amended: Difference
-    """It names the column as the latest round does."""
+    """The reviewer's amendment, which names the column as the latest round does."""
     now: str
 
     def __str__(self) -> str:
@@ -37,8 +37,8 @@ class Undone:
         )
 
 
-def previous_round(context: ChangeContext, kind: Kind, name: str, submitted: Change | None) -> Change | None:
-    """Returns the round that a new submission follows, if there is one. `name` is that of a new table.
+def previous_round(context: ChangeContext, kind: ChangeKind, name: str, submitted: Change | None) -> Change | None:
+    """Return the round that a new submission follows, if there is one. `name` is that of a new table.
 
     A draft knows what was last `submitted` from it, so its rounds hold together when the table is renamed. Anything
     else follows its author's last change of that kind to that table, if that one was left to be tried again.
@@ -51,18 +51,18 @@ def previous_round(context: ChangeContext, kind: Kind, name: str, submitted: Cha
 
 
 def earlier(change: Change) -> list[Change]:
-    """Returns the rounds that led up to this one, newest first."""
+    """Return the rounds that led up to this one, newest first."""
     return _back_from(change.previous)
 
 
 def link_to_new_table(change: Change, table: Table) -> None:
-    """Puts the other tries at a table that has just been made under its masks and purges."""
+    """Link the other tries at making a new table to it, so that its masks and purges cover them."""
     tries = Q(pk__in=[each.pk for each in earlier(change)]) | Q(table_name=table.name, led_to=None)
     Change.objects.filter(tries, team=table.team, table=None).exclude(pk=change.pk).update(led_to=table)
 
 
 def later_names(then: Schema, now: Schema) -> dict[str, str]:
-    """Maps each column's name in an earlier round to its name now. A column that is gone has no entry."""
+    """Map each column's name in an earlier round to its name now. A column that is gone has no entry."""
     by_key, names = {column.key: column.name for column in now.included}, {column.name for column in now.included}
     kept = {column.name: column.name for column in then.included if column.name in names}
     renamed = {column.name: by_key[column.key] for column in then.included if column.key in by_key}
@@ -70,14 +70,14 @@ def later_names(then: Schema, now: Schema) -> dict[str, str]:
 
 
 def undone(previous: Change | None, proposed: Classified) -> list[Undone]:
-    """Returns the amendments of the rounds up to `previous` that the proposed schema does not keep."""
+    """Return the amendments of the rounds up to `previous` that the proposed schema does not keep."""
     last = {(each.column, each.field): (by, each) for by, each in _amended(previous, proposed.schema)}
     found = (Undone(by, each, value_of(proposed, each.column, each.field)) for by, each in last.values())
     return [each for each in found if each.now != each.amended.new]
 
 
 def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk]:
-    """A level or mask that a reviewer set cannot be taken back without a reviewer seeing it."""
+    """Return a risk for each level or mask that a reviewer set and this round takes back, so that one sees it."""
     return [
         Risk(f"A reviewer's amendment to the {each.field} of {each.column or 'the table'} is not kept.", each.column)
         for each in (found.amended for found in undone(previous, proposed))
@@ -86,7 +86,10 @@ def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk
 
 
 def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:
-    """A suggestion is dismissed by whoever took the level below it. That is the author, unless a reviewer did."""
+    """Return the outcome with each dismissed suggestion credited to whoever took the level below it.
+
+    That is the author, unless a reviewer did.
+    """
     dismissed = dict(outcome.dismissed)
     levels = [(by, each) for by, each in _amended(change, outcome.schema) if each.field in ("level", "classification")]
     for name, dismissal in outcome.dismissed.items():
@@ -106,7 +109,7 @@ def _back_from(change: Change | None) -> list[Change]:
 
 
 def _amended(last: Change | None, schema: Schema) -> Iterator[tuple[str, Difference]]:
-    """Yields who amended what in the rounds up to the last, oldest first, by the names that `schema` has."""
+    """Yield who amended what in the rounds up to the last, oldest first, by the names that `schema` has."""
     for change in reversed(_back_from(last)):
         amendments = change.amendments
         names = later_names(change.outcome.schema, schema) if amendments else {}

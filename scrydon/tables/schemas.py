@@ -15,7 +15,7 @@ from scrydon.governance.risks import Classified, schema_risks
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
-from scrydon.tables.models import Change, Kind, Table
+from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.names import name_problems
 from scrydon.tables.records import Outcome, plain
 from scrydon.tables.retyping import retypings, with_spellings
@@ -31,28 +31,35 @@ def declare_table(
     level: str = INTERNAL,
     key: str = "",
 ) -> Change:
+    """Submit a change that makes an empty table with this schema."""
     request = Declaration(name, description, level, schema)
-    return changes.submit(actor=actor, team=team, table=None, kind=Kind.DECLARE, request=request, key=key)
+    return changes.submit(actor=actor, team=team, table=None, kind=ChangeKind.DECLARE, request=request, key=key)
 
 
 def edit_schema(*, actor: User | None, table: Table, edits: Edits, level: str | None = None, key: str = "") -> Change:
-    """`edits` are by physical name, and `include=False` drops a column. `level` is the table's."""
+    """Submit a change to a table's columns, or to its own `level`.
+
+    The edits are by physical name, and `include=False` drops a column.
+    """
     require(table.team, actor, Role.ANALYST)
     if earlier := changes.submitted(actor=actor, team=table.team, key=key):
         return earlier
     shown = ColumnVisibility.of(actor, table.team).columns(table.schema.included, table.level)
     request = SchemaEdit({column_named(name, shown).name: edit for name, edit in edits.items()}, level)
-    return changes.submit(actor=actor, team=table.team, table=table, kind=Kind.SCHEMA, request=request, key=key)
+    return changes.submit(actor=actor, team=table.team, table=table, kind=ChangeKind.SCHEMA, request=request, key=key)
 
 
 @dataclass(frozen=True)
 class Declaration:
+    """A request to make an empty table."""
+
     name: str
     description: str
     level: str
     schema: Schema
 
     def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of making the table, or raise a Refusal if its name or schema is wrong."""
         refuse(name_problems(context.team, self.name))
         _validate(self.schema, self.level)
         outcome = Outcome(
@@ -69,15 +76,19 @@ class Declaration:
         )
 
     def amended(self, edits: Edits, level: str | None) -> "Declaration":
+        """Return the request with a reviewer's edits and level."""
         return replace(self, schema=_edited(self.schema, edits), level=level or self.level)
 
 
 @dataclass(frozen=True)
 class SchemaEdit:
+    """A request to edit a table's columns, by physical name, or its level."""
+
     edits: dict[str, Edit]
     level: str | None
 
     def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of the edits. Stored rows are checked only when it is planned or committed."""
         table = context.existing
         before, level = table.classified, self.level or table.level
         edited = _edited(before.schema, self.edits)
@@ -114,6 +125,7 @@ class SchemaEdit:
         )
 
     def amended(self, edits: Edits, level: str | None) -> "SchemaEdit":
+        """Return the request with a reviewer's edits and level on top of the author's."""
         merged = {name: self.edits.get(name, Edit()) | edit for name, edit in edits.items()}
         return SchemaEdit(self.edits | merged, level or self.level)
 
@@ -125,7 +137,7 @@ def _edited(schema: Schema, edits: Edits) -> Schema:
 
 
 def _edit(column: Column, edit: Edit) -> Column:
-    """A dropped column stays in the schema as left out, so that the next file does not bring it back."""
+    """Return the edited column. A dropped one stays as left out, so that the next file does not bring it back."""
     if edit.name not in (None, column.name):
         message = "Queries depend on a column's physical name, so it stays."
         raise Refusal(Problem("name-is-fixed", message, "Change its display name.", column=column.name, setting="name"))

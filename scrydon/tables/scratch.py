@@ -13,6 +13,7 @@ from scrydon.locks import forget, locked
 
 @contextmanager
 def scratch_folder() -> Iterator[StoragePath]:
+    """Make a folder for one check, and remove it when the block ends."""
     folder = folder_named(f"check-{uuid4()}")
     with locked(folder.name), disk.refusing_when_full():
         folder.mkdir(parents=True)
@@ -28,7 +29,7 @@ def folder_named(name: str) -> StoragePath:
 
 
 def sweep() -> None:
-    """Remove those whose process was killed."""
+    """Remove the scratch folders whose process was killed."""
     for folder in _root().iterdir() if _root().exists() else ():
         with suppress(TimeoutError), locked(folder.name, wait=False):
             _remove(folder)

@@ -1,18 +1,21 @@
-"""Each is sent inside the transaction that it tells of, so that a job queued by a receiver is never lost."""
+"""The signals about tables. Each is sent inside its transaction, so that a job queued by a receiver is never lost."""
 
 from django.dispatch import Signal
 
 change_waiting = Signal()
-"""With `change`."""
+"""This is sent with `change` when it begins to wait for review."""
 
 change_amended = Signal()
-"""With `change`, and the reviewer's `edits` and `level`."""
+"""This is sent with `change`, `edits` and `level` when a reviewer amends it."""
 
 change_decided = Signal()
-"""With `change`, which had been waiting and is now applied, returned, rejected, withdrawn or void."""
+"""This is sent with `change` when it stops waiting: it is applied, returned, rejected, withdrawn or void."""
 
 table_changed = Signal()
-"""With `table`, when its rows, its schema, its name or anyone's sight of it changed."""
+"""This is sent with `table` when its rows, its schema, its name or who may see it has changed."""
 
 table_purged = Signal()
-"""With `table`, `change_ids`, `whole` and `erase_drafts`, before the purge. Receivers delete their copies of values."""
+"""This is sent with `table`, `change_ids`, `whole` and `erase_drafts` before a purge.
+
+Receivers must delete their copies of its values.
+"""

@@ -21,6 +21,7 @@ from scrydon.tables.records import digest
 
 
 def target_of(table: Table | None) -> TargetTable | None:
+    """Return what the engine needs to know of the table that a file is going into, or None for a new table."""
     if table is None:
         return None
     return TargetTable(

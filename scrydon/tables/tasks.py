@@ -1,3 +1,5 @@
+"""The scheduled background work on tables."""
+
 from datetime import timedelta
 
 from scrydon.jobs import schedule
@@ -6,6 +8,7 @@ from scrydon.tables import applying, deciding, purging, scratch
 
 @schedule.every(timedelta(minutes=1))
 def clear_up_after_crashes() -> None:
+    """Settle interrupted changes, remove abandoned scratch folders, and finish interrupted purges."""
     applying.repair()
     scratch.sweep()
     purging.finish()
@@ -13,5 +16,5 @@ def clear_up_after_crashes() -> None:
 
 @schedule.every(timedelta(hours=1))
 def void_outdated_changes() -> None:
-    """A change to a table voids its own. This catches those that a new role or policy has made outdated."""
+    """Void the waiting changes that a new role or policy has outdated. A change to a table voids its own."""
     deciding.void_outdated()

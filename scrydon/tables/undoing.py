@@ -16,13 +16,14 @@ from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import Filter, column_named, predicate
-from scrydon.tables.models import Change, Kind, Table
+from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome
 
 
 def restore(*, actor: User | None, table: Table, version: int, key: str = "") -> Change:
+    """Submit a change that brings back an earlier version's rows and schema."""
     return changes.submit(
-        actor=actor, team=table.team, table=table, kind=Kind.RESTORE, request=Restore(version), key=key
+        actor=actor, team=table.team, table=table, kind=ChangeKind.RESTORE, request=Restore(version), key=key
     )
 
 
@@ -41,14 +42,17 @@ def delete_rows(
     at when it was fetched.
     """
     request = Deletion(tuple(filters), count, version or table.current.number)
-    return changes.submit(actor=actor, team=table.team, table=table, kind=Kind.DELETE, request=request, key=key)
+    return changes.submit(actor=actor, team=table.team, table=table, kind=ChangeKind.DELETE, request=request, key=key)
 
 
 @dataclass(frozen=True)
 class Restore:
+    """A request to go back to an earlier version of a table."""
+
     version: int
 
     def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of the restore. Each column keeps the stricter of its protection then and now."""
         table = context.existing
         earlier, current = table.version(self.version), table.current
         if earlier == current:
@@ -81,12 +85,15 @@ class Restore:
 
 @dataclass(frozen=True)
 class Deletion:
+    """A request to delete the rows that match some filters, provided that they are the rows that were shown."""
+
     filters: tuple[Filter, ...]
     count: int
     version: int
     """The version in which the rows were shown."""
 
     def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of the deletion, or raise a Refusal if the filters now match other rows."""
         table, visibility = context.existing, ColumnVisibility.of(context.author, context.team)
         columns = table.classified.columns
         shown = visibility.columns(columns.values(), table.level)

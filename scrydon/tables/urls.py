@@ -1,3 +1,5 @@
+"""The addresses of the tables' pages."""
+
 from django.urls import include, path
 
 from scrydon.tables.views import access, catalog, data, downloads, history, schema, settings

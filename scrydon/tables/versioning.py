@@ -13,22 +13,33 @@ from scrydon.governance.masks import CLEAR, DENY
 from scrydon.governance.risks import Classified
 from scrydon.tables import rounds, signals
 from scrydon.tables.differences import differences, without_typed_text
-from scrydon.tables.models import Change, Kind, Listing, Receipt, RecipeVersion, SchemaVersion, Status, Table, Version
+from scrydon.tables.models import (
+    Change,
+    ChangeKind,
+    Listing,
+    Receipt,
+    RecipeVersion,
+    SchemaVersion,
+    Status,
+    Table,
+    Version,
+)
 from scrydon.tables.models.table import NO_ROLE
 from scrydon.tables.records import Dropped, Outcome, plain
 
 _ACTIONS: dict[str, str] = {
-    Kind.CREATE: "table.created",
-    Kind.DECLARE: "table.declared",
-    Kind.LOAD: "table.loaded",
-    Kind.SCHEMA: "table.schema_edited",
-    Kind.RESTORE: "table.restored",
-    Kind.DELETE: "table.rows_deleted",
+    ChangeKind.CREATE: "table.created",
+    ChangeKind.DECLARE: "table.declared",
+    ChangeKind.LOAD: "table.loaded",
+    ChangeKind.SCHEMA: "table.schema_edited",
+    ChangeKind.RESTORE: "table.restored",
+    ChangeKind.DELETE: "table.rows_deleted",
 }
 
 
 @transaction.atomic
 def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
+    """Record a committed change in one transaction: its version, schema, recipes, receipt and audit entry."""
     table = Table.objects.select_for_update().filter(id=change.target_id).first() or _new_table(change, outcome)
     previous = table.published
     replaced = outcome.delivery is not None and outcome.delivery.mode == "replace"
@@ -125,7 +136,7 @@ def _list_columns(table: Table, classified: Classified) -> None:
 
 
 def _dismissals(table: Table, outcome: Outcome) -> object:
-    """A dismissal ends when its column reaches the suggested level after all."""
+    """Return the dismissed suggestions that remain. One ends when its column reaches the suggested level."""
     levels = {column.name: higher(column.classification, outcome.level) for column in outcome.schema.included}
     dismissed = table.dismissed | outcome.dismissed
     return plain({name: it for name, it in dismissed.items() if name in levels and is_lower(levels[name], it.level)})

@@ -32,7 +32,7 @@ def ensure_check(draft: Draft) -> None:
     if not draft.files:
         return
     if previews.is_due(draft) and not previews.needs_worker(draft):
-        previews.refresh(draft, InputFiles(draft.sources), Q(revision=draft.revision))
+        previews.refresh(draft, InputFiles(draft.input_files), Q(revision=draft.revision))
     checks = Check.objects.filter(draft=draft)
     if (check := checks.first()) and previews.is_due(draft):
         draft.refresh_from_db(fields=previews.FIELDS)  # The worker may have opened the file since.
@@ -79,7 +79,7 @@ def run(*, check_id: str) -> None:
     """The job: open the file if no request could, check its sample or every row, and profile its columns."""
     if (check := Check.objects.select_related("draft").filter(pk=check_id).first()) is None:
         return
-    draft, files = check.draft, InputFiles(check.draft.sources)
+    draft, files = check.draft, InputFiles(check.draft.input_files)
     try:
         if check.inputs_hash == wanted_hash(draft) and previews.is_due(draft):
             previews.refresh(draft, files, Q(Exists(Check.objects.filter(pk=check_id))))

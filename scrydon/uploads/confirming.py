@@ -37,7 +37,7 @@ FIGURES_CHANGED = Problem(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shown:
+class ShownDraft:
     """What a person was looking at when they confirmed a draft. A field that is None is not compared."""
 
     revision: int | None = None
@@ -92,7 +92,7 @@ def figures(state: DraftState) -> frozenset[str]:
     return frozenset(digest(result)[:MARK_LENGTH] for result in results)
 
 
-def confirm(*, actor: User, draft: Draft, shown: Shown | None = None) -> Change:
+def confirm(*, actor: User, draft: Draft, shown: ShownDraft | None = None) -> Change:
     """Load the draft or submit it for review. A second call returns the same change.
 
     With `shown`, it is refused unless it is still what the person was looking at.
@@ -102,7 +102,7 @@ def confirm(*, actor: User, draft: Draft, shown: Shown | None = None) -> Change:
         return draft.change
     key = _key(draft)
     try:
-        change = _submit(actor, draft, shown or Shown(), key)
+        change = _submit(actor, draft, shown or ShownDraft(), key)
     except Refusal:
         # The first half of a double click may have got there first, and taken the table's name.
         if not (earlier := changes.submitted(actor=actor, team=draft.team, key=key)):
@@ -146,7 +146,7 @@ def _link(draft: Draft, change: Change) -> None:
         cleaning.empty(draft)
 
 
-def _submit(actor: User, draft: Draft, shown: Shown, key: str) -> Change:
+def _submit(actor: User, draft: Draft, shown: ShownDraft, key: str) -> Change:
     ensure_check(draft)
     state = DraftState.of(draft)
     shown.require_current(state)

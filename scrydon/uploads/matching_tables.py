@@ -53,7 +53,7 @@ def offered(draft: Draft, fields: Sequence[Field]) -> list[Table]:
     found = by_columns(draft.uploader, draft.team, fields)
     for table in by_file_name(draft.uploader, draft.team, draft.load.file_name):
         if table not in found and table.remembered_settings:
-            _, names = _matched_names(draft, InputFiles(draft.sources), table)
+            _, names = _matched_names(draft, InputFiles(draft.input_files), table)
             found = [table, *found] if 2 * len(list(filter(None, names))) > len(names) else found
     return found
 

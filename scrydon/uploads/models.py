@@ -101,9 +101,9 @@ class Draft(models.Model):
         return self.received == self.size
 
     @property
-    def sources(self) -> list[InputFile]:
+    def input_files(self) -> list[InputFile]:
         """The first file alone, until all have arrived."""
-        return [file.source for file in (self.files if self.arrived else self.files[:1])]
+        return [file.input_file for file in (self.files if self.arrived else self.files[:1])]
 
     @property
     def level(self) -> str:
@@ -139,7 +139,7 @@ class StagedFile(models.Model):
         return drafts_folder() / str(self.draft_id) / "files" / str(self.pk)
 
     @property
-    def source(self) -> InputFile:
+    def input_file(self) -> InputFile:
         return InputFile(self.path, self.name, partial=self.received < self.size)
 
 

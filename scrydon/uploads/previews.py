@@ -32,7 +32,7 @@ _KEPT_ROWS = "first-rows"
 def needs_worker(draft: Draft) -> bool:
     """Tell whether the file is binary. To open one can take minutes, or crash the library that does it."""
     with suppress(Refusal):
-        return any(binary_format(content, content.head(HEAD_BYTES)) for content in map(unpack, draft.sources))
+        return any(binary_format(content, content.head(HEAD_BYTES)) for content in map(unpack, draft.input_files))
     return False
 
 
@@ -75,7 +75,7 @@ def recipe_of(draft: Draft, files: InputFiles, latest: loading.FileCheck | None 
 def fields(draft: Draft, choices: Choices) -> Sequence[Field]:
     """Return the file's columns under these settings and steps, as far as a request can know them."""
     if not needs_worker(draft):
-        return find_source(InputFiles(draft.sources), target_of(draft.table), choices)[1]
+        return find_source(InputFiles(draft.input_files), target_of(draft.table), choices)[1]
     is_known = draft.preview and draft.preview.choices == replace(choices, edits={})
     return draft.preview.findings.fields if draft.preview and is_known else ()
 

@@ -18,7 +18,7 @@ def lived_in(transactional_db, team, analyst, tmp_path, run_jobs):
     file.write_text("id,note\n5,e\n")
     secret = {"note": Edit(classification="restricted")}
     for load in (Load(name="t", mode="replace"), Load(name="new", edits=secret, level="public")):
-        assert load_files(actor=analyst, team=team, sources=[InputFile.at(file)], load=load).change.status == "waiting"
+        assert load_files(actor=analyst, team=team, files=[InputFile.at(file)], load=load).change.status == "waiting"
     staging.start_with(actor=analyst, team=team, name="draft.csv", content=b"id\n6\n")
     run_jobs()
     return Table.objects.get()

@@ -1,4 +1,4 @@
-"""What the forms that write to a table share, and the two that need no more."""
+"""What the forms that write to a table share, and the small forms for a deletion and a table's level."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,16 +16,20 @@ LONGEST_TEXT = 2000
 
 
 def description_field(**options: Any) -> forms.CharField:
+    """Return an optional field for a few lines of description."""
     return forms.CharField(required=False, max_length=LONGEST_TEXT, widget=forms.Textarea({"rows": 2}), **options)
 
 
 class TableForm(EditForm):
+    """A form that calls a service, and shows each problem of a refusal beside the field that settles it."""
+
     data: QueryDict
     settled_by: dict[str, str] = {}
     """The field for each `Problem.setting` that is not named like one."""
 
     @contextmanager
     def showing_refusal(self) -> Iterator[None]:
+        """Turn a Refusal from the block into errors on the form."""
         try:
             yield
         except Refusal as refusal:
@@ -36,6 +40,7 @@ class TableForm(EditForm):
                 self.add_problems(problems)
 
     def add_problems(self, alike: list[Problem]) -> None:
+        """Add one error for problems that differ only in their row, and list the rows as examples."""
         first = alike[0]
         field = self.settled_by.get(first.setting or "", first.setting)
         if field not in self.fields:
@@ -50,9 +55,13 @@ def _example(problem: Problem) -> str:
 
 
 class DeletionForm(TableForm):
+    """The number of rows and the version that a person was shown before they chose to delete."""
+
     count = forms.IntegerField(min_value=0, max_value=2**63 - 1)
     shown_version = forms.IntegerField(min_value=1)
 
 
 class LevelForm(TableForm):
+    """The form that sets a table's own level."""
+
     level = forms.ChoiceField(label="Level of the table", choices=LEVEL_CHOICES)

@@ -15,10 +15,12 @@ AUDIENCE_LABELS = {role: "Another team" if role == OUTSIDER else role.capitalize
 
 
 def sized_type(text: str, sizes: Mapping[str, int | None]) -> ColumnType:
+    """Return the type that the text names. A bare DECIMAL or VARCHAR takes the given sizes, or the usual ones."""
     if usual := USUAL_SIZES.get(text.upper()):
         return ColumnType(text.upper(), **{name: sizes.get(name, size) or 0 for name, size in usual.items()})
     return ColumnType.parse(text)
 
 
 def mask_choices(level: str, role: str) -> dict[str, str]:
+    """Return the masks to offer for a role, with their labels. The empty choice is the level's default."""
     return {"": f"As for {level}: {MASKS[default_mask(level, role)].lower()}"} | MASKS

@@ -29,7 +29,7 @@ def _size(name: str) -> forms.Field:
 
 
 class TypedForm(TableForm):
-    """Cleans the name of a type and its sizes into one `type`."""
+    """A form with a type and its sizes, which it cleans into a single `type`."""
 
     type = forms.ChoiceField(choices={name: name for name in TYPE_NAMES}, initial="STRING")
     precision = _size("precision")
@@ -37,6 +37,7 @@ class TypedForm(TableForm):
     length = _size("length")
 
     def clean(self) -> dict[str, Any]:
+        """Combine the chosen type with its sizes, and ignore the sizes of other types."""
         values = self.cleaned_data
         sizes = USUAL_SIZES.get(values.get("type", ""), {})
         for name in SIZES.keys() - sizes:  # Another type's are hidden, and so would be their errors.
@@ -50,10 +51,13 @@ class TypedForm(TableForm):
 
     @property
     def type_fields(self) -> list[forms.BoundField]:
+        """Return the fields for the type and its sizes."""
         return [self[name] for name in ("type", *SIZES)]
 
 
 class ColumnForm(TypedForm):
+    """The form that edits one column. Its type and masks are locked for someone who does not see it in clear."""
+
     display_name = forms.CharField(max_length=LONGEST_TEXT)
     description = description_field()
     nullable = forms.BooleanField(required=False)
@@ -81,20 +85,23 @@ class ColumnForm(TypedForm):
 
     @property
     def masks(self) -> list[forms.BoundField]:
+        """Return the field for each role's mask."""
         return [self[name] for name in MASK_FIELDS]
 
     @property
     def questions(self) -> list[forms.BoundField]:
-        """Those that saving has raised, whether or not they are answered yet."""
+        """Return the fields of the questions that saving has raised, whether or not they are answered yet."""
         return [self[name] for name in QUESTIONS if self[name].errors or self[name].value()]
 
     def add_problems(self, alike: list[Problem]) -> None:
+        """Show a question beside the field that answers it, with a value that raised it."""
         if (first := alike[0]).setting in QUESTIONS and first.value:
             self.add_error(first.setting, f"{first.message} One value is “{shorten(first.value)}”. {first.fix}")
         else:
             super().add_problems(alike)
 
     def edits(self) -> Edits:
+        """Return an edit of just the fields that the person changed, by the column's physical name."""
         changed = {name: self.cleaned_data[name] for name in self.changed_data if name not in (*SIZES, *QUESTIONS)}
         if USUAL_SIZES.get(self.cleaned_data["type"].name, {}).keys() & self.changed_data:
             changed["type"] = self.cleaned_data["type"]
@@ -106,7 +113,7 @@ class ColumnForm(TypedForm):
 
 
 class KeyForm(TableForm):
-    """All columns at once: one column of a longer key is seldom unique by itself."""
+    """The form that sets the whole primary key at once, since one column of a longer key is seldom unique."""
 
     def __init__(self, data: QueryDict | None, schema: Schema) -> None:
         super().__init__(data, initial={"primary_key": schema.primary_key})
@@ -115,5 +122,6 @@ class KeyForm(TableForm):
         self.fields["primary_key"] = forms.MultipleChoiceField(choices=choices, required=False)
 
     def edits(self) -> Edits:
+        """Return an edit for each column that joins or leaves the key."""
         chosen = set(self.cleaned_data["primary_key"])
         return {name: Edit(primary_key=name in chosen) for name in sorted(chosen ^ set(self.schema.primary_key))}

@@ -25,6 +25,8 @@ EXAMPLE = """columns:
 
 
 class NewTableForm(TableForm):
+    """The name, level and description of a new, empty table. Each subclass has its own way to give the columns."""
+
     name = forms.CharField(label="Table name", widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}))
     level = forms.ChoiceField(choices=LEVEL_CHOICES, initial=INTERNAL)
     description = description_field()
@@ -32,13 +34,17 @@ class NewTableForm(TableForm):
     settled_by = {"table": "name", "name": ""}  # `name` is a column's.
 
     def schema(self) -> Schema:
+        """Return the schema that the person declared."""
         raise NotImplementedError
 
     def declaration(self) -> dict[str, Any]:
+        """Return the form's entries as arguments for `schemas.declare_table`."""
         return {name: self.cleaned_data[name] for name in ("name", "level", "description")} | {"schema": self.schema()}
 
 
 class DocumentForm(NewTableForm):
+    """The form that makes a table from a schema document, typed in or uploaded."""
+
     text = forms.CharField(
         label="Schema, as YAML or JSON",
         required=False,
@@ -48,6 +54,7 @@ class DocumentForm(NewTableForm):
     file = forms.FileField(label="Or a file", required=False, help_text="Such as what “scrydon infer --json” prints.")
 
     def clean(self) -> dict[str, Any]:
+        """Require either the text or a file of a sensible size, but not both."""
         text, file = self.cleaned_data.get("text", "").strip(), self.cleaned_data.get("file")
         if bool(text) == bool(file) and not self.errors.keys() & {"text", "file"}:
             self.add_error("text", "Either write the schema here or choose its file.")
@@ -56,17 +63,21 @@ class DocumentForm(NewTableForm):
         return self.cleaned_data
 
     def schema(self) -> Schema:
+        """Return the schema that the document declares."""
         file = self.cleaned_data["file"]
         return documents.parse(file.read() if file else self.cleaned_data["text"]).schema()
 
 
 class NewColumnForm(TypedForm):
+    """One line of the form in which a new table's columns are typed."""
+
     header = forms.CharField(label="Name", max_length=LONGEST_TEXT, error_messages={"required": "Give it a name."})
     not_null = forms.BooleanField(required=False)
     primary_key = forms.BooleanField(required=False)
     classification = forms.ChoiceField(choices=LEVEL_CHOICES, initial=INTERNAL)
 
     def declared(self) -> DeclaredColumn:
+        """Return the column as a schema document would declare it."""
         header = self.cleaned_data["header"]
         chosen = {
             name: self.cleaned_data[name] for name in ("primary_key", "classification") if name in self.changed_data
@@ -81,11 +92,15 @@ NewColumnFormSet = forms.formset_factory(
 
 
 class ColumnsForm(NewTableForm):
+    """The form that makes a table from columns that are typed in."""
+
     @cached_property
     def columns(self) -> "forms.BaseFormSet[NewColumnForm]":
+        """Return the form set that has a line for each column."""
         return NewColumnFormSet(self.data if self.is_bound else None, prefix="columns")
 
     def clean(self) -> dict[str, Any]:
+        """Require at least one column, and no error in any."""
         if not self.columns.is_valid():
             raise forms.ValidationError([*self.columns.non_form_errors()] or "Mend the columns that are marked below.")
         if not self.columns.has_changed():
@@ -93,5 +108,6 @@ class ColumnsForm(NewTableForm):
         return self.cleaned_data
 
     def schema(self) -> Schema:
+        """Return the schema of the lines that were filled in."""
         columns = with_names([form.declared() for form in self.columns if form.has_changed()])
         return documents.Document(Options(), tuple(columns)).schema()

@@ -10,6 +10,8 @@ from scrydon.tables.models import Table
 
 
 class SettingsForm(TableForm):
+    """The form for a table's name, description, person responsible and drift policy."""
+
     name = forms.CharField(help_text="Scripts and scheduled loads that use the old name will have to use the new one.")
     description = description_field()
 
@@ -29,6 +31,7 @@ class SettingsForm(TableForm):
         self.fields["type_drift"] = _policy("If values no longer fit", dict(TypeDrift.choices), team.type_drift)
 
     def save(self, actor: User) -> None:
+        """Call the service for each setting that the person changed."""
         table, changed = self.table, self.changes
         if "name" in changed:  # First, since it is the one that may well be refused.
             lifecycle.rename(actor=actor, table=table, name=changed["name"])
@@ -47,6 +50,8 @@ def _policy(label: str, choices: dict[str, object], of_team: str) -> forms.Choic
 
 
 class PurgeForm(TableForm):
+    """The form in which a person confirms a purge by typing the table's name."""
+
     name = forms.CharField(label="To confirm, type the table’s name", widget=forms.TextInput({"autocomplete": "off"}))
 
     def __init__(self, data: QueryDict | None, table: Table, *, whole: bool) -> None:
@@ -58,13 +63,15 @@ class PurgeForm(TableForm):
 
     @property
     def at_stake(self) -> list[object]:
-        """What the page says will be erased: the versions up to this one, and these drafts."""
+        """Return what the page says will be erased: the versions up to this one, and these drafts."""
         return [self.table.current.number, self.drafts]
 
     @property
     def erase_drafts(self) -> bool:
+        """Tell whether the person asked to erase the table's drafts too."""
         return bool(self.cleaned_data.get("erase_drafts"))
 
     def clean_name(self) -> None:
+        """Require the table's exact name."""
         if self.cleaned_data["name"] != self.table.name:
             raise forms.ValidationError(f"Nothing was purged. The table’s name is {self.table}.")

@@ -55,7 +55,7 @@ class Load(Choices):
 
     @property
     def choices(self) -> Choices:
-        """Those of the choices that decide how the rows are read."""
+        """Return those of the choices that decide how the rows are read."""
         bare = {key: replace(edit, **dict.fromkeys(LABELS)) for key, edit in self.edits.items()}
         return Choices(
             options=self.options, steps=self.steps, edits={k: edit for k, edit in bare.items() if edit.given()}
@@ -63,6 +63,7 @@ class Load(Choices):
 
 
 def labels_of(edit: Edit) -> Edit:
+    """Return the part of an edit that has no bearing on the rows, such as a description or a mask."""
     return Edit(**{name: value for name, value in edit.given().items() if name in LABELS})
 
 
@@ -108,6 +109,7 @@ def inputs_hash(table: Table | None, choices: Choices, *more: object) -> str:
 
 
 def recipe_for(files: InputFiles, table: Table | None, load: Load) -> Recipe:
+    """Return the recipe by which the files would be read into the table under the load's choices."""
     return resolve(files, target_of(table), load.choices)
 
 
@@ -166,7 +168,7 @@ def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> 
 
 
 def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
-    sizes = (source.path.stat().st_size for source in files.each)
+    sizes = (file.path.stat().st_size for file in files.each)
     if not settings.DASK_SCHEDULER or sum(sizes) < BLOCKS_WORTH_A_CLUSTER * blocks.BLOCK_BYTES:
         return nullcontext()
     from ingest.pipeline import cluster

@@ -29,6 +29,8 @@ from scrydon.tables.targets import target_of
 
 @dataclass(frozen=True, kw_only=True)
 class LoadResult:
+    """What became of a load: its change, its proposal if it was a dry run, or the problems that stopped it."""
+
     findings: Findings | None = None
     """None if the key had been used before, so that the file was not checked again."""
     proposal: Proposal | None = None
@@ -48,7 +50,7 @@ def load_files(
     *,
     actor: User | None,
     team: Team,
-    sources: Sequence[InputFile],
+    files: Sequence[InputFile],
     load: Load,
     document: Document | None = None,
     named: NamedColumns | None = None,
@@ -64,19 +66,19 @@ def load_files(
     require(team, actor, Role.ANALYST)
     table = names.find(team, load.name)
     if key and not dry_run and (earlier := changes.submitted(actor=actor, team=team, key=key)):
-        refuse_reused_key(earlier, table, load, load.sha256 or sha256_of(sources))
+        refuse_reused_key(earlier, table, load, load.sha256 or sha256_of(files))
         return LoadResult(change=earlier)
     if table:
         require_not_archived(table)
     else:
         refuse(names.name_problems(team, load.name))
 
-    files, target = InputFiles(sources), target_of(table)
-    recipe = resolve(files, target, load, document, named)
+    opened, target = InputFiles(files), target_of(table)
+    recipe = resolve(opened, target, load, document, named)
     edits = _without_repeated_levels(recipe, target, load) if document and target else recipe.edits
-    load = replace(load, edits=edits, file_name=load.file_name or ", ".join(source.name for source in sources))
+    load = replace(load, edits=edits, file_name=load.file_name or ", ".join(file.name for file in files))
     with scratch_folder() as folder:
-        run = partial(check, actor=actor, files=files, table=table, load=load, folder=folder, recipe=recipe)
+        run = partial(check, actor=actor, files=opened, table=table, load=load, folder=folder, recipe=recipe)
         checked = retry_if_purged(table, partial(run, progress=progress, sha256=sha256))
         result = LoadResult(findings=checked.findings)
         try:

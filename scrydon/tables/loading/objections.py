@@ -17,6 +17,7 @@ from scrydon.tables.names import name_problems
 
 
 def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
+    """Yield every reason why the checked file cannot be loaded as it is proposed."""
     table, findings = context.table, checked.findings
     if findings.complete and not checked.still_holds(table, load):
         message = "The table or the settings have changed since the file was checked, so nothing was written."

@@ -18,7 +18,7 @@ from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.objections import loaded_before, objections
 from scrydon.tables.loading.proposed_schema import propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
-from scrydon.tables.models import Change, Kind, Receipt, Table
+from scrydon.tables.models import Change, ChangeKind, Receipt, Table
 
 # With any of these problems, a plan would mislead.
 _NO_PLAN = {
@@ -34,6 +34,8 @@ _NO_PLAN = {
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
+    """What loading a file would do, whether it would need review, and what is in its way."""
+
     schema: Schema
     """The file's columns, with the suggested levels and the person's edits."""
     suggestions: dict[str, Suggestion]
@@ -69,7 +71,7 @@ def propose(
     proposed = propose_schema(table, load, checked)
     problems = list(objections(context, load, checked, proposed))
     codes = {problem.code for problem in problems}
-    previous = rounds.previous_round(context, Kind.LOAD if table else Kind.CREATE, load.name, after)
+    previous = rounds.previous_round(context, ChangeKind.LOAD if table else ChangeKind.CREATE, load.name, after)
     undoing = rounds.risks_of_undoing(previous, Classified(proposed.schema, proposed.level))
     risks = [] if "wrong-field" in codes else [*undoing, *request.risks(context, proposed)]
     proposal = Proposal(

@@ -15,6 +15,8 @@ from scrydon.tables.targets import target_of
 
 @dataclass(frozen=True, kw_only=True)
 class ProposedSchema:
+    """The schema that a load would leave, and what becomes of each suggested level."""
+
     file: Schema
     """The file's columns, labelled as the table's will be."""
     schema: Schema
@@ -30,6 +32,7 @@ class ProposedSchema:
 
 
 def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> ProposedSchema:
+    """Return the schema that loading the checked file would leave in the table, or in a new one."""
     found, target, level = checked.findings.schema, target_of(table), table.level if table else load.level
     labelled = [_labelled(column, load.edits.get(column.key)) for column in found.columns]
     drift = compare(target, checked.recipe, checked.findings, load.edits) if target else None

@@ -25,7 +25,7 @@ from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.loading.checking import FileCheck, Load, labels_of
 from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
-from scrydon.tables.models import Change, Kind, Table
+from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
 from scrydon.tables.retyping import ask_about_stored_text
 
@@ -36,10 +36,13 @@ _TELLING = {"append": "key-taken", "upsert": "missing-column"}
 
 @dataclass(frozen=True)
 class LoadRequest:
+    """A request to load a checked file into a table, which it makes if there is none."""
+
     load: Load
     checked: FileCheck
 
     def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of the load, or raise a Refusal with all that is in its way."""
         proposed = propose_schema(context.table, self.load, self.checked)
         refuse(objections(context, self.load, self.checked, proposed))
         return Effect(
@@ -60,6 +63,7 @@ class LoadRequest:
         return replace(self, load=replace(load, level=level or load.level))
 
     def risks(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
+        """Yield each reason why a reviewer may have to see the load first."""
         table, load = context.table, self.load
         retyped = {key for key, edit in load.edits.items() if edit.type}
         widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
@@ -91,11 +95,13 @@ class LoadRequest:
         return {column.name for column in columns if not visibility.in_clear(column, proposed.level)}
 
     def key_is_masked(self, context: ChangeContext, proposed: ProposedSchema, reader: User | None) -> bool:
+        """Tell whether any column of the primary key is masked for the reader, or is about to be."""
         return not self.hidden(context, proposed, ColumnVisibility.of(reader, context.team)).isdisjoint(
             proposed.schema.primary_key
         )
 
     def plan(self, context: ChangeContext, proposed: ProposedSchema, hidden: set[str]) -> Plan:
+        """Return what the load would do to the stored rows, without comparing the `hidden` columns."""
         return plans.make(
             context.existing.stored, self._for_store(context, proposed), self._rows(context), self.load.mode, hidden
         )
@@ -192,7 +198,7 @@ def submit_load(
     after: Change | None = None,
 ) -> Change:
     """Submit a checked file as a change. The folder stays the caller's to remove."""
-    kind, request = Kind.LOAD if table else Kind.CREATE, LoadRequest(load, checked)
+    kind, request = ChangeKind.LOAD if table else ChangeKind.CREATE, LoadRequest(load, checked)
     change = changes.submit(
         actor=actor, team=team, table=table, kind=kind, request=request, key=key, folder=folder, after=after
     )

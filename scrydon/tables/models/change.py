@@ -1,3 +1,5 @@
+"""The model of a write to a table, from its submission to its end."""
+
 from typing import Self
 from uuid import UUID, uuid4
 
@@ -16,7 +18,9 @@ from scrydon.tables.models.fields import RecordField
 from scrydon.tables.records import Amendment, Outcome
 
 
-class Kind(models.TextChoices):
+class ChangeKind(models.TextChoices):
+    """What a change does to its table."""
+
     CREATE = "create", "New table"
     DECLARE = "declare", "New empty table"
     LOAD = "load", "Load"
@@ -26,6 +30,8 @@ class Kind(models.TextChoices):
 
 
 class Status(models.TextChoices):
+    """How far a change has come, or how it ended."""
+
     WAITING = "waiting", "Waiting for review"
     APPLYING = "applying", "Being applied"
     APPLIED = "applied", "Applied"
@@ -36,20 +42,24 @@ class Status(models.TextChoices):
 
 
 class ChangeQuerySet(models.QuerySet["Change"]):
+    """The queries on changes."""
+
     def waiting(self) -> Self:
+        """Keep the changes that wait for review."""
         return self.filter(status=Status.WAITING)
 
     def visible_to(self, user: User) -> Self:
-        """The user's own, and those of the teams whose changes they review."""
+        """Keep the user's own changes, and those of the teams in which they review."""
         own = Q(author=user, team__in=Team.objects.with_role(user))
         return self.filter(own | Q(team__in=Team.objects.with_role(user, Role.ADMIN)))
 
     def decidable_by(self, user: User) -> Self:
+        """Keep the waiting changes that the user may approve."""
         reviewed = self.waiting().filter(team__in=Team.objects.with_role(user, Role.ADMIN))
         return reviewed.exclude(team__four_eyes=True, proposer=user)
 
     def light(self) -> Self:
-        """For lists: a request or a schema can be megabytes."""
+        """Leave out the fields that lists do not need, since a request or a schema can be megabytes."""
         return self.defer("request", "stored_outcome", "diff")
 
 
@@ -60,7 +70,7 @@ class Change(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="changes")
     table = models.ForeignKey("Table", models.CASCADE, null=True, related_name="changes")  # None until it exists.
     table_name = models.CharField(max_length=128)  # At the time.
-    kind = models.CharField(max_length=8, choices=Kind)
+    kind = models.CharField(max_length=8, choices=ChangeKind)
     summary = models.TextField()
     key = models.CharField(max_length=64, unique=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -94,39 +104,45 @@ class Change(models.Model):
         return f"{self.get_kind_display()}: {self.table_name}"
 
     def get_absolute_url(self) -> str:
+        """Return the address of the change's review page."""
         return reverse("reviews:change", args=[self.pk])
 
     @property
     def target_id(self) -> UUID:
-        """A new table takes the id of the change that makes it."""
+        """Return the id of the table that the change writes to. A new table takes the id of its change."""
         return self.table_id or self.id
 
     @property
     def folder(self) -> StoragePath:
+        """Return the folder that holds a load's rows while it waits, and its bad rows afterwards."""
         return folders.of_change(self.target_id, self.id)
 
     @property
     def outcome(self) -> Outcome:
+        """Return the schema, level and figures that the change leaves."""
         return msgspec.convert(self.stored_outcome, Outcome)
 
     @property
     def differences(self) -> list[Difference]:
+        """Return how the change alters the schema. Readers get these from `reading.ChangeView`."""
         return msgspec.convert(self.diff, list[Difference])
 
     @property
     def amendments(self) -> list[Amendment]:
-        """Oldest first. These name columns, so readers get them from `reading.ChangeView`."""
+        """Return the amendments, oldest first. They name columns, so readers get them from `reading.ChangeView`."""
         return msgspec.convert(self.stored_amendments, list[Amendment])
 
     @property
     def amended_by(self) -> list[str]:
+        """Return the names of the reviewers who amended the change."""
         return list(dict.fromkeys(amendment.by or "the operator" for amendment in self.amendments))
 
     @property
     def risks(self) -> list[Risk]:
+        """Return the risks that were found when the change was submitted or last amended."""
         return msgspec.convert(self.stored_risks, list[Risk])
 
     @property
     def reasons(self) -> list[str]:
-        """Why it is risky. These name columns, so readers get them from `reading.ChangeView`."""
+        """Return why the change is risky. This names columns, so readers get it from `reading.ChangeView`."""
         return [risk.reason for risk in self.risks]

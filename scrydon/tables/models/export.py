@@ -1,3 +1,5 @@
+"""The model by which a table recognises its own exports."""
+
 from django.db import models
 
 from scrydon.tables.models.fields import RecordField

@@ -1,3 +1,5 @@
+"""The model of a table, and the index by which its columns are searched."""
+
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
@@ -27,28 +29,32 @@ NO_ROLE = 0
 
 
 class TableQuerySet(models.QuerySet["Table"]):
-    """With no user it is the operator who asks."""
+    """The queries on tables. A user of None is the operator, who may reach them all."""
 
     def visible_to(self, user: User | None) -> Self:
-        """Archived tables too, for their own team; lists leave those out with `listed`."""
+        """Keep the tables of the user's teams, archived or not, and other teams' public tables."""
         if user is None:
             return self
         return self.filter(Q(team__in=Team.objects.with_role(user)) | Q(level=PUBLIC, archived=False))
 
     def with_role(self, user: User | None, at_least: Role = Role.VIEWER) -> Self:
+        """Keep the tables of the teams in which the user has at least this role."""
         return self if user is None else self.filter(team__in=Team.objects.with_role(user, at_least))
 
     def writable_by(self, user: User | None) -> Self:
+        """Keep the tables that the user may load rows into."""
         return self.with_role(user, Role.ANALYST).listed()
 
     def listed(self) -> Self:
+        """Keep the tables that are not archived."""
         return self.filter(archived=False)
 
     def named(self, name: str) -> Self:
+        """Keep the tables with this name, ignoring case."""
         return self.alias(lowered=Lower("name")).filter(lowered=name.lower())
 
     def search(self, user: User | None, text: str) -> Self:
-        """Those in which each word is part of the name, or of a column that is not withheld from the user."""
+        """Keep the tables in which each word is part of the name, or of a column that the user may know of."""
         role = Membership.objects.filter(user=user, team=OuterRef(OuterRef("team"))).values("role")
         listings = Listing.objects.filter(
             table=OuterRef("pk"), role=Coalesce(Subquery(role), NO_ROLE) if user else Role.OWNER
@@ -60,6 +66,8 @@ class TableQuerySet(models.QuerySet["Table"]):
 
 
 class Table(models.Model):
+    """A team's table in the catalog. Its rows are in Delta, and `published` is the version that readers get."""
+
     id = models.UUIDField(primary_key=True, default=uuid4)
     team = models.ForeignKey(Team, models.PROTECT, related_name="tables")
     name = models.CharField(max_length=128)
@@ -90,61 +98,72 @@ class Table(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
+        """Return the address of the table's Data tab."""
         return reverse("tables:data", args=[self.pk])
 
     @property
     def current(self) -> "Version":
+        """Return the version that readers get."""
         assert self.published is not None  # It is set in the transaction that makes the table.
         return self.published
 
     @property
     def schema(self) -> Schema:
+        """Return the schema of the current version."""
         return self.current.schema_version.schema
 
     @property
     def classified(self) -> Classified:
+        """Return the current schema together with the table's level."""
         return Classified(self.schema, self.level)
 
     @property
     def recipes(self) -> "tuple[Recipe, ...]":
-        """One for each source, the most recently used first."""
+        """Return the recipe of each source, the most recently used first."""
         return self.current.recipes.recipes if self.current.recipes else ()
 
     @property
     def remembered_settings(self) -> list[str]:
-        """The names of the reading settings that a person has set for any source."""
+        """Return the names of the reading settings that a person has set for any source."""
         return list(dict.fromkeys(name for recipe in self.recipes for name in recipe.read.given()))
 
     @property
     def drift_policy(self) -> DriftPolicy:
-        """The table's own policy, and its team's wherever it has none."""
+        """Return the table's own drift policy, with its team's wherever it has none."""
         return DriftPolicy(self.team.new_columns, self.team.type_drift) | DriftPolicy(self.new_columns, self.type_drift)
 
     @property
     def dismissed(self) -> dict[str, Dismissal]:
+        """Return the suggested levels that people have turned down, by physical name."""
         return msgspec.convert(self.dismissals, dict[str, Dismissal])
 
     @property
     def dropped(self) -> dict[str, Dropped]:
+        """Return the last protection of each dropped column, by physical name."""
         return msgspec.convert(self.dropped_columns, dict[str, Dropped])
 
     @property
     def location(self) -> StoragePath:
+        """Return the folder of the Delta table."""
         return folders.of_rows(self.id, self.generation)
 
     @property
     def stored(self) -> store.Table:
-        """The rows with no mask. What is shown to anyone comes from `scrydon.tables.reading` instead."""
+        """Return the rows with no mask. What is shown to anyone comes from `scrydon.tables.reading` instead."""
         return store.Table(self.location, self.current.snapshot)
 
     def version(self, number: int) -> "Version":
+        """Return the version with this number, or raise a Refusal."""
         if 1 <= number <= self.current.number:
             return self.versions.get(number=number)
         fix = f"Choose one from 1 to {self.current.number}."
         raise Refusal(Problem("no-such-version", f"The table has no version {number}.", fix, setting="version"))
 
     def protected(self, then: Classified, version: int) -> tuple[Column, ...]:
-        """The columns of some version under the stricter of then and now, each with the table's level folded in."""
+        """Return a version's columns under the stricter of their protection then and now.
+
+        The table's level is folded into each.
+        """
         now = {column.name: under(column, self.level) for column in self.schema.included}
         dropped = {name: each.column for name, each in self.dropped.items() if version <= each.last_version}
         return tuple(

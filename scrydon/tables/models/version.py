@@ -1,3 +1,5 @@
+"""The models of a table's history: its versions, with their schemas, recipes and receipts."""
+
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class SchemaVersion(models.Model):
+    """A table's schema and level. Its versions share one of these until the schema or the level changes."""
+
     table = models.ForeignKey("Table", models.CASCADE, related_name="schema_versions")
     number = models.PositiveIntegerField()
     level = models.CharField(max_length=16)
@@ -36,14 +40,17 @@ class SchemaVersion(models.Model):
 
     @cached_property
     def schema(self) -> Schema:
+        """Return the stored schema."""
         return msgspec.convert(self.definition, Schema)
 
     @property
     def classified(self) -> Classified:
+        """Return the schema together with the level that the table had then."""
         return Classified(self.schema, self.level)
 
     @property
     def differences(self) -> list[Difference]:
+        """Return how this schema differs from the one before it."""
         return msgspec.convert(self.diff, list[Difference])
 
 
@@ -58,6 +65,7 @@ class RecipeVersion(models.Model):
 
     @cached_property
     def recipes(self) -> "tuple[Recipe, ...]":
+        """Return the stored recipes."""
         from ingest.recipe import Recipe  # It brings Polars, which loading the models must not.
 
         return msgspec.convert(self.definition, tuple[Recipe, ...])
@@ -87,12 +95,15 @@ class Version(models.Model):
 
     @property
     def snapshot(self) -> Snapshot:
+        """Return the Delta snapshot that has this version's rows, or raise a Refusal if it was purged."""
         if self.purged:
             raise Refusal(Problem("version-purged", f"Version {self.number} was purged.", "Choose a later one."))
         return msgspec.convert(self.stored_snapshot, Snapshot)
 
 
 class Receipt(models.Model):
+    """The record of a load: which file it was, how it was read, and what became of its rows."""
+
     change = models.OneToOneField("Change", models.CASCADE, related_name="receipt")
     version = models.OneToOneField(Version, models.CASCADE, related_name="receipt")
     file_name = models.TextField()
@@ -110,6 +121,7 @@ class Receipt(models.Model):
 
     @property
     def rows_in_file(self) -> int:
+        """Return the number of rows that the file had, before any step dropped or added some."""
         return self.rows_loaded + self.bad_rows + self.skipped + self.filtered - self.added
 
     @property
@@ -120,12 +132,15 @@ class Receipt(models.Model):
 
     @property
     def options(self) -> Options:
+        """Return the settings with which the file was read."""
         return msgspec.convert(self.settings, Options)
 
     @property
     def shown_options(self) -> Options:
+        """Return the settings that any reader may see, which leaves out those that name columns."""
         return without_names(self.options)
 
     def document(self) -> dict[str, object]:
+        """Return the receipt as the API and the command line print it."""
         own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped", "filtered", "added")
         return {name: getattr(self, name) for name in own} | {"settings": self.shown_options.given()}

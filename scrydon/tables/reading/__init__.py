@@ -1,4 +1,4 @@
-"""The one door for reading: whatever leaves a table or a change does so through a view made for its reader."""
+"""Every value that leaves a table or a change does so through one of these views, which applies its reader's masks."""
 
 from scrydon.tables.reading.change_view import ChangeView
 from scrydon.tables.reading.history import HistoryEntry, history

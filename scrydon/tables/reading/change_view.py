@@ -35,6 +35,8 @@ _LARGE = ("published__stored_snapshot", "published__profiles", "published__schem
 
 
 class ChangeView:
+    """A change's reasons, columns, rows and plan, through the masks of one reader."""
+
     def __init__(self, *, reader: User | None, change: Change, view_as: str = "") -> None:
         self._own = reader is None or reader == change.author
         require(change.team, reader, Role.VIEWER if self._own or change.status == Status.APPLIED else Role.ADMIN)
@@ -46,11 +48,15 @@ class ChangeView:
 
     @property
     def reasons(self) -> tuple[str, ...]:
+        """Return why the change is risky, without naming a column that is withheld from the reader."""
         return reasons_for(self.change.risks, self._withheld)
 
     @staticmethod
     def reasons_of(*, reader: User, changes: Sequence[Change]) -> dict[Change, tuple[str, ...]]:
-        """For a list, with no query for a waiting change. Reasons about a whole table come first, routine ones last."""
+        """Return the reasons of each change in a list, with no query for a waiting one.
+
+        Reasons about a whole table come first, and routine ones last.
+        """
         visibilities = {team.pk: ColumnVisibility.of(reader, team) for team in {change.team for change in changes}}
         for team in {change.team for change in changes if change.author_id != reader.pk}:
             require(team, reader, Role.ADMIN)
@@ -68,11 +74,12 @@ class ChangeView:
 
     @property
     def differences(self) -> list[Difference]:
+        """Return how the change alters the columns that the reader may know of."""
         return [each for each in self.change.differences if each.column not in self._withheld]
 
     @property
     def amendments(self) -> list[Amendment]:
-        """What reviewers altered in this round, oldest first."""
+        """Return what reviewers altered in this round, oldest first."""
         shown = (
             replace(
                 amendment, differences=[each for each in amendment.differences if each.column not in self._withheld]
@@ -83,18 +90,18 @@ class ChangeView:
 
     @property
     def undone(self) -> list[rounds.Undone]:
-        """What reviewers altered in earlier rounds, and this round does not keep."""
+        """Return what reviewers altered in earlier rounds and this round does not keep."""
         found = rounds.undone(self.change.previous, self.change.outcome.classified)
         return [each for each in found if each.amended.column not in self._withheld]
 
     @property
     def proposed(self) -> tuple[Column, ...]:
-        """The table's columns as the change would leave them. A reviewer is told of new restricted ones, too."""
+        """Return the table's columns as the change would leave them, including new restricted ones."""
         return tuple(column for column in self.change.outcome.schema.included if column.name not in self._withheld)
 
     @property
     def filters(self) -> list[Filter]:
-        """Of a deletion."""
+        """Return a deletion's filters, with the values that are masked for the reader redacted."""
         if not isinstance(self._request, Deletion):
             return []
         clear = {column.name.lower() for column in self._protected if self._visibility.in_clear(column)}
@@ -108,30 +115,33 @@ class ChangeView:
 
     @property
     def has_file(self) -> bool:
-        """Whether it is a load whose file is still kept: all of it while it waits, its bad rows once applied."""
+        """Tell whether this is a load whose file is kept: all of it while it waits, and its bad rows once applied."""
         return isinstance(self._request, LoadRequest)
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """Of `rows`."""
+        """Return the columns of the frame that `rows` gives."""
         return self._masking.columns
 
     @property
     def masks(self) -> dict[str, str]:
+        """Return the reader's mask for each of the file's columns that is not withheld, by physical name."""
         return self._masking.masks
 
     def rows(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> pl.DataFrame:
-        """Good rows of a load that waits."""
+        """Return a page of the good rows of a load that waits. Any other load gives none."""
         scanned = store.Scanned(self.change.folder, self._findings).table
         self._masking.note("change.read_in_clear", self.change)
         return self._masking.apply(scanned.page(offset, limit) if self._waits else scanned.rows([]).collect())
 
     def drift(self) -> Drift | None:
+        """Return how a waiting load's columns differ from its table's, or None for any other change."""
         return (
             self._proposed_schema.drift.without(self._withheld) if self._plans and self._proposed_schema.drift else None
         )
 
     def plan(self) -> Plan | None:
+        """Return what a waiting load would do to its table's rows, or None for any other change."""
         if not self._plans:
             return None
         return plan_for(
@@ -213,13 +223,18 @@ class ChangeView:
 
     @cached_property
     def _quotable(self) -> set[str]:
-        """A repeated key is quoted whole, so one masked column of it covers the others."""
+        """Return the columns whose values a problem may quote.
+
+        A repeated key is quoted whole, so one masked column of it covers the others.
+        """
         clear, key = {column.name for column in self._masking.clear}, set(self._findings.schema.primary_key)
         return clear if key <= clear else clear - key
 
     @cached_property
     def _sees_shifted_rows(self) -> bool:
-        """Masks go by position, so only someone with no column masked may see a row whose cells may be out of place.
+        """Tell whether the reader may see a row whose cells may be out of place.
+
+        Masks go by position, so that takes having no column masked.
 
         A column that was left out has no level, so here it counts as restricted.
         """
@@ -228,7 +243,7 @@ class ChangeView:
 
     @cached_property
     def _sees_all(self) -> bool:
-        """A column that was left out is the uploader's alone, and so is unsplit text that would hold it.
+        """Tell whether the reader may see bad rows whole. A column that was left out is the uploader's alone.
 
         Other unsplit text counts as restricted, since it is in no column and was not searched for sensitive values.
         """

@@ -27,14 +27,17 @@ class Purge:
 
 @dataclass(frozen=True)
 class HistoryEntry:
+    """One version in a table's history, as one reader may see it."""
+
     version: Version
     receipt: Receipt | None
     differences: list[Difference]
-    """From the schema before, if this version changed it."""
+    """How this version changed the schema, if it did."""
     purges: list[Purge]
-    """Those made while this version was the current one, newest first."""
+    """The purges that were made while this version was the current one, newest first."""
 
     def document(self) -> dict[str, object]:
+        """Return the entry as the API and the command line print it."""
         version, change = self.version, self.version.change
         return {
             "version": version.number,
@@ -51,6 +54,7 @@ class HistoryEntry:
 def history(
     *, reader: User | None, table: Table, offset: int = 0, limit: int | None = None, schema_only: bool = False
 ) -> list[HistoryEntry]:
+    """Return a table's versions, newest first. With `schema_only`, return the first version of each schema."""
     require(table.team, reader, Role.VIEWER)
     visibility = ColumnVisibility.of(reader, table.team)
     related = table.versions.select_related("change__author", "change__decided_by", "receipt")
@@ -71,7 +75,7 @@ def history(
 
 
 def withheld(table: Table, visibility: ColumnVisibility) -> set[str]:
-    """The names, of today or of the past, that the reader is not to learn."""
+    """Return the names of the table's columns, present or dropped, that the reader is not to learn."""
     return visibility.withheld([*table.schema.included, *(each.column for each in table.dropped.values())], table.level)
 
 
@@ -84,7 +88,7 @@ def _purges_by_version(table: Table) -> dict[int, list[Purge]]:
 
 
 def withheld_in(change: Change, visibility: ColumnVisibility) -> set[str]:
-    """The names in a change that the reader is not to learn, those that a column had in an earlier round included."""
+    """Return the names in a change that the reader is not to learn, including those from earlier rounds."""
     table = change.table or change.led_to
     hidden = withheld(table, visibility) if table else set()
     if table and hidden and change.status != Status.APPLIED:

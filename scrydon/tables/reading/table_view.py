@@ -28,6 +28,8 @@ _PLACE = "row number"  # No physical name has a space.
 
 @dataclass(frozen=True)
 class Query:
+    """Which rows of a table to read, and in which order."""
+
     filters: tuple[Filter, ...] = ()
     sort: str = ""
     descending: bool = False
@@ -38,12 +40,16 @@ ALL = Query()
 
 @dataclass(frozen=True)
 class RowPage:
+    """One page of a table's rows."""
+
     rows: pl.DataFrame
     total: int
-    """Of the rows that the filters match."""
+    """The number of rows that the filters match, on all pages."""
 
 
 class TableView:
+    """One version of a table, through the masks of one reader. A reader of None is the operator."""
+
     def __init__(self, *, reader: User | None, table: Table, version: int | None = None, view_as: str = "") -> None:
         if not Table.objects.visible_to(reader).filter(id=table.id).exists():
             raise PermissionDenied
@@ -58,23 +64,24 @@ class TableView:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        """Those of the rows that this view gives: a masked column is text, and a withheld one is absent."""
+        """Return the columns as this view gives them: a masked column is text, and a withheld one is absent."""
         return self._masking.columns
 
     @property
     def masks(self) -> dict[str, str]:
+        """Return the reader's mask for each column that is not withheld, by physical name."""
         return self._masking.masks
 
     @property
     def schema(self) -> Schema:
-        """The columns that are not withheld, as they were declared. Part of a key is no key."""
+        """Return the columns that are not withheld, as declared. If part of the key is withheld, there is no key."""
         declared = self.version.schema_version.schema
         whole_key = set(declared.primary_key) <= self.masks.keys()
         shown = [column for column in declared.included if column.name in self.masks]
         return Schema(tuple(column if whole_key else replace(column, primary_key=False) for column in shown))
 
     def contract(self, target: str) -> str:
-        """The schema for another system; see `ingest.contracts.TARGETS`."""
+        """Return the schema written for another system, which is one of `ingest.contracts.TARGETS`."""
         from ingest import contracts
 
         table = self.table
@@ -83,6 +90,7 @@ class TableView:
         )
 
     def count(self, filters: Sequence[Filter] = ()) -> int:
+        """Return the number of rows that pass every filter."""
         if filters:
             self._note("table.read_in_clear")
         return self._count(filters)
@@ -90,7 +98,7 @@ class TableView:
     def page(
         self, query: Query = ALL, *, offset: int = 0, limit: int = PAGE_ROWS, names: Sequence[str] | None = None
     ) -> RowPage:
-        """With `names`, only those columns are read."""
+        """Return a page of the matching rows. With `names`, only those columns are read."""
         total = self._count(query.filters)
         offset = min(max(offset, 0), total)
         limit = min(max(limit, 0), total - offset)
@@ -103,7 +111,7 @@ class TableView:
         return RowPage(rows, total)
 
     def batches(self, query: Query = ALL, *, to: str) -> Iterator[pl.DataFrame]:
-        """Every row, in at least one batch. `to` tells the audit log where they go, such as `csv` or `pandas`."""
+        """Yield every matching row, in at least one batch. `to` tells the audit log where they go, such as `csv`."""
         wanted, nothing = predicate(query.filters, self.columns), self._rows(query.filters).clear().collect()
         order = self._order(query) if query.sort else None
         self._note("table.exported", always=True, format=to, filtered=bool(query.filters))
@@ -121,13 +129,14 @@ class TableView:
         return read()
 
     def export(self, format: str, query: Query = ALL, *, raw: bool = False) -> Iterator[bytes]:
+        """Stream the matching rows as a file, and note its checksum so that it is recognised if it comes back."""
         if format == "xlsx":
             exports.check_size(format, self._count(query.filters))
         chunks = exports.stream(self.batches(query, to=format), self.columns, format, raw=raw)
         return targets.noting_export(chunks, self.table, self.columns, format, raw=raw)
 
     def profiles(self, names: Sequence[str] | None = None) -> "dict[str, Profile]":
-        """By physical name. A masked column has none: even its counts would tell of its values."""
+        """Return the columns' profiles by physical name. A masked column has none, since counts reveal values."""
         from ingest.profiles import Profile, profile
 
         columns = [column for column in self._masking.clear if names is None or column.name in names]
@@ -148,7 +157,7 @@ class TableView:
         return self._masking.apply(self._stored.rows()).filter(predicate(filters, self.columns))
 
     def _order(self, query: Query, *, backwards: bool = False) -> pl.LazyFrame:
-        """The places of the matching rows, sorted. Sorting the rows themselves would hold every column in memory."""
+        """Return the matching rows' places in sorted order. Sorting the rows would hold every column in memory."""
         by = [column_named(query.sort, self.columns).name, _PLACE]  # Ties must fall the same way on every page.
         keys = self._rows(query.filters).with_row_index(_PLACE).select(by)
         descending = [query.descending != backwards, backwards]

@@ -12,13 +12,14 @@ register = template.Library()
 
 @register.simple_tag
 def carry(given: QueryDict, *but: str) -> str:
-    """The address's parameters as hidden inputs, since a GET form replaces them all."""
+    """Return the address's parameters as hidden inputs, since a GET form replaces them all."""
     kept = ((name, value) for name, values in given.lists() if name not in but for value in values)
     return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
 
 
 @register.simple_tag
 def page_address(given: QueryDict, parameter: str, number: int) -> str:
+    """Return the query string with one parameter set to another page's number."""
     address = given.copy()
     address[parameter] = str(number)
     return f"?{address.urlencode()}"
@@ -26,12 +27,13 @@ def page_address(given: QueryDict, parameter: str, number: int) -> str:
 
 @register.filter
 def labelled(field: BoundField, label: str) -> str:
-    """A form's control that has no label beside it."""
+    """Render a form's control that has no label beside it, with a label for screen readers."""
     return field.as_widget(attrs={"aria-label": label})
 
 
 @register.filter
 def in_words(options: Options) -> list[tuple[str, str]]:
+    """Return the label and the value, in words, of each setting that is set."""
     return [(SETTINGS[name].label, _spelled(name, value)) for name, value in options.given().items()]
 
 

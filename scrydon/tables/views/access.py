@@ -19,6 +19,7 @@ from scrydon.tables.views.frame import redirect_after, show, team_table
 
 
 def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show each role's mask for each column, and let an analyst change the table's level."""
     table = team_table(request, table_id, Role.ANALYST if request.POST else Role.VIEWER)
     form = LevelForm(request.POST or None, initial={"level": table.level})
     if form.is_valid():

@@ -22,21 +22,25 @@ FILTER_PARTS = ("column", "test", "value")
 
 @dataclass(frozen=True)
 class Address:
+    """The version, role, filters, order and columns that a page's query string asks for."""
+
     given: QueryDict
 
     def view(self, reader: User, table: Table) -> TableView:
+        """Return the reader's view of the version that is asked for, under the role that is asked for."""
         version = self.number("version")
         if self.given.get("version") and version is None:
             raise Http404
         return TableView(reader=reader, table=table, version=version, view_as=self.given.get("role", ""))
 
     def number(self, name: str) -> int | None:
+        """Return a parameter as a whole number, or None if it is missing or is not one."""
         text = self.given.get(name, "")
         return int(text) if text.isdecimal() and len(text) <= MOST_DIGITS else None
 
     @cached_property
     def filters(self) -> tuple[Filter, ...]:
-        """One that is cut short is refused: leaving it out would export, or delete, more than was meant."""
+        """Return the filters. One that is cut short is refused, since leaving it out would delete or export more."""
         parts = list(zip_longest(*map(self.given.getlist, FILTER_PARTS)))
         if any(None in each or each[1] not in OPERATORS for each in parts):
             raise Refusal(Problem("wrong-filter", "A filter in this address cannot be read.", "Set it again."))
@@ -44,10 +48,12 @@ class Address:
 
     @property
     def query(self) -> Query:
+        """Return the filters and the order. A minus before the column's name means descending."""
         sort = self.given.get("sort", "")
         return Query(self.filters, sort.removeprefix("-"), descending=sort.startswith("-"))
 
     def without(self, unwanted: Filter) -> str:
+        """Return the query string for the first page with one filter taken off."""
         others = self.given.copy()
         others.pop("page", None)
         for name in FILTER_PARTS:
@@ -56,7 +62,7 @@ class Address:
         return f"?{others.urlencode()}"
 
     def columns(self, columns: Sequence[Column]) -> "Page[Column]":
-        """A wide table is searched and paged sideways, too."""
+        """Return the page of columns that is asked for, among those that match the search for a column."""
         wanted = self.given.get("find", "").strip()
         found = [each for each in columns if each.matches(wanted)]
         return Paginator(found, COLUMNS_A_PAGE).get_page(self.given.get("columns"))

@@ -22,6 +22,7 @@ _LARGE = ("dismissals", "dropped_columns", "masks_used")
 
 @require_GET
 def table_list(request: TeamRequest) -> HttpResponse:
+    """Show the tables that the person may see, searched, sorted and paged."""
     tables = Table.objects.search(request.user, request.GET.get("q", "")).filter(archived="archived" in request.GET)
     if order := ORDERS.get(request.GET.get("sort", "")):
         tables = tables.order_by(order, Lower("name"), "team_id")
@@ -30,7 +31,7 @@ def table_list(request: TeamRequest) -> HttpResponse:
 
 
 def new_table(request: TeamRequest, team: str, from_document: bool = False) -> HttpResponse:
-    """The address names the team, since another tab may have switched."""
+    """Show and take the form for an empty table. The address names the team, since another tab may switch it."""
     owner = get_object_or_404(Team.objects.with_role(request.user, Role.ANALYST), slug=team)
     form = (DocumentForm if from_document else ColumnsForm)(request.POST or None, request.FILES or None)
     if form.is_valid():

@@ -32,7 +32,7 @@ JUST_NOW = timedelta(minutes=5)
 
 @dataclass
 class DataPage:
-    """As much as could be read: after a refusal, the filters are still there to be taken off."""
+    """As much of a page of rows as could be read. After a refusal, the filters are still there to be taken off."""
 
     chips: tuple[tuple[Filter, str], ...] = ()
     view: TableView | None = None
@@ -44,6 +44,7 @@ class DataPage:
 
 @require_GET
 def data(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show a page of the table's rows."""
     table = known_table(request, table_id)
     sheet = _data_page(request, table, Address(request.GET), ROWS_A_PAGE)
     context = {"sheet": sheet, "receipt": _fresh_receipt(request, table), "tests": OPERATORS, "roles": AUDIENCE_LABELS}
@@ -52,6 +53,7 @@ def data(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_GET
 def row(request: TeamRequest, table_id: UUID, number: int) -> HttpResponse:
+    """Show every value of one row in full. `number` is its place under the address's filters and order."""
     table, address = known_table(request, table_id), Address(request.GET)
     try:
         view = address.view(request.user, table)
@@ -68,6 +70,7 @@ def row(request: TeamRequest, table_id: UUID, number: int) -> HttpResponse:
 
 
 def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show the rows that the filters match, and delete them when the person confirms."""
     table, address = team_table(request, table_id, Role.ANALYST), Address(request.GET)
     if request.GET.get("version") or request.GET.get("role"):  # The rows shown have to be those that would go.
         raise Http404
@@ -117,7 +120,7 @@ def _page(
 
 
 def _fresh_receipt(request: TeamRequest, table: Table) -> Receipt | None:
-    """Of the load that the person has just made, until they start to browse."""
+    """Return the receipt of the load that the person has just made, until they start to browse."""
     if request.GET or table.current.created_at < timezone.now() - JUST_NOW:
         return None
     return Receipt.objects.filter(version=table.current, change__author=request.user).first()

@@ -17,12 +17,14 @@ from scrydon.tables.views.frame import known_table, refusal_as_message, team_tab
 
 
 def attachment(chunks: Iterable[bytes], file_name: str, media_type: str) -> StreamingHttpResponse:
+    """Return a response that streams the chunks as a file to save."""
     headers = {"Content-Disposition": content_disposition_header(True, file_name)}
     return StreamingHttpResponse(chunks, content_type=media_type, headers=headers)
 
 
 @require_GET
 def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBase:
+    """Download the rows that the address asks for, in one of the export formats."""
     table, address = known_table(request, table_id), Address(request.GET)
     if format not in exports.FORMATS:
         raise Http404
@@ -36,6 +38,7 @@ def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBas
 
 @require_GET
 def template(request: TeamRequest, table_id: UUID) -> HttpResponseBase:
+    """Download an empty workbook with the table's columns, to fill in and upload."""
     table = known_table(request, table_id)
     with refusal_as_message(request):
         workbook = exports.template(TableView(reader=request.user, table=table).schema.included)
@@ -45,6 +48,7 @@ def template(request: TeamRequest, table_id: UUID) -> HttpResponseBase:
 
 @require_GET
 def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponseBase:
+    """Download the schema, written for another system."""
     table = known_table(request, table_id)
     if target not in TARGETS:
         raise Http404
@@ -56,6 +60,7 @@ def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponseB
 
 @require_GET
 def bad_rows(request: TeamRequest, table_id: UUID, version: int) -> HttpResponseBase:
+    """Download the rows that a version's load set aside, as CSV."""
     table = team_table(request, table_id)
     change = get_object_or_404(table.changes, version__number=version, receipt__bad_rows__gt=0)
     with refusal_as_message(request):

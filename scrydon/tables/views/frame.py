@@ -1,4 +1,4 @@
-"""What every page of a table shares: the lookup, the head with its tabs, and the way on after a write."""
+"""What every page of a table shares: looking the table up, the head with its tabs, and the redirect after a write."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,21 +21,24 @@ _RELATED = ("team", "responsible", "published__schema_version")
 
 
 def known_table(request: TeamRequest, table_id: UUID) -> Table:
-    """One of the person's teams', or a public one."""
+    """Return a table of one of the person's teams, or a public one. Any other is a 404."""
     return get_object_or_404(Table.objects.visible_to(request.user).select_related(*_RELATED), pk=table_id)
 
 
 def team_table(request: TeamRequest, table_id: UUID, at_least: Role = Role.VIEWER) -> Table:
+    """Return a table of a team in which the person has at least this role. Any other is a 404."""
     return get_object_or_404(Table.objects.with_role(request.user, at_least).select_related(*_RELATED), pk=table_id)
 
 
 def managed_table(request: TeamRequest, table_id: UUID) -> Table:
+    """Return a table whose settings the person may change. Any other is a 404."""
     if not lifecycle.may_manage(request.user, table := team_table(request, table_id)):
         raise Http404
     return table
 
 
 def show(request: TeamRequest, table: Table, template: str, *, refused: bool = False, **context: Any) -> HttpResponse:
+    """Render one of a table's pages, with what the head and its tabs need."""
     role = table.team.role_of(request.user)  # The table's team need not be the one that the person is working in.
     head = {
         "table": table,
@@ -48,7 +51,7 @@ def show(request: TeamRequest, table: Table, template: str, *, refused: bool = F
 
 
 def redirect_after(request: TeamRequest, change: Change, page: str, done: str) -> HttpResponse:
-    """To that page of the table if the change was applied, or else to its review."""
+    """Redirect to that page of the table if the change was applied, or else to the change's review."""
     if change.status == Status.APPLIED:
         messages.success(request, done)
         return redirect(page, change.table_id)
@@ -57,7 +60,7 @@ def redirect_after(request: TeamRequest, change: Change, page: str, done: str) -
 
 @contextmanager
 def refusal_as_message(request: TeamRequest) -> Iterator[None]:
-    """For a button or a link, which has no form to show a refusal in."""
+    """Show a Refusal from the block as a message, for a button or a link that has no form to show it in."""
     try:
         yield
     except Refusal as refusal:

@@ -20,6 +20,7 @@ VERSIONS_A_PAGE = 25
 
 @require_GET
 def history(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show the table's versions, and the changes that wait for review."""
     table = team_table(request, table_id)
     page, entries = _page(request, table, table.current.number, schema_only=False)
     waiting = Change.objects.visible_to(request.user).waiting().filter(table=table).light().select_related("author")
@@ -28,6 +29,7 @@ def history(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_GET
 def schema_versions(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show each version of the table's schema, with what it changed."""
     table = team_table(request, table_id)
     page, entries = _page(request, table, table.current.schema_version.number, schema_only=True)
     return show(request, table, "tables/schema_versions.html", tab="schema", page=page, entries=entries)
@@ -35,6 +37,7 @@ def schema_versions(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_POST
 def restore(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
+    """Restore an earlier version, unless the table has changed since the page was shown."""
     table = team_table(request, table_id, Role.ANALYST)
     with refusal_as_message(request):
         require_as_shown(request.POST, table.current.number, "The table has changed since you opened the page.")

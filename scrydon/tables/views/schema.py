@@ -26,6 +26,7 @@ from scrydon.tables.views.grid import ColumnHeading
 
 @require_GET
 def columns(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show the table's columns."""
     view = _view(request, known_table(request, table_id))
     page = Address(request.GET).columns(view.schema.included)
     listed = [(ColumnHeading(c, view.masks[c.name]), higher(c.classification, view.table.level)) for c in page]
@@ -34,7 +35,7 @@ def columns(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_GET
 def profiles(request: TeamRequest, table_id: UUID) -> HttpResponse:
-    """Asked for by the page once it is drawn, since the first profile of a version reads every row."""
+    """Give the profiles of a page of columns. They are fetched apart, since the first one reads every row."""
     view = _view(request, known_table(request, table_id))
     names = [column.name for column in Address(request.GET).columns(view.schema.included)]
     return render(request, "tables/profiles.html", {"profiles": view.profiles(names).items()})
@@ -42,6 +43,7 @@ def profiles(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_GET
 def profile(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
+    """Give the full profile of one column."""
     view = _view(request, known_table(request, table_id))
     if (found := view.profiles([name]).get(name)) is None:
         raise Http404
@@ -49,6 +51,7 @@ def profile(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 
 
 def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
+    """Show one column, and save an analyst's edits of it."""
     table = team_table(request, table_id, Role.ANALYST) if request.POST else known_table(request, table_id)
     view = _view(request, table)
     shown = ColumnHeading(_named(view, name), view.masks[name])
@@ -62,6 +65,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 
 @require_POST
 def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
+    """Drop a column, unless the schema has changed since the page was shown."""
     table = team_table(request, table_id, Role.ANALYST)
     with refusal_as_message(request):
         require_as_shown(request.POST, table.current.schema_version_id, "The schema has changed since you opened it.")
@@ -71,6 +75,7 @@ def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse
 
 
 def key(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show and take the form that sets the primary key."""
     table = team_table(request, table_id, Role.ANALYST)
     form = KeyForm(request.POST or None, _view(request, table).schema)
     if form.is_valid():
@@ -81,6 +86,7 @@ def key(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_GET
 def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponse:
+    """Show the schema, written for another system."""
     table = known_table(request, table_id)
     if target not in TARGETS:
         raise Http404

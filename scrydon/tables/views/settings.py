@@ -1,4 +1,4 @@
-"""A table's name, person and policies, and the end of its life."""
+"""The pages on which a table's settings are changed, and on which it is archived or purged."""
 
 from uuid import UUID
 
@@ -17,6 +17,7 @@ from scrydon.tables.views.frame import managed_table, refusal_as_message, show, 
 
 
 def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show and save the table's settings."""
     table = managed_table(request, table_id)
     form = SettingsForm(request.POST or None, table)
     if form.is_valid():
@@ -31,6 +32,7 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_POST
 def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Make every remembered reading setting automatic again."""
     table = managed_table(request, table_id)
     with refusal_as_message(request):
         require_as_shown(
@@ -43,6 +45,7 @@ def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_POST
 def archive(request: TeamRequest, table_id: UUID, undo: bool = False) -> HttpResponse:
+    """Archive the table, or with `undo` bring it back."""
     table = managed_table(request, table_id)
     with refusal_as_message(request):
         (lifecycle.unarchive if undo else lifecycle.archive)(actor=request.user, table=table)
@@ -50,6 +53,7 @@ def archive(request: TeamRequest, table_id: UUID, undo: bool = False) -> HttpRes
 
 
 def purge(request: TeamRequest, table_id: UUID, whole: bool = False) -> HttpResponse:
+    """Ask for confirmation, and then erase the table's history, or with `whole` the table itself."""
     table = team_table(request, table_id, Role.OWNER)
     form = PurgeForm(request.POST or None, table, whole=whole)
     if form.is_valid():

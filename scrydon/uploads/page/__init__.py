@@ -129,7 +129,7 @@ class ConfirmationPage:
 
     @cached_property
     def raw_lines(self) -> list[str]:
-        return raw.first_lines(self.draft.files[0].source, self.settings.in_force.encoding)
+        return raw.first_lines(self.draft.files[0].input_file, self.settings.in_force.encoding)
 
     @cached_property
     def footer(self) -> Footer:

@@ -59,6 +59,6 @@ def _first_rows(state: DraftState) -> FirstRows | None:
     draft = state.draft
     if previews.needs_worker(draft):
         return FirstRows.kept(state.check) if state.check else None
-    files = InputFiles(draft.sources)
+    files = InputFiles(draft.input_files)
     recipe = previews.recipe_of(draft, files, state.latest)
     return FirstRows.read(draft, files, recipe, state.proposal.schema.included if state.all_rows_checked else ())

@@ -20,7 +20,7 @@ from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
 from scrydon.uploads import confirming, editing, forms
-from scrydon.uploads.confirming import Shown
+from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import ConfirmationPage
 from scrydon.uploads.records import Mistake
@@ -115,9 +115,9 @@ def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
     return response
 
 
-def _shown(posted: Mapping[str, str]) -> Shown:
+def _shown(posted: Mapping[str, str]) -> ShownDraft:
     """Return what the person was looking at when they pressed the button."""
-    return Shown(
+    return ShownDraft(
         revision=forms.cleaned(posted, {"revision": IntegerField()}).get("revision"),
         table_version=posted.get("table_version"),
         check=posted.get("check", ""),

@@ -68,8 +68,8 @@ def play(folder):
         succeed("load", saved("purged.csv", "n\n1\n"), "--table=purged", "--again")
     succeed("table", "purge", "purged", "--history", "--yes")
 
-    sources = [InputFile.at(saved("waiting.csv", "id,qty,email\n8,1,d@example.com\n"))]
-    waiting = load_files(actor=analyst, team=team, sources=sources, load=Load(name="orders", mode="replace")).change
+    files = [InputFile.at(saved("waiting.csv", "id,qty,email\n8,1,d@example.com\n"))]
+    waiting = load_files(actor=analyst, team=team, files=files, load=Load(name="orders", mode="replace")).change
     comments.add(actor=owner, change=waiting, text="Is one row all of it?")
     periodic.start(actor=owner, team=team)
     draft = staging.start_with(actor=owner, team=team, name="draft.csv", content=b"code,name\n007,first\n")

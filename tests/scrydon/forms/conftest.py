@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from tests.scrydon.reviews.conftest import change, submit  # noqa: F401
-from tests.scrydon.tables.conftest import load, people, sources  # noqa: F401
+from tests.scrydon.tables.conftest import load, people, write_files  # noqa: F401
 from tests.scrydon.tables.pages.conftest import VisitedPage
 
 

@@ -43,7 +43,7 @@ def load(team, tmp_path, run_jobs):
         path = tmp_path / "file"
         path.write_text(content) if isinstance(content, str) else pq.write_table(content, path)
         chosen = Load(name="people", **chosen)
-        table = load_files(actor=None, team=team, sources=[InputFile(path, "file")], load=chosen).change.table
+        table = load_files(actor=None, team=team, files=[InputFile(path, "file")], load=chosen).change.table
         run_jobs()
         return table
 

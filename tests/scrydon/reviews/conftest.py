@@ -1,7 +1,7 @@
 import pytest
 
 from ingest.schema import Edit
-from tests.scrydon.tables.conftest import load, people, refused, rows, sources  # noqa: F401
+from tests.scrydon.tables.conftest import load, people, refused, rows, write_files  # noqa: F401
 
 STAFF = "id,email,city,pay\n1,first@example.com,Oslo,51000\n2,second@example.com,Bergen,72000\n"
 

@@ -16,7 +16,7 @@ PEOPLE = (
 
 
 @pytest.fixture
-def sources(tmp_path):
+def write_files(tmp_path):
     numbers = itertools.count()
 
     def write(content, name="data.csv"):
@@ -28,7 +28,7 @@ def sources(tmp_path):
 
 
 @pytest.fixture
-def load(team, sources):
+def load(team, write_files):
     """`load(text, …)` gives the change, or with `dry_run` the proposal."""
 
     def run(content, actor=None, *, name="people", file="data.csv", by=(), key="", dry_run=False, read=None, **chosen):
@@ -36,7 +36,7 @@ def load(team, sources):
         loaded = load_files(
             actor=actor,
             team=team,
-            sources=sources(content, file),
+            files=write_files(content, file),
             load=chosen,
             named=NamedColumns(primary_key=by),
             key=key,

@@ -68,10 +68,10 @@ def test_a_hidden_row_cannot_be_loaded_as_an_empty_one(load, viewer, refused):
 
 
 @pytest.mark.parametrize("names", [["north.csv"], ["north.csv", "south.csv"]])
-def test_mended_rows_keep_the_name_of_the_file_that_they_came_from(team, sources, load, rows, names):
-    files = [source for name in names for source in sources("a,b\n1,2\n3,many\n4,5,6\n7,8\n", name)]
+def test_mended_rows_keep_the_name_of_the_file_that_they_came_from(team, write_files, load, rows, names):
+    files = [file for name in names for file in write_files("a,b\n1,2\n3,many\n4,5,6\n7,8\n", name)]
     chosen = Load(name="t", options=Options(file_name_column="From"), edits={"b": Edit(type=BIGINT)}, bad_rows="skip")
-    change = load_files(actor=None, team=team, sources=files, load=chosen).change
+    change = load_files(actor=None, team=team, files=files, load=chosen).change
     download = b"".join(ChangeView(reader=None, change=change).bad_rows()).decode()
     for name in names:
         download = download.replace(f',,,{name},"4,5,6"', f",4,5,{name}")

@@ -18,7 +18,7 @@ def test_a_file_that_is_cut_during_its_load_stores_nothing_and_loads_once_it_is_
 
     def load(progress=None):
         path.write_text(text)
-        return load_files(actor=None, team=team, sources=[InputFile.at(path)], load=Load(name="t"), progress=progress)
+        return load_files(actor=None, team=team, files=[InputFile.at(path)], load=Load(name="t"), progress=progress)
 
     with pytest.raises(Refusal, match="changed while it was being read"):
         load(lambda _: os.truncate(path, len(text) // 2))

@@ -173,10 +173,10 @@ def test_a_declared_table_is_pending_and_enforces_its_types(load, refused, team)
     assert table.classified.columns["contact"].classification == "confidential"
 
 
-def test_labels_need_no_new_check_but_other_edits_do(team, sources, tmp_path, refused):
+def test_labels_need_no_new_check_but_other_edits_do(team, write_files, tmp_path, refused):
     load = Load(name="people", edits={"a": Edit(description="first")})
     checked = loading.check(
-        actor=None, files=InputFiles(sources("a\n1\n")), table=None, load=load, folder=tmp_path / "scan"
+        actor=None, files=InputFiles(write_files("a\n1\n")), table=None, load=load, folder=tmp_path / "scan"
     )
     steps = {"actor": None, "team": team, "table": None, "checked": checked, "folder": tmp_path / "scan"}
     assert refused(loading.submit_load, load=load.edited({"a": Edit(name="b")}), **steps) == ["stale-check"]
@@ -186,13 +186,13 @@ def test_labels_need_no_new_check_but_other_edits_do(team, sources, tmp_path, re
 
 
 def test_a_load_checked_before_another_landed_follows_it_or_is_told_to_plan_again(
-    load, team, sources, tmp_path, refused
+    load, team, write_files, tmp_path, refused
 ):
     table = load("id,n\n1,1\n", by=["id"]).table
 
     def checked(text, name):
         steps = {"actor": None, "table": table, "load": Load(), "folder": tmp_path / name}
-        return steps | {"team": team, "checked": loading.check(files=InputFiles(sources(text)), **steps)}
+        return steps | {"team": team, "checked": loading.check(files=InputFiles(write_files(text)), **steps)}
 
     apart, clashing, late = checked("id,n\n2,1\n", "a"), checked("id,n\n3,1\n", "b"), checked("id,n\n4,1\n", "c")
     load("id,n\n3,9\n")
@@ -213,10 +213,10 @@ def test_a_nul_in_a_header_or_a_cell_can_be_kept_in_the_catalog(load, rows):
     assert rows(load('[{"a\\u0000b": "c\\u0000d"}]', file="data.json").table) == [("c\0d",)]
 
 
-def test_a_draft_can_download_its_bad_rows(sources, tmp_path, db):
+def test_a_draft_can_download_its_bad_rows(write_files, tmp_path, db):
     load = Load(edits={"a": Edit(type=INT)})
     checked = loading.check(
-        actor=None, files=InputFiles(sources("a\n1\nx\n")), table=None, load=load, folder=tmp_path / "s"
+        actor=None, files=InputFiles(write_files("a\n1\nx\n")), table=None, load=load, folder=tmp_path / "s"
     )
     header, row = b"".join(stream_bad_rows(tmp_path / "s", checked.findings)).decode("utf-8-sig").splitlines()
     assert (header, row[-2:], "row 3" in row) == ("Why it was set aside,a", ",x", True)

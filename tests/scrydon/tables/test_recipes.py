@@ -14,10 +14,10 @@ FILL = documents.parse("steps: [{step: fill_down, columns: [region]}]")
 
 
 @pytest.fixture
-def load_with(team, sources):
+def load_with(team, write_files):
     def run(text, document, **chosen):
         load = Load(name="people", **chosen)
-        result = load_files(actor=None, team=team, sources=sources(text), load=load, document=document)
+        result = load_files(actor=None, team=team, files=write_files(text), load=load, document=document)
         refuse(result.problems)
         return result.change
 

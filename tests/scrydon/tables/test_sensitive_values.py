@@ -50,11 +50,11 @@ def test_a_later_load_raises_a_column_that_was_harmless(load, rows, viewer, firs
     assert "4539" not in str(rows(table, viewer))
 
 
-def test_a_schema_document_that_repeats_the_tables_level_dismisses_nothing(team, sources):
+def test_a_schema_document_that_repeats_the_tables_level_dismisses_nothing(team, write_files):
     document = documents.parse(b'{"columns": [{"name": "id"}, {"name": "note", "classification": "internal"}]}')
     for values in (NOTHING, CARDS):
-        files = sources(file_of(values))
-        loaded = load_files(actor=None, team=team, sources=files, load=Load(name="notes"), document=document)
+        files = write_files(file_of(values))
+        loaded = load_files(actor=None, team=team, files=files, load=Load(name="notes"), document=document)
     assert level_of(loaded.change.table) == "restricted"
 
 

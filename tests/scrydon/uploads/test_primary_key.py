@@ -70,7 +70,7 @@ def test_a_change_of_key_is_in_the_plan(upload, table, new_key, words):
 
 
 def test_the_plan_of_a_new_table_names_its_key(upload, owner, team):
-    sources, load = upload("id,city\n1,Oslo\n").draft.sources, loading.Load(name="towns")
+    files, load = upload("id,city\n1,Oslo\n").draft.input_files, loading.Load(name="towns")
     named = NamedColumns(primary_key=["id"])
-    loaded = loading.load_files(actor=owner, team=team, sources=sources, load=load, named=named, dry_run=True)
+    loaded = loading.load_files(actor=owner, team=team, files=files, load=load, named=named, dry_run=True)
     assert "Primary key: id" in list(proposal_lines(loaded.proposal))

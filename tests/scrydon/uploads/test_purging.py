@@ -16,8 +16,8 @@ from scrydon.uploads.models import Check, Draft, drafts_folder
 def load(team, tmp_path):
     def run(text, **chosen):
         (tmp_path / "file").write_text(text)
-        sources = [InputFile(tmp_path / "file", "cities.csv")]
-        return load_files(actor=None, team=team, sources=sources, load=Load(name="cities", **chosen)).change.table
+        files = [InputFile(tmp_path / "file", "cities.csv")]
+        return load_files(actor=None, team=team, files=files, load=Load(name="cities", **chosen)).change.table
 
     return run
 
