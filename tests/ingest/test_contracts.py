@@ -129,7 +129,7 @@ def test_an_unknown_target_is_refused(schema):
 @pytest.mark.parametrize("name", TYPE_NAMES)
 def test_the_manual_gives_the_type_mapping(name):
     kind = ColumnType.parse({"DECIMAL": "DECIMAL(9,2)", "VARCHAR": "VARCHAR(10)"}.get(name, name))
-    manual = (Path(__file__).parents[3] / "docs" / "exports.md").read_text().partition("## Type mapping")[2]
+    manual = (Path(__file__).parents[2] / "docs" / "exports.md").read_text().partition("## Type mapping")[2]
     (line,) = re.findall(rf"^\| {re.escape(str(kind))} \| (.*) \|$", manual, re.MULTILINE)
     standards = [types.get(name, "string") for types in (FRICTIONLESS_TYPES, ODCS_TYPES)]
     assert line.split(" | ") == [*(engine.type_of(kind) for engine in ENGINES.values()), *standards]
