@@ -9,9 +9,9 @@ import polars as pl
 from ingest import column_types, disk
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
-from ingest.store import Scanned, Table, checks
+from ingest.store import Scanned, StoredTable, checks
 from ingest.store.conversion import conformed
-from ingest.store.matching import Match, Matching
+from ingest.store.matching import KeyMatching, PartMatch
 
 MODES = ("append", "replace", "upsert")
 SAMPLE_CELLS = 20
@@ -46,7 +46,7 @@ class Plan:
     """Whether the file's rows were paired with the table's by key. If not, `inserted` is all that are written."""
 
 
-def make(table: Table, schema: Schema, rows: Scanned, mode: str, hidden: Collection[str] = ()) -> Plan:
+def make(table: StoredTable, schema: Schema, rows: Scanned, mode: str, hidden: Collection[str] = ()) -> Plan:
     """Refuses what the load itself would. No figure depends on a value in a `hidden` column.
 
     Otherwise a reader could learn a masked value by uploading guesses and watching the counts.
@@ -55,15 +55,15 @@ def make(table: Table, schema: Schema, rows: Scanned, mode: str, hidden: Collect
     plan = Plan(mode=mode, version=table.snapshot.version, inserted=rows.findings.rows)
     if mode == "append":
         checks.check(table, schema)
-        checks.check_scanned(rows, schema)
+        checks.check_new_rows(rows, schema)
         checks.check_new_keys(table, schema, rows)
         return replace(plan, unchanged=stored)
     if mode == "upsert":
-        matching: Matching | None = checks.check_upsert(table, schema, rows)
+        matching: KeyMatching | None = checks.check_upsert(table, schema, rows)
         written = list(rows.table.snapshot.types)
     elif mode == "replace":
         checks.check_replacement(rows, schema)
-        matching = Matching(table, schema, rows.table) if _comparable(table, schema) else None
+        matching = KeyMatching(table, schema, rows.table) if _comparable(table, schema) else None
         written = [column.name for column in schema.included]
         plan = replace(plan, removed=stored)
     else:
@@ -81,7 +81,7 @@ def make(table: Table, schema: Schema, rows: Scanned, mode: str, hidden: Collect
     )
 
 
-def _comparable(table: Table, schema: Schema) -> bool:
+def _comparable(table: StoredTable, schema: Schema) -> bool:
     """Rows that are about to be replaced need not fit the next schema, but only those that do can be paired."""
     if not schema.primary_key:
         return False
@@ -93,7 +93,7 @@ def _comparable(table: Table, schema: Schema) -> bool:
 
 
 def _paired_rows(
-    table: Table, schema: Schema, groups: Iterable[list[Match]]
+    table: StoredTable, schema: Schema, groups: Iterable[list[PartMatch]]
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Stored rows beside the file's, which are NULL in the columns that it lacks."""
     for group in groups:

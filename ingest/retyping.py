@@ -43,7 +43,7 @@ class Retyping:
     questions: tuple[Problem, ...]
 
 
-def infer_retyping(table: store.Table, column: Column, edit: Edit, conventions: Conventions) -> Retyping:
+def infer_retyping(table: store.StoredTable, column: Column, edit: Edit, conventions: Conventions) -> Retyping:
     """Work out how a text column is to be read as the type that the edit gives it.
 
     The edit's answers count first, then what the values prove, then the conventions. What is left is a question.
@@ -80,7 +80,7 @@ def infer_retyping(table: store.Table, column: Column, edit: Edit, conventions: 
 
 
 def _infer(
-    table: store.Table, name: str, options: Options, edit: Edit, wanted: Callable[[pl.Series], pl.Series]
+    table: store.StoredTable, name: str, options: Options, edit: Edit, wanted: Callable[[pl.Series], pl.Series]
 ) -> Retyping:
     """Scan the wanted values of a stored column as though they were a file, with a block for each part."""
 

@@ -1,22 +1,22 @@
 """A Delta table in a folder."""
 
 from ingest.store.checks import check, check_new_keys
-from ingest.store.log import Commit, Stale, Stamp, commits_after, settle
+from ingest.store.log import Commit, Stamp, TableChanged, commits_after, settle
 from ingest.store.operations import alter, append, create, delete, purge, replace, restore, upsert
 from ingest.store.snapshot import Snapshot, StoredColumn, StoredPart, columns_of
 from ingest.store.sorting import reordered
-from ingest.store.table import Scanned, Table
+from ingest.store.table import Scanned, StoredTable
 from ingest.store.upkeep import destroy, orphans
 
 __all__ = [
     "Commit",
     "Scanned",
     "Snapshot",
-    "Stale",
     "Stamp",
     "StoredColumn",
     "StoredPart",
-    "Table",
+    "StoredTable",
+    "TableChanged",
     "alter",
     "append",
     "check",

@@ -9,15 +9,15 @@ from ingest import column_types
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.schema import Column, Schema
 from ingest.store.conversion import conformed, retyped, would_change
-from ingest.store.matching import Matching
+from ingest.store.matching import KeyMatching
 from ingest.store.snapshot import columns_of
-from ingest.store.table import Scanned, Table
+from ingest.store.table import Scanned, StoredTable
 
 ROW = "row number"  # No physical name has a space.
 SHOWN_ROWS = 3
 
 
-def check(table: Table, schema: Schema) -> None:
+def check(table: StoredTable, schema: Schema) -> None:
     """Refuse a schema that the stored rows do not fit. Only what differs from the snapshot's is read."""
     refuse(schema.problems())
     if not table.snapshot.parts:
@@ -37,7 +37,7 @@ def check(table: Table, schema: Schema) -> None:
         refuse(_repeated_keys(rows, key))
 
 
-def check_scanned(rows: Scanned, schema: Schema, *, adds_rows: bool = True) -> None:
+def check_new_rows(rows: Scanned, schema: Schema, *, adds_rows: bool = True) -> None:
     """Refuse a scan's rows unless the schema can take them as they are."""
     refuse(question.problem for question in rows.findings.questions)
     offered, wanted = rows.table.snapshot.types, {column.name: column.type for column in columns_of(schema)}
@@ -56,19 +56,19 @@ def check_replacement(rows: Scanned, schema: Schema) -> None:
         message = "The file has no rows to load, so replacing would leave the table empty."
         raise Refusal(Problem("replace-with-nothing", message, "Check the file. To empty the table, delete its rows."))
     refuse(schema.problems())
-    check_scanned(rows, schema)
+    check_new_rows(rows, schema)
 
 
-def check_upsert(table: Table, schema: Schema, rows: Scanned) -> Matching:
+def check_upsert(table: StoredTable, schema: Schema, rows: Scanned) -> KeyMatching:
     """Whether the file may lack a non-null column depends on the matching, which is handed on."""
     if not schema.primary_key:
         fix = "Choose the column or columns that identify a row."
         raise Refusal(Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key"))
     check(table, schema)
-    check_scanned(rows, schema, adds_rows=False)
-    matching = Matching(table, schema, rows.table)
+    check_new_rows(rows, schema, adds_rows=False)
+    matching = KeyMatching(table, schema, rows.table)
     if matching.unmatched:
-        check_scanned(rows, schema)
+        check_new_rows(rows, schema)
     return matching
 
 
@@ -78,7 +78,7 @@ def missing_column(column: Column) -> Problem:
     return Problem("missing-column", f"The file lacks a column that {reason}.", fix, column=column.name)
 
 
-def check_new_keys(table: Table, schema: Schema, rows: Scanned) -> None:
+def check_new_keys(table: StoredTable, schema: Schema, rows: Scanned) -> None:
     """Refuse to append keys that the table holds. A scan with `taken_keys` has done this for its own snapshot."""
     if key := schema.primary_key:
         held = conformed(table, schema).select(key).join(rows.table.rows().select(key), on=key, how="semi")
@@ -87,7 +87,7 @@ def check_new_keys(table: Table, schema: Schema, rows: Scanned) -> None:
             raise Refusal(Problem("key-taken", message, "Check the file again to see which, or upsert it."))
 
 
-def _first_to_change(table: Table, columns: Sequence[Column]) -> Column | None:
+def _first_to_change(table: StoredTable, columns: Sequence[Column]) -> Column | None:
     types = table.snapshot.types
     for part in table.snapshot.parts if columns else ():
         rows = table.rows([part]).select(column.name for column in columns).collect()
@@ -97,7 +97,7 @@ def _first_to_change(table: Table, columns: Sequence[Column]) -> Column | None:
     return None
 
 
-def _changed_values(table: Table, column: Column) -> Iterator[Problem]:
+def _changed_values(table: StoredTable, column: Column) -> Iterator[Problem]:
     test = partial(would_change, stored=table.snapshot.types[column.name], column=column)
     changes = pl.col(column.name).map_batches(test, pl.Boolean, is_elementwise=True)
     count, first = _offenders(table.rows(), [column.name], changes)

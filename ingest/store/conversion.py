@@ -9,7 +9,7 @@ import polars as pl
 from ingest import column_types
 from ingest.schema import Column, Schema
 from ingest.store.snapshot import Snapshot, StoredPart
-from ingest.store.table import Table
+from ingest.store.table import StoredTable
 from ingest.types import DOUBLE, INTEGERS, TEXTS, ColumnType, Reading, Spelling
 
 _OWN_SPELLING = Spelling(decimal_mark=".", exponent=True)
@@ -25,7 +25,7 @@ def needs_rewriting(snapshot: Snapshot, schema: Schema) -> bool:
     return not snapshot.types.items() <= {column.name: column.type for column in schema.included}.items()
 
 
-def conformed(table: Table, schema: Schema, parts: Sequence[StoredPart] | None = None) -> pl.LazyFrame:
+def conformed(table: StoredTable, schema: Schema, parts: Sequence[StoredPart] | None = None) -> pl.LazyFrame:
     """A value that the new type cannot hold comes out as NULL, so check first."""
     types = table.snapshot.types
     return (

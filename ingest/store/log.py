@@ -37,13 +37,13 @@ class Commit:
     snapshot: Snapshot
 
 
-class Stale(Refusal):
+class TableChanged(Refusal):
     """Another change has already been made to the snapshot that this one began from."""
 
 
-def stale() -> Stale:
+def table_changed() -> TableChanged:
     message = "The table has changed since this was planned, so nothing was written."
-    return Stale(Problem("table-changed", message, "Look at the new plan, then try again."))
+    return TableChanged(Problem("table-changed", message, "Look at the new plan, then try again."))
 
 
 def entry(folder: StoragePath, version: int) -> StoragePath:

@@ -12,7 +12,7 @@ from ingest.schema import Schema
 from ingest.storage import StoragePath
 from ingest.store.conversion import conformed
 from ingest.store.snapshot import StoredPart
-from ingest.store.table import Table
+from ingest.store.table import StoredTable
 
 OLD = "stored row"  # No physical name has a space.
 NEW = "file row"
@@ -23,7 +23,7 @@ GROUP_BYTES = 32 * 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Match:
+class PartMatch:
     """A stored part, and the file's rows for it in the order of their `places` in the part."""
 
     part: StoredPart
@@ -31,8 +31,10 @@ class Match:
     rows: pl.DataFrame
 
 
-class Matching:
-    def __init__(self, table: Table, schema: Schema, incoming: Table, group_bytes: int = GROUP_BYTES) -> None:
+class KeyMatching:
+    def __init__(
+        self, table: StoredTable, schema: Schema, incoming: StoredTable, group_bytes: int = GROUP_BYTES
+    ) -> None:
         self.table, self.incoming = table, incoming
         key = schema.primary_key
         old = conformed(table, schema).select(key).with_row_index(OLD)
@@ -51,7 +53,7 @@ class Matching:
 
     def new_rows(self) -> Iterator[pl.DataFrame]:
         """The file's rows whose key the table lacks."""
-        for start, part in self.incoming.placed_parts():
+        for start, part in self.incoming.parts_with_offsets():
             places = _within(self.pairs, NEW, start, part)[NEW] - start
             if len(places) < part.rows:
                 yield (
@@ -61,7 +63,7 @@ class Matching:
                 )
 
     @contextmanager
-    def groups(self) -> Iterator[Iterator[list[Match]]]:
+    def groups(self) -> Iterator[Iterator[list[PartMatch]]]:
         """Every stored part in order, as many at a time as have their file rows in memory."""
         groups = self._grouped_parts()
         if len(groups) <= 1:
@@ -79,15 +81,15 @@ class Matching:
         finally:
             disk.remove(spill)
 
-    def _matches(self, placed: list[tuple[int, StoredPart]], rows: Iterable[pl.DataFrame]) -> list[Match]:
+    def _matches(self, placed: list[tuple[int, StoredPart]], rows: Iterable[pl.DataFrame]) -> list[PartMatch]:
         ordered = pl.concat([self.incoming.rows([]).with_row_index(OLD).collect(), *rows]).sort(OLD)
         found = ((start, part, _within(ordered, OLD, start, part)) for start, part in placed)
-        return [Match(part, its[OLD] - start, its.drop(OLD)) for start, part, its in found]
+        return [PartMatch(part, its[OLD] - start, its.drop(OLD)) for start, part, its in found]
 
     def _grouped_parts(self) -> list[list[tuple[int, StoredPart]]]:
         matched = self.pairs[OLD].sort()
         groups: dict[int, list[tuple[int, StoredPart]]] = {}
-        for start, part in self.table.placed_parts():
+        for start, part in self.table.parts_with_offsets():
             earlier = min(matched.search_sorted(start, "left"), max(self.matched - 1, 0))
             groups.setdefault(earlier // self.group_rows, []).append((start, part))
         return list(groups.values())
@@ -105,7 +107,7 @@ class Matching:
         return piles
 
     def _paired_rows(self) -> Iterator[pl.DataFrame]:
-        for start, part in self.incoming.placed_parts():
+        for start, part in self.incoming.parts_with_offsets():
             pairs = _within(self.pairs, NEW, start, part)
             if pairs.height:
                 yield self.incoming.rows([part]).collect()[pairs[NEW] - start].insert_column(0, pairs[OLD])

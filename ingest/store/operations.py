@@ -11,32 +11,32 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.storage import StoragePath
 from ingest.store import log
-from ingest.store.checks import check, check_replacement, check_scanned, check_upsert
+from ingest.store.checks import check, check_new_rows, check_replacement, check_upsert
 from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
-from ingest.store.matching import Match, Matching
+from ingest.store.matching import KeyMatching, PartMatch
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
-from ingest.store.table import Scanned, Table
+from ingest.store.table import Scanned, StoredTable
 from ingest.store.transaction import Writer, commit, in_parallel
 from ingest.types import STRING
 
 
 def create(folder: StoragePath, schema: Schema, rows: Scanned | None, stamp: Stamp) -> Snapshot:
-    return append(_unborn(folder), schema, rows, stamp) if rows else alter(_unborn(folder), schema, stamp)
+    return append(_empty_table(folder), schema, rows, stamp) if rows else alter(_empty_table(folder), schema, stamp)
 
 
-def append(table: Table, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def append(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
     """The stored keys are not read again: that is for the scan, or for `check_new_keys`."""
 
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
-        check_scanned(rows, schema)
+        check_new_rows(rows, schema)
         return _next(table, schema, [*_conform(table, schema, writer), *writer.adopt(rows.table)], rows)
 
     return commit(table, stamp, "WRITE", build)
 
 
-def replace(table: Table, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def replace(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
     def build(writer: Writer) -> Snapshot:
         check_replacement(rows, schema)
         return _next(table, schema, writer.adopt(rows.table), rows)
@@ -44,7 +44,7 @@ def replace(table: Table, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapsh
     return commit(table, stamp, "WRITE", build)
 
 
-def upsert(table: Table, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def upsert(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
     """Updated rows keep their place, and their values in the columns that the file lacks. New rows go last."""
 
     def build(writer: Writer) -> Snapshot:
@@ -57,7 +57,7 @@ def upsert(table: Table, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapsho
     return commit(table, stamp, "MERGE", build)
 
 
-def alter(table: Table, schema: Schema, stamp: Stamp) -> Snapshot:
+def alter(table: StoredTable, schema: Schema, stamp: Stamp) -> Snapshot:
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
         return _next(table, schema, _conform(table, schema, writer))
@@ -65,7 +65,7 @@ def alter(table: Table, schema: Schema, stamp: Stamp) -> Snapshot:
     return commit(table, stamp, "UPDATE SCHEMA", build)
 
 
-def delete(table: Table, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
+def delete(table: StoredTable, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
     """Remove the rows that `table.rows().filter(predicate)` gives. The predicate must judge each row by itself."""
 
     def thin(writer: Writer, part: StoredPart) -> StoredPart | None:
@@ -80,34 +80,34 @@ def delete(table: Table, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
     return commit(table, stamp, "DELETE", build)
 
 
-def restore(table: Table, earlier: Snapshot, stamp: Stamp) -> Snapshot:
+def restore(table: StoredTable, earlier: Snapshot, stamp: Stamp) -> Snapshot:
     if earlier.table_id != table.snapshot.table_id or not all((table.folder / p.file).exists() for p in earlier.parts):
         raise Refusal(Problem("version-gone", "That version's rows are no longer stored.", "Choose a later version."))
     return commit(table, stamp, "RESTORE", lambda _: earlier)
 
 
-def purge(table: Table, fresh_folder: StoragePath, stamp: Stamp) -> Snapshot:
+def purge(table: StoredTable, fresh_folder: StoragePath, stamp: Stamp) -> Snapshot:
     """Begin a table with today's rows and no past. The old folder is the caller's to `destroy`, once unpublished."""
 
     def build(writer: Writer) -> Snapshot:
         if log.entry(table.folder, table.snapshot.version + 1).exists():
-            raise log.stale()
+            raise log.table_changed()
         return dataclasses.replace(table.snapshot, parts=writer.adopt(table))
 
-    return commit(_unborn(fresh_folder), stamp, "WRITE", build)
+    return commit(_empty_table(fresh_folder), stamp, "WRITE", build)
 
 
-def _unborn(folder: StoragePath) -> Table:
-    return Table(folder, Snapshot(table_id=str(uuid.uuid4())))
+def _empty_table(folder: StoragePath) -> StoredTable:
+    return StoredTable(folder, Snapshot(table_id=str(uuid.uuid4())))
 
 
-def _conform(table: Table, schema: Schema, writer: Writer) -> tuple[StoredPart, ...]:
+def _conform(table: StoredTable, schema: Schema, writer: Writer) -> tuple[StoredPart, ...]:
     if not needs_rewriting(table.snapshot, schema):
         return table.snapshot.parts
     return in_parallel(lambda part: writer.write(conformed(table, schema, [part]).collect()), table.snapshot.parts)
 
 
-def _update(table: Table, schema: Schema, writer: Writer, match: Match) -> StoredPart | None:
+def _update(table: StoredTable, schema: Schema, writer: Writer, match: PartMatch) -> StoredPart | None:
     reshaped = needs_rewriting(table.snapshot, schema)
     if match.rows.is_empty() and not reshaped:
         return match.part
@@ -119,11 +119,11 @@ def _update(table: Table, schema: Schema, writer: Writer, match: Match) -> Store
     return writer.write(old.with_columns(old[new.name].scatter(match.places, new) for new in changed))
 
 
-def _insert(matching: Matching, writer: Writer) -> Iterable[StoredPart]:
+def _insert(matching: KeyMatching, writer: Writer) -> Iterable[StoredPart]:
     return filter(None, map(writer.write, matching.new_rows())) if matching.matched else writer.adopt(matching.incoming)
 
 
-def _next(table: Table, schema: Schema, parts: Iterable[StoredPart], rows: Scanned | None = None) -> Snapshot:
+def _next(table: StoredTable, schema: Schema, parts: Iterable[StoredPart], rows: Scanned | None = None) -> Snapshot:
     old, stored = table.snapshot, table.snapshot.types
     texts = [column.name for column in schema.included if column.type == STRING]
     blank = [name for name in texts if name in old.never_filled or name not in stored]

@@ -13,7 +13,7 @@ from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 
 
 @dataclass(frozen=True)
-class Table:
+class StoredTable:
     folder: StoragePath
     snapshot: Snapshot
 
@@ -28,7 +28,7 @@ class Table:
     def page(self, offset: int, limit: int) -> pl.DataFrame:
         pieces = [
             self.rows([part]).slice(max(offset - start, 0), offset + limit - max(start, offset))
-            for start, part in self.placed_parts()
+            for start, part in self.parts_with_offsets()
             if start < offset + limit and offset < start + part.rows
         ]
         return pl.concat([self.rows([]), *pieces]).collect()
@@ -53,7 +53,7 @@ class Table:
                 found |= {count.name for count in counts if count.item()}
         return found
 
-    def placed_parts(self) -> Iterator[tuple[int, StoredPart]]:
+    def parts_with_offsets(self) -> Iterator[tuple[int, StoredPart]]:
         """Each part, with the number of rows before it."""
         start = 0
         for part in self.snapshot.parts:
@@ -69,6 +69,6 @@ class Scanned:
     findings: Findings
 
     @property
-    def table(self) -> Table:
+    def table(self) -> StoredTable:
         parts = tuple(StoredPart(part.file, part.rows, part.size) for part in self.findings.parts if part.rows)
-        return Table(self.folder, Snapshot(table_id="", columns=columns_of(self.findings.schema), parts=parts))
+        return StoredTable(self.folder, Snapshot(table_id="", columns=columns_of(self.findings.schema), parts=parts))

@@ -12,9 +12,9 @@ from ingest import disk
 from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.snapshot import Snapshot, StoredPart
-from ingest.store.table import Table
+from ingest.store.table import StoredTable
 
-Item = TypeVar("Item")
+_Input = TypeVar("_Input")
 
 _MOST_WRITERS = 4  # Each holds a part in memory.
 
@@ -36,7 +36,7 @@ class Writer:
         self.flush([path])
         return StoredPart(path.name, rows.height, size)
 
-    def adopt(self, source: Table) -> tuple[StoredPart, ...]:
+    def adopt(self, source: StoredTable) -> tuple[StoredPart, ...]:
         """Take in another folder's parts as they are."""
         paths = {part: self._new_path() for part in source.snapshot.parts}
         for part, path in paths.items():
@@ -50,19 +50,19 @@ class Writer:
         return path
 
 
-def in_parallel(make: Callable[[Item], StoredPart | None], items: Iterable[Item]) -> tuple[StoredPart, ...]:
+def in_parallel(make: Callable[[_Input], StoredPart | None], items: Iterable[_Input]) -> tuple[StoredPart, ...]:
     """The parts that are made of the items, in order."""
     with ThreadPoolExecutor(min(pl.thread_pool_size() + 1, _MOST_WRITERS)) as pool:
         return tuple(part for part in pool.map(make, items) if part)
 
 
-def commit(table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot]) -> Snapshot:
+def commit(table: StoredTable, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot]) -> Snapshot:
     """Publish what `build` makes as the next version. A change that has already landed gives its first result."""
     folder, base = table.folder, table.snapshot
     if base.change_id == stamp.change_id:
         return base
     if base.version >= 0 and not log.entry(folder, base.version).exists():
-        raise log.stale()  # Its history was purged.
+        raise log.table_changed()  # Its history was purged.
     version = base.version + 1
     written: list[StoragePath] = []
     try:
@@ -76,12 +76,16 @@ def commit(table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writ
             if path.name not in kept:
                 disk.remove(path)
     if not landed or landed.stamp.change_id != stamp.change_id:
-        raise log.stale()
+        raise log.table_changed()
     return landed.snapshot
 
 
 def _attempt(
-    table: Table, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot], written: list[StoragePath]
+    table: StoredTable,
+    stamp: log.Stamp,
+    operation: str,
+    build: Callable[[Writer], Snapshot],
+    written: list[StoragePath],
 ) -> None:
     folder, base = table.folder, table.snapshot
     version = base.version + 1

@@ -131,7 +131,7 @@ class Deletion:
         if shown.purged or not masked.isdisjoint(to_delete.meta.root_names()):
             return False
         compared = [column.name for column in table.schema.included if column.primary_key or column.name not in masked]
-        then = conformed(store.Table(table.location, shown.snapshot), table.schema)
+        then = conformed(store.StoredTable(table.location, shown.snapshot), table.schema)
         return _checksum(then.filter(to_delete), compared) == _checksum(table.stored.rows().filter(to_delete), compared)
 
 

@@ -14,7 +14,7 @@ from ingest.outages import StorageUnavailable
 from ingest.s3 import S3Path
 from ingest.schema import Edit
 from ingest.store import log
-from ingest.store.matching import Matching
+from ingest.store.matching import KeyMatching
 from ingest.store.transaction import commit
 from scrydon.cli import main
 from scrydon.uploads import confirming, staging
@@ -117,7 +117,7 @@ def test_of_two_writers_that_hold_no_lock_one_wins_and_the_other_leaves_nothing(
         live.load("id,n\n3,c\n")
         return live.snapshot
 
-    with pytest.raises(store.Stale):
+    with pytest.raises(store.TableChanged):
         commit(live.table, stamp(), "WRITE", overtaken)
     assert log.read(live.folder, 1).snapshot == live.snapshot
     assert pl.read_delta(str(live.folder))["id"].sort().to_list() == [1, 2, 3]
@@ -128,7 +128,7 @@ def test_a_large_upsert_spills_into_the_bucket_and_clears_up(live):
     live.load("id,n\n3,c\n4,d\n")
     before = files_in(live.folder)
     _, rows = live.check("id,n\n4,x\n1,y\n", "upsert")
-    with Matching(live.table, live.schema, rows.table, group_bytes=1).groups() as groups:
+    with KeyMatching(live.table, live.schema, rows.table, group_bytes=1).groups() as groups:
         assert len(files_in(live.folder)) > len(before)
         assert [match.rows.rows() for group in groups for match in group] == [[(1, "y")], [(4, "x")]]
     assert files_in(live.folder) == before

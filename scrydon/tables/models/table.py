@@ -148,9 +148,9 @@ class Table(models.Model):
         return folders.of_rows(self.id, self.generation)
 
     @property
-    def stored(self) -> store.Table:
+    def stored(self) -> store.StoredTable:
         """Return the rows with no mask. What is shown to anyone comes from `scrydon.tables.reading` instead."""
-        return store.Table(self.location, self.current.snapshot)
+        return store.StoredTable(self.location, self.current.snapshot)
 
     def version(self, number: int) -> "Version":
         """Return the version with this number, or raise a Refusal."""

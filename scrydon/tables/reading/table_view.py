@@ -58,7 +58,7 @@ class TableView:
             raise PermissionDenied("A table's history is its own team's.")
         self.table = table
         self.version = table.current if version is None else table.version(version)
-        self._stored = store.Table(table.location, self.version.snapshot)
+        self._stored = store.StoredTable(table.location, self.version.snapshot)
         protected = table.protected(self.version.schema_version.classified, self.version.number)
         self._masking = Masking(reader, table.team, table.id, visibility, protected)
 

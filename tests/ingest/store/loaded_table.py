@@ -50,7 +50,7 @@ class LoadedTable:
 
     @property
     def table(self):
-        return store.Table(self.folder, stored(self.snapshot))
+        return store.StoredTable(self.folder, stored(self.snapshot))
 
     def open(self, text, suffix="csv", **options):
         folder = self.root / uuid.uuid4().hex

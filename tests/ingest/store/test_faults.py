@@ -39,7 +39,7 @@ def test_of_racing_changes_one_lands_and_the_rest_leave_nothing(live):
     def race(_):
         try:
             return store.upsert(live.table, live.schema, rows, stamp())
-        except store.Stale:
+        except store.TableChanged:
             return None
 
     with ThreadPoolExecutor(6) as pool:
@@ -97,7 +97,7 @@ import os, pathlib, sys
 import polars as pl
 from ingest import store
 folder = pathlib.Path(sys.argv[1])
-table = store.Table(folder, store.commits_after(folder, None)[-1].snapshot)
+table = store.StoredTable(folder, store.commits_after(folder, None)[-1].snapshot)
 sys.addaudithook(lambda event, arguments: event == "os.link" and os.kill(os.getpid(), 9))
 assert "deltalake" not in sys.modules
 store.delete(table, pl.col("id") == 1, store.Stamp("killed"))

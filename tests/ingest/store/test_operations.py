@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from ingest import store
 from ingest.schema import Edit, Schema
-from ingest.store.matching import Matching
+from ingest.store.matching import KeyMatching
 from ingest.types import STRING, TYPE_NAMES, ColumnType
 from tests.ingest.store.loaded_table import LoadedTable, refused, stamp
 
@@ -119,7 +119,7 @@ def test_a_file_too_large_for_memory_is_matched_in_groups(tmp_path):
         live.load(f"id,v\n{first},a\n{first + 1},a\n")
     other.load("id,v\n6,g\n3,d\n")
     before = live.files()
-    with Matching(live.table, live.schema, other.table, group_bytes=1).groups() as dealt:
+    with KeyMatching(live.table, live.schema, other.table, group_bytes=1).groups() as dealt:
         groups = list(dealt)
     assert len(groups) > 1
     assert [(match.places.to_list(), match.rows["v"].to_list()) for group in groups for match in group] == [

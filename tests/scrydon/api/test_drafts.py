@@ -4,7 +4,7 @@ import os
 import pytest
 
 from ingest import disk
-from ingest.store.matching import Matching
+from ingest.store.matching import KeyMatching
 
 ORDERS = "Order ID;Day;Total;Code\n1;03/04/2024;1,50;a-1\n2;05/06/2024;2,25;b-2\n"
 TABLE = "/teams/finance/tables/sales"
@@ -42,7 +42,7 @@ def test_a_draft_says_what_stands_in_its_way(api, draft, run_jobs):
     assert api(f"PATCH {draft}/settings", {"date_order": None})["state"] == "checking"
 
 
-@pytest.mark.parametrize("step", [(disk, "write_parquet"), (Matching, "groups")], ids=["checking", "planning"])
+@pytest.mark.parametrize("step", [(disk, "write_parquet"), (KeyMatching, "groups")], ids=["checking", "planning"])
 def test_a_draft_that_met_a_full_disk_can_be_checked_again(api, run_jobs, monkeypatch, step):
     def find_no_room(*arguments):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
