@@ -9,7 +9,7 @@ import polars as pl
 from ingest import column_types, disk
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
-from ingest.store import Scanned, StoredTable, checks
+from ingest.store import CheckedRows, StoredTable, checks
 from ingest.store.conversion import conformed
 from ingest.store.matching import KeyMatching, PartMatch
 
@@ -46,7 +46,7 @@ class Plan:
     """Whether the file's rows were paired with the table's by key. If not, `inserted` is all that are written."""
 
 
-def make(table: StoredTable, schema: Schema, rows: Scanned, mode: str, hidden: Collection[str] = ()) -> Plan:
+def make(table: StoredTable, schema: Schema, rows: CheckedRows, mode: str, hidden: Collection[str] = ()) -> Plan:
     """Refuses what the load itself would. No figure depends on a value in a `hidden` column.
 
     Otherwise a reader could learn a masked value by uploading guesses and watching the counts.

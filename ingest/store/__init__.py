@@ -5,12 +5,12 @@ from ingest.store.log import Commit, Stamp, TableChanged, commits_after, settle
 from ingest.store.operations import alter, append, create, delete, purge, replace, restore, upsert
 from ingest.store.snapshot import Snapshot, StoredColumn, StoredPart, columns_of
 from ingest.store.sorting import reordered
-from ingest.store.table import Scanned, StoredTable
+from ingest.store.table import CheckedRows, StoredTable
 from ingest.store.upkeep import destroy, orphans
 
 __all__ = [
+    "CheckedRows",
     "Commit",
-    "Scanned",
     "Snapshot",
     "Stamp",
     "StoredColumn",

@@ -11,7 +11,7 @@ from ingest.schema import Column, Schema
 from ingest.store.conversion import conformed, retyped, would_change
 from ingest.store.matching import KeyMatching
 from ingest.store.snapshot import columns_of
-from ingest.store.table import Scanned, StoredTable
+from ingest.store.table import CheckedRows, StoredTable
 
 ROW = "row number"  # No physical name has a space.
 SHOWN_ROWS = 3
@@ -37,7 +37,7 @@ def check(table: StoredTable, schema: Schema) -> None:
         refuse(_repeated_keys(rows, key))
 
 
-def check_new_rows(rows: Scanned, schema: Schema, *, adds_rows: bool = True) -> None:
+def check_new_rows(rows: CheckedRows, schema: Schema, *, adds_rows: bool = True) -> None:
     """Refuse a scan's rows unless the schema can take them as they are."""
     refuse(question.problem for question in rows.findings.questions)
     offered, wanted = rows.table.snapshot.types, {column.name: column.type for column in columns_of(schema)}
@@ -51,7 +51,7 @@ def check_new_rows(rows: Scanned, schema: Schema, *, adds_rows: bool = True) -> 
     check(rows.table, Schema(tuple(column for column in schema.included if column.name in offered)))
 
 
-def check_replacement(rows: Scanned, schema: Schema) -> None:
+def check_replacement(rows: CheckedRows, schema: Schema) -> None:
     if not rows.findings.rows:
         message = "The file has no rows to load, so replacing would leave the table empty."
         raise Refusal(Problem("replace-with-nothing", message, "Check the file. To empty the table, delete its rows."))
@@ -59,7 +59,7 @@ def check_replacement(rows: Scanned, schema: Schema) -> None:
     check_new_rows(rows, schema)
 
 
-def check_upsert(table: StoredTable, schema: Schema, rows: Scanned) -> KeyMatching:
+def check_upsert(table: StoredTable, schema: Schema, rows: CheckedRows) -> KeyMatching:
     """Whether the file may lack a non-null column depends on the matching, which is handed on."""
     if not schema.primary_key:
         fix = "Choose the column or columns that identify a row."
@@ -78,7 +78,7 @@ def missing_column(column: Column) -> Problem:
     return Problem("missing-column", f"The file lacks a column that {reason}.", fix, column=column.name)
 
 
-def check_new_keys(table: StoredTable, schema: Schema, rows: Scanned) -> None:
+def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows) -> None:
     """Refuse to append keys that the table holds. A scan with `taken_keys` has done this for its own snapshot."""
     if key := schema.primary_key:
         held = conformed(table, schema).select(key).join(rows.table.rows().select(key), on=key, how="semi")

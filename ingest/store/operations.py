@@ -16,16 +16,16 @@ from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
 from ingest.store.matching import KeyMatching, PartMatch
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
-from ingest.store.table import Scanned, StoredTable
+from ingest.store.table import CheckedRows, StoredTable
 from ingest.store.transaction import Writer, commit, in_parallel
 from ingest.types import STRING
 
 
-def create(folder: StoragePath, schema: Schema, rows: Scanned | None, stamp: Stamp) -> Snapshot:
+def create(folder: StoragePath, schema: Schema, rows: CheckedRows | None, stamp: Stamp) -> Snapshot:
     return append(_empty_table(folder), schema, rows, stamp) if rows else alter(_empty_table(folder), schema, stamp)
 
 
-def append(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def append(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
     """The stored keys are not read again: that is for the scan, or for `check_new_keys`."""
 
     def build(writer: Writer) -> Snapshot:
@@ -36,7 +36,7 @@ def append(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> S
     return commit(table, stamp, "WRITE", build)
 
 
-def replace(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
     def build(writer: Writer) -> Snapshot:
         check_replacement(rows, schema)
         return _next(table, schema, writer.adopt(rows.table), rows)
@@ -44,7 +44,7 @@ def replace(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> 
     return commit(table, stamp, "WRITE", build)
 
 
-def upsert(table: StoredTable, schema: Schema, rows: Scanned, stamp: Stamp) -> Snapshot:
+def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
     """Updated rows keep their place, and their values in the columns that the file lacks. New rows go last."""
 
     def build(writer: Writer) -> Snapshot:
@@ -123,7 +123,7 @@ def _insert(matching: KeyMatching, writer: Writer) -> Iterable[StoredPart]:
     return filter(None, map(writer.write, matching.new_rows())) if matching.matched else writer.adopt(matching.incoming)
 
 
-def _next(table: StoredTable, schema: Schema, parts: Iterable[StoredPart], rows: Scanned | None = None) -> Snapshot:
+def _next(table: StoredTable, schema: Schema, parts: Iterable[StoredPart], rows: CheckedRows | None = None) -> Snapshot:
     old, stored = table.snapshot, table.snapshot.types
     texts = [column.name for column in schema.included if column.type == STRING]
     blank = [name for name in texts if name in old.never_filled or name not in stored]

@@ -62,7 +62,7 @@ class StoredTable:
 
 
 @dataclass(frozen=True)
-class Scanned:
+class CheckedRows:
     """The good rows that a scan left in its folder."""
 
     folder: StoragePath

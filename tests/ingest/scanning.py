@@ -54,7 +54,7 @@ def with_steps(sources, options):
 
 
 @dataclass
-class Scanned:
+class CheckedRows:
     findings: Findings
     folder: Path
 
@@ -88,4 +88,4 @@ def file_of_columns(folder, columns, delimiter="\t", **settings):
 def scanned(folder, columns, edits=None, taken_keys=None, **settings):
     """`columns` is a dict of lists, or one list for the column `x`."""
     given = file_of_columns(folder, columns if isinstance(columns, dict) else {"x": columns}, **settings)
-    return Scanned(scan(given, edits, folder / "scan", explain=True, stored_keys=taken_keys), folder / "scan")
+    return CheckedRows(scan(given, edits, folder / "scan", explain=True, stored_keys=taken_keys), folder / "scan")

@@ -143,9 +143,9 @@ class LoadRequest:
         write = {"append": store.append, "replace": store.replace, "upsert": store.upsert}[self.load.mode]
         return write(table.stored, schema, rows, stamp)
 
-    def _rows(self, context: ChangeContext) -> store.Scanned:
+    def _rows(self, context: ChangeContext) -> store.CheckedRows:
         assert context.folder is not None
-        return store.Scanned(context.folder, self.checked.findings)
+        return store.CheckedRows(context.folder, self.checked.findings)
 
     def _outcome(self, context: ChangeContext, proposed: ProposedSchema) -> Outcome:
         load, findings = self.load, self.checked.findings

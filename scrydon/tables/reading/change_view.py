@@ -130,7 +130,7 @@ class ChangeView:
 
     def rows(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> pl.DataFrame:
         """Return a page of the good rows of a load that waits. Any other load gives none."""
-        scanned = store.Scanned(self.change.folder, self._findings).table
+        scanned = store.CheckedRows(self.change.folder, self._findings).table
         self._masking.note("change.read_in_clear", self.change)
         return self._masking.apply(scanned.page(offset, limit) if self._waits else scanned.rows([]).collect())
 

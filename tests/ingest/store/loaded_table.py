@@ -44,7 +44,7 @@ class LoadedTable:
         self.root, self.folder = root, root / f"table {uuid.uuid4().hex}"
         files, options, folder = self.open(text, suffix)
         result = run(files, resolve(files, None, Choices(options=options, edits=edits)), None, folder)
-        self.first, self.schema = store.Scanned(folder, result.findings), result.findings.schema
+        self.first, self.schema = store.CheckedRows(folder, result.findings), result.findings.schema
         self.recipes = remember((), result.recipe, result.findings, self.schema)
         self.snapshot = store.create(self.folder, self.schema, self.first, stamp())
 
@@ -70,7 +70,7 @@ class LoadedTable:
         result = run(files, recipe, target, folder, stored_keys=self.table.keys() if mode == "append" else None)
         self.last_recipe = stored(result.recipe)
         drift = compare(target, result.recipe, result.findings, result.recipe.edits)
-        return stored(drift), store.Scanned(folder, result.findings)
+        return stored(drift), store.CheckedRows(folder, result.findings)
 
     def plan(self, text, mode, hidden=()):
         differences, rows = self.check(text, mode)
