@@ -88,7 +88,7 @@ def run(
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)
-    for input_file in files.each:
+    for input_file in files.members:
         input_file.refuse_if_changed()
     return RunResult(recipe, findings, detector.suggestions(findings, table.filled if table else ()))
 

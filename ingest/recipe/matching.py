@@ -19,7 +19,7 @@ _RENAME_NEIGHBOURS = 25
 
 
 @dataclass(frozen=True)
-class Match:
+class ColumnMatch:
     columns: dict[str, Column]
     """The table's column for each of the file's keys that has one. It may be a column that the table leaves out."""
     mapped: set[str]
@@ -33,7 +33,7 @@ def match_columns(
     mapping: Mapping[str, str],
     likely: Sequence[Recipe] = (),
     others: Sequence[Recipe] = (),
-) -> Match:
+) -> ColumnMatch:
     """Match a file's headers to a table's columns. `mapping` is the person's, from a key to a physical name.
 
     A column goes by its header in any source, its display name or its physical name. One column's display name may be
@@ -55,7 +55,7 @@ def match_columns(
     mapped = {key: target for key, target in wanted.items() if by_header.get(key) != target}
     found = pair_all(wanted) if mapped else by_header
     doubts = [*_mapped_twice(wanted, by_key), *_ambiguous(headers, own, wanted, by_key)]
-    return Match({key: by_key[found[key]] for key, _ in headers if key in found}, set(mapped), doubts)
+    return ColumnMatch({key: by_key[found[key]] for key, _ in headers if key in found}, set(mapped), doubts)
 
 
 def known_headers(schema: Schema, recipes: Iterable[Recipe]) -> set[str]:

@@ -14,7 +14,7 @@ from ingest.exports.bad_rows import REASON
 from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
-from ingest.recipe.matching import Match, match_columns
+from ingest.recipe.matching import ColumnMatch, match_columns
 from ingest.recipe.sources import InputFiles, find_source, learned_of, likely_sources
 from ingest.schema import NO_EDIT, Column, ColumnSpec, Edit, Edits
 from ingest.store.checks import missing_column
@@ -63,9 +63,9 @@ def with_columns(recipe: Recipe, fields: Sequence[Field], table: TargetTable | N
     return _with_specs(recipe, fields, table, recipe.edits, _match(recipe, fields, table, recipe.edits))
 
 
-def _match(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits) -> Match:
+def _match(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits) -> ColumnMatch:
     if table is None:
-        return Match({}, set(), [])
+        return ColumnMatch({}, set(), [])
     likely = likely_sources(table, recipe)
     others = [each for each in table.recipes if not any(each is one for one in likely)]
     mapping = {key: edit.name for key, edit in edits.items() if edit.name}
@@ -73,7 +73,7 @@ def _match(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, e
 
 
 def _with_specs(
-    recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits, match: Match
+    recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits, match: ColumnMatch
 ) -> Recipe:
     specs = {each.key: ColumnSpec(key=each.key, header=each.header) for each in fields}
     expected = {key: ColumnSpec(key=key, header=key, is_in_file=False) for key in edits}
@@ -108,7 +108,7 @@ def _known_spec(key: str, column: Column, table: TargetTable) -> ColumnSpec:
     return replace(spec, name=column.name, nullable=False if is_required else None, primary_key=column.primary_key)
 
 
-def _new_specs(fields: Sequence[Field], table: TargetTable, match: Match) -> dict[str, ColumnSpec]:
+def _new_specs(fields: Sequence[Field], table: TargetTable, match: ColumnMatch) -> dict[str, ColumnSpec]:
     """Return the specs of columns that are new to the table. They are nullable, since its stored rows lack them."""
     names = physical_names((each.header for each in fields), taken=(column.name for column in table.schema.included))
     return {
@@ -151,7 +151,7 @@ def _mapping_edits(named: NamedColumns, fields: Sequence[Field], table: TargetTa
 
 
 def _key_and_leave_out_edits(
-    named: NamedColumns, fields: Sequence[Field], match: Match, edits: Edits
+    named: NamedColumns, fields: Sequence[Field], match: ColumnMatch, edits: Edits
 ) -> dict[str, Edit]:
     names = {key: column.name for key, column in match.columns.items()}
     names |= {key: edit.name for key, edit in edits.items() if edit.name}

@@ -37,16 +37,16 @@ _DOUBTFUL_ORDERS = ("dmy", "mdy")
 class InputFiles:
     """The files of one load. Opening them can take long, so their reader is kept for as long as the settings stay."""
 
-    each: Sequence[InputFile]
+    members: Sequence[InputFile]
     _readers: dict[Options, Reader] = field(default_factory=dict)
 
     def open(self, recipe: Recipe) -> Reader:
         """Return a reader of the files' cells, before any step."""
         if export := recipe.export:
             columns = [(header, ColumnType.parse(kind)) for header, kind in export.columns]
-            return read_back(self.each[0], export.format, columns, raw=export.raw)
+            return read_back(self.members[0], export.format, columns, raw=export.raw)
         if (settings := _reader_settings(recipe)) not in self._readers:
-            self._readers[settings] = formats.open_files(self.each, settings)
+            self._readers[settings] = formats.open_files(self.members, settings)
         reader = self._readers[settings]
         return exports.unguarded(reader) if recipe.is_guarded else reader
 
@@ -59,7 +59,7 @@ def _reader_settings(recipe: Recipe) -> Options:
     return recipe.read.with_defaults(**recipe.defaults.given()).without(*STEP_SETTINGS)
 
 
-class _Reading(NamedTuple):
+class _Sample(NamedTuple):
     """The files' sample under one recipe."""
 
     recipe: Recipe
@@ -77,7 +77,7 @@ def find_source(
     This is the one place that tells a table's own files from a sender's. `protects` tells whether a new table is
     known to get a masked column.
     """
-    only, *more = files.each
+    only, *more = files.members
     is_as_it_stands = not (more or only.partial or choices.steps or choices.options.without(*ANSWERS).given())
     if table and is_as_it_stands and (export := table.find_export(only)):
         recipe = Recipe(own_file="export", export=export)
@@ -92,9 +92,9 @@ class _SourceFinder:
     def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
         self._files, self._table, self._choices = files, table, choices
         self._known = known_headers(table.schema, table.recipes)
-        self._is_guarded = table.has_exported_csv() and all(map(_has_byte_order_mark, files.each))
+        self._is_guarded = table.has_exported_csv() and all(map(_has_byte_order_mark, files.members))
 
-    def best(self) -> _Reading:
+    def best(self) -> _Sample:
         """Read the sample by each source's settings, and return the reading in which the table knows most headers."""
         sources = self._table.recipes or (Recipe(),)
         readings, refusals = [], []
@@ -115,7 +115,7 @@ class _SourceFinder:
             raise refusals[0]
         return max(readings, key=lambda pair: _fit(*pair))[0]
 
-    def settled(self, found: _Reading) -> _Reading:
+    def settled(self, found: _Sample) -> _Sample:
         """Return the reading, unless the table suggests other rows than the file. Then a person has to choose."""
         for setting in ("sheet", *RECORD_SETTINGS):
             if (detected := getattr(found.reader.options, setting)) and not getattr(found.recipe.read, setting):
@@ -131,24 +131,24 @@ class _SourceFinder:
                 return whole
         return found
 
-    def _read_as(self, source: Recipe) -> _Reading:
+    def _read_as(self, source: Recipe) -> _Sample:
         """Read the sample by a source's recipe, with the person's choices on top."""
         chosen = self._choices.over(Choices(options=source.read, steps=source.steps))
         expected = tuple(spec.header for spec in source.columns) if source.all_steps else ()
         recipe = Recipe(read=chosen.options, steps=chosen.steps or (), expected=expected, is_guarded=self._is_guarded)
         return self._read(recipe)
 
-    def _read(self, recipe: Recipe) -> _Reading:
+    def _read(self, recipe: Recipe) -> _Sample:
         if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
             recipe = replace(recipe, defaults=Options(short_rows="bad"))
         reader = recipe.apply_steps(self._files.open(recipe), whole_file=False)
         fields = list(reader.sample.columns)
-        return _Reading(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))
+        return _Sample(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))
 
-    def _read_with(self, found: _Reading, **settings: Any) -> _Reading:
+    def _read_with(self, found: _Sample, **settings: Any) -> _Sample:
         return self._read(replace(found.recipe, read=replace(found.recipe.read, **settings)))
 
-    def _is_laid_out_as_export(self, plain: _Reading) -> bool:
+    def _is_laid_out_as_export(self, plain: _Sample) -> bool:
         """Tell whether the file, read with no saved layout or step, is as Scrydon writes the table's columns."""
         used, has_encoding = plain.reader.options, any(each.read.encoding for each in self._table.recipes)
         if used.format == "csv" and (used.delimiter, used.skip_rows or 0, used.header) != (",", 0, True):
@@ -157,7 +157,7 @@ class _SourceFinder:
             return False
         return used.format != "text" and plain.known == len(plain.fields)
 
-    def _rival_records(self, found: _Reading, setting: str) -> Iterator[str]:
+    def _rival_records(self, found: _Sample, setting: str) -> Iterator[str]:
         """Yield other levels of a document that may hold the rows.
 
         In a file of one order it is the order's lines that repeat, and an empty array gives way to any other.
@@ -168,7 +168,7 @@ class _SourceFinder:
         yield from (each for each in usual if each in offered)
         untried = [each for each in offered[:_MOST_LEVELS_TRIED] if each != detected]
         others = [*usual, *untried] if found.known < len(self._table.schema.columns) else usual
-        if not others or not all(map(_is_small, self._files.each)):
+        if not others or not all(map(_is_small, self._files.members)):
             return  # To look through a long document for what it lacks would take minutes.
         for other in others:
             try:
@@ -178,7 +178,7 @@ class _SourceFinder:
                 if other in usual and refusal.problems[0].code == "no-records":
                     yield other
 
-    def _rival_sheets(self, found: _Reading) -> Iterator[str]:
+    def _rival_sheets(self, found: _Sample) -> Iterator[str]:
         """Yield the last workbook's sheet, unless the first sheet is a new one with the table's columns."""
         last = next((each for each in self._table.recipes if each.detected.sheet), Recipe())
         usual, detected = last.detected.sheet, found.reader.options.sheet
@@ -187,14 +187,14 @@ class _SourceFinder:
             yield usual
 
 
-def _fit(found: _Reading, source: Recipe) -> tuple[int, int, bool]:
+def _fit(found: _Sample, source: Recipe) -> tuple[int, int, bool]:
     """Rank a reading by the headers that the table knows, then by those of its own source, and then by its kind."""
     own = {fold(spec.header) for spec in source.columns}
     is_same_kind = _kind(found.reader.options) == _kind(source.detected)
     return found.known, sum(fold(each.header) in own for each in found.fields), is_same_kind
 
 
-def _same_layout(one: _Reading, other: _Reading) -> bool:
+def _same_layout(one: _Sample, other: _Sample) -> bool:
     return all(getattr(one.reader.options, name) == getattr(other.reader.options, name) for name in LAYOUT)
 
 
@@ -202,16 +202,16 @@ def _kind(detected: Options) -> tuple[str | None, ...]:
     return detected.format, detected.delimiter, detected.row_tag, detected.records_path
 
 
-def _offered(found: _Reading, setting: str) -> list[str]:
+def _offered(found: _Sample, setting: str) -> list[str]:
     return [choice.value for choice in found.reader.choices.get(setting, ())]
 
 
-def _is_small(source: InputFile) -> bool:
-    return len(unpack(source).head(SAMPLE_BYTES + 1)) <= SAMPLE_BYTES
+def _is_small(input_file: InputFile) -> bool:
+    return len(unpack(input_file).head(SAMPLE_BYTES + 1)) <= SAMPLE_BYTES
 
 
-def _has_byte_order_mark(source: InputFile) -> bool:
-    with source.open() as file:
+def _has_byte_order_mark(input_file: InputFile) -> bool:
+    with input_file.open() as file:
         return file.read(len(BOM_UTF8)) == BOM_UTF8
 
 

@@ -138,7 +138,7 @@ def check(
     recipe = recipe or recipe_for(files, table, load)
     keys = _keys_to_compare(actor, table, recipe) if table and load.mode == "append" else None
     with (
-        nullcontext(sha256) if sha256 else hashing(files.each, load.sha256) as hashed,
+        nullcontext(sha256) if sha256 else hashing(files.members, load.sha256) as hashed,
         _cluster_for(files) as cluster,
     ):
         result = pipeline.run(
@@ -168,7 +168,7 @@ def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> 
 
 
 def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
-    sizes = (file.path.stat().st_size for file in files.each)
+    sizes = (file.path.stat().st_size for file in files.members)
     if not settings.DASK_SCHEDULER or sum(sizes) < BLOCKS_WORTH_A_CLUSTER * blocks.BLOCK_BYTES:
         return nullcontext()
     from ingest.pipeline import cluster
