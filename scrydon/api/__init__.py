@@ -1,0 +1,1 @@
+"""The HTTP API. Like the pages, its operations only call services."""

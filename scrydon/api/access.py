@@ -16,17 +16,21 @@ from scrydon.uploads.models import Draft
 
 
 class TokenRequest(HttpRequest):
+    """A request whose token has been checked. `auth` is the token's owner."""
+
     auth: User
 
 
 class PersonalToken(HttpBearer):
-    """The only way in: a browser's session counts for nothing here, so no other site can make it act."""
+    """Authentication by a personal token. A browser's session is ignored, so no other site can make it act."""
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        """Return the token's owner, or None if the token is wrong or revoked."""
         return tokens.owner_of(token.strip())
 
 
 def team_to_load_in(request: TokenRequest, slug: str) -> Team:
+    """Return the team with this slug, provided that the person may load files in it."""
     if team := Team.objects.with_role(request.auth).filter(slug=slug).first():
         require(team, request.auth, Role.ANALYST)
         return team
@@ -34,7 +38,7 @@ def team_to_load_in(request: TokenRequest, slug: str) -> Team:
 
 
 def known_table(request: TokenRequest, team: str, name: str) -> Table:
-    """A table that is hidden from the person is refused in the same words as one that does not exist."""
+    """Return a table that the person may see. A hidden one is refused in the same words as one that is absent."""
     visible = Table.objects.visible_to(request.auth).filter(team__slug=team)
     if not name_problem(name) and (table := visible.named(name).first()):
         return table
@@ -43,8 +47,10 @@ def known_table(request: TokenRequest, team: str, name: str) -> Table:
 
 
 def own_draft(request: TokenRequest, draft_id: UUID) -> Draft:
+    """Return one of the person's own drafts. Any other is a 404."""
     return get_object_or_404(Draft.objects.of(request.auth), pk=draft_id)
 
 
 def known_change(request: TokenRequest, change_id: UUID) -> Change:
+    """Return a change that the person made or may review. Any other is a 404."""
     return get_object_or_404(Change.objects.visible_to(request.auth), pk=change_id)

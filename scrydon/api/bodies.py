@@ -22,12 +22,15 @@ FILE_BODY: dict[str, Any] = {
 
 
 class StrictJson(Parser):
+    """A parser that takes only valid JSON."""
+
     def parse_body(self, request: HttpRequest) -> Any:
-        """The standard library would let through NaN, and halves of characters, which cannot be stored."""
+        """Decode the body. The standard library would accept NaN and halves of characters, which cannot be stored."""
         return msgspec.json.decode(request.body)
 
 
 def announced(request: HttpRequest, name: str) -> Announced:
+    """Return the name and size of the file in the body, or raise a Refusal if it is not sent as plain bytes."""
     length = request.META.get("CONTENT_LENGTH", "")
     if not length.isdecimal():  # Django would hand on an empty body.
         fix = "Send one; curl --upload-file does for a file, but not for a pipe."

@@ -25,18 +25,26 @@ CHANGE = "/changes/{change_id}"
 
 
 class ChangeListParameters(Paging):
+    """Which changes to list."""
+
     status: Status | None = Field(None, description="Such as waiting or applied.")
 
 
 class DecisionBody(StrictModel):
+    """A reviewer's decision on a change."""
+
     note: Text = Field("", description="For the author.")
 
 
 class ApprovalBody(DecisionBody):
+    """An approval, which names the change as the reviewer saw it."""
+
     fingerprint: str = Field(description="The one that you were shown.")
 
 
 class ChangeReview(ChangeState):
+    """A change with all that a reviewer decides on."""
+
     columns: list[dict[str, Any]] = Field(description="The table's, as the change would leave them.")
     where: list[str] = Field(description="Of a deletion.")
     plan: Plan | None = Field(description="Of a load that waits.")
@@ -45,7 +53,7 @@ class ChangeReview(ChangeState):
 
 @router.get("/changes", response=list[ChangeSummary])
 def list_changes(request: TokenRequest, given: Query[ChangeListParameters]) -> list[ChangeSummary]:
-    """Your own, and those of the teams in which you review, newest first."""
+    """List your own changes, and those of the teams in which you review, newest first."""
     changes = Change.objects.visible_to(request.auth).light().select_related("team", "author")
     changes = changes.filter(status=given.status) if given.status else changes
     return [ChangeSummary.of(change) for change in changes[given.part]]
@@ -53,13 +61,13 @@ def list_changes(request: TokenRequest, given: Query[ChangeListParameters]) -> l
 
 @router.get(CHANGE, response=ChangeState)
 def get_change(request: TokenRequest, change_id: UUID) -> ChangeState:
-    """Its status and, once a load is applied, its receipt."""
+    """Get a change's status and, once a load is applied, its receipt."""
     return ChangeState.seen_by(request.auth, known_change(request, change_id))
 
 
 @router.get(f"{CHANGE}/review", response=ChangeReview)
 def get_review(request: TokenRequest, change_id: UUID) -> ChangeReview:
-    """All that a reviewer decides on."""
+    """Get all that a reviewer decides on."""
     change = known_change(request, change_id)
     deciding.show_as_void_if_outdated(change)
     view = ChangeView(reader=request.auth, change=change)
@@ -75,7 +83,7 @@ def get_review(request: TokenRequest, change_id: UUID) -> ChangeReview:
 
 @router.get(f"{CHANGE}/rows", response=Rows)
 def get_change_rows(request: TokenRequest, change_id: UUID, given: Query[Paging]) -> HttpResponse:
-    """The good rows of a load that waits, through the masks that it proposes for you."""
+    """Get the good rows of a load that waits, through the masks that it proposes for you."""
     change = known_change(request, change_id)
     view = ChangeView(reader=request.auth, change=change)
     rows, delivery = view.rows(offset=given.offset, limit=given.limit), change.outcome.delivery
@@ -84,14 +92,14 @@ def get_change_rows(request: TokenRequest, change_id: UUID, given: Query[Paging]
 
 @router.get(f"{CHANGE}/bad-rows", openapi_extra=gives(CSV))
 def get_change_bad_rows(request: TokenRequest, change_id: UUID) -> HttpResponseBase:
-    """The rows that a load set aside, as a CSV file to mend and upload again."""
+    """Download the rows that a load set aside, as a CSV file to mend and upload again."""
     view = ChangeView(reader=request.auth, change=known_change(request, change_id))
     return attachment(view.bad_rows(), "bad-rows.csv", CSV)
 
 
 @router.post(f"{CHANGE}/approve", response=ChangeState)
 def approve(request: TokenRequest, change_id: UUID, approval: ApprovalBody) -> ChangeState:
-    """Applies the change, unless it has been amended or outdated since you read it."""
+    """Apply the change, unless it has been amended or outdated since you read it."""
     change = known_change(request, change_id)
     deciding.approve(actor=request.auth, change=change, fingerprint=approval.fingerprint, note=approval.note)
     return ChangeState.seen_by(request.auth, change)
@@ -99,7 +107,7 @@ def approve(request: TokenRequest, change_id: UUID, approval: ApprovalBody) -> C
 
 @router.post(f"{CHANGE}/request-changes", response=ChangeState)
 def request_changes(request: TokenRequest, change_id: UUID, decision: DecisionBody) -> ChangeState:
-    """Hands it back to its author."""
+    """Hand the change back to its author."""
     change = known_change(request, change_id)
     deciding.request_changes(actor=request.auth, change=change, note=decision.note)
     return ChangeState.seen_by(request.auth, change)
@@ -107,7 +115,7 @@ def request_changes(request: TokenRequest, change_id: UUID, decision: DecisionBo
 
 @router.post(f"{CHANGE}/reject", response=ChangeState)
 def reject(request: TokenRequest, change_id: UUID, decision: DecisionBody) -> ChangeState:
-    """Ends it unapplied."""
+    """End the change without applying it."""
     change = known_change(request, change_id)
     deciding.reject(actor=request.auth, change=change, note=decision.note)
     return ChangeState.seen_by(request.auth, change)
@@ -115,7 +123,7 @@ def reject(request: TokenRequest, change_id: UUID, decision: DecisionBody) -> Ch
 
 @router.post(f"{CHANGE}/withdraw", response=ChangeState)
 def withdraw(request: TokenRequest, change_id: UUID) -> ChangeState:
-    """Takes back a change of your own that waits."""
+    """Take back a change of your own that waits."""
     change = known_change(request, change_id)
     deciding.withdraw(actor=request.auth, change=change)
     return ChangeState.seen_by(request.auth, change)

@@ -31,11 +31,15 @@ DRAFT = "/drafts/{draft_id}"
 
 
 class UploadParameters(Parameters):
+    """The name of an uploaded file, and the table that it is for."""
+
     file_name: Text = Field("file", description="Its extension is a hint to the format.")
     table: Text = Field("", description="A table to add to. Without one, the draft is for a new table.")
 
 
 class DraftChoices(StrictModel):
+    """The choices about a load that do not concern any one column."""
+
     name: Text = Field("", description="Of a new table.")
     description: Text = Field("", description="Of a new table.")
     level: Literal["public", "internal", "confidential", "restricted"] = Field(
@@ -47,21 +51,29 @@ class DraftChoices(StrictModel):
 
 
 class ColumnEdits(StrictModel):
+    """Edits of a draft's columns."""
+
     columns: dict[str, ColumnEdit] = Field(description="By each column's key, or its header where it has none.")
 
 
 class ConfirmParameters(Parameters):
+    """The state of the draft that the caller saw, so that no other is loaded."""
+
     check: UUID | None = Field(None, description="Refuse, unless the draft's check is still this one.")
     revision: int | None = Field(None, description="Refuse if the draft has been edited since this revision.")
 
 
 class DraftSummary(BaseModel):
+    """A draft in a list."""
+
     id: UUID
     file_name: str
     change: UUID | None = Field(description="The last one that it was submitted as.")
 
 
 class DraftDetail(DraftSummary):
+    """A draft with its proposed schema, its plan, and whatever is in its way."""
+
     state: Literal["checking", "blocked", "ready", "waiting", "loaded"]
     table: str
     revision: int = Field(description="It grows with every edit, also of a name, level or mask, which keeps the check.")
@@ -76,7 +88,7 @@ class DraftDetail(DraftSummary):
 
 @router.post("/teams/{slug:team}/drafts", response={201: DraftDetail}, openapi_extra=bodies.FILE_BODY)
 def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]) -> Status[DraftDetail]:
-    """Keeps the body as a draft, and begins to check every row. Nothing is loaded until it is confirmed."""
+    """Keep the body as a draft, and begin to check every row. Nothing is loaded until it is confirmed."""
     owners = team_to_load_in(request, team)
     table = known_table(request, team, given.table) if given.table else None
     file = bodies.announced(request, given.file_name)
@@ -92,20 +104,20 @@ def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]
 
 @router.get("/drafts", response=list[DraftSummary])
 def list_drafts(request: TokenRequest, given: Query[Paging]) -> list[DraftSummary]:
-    """Your drafts that are not loaded yet."""
+    """List your drafts that are not loaded yet."""
     drafts = Draft.objects.of(request.auth).unfinished().values_list("pk", "title", "change")
     return [DraftSummary(id=pk, file_name=title, change=change) for pk, title, change in drafts[given.part]]
 
 
 @router.get(DRAFT, response=DraftDetail)
 def get_draft(request: TokenRequest, draft_id: UUID) -> DraftDetail:
-    """The proposal. While the state is checking, its figures are the sample's: ask again."""
+    """Get a draft and its proposal. While the state is checking, the figures are the sample's: ask again."""
     return _detail(own_draft(request, draft_id))
 
 
 @router.patch(DRAFT, response=DraftDetail)
 def choose(request: TokenRequest, draft_id: UUID, choices: DraftChoices) -> DraftDetail:
-    """Changes the choices that are given."""
+    """Change the choices that are given, and leave the others."""
     draft = own_draft(request, draft_id)
     editing.choose(actor=request.auth, draft=draft, choices=choices.as_posted())
     return _detail(draft)
@@ -113,7 +125,7 @@ def choose(request: TokenRequest, draft_id: UUID, choices: DraftChoices) -> Draf
 
 @router.patch(f"{DRAFT}/settings", response=DraftDetail)
 def change_settings(request: TokenRequest, draft_id: UUID, settings: Settings) -> DraftDetail:
-    """Changes how the file is read. Null goes back to automatic."""
+    """Change how the file is read. Null goes back to automatic."""
     draft = own_draft(request, draft_id)
     editing.set_options(actor=request.auth, draft=draft, options=forms.cleaned(settings.as_posted(), forms.OPTIONS))
     return _detail(draft)
@@ -121,7 +133,7 @@ def change_settings(request: TokenRequest, draft_id: UUID, settings: Settings) -
 
 @router.patch(f"{DRAFT}/columns", response=DraftDetail)
 def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> DraftDetail:
-    """Edits columns and answers their questions. Null goes back to automatic; a column's masks are set together."""
+    """Edit columns and answer their questions. Null goes back to automatic; a column's masks are set together."""
     draft = own_draft(request, draft_id)
     state = _readable(draft)
     known = {*state.findings.columns, *state.orphans}
@@ -143,7 +155,7 @@ def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> D
 
 @router.put(f"{DRAFT}/schema", response=DraftDetail, openapi_extra=bodies.FILE_BODY)
 def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
-    """Takes settings and columns from the body, a schema document in JSON or YAML."""
+    """Take settings and columns from the body, which is a schema document in JSON or YAML."""
     draft = own_draft(request, draft_id)
     require_unfinished(draft)
     bodies.announced(request, "schema")
@@ -153,7 +165,7 @@ def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
 
 @router.get(f"{DRAFT}/schema", openapi_extra=gives(TEXT))
 def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaParameters]) -> HttpResponse:
-    """The proposed schema for another system."""
+    """Get the proposed schema, written for another system."""
     draft = own_draft(request, draft_id)
     schema, name = _readable(draft).proposal.schema, physical_name(_table_name(draft))
     return HttpResponse(contracts.render(schema, name, given.target, classification=draft.level), content_type=TEXT)
@@ -161,7 +173,7 @@ def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaP
 
 @router.get(f"{DRAFT}/bad-rows", openapi_extra=gives(CSV))
 def get_draft_bad_rows(request: TokenRequest, draft_id: UUID) -> HttpResponseBase:
-    """A CSV file to mend and upload again."""
+    """Download the draft's bad rows, as a CSV file to mend and upload again."""
     state = _readable(own_draft(request, draft_id))
     if not (state.check and state.all_rows_checked):
         raise Refusal(*state.obstacles)
@@ -170,7 +182,7 @@ def get_draft_bad_rows(request: TokenRequest, draft_id: UUID) -> HttpResponseBas
 
 @router.post(f"{DRAFT}/check", response=DraftDetail)
 def check_again(request: TokenRequest, draft_id: UUID) -> DraftDetail:
-    """Starts the check again if it failed through no fault of the file, such as on a full disk."""
+    """Start the check again if it failed through no fault of the file, such as on a full disk."""
     draft = own_draft(request, draft_id)
     editing.check_again(actor=request.auth, draft=draft)
     return _detail(draft)
@@ -178,7 +190,7 @@ def check_again(request: TokenRequest, draft_id: UUID) -> DraftDetail:
 
 @router.post(f"{DRAFT}/confirm", response={200: ChangeState, 202: ChangeState})
 def confirm(request: TokenRequest, draft_id: UUID, given: Query[ConfirmParameters]) -> Status[ChangeState]:
-    """Loads the draft (200) or submits it for review (202). A retry gives the same change."""
+    """Load the draft (200) or submit it for review (202). A retry gives the same change."""
     draft = own_draft(request, draft_id)
     shown = ShownDraft(revision=given.revision, check=str(given.check) if given.check else None)
     change = confirming.confirm(actor=request.auth, draft=draft, shown=shown)
@@ -187,7 +199,7 @@ def confirm(request: TokenRequest, draft_id: UUID, given: Query[ConfirmParameter
 
 @router.delete(DRAFT, response={204: None})
 def discard(request: TokenRequest, draft_id: UUID) -> None:
-    """Deletes the draft and its file, and withdraws it from review."""
+    """Delete the draft and its file, and withdraw it from review."""
     confirming.discard(actor=request.auth, draft=own_draft(request, draft_id))
 
 

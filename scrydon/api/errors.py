@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 def refused(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+    """Answer an expected error with its problems, under the HTTP status of the first one."""
     problems = list(_problems(error))
     response = as_json({"problems": problems}, STATUSES.get(problems[0].code, 422))
     if response.status_code == 401:

@@ -33,6 +33,8 @@ router = Router(tags=["Loads"])
 
 
 class LoadChoices(Parameters):
+    """How a file's rows go into the table."""
+
     mode: str = Field("append", description="append, replace or upsert.")
     create: bool = Field(False, description="Make the table if there is none of this name.")
     primary_key: list[Text] = Field([], description="The columns that identify a row.")
@@ -42,10 +44,12 @@ class LoadChoices(Parameters):
 
 
 class LoadParameters(Settings, LoadChoices):
-    pass
+    """How a file is read, and how its rows go into the table."""
 
 
 class LoadResponse(ChangeState):
+    """The change that a load made, with what was noticed in reading its file."""
+
     repeated: bool = Field(description="An earlier request made this change, and this one wrote nothing.")
     notices: list[Problem] = Field(description="What was skipped or assumed in reading the file.")
 
@@ -63,7 +67,7 @@ def load_file(
     given: Query[LoadParameters],
     key: Annotated[str, Header(alias="Idempotency-Key", description="Any text that names this load.")] = "",
 ) -> Answer[LoadResponse]:
-    """Checks every row of the body and loads it: 201 when loaded, 202 while it waits for review, 200 for a retry."""
+    """Check every row of the body and load it: 201 when loaded, 202 while it waits for review, 200 for a retry."""
     actor, owners = request.auth, team_to_load_in(request, team)
     if not given.create:  # Or a job would go on filling a new table after its own was renamed.
         known_table(request, team, table)
@@ -97,7 +101,10 @@ def load_file(
 
 
 def _own_key(actor: User, team: Team, load: Load, named: NamedColumns) -> str:
-    """The same bytes and choices are a retry for as long as their change waits, or is the table's latest."""
+    """Return an idempotency key for a request that sent none.
+
+    The same bytes and choices count as a retry for as long as their change waits, or is the table's latest.
+    """
     table = names.find(team, load.name)
 
     def is_usable(key: str) -> bool:

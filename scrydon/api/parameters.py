@@ -17,16 +17,18 @@ Offset = Annotated[int, Field(ge=0, le=2**53)]
 
 
 class StrictModel(BaseModel):
+    """A part of a request in which an unknown entry is refused."""
+
     model_config = ConfigDict(extra="forbid")
 
     def as_posted(self) -> dict[str, Any]:
-        """The entries that were given, as the page's controls would post them."""
+        """Return the entries that were given, as the page's controls would post them."""
         given = self.model_dump(exclude_unset=True)
         return {name: "\n".join(value) if isinstance(value, list) else value for name, value in given.items()}
 
 
 class Parameters(StrictModel):
-    """All of an operation's query."""
+    """The whole query string of an operation."""
 
     @model_validator(mode="after")
     def _no_others(self, info: ValidationInfo) -> Self:
@@ -39,15 +41,20 @@ class Parameters(StrictModel):
 
 
 class Paging(Parameters):
+    """Which page of a list to give."""
+
     offset: Offset = 0
     limit: int = Field(100, ge=0, le=MOST_ROWS)
 
     @property
     def part(self) -> slice:
+        """Return the slice of the list that is asked for."""
         return slice(self.offset, self.offset + self.limit)
 
 
 class SchemaParameters(Parameters):
+    """The system for which a schema is written."""
+
     target: str = Field(
         "yaml",
         alias="as",

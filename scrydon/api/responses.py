@@ -1,4 +1,4 @@
-"""The shapes of answers that several operations give."""
+"""The responses that several operations give."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -23,15 +23,21 @@ CSV = exports.FORMATS["csv"].media_type
 
 
 class Problems(BaseModel):
+    """The reasons why a request was refused."""
+
     problems: list[Problem]
 
 
 class Rows(BaseModel):
+    """One page of rows."""
+
     total: int = Field(description="The rows that match, on all pages.")
     rows: list[dict[str, Any]] = Field(description="Spelled as in a JSON Lines export.")
 
 
 class ChangeSummary(BaseModel):
+    """A change in a list."""
+
     id: UUID
     team: str
     table: str
@@ -43,6 +49,7 @@ class ChangeSummary(BaseModel):
 
     @classmethod
     def of(cls, change: Change, **more: Any) -> Self:
+        """Describe a change. `more` holds the fields that a subclass adds."""
         return cls(
             id=change.id,
             team=change.team.slug,
@@ -57,6 +64,8 @@ class ChangeSummary(BaseModel):
 
 
 class ChangeState(ChangeSummary):
+    """A change with its risks, its schema changes and, once a load is applied, its receipt."""
+
     note: str = Field(description="The reviewer's.")
     fingerprint: str = Field(description="Of all that an approval is for.")
     reasons: list[str] = Field(description="Why it is risky.")
@@ -67,6 +76,7 @@ class ChangeState(ChangeSummary):
 
     @classmethod
     def seen_by(cls, reader: User, change: Change, **more: Any) -> Self:
+        """Describe a change without anything that is hidden from the reader."""
         view = ChangeView(reader=reader, change=change)
         return cls.of(
             change,
@@ -86,15 +96,16 @@ class ChangeState(ChangeSummary):
 
 
 def as_json(document: object, status: int = 200) -> HttpResponse:
+    """Return a response with the document as JSON."""
     return HttpResponse(msgspec.json.encode(document), content_type="application/json", status=status)
 
 
 def page_of(rows: pl.DataFrame, columns: Sequence[Column], total: int) -> HttpResponse:
-    """The export's own lines, unparsed, so that no number passes through a double."""
+    """Return a page of rows. They are a JSON Lines export's own lines, so that no number passes through a double."""
     lines = b"".join(exports.stream([rows], columns, "jsonl")).splitlines()
     return as_json({"total": total, "rows": [msgspec.Raw(line) for line in lines]})
 
 
 def gives(*media_types: str) -> dict[str, Any]:
-    """Describes an answer that is not JSON."""
+    """Return the OpenAPI description of a response that is not JSON."""
     return {"responses": {200: {"description": "OK", "content": {each: {} for each in media_types}}}}

@@ -32,6 +32,7 @@ api.add_exception_handler(Exception, errors.failed)
 
 @cache
 def document() -> dict[str, Any]:
+    """Return the OpenAPI document, with the response that every operation gives when it refuses."""
     described: dict[str, Any] = json.loads(json.dumps(api.get_openapi_schema(path_prefix=reverse("api:docs"))))
     problems = Problems.model_json_schema(ref_template=SCHEMAS + "{model}")
     described["components"]["schemas"] |= problems.pop("$defs") | {"Problems": problems}

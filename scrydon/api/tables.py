@@ -24,10 +24,14 @@ TABLE = "/teams/{slug:team}/tables/{table}"
 
 
 class TableListParameters(Paging):
+    """Which tables to list."""
+
     search: Text = Field("", description="Part of the name of a table or a column.")
 
 
 class RowSelection(Parameters):
+    """Which rows of a table to read, in which order, and from which version."""
+
     where: list[str] = Field([], max_length=50, description="Such as city=Oslo, total>=10, name~ann or email is null.")
     sort: str = Field("", description="A column's physical name.")
     descending: bool = False
@@ -36,29 +40,37 @@ class RowSelection(Parameters):
 
     @property
     def query(self) -> reading.Query:
+        """Return the filters and the order."""
         return reading.Query(tuple(map(Filter.parse, self.where)), self.sort, self.descending)
 
     def view(self, request: TokenRequest, team: str, name: str) -> reading.TableView:
+        """Return the caller's view of the version that is asked for."""
         table = known_table(request, team, name)
         return reading.TableView(reader=request.auth, table=table, version=self.version, view_as=self.view_as)
 
 
 class RowPageParameters(Paging, RowSelection):
-    pass
+    """Which page of which rows to give."""
 
 
 class ExportParameters(RowSelection):
+    """Which rows to export, and in which format."""
+
     format: str = Field("jsonl", description=f"{', '.join(FORMATS)}.")
     raw: bool = Field(False, description="CSV for programs: no apostrophe before text that looks like a formula.")
 
 
 class TeamSummary(BaseModel):
+    """One of your teams, with your role in it."""
+
     team: str = Field(description="As addresses spell it.")
     name: str
     role: str
 
 
 class TableSummary(BaseModel):
+    """A table in a list."""
+
     id: UUID
     team: str
     name: str
@@ -70,11 +82,14 @@ class TableSummary(BaseModel):
 
     @classmethod
     def of(cls, table: Table, **more: Any) -> Self:
+        """Describe a table. `more` holds the fields that a subclass adds."""
         own = {name: getattr(table, name) for name in TableSummary.model_fields}
         return cls.model_validate(own | {"team": table.team.slug} | more)
 
 
 class TableDetail(TableSummary):
+    """A table with the columns that are not withheld from you."""
+
     version: int
     columns: list[dict[str, Any]] = Field(description="As in a schema document.")
     masks: dict[str, str] = Field(description="Yours, by column.")
@@ -82,21 +97,21 @@ class TableDetail(TableSummary):
 
 @router.get("/teams", response=list[TeamSummary])
 def list_teams(request: TokenRequest) -> list[TeamSummary]:
-    """Your teams, and your role in each."""
+    """List your teams, and your role in each."""
     memberships = request.auth.memberships.select_related("team").order_by("team__slug")
     return [TeamSummary(team=it.team.slug, name=it.team.name, role=it.get_role_display().lower()) for it in memberships]
 
 
 @router.get("/tables", response=list[TableSummary])
 def list_tables(request: TokenRequest, given: Query[TableListParameters]) -> list[TableSummary]:
-    """Your teams' tables, and other teams' public ones."""
+    """List your teams' tables, and other teams' public ones."""
     found = Table.objects.search(request.auth, given.search).listed().select_related("team")
     return [TableSummary.of(table) for table in found[given.part]]
 
 
 @router.get(TABLE, response=TableDetail)
 def get_table(request: TokenRequest, team: str, table: str) -> TableDetail:
-    """The table, with the columns that are not withheld from you."""
+    """Get a table, with the columns that are not withheld from you."""
     view = reading.TableView(reader=request.auth, table=known_table(request, team, table))
     return TableDetail.of(
         view.table, version=view.version.number, masks=view.masks, **documents.describe_schema(view.schema)
@@ -105,7 +120,7 @@ def get_table(request: TokenRequest, team: str, table: str) -> TableDetail:
 
 @router.get(f"{TABLE}/rows", response=Rows)
 def get_rows(request: TokenRequest, team: str, table: str, given: Query[RowPageParameters]) -> HttpResponse:
-    """A page of rows. Give a version to keep the pages steady while loads go on."""
+    """Get a page of rows. Give a version to keep the pages steady while loads go on."""
     view = given.view(request, team, table)
     page = view.page(given.query, offset=given.offset, limit=given.limit)
     return page_of(page.rows, view.columns, page.total)
@@ -113,7 +128,7 @@ def get_rows(request: TokenRequest, team: str, table: str, given: Query[RowPageP
 
 @router.get(f"{TABLE}/export", openapi_extra=gives(*(each.media_type for each in FORMATS.values())))
 def export_table(request: TokenRequest, team: str, table: str, given: Query[ExportParameters]) -> HttpResponseBase:
-    """All the rows that match, streamed as a file."""
+    """Download all the rows that match, streamed as a file."""
     view = given.view(request, team, table)
     chunks = view.export(given.format, given.query, raw=given.raw)
     return attachment(chunks, f"{view.table.name}.{given.format}", FORMATS[given.format].media_type)
@@ -121,14 +136,14 @@ def export_table(request: TokenRequest, team: str, table: str, given: Query[Expo
 
 @router.get(f"{TABLE}/schema", openapi_extra=gives(TEXT))
 def get_table_schema(request: TokenRequest, team: str, table: str, given: Query[SchemaParameters]) -> HttpResponse:
-    """The schema for another system."""
+    """Get the table's schema, written for another system."""
     view = reading.TableView(reader=request.auth, table=known_table(request, team, table))
     return HttpResponse(view.contract(given.target), content_type=TEXT)
 
 
 @router.get(f"{TABLE}/history", response=list[dict[str, Any]])
 def get_history(request: TokenRequest, team: str, table: str, given: Query[Paging]) -> Any:
-    """The table's versions with their receipts, newest first."""
+    """List the table's versions with their receipts, newest first."""
     found = known_table(request, team, table)
     entries = reading.history(reader=request.auth, table=found, offset=given.offset, limit=given.limit)
     return plain([entry.document() for entry in entries])

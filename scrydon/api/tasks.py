@@ -34,6 +34,8 @@ class LoadOrder:
 
 @dataclass(frozen=True)
 class LoadAnswer:
+    """What the worker tells the waiting request about its load."""
+
     change_id: UUID
     repeated: bool
     """True if an earlier request made the change."""
@@ -69,6 +71,6 @@ def load_body(*, order_json: str) -> LoadAnswer:
 
 
 def _require_whole(input_file: InputFile, size: int) -> None:
-    """The body is cleared away when its request ends, as it does if the web process is stopped."""
+    """Raise a Refusal if the body has been cleared away, as it is when its request ends or its process stops."""
     if not input_file.path.exists() or input_file.path.stat().st_size != size:
         raise Refusal(Problem("cut-off", "The request ended before its file was loaded.", "Send it again."))

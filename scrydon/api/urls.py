@@ -1,3 +1,5 @@
+"""The addresses of the API's operations, and of the pages about it."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, path
 

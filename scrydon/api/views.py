@@ -24,12 +24,13 @@ CURL_OPTIONS = '--retry 3 --header "Authorization: Bearer $SCRYDON_TOKEN"'
 @login_not_required
 @require_GET
 def openapi(request: HttpRequest) -> HttpResponse:
+    """Give the OpenAPI document, which needs no sign-in."""
     return as_json(document())
 
 
 @require_GET
 def docs(request: HttpRequest) -> HttpResponse:
-    """Drawn here from the OpenAPI document, since the usual viewers need inline styles, which the CSP forbids."""
+    """Show the API's reference. It is drawn here, since the usual viewers need inline styles, which the CSP forbids."""
     operations = [
         _operation(method, path, operation)
         for path, methods in document()["paths"].items()
@@ -42,6 +43,7 @@ def docs(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def usage(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Show the commands and the code that load and read one table."""
     table = frame.known_table(request, table_id)
     url = settings.PUBLIC_URL + reverse("api:get_table", args=[table.team.slug, table.name])
     export = f"{url}/export?format=parquet"

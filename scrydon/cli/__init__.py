@@ -30,20 +30,25 @@ COMMANDS = {
 
 
 class Commands(click.Group):
+    """The group of all commands. It imports each one on demand, and reports refusals without a traceback."""
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         process.tune()
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Return the commands' names, in the order in which the help lists them."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import and return the command with this name, or return None if there is none."""
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"scrydon.cli.{COMMANDS[cmd_name]}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command. After a refusal or a fault of the machine, print the reason and exit with 1."""
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
@@ -62,7 +67,7 @@ class Commands(click.Group):
 
 
 def _outside_cause(error: Exception) -> str | None:
-    """What is wrong with the machine, if the error is not the program's own."""
+    """Return what is wrong with the machine, or None if the error is the program's own."""
     from django.db import OperationalError
 
     if problem := outages.problem_of(error):

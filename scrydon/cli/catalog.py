@@ -30,6 +30,7 @@ schema_file = click.File("rb")
 
 
 def open_team(name: str | None) -> "Team":
+    """Start Django, and return the named team, or the only one."""
     from scrydon import bootstrap
 
     bootstrap.start()
@@ -39,6 +40,7 @@ def open_team(name: str | None) -> "Team":
 
 
 def open_table(team: str | None, name: str) -> "Table":
+    """Start Django, and return the team's table with this name."""
     opened = open_team(team)
     from scrydon.tables import names
 
@@ -46,13 +48,17 @@ def open_table(team: str | None, name: str) -> "Table":
 
 
 def print_json(document: object) -> None:
+    """Print the document as indented JSON."""
     import msgspec
 
     write_out([msgspec.json.format(msgspec.json.encode(document)), b"\n"], None)
 
 
 def write_out(chunks: Iterable[bytes], output: Path | None) -> None:
-    """A file that exists is replaced only by a complete one, which keeps its permissions."""
+    """Write the chunks to a file, or with None to standard output.
+
+    A file that exists is replaced only by a complete one, which keeps its permissions.
+    """
     if output is None:
         sys.stdout.buffer.writelines(_inert(chunks) if sys.stdout.isatty() else chunks)
         sys.stdout.buffer.flush()

@@ -1,4 +1,4 @@
-"""`scrydon infer` and `scrydon read`, which store nothing."""
+"""The commands `scrydon infer` and `scrydon read`, which store nothing."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

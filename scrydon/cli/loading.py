@@ -1,4 +1,4 @@
-"""`scrydon load`"""
+"""The command `scrydon load`, which loads files into a table."""
 
 from typing import TYPE_CHECKING, BinaryIO
 

@@ -1,4 +1,4 @@
-"""A proposal in lines of plain words."""
+"""The lines that `scrydon load --dry-run` prints."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from scrydon.tables.loading import Proposal
 
 
 def proposal_lines(proposal: Proposal) -> Iterator[str]:
+    """Yield lines that say what a load would do to the columns and to the rows."""
     if proposal.drift:
         yield f"Matched: {counted(len(proposal.drift.matched), 'column')}"
         yield from drift_lines(proposal.drift)
@@ -24,6 +25,7 @@ def proposal_lines(proposal: Proposal) -> Iterator[str]:
 
 
 def drift_lines(drift: Drift) -> Iterator[str]:
+    """Yield a line for each way in which the file's columns differ from the table's."""
     types = {column.name: column.type for column in drift.schema.included}
     yield from (f"New: {pair.name} {types[pair.name]}" for pair in drift.new)
     yield from (f"Missing from the file: {name}" for name in drift.missing)
@@ -39,6 +41,7 @@ def drift_lines(drift: Drift) -> Iterator[str]:
 
 
 def plan_lines(plan: Plan) -> Iterator[str]:
+    """Yield the counts of rows that a load would change, and some of the changed cells."""
     yield (
         f"Rows: {plan.inserted:,} inserted, {plan.changed:,} changed, "
         f"{plan.unchanged:,} left alone, {plan.removed:,} removed"

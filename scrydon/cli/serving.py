@@ -1,3 +1,5 @@
+"""The commands `scrydon serve` and `scrydon worker`."""
+
 import signal
 import threading
 from contextlib import nullcontext, suppress

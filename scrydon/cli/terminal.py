@@ -22,27 +22,32 @@ _FLAGS |= {"mapping": "map", "include": "leave_out", "leave_out": "leave_out", "
 
 
 def inert(text: str) -> str:
-    """Text from a file must not move the cursor or recolour the terminal."""
+    """Return the text with control characters escaped, so that a file cannot move the cursor or change colours."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str) -> None:
+    """Print a notice or an error on standard error."""
     click.echo(inert(text), err=True)
 
 
 def show(text: str) -> None:
+    """Print a result on standard output."""
     click.echo(inert(text))
 
 
 def flag(setting: str) -> str:
+    """Return the command-line flag of a setting, such as `--bad-rows` for `bad_rows`."""
     return "--" + _FLAGS[setting].replace("_", "-")
 
 
 def with_flag(problem: Problem) -> str:
+    """Return the problem in words, followed by the flag that settles it if there is one."""
     return f"{problem} [{flag(problem.setting)}]" if problem.setting in _FLAGS else str(problem)
 
 
 def report(findings: "Findings") -> None:
+    """Print a check's notices, and the first few causes of its bad rows."""
     for notice in findings.notices:
         count = f" ({notice.count:,} in all)" if notice.count > 1 else ""
         undo = f" [--keep {notice.keep}]" if notice.keep else ""
@@ -55,6 +60,7 @@ def report(findings: "Findings") -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Give a function that takes the share done, and draws it if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda share: None
         return

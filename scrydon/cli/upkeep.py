@@ -1,4 +1,4 @@
-"""`scrydon backup`, `restore` and `doctor`"""
+"""The commands `scrydon backup`, `scrydon restore` and `scrydon doctor`."""
 
 import os
 from pathlib import Path

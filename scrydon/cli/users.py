@@ -1,3 +1,5 @@
+"""The command group `scrydon user`, which manages accounts."""
+
 import sys
 
 import click

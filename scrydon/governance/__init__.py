@@ -1,4 +1,4 @@
-"""Who may see what, and which changes need a second pair of eyes. It works on any schema, a draft's or a table's."""
+"""Who may see what, and which changes need review. All of it works on any schema, whether a draft's or a table's."""
 
 from ingest.schema import LEVELS
 from scrydon.governance.levels import default_mask, higher, is_sensitive, mask_for

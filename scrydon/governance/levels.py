@@ -11,28 +11,32 @@ from scrydon.governance.masks import CLEAR, DENY, MASKS, REDACT, stricter
 PUBLIC, INTERNAL, CONFIDENTIAL, RESTRICTED = LEVELS
 
 MASKED_ROLES = ("viewer", "analyst", "admin")
-"""Owners have no mask, or a column could end up with nobody who may lower it."""
+"""These roles can be given a mask. Owners cannot, or a column could end up with nobody who may lower it."""
 OWNER = "owner"
 OUTSIDER = "outsider"
-"""Someone of another team."""
+"""This stands for the role of someone who is not in the team."""
 AUDIENCES = (OUTSIDER, *MASKED_ROLES, OWNER)
 
 
 @cache
 def higher(*levels: str) -> str:
+    """Return the strictest of the levels."""
     return max(levels, key=LEVELS.index)
 
 
 def is_lower(level: str, than: str) -> bool:
+    """Tell whether the first level is less strict than the second."""
     return LEVELS.index(level) < LEVELS.index(than)
 
 
 def is_sensitive(level: str) -> bool:
+    """Tell whether the level is confidential or restricted."""
     return is_lower(INTERNAL, level)
 
 
 @cache
 def default_mask(level: str, role: str) -> str:
+    """Return the mask that a role gets at this level, unless the column has one of its own."""
     if role == OUTSIDER:
         return CLEAR if level == PUBLIC else DENY
     if role == OWNER or not is_sensitive(level):
@@ -43,6 +47,7 @@ def default_mask(level: str, role: str) -> str:
 
 
 def mask_for(column: Column, level: str, role: str) -> str:
+    """Return the mask through which a role sees the column, in a table of this level."""
     default = default_mask(higher(column.classification, level), role)
     if role == OUTSIDER:
         return default if set(column.masks.values()) <= {CLEAR} else DENY
@@ -55,12 +60,12 @@ def has_uneven_masks(columns: Iterable[Column], level: str) -> bool:
 
 
 def under(column: Column, level: str) -> Column:
-    """The column with its table's level folded in, so that it can be judged by itself."""
+    """Return the column with its table's level folded in, so that it can be judged by itself."""
     return replace(column, classification=level) if is_lower(column.classification, level) else column
 
 
 def as_strict_as(column: Column, *others: Column | None) -> Column:
-    """The column, showing no role more than any of the others does."""
+    """Return the column with a level and masks that show no role more than any of the others does."""
     for other in others:
         if other and (other.classification, other.masks) != (column.classification, column.masks):
             level = higher(column.classification, other.classification)
@@ -71,7 +76,7 @@ def as_strict_as(column: Column, *others: Column | None) -> Column:
 
 
 def after_raising(old: Column, old_level: str, new: Column, new_level: str) -> Column:
-    """A mask chosen for a lower level must not keep the column open once its level is raised."""
+    """Return the new column without any earlier mask that would keep it open now that its level is raised."""
     level = higher(new.classification, new_level)
     if not is_lower(higher(old.classification, old_level), level):
         return new
@@ -84,6 +89,7 @@ def after_raising(old: Column, old_level: str, new: Column, new_level: str) -> C
 
 
 def protection_problems(schema: Schema, level: str) -> Iterator[Problem]:
+    """Yield a problem for a table level, mask or role that does not exist."""
     if level not in LEVELS:
         yield Problem("wrong-field", f"The table's level is one of {', '.join(LEVELS)}.", setting="level")
     for column in schema.included:

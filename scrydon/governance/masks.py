@@ -17,7 +17,7 @@ MASKS = {
     NULL: "NULL",
     DENY: "Withheld",
 }
-"""Each with its label, from the loosest to the strictest."""
+"""Each mask with its label, from the loosest to the strictest."""
 
 REDACTED = "[REDACTED]"
 DOTS = "••••"
@@ -28,18 +28,19 @@ _OUTPUTS = {PARTIAL: f"^{DOTS}", HASH: f"^hash:[0-9a-f]{{{2 * HASH_BYTES}}}$", R
 
 
 def stricter(one: str, other: str) -> str:
-    """A mask that reveals no more than either."""
+    """Return a mask that reveals no more than either of the two."""
     if {one, other} == {PARTIAL, HASH}:
         return REDACT  # One shows the ending and the other which values are equal, so neither covers the other.
     return max(one, other, key=list(MASKS).index)
 
 
 def loosens(old: str, new: str) -> bool:
+    """Tell whether the new mask reveals anything that the old one hid."""
     return stricter(old, new) != new
 
 
 def masked(name: str, mask: str, key: bytes) -> pl.Expr:
-    """The column as the mask shows it: itself, or text."""
+    """Return an expression for the column as the mask shows it. Any mask but `clear` makes it text."""
     values = pl.col(name)
     if mask == CLEAR:
         return values
@@ -55,6 +56,7 @@ def masked(name: str, mask: str, key: bytes) -> pl.Expr:
 
 
 def is_output(text: pl.Expr, mask: str) -> pl.Expr:
+    """Return an expression that is true where the text looks like this mask's output, as `[REDACTED]` does."""
     return text.str.contains(_OUTPUTS[mask]) if mask in _OUTPUTS else pl.lit(False)
 
 

@@ -1,4 +1,4 @@
-"""Reads that the audit log must know of."""
+"""Recording in the audit log that someone has read sensitive values."""
 
 from collections.abc import Sequence
 

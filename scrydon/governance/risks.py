@@ -21,13 +21,15 @@ from scrydon.governance.visibility import ColumnVisibility
 
 @dataclass(frozen=True)
 class Risk:
+    """One reason why a change may need review."""
+
     reason: str
     column: str = ""
     """The physical name that the reason mentions, if any."""
 
     @property
     def is_routine(self) -> bool:
-        """A new column that is protected, of which a wide file may bring hundreds."""
+        """Tell whether this is about a new, protected column, of which a wide file may bring hundreds."""
         return self.reason.startswith("The new column ") and not self.reason.endswith(f" {PUBLIC}.")
 
 
@@ -40,11 +42,15 @@ class Classified:
 
     @property
     def columns(self) -> dict[str, Column]:
+        """Return the included columns by physical name."""
         return {column.name: column for column in self.schema.included}
 
 
 def schema_risks(before: Classified | None, after: Classified, widened: frozenset[str] = frozenset()) -> Iterator[Risk]:
-    """`widened` names the columns whose type grew by itself, without loss."""
+    """Yield the risks of going from one schema to another.
+
+    `widened` names the columns whose type grew by itself, without loss.
+    """
     old, new = before.columns if before else {}, after.columns
     if before is None and after.level != INTERNAL:
         yield Risk(f"The new table is {after.level}.")
@@ -63,17 +69,21 @@ def schema_risks(before: Classified | None, after: Classified, widened: frozense
 
 
 def reasons_for(risks: Iterable[Risk], withheld: Collection[str]) -> tuple[str, ...]:
+    """Return the risks in words, without naming any of the withheld columns."""
     unnamed = "A column that is withheld from you changes."
     return tuple(dict.fromkeys(unnamed if risk.column in withheld else risk.reason for risk in risks))
 
 
 def permission_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> list[Problem]:
-    """What someone with this sight may not even ask for."""
+    """Return the reasons why someone with this visibility may not even ask for the change."""
     return [*authority_problems(visibility, before, after), *_probing_problems(visibility, before, after)]
 
 
 def authority_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> Iterator[Problem]:
-    """Only someone who sees a column in clear may lower its level or choose its masks, or approve that."""
+    """Yield a problem for each column that is masked for the person and that the change would open up.
+
+    Only someone who sees a column in clear may lower its level or choose its masks, or approve that.
+    """
     new = after.columns
     lowers_table = is_lower(after.level, before.level)
     for name, old in before.columns.items():
@@ -89,7 +99,10 @@ def authority_problems(visibility: ColumnVisibility, before: Classified, after: 
 
 
 def _probing_problems(visibility: ColumnVisibility, before: Classified, after: Classified) -> Iterator[Problem]:
-    """Whether stored values fit a type, or are unique or never NULL, says something about them."""
+    """Yield a problem for each masked column whose values the change would test.
+
+    Whether stored values fit a type, are unique or are never NULL says something about them.
+    """
     new, rekeyed = after.columns, set(before.schema.primary_key) != set(after.schema.primary_key)
     for name, old in before.columns.items():
         if name not in new or visibility.in_clear(old, before.level):

@@ -22,11 +22,14 @@ Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 @dataclass(frozen=True)
 class ColumnVisibility:
+    """What one reader sees of a team's columns. In each method, `level` is that of the columns' table."""
+
     roles: tuple[str, ...]
-    """The masks of all of them apply. The operator has none."""
+    """The reader gets the strictest mask of these roles. The operator has none, and sees everything."""
 
     @classmethod
     def of(cls, actor: "User | None", team: "Team") -> Self:
+        """Return the visibility of a person in a team, or with None that of the operator."""
         if actor is None:
             return cls(())
         role = team.role_of(actor)
@@ -34,26 +37,30 @@ class ColumnVisibility:
 
     @classmethod
     def as_role(cls, role: str) -> Self:
+        """Return the visibility of anyone who has this role."""
         return cls(()).viewing_as(role)
 
     def viewing_as(self, role: str) -> Self:
-        """What that role sees, but never more than this sight does."""
+        """Return what that role sees, but never more than this reader does."""
         if role not in AUDIENCES:
             raise Refusal(Problem("unknown-role", f"View as one of {', '.join(AUDIENCES)}.", setting="view_as"))
         return replace(self, roles=(*self.roles, role))
 
     @property
     def is_outside(self) -> bool:
+        """Tell whether the reader is outside the team, or is viewing as someone who is."""
         return OUTSIDER in self.roles
 
     def mask(self, column: Column, level: str = PUBLIC) -> str:
+        """Return the mask through which the reader sees the column."""
         return reduce(stricter, (mask_for(column, level, role) for role in self.roles), CLEAR)
 
     def in_clear(self, column: Column, level: str = PUBLIC) -> bool:
+        """Tell whether the reader sees the column with no mask."""
         return self.mask(column, level) == CLEAR
 
     def columns(self, columns: Iterable[Column], level: str = PUBLIC) -> tuple[Column, ...]:
-        """Those that are not withheld, each with the type that its mask gives it."""
+        """Return the columns that are not withheld, each with the type that its mask gives it."""
         return tuple(
             column if mask == CLEAR else replace(column, type=STRING, spelling=PLAIN, nullable=True)
             for column in columns
@@ -61,10 +68,11 @@ class ColumnVisibility:
         )
 
     def withheld(self, columns: Iterable[Column], level: str = PUBLIC) -> set[str]:
+        """Return the physical names of the columns that the reader may not know of."""
         return {column.name for column in columns if self.mask(column, level) == DENY}
 
     def problems(self, problems: Iterable[Problem], columns: Iterable[Column], level: str = PUBLIC) -> list[Problem]:
-        """Problems with stored values, less what they would give away."""
+        """Return problems about stored values without the rows, values and names that are hidden from the reader."""
         masks = {name: mask for c in columns if (mask := self.mask(c, level)) != CLEAR for name in (c.name, c.key)}
         return [_guarded(problem, masks.get(problem.column or "", CLEAR)) for problem in problems]
 
@@ -72,14 +80,14 @@ class ColumnVisibility:
 def apply_masks(
     frame: Frame, columns: Sequence[Column], visibility: ColumnVisibility, *, level: str = PUBLIC, key: bytes
 ) -> Frame:
-    """The frame holds the columns by physical name. Whatever else it holds is left out."""
+    """Return the frame's columns, by physical name, as the reader sees them. Any other column is left out."""
     masks = {column.name: visibility.mask(column, level) for column in columns}
     shown = {name: mask for name, mask in masks.items() if mask != DENY}
     return frame.with_columns(masked(name, mask, key) for name, mask in shown.items() if mask != CLEAR).select(*shown)
 
 
 def without_names(options: Options) -> Options:
-    """Less the settings that name columns, since one may be withheld from a reader. The schema shows their effect."""
+    """Return the settings without those that name columns, since a column may be withheld from a reader."""
     return replace(options, infer_columns=(), expand=(), file_name_column=None)
 
 

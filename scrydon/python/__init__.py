@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """What `load` did, and the version of the table that it made."""
+
     table: str
     version: int
     rows: int
-    """The table's, after the load."""
+    """The number of rows in the table after the load."""
     rows_loaded: int
     bad_rows: int
     skipped: int
@@ -38,7 +40,7 @@ def read_table(
     view_as: str = "",
     team: str | None = None,
 ) -> "pd.DataFrame":
-    """The table's rows, in dtypes that change no value. `where` holds tests such as `total>=10`."""
+    """Return the table's rows, in dtypes that change no value. `where` holds tests such as `total>=10`."""
     import polars as pl
 
     from ingest.dataframes import to_pandas
@@ -97,7 +99,7 @@ def load(
 
 @contextmanager
 def _as_file(data: "FilePath | pd.DataFrame") -> Iterator[InputFile]:
-    """A DataFrame goes as Parquet, so that it too has a checksum, and a cell that is run twice loads it once."""
+    """Give the data as a file. A DataFrame becomes Parquet, whose checksum keeps a rerun from loading it twice."""
     if isinstance(data, str | PathLike):
         yield InputFile.at(data)
         return

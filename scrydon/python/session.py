@@ -20,6 +20,8 @@ Value = TypeVar("Value")
 
 
 def in_catalog(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """Wrap a function so that it starts Django first, works inside Jupyter, and raises a Refusal for an outage."""
+
     @wraps(function)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
         def run() -> Value:

@@ -1,10 +1,15 @@
+"""The uploads app, as Django loads it."""
+
 from django.apps import AppConfig
 
 
 class UploadsConfig(AppConfig):
+    """The configuration that has drafts follow what happens to their tables and changes."""
+
     name = "scrydon.uploads"
 
     def ready(self) -> None:
+        """Connect the receivers of the tables' signals."""
         from scrydon.tables import signals
         from scrydon.uploads import cleaning
 

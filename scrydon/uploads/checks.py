@@ -1,4 +1,4 @@
-"""Keeps a check of every row running, or done, for whatever a draft says now."""
+"""The job that checks every row of a draft, and the service that keeps it in step with the draft's edits."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -76,7 +76,7 @@ def _begin(draft: Draft, inputs_hash: str, older: Check | None) -> None:
 
 
 def run(*, check_id: str) -> None:
-    """The job: open the file if no request could, check its sample or every row, and profile its columns."""
+    """Run a check's job: open the file if no request could, check its sample or every row, and profile its columns."""
     if (check := Check.objects.select_related("draft").filter(pk=check_id).first()) is None:
         return
     draft, files = check.draft, InputFiles(check.draft.input_files)

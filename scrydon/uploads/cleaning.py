@@ -23,7 +23,7 @@ KEPT_DAYS = Limit("SCRYDON_DRAFT_DAYS", 14, "A draft's age", "days")
 
 
 def empty(draft: Draft) -> None:
-    """For a draft that has landed. Its address goes on leading to its table."""
+    """Remove a loaded draft's files and findings. Its address goes on leading to its table."""
     with transaction.atomic():
         draft.staged.all().delete()
         Check.objects.filter(draft=draft).delete()
@@ -34,11 +34,13 @@ def empty(draft: Draft) -> None:
 
 
 def remove(draft: Draft) -> None:
+    """Delete a draft, and its files once the transaction is committed."""
     Draft.objects.filter(pk=draft.pk).delete()
     transaction.on_commit(partial(sweep_draft, draft.pk))
 
 
 def after_decision(*, change: Change, **signal: object) -> None:
+    """Give the drafts of a decided change their full time again, and empty them if it was applied."""
     drafts = Draft.objects.filter(change=change)
     drafts.update(updated_at=timezone.now())  # However long the review took, the uploader has their days to answer.
     for draft in drafts if change.status == Status.APPLIED else ():
@@ -65,7 +67,7 @@ def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bo
 
 
 def sweep() -> None:
-    """Removes abandoned drafts, superseded checks, and whatever a crash left behind."""
+    """Remove abandoned drafts, superseded checks, and whatever a crash left behind."""
     old = Draft.objects.filter(updated_at__lt=timezone.now() - timedelta(days=KEPT_DAYS.value))
     old.exclude(change__status=Status.WAITING).delete()
     for folder in _within(drafts_folder()):
@@ -74,6 +76,7 @@ def sweep() -> None:
 
 
 def sweep_draft(draft_id: UUID | str) -> None:
+    """Remove the folders of a draft's superseded and failed checks, or its whole folder if it has no files."""
     from ingest import store  # It brings Polars, and this module is loaded with Django.
 
     draft_id = UUID(str(draft_id))  # A job's arguments are JSON.

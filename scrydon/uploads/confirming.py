@@ -43,11 +43,11 @@ class ShownDraft:
     revision: int | None = None
     """The draft's revision, counting the person's own edits that were still on their way."""
     table_version: str | None = None
-    """As `table_version` gives it."""
+    """The table's version, as the function `table_version` gives it."""
     check: str | None = None
     """The id of the finished check, or empty text if there was none."""
     figures: frozenset[str] | None = None
-    """As `figures` gives them. With these, a later check will do if it has nothing new to say."""
+    """The hashes that the function `figures` gave. With these, a later check will do if it has nothing new."""
 
     def require_current(self, state: DraftState) -> None:
         """Raise a Refusal if the draft cannot be confirmed as it was shown, with the first reason that applies."""
@@ -63,7 +63,7 @@ class ShownDraft:
             raise Refusal(FIGURES_CHANGED)
 
     def _table_has_changed(self, state: DraftState) -> bool:
-        """Choosing another table is an edit of the draft, and no change to a table."""
+        """Tell whether the table that was shown has a new version or level. To choose another table is an edit."""
         table, shown = state.draft.table, self.table_version or ""
         return table is not None and shown.startswith(str(table.pk)) and shown != table_version(state)
 
@@ -127,6 +127,7 @@ def recover(draft: Draft) -> Draft:
 
 
 def discard(*, actor: User, draft: Draft) -> None:
+    """Delete a draft and its files, and withdraw its change from review."""
     require_uploader(actor, draft)
     if draft.change and draft.waiting:
         deciding.withdraw(actor=actor, change=draft.change)

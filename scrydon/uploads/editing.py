@@ -50,6 +50,7 @@ def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[s
 
 
 def note_mistake(*, actor: User, draft: Draft, mistake: Mistake) -> None:
+    """Keep an entry that could not be saved, so that it stays on the page and blocks the load until corrected."""
     with _revising(actor, draft, ()):
         _put_right(draft, [mistake.problem.column], mistake.entries)
         draft.mistakes = (*draft.mistakes, mistake)

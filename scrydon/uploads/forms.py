@@ -24,12 +24,18 @@ LARGEST_NUMBER = 999_999_999
 
 
 class Lines(forms.CharField):
+    """A text box whose value is its lines that are not blank."""
+
     def clean(self, value: Any) -> tuple[str, ...]:
+        """Return the lines that are not blank."""
         return tuple(line for line in super().clean(value).splitlines() if line.strip())
 
 
 class Characters(forms.CharField):
+    """A text box for characters such as a delimiter, in which a tab can be typed as `tab`."""
+
     def clean(self, value: Any) -> str | None:
+        """Return the characters that the entry stands for, or None if it is empty."""
         return from_typed(text) if (text := super().clean(value)) else None
 
 
@@ -81,6 +87,7 @@ COLUMN = {
 
 
 def cleaned(entries: Mapping[str, str], controls: Mapping[str, forms.Field]) -> dict[str, Any]:
+    """Return the value of each entry that has a control, or raise a Refusal for a wrong one."""
     values = {}
     for name in entries.keys() & controls.keys():
         try:
@@ -91,6 +98,7 @@ def cleaned(entries: Mapping[str, str], controls: Mapping[str, forms.Field]) -> 
 
 
 def load_choices(entries: Mapping[str, str]) -> dict[str, Any]:
+    """Return the posted choices about the load, as fields of `Load`."""
     choices = cleaned(entries, LOAD)
     if "set_aside" in choices:
         choices["bad_rows"] = "skip" if choices.pop("set_aside") else "fail"
@@ -98,7 +106,7 @@ def load_choices(entries: Mapping[str, str]) -> dict[str, Any]:
 
 
 def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
-    """The edit, and the fields that were emptied and so go back to automatic."""
+    """Return the edit that the entries make, and the fields that were emptied and so go back to automatic."""
     if type_name := entries.get("type"):
         # A newly chosen type arrives with the size boxes of the one before, whose entries no longer matter.
         own_sizes = USUAL_SIZES.get(type_name.strip().upper(), {})
@@ -120,7 +128,7 @@ def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
 
 
 def offered_edit(text: str) -> Edit:
-    """The edit that a button carries."""
+    """Return the edit that a button carries as JSON."""
     try:
         return msgspec.json.decode(text, type=Edit)
     except msgspec.DecodeError:

@@ -1,3 +1,5 @@
+"""The models of an upload: its draft, its staged files and its check."""
+
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 from uuid import UUID, uuid4
@@ -24,21 +26,24 @@ LONGEST_FILE_NAME = 255
 
 
 def drafts_folder() -> StoragePath:
-    """Holds a folder for each draft. Only ids choose a path."""
+    """Return the folder that holds a folder for each draft. Only ids choose a path in it."""
     root: StoragePath = settings.STORAGE_ROOT
     return root / "drafts"
 
 
 class DraftQuerySet(models.QuerySet["Draft"]):
+    """The queries on drafts."""
+
     def of(self, user: User) -> Self:
-        """A draft is open to its uploader alone, and only while they may upload to its team."""
+        """Keep the user's own drafts, in the teams to which they may still upload."""
         return self.filter(uploader=user, team__in=Team.objects.with_role(user, Role.ANALYST))
 
     def unfinished(self) -> Self:
+        """Keep the drafts that have not been loaded."""
         return self.exclude(change__status=Status.APPLIED)
 
     def light(self) -> Self:
-        """For lists: a wide file's findings are megabytes."""
+        """Leave out the fields that lists do not need, since a wide file's findings are megabytes."""
         return self.defer("load_json", "preview_json", "change__request", "change__stored_outcome", "change__diff")
 
 
@@ -78,47 +83,58 @@ class Draft(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
+        """Return the address of the draft's confirmation page."""
         return reverse("uploads:draft", args=[self.pk])
 
     @property
     def folder(self) -> StoragePath:
+        """Return the folder that holds the draft's files and its checks' results."""
         return drafts_folder() / str(self.pk)
 
     @cached_property
     def files(self) -> list["StagedFile"]:
+        """Return the staged files, in the order in which they were given."""
         return list(self.staged.all())
 
     @property
     def size(self) -> int:
+        """Return the announced size of all the files, in bytes."""
         return sum(file.size for file in self.files)
 
     @property
     def received(self) -> int:
+        """Return the number of bytes that have arrived."""
         return sum(file.received for file in self.files)
 
     @property
     def arrived(self) -> bool:
+        """Tell whether every file has arrived in full."""
         return self.received == self.size
 
     @property
     def input_files(self) -> list[InputFile]:
-        """The first file alone, until all have arrived."""
+        """Return the files for the engine to read. Until all have arrived, that is the first alone."""
         return [file.input_file for file in (self.files if self.arrived else self.files[:1])]
 
     @property
     def level(self) -> str:
+        """Return the level of the table that the draft is going into, or would make."""
         return self.table.level if self.table else self.load.level
 
     @property
     def landed(self) -> bool:
+        """Tell whether the draft's rows have been loaded."""
         return self.change is not None and self.change.status == Status.APPLIED
 
     @property
     def waiting(self) -> bool:
+        """Tell whether the draft has been submitted and waits for review."""
         return self.change is not None and self.change.status == Status.WAITING
 
 
 class StagedFile(models.Model):
+    """One file of a draft, which may still be arriving."""
+
     id = models.UUIDField(primary_key=True, default=uuid4)
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="staged")
     position = models.PositiveSmallIntegerField()
@@ -136,14 +152,18 @@ class StagedFile(models.Model):
 
     @property
     def path(self) -> StoragePath:
+        """Return where the file's bytes are kept."""
         return drafts_folder() / str(self.draft_id) / "files" / str(self.pk)
 
     @property
     def input_file(self) -> InputFile:
+        """Return the file as the engine reads it."""
         return InputFile(self.path, self.name, partial=self.received < self.size)
 
 
 class Stage(models.TextChoices):
+    """How far a check has come."""
+
     CHECKING = "checking"
     SAMPLED = "sampled"  # The rest has yet to arrive.
     PROFILING = "profiling"  # The load does not wait for this.
@@ -174,12 +194,15 @@ class Check(models.Model):
 
     @property
     def all_rows_checked(self) -> bool:
+        """Tell whether every row has been checked, although the columns may not be profiled yet."""
         return self.stage in (Stage.PROFILING, Stage.DONE)
 
     @property
     def folder(self) -> StoragePath:
+        """Return the folder that holds the check's parts and bad rows."""
         return checks_folder(self.draft_id) / str(self.pk)
 
 
 def checks_folder(draft_id: UUID) -> StoragePath:
+    """Return the folder that holds a folder for each of a draft's checks."""
     return drafts_folder() / str(draft_id) / "checks"

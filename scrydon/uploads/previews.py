@@ -90,17 +90,20 @@ class FirstRows(NamedTuple):
 
     @classmethod
     def read(cls, draft: Draft, files: InputFiles, recipe: Recipe, proven: Sequence[Column] = ()) -> "FirstRows":
+        """Read the first rows from the file, under the draft's edits."""
         checked, (rows, misfits, numbers) = loading.preview(files, draft.table, draft.load, recipe, proven)
         columns = checked.findings.schema.included
         return cls(columns, rows.head(SHOWN_ROWS), misfits.head(SHOWN_ROWS), numbers.head(SHOWN_ROWS).to_list())
 
     def keep(self, check: Check) -> None:
+        """Store the rows in the check's folder, so that a request need not open the file."""
         frames = [frame.write_ipc(None).getvalue() for frame in (self.rows, self.misfits)]
         with suppress(FileExistsError):  # From an earlier try of the same check.
             disk.write_once(check.folder / _KEPT_ROWS, msgspec.msgpack.encode((self.columns, *frames, self.numbers)))
 
     @classmethod
     def kept(cls, check: Check) -> "FirstRows | None":
+        """Return the rows that were stored with the check, or None if there are none."""
         try:
             packed = (check.folder / _KEPT_ROWS).read_bytes()
         except FileNotFoundError:

@@ -27,4 +27,4 @@ TYPES: dict[str, object] = {
     "plan": Plan | None,
     "profiles": dict[str, Profile],
 }
-"""By the name of the model's attribute."""
+"""The type of each stored value, by the name of the model's attribute."""

@@ -14,11 +14,14 @@ NEW_YEAR = datetime.datetime(2025, 1, 1)
 
 @dataclass(frozen=True)
 class Sample:
+    """A made-up file that Home offers, with the function that makes it."""
+
     label: str
     about: str
     make: Callable[[Random], bytes]
 
     def content(self) -> bytes:
+        """Return the file's bytes, which are made from the same seed each time."""
         return self.make(Random(0))
 
 
@@ -85,4 +88,4 @@ SAMPLES = {
     "weather.xml": Sample("An XML feed", "Attributes and nested elements", _readings),
     "stock.xlsx": Sample("A workbook", "Two sheets to choose from", _stock),
 }
-"""By file name."""
+"""The sample files, by file name."""

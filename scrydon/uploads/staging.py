@@ -1,4 +1,4 @@
-"""Files arrive in pieces, and can go on from any byte."""
+"""Receiving a draft's files. They arrive in pieces, and an interrupted upload can go on from any byte."""
 
 import io
 import zlib
@@ -37,7 +37,10 @@ SENT_ELSEWHERE = Problem("sent-elsewhere", "This upload is going on in another t
 
 
 class Readable(Protocol):
-    def read(self, size: int, /) -> bytes: ...
+    """Anything from which bytes can be read, such as a request."""
+
+    def read(self, size: int, /) -> bytes:
+        """Return at most `size` bytes, or none at the end."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Announced:
 
     @property
     def mark(self) -> tuple[str, int, int]:
-        """The name keeps its end, where the extension is."""
+        """Return the name, size and date by which the file is recognised. A long name keeps its end."""
         name = "".join(filter(str.isprintable, self.name))[-LONGEST_FILE_NAME:].strip() or "file"
         return name, self.size, self.modified
 
@@ -70,7 +73,7 @@ class Beginning:
 def start(
     *, actor: User, team: Team, files: Sequence[Announced], table: Table | None = None, as_usual: bool = False
 ) -> Draft:
-    """A draft for a new table, or for more rows in `table`. Several files make one table.
+    """Make a draft for a new table, or for more rows in `table`. Several files make one table.
 
     `as_usual` is for a person, who sees the plan first: table and mode follow the earlier files of the series.
     """
@@ -114,20 +117,21 @@ def start(
 
 
 def start_with(*, actor: User, team: Team, name: str, content: bytes, table: Table | None = None) -> Draft:
+    """Make a draft of one file whose whole content is at hand."""
     draft = start(actor=actor, team=team, files=[Announced(name, len(content))], table=table)
     receive(actor=actor, file=draft.files[0], offset=0, stream=io.BytesIO(content))
     return draft
 
 
 def interrupted(*, actor: User, team: Team, files: Sequence[Announced], table: Table | None = None) -> list[Draft]:
-    """The person's unfinished uploads of files with these names, sizes and dates, the latest first."""
+    """Return the person's unfinished uploads of files with these names, sizes and dates, the latest first."""
     drafts = Draft.objects.of(actor).filter(team=table.team if table else team, staged__received__lt=F("staged__size"))
     drafts = drafts.filter(table=table) if table else drafts
     return [draft for draft in drafts.light().distinct() if _has_marks_of(draft, files)]
 
 
 def resume(*, actor: User, draft_id: UUID, files: Sequence[Announced], beginnings: Sequence[Beginning]) -> Draft:
-    """Hands an upload over to a new sender, who goes on from `received` with each file's next `attempt`.
+    """Hand an upload over to a new sender, who goes on from `received` with each file's next `attempt`.
 
     Two files can share name, size and date, and must never be spliced. So the sender shows that its files begin with
     the very bytes that have arrived, and whoever was sending before is no longer heard.
@@ -163,7 +167,7 @@ def _crc32_of_received(file: StagedFile) -> int:
 
 
 def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, attempt: int = 0) -> None:
-    """Adds all of the stream to the file. `offset` must be `file.received`, which is brought up to date either way."""
+    """Add all of the stream to the file. `offset` must be `file.received`, which is brought up to date either way."""
     require_uploader(actor, file.draft)
     with disk.refusing_when_full():
         while piece := stream.read(PIECE_BYTES):

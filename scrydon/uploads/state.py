@@ -17,6 +17,8 @@ from scrydon.uploads.records import Mistake
 
 @dataclass
 class DraftState:
+    """A draft together with its latest check. Asking it anything writes nothing."""
+
     draft: Draft
     check: Check | None
     is_outdated: bool = False
@@ -24,6 +26,7 @@ class DraftState:
 
     @classmethod
     def of(cls, draft: Draft) -> "DraftState":
+        """Return the state of a draft. An outdated check is shown as one that is under way."""
         check = Check.objects.filter(draft=draft).first()
         if not draft.files:
             return cls(draft, None)
@@ -35,45 +38,47 @@ class DraftState:
 
     @property
     def readable(self) -> bool:
-        """Whether the file could be read. If not, nothing below but `obstacles` can be asked."""
+        """Tell whether the file could be read. If not, it has no findings and no proposal, only `obstacles`."""
         return self.draft.preview is not None and not self.draft.problems
 
     @property
     def all_rows_checked(self) -> bool:
-        """Whether every row has been checked against the edits as they are now."""
+        """Tell whether every row has been checked against the edits as they are now."""
         return self.check is not None and self.check.all_rows_checked
 
     @property
     def opening(self) -> bool:
-        """Whether a worker has yet to read the file under the settings as they are now."""
+        """Tell whether a worker has yet to read the file under the settings as they are now."""
         return self.working and previews.is_due(self.draft)
 
     @property
     def working(self) -> bool:
+        """Tell whether the file is still arriving, being checked or being profiled."""
         busy = self.check.stage in (Stage.CHECKING, Stage.PROFILING) if self.check else self.readable
         return busy or not self.draft.arrived
 
     @cached_property
     def latest(self) -> FileCheck:
-        """What the latest check that has a result found, or else the preview."""
+        """Return what the latest check that has a result found, or else the preview."""
         latest = (self.check and self.check.result) or self.draft.preview
         assert latest is not None
         return latest
 
     @cached_property
     def unchecked(self) -> dict[str, Edit]:
-        """The edits whose effect on the rows is not known yet."""
+        """Return the edits whose effect on the rows is not known yet, by key."""
         now, then = self.draft.load.choices.edits, self.latest.choices.edits
         return {key: now.get(key, NO_EDIT) for key in now | then if now.get(key) != then.get(key)}
 
     @cached_property
     def previewed(self) -> dict[str, Column]:
+        """Return the columns as the preview found them, before any edit, by key."""
         assert self.draft.preview is not None
         return {column.key: column for column in self.draft.preview.findings.schema.columns}
 
     @cached_property
     def checked(self) -> FileCheck:
-        """The latest result, with the unchecked edits laid over its columns."""
+        """Return the latest result, with the unchecked edits laid over its columns."""
         checked = self.latest
         if self.all_rows_checked:
             return checked
@@ -84,10 +89,12 @@ class DraftState:
 
     @cached_property
     def findings(self) -> Findings:
+        """Return the findings of `checked`."""
         return self.checked.findings
 
     @cached_property
     def proposal(self) -> Proposal:
+        """Return what loading the draft would do, with the plan that its check made."""
         draft = self.draft
         proposal = loading.propose(
             actor=draft.uploader,
@@ -101,20 +108,23 @@ class DraftState:
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
-        """The wrong entries, less those in columns that will not be loaded."""
+        """Return the wrong entries, except those in columns that will not be loaded."""
         loaded = {column.key for column in self.findings.schema.included} if self.readable else set()
         return [each for each in self.draft.mistakes if each.problem.column in loaded or each.problem.column is None]
 
     @cached_property
     def missing(self) -> list[Problem]:
-        """The schema document's columns that the file lacks. A JSON key may first appear in the last row."""
+        """Return a problem for each declared column that the file lacks, once every row has been checked.
+
+        A JSON key may first appear in the last row.
+        """
         edits, declared = self.draft.load.edits, self.draft.document.edits
         absent = self.orphans if self.readable and self.all_rows_checked else ()
         return [declared_but_missing(key) for key in absent if key in declared and edits[key].include is not False]
 
     @cached_property
     def obstacles(self) -> tuple[Problem, ...]:
-        """Why the draft cannot be confirmed yet."""
+        """Return the reasons why the draft cannot be confirmed yet."""
         found = [*self.draft.problems, *(each.problem for each in self.mistakes), *self.missing]
         found += self.check.problems if self.check else ()
         found += self.proposal.problems if self.readable else ()
@@ -126,7 +136,7 @@ class DraftState:
 
     @property
     def orphans(self) -> list[str]:
-        """The keys of edited columns that the file, as it is now read, does not have."""
+        """Return the keys of the edited columns that the file, as it is now read, does not have."""
         present = {column.key for column in self.findings.schema.columns}
         return [key for key in self.draft.load.edits if key not in present]
 

@@ -1,4 +1,4 @@
-"""Typed values on a model."""
+"""Model attributes that hold typed values, which are stored as JSON text."""
 
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -7,9 +7,11 @@ import msgspec
 
 Value = TypeVar("Value")
 LONG = 50_000
+"""JSON of at least this many characters is decoded once and shared."""
 
 
 def encode(value: object) -> str:
+    """Return the value as JSON text."""
     return msgspec.json.encode(value).decode()
 
 

@@ -1,3 +1,5 @@
+"""The addresses of Home, of sending files, and of a draft's page."""
+
 from django.urls import path
 
 from scrydon.uploads.views import controls, downloads, draft, home, transfer
