@@ -7,6 +7,7 @@ import polars as pl
 
 from ingest import limits
 from ingest.options import Options
+from ingest.outline import FileView, Outline
 from ingest.problems import Problem
 from ingest.types import ColumnType
 
@@ -71,6 +72,7 @@ class Notice:
     count: int = 1
     keep: str = ""
     """The value of the `keep` setting that takes it back in."""
+    needs_attention: bool = False
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,9 @@ class Reader:
     """Every row, the sample's too. Each call gives the same blocks: at least one, even for a header alone."""
     choices: Mapping[str, tuple[Choice, ...]] = field(default_factory=dict)
     """By setting."""
+    outline: Outline = field(default_factory=Outline)
+    view: Callable[[bool], FileView] | None = None
+    """Gives the rows of a sheet or a text file with their roles. Passed True, it reads a long file to its end."""
 
 
 class Restart(Exception):

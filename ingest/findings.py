@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.blocks import Choice, Field, Notice
 from ingest.options import Options
+from ingest.outline import Outline, Total
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Edit, Schema
 from ingest.types import ColumnType
@@ -126,6 +127,15 @@ class Findings:
     notices: tuple[Notice, ...] = ()
     choices: dict[str, tuple[Choice, ...]] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
+    outline: Outline = field(default_factory=Outline)
+
+    @property
+    def proven_total(self) -> Total | None:
+        """The file's own total, if the good rows add up to it."""
+        if not self.complete or self.bad_rows or self.filtered or self.added:
+            return None
+        proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
+        return next(proofs, None)
 
     @property
     def rows_in_file(self) -> int:

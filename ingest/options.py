@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
+from ingest.outline import CellRange, parse_rows
 from ingest.problems import Problem, Refusal
 
 DELIMITED = ("csv", "text")
@@ -19,6 +20,8 @@ _MOST_BREAK_DIGITS = 6
 RECORD_SETTINGS = ("records_path", "row_tag")
 SELECTIONS = ("member", "sheet", *RECORD_SETTINGS)
 """With another of these, the same file gives other rows."""
+ROW_SETTINGS = ("keep_rows", "leave_out_rows")
+"""These name rows of one file by their numbers, so a table does not remember them."""
 WHOLE_DOCUMENT = "$"
 SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total")
 
@@ -57,9 +60,16 @@ class Options:
     escape: str | None = _setting("Escape character", "What stands before a literal quote.", DELIMITED, "characters")
     multiline: bool | None = _setting("Records may span lines", "Off: each line is a row.", DELIMITED + JSON, "switch")
     sheet: str | None = _setting("Sheet", "By default, the first visible one with data.", EXCEL)
+    range: str | None = _setting("Range", "The table's cells, as A3:F20, or as A3:F to its end.", GRIDS)
     header: bool | None = _setting("First row is header", "Off: the first row is data.", GRIDS, "switch")
     skip_rows: int | None = _setting("Rows to skip", "Rows above the header.", GRIDS, "number")
     keep: tuple[str, ...] = _setting("Take back in", "Read what would be skipped.", GRIDS, "list", choices=SKIPPABLE)
+    keep_rows: tuple[str, ...] = _setting(
+        "Rows to keep", "Rows to read whatever they look like, as 7 or 7-9.", GRIDS, "list", flag="keep-row"
+    )
+    leave_out_rows: tuple[str, ...] = _setting(
+        "Rows to leave out", "Rows not to read, as 7 or 7-9.", GRIDS, "list", flag="leave-out-row"
+    )
     short_rows: str | None = _setting(
         "Short rows", "Fill them up with NULL, or count them as bad rows.", DELIMITED, choices=("fill", "bad")
     )
@@ -102,6 +112,16 @@ class Options:
             least = 1 if name == "sample_rows" else 0
             if setting.kind == "number" and not least <= value <= _MOST_ROWS:
                 raise wrong_setting(name, f"must be from {least} to {_MOST_ROWS:,}")
+        self._validate_places()
+
+    def _validate_places(self) -> None:
+        """Raise a Refusal unless the settings that name cells and rows can be understood."""
+        if self.range is not None and not CellRange.parse(self.range):
+            raise wrong_setting("range", "must run from the top left to the bottom right, as A3:F20 or A3:F")
+        for name in ROW_SETTINGS:
+            if not all(parse_rows(str(rows)) for rows in getattr(self, name)):
+                raise wrong_setting(name, "must be row numbers, as 7 or 7-9")
+            object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
 
     def given(self) -> dict[str, Any]:
         """The settings that are not automatic."""

@@ -1,7 +1,7 @@
 """Findings and schemas as plain data, which `parse` reads back."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import msgspec
@@ -38,6 +38,8 @@ def describe(
         "rows": findings.rows,
         "bad_rows": findings.bad_rows,
         "skipped": findings.skipped,
+        "tables": [{"sheet": each.sheet, "range": each.range, "rows": each.rows} for each in findings.outline.tables],
+        "totals": [asdict(total) for total in findings.outline.totals],
         "columns": list(columns.values()),
         "questions": [_question(question, columns[question.key]["type"]) for question in findings.questions],
         "problems": [_problem(cause.first, cause.count) for cause in findings.causes],

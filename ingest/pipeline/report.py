@@ -14,6 +14,7 @@ from ingest.inference import Evidence, Guess
 from ingest.inference.guesses import Doubt
 from ingest.inference.trials import side
 from ingest.options import DEFAULT_SAMPLE_ROWS
+from ingest.outline import Outline
 from ingest.pipeline.block import ColumnTally, Failures
 from ingest.pipeline.passes import Passes
 from ingest.pipeline.remarks import nearly, remarks
@@ -50,8 +51,21 @@ def report(passes: Passes, complete: bool) -> Findings:
         causes=causes,
         notices=(*_notices_of_blocks(passes), *_notices_of_columns(passes, included, totals)),
         choices=dict(passes.reader.choices),
+        outline=_outline(passes, complete),
         parts=tuple(replace(result.part, first_row=first_row) for result, first_row in placed if result.part.file),
     )
+
+
+def _outline(passes: Passes, complete: bool) -> Outline:
+    """Return the reader's outline. The rows of a long table are counted only now that they have all been read."""
+    own = [result for result in passes.results if not result.origin.index]
+    rows = sum(result.part.rows + result.bad_rows + result.filtered - result.added for result in own)
+    outline = passes.reader.outline
+    tables = (
+        replace(table, rows=rows) if complete and table.rows is None and table.is_read else table
+        for table in outline.tables
+    )
+    return replace(outline, tables=tuple(tables))
 
 
 def _totals(passes: Passes) -> dict[str, ColumnTally]:
