@@ -24,7 +24,10 @@ FilePath = str | PathLike[str]
 
 
 def infer(path: FilePath, *, schema: FilePath | None = None, **settings: Any) -> "Findings":
-    """Check every row, and give the proposed schema, questions and bad rows. `settings` are those of Options."""
+    """Check every row of a file, and return its proposed schema, questions and bad rows.
+
+    `settings` are the fields of `Options`.
+    """
     with _run(path, schema, settings, keep_rows=False) as (result, _):
         return result.findings
 
@@ -32,7 +35,10 @@ def infer(path: FilePath, *, schema: FilePath | None = None, **settings: Any) ->
 def read(
     path: FilePath, *, schema: FilePath | None = None, bad_rows: Literal["fail", "skip"] = "fail", **settings: Any
 ) -> "pd.DataFrame":
-    """The typed rows. Raises Refusal while a question is open or, unless they are skipped, if any row is bad."""
+    """Return a file's typed rows as a DataFrame.
+
+    Raise a Refusal if a question is open, or if a row is bad and `bad_rows` is not "skip".
+    """
     from ingest import parts
     from ingest.dataframes import to_pandas
 

@@ -1,4 +1,4 @@
-"""To and from a pandas DataFrame, in types that change no value."""
+"""Converting to and from a pandas DataFrame, in types that change no value."""
 
 import warnings
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ _NULLABLE = {
 
 
 def to_pandas(rows: pl.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """Return typed rows as a DataFrame whose dtypes hold every value exactly."""
     times = [column.name for column in columns if column.type.name == "TIME"]
     table = rows.with_columns(pl.col(times).str.to_time("%H:%M:%S%.f")).to_arrow(compat_level=pl.CompatLevel.oldest())
     frame: pd.DataFrame = table.to_pandas(types_mapper=_dtype)
@@ -29,13 +30,13 @@ def to_pandas(rows: pl.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
 
 
 def _dtype(kind: pa.DataType) -> Any:
-    """None leaves it to pandas, which has faithful dtypes of its own for text, floats and datetimes."""
+    """Return the pandas dtype for an Arrow type, or None for text, floats and datetimes, which pandas keeps exactly."""
     lacking = (pa.types.is_decimal, pa.types.is_date, pa.types.is_time, pa.types.is_large_binary)
     return pd.ArrowDtype(kind) if any(test(kind) for test in lacking) else _NULLABLE.get(kind)
 
 
 def to_arrow(frame: pd.DataFrame) -> pa.Table:
-    """The index comes first, as columns, unless it only numbers the rows."""
+    """Return a DataFrame as an Arrow table. Its index becomes the first columns, unless it only numbers the rows."""
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"Give a path or a pandas DataFrame, not a {type(frame).__name__}.")
     columns = [(_header(label), values) for label, values in (*_index_columns(frame), *frame.items())]

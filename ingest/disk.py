@@ -23,6 +23,7 @@ _FLUSHES_AT_ONCE = 16  # A journal serves all the flushes that are waiting with 
 
 
 def is_local(path: StoragePath) -> bool:
+    """Tell whether the path is on this machine's file system, and not in a bucket."""
     return isinstance(path, Path)
 
 
@@ -34,13 +35,19 @@ def _in_bucket(path: StoragePath) -> "S3Path":
 
 
 def scan_parquet(paths: Iterable[StoragePath], **settings: Any) -> pl.LazyFrame:
-    """Left to itself, Polars would look for credentials in other places than `S3Path` does."""
+    """Return the rows of Parquet files as a lazy frame.
+
+    Left to itself, Polars would look for credentials in other places than `S3Path` does.
+    """
     names = list(map(str, paths))
     return pl.scan_parquet(names, glob=False, hive_partitioning=False, credential_provider=None, **settings)
 
 
 def write_parquet(rows: pl.DataFrame, path: StoragePath) -> int:
-    """Gives the file's size, and leaves it to be flushed. Snappy, since not every engine reads the faster LZ4."""
+    """Write rows to a Parquet file, without flushing it, and return its size.
+
+    It is compressed with Snappy, since not every engine reads the faster LZ4.
+    """
     with path.open("wb") as file:
         rows.write_parquet(file, compression="snappy", statistics=False)
     return path.stat().st_size
@@ -58,7 +65,7 @@ def write_at(path: StoragePath, offset: int, piece: bytes) -> None:
 
 
 def share(source: StoragePath, target: StoragePath) -> None:
-    """Give a file that never changes a second name, or a copy where it cannot have one."""
+    """Give a file that never changes a second name, or copy it where a hard link is not possible."""
     if isinstance(source, Path) and isinstance(target, Path):
         try:
             os.link(source, target)
@@ -78,7 +85,7 @@ def flush(paths: Iterable[StoragePath]) -> None:
 
 @contextmanager
 def flushing() -> Iterator[Callable[[Iterable[StoragePath]], None]]:
-    """Gives a way to begin flushes, so that no core waits for the disk. All have ended when the block has."""
+    """Provide a function that starts flushing files in the background. All flushes have ended when the block ends."""
     with ThreadPoolExecutor(_FLUSHES_AT_ONCE, thread_name_prefix="flush") as pool:
         begun: deque[Future[None]] = deque()
 
@@ -103,7 +110,7 @@ def _flush(path: StoragePath) -> None:
 
 
 def write_once(path: StoragePath, content: bytes) -> None:
-    """The file appears whole or not at all. Raises FileExistsError for all but the first writer."""
+    """Create a file that appears whole or not at all. Raise FileExistsError for all but the first writer."""
     if not isinstance(path, Path):
         return _in_bucket(path).write_once(content)
     draft = path.with_name(f".{path.stem}-{uuid.uuid4().hex}.tmp")
@@ -117,6 +124,7 @@ def write_once(path: StoragePath, content: bytes) -> None:
 
 
 def remove(path: StoragePath) -> None:
+    """Remove a file, or a folder with all that it holds. It is no error if there is none."""
     if not path.is_dir():
         path.unlink(missing_ok=True)
     elif isinstance(path, Path):
@@ -127,6 +135,7 @@ def remove(path: StoragePath) -> None:
 
 @contextmanager
 def refusing_when_full() -> Iterator[None]:
+    """Turn an error about a full disk into a Refusal."""
     try:
         yield
     except (OSError, pl.exceptions.PolarsError) as error:

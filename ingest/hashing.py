@@ -1,4 +1,4 @@
-"""The SHA-256 of files. Of several, it is that of their bytes one after another."""
+"""The SHA-256 of a load's files. That of several files is the hash of their bytes, one file after another."""
 
 import hashlib
 import io
@@ -16,7 +16,7 @@ _AT_ONCE = 32 * 1024 * 1024
 
 @contextmanager
 def hashing(input_files: Sequence[InputFile], known: str = "") -> Iterator[Future[str]]:
-    """Works it out beside the caller, unless it is `known`, and gives up when the caller leaves."""
+    """Work out the files' hash in another thread, unless it is already `known`. The work stops when the block ends."""
     abandoned = Event()
     with ThreadPoolExecutor(1, thread_name_prefix="hash") as pool:
         try:
@@ -26,6 +26,7 @@ def hashing(input_files: Sequence[InputFile], known: str = "") -> Iterator[Futur
 
 
 def sha256_of(input_files: Sequence[InputFile], abandoned: Event | None = None) -> str:
+    """Return the files' hash in hexadecimal. If `abandoned` is set, reading stops and the result means nothing."""
     sha256 = hashlib.sha256()
     for piece in (piece for input_file in input_files for piece in _pieces(input_file)):
         if abandoned and abandoned.is_set():

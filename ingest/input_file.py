@@ -23,11 +23,14 @@ class FileVersion(NamedTuple):
 
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
+        """Return the version that a file's status shows."""
         return cls(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file to read: where its bytes are, and what the person calls it."""
+
     path: StoragePath
     name: str
     """What the person calls it. Its extension is a hint to the format; it never chooses a path."""

@@ -11,6 +11,8 @@ GB = 1000**3
 
 @dataclass(frozen=True)
 class Limit:
+    """The most that is read of something, and the environment variable that changes it."""
+
     variable: str
     default: int
     subject: str
@@ -18,12 +20,14 @@ class Limit:
 
     @property
     def value(self) -> int:
+        """The limit in force, which is the variable's value if that is set."""
         given = os.environ.get(self.variable, str(self.default))
         if not given.isdecimal():
             raise Refusal(Problem("bad-configuration", f"{self.variable} must be a whole number of {self.unit}."))
         return int(given)
 
     def enforce(self, amount: int) -> None:
+        """Raise a Refusal if the amount is past the limit."""
         if amount > self.value:
             message = f"{self.subject} is past the limit of {self.value:,} {self.unit}."
             raise Refusal(Problem("past-a-limit", message, f"Make it smaller, or have {self.variable} raised."))

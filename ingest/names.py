@@ -11,6 +11,7 @@ MAX_LENGTH = 128
 
 
 def physical_name(header: str) -> str:
+    """Return a name that SQL engines accept for a header: `2024 Größe (cm)` becomes `_2024_Grosse_cm`."""
     name = "_".join(re.findall(r"[A-Za-z0-9_]+", anyascii(header)))
     if not name.strip("_"):
         return "column"
@@ -18,7 +19,7 @@ def physical_name(header: str) -> str:
 
 
 def physical_names(headers: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """A name for each header that differs, ignoring case, from the others and from those taken."""
+    """Return a name for each header that differs, ignoring case, from the others and from those taken."""
     used = {name.lower() for name in taken}
     last_suffix: dict[str, int] = {}
     names = []
@@ -34,6 +35,7 @@ def physical_names(headers: Iterable[str], taken: Iterable[str] = ()) -> list[st
 
 
 def name_problem(name: str) -> str | None:
+    """Return what to change for this to be a valid physical name, or None if it is one."""
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) or not name.strip("_"):
         return "Use only A to Z, digits and _, and do not begin with a digit."
     return f"Use at most {MAX_LENGTH} characters." if len(name) > MAX_LENGTH else None

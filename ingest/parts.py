@@ -1,4 +1,4 @@
-"""The files that a scan leaves in its folder: typed parts, bad rows and their problems."""
+"""The files that a check leaves in its folder: typed parts, bad rows and their problems."""
 
 from collections.abc import Iterator
 from uuid import uuid4
@@ -18,7 +18,10 @@ _KINDS = ("part", "bad", "problems")
 
 
 def write(folder: StoragePath, rows: pl.DataFrame, bad: pl.DataFrame | None, problems: pl.DataFrame | None) -> Part:
-    """Names are never used twice, because tables hold hard links to parts."""
+    """Write one block's good rows, bad rows and problems.
+
+    No name is used twice, because tables hold hard links to parts.
+    """
     token = uuid4().hex
     (file, size), (bad_file, _), (problems_file, _) = (
         ("", 0) if frame is None else _write(frame, folder / f"{kind}-{token}.parquet")
@@ -32,7 +35,7 @@ def _write(frame: pl.DataFrame, path: StoragePath) -> tuple[str, int]:
 
 
 def remove_others(folder: StoragePath, findings: Findings) -> None:
-    """Remove what earlier passes and scans left."""
+    """Remove the files that earlier passes and checks left, which these findings do not name."""
     kept = {name for part in findings.parts for name in part.files}
     for path in list(folder.iterdir()):
         if path.name.partition("-")[0] in _KINDS and path.suffix == ".parquet" and path.name not in kept:
@@ -40,11 +43,12 @@ def remove_others(folder: StoragePath, findings: Findings) -> None:
 
 
 def read_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
-    """The good rows, in the file's order."""
+    """Return the good rows, in the file's order."""
     return _scan([folder / part.file for part in findings.parts if part.rows], findings)
 
 
 def read_batches(folder: StoragePath, findings: Findings) -> Iterator[pl.DataFrame]:
+    """Yield the good rows in the file's order, one part at a time."""
     return (_scan([folder / part.file], findings).collect() for part in findings.parts if part.rows)
 
 
@@ -56,13 +60,20 @@ def _scan(paths: list[StoragePath], findings: Findings) -> pl.LazyFrame:
 
 
 def read_problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
-    """`source`, `row`, `key`, `column`, `value`, `code` and `message`. The key is empty for an unreadable row."""
+    """Return a row for each problem of a bad row.
+
+    Its columns are `source` (the file's name) and those of `PROBLEMS`. The key is empty if the row could not be read.
+    """
     frames = [_placed(folder / part.problems_file, part, PROBLEMS) for part in findings.parts if part.problems_file]
     return pl.concat(frames) if frames else pl.LazyFrame(schema={"source": pl.String, **PROBLEMS})
 
 
 def read_bad_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
-    """`source`, `row`, and either `cells` as written, in the order of the schema's columns, or an unreadable `text`."""
+    """Return the bad rows.
+
+    Each has `source` (the file's name), `row`, `place`, and either its `cells` as written, in the order of the schema's
+    columns, or the `text` that could not be split.
+    """
     positions = [str(position) for position in range(len(findings.schema.columns))]
     schema = pl.Schema(ROW | dict.fromkeys(["text", *positions], pl.String()))
     blank = pl.LazyFrame(schema={"source": pl.String, **schema})

@@ -19,6 +19,8 @@ SAMPLE_CELLS = 20
 
 @dataclass(frozen=True)
 class CellChange:
+    """One stored cell that a load would change, with the primary key of its row."""
+
     key: dict[str, str]
     column: str
     old: str | None
@@ -26,14 +28,17 @@ class CellChange:
 
     @property
     def key_text(self) -> str:
+        """The values of the row's primary key, joined by commas."""
         return ", ".join(self.key.values())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
+    """How many rows a load would insert, change, leave and remove, with a sample of the changed cells."""
+
     mode: str
     version: int
-    """Of the snapshot that it was made for."""
+    """The version of the snapshot that the plan was made for."""
     inserted: int
     changed: int = 0
     unchanged: int = 0
@@ -47,7 +52,7 @@ class Plan:
 
 
 def make(table: StoredTable, schema: Schema, rows: CheckedRows, mode: str, hidden: Collection[str] = ()) -> Plan:
-    """Refuses what the load itself would. No figure depends on a value in a `hidden` column.
+    """Return the plan for a load, or raise the Refusal that the load would. No figure depends on a `hidden` column.
 
     Otherwise a reader could learn a masked value by uploading guesses and watching the counts.
     """
@@ -82,7 +87,10 @@ def make(table: StoredTable, schema: Schema, rows: CheckedRows, mode: str, hidde
 
 
 def _comparable(table: StoredTable, schema: Schema) -> bool:
-    """Rows that are about to be replaced need not fit the next schema, but only those that do can be paired."""
+    """Tell whether the stored rows can be paired with the file's by key.
+
+    Rows that are about to be replaced need not fit the next schema, but only those that do can be paired.
+    """
     if not schema.primary_key:
         return False
     try:
@@ -95,7 +103,9 @@ def _comparable(table: StoredTable, schema: Schema) -> bool:
 def _paired_rows(
     table: StoredTable, schema: Schema, groups: Iterable[list[PartMatch]]
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-    """Stored rows beside the file's, which are NULL in the columns that it lacks."""
+    """Yield stored rows beside the file's rows with the same keys,
+    which are NULL in the columns that the file lacks.
+    """
     for group in groups:
         for match in group:
             if match.rows.height:

@@ -42,14 +42,16 @@ class Refusal(Exception):
 
 
 def refuse(problems: Iterable[Problem]) -> None:
-    """Unless there are none."""
+    """Raise a Refusal if there are any problems."""
     if found := tuple(dict.fromkeys(problems)):
         raise Refusal(*found)
 
 
 def shorten(value: str) -> str:
+    """Return a value cut to the length that messages show."""
     return value if len(value) <= SHOWN_VALUE_LENGTH else value[: SHOWN_VALUE_LENGTH - 1] + "…"
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as `1 row` or `1,200 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -36,6 +36,8 @@ class Conventions:
 
 @dataclass(frozen=True)
 class Retyping:
+    """How a text column is to be read as its new type, and the questions that are still open."""
+
     stored: Spelling
     """How the stored text is written."""
     in_files: Spelling
@@ -82,7 +84,7 @@ def infer_retyping(table: store.StoredTable, column: Column, edit: Edit, convent
 def _infer(
     table: store.StoredTable, name: str, options: Options, edit: Edit, wanted: Callable[[pl.Series], pl.Series]
 ) -> Retyping:
-    """Scan the wanted values of a stored column as though they were a file, with a block for each part."""
+    """Check the wanted values of a stored column as though they were a file, with a block for each part."""
 
     def read(part: store.StoredPart) -> Cells:
         text = table.rows([part]).select(name).collect().to_series()

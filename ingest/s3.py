@@ -34,18 +34,25 @@ def _bucket(name: str) -> S3Store:
 
 
 class Piece(NamedTuple):
+    """One object of a file in a bucket, and the range of the file's bytes that it holds."""
+
     start: int
     end: int
     key: str
 
 
 class Stat(NamedTuple):
+    """The size of a file, under the name that `os.stat_result` has for it."""
+
     st_size: int
 
 
 @dataclass(frozen=True, order=True)
 class S3Path:
-    """A file is one object or, since objects cannot grow, the objects below its name, each named by its offset."""
+    """A path in a bucket.
+
+    A file is one object or, since objects cannot grow, the objects below its name, each named by its offset.
+    """
 
     bucket: str
     key: PurePosixPath
@@ -58,18 +65,22 @@ class S3Path:
 
     @property
     def name(self) -> str:
+        """The last part of the key."""
         return self.key.name
 
     @property
     def suffix(self) -> str:
+        """The name's extension, with its dot."""
         return self.key.suffix
 
     @property
     def parent(self) -> Self:
+        """The folder that holds this path."""
         return type(self)(self.bucket, self.key.parent)
 
     @contextmanager
     def store(self) -> Iterator[S3Store]:
+        """Provide the bucket's client, and turn its errors into FileExistsError or StorageUnavailable."""
         try:
             yield _bucket(self.bucket)
         except exceptions.AlreadyExistsError:
@@ -80,7 +91,7 @@ class S3Path:
             raise StorageUnavailable(str(self)) from error
 
     def mkdir(self, parents: bool = False, exist_ok: bool = False) -> None:
-        """A folder exists for as long as it holds a file."""
+        """Do nothing, since a folder exists for as long as it holds a file."""
 
     def is_dir(self) -> bool:
         """Tell whether there is a file below this name, at any depth."""
@@ -90,9 +101,11 @@ class S3Path:
             return any(each["size"] or self._at(each["path"])._is_object() for each in self._below(listed))
 
     def exists(self) -> bool:
+        """Tell whether there is a file or a folder at this path."""
         return self._is_object() or self.is_dir()
 
     def iterdir(self) -> Iterator[Self]:
+        """Yield the files and folders directly below this path, in order."""
         with self.store() as store:
             found = store.list_with_delimiter(str(self.key))
         files = {self._at(each["path"]) for each in self._below(found["objects"])}
@@ -100,11 +113,15 @@ class S3Path:
         return iter(sorted(files | folders))
 
     def stat(self) -> Stat:
+        """Return the file's size, or raise FileNotFoundError."""
         return Stat(self._pieces()[-1].end)
 
     @contextmanager
     def open(self, mode: str, buffering: int = -1) -> Iterator[BinaryIO]:
-        """What is written stays in memory, and appears whole when the block ends."""
+        """Open the file to read or write bytes.
+
+        What is written stays in memory, and appears whole when the block ends.
+        """
         if mode == "rb":
             with io.BufferedReader(_BucketReader(self, self._pieces()), _READ_AHEAD_BYTES) as reading:
                 yield reading
@@ -114,10 +131,12 @@ class S3Path:
                 self.write_bytes(writing.getvalue())
 
     def read_bytes(self) -> bytes:
+        """Return the whole file."""
         with self.open("rb") as file:
             return file.read()
 
     def write_bytes(self, content: bytes) -> None:
+        """Write the file as one object, replacing any that is there."""
         with self.store() as store:
             store.put(str(self.key), content, use_multipart=False)
 
@@ -134,20 +153,25 @@ class S3Path:
             raise
 
     def write_piece(self, offset: int, content: bytes) -> None:
+        """Store bytes as the piece of this file that begins at the offset."""
         (self / f"{offset:020}").write_bytes(content)
 
     def touch(self) -> None:
+        """Write an empty file."""
         self.write_bytes(b"")
 
     def copy_to(self, target: Self) -> None:
+        """Copy the object within its bucket, without downloading it."""
         with self.store() as store:
             store.copy(str(self.key), str(target.key))
 
     def unlink(self, missing_ok: bool = True) -> None:
+        """Delete the object, if there is one."""
         with suppress(FileNotFoundError), self.store() as store:
             store.delete(str(self.key))
 
     def remove_below(self) -> None:
+        """Delete every object below this path."""
         with self.store() as store:
             for batch in store.list(str(self.key), chunk_size=1000):
                 store.delete([each["path"] for each in batch])
@@ -178,6 +202,8 @@ class S3Path:
 
 
 class _BucketReader(io.RawIOBase):
+    """A file in a bucket as a seekable stream, read with a request for each range."""
+
     def __init__(self, path: S3Path, pieces: list[Piece]) -> None:
         self._path, self._pieces, self._position = path, pieces, 0
 
@@ -195,7 +221,7 @@ class _BucketReader(io.RawIOBase):
         return position
 
     def readall(self) -> bytes:
-        """The inherited one would make a request for each 8 KB."""
+        """Read the rest of the file in large requests. The inherited method would make one for each 8 KB."""
         return b"".join(iter(lambda: self._next(self._pieces[-1].end), b""))
 
     def readinto(self, buffer: Any, /) -> int:

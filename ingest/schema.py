@@ -15,8 +15,10 @@ DRIFT_CHOICES = {"new_columns": ("add", "drop", "reject"), "types": ("widen", "r
 
 @dataclass(frozen=True, kw_only=True)
 class Column:
+    """A column of a table, or of a proposed one: its names, type and protection."""
+
     key: str
-    """Names the file's column: its header, made unique."""
+    """The key of the file's column: its header, made unique."""
     header: str
     name: str
     display_name: str
@@ -27,7 +29,7 @@ class Column:
     primary_key: bool = False
     classification: str = "internal"
     masks: dict[str, str] = field(default_factory=dict)
-    """By role, where it is not the classification's own."""
+    """The mask for each role that does not get the classification's usual one."""
     drift: str = ""
     """The column's own policy for values that no longer fit: `widen` or `reject`."""
     description: str = ""
@@ -36,27 +38,35 @@ class Column:
 
     @property
     def reading(self) -> Reading:
+        """The column's type together with its spelling."""
         return Reading(self.type, self.spelling)
 
     def matches(self, wanted: str) -> bool:
-        """Whether a search for this text finds it."""
+        """Tell whether a search for this text finds the column by any of its names."""
         return any(wanted.casefold() in text.casefold() for text in (self.header, self.display_name, self.name))
 
 
 @dataclass(frozen=True)
 class Schema:
+    """The columns of a table in order, including those that are left out of it."""
+
     columns: tuple[Column, ...]
 
     @property
     def included(self) -> tuple[Column, ...]:
+        """The columns that the table stores."""
         return tuple(column for column in self.columns if column.include)
 
     @property
     def primary_key(self) -> tuple[str, ...]:
+        """The physical names of the primary key's columns."""
         return tuple(column.name for column in self.included if column.primary_key)
 
     def problems(self) -> Iterator[Problem]:
-        """What keeps this schema from making a table. `column` is the column's key, `setting` its field."""
+        """Yield what keeps this schema from making a table.
+
+        A problem's `column` is a key, and its `setting` a field.
+        """
         if not self.included:
             yield Problem("no-columns", "No column is included.", "Include at least one.")
         uses = Counter(column.name.lower() for column in self.included)
@@ -99,17 +109,19 @@ class Edit:
     null_words: tuple[str, ...] | None = None
 
     def given(self) -> dict[str, Any]:
+        """Return the fields that the person has set, by name."""
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
 
     def __or__(self, newer: "Edit") -> "Edit":
         return replace(self, **newer.given())
 
     def spelled(self, spelling: Spelling) -> Spelling:
+        """Return the spelling with this edit's choices laid over it."""
         chosen = {name: value for name, value in self.given().items() if name in _SPELLING_FIELDS}
         return replace(spelling, **chosen) if chosen else spelling
 
     def apply(self, column: Column) -> Column:
-        """Lay the edit over a column. This reads nothing; a scan shows its effect on the rows."""
+        """Return the column with this edit laid over it. No row is read: only a check shows the effect on them."""
         chosen = self.given()
         own = {name: value for name, value in chosen.items() if name not in _SPELLING_FIELDS}
         if self.primary_key:
@@ -193,6 +205,6 @@ class ColumnSpec:
 
 
 Edits = Mapping[str, Edit]
-"""By column key, which is why edits survive a reparse."""
+"""The edits by column key, which is why they still apply when the file is read with other settings."""
 
 _SPELLING_FIELDS = {each.name for each in fields(Spelling)}

@@ -6,6 +6,8 @@ from typing import BinaryIO, Literal, Protocol, Self
 
 
 class FileStatus(Protocol):
+    """The part of `os.stat_result` that a file in a bucket has too."""
+
     @property
     def st_size(self) -> int: ...
 

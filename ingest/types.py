@@ -37,6 +37,8 @@ ALIASES = {
 
 @dataclass(frozen=True)
 class ColumnType:
+    """A column's type, with the precision and scale of a DECIMAL or the length of a VARCHAR."""
+
     name: str
     precision: int = 0
     scale: int = 0
@@ -59,6 +61,7 @@ class ColumnType:
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the type that text such as `decimal(9, 2)` or `INTEGER` names, or raise a Refusal."""
         found = re.fullmatch(r"(\w+)(?:\((-?\d{1,9})(?:,(-?\d{1,9}))?\))?", "".join(text.upper().split()))
         if not found:
             raise _unknown(text)
@@ -83,6 +86,7 @@ def _wrong(setting: str, message: str) -> Refusal:
 
 
 def decimal(precision: int, scale: int) -> ColumnType:
+    """Return the DECIMAL type with `precision` digits, of which `scale` follow the decimal mark."""
     return ColumnType("DECIMAL", precision, scale)
 
 
@@ -106,7 +110,7 @@ class Spelling:
     """How a column's values are written. The default reads the plain spelling that Scrydon itself writes."""
 
     decimal_mark: str = "."
-    """Empty: no value has a fraction."""
+    """The mark before a fraction. It is empty if no value has one."""
     thousands_mark: str = ""
     currency: str = ""
     exponent: bool = True
@@ -118,7 +122,7 @@ class Spelling:
     times: bool = True
     """A date may be followed by a time, which for a DATE has to be midnight."""
     date_order: str = ""
-    """`dmy`, `mdy`, or `named` for month names; empty for year first."""
+    """`dmy`, `mdy`, or `named` for month names. It is empty if the year comes first."""
     date_separator: str = ""
     iso_too: bool = False
     """ISO dates stand among the others, as a workbook's true date cells do among typed ones."""
@@ -126,10 +130,10 @@ class Spelling:
     century: str = ""
     """For two-digit years: `past`, `future`, or `near` while none lies far ahead. Empty: four digits only."""
     zone: str = ""
-    """For TIMESTAMP values that carry no offset."""
+    """The time zone of TIMESTAMP values that carry no offset."""
     rounding: bool = False
     null_words: tuple[str, ...] = ()
-    """Beyond the usual ones; these count in text columns too."""
+    """The words that mean NULL besides the usual ones. These count in text columns too."""
 
     @property
     def fraction_mark(self) -> str:
@@ -147,4 +151,4 @@ class Reading:
     type: ColumnType
     spelling: Spelling = PLAIN
     pattern: str = ""
-    """While inferring: a regular expression that a value has to match as well."""
+    """A regular expression that a value has to match as well. Only inference sets it."""
