@@ -1,4 +1,4 @@
-"""A Delta table in a folder."""
+"""The store, which keeps a table's rows as a Delta table in a folder or a bucket."""
 
 from ingest.store.checks import check, check_new_keys
 from ingest.store.log import Commit, Stamp, TableChanged, commits_after, settle

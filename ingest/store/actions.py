@@ -37,6 +37,7 @@ _KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
 
 
 def between(old: Snapshot, new: Snapshot, milliseconds: int) -> Iterator[dict[str, Any]]:
+    """Yield the Delta actions that turn the old snapshot into the new one."""
     if new.columns != old.columns:
         if any(column.type.name == "DATETIME" for column in new.columns):
             yield {"protocol": _DATETIME_PROTOCOL}

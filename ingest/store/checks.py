@@ -38,7 +38,7 @@ def check(table: StoredTable, schema: Schema) -> None:
 
 
 def check_new_rows(rows: CheckedRows, schema: Schema, *, adds_rows: bool = True) -> None:
-    """Refuse a scan's rows unless the schema can take them as they are."""
+    """Refuse a checked file's rows unless the schema can take them as they are."""
     refuse(question.problem for question in rows.findings.questions)
     offered, wanted = rows.table.snapshot.types, {column.name: column.type for column in columns_of(schema)}
     if not rows.findings.complete or not offered.items() <= wanted.items():
@@ -52,6 +52,7 @@ def check_new_rows(rows: CheckedRows, schema: Schema, *, adds_rows: bool = True)
 
 
 def check_replacement(rows: CheckedRows, schema: Schema) -> None:
+    """Refuse to replace a table's rows with none, or with rows that do not fit the schema."""
     if not rows.findings.rows:
         message = "The file has no rows to load, so replacing would leave the table empty."
         raise Refusal(Problem("replace-with-nothing", message, "Check the file. To empty the table, delete its rows."))
@@ -60,7 +61,10 @@ def check_replacement(rows: CheckedRows, schema: Schema) -> None:
 
 
 def check_upsert(table: StoredTable, schema: Schema, rows: CheckedRows) -> KeyMatching:
-    """Whether the file may lack a non-null column depends on the matching, which is handed on."""
+    """Refuse an upsert that cannot be made, and otherwise return its rows paired by key.
+
+    The file may lack a column that is not nullable only if it adds no row.
+    """
     if not schema.primary_key:
         fix = "Choose the column or columns that identify a row."
         raise Refusal(Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key"))
@@ -73,13 +77,14 @@ def check_upsert(table: StoredTable, schema: Schema, rows: CheckedRows) -> KeyMa
 
 
 def missing_column(column: Column) -> Problem:
+    """Return the problem of a file that lacks a column which the table requires."""
     reason = "is part of the table's key" if column.primary_key else "cannot be NULL"
     fix = "Add it to the file, or map one of the file's columns to it."
     return Problem("missing-column", f"The file lacks a column that {reason}.", fix, column=column.name)
 
 
 def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows) -> None:
-    """Refuse to append keys that the table holds. A scan with `taken_keys` has done this for its own snapshot."""
+    """Refuse to append keys that the table holds. A check with `stored_keys` has done this for its own snapshot."""
     if key := schema.primary_key:
         held = conformed(table, schema).select(key).join(rows.table.rows().select(key), on=key, how="semi")
         if count := held.select(pl.len()).collect(engine="streaming").item():
@@ -125,7 +130,7 @@ def _repeated_keys(rows: pl.LazyFrame, key: Sequence[str]) -> Iterator[Problem]:
 
 
 def _offenders(rows: pl.LazyFrame, names: Sequence[str], offends: pl.Expr) -> tuple[int, list[tuple[int, str | None]]]:
-    """How many rows offend, and the first few: the number of each, and its value in the first column named."""
+    """Return how many rows offend, and the first few: each one's number, and its value in the first column named."""
     count = rows.select(names).select(offends.sum()).collect(engine="streaming").item()
     if not count:
         return 0, []

@@ -1,4 +1,4 @@
-"""Stored rows as another schema would have them."""
+"""Converting stored rows to the columns and types of another schema."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,17 +16,24 @@ _OWN_SPELLING = Spelling(decimal_mark=".", exponent=True)
 
 
 def retyped(snapshot: Snapshot, schema: Schema) -> list[Column]:
+    """Return the schema's columns that are stored with another type."""
     types = snapshot.types
     return [column for column in schema.included if types.get(column.name, column.type) != column.type]
 
 
 def needs_rewriting(snapshot: Snapshot, schema: Schema) -> bool:
-    """Delta finds columns by name, so a dropped one must leave the parts, or a later namesake would revive it."""
+    """Tell whether the schema drops or retypes a stored column, so that the parts must be written again.
+
+    Delta finds columns by name, so a dropped one must leave the parts, or a later namesake would revive it.
+    """
     return not snapshot.types.items() <= {column.name: column.type for column in schema.included}.items()
 
 
 def conformed(table: StoredTable, schema: Schema, parts: Sequence[StoredPart] | None = None) -> pl.LazyFrame:
-    """A value that the new type cannot hold comes out as NULL, so check first."""
+    """Return the stored rows in the schema's columns and types.
+
+    A value that its new type cannot hold comes out as NULL, so check first.
+    """
     types = table.snapshot.types
     return (
         table.rows(parts)
@@ -45,6 +52,7 @@ def _expression(column: Column, stored: ColumnType | None) -> pl.Expr:
 
 
 def convert(values: pl.Series, stored: ColumnType, column: Column) -> pl.Series:
+    """Return values of the `stored` type in the column's type, with NULL for any that it cannot hold."""
     if stored.name in INTEGERS and column.type == DOUBLE and not _has_long(values.cast(pl.Int64)):
         return values.cast(pl.Float64)  # The usual widening, which needs no text.
     # Stored text is as the file wrote it; all else is spelled plainly, whatever the file did.
@@ -54,11 +62,12 @@ def convert(values: pl.Series, stored: ColumnType, column: Column) -> pl.Series:
 
 
 def _has_long(whole: pl.Series) -> bool:
-    """A double holds any 15 digits."""
+    """Tell whether any whole number has more than the 15 digits that a double always holds."""
     return ((whole >= 10**15) | (whole <= -(10**15))).any()
 
 
 def would_change(values: pl.Series, stored: ColumnType, column: Column) -> pl.Series:
+    """Tell for each value whether converting it to the column's type would change or lose it."""
     converted = convert(values, stored, column)
     if values.dtype.is_float() and converted.dtype.is_float():
         # The parser lets a number with an exponent lose digits.

@@ -26,6 +26,8 @@ _SETTLE_PAUSES = (0.1, 0.4, 1.5)
 
 @dataclass(frozen=True)
 class Stamp:
+    """What a commit records about the change that made it."""
+
     change_id: str
     payload: Any = None
     """Any JSON that the caller needs to finish after a crash. It stays in the log, so it must hold no cell."""
@@ -33,6 +35,8 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Commit:
+    """One entry of the log: the change's stamp, and the snapshot that it made."""
+
     stamp: Stamp
     snapshot: Snapshot
 
@@ -42,15 +46,18 @@ class TableChanged(Refusal):
 
 
 def table_changed() -> TableChanged:
+    """Return the refusal for a change that another one has overtaken."""
     message = "The table has changed since this was planned, so nothing was written."
     return TableChanged(Problem("table-changed", message, "Look at the new plan, then try again."))
 
 
 def entry(folder: StoragePath, version: int) -> StoragePath:
+    """Return the path of a version's entry in the log."""
     return folder / FOLDER / f"{version:020}.json"
 
 
 def read(folder: StoragePath, version: int) -> Commit | None:
+    """Return the commit of a version, or None if there is none. Refuse one that another program wrote."""
     try:
         commit = _commit_in(entry(folder, version))
     except FileNotFoundError:
@@ -63,7 +70,7 @@ def read(folder: StoragePath, version: int) -> Commit | None:
 
 
 def commits_after(folder: StoragePath, snapshot: Snapshot | None) -> list[Commit]:
-    """Oldest first; with no snapshot, all of them."""
+    """Return the commits that follow a snapshot, oldest first. With no snapshot, return all of them."""
     first = snapshot.version + 1 if snapshot else 0
     commits: list[Commit] = []
     while commit := read(folder, first + len(commits)):
@@ -101,7 +108,10 @@ def _pending(folder: StoragePath, version: int, change_id: str) -> StoragePath:
 
 
 def _has_its_parts(folder: StoragePath, pending: StoragePath) -> bool:
-    """A pending entry can itself arrive late, after its change has given up and removed its parts."""
+    """Tell whether every part that a pending entry names is stored.
+
+    A pending entry can itself arrive late, after its change has given up and removed its parts.
+    """
     commit = _commit_in(pending)
     stored = {path.name for path in folder.iterdir()}
     return commit is not None and all(part.file in stored for part in commit.snapshot.parts)

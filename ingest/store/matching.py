@@ -32,6 +32,8 @@ class PartMatch:
 
 
 class KeyMatching:
+    """The pairs of stored rows and incoming rows that have the same primary key."""
+
     def __init__(
         self, table: StoredTable, schema: Schema, incoming: StoredTable, group_bytes: int = GROUP_BYTES
     ) -> None:
@@ -45,14 +47,16 @@ class KeyMatching:
 
     @property
     def matched(self) -> int:
+        """The number of the file's rows whose key the table has."""
         return self.pairs.height
 
     @property
     def unmatched(self) -> int:
+        """The number of the file's rows whose key the table lacks."""
         return self.incoming.snapshot.rows - self.matched
 
     def new_rows(self) -> Iterator[pl.DataFrame]:
-        """The file's rows whose key the table lacks."""
+        """Yield the file's rows whose key the table lacks."""
         for start, part in self.incoming.parts_with_offsets():
             places = _within(self.pairs, NEW, start, part)[NEW] - start
             if len(places) < part.rows:
@@ -64,7 +68,7 @@ class KeyMatching:
 
     @contextmanager
     def groups(self) -> Iterator[Iterator[list[PartMatch]]]:
-        """Every stored part in order, as many at a time as have their file rows in memory."""
+        """Provide every stored part in order with its file rows, in groups that are small enough to hold in memory."""
         groups = self._grouped_parts()
         if len(groups) <= 1:
             yield (self._matches(placed, self._paired_rows()) for placed in groups)
@@ -95,7 +99,10 @@ class KeyMatching:
         return list(groups.values())
 
     def _deal(self, groups: list[list[tuple[int, StoredPart]]], spill: StoragePath) -> list[list[StoragePath]]:
-        """The file's order is not the table's, so a large file is dealt out on disk in one pass, a pile to a group."""
+        """Write the file's paired rows to disk in one pass, and return the files for each group of stored parts.
+
+        This is needed because the file's order is not the table's.
+        """
         starts = pl.Series([placed[0][0] for placed in groups], dtype=pl.get_index_type())
         piles: list[list[StoragePath]] = [[] for _ in groups]
         for rows in self._paired_rows():

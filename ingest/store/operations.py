@@ -22,11 +22,12 @@ from ingest.types import STRING
 
 
 def create(folder: StoragePath, schema: Schema, rows: CheckedRows | None, stamp: Stamp) -> Snapshot:
+    """Create a table with the checked rows, or an empty one if there are none."""
     return append(_empty_table(folder), schema, rows, stamp) if rows else alter(_empty_table(folder), schema, stamp)
 
 
 def append(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
-    """The stored keys are not read again: that is for the scan, or for `check_new_keys`."""
+    """Add the checked rows to a table. The stored keys are not read: the check or `check_new_keys` does that."""
 
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
@@ -37,6 +38,8 @@ def append(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) 
 
 
 def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
+    """Replace all of a table's rows with the checked ones."""
+
     def build(writer: Writer) -> Snapshot:
         check_replacement(rows, schema)
         return _next(table, schema, writer.adopt(rows.table), rows)
@@ -45,7 +48,10 @@ def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp)
 
 
 def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
-    """Updated rows keep their place, and their values in the columns that the file lacks. New rows go last."""
+    """Update the rows whose key the file has, and add its other rows.
+
+    Updated rows keep their place, and their values in the columns that the file lacks. New rows go last.
+    """
 
     def build(writer: Writer) -> Snapshot:
         matching = check_upsert(table, schema, rows)
@@ -58,6 +64,8 @@ def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) 
 
 
 def alter(table: StoredTable, schema: Schema, stamp: Stamp) -> Snapshot:
+    """Give a table another schema, converting its stored rows if that changes no value."""
+
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
         return _next(table, schema, _conform(table, schema, writer))
@@ -81,6 +89,7 @@ def delete(table: StoredTable, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
 
 
 def restore(table: StoredTable, earlier: Snapshot, stamp: Stamp) -> Snapshot:
+    """Commit an earlier snapshot again as the table's next version."""
     if earlier.table_id != table.snapshot.table_id or not all((table.folder / p.file).exists() for p in earlier.parts):
         raise Refusal(Problem("version-gone", "That version's rows are no longer stored.", "Choose a later version."))
     return commit(table, stamp, "RESTORE", lambda _: earlier)

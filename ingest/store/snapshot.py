@@ -8,6 +8,8 @@ from ingest.types import ColumnType
 
 @dataclass(frozen=True)
 class StoredColumn:
+    """As much of a column as constrains the stored rows."""
+
     name: str
     type: ColumnType
     nullable: bool
@@ -25,29 +27,34 @@ class StoredPart:
 
 @dataclass(frozen=True, kw_only=True)
 class Snapshot:
+    """One version of a stored table: its columns, and the parts that hold its rows."""
+
     table_id: str
     version: int = -1
-    """Delta's; -1 before the first commit."""
+    """Delta's number for the version, or -1 before the first commit."""
     change_id: str = ""
     columns: tuple[StoredColumn, ...] = ()
     parts: tuple[StoredPart, ...] = ()
-    """In the order of the rows, which Delta itself does not keep."""
+    """The parts in the order of their rows, which Delta itself does not keep."""
     never_filled: tuple[str, ...] = ()
     """The STRING columns that have never held a value."""
 
     @property
     def rows(self) -> int:
+        """The number of rows in this version."""
         return sum(part.rows for part in self.parts)
 
     @property
     def types(self) -> dict[str, ColumnType]:
+        """Each column's type, by its physical name."""
         return {column.name: column.type for column in self.columns}
 
     @property
     def primary_key(self) -> tuple[str, ...]:
+        """The physical names of the primary key's columns."""
         return tuple(column.name for column in self.columns if column.primary_key)
 
 
 def columns_of(schema: Schema) -> tuple[StoredColumn, ...]:
-    """As much of a schema as binds the stored rows."""
+    """Return a schema's included columns as a snapshot records them."""
     return tuple(StoredColumn(each.name, each.type, each.nullable, each.primary_key) for each in schema.included)

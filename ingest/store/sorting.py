@@ -1,4 +1,4 @@
-"""Rows in another order, without holding them all."""
+"""Putting rows in another order, without holding them all in memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ _RANK, _BATCH = "sort rank", "sort batch"  # No physical name has a space.
 
 
 def reordered(batches: Iterable[pl.DataFrame], ranks: pl.Series, size: int, folder: Path) -> Iterator[pl.DataFrame]:
-    """Batches of `size` rows, in which the nth row given has the place `ranks[n]`.
+    """Yield batches of `size` rows, in which the nth row given has the place `ranks[n]`.
 
     The rows wait in a local file in `folder`. It has no name, so that not even a crash leaves values behind.
     """

@@ -14,11 +14,13 @@ from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 
 @dataclass(frozen=True)
 class StoredTable:
+    """One version of a table's rows, in its folder."""
+
     folder: StoragePath
     snapshot: Snapshot
 
     def rows(self, parts: Sequence[StoredPart] | None = None) -> pl.LazyFrame:
-        """Every row in order, or those of some parts."""
+        """Return every row in order, or only those of the given parts."""
         dtypes = {column.name: dtype(column.type) for column in self.snapshot.columns}
         paths = [self.folder / part.file for part in (self.snapshot.parts if parts is None else parts)]
         if not paths:
@@ -26,6 +28,7 @@ class StoredTable:
         return disk.scan_parquet(paths, schema=dtypes, missing_columns="insert")
 
     def page(self, offset: int, limit: int) -> pl.DataFrame:
+        """Return up to `limit` rows from `offset` on, reading only the parts that hold them."""
         pieces = [
             self.rows([part]).slice(max(offset - start, 0), offset + limit - max(start, offset))
             for start, part in self.parts_with_offsets()
@@ -34,18 +37,22 @@ class StoredTable:
         return pl.concat([self.rows([]), *pieces]).collect()
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """A part at a time. A table with no rows gives one empty batch, which still names the columns."""
+        """Yield the rows a part at a time.
+
+        A table with no rows gives one empty batch, which still names the columns.
+        """
         if not self.snapshot.parts:
             yield self.rows().collect()
         for part in self.snapshot.parts:
             yield self.rows([part]).collect()
 
     def keys(self) -> pl.LazyFrame | None:
+        """Return the primary key of every row, or None if the table has no key."""
         key = self.snapshot.primary_key
         return self.rows().select(key) if key else None
 
     def filled(self, names: Sequence[str]) -> set[str]:
-        """Those of the columns that hold a value. The first rows nearly always settle it."""
+        """Return those of the named columns that hold a value. The first rows nearly always settle it."""
         found: set[str] = set()
         for rows in (self.rows(self.snapshot.parts[:1]).head(100), self.rows()):
             if doubtful := sorted((set(names) - found).intersection(self.snapshot.types)):
@@ -54,7 +61,7 @@ class StoredTable:
         return found
 
     def parts_with_offsets(self) -> Iterator[tuple[int, StoredPart]]:
-        """Each part, with the number of rows before it."""
+        """Yield each part, with the number of rows before it."""
         start = 0
         for part in self.snapshot.parts:
             yield start, part
@@ -63,12 +70,13 @@ class StoredTable:
 
 @dataclass(frozen=True)
 class CheckedRows:
-    """The good rows that a scan left in its folder."""
+    """The good rows that a check left in its folder."""
 
     folder: StoragePath
     findings: Findings
 
     @property
     def table(self) -> StoredTable:
+        """The rows as a table that can be read, though it has no log."""
         parts = tuple(StoredPart(part.file, part.rows, part.size) for part in self.findings.parts if part.rows)
         return StoredTable(self.folder, Snapshot(table_id="", columns=columns_of(self.findings.schema), parts=parts))

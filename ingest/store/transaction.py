@@ -29,6 +29,7 @@ class Writer:
     flush: Callable[[Iterable[StoragePath]], None]
 
     def write(self, rows: pl.DataFrame) -> StoredPart | None:
+        """Write rows as a new part and return it, or return None if there are no rows."""
         if rows.is_empty():
             return None
         path = self._new_path()
@@ -37,7 +38,7 @@ class Writer:
         return StoredPart(path.name, rows.height, size)
 
     def adopt(self, source: StoredTable) -> tuple[StoredPart, ...]:
-        """Take in another folder's parts as they are."""
+        """Link or copy another table's parts into this folder as they are, and return them under their new names."""
         paths = {part: self._new_path() for part in source.snapshot.parts}
         for part, path in paths.items():
             disk.share(source.folder / part.file, path)
@@ -51,7 +52,7 @@ class Writer:
 
 
 def in_parallel(make: Callable[[_Input], StoredPart | None], items: Iterable[_Input]) -> tuple[StoredPart, ...]:
-    """The parts that are made of the items, in order."""
+    """Make a part of each item in several threads, and return the parts in the items' order."""
     with ThreadPoolExecutor(min(pl.thread_pool_size() + 1, _MOST_WRITERS)) as pool:
         return tuple(part for part in pool.map(make, items) if part)
 

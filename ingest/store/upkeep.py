@@ -1,4 +1,4 @@
-"""Files that no version needs."""
+"""Finding and removing the files that no version of a table needs."""
 
 import re
 
@@ -10,7 +10,7 @@ _MEANT_FOR = re.compile(r"[._]?(\d+)-")
 
 
 def orphans(folder: StoragePath, *, idle: bool = False) -> list[StoragePath]:
-    """What crashed changes left behind; `destroy` removes each.
+    """Return the files that crashed changes left behind. `destroy` removes them.
 
     Files meant for a version that is still free may belong to a change under way, so they count only if the caller
     knows the table to be `idle`.
