@@ -1,4 +1,4 @@
-"""A schema in the words of other systems."""
+"""Writing a schema for other systems, as SQL or as a data contract."""
 
 from dataclasses import dataclass, replace
 
@@ -13,6 +13,8 @@ __all__ = ["TARGETS", "render"]
 
 @dataclass(frozen=True)
 class SchemaTarget:
+    """A system or standard that a schema can be written for."""
+
     label: str
     extension: str
 
@@ -28,7 +30,7 @@ TARGETS = {
 def render(
     schema: Schema, table_name: str, target: str, *, description: str = "", classification: str = LEVELS[0]
 ) -> str:
-    """`classification` is the table's, below which no column is."""
+    """Return a schema as text for one of the `TARGETS`. No column gets a level below the table's `classification`."""
     if target not in TARGETS:
         raise Refusal(Problem("unknown-schema-target", f"{target!r} is not a target.", f"Use {', '.join(TARGETS)}."))
     refuse(schema.problems())

@@ -8,9 +8,11 @@ from ingest.types import NESTED, ColumnType
 
 @dataclass(frozen=True, kw_only=True)
 class Engine:
+    """One SQL engine's names for our types, and its limits."""
+
     label: str
     types: Mapping[str, str]
-    """Where they differ from our names. `{p}`, `{s}` and `{n}` are precision, scale and length."""
+    """The engine's type names that differ from ours. `{p}`, `{s}` and `{n}` are precision, scale and length."""
     longest_name: int = 255
     """Every engine but PostgreSQL takes at least this, which is more than our own names have."""
     reserved: str = ""
@@ -23,6 +25,7 @@ class Engine:
     most_columns: int | None = None
 
     def type_of(self, column_type: ColumnType) -> str:
+        """Return the engine's type for one of ours, or its type for text if ours is past its limits."""
         name, precision, scale = column_type.name, column_type.precision, column_type.scale
         length = column_type.length * self.bytes_per_character
         if length > self.longest_varchar or scale > self.largest_scale:
@@ -104,4 +107,4 @@ ENGINES = {
         longest_comment=1024,
     ),
 }
-"""By sqlglot's name for the dialect."""
+"""The engines, by sqlglot's name for their dialect."""

@@ -18,7 +18,7 @@ _UNSORTABLE_IN_STARROCKS = ("FLOAT", "DOUBLE", "BINARY", *NESTED)
 
 
 def names(schema: Schema, engine: str) -> dict[str, str]:
-    """Each column's name there, by physical name. Adding a column never changes the names of earlier ones."""
+    """Return each column's name in the engine, by physical name. Adding a column never changes earlier ones' names."""
     taken: set[str] = set()
     found = {}
     for column in schema.included:
@@ -31,7 +31,7 @@ def names(schema: Schema, engine: str) -> dict[str, str]:
 
 
 def engine_name(name: str, engine: str) -> str:
-    """A physical name, changed only if the engine would cut it or refuse it."""
+    """Return a physical name, changed only if the engine would cut it or refuse it."""
     rules = ENGINES[engine]
     if rules.reserved and re.match(rules.reserved, name):
         name = f"column_{name}"
@@ -44,7 +44,7 @@ def _marked(name: str, engine: str) -> str:
 
 
 def statements(schema: Schema, table_name: str, engine: str, description: str = "", namespace: str = "") -> list[str]:
-    """CREATE TABLE, then any COMMENT statements. `namespace` is the engine's schema or dataset."""
+    """Return CREATE TABLE, and then any COMMENT statements. `namespace` is the engine's schema or dataset."""
     rules = ENGINES[engine]
     if rules.most_columns and len(schema.included) > rules.most_columns:
         message = f"A {rules.label} table has at most {rules.most_columns:,} columns."
@@ -83,7 +83,10 @@ def _inline_comment(text: str, forms: dict[str, str], engine: str) -> str:
 
 
 def _starrocks_order(schema: Schema) -> tuple[Column, ...]:
-    """The key must come first. Without one, the first column is the sort key, which not every type can be."""
+    """Return the columns in an order that StarRocks accepts.
+
+    The key must come first. Without one, the first column is the sort key, which not every type can be.
+    """
     leading = [column for column in schema.included if column.primary_key]
     for column in leading:
         if column.type.name in ("DECIMAL", *_UNSORTABLE_IN_STARROCKS):

@@ -18,6 +18,7 @@ ODCS_TYPES = _SHARED_TYPES | {"DATETIME": "timestamp", "TIMESTAMP": "timestamp"}
 
 
 def table_schema(schema: Schema) -> str:
+    """Return a schema as a Frictionless Table Schema, in JSON."""
     document = {"fields": [_field(column) for column in schema.included], "primaryKey": list(schema.primary_key)}
     return json.dumps(_filled(document), indent=2, ensure_ascii=False) + "\n"
 
@@ -37,6 +38,7 @@ def _field(column: Column) -> dict[str, Any]:
 
 
 def data_contract(schema: Schema, table_name: str, description: str) -> dict[str, Any]:
+    """Return a schema as plain data that follows the Open Data Contract Standard."""
     table = {
         "name": table_name,
         "physicalName": physical_name(table_name),

@@ -1,4 +1,4 @@
-"""A schema as a JSON or YAML document, both ways."""
+"""Reading and writing a schema as a JSON or YAML document."""
 
 from ingest.documents.describing import describe, describe_schema, to_yaml
 from ingest.documents.document import Document

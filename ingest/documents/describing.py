@@ -17,7 +17,10 @@ from ingest.types import NUMBERS
 def describe(
     findings: Findings, given: Options | None = None, suggestions: Mapping[str, Suggestion] | None = None
 ) -> dict[str, Any]:
-    """Settings beyond those `given` are repeated under `detected`, so that `parse` can tell which ones were edited."""
+    """Return the findings as a schema document.
+
+    Settings beyond those `given` are repeated under `detected`, so that `parse` can tell which ones were edited.
+    """
     options = _plain(findings.options.given())
     chosen = options if given is None else given.given()
     columns = {column.key: _column(column) for column in findings.schema.columns}
@@ -48,10 +51,12 @@ def describe(
 
 
 def describe_schema(schema: Schema) -> dict[str, Any]:
+    """Return a schema as a document that lists its columns."""
     return {"columns": [_column(column) for column in schema.columns]}
 
 
 def to_yaml(document: Mapping[str, Any]) -> str:
+    """Return a document as YAML text, with its keys in their order."""
     import yaml
 
     # Unescaped, these would be read back as plain line breaks.
@@ -81,7 +86,7 @@ def _column(column: Column) -> dict[str, Any]:
 
 
 def _spelling(column: Column) -> dict[str, Any]:
-    """The part that a person can set. The rest is found afresh in each file."""
+    """Return the part of a column's spelling that a person can set. The rest is found afresh in each file."""
     mark = column.spelling.fraction_mark if column.type.name in NUMBERS else ""
     spelling = _plain(column.spelling) | {"decimal_mark": mark}
     return {each.name: spelling[each.name] for each in fields(Edit) if spelling.get(each.name)}
@@ -96,5 +101,8 @@ def _problem(problem: Problem, count: int) -> dict[str, Any]:
 
 
 def _plain(value: object) -> Any:
-    """Through JSON, because `to_builtins` leaves tuples as they are."""
+    """Return a value as plain lists and dicts.
+
+    It goes through JSON, because `to_builtins` leaves tuples as they are.
+    """
     return msgspec.json.decode(msgspec.json.encode(value))

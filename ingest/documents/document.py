@@ -24,12 +24,14 @@ class DeclaredColumn:
 
 @dataclass(frozen=True)
 class Document:
+    """A schema document: the settings, columns and steps that it declares."""
+
     options: Options
     columns: tuple[DeclaredColumn, ...]
     steps: tuple[Step, ...] | None = None
 
     def schema(self) -> Schema:
-        """For a table that is made without a file."""
+        """Return the schema for a table that is made without a file. Raise a Refusal if a column has no type."""
         fix = "Give it a type, and answer any question about it."
         untyped = [column.name for column in self.columns if column.edit.type is None]
         if untyped:
@@ -37,7 +39,7 @@ class Document:
         return self.draft()
 
     def draft(self) -> Schema:
-        """As `schema`, with STRING where the type is left to a file."""
+        """Return the declared schema, with STRING wherever the type is left to a file."""
         fields = fields_for(column.header for column in self.columns)
         columns = (
             each.edit.apply(
@@ -54,13 +56,16 @@ class Document:
         return Schema(tuple(columns))
 
     def edits(self, fields: Iterable[Field]) -> dict[str, Edit]:
-        """Columns that `fields` lacks go by their own header, since a JSON key may first appear after the sample."""
+        """Return the declared columns as edits, by the keys of the file's columns.
+
+        Columns that `fields` lacks go by their own header, since a JSON key may first appear after the sample.
+        """
         matched = self._match(list(fields))
         late = {column.key: column.edit for place, column in enumerate(self.columns) if place not in matched}
         return late | {key: self.columns[place].edit for place, key in matched.items()}
 
     def missing(self, scanned: Schema) -> list[Problem]:
-        """The declared columns that a scan with these edits did not come across."""
+        """Return a problem for each declared column that the checked file does not have."""
         found = self._match([Field(column.key, column.header) for column in scanned.columns if column.declared])
         return [
             declared_but_missing(column.key)
@@ -86,5 +91,6 @@ def with_names(columns: Sequence[DeclaredColumn]) -> list[DeclaredColumn]:
 
 
 def declared_but_missing(key: str) -> Problem:
+    """Return the problem of a declared column that the file lacks."""
     fix = "Give its header as the file spells it, or take it out of the schema."
     return Problem("declared-column-missing", "The schema has a column that the file lacks.", fix, column=key)

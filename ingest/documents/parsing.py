@@ -1,4 +1,4 @@
-"""Reads a schema document, and refuses a faulty one before any data is read."""
+"""Reading a schema document. A faulty one is refused before any data is read."""
 
 import difflib
 from collections.abc import Collection
@@ -33,6 +33,7 @@ _SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 
 def parse(text: str | bytes) -> Document:
+    """Return the document that JSON or YAML text holds, or raise a Refusal that names its fault."""
     top = _section(load(text), _KEYS, "The schema")
     entries = top.get("columns", [])
     steps = _converted(top["steps"], tuple[AnyStep, ...], "steps") if "steps" in top else None
@@ -50,7 +51,10 @@ def parse(text: str | bytes) -> Document:
 
 
 def _options(top: dict[str, Any]) -> Options:
-    """Settings that were only detected, and not edited since, are left out: the next file may be saved another way."""
+    """Return the settings that the document gives.
+
+    Settings that were only detected, and not edited since, are left out: the next file may be saved another way.
+    """
     given = _section(top.get("options", {}), SETTINGS, "`options`")
     given = ({"format": top["format"]} if "format" in top else {}) | given
     detected = _section(top.get("detected", {}), SETTINGS, "`detected`")

@@ -1,4 +1,4 @@
-"""JSON or YAML text as plain data."""
+"""Reading JSON or YAML text as plain data."""
 
 import json
 from collections import Counter
@@ -8,13 +8,16 @@ from typing import Any
 from ingest.problems import Problem, Refusal
 
 _MOST_GROWTH = 20
+"""How many times its own length a YAML document may grow when its aliases are spelled out."""
 
 
 def wrong_document(message: str, fix: str = "", column: str | None = None) -> Refusal:
+    """Return a Refusal for a fault in a schema document."""
     return Refusal(Problem("wrong-schema-document", message, fix, column=column))
 
 
 def load(text: str | bytes) -> Any:
+    """Return the data in JSON or YAML text, or raise a Refusal if it is neither."""
     try:
         try:
             return json.loads(text, object_pairs_hook=_mapping)

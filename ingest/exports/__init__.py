@@ -1,4 +1,4 @@
-"""A table's rows as a file, a batch at a time."""
+"""Writing a table's rows as a file, a batch at a time."""
 
 import importlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +19,8 @@ SLICE_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class ExportFormat:
+    """A format that rows can be exported in."""
+
     label: str
     media_type: str
 
@@ -29,13 +31,16 @@ FORMATS = {
     "xlsx": ExportFormat("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
     "parquet": ExportFormat("Parquet", "application/vnd.apache.parquet"),
 }
-"""By extension, which also names the module that has the format's `chunks`."""
+"""The formats by extension, which also names the module that has the format's `chunks`."""
 
 
 def stream(
     batches: Iterable[pl.DataFrame], columns: Sequence[Column], format: str, *, raw: bool = False
 ) -> Iterator[bytes]:
-    """The first chunk is made at once, so that a refusal comes before a response has begun."""
+    """Return the bytes of an export, in chunks.
+
+    The first chunk is made at once, so that a refusal comes before a response has begun.
+    """
     if format not in FORMATS:
         raise Refusal(Problem("unknown-export-format", f"{format!r} is not a format.", f"Use {', '.join(FORMATS)}."))
     if not columns:
@@ -48,18 +53,18 @@ def stream(
 
 
 def check_size(format: str, rows: int) -> None:
-    """Refuses at once what `stream` would refuse only on reaching the row too many."""
+    """Refuse at once what `stream` would refuse only on reaching the row too many."""
     if format == "xlsx":
         check_rows(rows)
 
 
 def template(columns: Sequence[Column]) -> bytes:
-    """An empty workbook to fill in and upload."""
+    """Return an empty workbook to fill in and upload."""
     return b"".join(stream([], columns, "xlsx"))
 
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
-    """Plain rows by sheet title. The first row of each is its header."""
+    """Return a workbook of plain rows, which are given by sheet title. The first row of each sheet is its header."""
     from ingest.exports.sheets import plain_workbook
 
     return b"".join(plain_workbook(sheets))

@@ -17,6 +17,7 @@ _FORMULA = r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠])"
 
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column], *, raw: bool) -> Iterator[bytes]:
+    """Yield the header and then each batch as CSV. With `raw`, there is no formula guard and no byte order mark."""
     header = pl.DataFrame({column.name: [column.display_name] for column in columns})
     # Without a byte order mark, Excel reads the file in a legacy encoding.
     yield _lines(header, raw=raw, bom=not raw)
@@ -45,7 +46,7 @@ def _cells(values: pl.Series, *, raw: bool) -> pl.Series:
 
 
 def unguarded(reader: Reader) -> Reader:
-    """Reads a CSV export as the values that it was made from."""
+    """Return a reader that gives a CSV export's cells as the values that they were made from."""
     return transformed(reader, _unguard_cells) if reader.options.format == "csv" else reader
 
 
@@ -67,4 +68,5 @@ def _unguard_cells(cells: Cells) -> Cells:
 
 
 def unguard(text: pl.Series) -> pl.Series:
+    """Return the text without the apostrophe that an export puts before a formula: `'=1+1` becomes `=1+1`."""
     return text.str.replace(f"^'({_FORMULA})", "${1}")

@@ -12,6 +12,7 @@ from ingest.types import NESTED
 
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
+    """Yield each batch as JSON Lines."""
     for batch in batches:
         pieces = []
         for place, column in enumerate(columns):

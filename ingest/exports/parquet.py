@@ -13,7 +13,7 @@ from ingest.types import TYPE_KEY
 
 
 class _Outbox(io.RawIOBase):
-    """Holds what is written until it is taken."""
+    """A stream that holds what is written to it until that is taken."""
 
     def __init__(self) -> None:
         self._pieces: list[bytes] = []
@@ -26,11 +26,13 @@ class _Outbox(io.RawIOBase):
         return len(data)
 
     def take(self) -> bytes:
+        """Return all that has been written since the last call."""
         pieces, self._pieces = self._pieces, []
         return b"".join(pieces)
 
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
+    """Yield a Parquet file piece by piece, as each batch is written."""
     times = [pl.col(column.name).str.to_time("%H:%M:%S%.f") for column in columns if column.type.name == "TIME"]
     schema = pa.schema([_field(column) for column in columns])
     outbox = _Outbox()

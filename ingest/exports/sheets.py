@@ -1,4 +1,4 @@
-"""Writes worksheets in which text stays text."""
+"""Writing worksheets in which text stays text."""
 
 import re
 import tempfile
@@ -29,18 +29,23 @@ _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4
 
 @dataclass(frozen=True)
 class SheetHeading:
+    """A column's header in a worksheet, and the number format of its cells."""
+
     label: str
     number_format: str = "General"
 
 
 @dataclass(frozen=True)
 class OutputSheet:
+    """A worksheet to write."""
+
     title: str
     headings: Sequence[SheetHeading]
     rows: Iterable[Sequence[object]]
 
 
 def plain_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> Iterator[bytes]:
+    """Yield a workbook of plain rows, which are given by sheet title. The first row of each sheet is its header."""
     rows = {title: iter(each) for title, each in sheets.items()}
     return workbook_chunks(
         OutputSheet(title, [SheetHeading(str(label)) for label in next(each, ())], each) for title, each in rows.items()
@@ -48,6 +53,7 @@ def plain_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> Iterator
 
 
 def workbook_chunks(sheets: Iterable[OutputSheet]) -> Iterator[bytes]:
+    """Yield the bytes of a workbook with these sheets."""
     book = Workbook(write_only=True)
     with tempfile.TemporaryFile() as file:
         try:
@@ -83,7 +89,7 @@ def _fill(page: Any, sheet: OutputSheet) -> None:
 
 
 def _cell(page: Any, value: Any, heading: SheetHeading, row: int) -> Cell:
-    """A number or date cell where that holds the value exactly, and otherwise text."""
+    """Return a number or date cell if that holds the value exactly, and otherwise a text cell."""
     if isinstance(value, bool) or (isinstance(value, date) and _is_exact_date(value)):
         cell = WriteOnlyCell(page)
         cell.value = value

@@ -27,7 +27,7 @@ _LAYOUTS = {
 
 
 def read_back(input_file: InputFile, format: str, columns: Sequence[tuple[str, ColumnType]], *, raw: bool) -> Reader:
-    """`columns` gives each exported column's type, and the header that it is to have."""
+    """Return a reader of an unchanged export. `columns` has the header and the type of each exported column."""
     if format == "parquet":
         return open_files([input_file], Options(format=format))
     fields = [replace(f, type=kind) for f, (_, kind) in zip(fields_for(h for h, _ in columns), columns, strict=True)]
@@ -73,7 +73,7 @@ def _blocks(
 
 
 def _lines(file: BinaryIO, size: int, quoted: bool) -> bytes:
-    """That many bytes, and the rest of the row that they end in."""
+    """Read `size` bytes, and the rest of the row that they end in."""
     pieces = [file.read(size) + file.readline()]
     quotes = pieces[0].count(b'"') if quoted else 0
     while quotes % 2 and (line := file.readline()):

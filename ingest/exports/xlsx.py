@@ -19,6 +19,7 @@ _MOST_PLACES = 30
 
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
+    """Yield a workbook with the rows on one sheet, under their display names."""
     headings = [SheetHeading(column.display_name, _number_format(column.type)) for column in columns]
     rows = (row for batch in batches for row in pl.DataFrame(list(map(_values, batch, columns))).iter_rows())
     return workbook_chunks([OutputSheet("Data", headings, rows)])
