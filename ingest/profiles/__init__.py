@@ -17,7 +17,7 @@ BATCH_CELLS = 2_000_000
 
 
 def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]:
-    """By physical name."""
+    """Return each column's profile, by physical name."""
     profiles: dict[str, Profile] = {}
     for start in range(0, len(columns), COLUMNS_AT_ONCE):
         group = columns[start : start + COLUMNS_AT_ONCE]

@@ -1,4 +1,4 @@
-"""Counts a column's distinct values in flat memory."""
+"""Counting a column's distinct values in memory that does not grow with the rows."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ Hashes = npt.NDArray[np.uint64]
 
 
 class DistinctCounter:
-    """Keeps the smallest hashes, whose spacing gives an estimate to about 1%.
+    """A counter that keeps the smallest hashes, whose spacing gives an estimate to about 1%.
 
     While the column may still be unique, every hash is also written down, in files that can be sorted one by one.
     """
@@ -28,9 +28,11 @@ class DistinctCounter:
 
     @property
     def few(self) -> bool:
+        """Whether the column has so few distinct values that the hashes of all are kept."""
         return len(self.smallest) < FEW_VALUES
 
     def add(self, values: pl.Series) -> None:
+        """Count a batch of the column's values, none of which is NULL."""
         hashes = _hashes(values)
         hashes = np.sort(hashes if self.few or self.files else hashes[hashes < self.smallest[-1]])
         distinct = hashes[~_repeated(hashes)]
@@ -46,10 +48,14 @@ class DistinctCounter:
 
     @property
     def estimated(self) -> bool:
+        """Whether `count` gives an estimate, and not the exact number."""
         return not self.few and not self.files
 
     def count(self, column: pl.LazyFrame) -> int:
-        """`column` holds the values that were added. It is read only if a shared hash could be chance."""
+        """Return the number of distinct values.
+
+        `column` holds the values that were added. It is read only if a shared hash could be chance.
+        """
         if self.few:
             return len(self.smallest)
         if self.estimated:
@@ -70,7 +76,10 @@ class DistinctCounter:
 
 
 def _hashes(values: pl.Series) -> Hashes:
-    """Stirred by SplitMix64's finaliser: on a run of numbers, Polars' own hashes are too regular to estimate from."""
+    """Return the values' hashes, stirred by SplitMix64's finaliser.
+
+    On a run of numbers, Polars' own hashes are too regular to estimate from.
+    """
     hashes: Hashes = values.hash().to_numpy()
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         hashes = (hashes ^ (hashes >> np.uint64(shift))) * np.uint64(factor)

@@ -19,6 +19,7 @@ CANDIDATES = 1000
 
 
 def outline_of(column: Column) -> dict[str, pl.Expr]:
+    """Return the expressions of the first pass: a column's counts and, for numbers and times, its range."""
     values = pl.col(column.name)
     outline = {"rows": pl.len(), "empty": values.null_count()}
     if column.type.name in NUMBERS + TEMPORAL:
@@ -28,7 +29,7 @@ def outline_of(column: Column) -> dict[str, pl.Expr]:
 
 
 def _position(column: Column) -> pl.Expr:
-    """Where a value lies on the histogram's axis, or null for NaN and Infinity."""
+    """Return where a value lies on the histogram's axis, or null for NaN and Infinity."""
     values = pl.col(column.name)
     if column.type.name == "TIME":
         values = values.str.to_time("%H:%M:%S%.f")
@@ -56,6 +57,7 @@ class ColumnProfiler:
         return min(BINS, int(self.high - self.low) + 1) if whole else BINS
 
     def add(self, values: pl.Series) -> None:
+        """Count a batch of the column's values, none of which is NULL."""
         self.distinct.add(values)
         if bins := len(self.histogram):
             positions = values.to_frame().select(_position(self.column)).to_series().drop_nulls().to_numpy()
@@ -66,7 +68,7 @@ class ColumnProfiler:
             self._count(values)
 
     def _count(self, values: pl.Series) -> None:
-        """By hash, so that only the start of a long value is kept."""
+        """Count how often each value occurs. This goes by hash, so that only the start of a long value is kept."""
         batch = pl.DataFrame({"hash": values.hash(), "value": values})
         if self.counts is not None and self.only_candidates:
             batch = batch.join(self.counts, on="hash", how="semi")
@@ -80,6 +82,7 @@ class ColumnProfiler:
         )
 
     def profile(self, rows: pl.LazyFrame) -> Profile:
+        """Return the column's profile, once every batch has been added."""
         distinct = self.distinct.count(rows.select(self.column.name))
         ends: dict[str, Any] = {e: as_text(self.outline[e]).item() for e in ("least", "greatest") if e in self.outline}
         return Profile(

@@ -1,4 +1,4 @@
-"""Notices columns that hold personal or secret data."""
+"""Noticing columns that hold personal or secret data."""
 
 from ingest.sensitivity.detector import Search, SensitivityDetector
 from ingest.sensitivity.kinds import is_more_harmful

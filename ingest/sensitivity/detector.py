@@ -1,4 +1,4 @@
-"""Gathers what a file's sample and each of its blocks show, while the file is checked."""
+"""Gathering the signs of sensitive data in a file's sample and in each of its blocks, while the file is checked."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ Search = Callable[[Cells], list[SensitiveRun]]
 
 
 class SensitivityDetector:
-    """Give one to a scan, and ask it for its `suggestions` afterwards."""
+    """What a check has seen of sensitive values so far. Ask for its `suggestions` when the check has ended."""
 
     def __init__(self) -> None:
         self._sample: dict[str, pl.Series] = {}
@@ -29,7 +29,7 @@ class SensitivityDetector:
         self._found = suggest(sample.columns, header_alone=False)
 
     def search(self) -> Search:
-        """Give the search to run on the next block. It can be sent to another machine."""
+        """Return the search to run on the next block. It can be sent to another machine."""
         return partial(find_runs, known=dict(self._found))
 
     def note(self, runs: Iterable[SensitiveRun], first_row: int, file: str) -> None:
@@ -42,7 +42,7 @@ class SensitivityDetector:
                 self._found[run.key] = replace(run.suggestion, reason=f"{place}, {reason[0].lower()}{reason[1:]}")
 
     def suggestions(self, findings: Findings, filled_before: Collection[str] = ()) -> dict[str, Suggestion]:
-        """Give, by key, the suggestions for the included columns.
+        """Return the suggestions for the included columns, by key.
 
         A column without values is judged by its header alone, unless its physical name is in `filled_before`: then
         the values of earlier files have already shown what the header means.

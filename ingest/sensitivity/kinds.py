@@ -11,10 +11,13 @@ from ingest.sensitivity.signs import Sign
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SensitiveKind:
+    """One kind of sensitive data: its level, and how headers and values show it."""
+
     name: str
     level: str
     noun: str
     header: str
+    """The pattern of the headers that name this kind."""
     plausible: str
     """The loose shape that is enough under such a header."""
     signs: tuple[Sign, ...] = ()
@@ -172,5 +175,5 @@ _RANKS = {kind.name: rank for rank, kind in enumerate(KINDS)}
 
 
 def is_more_harmful(kind: str, than: str) -> bool:
-    """Compare two kinds, given by name."""
+    """Tell whether a leak of the first kind does more harm than one of the second. Both are given by name."""
     return _RANKS[kind] < _RANKS[than]

@@ -36,7 +36,7 @@ class SensitiveRun:
 
 
 def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRun]:
-    """Give the most harmful run of each column, unless what is `known` under the column's key is as harmful."""
+    """Return the most harmful run of each column, unless what is `known` under the column's key is as harmful."""
     filled = {field: _without_gaps(values) for field, values in cells.columns.items() if _may_tell(field, values)}
     if not filled:
         return []
@@ -57,7 +57,10 @@ def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRu
 
 
 def _may_tell(field: Field, values: pl.Series) -> bool:
-    """Fractions, dates and the like show no kind by themselves, so they count only under a header that names one."""
+    """Tell whether a column is worth probing.
+
+    Fractions, dates and the like show no kind by themselves, so they count only under a header that names one.
+    """
     is_text_or_digits = values.dtype == pl.String or values.dtype.is_integer() or values.dtype.is_decimal()
     return values.count() > 0 and (is_text_or_digits or bool(kinds_named_by(field.header)))
 
@@ -80,7 +83,7 @@ def _have_clues(probes: list[pl.Series]) -> list[bool]:
 def _weighed(
     header: str, values: pl.Series, probes: pl.Series, step: int, known: Suggestion | None
 ) -> Iterator[tuple[int, Suggestion]]:
-    """Give what the column's runs suggest, the most harmful first, each with its place among the values."""
+    """Yield what the column's runs suggest, the most harmful first, each with its place among the values."""
 
     def around(pattern: str) -> tuple[int, pl.Series] | None:
         matches = probes.str.contains(pattern).fill_null(False)
@@ -103,7 +106,10 @@ def _weighed(
 
 
 def _middle_of_longest_streak(matches: pl.Series) -> int:
-    """A stray match must not draw the eye from a run further down the block."""
+    """Return the middle of the longest streak of matches.
+
+    A stray match must not draw the eye from a run further down the block.
+    """
     streaks = matches.rle_id().filter(matches)
     longest = matches.arg_true().filter(streaks == streaks.mode().min())
     return int(longest[len(longest) // 2])

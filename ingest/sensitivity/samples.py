@@ -1,4 +1,4 @@
-"""Weighs each column's header and a sample of its values against each kind."""
+"""Weighing each column's header, and a sample of its values, against each kind of sensitive data."""
 
 import math
 import re
@@ -23,7 +23,7 @@ REMEMBERED_HEADERS = 10_000
 
 
 def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) -> dict[str, Suggestion]:
-    """Give, by key, the suggestions for a sample. With `header_alone`, a column without values goes by its header."""
+    """Return the suggestions for a sample, by key. With `header_alone`, a column with no values goes by its header."""
     if not columns:
         return {}
     samples = _samples(list(columns.values()))
@@ -46,14 +46,14 @@ def _samples(columns: list[pl.Series]) -> list[pl.Series]:
 
 
 def as_sample(values: pl.Series) -> pl.Series:
-    """Give the values as text, whatever their type."""
+    """Return the values as text, whatever their type."""
     if values.dtype == pl.String:
         return values
     return values.bin.encode("hex") if values.dtype == pl.Binary else values.cast(pl.String)
 
 
 def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
-    """How many of each sample's values have each sign's shape. One query serves all columns, however many."""
+    """Count the values of each sample that have each sign's shape. One query serves all columns, however many."""
     signs = [sign for kind in KINDS for sign in kind.signs]
     places = pl.DataFrame({"size": [len(sample) for sample in samples]}).select(
         pl.int_range(pl.len()).repeat_by("size").explode().drop_nulls()
@@ -71,11 +71,12 @@ def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
 
 
 def tidy(values: pl.Series) -> pl.Series:
+    """Return the start of each value, without the spaces around it."""
     return values.str.head(LOOKED_AT_LENGTH).str.strip_chars()
 
 
 def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header_alone: bool) -> Iterator[Suggestion]:
-    """The best first: what header and values agree on, then what the values show by themselves."""
+    """Yield what the header and the values agree on, and then what the values show by themselves."""
     for kind in kinds_named_by(header):
         if suggestion := by_header(kind, tidy(sample), header_alone=header_alone):
             yield suggestion
@@ -89,6 +90,7 @@ def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header
 
 @lru_cache(REMEMBERED_HEADERS)
 def kinds_named_by(header: str) -> tuple[SensitiveKind, ...]:
+    """Return the kinds that a header names. `Customer Email` names one, and `email_verified` none."""
     words = _words(header)
     if _says(ABOUT_SOMETHING, words):
         return ()
@@ -97,6 +99,7 @@ def kinds_named_by(header: str) -> tuple[SensitiveKind, ...]:
 
 @lru_cache(REMEMBERED_HEADERS)
 def kinds_ruled_out_by(header: str) -> tuple[SensitiveKind, ...]:
+    """Return the kinds that a header rules out, as `firmware` does IP addresses for values such as `10.2.0.1`."""
     words = _words(header)
     return tuple(kind for kind in KINDS if _says(kind.unless, words))
 

@@ -13,9 +13,11 @@ from ingest.sensitivity.given_names import GIVEN_NAMES
 
 @dataclass(frozen=True, eq=False)
 class Sign:
+    """A shape of value that shows a kind of sensitive data, such as `123-45-6789` for a national ID number."""
+
     shape: str
     check: Callable[[str], bool] | None = None
-    """Slower, so tried only on some values, and only where enough have the shape."""
+    """A closer test, such as a check digit. It is slower, so it is tried only on some values that have the shape."""
     passing: float = 0.7
     """The share of those values that must pass the check."""
     fewest: int = 1
@@ -49,7 +51,7 @@ def _is_ip(value: str) -> bool:
 
 
 def _has_given_name(value: str) -> bool:
-    """First, or after the comma of `Surname, Given`."""
+    """Tell whether a value starts with a given name or a title, as `Anna Berg` does, or has one as in `Berg, Anna`."""
     words = anyascii(value).lower().rpartition(",")[2].replace("-", " ").replace(".", " ").split()
     return bool(words) and (words[0] in GIVEN_NAMES or words[0] in ("mr", "mrs", "ms", "miss", "dr"))
 
