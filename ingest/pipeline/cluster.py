@@ -27,7 +27,7 @@ warnings.filterwarnings("ignore", "Sending large graph")  # A block is sent once
 
 @contextmanager
 def connected(scheduler: str) -> Iterator[Executor | None]:
-    """Give an executor for `run`, or None if the cluster is of no use just now."""
+    """Provide an executor for `run`, or None if the cluster cannot be reached or has no workers."""
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(scheduler, timeout=_PATIENCE_SECONDS, set_as_default=False))
@@ -40,7 +40,10 @@ def connected(scheduler: str) -> Iterator[Executor | None]:
 
 
 class Cluster(ThreadPoolExecutor):
-    """A thread sees each block through. Dask itself hands a dead worker's blocks to the others."""
+    """An executor that sends each block to Dask, with a local thread waiting for it.
+
+    Dask itself hands a dead worker's blocks to the others.
+    """
 
     def __init__(self, client: Any, slots: int, local: Executor) -> None:
         self.blocks_at_once = min(max(2 * slots, thread_count()), _MOST_BLOCKS)
@@ -48,6 +51,7 @@ class Cluster(ThreadPoolExecutor):
         self._client, self._local = client, local
 
     def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+        """Start the work on the cluster. If it fails there, it is done on this machine."""
         return super().submit(self._run, partial(fn, *args, **kwargs))
 
     def _run(self, work: Callable[[], _T]) -> _T:
@@ -72,7 +76,10 @@ class Cluster(ThreadPoolExecutor):
 
 
 def run_pickled(work: bytes) -> bytes | str:
-    """Runs on a worker. Of an error it gives only the name, since Dask would log the cells that it may quote."""
+    """Do pickled work on a worker, and return its pickled result.
+
+    For an error, return only its name, since Dask would log any cells that it quotes.
+    """
     try:
         return pickle.dumps(pickle.loads(work)())
     except Exception as error:  # noqa: BLE001

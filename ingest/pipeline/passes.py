@@ -30,11 +30,14 @@ _MOST_THREADS = 8
 
 
 def thread_count() -> int:
-    """Return one more than there are cores, since a thread also waits for the disk."""
+    """Return how many blocks to check at once: one more than there are cores,
+    since a thread also waits for the disk.
+    """
     return min(pl.thread_pool_size() + 1, _MOST_THREADS)
 
 
 def threads() -> ThreadPoolExecutor:
+    """Return a pool of threads for checking blocks."""
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="block")
 
 
@@ -42,6 +45,7 @@ class InThisThread(Executor):
     """An executor that does the work at once, for a sample."""
 
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        """Do the work now, and return a future that already has its result."""
         future: Future[Any] = Future()
         future.set_result(work(*args, **kwargs))
         return future

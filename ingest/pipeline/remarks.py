@@ -41,6 +41,7 @@ _KINDS = {
 _ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 _MARKS = {".": "A point", ",": "A comma", " ": "A space", "'": "An apostrophe"}
 _STAND_IN = re.compile(r"[^\w]{1,4}|[-/.: 0]{8,}|(?i:n\.?a\.?|n\.?/?d\.?|unknown|missing|#\w+[!?]|#DIV/0!)")
+"""Text that people write where they have no value, such as `-`, `n.a.`, `0000-00-00` or `#REF!`."""
 _MOST_STAND_INS = 3
 
 
@@ -151,6 +152,7 @@ def _near_miss(evidence: Evidence, near: Reading, total: ColumnTally) -> Remark:
 
 
 def nearly(near: Reading, failed: int) -> str:
+    """Return a sentence that says how many values keep a text column from a narrower type."""
     return f"All values but {failed:,} are {_KINDS[near.type.name]}."
 
 

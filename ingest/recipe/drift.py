@@ -44,6 +44,8 @@ class KeyChange:
 
 @dataclass(frozen=True, kw_only=True)
 class Drift:
+    """How a file's columns differ from its table's."""
+
     schema: Schema
     """The schema that the table would have after the load."""
     matched: tuple[ColumnPair, ...]

@@ -14,12 +14,15 @@ Naming = list[tuple[str, str]]
 """One way to name a table's columns: the key of each, and what it is called."""
 
 _RENAME_LIKENESS = 0.6
+"""How alike two names must be, from 0 to 1, to be offered as a rename, as `Customer_name` and `Customer` are."""
 _RENAME_NEIGHBOURS = 25
 """A rename is sought this far on either side, which keeps the search linear in a very wide table."""
 
 
 @dataclass(frozen=True)
 class ColumnMatch:
+    """The result of matching a file's headers to a table's columns."""
+
     columns: dict[str, Column]
     """The table's column for each of the file's keys that has one. It may be a column that the table leaves out."""
     mapped: set[str]

@@ -16,16 +16,20 @@ _EMPTY_KEY = replace(_EMPTY, fix="A key cannot be empty. Fill it in, or choose a
 
 @dataclass(frozen=True)
 class NotNull:
+    """The rule that these columns have a value in every row. `key` names those of them that are in the primary key."""
+
     columns: tuple[str, ...]
     key: tuple[str, ...]
     across_rows: ClassVar[bool] = False
 
     @classmethod
     def for_columns(cls, columns: Mapping[str, ColumnSpec]) -> Iterator[Self]:
+        """Yield one rule for all the columns that are not nullable, if there are any."""
         if required := tuple(name for name, spec in columns.items() if spec.nullable is False or spec.primary_key):
             yield cls(required, tuple(name for name in required if columns[name].primary_key))
 
     def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
+        """Yield the rows that are empty, for each column that has any."""
         for values in rows.collect():
             if values.has_nulls():
                 problem = _EMPTY_KEY if values.name in self.key else _EMPTY

@@ -19,16 +19,22 @@ _POSITION = "#position"
 
 @dataclass(frozen=True)
 class PrimaryKey:
+    """The rule that no two rows have the same values in these columns."""
+
     columns: tuple[str, ...]
     across_rows: ClassVar[bool] = True
 
     @classmethod
     def for_columns(cls, columns: Mapping[str, ColumnSpec]) -> Iterator[Self]:
+        """Yield the rule for the primary key, if there is one."""
         if key := tuple(name for name, spec in columns.items() if spec.primary_key):
             yield cls(key)
 
     def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
-        """Only hashes are held for all rows. The keys themselves are compared where two hashes are equal."""
+        """Yield the rows whose key the table has, and those that repeat an earlier row's.
+
+        Only hashes are held for all rows. The keys themselves are compared where two hashes are equal.
+        """
         names = list(self.columns)
         key_hash = pl.struct(names).hash()
         hashes = rows.select(key_hash).collect().to_series().sort()

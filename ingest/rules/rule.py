@@ -30,7 +30,7 @@ class Lookups:
 
 
 class Rule(Protocol):
-    """A frozen dataclass, so that it can be compared and sent to another machine."""
+    """A test of typed rows. Each is a frozen dataclass, so that it can be compared and sent to another machine."""
 
     across_rows: ClassVar[bool]
     """Whether it needs all the good rows at once, and the lookups. If not, it judges each block by itself."""

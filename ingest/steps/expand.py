@@ -40,6 +40,8 @@ class _Expansion:
 
 
 class Expand(Step, frozen=True, tag="expand"):
+    """The step that splits columns of objects into one column for each key."""
+
     columns: tuple[str, ...]
     """A column that comes out of another, such as `to.address`, can be among them."""
 

@@ -22,6 +22,8 @@ class _ValuesAbove:
 
 
 class FillDown(Step, frozen=True, tag="fill_down"):
+    """The step that fills empty cells with the nearest value above them."""
+
     columns: tuple[str, ...]
 
     in_order = True
