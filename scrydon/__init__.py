@@ -1,4 +1,7 @@
-"""`load` and `read_table`, for scripts and notebooks. They are imported on first use, to keep commands quick."""
+"""The Scrydon site, and `load` and `read_table` for scripts and notebooks.
+
+Those two are imported on first use, to keep commands quick.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -18,6 +18,7 @@ MIGRATION_LOCK = 0x5C27D0
 
 @cache
 def start() -> None:
+    """Set up Django and bring the catalog up to date, once in each process."""
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "scrydon.settings"
         django.setup()
@@ -30,7 +31,10 @@ def start() -> None:
 
 
 def _is_migrated() -> bool:
-    """Compares file names, since every command pays for this and Django's planner imports each migration."""
+    """Tell whether every migration has been applied.
+
+    It compares file names, since every command pays for this and Django's planner imports each migration.
+    """
     shipped = {
         (app.label, file.stem) for app in apps.get_app_configs() for file in Path(app.path).glob("migrations/0*.py")
     }

@@ -17,10 +17,12 @@ SHORTEST_SECRET_KEY = 50
 
 
 def misconfigured(message: str, fix: str) -> Refusal:
+    """Return a Refusal for a wrong environment variable."""
     return Refusal(Problem("bad-configuration", message, fix))
 
 
 def secret_key(home: Path) -> str:
+    """Return the secret key from the environment or the data folder. Refuse one that is easy to guess."""
     key = os.environ.get("SCRYDON_SECRET_KEY") or (home / "secret-key").read_text().strip()
     if len(key) < SHORTEST_SECRET_KEY or len(set(key)) < 5:
         fix = f"Set SCRYDON_SECRET_KEY to {SHORTEST_SECRET_KEY} or more random characters."
@@ -29,6 +31,7 @@ def secret_key(home: Path) -> str:
 
 
 def public_url() -> SplitResult:
+    """Return the address at which people reach the site. Plain HTTP is allowed only on this machine."""
     example = "https://scrydon.example.com"
     url = _url("SCRYDON_PUBLIC_URL", ("http", "https"), example) or urlsplit("http://127.0.0.1:8000")
     if url.path.strip("/") or url.query or url.fragment or url.username:
@@ -40,6 +43,7 @@ def public_url() -> SplitResult:
 
 
 def database(home: Path) -> dict[str, Any]:
+    """Return Django's settings for the catalog: PostgreSQL if DATABASE_URL is set, and otherwise SQLite."""
     if url := os.environ.get("DATABASE_URL"):
         return _postgresql(url)
     return {
@@ -64,6 +68,7 @@ def _postgresql(url: str) -> dict[str, Any]:
 
 
 def storage_root(home: Path) -> StoragePath:
+    """Return where tables and uploads are stored: the configured bucket, or else a folder in the data folder."""
     example = "s3://bucket/scrydon"
     if not (url := _url("SCRYDON_STORAGE_URL", ("s3",), example)):
         return home / "storage"
@@ -80,6 +85,7 @@ def storage_root(home: Path) -> StoragePath:
 
 
 def dask_scheduler() -> str:
+    """Return the address of the Dask scheduler, or "" if none is configured."""
     if not (url := _private_url("SCRYDON_DASK_SCHEDULER", "tls", "tcp", "tls://scheduler.example.com:8786")):
         return ""
     require_extra("SCRYDON_DASK_SCHEDULER", "distributed", "dask")
@@ -87,7 +93,7 @@ def dask_scheduler() -> str:
 
 
 def oidc_provider() -> dict[str, Any]:
-    """As allauth wants it, or empty."""
+    """Return the single sign-on provider in the form that allauth wants, or an empty dict if none is configured."""
     if not (url := _private_url("SCRYDON_OIDC_ISSUER", "https", "http", "https://login.example.com/realm")):
         return {}
     require_extra("SCRYDON_OIDC_ISSUER", "allauth", "oidc")
@@ -105,6 +111,7 @@ def oidc_provider() -> dict[str, Any]:
 
 
 def require_extra(variable: str, module: str, extra: str) -> None:
+    """Raise a Refusal that names the extra to install, if the module that a variable needs is missing."""
     if not find_spec(module):
         raise misconfigured(
             f"{variable} is set, but {module} is missing.", f"In the checkout, run: pip install '.[{extra}]'"
@@ -120,6 +127,7 @@ def _private_url(variable: str, secure: str, plain: str, example: str) -> SplitR
 
 
 def smtp_url() -> SplitResult | None:
+    """Return the mail server's address, or None if none is configured."""
     return _url("SCRYDON_SMTP_URL", ("smtp", "smtps"), "smtp://user:password@mail.example.com:587")
 
 

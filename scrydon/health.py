@@ -1,3 +1,5 @@
+"""The health check, for load balancers and monitors."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
@@ -9,6 +11,7 @@ from scrydon.jobs import queue
 @login_not_required
 @require_safe
 def report(request: HttpRequest) -> JsonResponse:
+    """Answer whether the catalog can be reached, and how long the oldest due job has waited."""
     try:
         waited = queue.longest_wait()
     except DatabaseError:

@@ -13,6 +13,7 @@ from ingest.problems import Problem, Refusal
 
 
 def prepare() -> Path:
+    """Return the data folder, after creating it and its secret key if need be and closing it to other users."""
     home = Path(os.environ.get("SCRYDON_HOME") or user_data_path("scrydon", appauthor=False)).expanduser().resolve()
     fix = "Set SCRYDON_HOME to a folder of Scrydon's own that you can write to."
     try:

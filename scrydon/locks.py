@@ -12,7 +12,10 @@ from filelock import FileLock
 
 @contextmanager
 def locked(name: str, *, wait: bool = True) -> Iterator[None]:
-    """Without `wait`, raises TimeoutError if another holds it."""
+    """Hold the named lock during the block.
+
+    Without `wait`, raise TimeoutError if another process or thread holds it.
+    """
     if connection.vendor == "sqlite":
         _file(name).parent.mkdir(exist_ok=True)
         with FileLock(_file(name), blocking=wait):
@@ -30,7 +33,7 @@ def locked(name: str, *, wait: bool = True) -> Iterator[None]:
 
 
 def forget(name: str) -> None:
-    """For the holder of a lock that will never guard anything again. Its file would stay for ever."""
+    """Remove the file of a lock that will never guard anything again. Only the lock's holder may call this."""
     _file(name).unlink(missing_ok=True)
 
 

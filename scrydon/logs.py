@@ -1,4 +1,4 @@
-"""One JSON object a line, with no cell values and no secrets."""
+"""The format of the server's log: one JSON object on each line, with no cell values and no secrets."""
 
 import json
 import logging
@@ -7,11 +7,14 @@ from datetime import UTC, datetime
 
 
 class JsonFormatter(logging.Formatter):
+    """A formatter that writes each record as JSON. An error's own text is left out unless `error_text` is set."""
+
     def __init__(self, error_text: bool = False) -> None:
         super().__init__()
         self.error_text = error_text
 
     def format(self, record: logging.LogRecord) -> str:
+        """Return the record as one line of JSON."""
         line: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),

@@ -16,7 +16,10 @@ _MALLOC = {_M_TRIM_THRESHOLD: 256 * 1024**2, _M_MMAP_THRESHOLD: 32 * 1024**2, _M
 
 @cache
 def tune() -> None:
-    """Call it before NumPy, Polars and pyarrow are imported."""
+    """Tune this process's threads, garbage collector and allocators.
+
+    Call it before importing NumPy, Polars or pyarrow.
+    """
     # NumPy only searches bytes here, but its threads for linear algebra would spin as they wait for work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -25,7 +28,10 @@ def tune() -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Each block needs what the last one freed. Handed back to the system, it would have to be zeroed again."""
+    """Make the allocators keep freed memory.
+
+    Each block needs what the last one freed. Handed back to the system, it would have to be zeroed again.
+    """
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")  # Polars' allocator
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -25,7 +25,7 @@ PROCESSES = min(os.cpu_count() or 1, 4)
 
 
 def claim(host: str, port: int) -> int:
-    """Checks the address and makes it the one that links are built on. Port 0 is any free port."""
+    """Check that the address is safe and free, build links on it, and return the port. Port 0 means any free port."""
     if host not in LOOPBACK_HOSTS and not os.environ.get("SCRYDON_PUBLIC_URL"):
         fix = "Put a reverse proxy with TLS in front of it, and set SCRYDON_PUBLIC_URL to the address that people use."
         raise misconfigured(f"On {host}, Scrydon would take passwords from the network in clear.", fix)
@@ -43,6 +43,7 @@ def claim(host: str, port: int) -> int:
 
 
 def run(host: str, port: int, on_ready: Callable[[], None]) -> None:
+    """Serve the site until the process is stopped, and call `on_ready` once it answers."""
     threading.Thread(target=_announce, args=(host, port, on_ready), daemon=True).start()
     Granian(
         "scrydon.wsgi:application",

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def record(*, action: str, actor: "User | None", team: "Team | None", subject: Model | str, **details: object) -> None:
-    """Notes an action such as "table.exported". Details are names and counts, never cell values.
+    """Record an action such as "table.exported". Details are names and counts, never cell values.
 
     With no actor it was the operator, unless the action is in `models.AUTOMATIC`. With no team it concerns an account.
     """

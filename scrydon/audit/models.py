@@ -1,3 +1,5 @@
+"""The entries of the audit log."""
+
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
@@ -14,12 +16,15 @@ AUTOMATIC = (
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
+    """Queries on the audit log."""
+
     def about(self, subject: models.Model) -> "EntryQuerySet":
+        """Return the entries whose subject is this object."""
         return self.filter(subject_key=Entry.key_of(subject))
 
 
 class Entry(models.Model):
-    """Triggers in the database keep it from being changed or deleted."""
+    """One action in the audit log. Triggers in the database keep it from being changed or deleted."""
 
     at = models.DateTimeField(auto_now_add=True)
     action = models.CharField(max_length=64)
@@ -39,4 +44,5 @@ class Entry(models.Model):
 
     @staticmethod
     def key_of(subject: models.Model) -> str:
+        """Return the key under which entries about an object are found, such as `accounts.user:7`."""
         return f"{subject._meta.label_lower}:{subject.pk}"

@@ -1,3 +1,5 @@
+"""The record of which forms have been sent."""
+
 from django.db import models
 
 

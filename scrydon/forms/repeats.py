@@ -47,7 +47,7 @@ def secret_for(request: HttpRequest) -> str:
 
 
 def when_repeated(answer: View) -> Callable[[AnyView], AnyView]:
-    """Give a view its own answer to a repeat. It needs one if it succeeds with a page rather than a redirect.
+    """Return a view its own answer to a repeat. It needs one if it succeeds with a page rather than a redirect.
 
     `answer` takes the view's arguments. Such a view must refuse with an error status, since 200 counts as success.
     """
@@ -95,6 +95,7 @@ class RepeatMiddleware:
     def process_view(
         self, request: HttpRequest, view: View, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> HttpResponseBase | None:
+        """Wait for this address's turn, and answer at once if the form has already gone through."""
         # The API is exempt from the CSRF check, and reading `request.POST` would use up its streamed body.
         if request.method != "POST" or getattr(view, "csrf_exempt", False) or not (key := submission_key(request)):
             return None

@@ -27,6 +27,8 @@ READING_ORDER = (
 
 @dataclass(frozen=True)
 class ManualPage:
+    """One page of the manual, as HTML."""
+
     title: str
     sections: dict[str, str]
     """Each heading below the title, by its anchor."""
@@ -35,12 +37,16 @@ class ManualPage:
 
 @cache
 def pages() -> dict[str, ManualPage]:
+    """Return the manual's pages in reading order, by file name without the extension."""
     files = {path.stem: path for path in sorted(settings.DOCS_DIR.glob("*.md"))}
     return {name: render(files[name].read_text("utf-8")) for name in dict.fromkeys([*READING_ORDER, *files])}
 
 
 def render(text: str) -> ManualPage:
-    """Links stay as they are written, since pages and pictures are served side by side under their file names."""
+    """Turn Markdown into a page.
+
+    Links stay as they are written, since pages and pictures are served side by side under their file names.
+    """
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens = markdown.parse(text)
     headings = {}

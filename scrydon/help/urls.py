@@ -1,3 +1,5 @@
+"""The addresses of the manual."""
+
 from django.urls import path
 
 from scrydon.help import views

@@ -87,6 +87,7 @@ def run_and_wait(
 
 
 def leave_time_to_workers() -> None:
+    """Pause between two looks at a job that a request is waiting for."""
     time.sleep(POLL_SECONDS)
 
 
@@ -101,11 +102,12 @@ def _queue_for(size: int) -> str:
 
 
 def path_of(function: Callable[..., object]) -> str:
+    """Return the dotted path under which a job's function is stored."""
     return f"{function.__module__}.{function.__name__}"
 
 
 def run_waiting(queues: Sequence[str] = QUEUES, worker: str = "inline") -> None:
-    """Runs jobs in this process until none is due."""
+    """Run jobs in this process until none is due."""
     due = DBTaskResult.objects.filter(queue_name__in=queues)
     while due.ready().exists():  # Looking first keeps an idle worker from taking SQLite's write lock.
         with transaction.atomic():
@@ -166,14 +168,14 @@ def _give_up(job: Job, problems: Sequence[Problem]) -> None:
 
 
 def beat(workers: Sequence[str]) -> None:
-    """Marks the jobs of these workers as alive. `started_at` serves as the heartbeat."""
+    """Mark the jobs of these workers as alive. `started_at` serves as the heartbeat."""
     for job in DBTaskResult.objects.running():
         if job.worker_ids[-1] in workers:
             DBTaskResult.objects.filter(pk=job.pk).update(started_at=timezone.now())
 
 
 def recover(dead_workers: Sequence[str] = ()) -> None:
-    """Takes back the jobs of workers that are known to be dead, or have been silent for too long."""
+    """Take back the jobs of workers that are known to be dead, or have been silent for too long."""
     for job in DBTaskResult.objects.running():
         if job.worker_ids[-1] in dead_workers or (job.started_at and timezone.now() - job.started_at > STALE_AFTER):
             logger.warning("Job %s lost its worker", job.args_kwargs["kwargs"]["path"])
@@ -185,13 +187,14 @@ def recover(dead_workers: Sequence[str] = ()) -> None:
 
 
 def hand_back(stopped_workers: Sequence[str]) -> None:
-    """Requeues the jobs of workers that were stopped on purpose. It does not count as a try."""
+    """Requeue the jobs of workers that were stopped on purpose. It does not count as a try."""
     for job in DBTaskResult.objects.running():
         if job.worker_ids[-1] in stopped_workers:
             DBTaskResult.objects.filter(pk=job.pk).update(status="READY", worker_ids=job.worker_ids[:-1])
 
 
 def longest_wait() -> timedelta:
+    """Return how long the oldest due job has been waiting for a worker."""
     now = timezone.now()
     due = DBTaskResult.objects.ready().values_list("enqueued_at", "run_after")
     return now - min((run_after if run_after <= now else enqueued for enqueued, run_after in due), default=now)

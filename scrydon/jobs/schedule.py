@@ -13,6 +13,8 @@ _chores: dict[Chore, timedelta] = {}
 
 
 def every(interval: timedelta) -> Callable[[Chore], Chore]:
+    """Return a decorator that has a function run in the background at this interval."""
+
     def register(chore: Chore) -> Chore:
         _chores[chore] = interval
         return chore
@@ -21,7 +23,7 @@ def every(interval: timedelta) -> Callable[[Chore], Chore]:
 
 
 def plan() -> None:
-    """Queues the next run of each chore. The queue holds the schedule, so it outlives restarts and spans machines."""
+    """Queue the next run of each chore. The queue holds the schedule, so it outlives restarts and spans machines."""
     planned = set(DBTaskResult.objects.values_list("args_kwargs__kwargs__path", flat=True))
     for chore, interval in _chores.items():
         if queue.path_of(chore) not in planned:

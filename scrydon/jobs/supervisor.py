@@ -1,4 +1,4 @@
-"""Keeps two workers alive. It also beats for their jobs, since a busy worker may not get to run a thread."""
+"""Keeping two workers alive, and sending their jobs' heartbeats, since a busy worker may not get to run a thread."""
 
 import logging
 import multiprocessing
@@ -19,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 
 class Worker:
+    """A running worker process, and the queues that it takes jobs from."""
+
     def __init__(self, queues: Sequence[str]) -> None:
         self.name = uuid4().hex
         self.queues = queues
@@ -28,6 +30,7 @@ class Worker:
 
 @contextmanager
 def running() -> Iterator[None]:
+    """Keep the workers running during the block, and hand their jobs back to the queue when it ends."""
     storage.claim()
     stop = threading.Event()
     thread = threading.Thread(target=_supervise, args=(stop,))

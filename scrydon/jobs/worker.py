@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def work(name: str, queues: Sequence[str]) -> None:
+    """Run jobs from these queues until the process is killed."""
     die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the supervisor, which hands the job back.
     process.tune()
@@ -48,7 +49,7 @@ def work(name: str, queues: Sequence[str]) -> None:
 
 
 def die_with_parent() -> None:
-    """Ends this process when the one that started it ends, even by kill -9."""
+    """End this process when the one that started it ends, even by kill -9."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

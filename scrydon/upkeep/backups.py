@@ -25,7 +25,10 @@ EMPTIED = (Check._meta.db_table, Session._meta.db_table)
 
 
 def back_up(*, folder: Path) -> list[Problem]:
-    """Gives the files that the storage has lost. All else is saved even so."""
+    """Write a backup into an empty folder, and return a problem for each file that the storage has lost.
+
+    Everything else is saved even so.
+    """
     root = manifest.storage_root()
     if folder.resolve().is_relative_to(root):
         raise Refusal(Problem("backup-in-storage", f"{folder} lies within the storage.", "Choose another place."))

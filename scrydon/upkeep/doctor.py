@@ -1,4 +1,4 @@
-"""Holds the catalog against the storage. Like any write, it first settles the changes that a crash cut short."""
+"""Comparing the catalog with the storage. Like any write, it first settles the changes that a crash cut short."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,7 +18,10 @@ RESTORE = "Put it back from a backup."
 
 
 def examine(*, deep: bool = False) -> Iterator[Problem]:
-    """With `deep`, every stored value is read; without, only each part's footer."""
+    """Yield all that is missing or damaged.
+
+    With `deep`, every stored value is read; without, only each part's footer.
+    """
     yield from _catalog()
     storage.require_own()
     purging.finish()

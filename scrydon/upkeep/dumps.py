@@ -16,7 +16,7 @@ FILES = {"sqlite": "catalog.sqlite3", "postgresql": "catalog.dump"}
 
 @contextmanager
 def frozen() -> Iterator[None]:
-    """Every query within, and `dump`, sees the catalog of one moment. No writer has to wait."""
+    """Make every query in the block, and `dump`, see the catalog as it was at one moment. No writer has to wait."""
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         try:
@@ -27,7 +27,7 @@ def frozen() -> Iterator[None]:
 
 
 def dump(target: Path, emptied: Sequence[str]) -> None:
-    """`emptied` names the database's tables whose rows are left out."""
+    """Write the catalog to a file, without the rows of the database tables that `emptied` names."""
     target.unlink(missing_ok=True)
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(target, isolation_level=None)) as copy:
@@ -43,7 +43,7 @@ def dump(target: Path, emptied: Sequence[str]) -> None:
 
 
 def load(source: Path) -> None:
-    """Into an empty database: all of it, or nothing."""
+    """Read a dump into an empty database, either wholly or not at all."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with closing(sqlite3.connect(f"{source.resolve().as_uri()}?immutable=1", uri=True)) as copy:

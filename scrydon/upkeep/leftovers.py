@@ -15,7 +15,7 @@ from scrydon.upkeep import needs
 
 
 def sweep() -> int:
-    """Gives the number of files and folders that it removed."""
+    """Remove what crashes have left, and return the number of files and folders removed."""
     removed = 0
     for table in Table.objects.select_related("team"):
         # A table may have been purged meanwhile, and one whose log is damaged is left as it is.
@@ -26,7 +26,7 @@ def sweep() -> int:
 
 
 def unclaimed_folders() -> list[StoragePath]:
-    """Those that belong to no table, and to no change that may still become one."""
+    """Return the folders that belong to no table, and to no change that may still become one."""
     listed = _within(folders.of_tables())
     for team in Team.objects.all():
         with applying.write_lock(team, None):
@@ -38,11 +38,15 @@ def unclaimed_folders() -> list[StoragePath]:
 
 
 def holds_a_table(folder: StoragePath) -> bool:
+    """Tell whether a folder holds more than the files of changes."""
     return any(path.name != folders.CHANGES for path in _within(folder))
 
 
 def _of_table(table: Table) -> Iterator[StoragePath]:
-    """The log and the catalog must both disown a part, so that damage to one of them costs no rows."""
+    """Yield the leftovers in a table's folder.
+
+    The log and the catalog must both disown a part, so that damage to one of them costs no rows.
+    """
     needed = {need.path for need in needs.of_table(table)}
     yield from (path for path in store.orphans(table.location, idle=True) if path not in needed)
     kept = table.changes.filter(status__in=[Status.WAITING, Status.APPLIED]).values_list("id", flat=True)

@@ -17,13 +17,16 @@ STORAGE, SECRET_KEY = "storage", "secret-key"
 
 @dataclass(frozen=True)
 class Manifest:
+    """When a backup was made, from which kind of database, and the files in it."""
+
     made_at: datetime
     database: str
     files: dict[str, str]
-    """The SHA-256 of each, by its path within the backup."""
+    """The SHA-256 of each file, by its path within the backup."""
 
 
 def storage_root() -> Path:
+    """Return the storage folder, or raise a Refusal if the storage is a bucket."""
     root = settings.STORAGE_ROOT
     if not isinstance(root, Path):
         message = "Backups are for tables in a folder, and these are in a bucket."
@@ -32,16 +35,19 @@ def storage_root() -> Path:
 
 
 def checksum(path: Path) -> str:
+    """Return a file's SHA-256 in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write(folder: Path, manifest: Manifest) -> None:
+    """Flush a backup's files to disk, and then write its manifest."""
     disk.flush([*folder.rglob("*"), folder.parent])
     disk.write_once(folder / NAME, msgspec.json.format(msgspec.json.encode(manifest)))
 
 
 def verified(folder: Path) -> Manifest:
+    """Return a backup's manifest, or raise a Refusal unless every file that it lists is there and unchanged."""
     try:
         manifest = msgspec.json.decode((folder / NAME).read_bytes(), type=Manifest)
     except (FileNotFoundError, msgspec.DecodeError):

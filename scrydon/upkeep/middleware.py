@@ -1,3 +1,5 @@
+"""Answering a request that has met a full disk or a bucket that is down."""
+
 import logging
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -10,9 +12,10 @@ logger = logging.getLogger(__name__)
 
 
 class OutageMiddleware(MiddlewareMixin):
-    """Any request can meet a full disk or a bucket that is down, so they are answered here rather than in each view."""
+    """Middleware that explains an outage. Any request can meet one, so it is answered here and not in each view."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        """Answer an outage with a page or with JSON, and leave any other error to Django."""
         if not (problem := outages.problem_of(error)):
             return None
         logger.error(problem.message, exc_info=error)

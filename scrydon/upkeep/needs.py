@@ -13,14 +13,17 @@ from scrydon.uploads.models import StagedFile
 
 @dataclass(frozen=True)
 class NeededFile:
+    """A file that the catalog relies on, and what it is part of, in words."""
+
     path: StoragePath
     purpose: str
     size: int | None = None
     rows: int | None = None
-    """With `size`, known for a table's parts."""
+    """The number of rows. Like `size`, it is known only for a table's parts."""
 
 
 def everything() -> Iterator[NeededFile]:
+    """Yield the files of every table, change and draft."""
     for table in Table.objects.select_related("team"):
         yield from of_table(table)
     yield from of_changes(Change.objects.filter(table=None))
@@ -28,6 +31,7 @@ def everything() -> Iterator[NeededFile]:
 
 
 def of_table(table: Table) -> Iterator[NeededFile]:
+    """Yield the log entries and parts of a table's versions, and the files of its changes."""
     seen: set[str] = set()
     for version in table.versions.filter(purged=False).defer("profiles").iterator(chunk_size=20):
         snapshot, purpose = version.snapshot, f"version {version.number} of {table.team.slug}/{table}"
@@ -40,7 +44,10 @@ def of_table(table: Table) -> Iterator[NeededFile]:
 
 
 def of_changes(changes: QuerySet[Change]) -> Iterator[NeededFile]:
-    """An approval that is under way waits again if it is cut short. A purge or a rejection empties `request`."""
+    """Yield the files of the changes that wait, and the bad rows of those that were applied.
+
+    An approval that is under way waits again if it is cut short. A purge or a rejection empties `request`.
+    """
     waiting = Q(status=Status.WAITING) | (Q(status=Status.APPLYING) & ~Q(fingerprint=""))
     kept = changes.filter(waiting | Q(status=Status.APPLIED)).exclude(request={})
     for change in kept.defer("request", "diff").iterator(chunk_size=20):
@@ -51,5 +58,6 @@ def of_changes(changes: QuerySet[Change]) -> Iterator[NeededFile]:
 
 
 def of_drafts() -> Iterator[NeededFile]:
+    """Yield the uploaded files of every draft."""
     for file in StagedFile.objects.filter(Q(received__gt=0) | Q(received=F("size"))):
         yield NeededFile(file.path, f"the draft {file.draft_id}")

@@ -12,7 +12,10 @@ from scrydon.upkeep import dumps, manifest
 
 
 def restore(*, folder: Path) -> manifest.Manifest:
-    """For a process that has not migrated the catalog."""
+    """Restore a backup into an empty catalog, and return its manifest.
+
+    The process must not have migrated the catalog.
+    """
     root = manifest.storage_root()
     if connection.introspection.table_names():
         sqlite = connection.vendor == "sqlite"

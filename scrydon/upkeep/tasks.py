@@ -1,3 +1,5 @@
+"""Housekeeping for the storage."""
+
 from datetime import timedelta
 
 from scrydon.jobs import schedule
@@ -6,4 +8,5 @@ from scrydon.upkeep import leftovers
 
 @schedule.every(timedelta(hours=6))
 def sweep_leftovers() -> None:
+    """Remove the files that crashes have left."""
     leftovers.sweep()
