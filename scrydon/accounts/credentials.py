@@ -27,7 +27,10 @@ reset_secrets = _ResetSecrets()
 
 @transaction.atomic
 def set_password(*, password: str, actor: User, forgotten: bool = False) -> None:
-    """Ends the person's other sessions. After a reset their tokens go too, since the account may have been stolen."""
+    """Set a person's password, which ends their other sessions.
+
+    If it was `forgotten`, their tokens are revoked too, since the account may have been stolen.
+    """
     actor.set_password(password)
     actor.save(update_fields=["password"])
     audit.record(action="password.reset" if forgotten else "password.changed", actor=actor, team=None, subject=actor)
@@ -39,6 +42,7 @@ def set_password(*, password: str, actor: User, forgotten: bool = False) -> None
 
 @transaction.atomic
 def set_email(*, email: str, actor: User) -> None:
+    """Set a person's own email address."""
     actor.email = email
     actor.save(update_fields=["email"])
     audit.record(action="email.changed", actor=actor, team=None, subject=actor)
@@ -46,7 +50,7 @@ def set_email(*, email: str, actor: User) -> None:
 
 @transaction.atomic
 def end_old_access(*, user: User, left_at: datetime) -> None:
-    """Ends the tokens that someone had when they left a team, and with them their sessions and reset links."""
+    """End the tokens that someone had when they left a team, and with them their sessions and reset links."""
     user.signed_out_at = timezone.now()
     user.save(update_fields=["signed_out_at"])
     lapsed = list(user.tokens.filter(created_at__lte=left_at))
@@ -60,7 +64,7 @@ def end_old_access(*, user: User, left_at: datetime) -> None:
 
 
 def issue_reset_link(*, user: User) -> str:
-    """For the operator, who hands it over."""
+    """Return a link that resets a person's password, for the operator to hand over."""
     audit.record(action="password.link_issued", actor=None, team=None, subject=user)
     return _reset_link(user)
 
@@ -71,6 +75,7 @@ def _reset_link(user: User) -> str:
 
 @transaction.atomic
 def email_reset_links(*, email: str) -> None:
+    """Email a reset link for each account that has this address and a password, unless one was sent just now."""
     recent = Entry.objects.filter(action="password.link_emailed", at__gt=timezone.now() - RESET_EMAIL_EVERY)
     for user in User.objects.filter(email__iexact=email):
         if not user.has_usable_password():

@@ -1,3 +1,5 @@
+"""The forms for signing in, and for accounts, invitations and teams."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +15,7 @@ from scrydon.forms.stale import EditForm
 
 @contextmanager
 def showing_refusal(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Show a Refusal that the block raises as an error of the form, or of one of its fields."""
     try:
         yield
     except Refusal as refusal:
@@ -29,10 +32,14 @@ def _new_password(label: str) -> forms.CharField:
 
 
 class SignInForm(AuthenticationForm):
+    """The form for signing in with a username and a password."""
+
     error_messages = AuthenticationForm.error_messages | {"invalid_login": "That username and password do not match."}
 
 
 class NewUserForm(forms.Form):
+    """The form for making an account."""
+
     username = forms.CharField(
         max_length=150,
         validators=User._meta.get_field("username").validators,
@@ -42,36 +49,43 @@ class NewUserForm(forms.Form):
     password = _new_password("Password")
 
     def clean_username(self) -> str:
+        """Return the username in its normal form, unless it is taken."""
         username = User.normalize_username(self.cleaned_data["username"])
         if User.objects.filter(username=username).exists():
             raise forms.ValidationError("That username is taken.")
         return username
 
     def user(self) -> User:
-        """The account, not yet saved."""
+        """Return the new account, which is not yet saved."""
         user = User(username=self.cleaned_data["username"], email=self.cleaned_data["email"])
         user.set_password(self.cleaned_data["password"])
         return user
 
 
 class NewTeamForm(forms.Form):
+    """The form that names a new team."""
+
     team_name = forms.CharField(max_length=80)
 
 
 class SetUpForm(NewTeamForm, NewUserForm):
-    pass
+    """The form that makes the first owner and names their team."""
 
 
 class ForgottenPasswordForm(forms.Form):
+    """The form that asks for a reset link by email."""
+
     email = forms.EmailField(max_length=254)
 
 
 class ResetPasswordForm(forms.Form):
+    """The form for choosing a new password after following a reset link."""
+
     new_password = _new_password("New password")
 
 
 class ConfirmedForm(forms.Form):
-    """Asks for the password, so that an unattended browser is not enough to take the account."""
+    """A form that asks for the password, so that an unattended browser is not enough to take the account."""
 
     current_password = _password("Current password", "current-password")
 
@@ -80,28 +94,37 @@ class ConfirmedForm(forms.Form):
         self.user = user
 
     def clean_current_password(self) -> None:
+        """Refuse any password but the person's own."""
         if not self.user.check_password(self.cleaned_data["current_password"]):
             raise forms.ValidationError("That is not your password.")
 
 
 class PasswordForm(ResetPasswordForm, ConfirmedForm):
-    pass
+    """The form for changing one's password."""
 
 
 class EmailForm(EditForm, ConfirmedForm):
+    """The form for changing one's email address."""
+
     email = forms.EmailField(required=False, max_length=254)
     field_order = ["email"]
 
 
 class TokenForm(forms.Form):
+    """The form that names a new API token."""
+
     name = forms.CharField(max_length=80, label="What is it for?")
 
 
 class RoleForm(forms.Form):
+    """The form for choosing a member's role."""
+
     role = forms.TypedChoiceField(choices=Role.choices, coerce=lambda value: Role(int(value)), initial=Role.ANALYST)
 
 
 class InvitationForm(RoleForm):
+    """The form for inviting someone, in one of the roles that the inviter may give."""
+
     email = forms.EmailField(required=False, max_length=254, label="Email (optional)")
     field_order = ["email"]
 
@@ -111,6 +134,8 @@ class InvitationForm(RoleForm):
 
 
 class TeamForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
+    """The form for a team's name and policies."""
+
     class Meta:
         model = Team
         fields = ["name", "review_policy", "four_eyes", "new_columns", "type_drift"]

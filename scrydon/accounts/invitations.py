@@ -31,16 +31,18 @@ def create(*, team: Team, role: Role, email: str = "", actor: User, secret: str 
 
 
 def link_with(secret: str) -> str:
+    """Return the link of the invitation that has this secret."""
     return links.absolute("accounts:join", secret)
 
 
 def find(secret: str) -> Invitation | None:
+    """Return the invitation that has this secret, or None if it has been used, withdrawn or has expired."""
     return Invitation.objects.open().select_related("team", "invited_by").filter(digest=digest(secret)).first()
 
 
 @transaction.atomic
 def accept(*, invitation: Invitation, actor: User) -> None:
-    """`actor` may be a new account, which is then saved."""
+    """Use up an invitation, and add the actor to its team. The actor may be a new account, which is then saved."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise Refusal(Problem("link-used", "This link has just been used.", "Ask for a new one."))
     if actor.pk is None:
@@ -50,6 +52,7 @@ def accept(*, invitation: Invitation, actor: User) -> None:
 
 @transaction.atomic
 def withdraw(*, invitation: Invitation, actor: User | None) -> None:
+    """Delete an invitation, so that its link no longer works."""
     members.require_power_over(Role(invitation.role), invitation.team, actor)
     audit.record(action="invitation.withdrawn", actor=actor, team=invitation.team, subject=invitation)
     invitation.delete()

@@ -13,11 +13,12 @@ RETRY_AFTER = tuple(timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 30, 1
 
 
 def send(*, to: Iterable[str], subject: str, body: str) -> None:
-    """Sends each address a message of its own, if SMTP is configured. Blank addresses are passed over."""
+    """Send each address a message of its own, if SMTP is configured. Blank addresses are passed over."""
     if settings.SENDS_EMAIL:
         for address in filter(None, to):
             queue.enqueue(deliver, retry_after=RETRY_AFTER, to=address, subject=" ".join(subject.split()), body=body)
 
 
 def deliver(*, to: str, subject: str, body: str) -> None:
+    """Hand one message to the mail server. This is the job that `send` queues."""
     send_mail(subject, body, None, [to])

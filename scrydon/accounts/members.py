@@ -13,19 +13,25 @@ from scrydon.audit.models import Entry
 
 
 def grantable_by(role: Role) -> list[Role]:
-    """The roles that someone may give and take away. Only owners make admins, or one admin could be their own second
-    pair of eyes."""
+    """Return the roles that someone in this role may give and take away.
+
+    Only owners make admins, or one admin could make a second account and review their own changes.
+    """
     if role.is_owner:
         return list(Role)
     return [Role.VIEWER, Role.ANALYST] if role.can_administer else []
 
 
 def require_power_over(role: Role, team: Team, actor: User | None) -> None:
+    """Raise PermissionDenied unless the actor may give and take away this role."""
     teams.require(team, actor, min(holder for holder in Role if role in grantable_by(holder)))
 
 
 def require_power_to_give(role: Role, team: Team, actor: User | None) -> None:
-    """Under four-eyes, an admin who could make an analyst could submit from that account and approve from their own."""
+    """Refuse unless the actor may give this role in the team.
+
+    Under four-eyes, an admin who could make an analyst could submit from that account and approve from their own.
+    """
     require_power_over(role, team, actor)
     if team.four_eyes and role.can_upload and not team.grants(actor, Role.OWNER):
         message = "This team has four eyes on, so only an owner can let someone upload."
@@ -33,7 +39,7 @@ def require_power_to_give(role: Role, team: Team, actor: User | None) -> None:
 
 
 def left_at(user: User, team: Team) -> datetime | None:
-    """Returns when the person lost the access that joining this team would give back to their old tokens.
+    """Return when the person lost the access that joining this team would give back to their old tokens.
 
     That is when they left this team, or any team if they are in none now.
     """
@@ -44,7 +50,11 @@ def left_at(user: User, team: Team) -> datetime | None:
 
 @transaction.atomic
 def add(*, team: Team, user: User, role: Role, actor: User | None) -> None:
-    """Someone who comes back starts afresh. Their tokens last until then, for the sake of their other teams."""
+    """Add a person to a team.
+
+    If they are coming back, their old tokens and sessions end now: until now those were kept for the sake of their
+    other teams.
+    """
     require_power_to_give(role, team, actor)
     if team.role_of(user):
         raise Refusal(Problem("already-a-member", f"{user} is in {team} already.", "Change roles on the Team page."))
@@ -56,6 +66,7 @@ def add(*, team: Team, user: User, role: Role, actor: User | None) -> None:
 
 @transaction.atomic
 def set_role(*, membership: Membership, role: Role, actor: User | None) -> None:
+    """Change a member's role. The team's last owner cannot step down."""
     before = _locked_role(membership)
     require_power_over(max(before, role), membership.team, actor)
     if role == before:
@@ -70,6 +81,7 @@ def set_role(*, membership: Membership, role: Role, actor: User | None) -> None:
 
 @transaction.atomic
 def remove(*, membership: Membership, actor: User | None) -> None:
+    """Take a member out of a team, and end their invitations. Anyone but the last owner may remove themselves."""
     role = _locked_role(membership)
     if actor != membership.user:
         require_power_over(role, membership.team, actor)
@@ -81,7 +93,9 @@ def remove(*, membership: Membership, actor: User | None) -> None:
 
 
 def _locked_role(membership: Membership) -> Role:
-    """Locks the team, so that two owners cannot each leave in the belief that the other stays."""
+    """Lock the team and return the member's role,
+    so that two owners cannot each leave believing that the other stays.
+    """
     role = Team.objects.select_for_update().get(pk=membership.team_id).role_of(membership.user)
     if role is None:
         raise Refusal(Problem("not-a-member", f"{membership.user} has left the team."))

@@ -27,7 +27,10 @@ class TeamRequest(HttpRequest):
 
 
 class SignInMiddleware(LoginRequiredMiddleware):
+    """Middleware that requires a signed-in person for every view that does not say otherwise."""
+
     def handle_no_permission(self, request: HttpRequest, view_func: View) -> Any:
+        """Send a browser to the sign-in page, and answer a script with status 401."""
         # A script would follow the redirect and take the sign-in page for its answer.
         if "HX-Request" in request.headers or request.headers.get("Sec-Fetch-Mode") in ("cors", "same-origin"):
             return HttpResponse("Sign in again.", status=401)
@@ -41,6 +44,7 @@ class TeamMiddleware(MiddlewareMixin):
     """
 
     def process_view(self, request: TeamRequest, view: View, *arguments: object) -> HttpResponse | None:
+        """Put the person's teams, the current team and their role in it on the request."""
         if not request.user.is_authenticated:
             return None
         memberships = list(request.user.memberships.select_related("team").order_by("pk"))
@@ -61,6 +65,7 @@ class TeamMiddleware(MiddlewareMixin):
         return None
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        """Keep the response out of caches, unless the view has said how it may be cached."""
         if "Cache-Control" not in response:  # Or the Back button would show data after signing out.
             add_never_cache_headers(response)
         return response

@@ -1,3 +1,5 @@
+"""People, teams, memberships, invitations and API tokens."""
+
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -8,10 +10,14 @@ from django.utils.crypto import salted_hmac
 
 
 class UserManager(BaseUserManager["User"]):
+    """Lookups of people by username, in which letter case does not matter."""
+
     def get_by_natural_key(self, username: str | None) -> "User":
+        """Return the person with this username, for Django's sign-in."""
         return self.get(username=User.normalize_username(username or ""))
 
     def named(self, username: str) -> "User | None":
+        """Return the person with this username, or None."""
         return self.filter(username=User.normalize_username(username)).first()
 
 
@@ -29,10 +35,14 @@ class User(AbstractBaseUser):
 
     @classmethod
     def normalize_username(cls, username: str) -> str:
+        """Return a username as it is stored: in lower case, without spaces around it."""
         return super().normalize_username(username).strip().lower()
 
     def get_session_auth_hash(self) -> str:
-        """Django ends every session that was begun under another hash."""
+        """Return a hash of the password and of `signed_out_at`.
+
+        Django ends every session that was begun under another hash.
+        """
         of_password = super().get_session_auth_hash()
         if self.signed_out_at is None:
             return of_password
@@ -40,7 +50,7 @@ class User(AbstractBaseUser):
 
 
 class Role(models.IntegerChoices):
-    """Ordered: each role may do all that the ones below it may."""
+    """A person's role in a team. Each role may do all that the ones below it may."""
 
     VIEWER = 1
     ANALYST = 2
@@ -49,44 +59,59 @@ class Role(models.IntegerChoices):
 
     @property
     def slug(self) -> str:
+        """The role's name in lower case, as masks and messages have it."""
         return self.name.lower()
 
     @property
     def can_upload(self) -> bool:
+        """Whether the role may upload files."""
         return self >= Role.ANALYST
 
     @property
     def can_administer(self) -> bool:
+        """Whether the role may review changes and manage members."""
         return self >= Role.ADMIN
 
     @property
     def is_owner(self) -> bool:
+        """Whether this is the owner's role."""
         return self == Role.OWNER
 
 
 class ReviewPolicy(models.TextChoices):
+    """Which of a team's changes need a review."""
+
     NEVER = "never", "Never"
     RISKY = "risky", "Risky changes only"
     ALWAYS = "always", "Always"
 
 
 class NewColumns(models.TextChoices):
+    """What happens when a later file has columns that its table lacks."""
+
     ADD = "add", "Add them to the table"
     DROP = "drop", "Leave them out"
     REJECT = "reject", "Refuse the file"
 
 
 class TypeDrift(models.TextChoices):
+    """What happens when a later file's values no longer fit a column's type."""
+
     WIDEN = "widen", "Widen the type without loss"
     REJECT = "reject", "Keep the type"
 
 
 class TeamQuerySet(models.QuerySet["Team"]):
+    """Queries on teams."""
+
     def with_role(self, user: User, at_least: Role = Role.VIEWER) -> "TeamQuerySet":
+        """Return the teams in which the person has this role or a higher one."""
         return self.filter(memberships__user=user, memberships__role__gte=at_least)
 
 
 class Team(models.Model):
+    """A group of people who share tables, with the policies that those tables follow."""
+
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=80, unique=True)
     review_policy = models.CharField(max_length=8, choices=ReviewPolicy, default=ReviewPolicy.RISKY)
@@ -103,18 +128,22 @@ class Team(models.Model):
         return self.name
 
     def role_of(self, user: User) -> Role | None:
+        """Return the person's role in the team, or None if they are not in it."""
         role = self.memberships.filter(user=user).values_list("role", flat=True).first()
         return None if role is None else Role(role)
 
     def grants(self, actor: User | None, at_least: Role) -> bool:
-        """Whether the actor has that role or a higher one. The operator, who is `None`, has every role."""
+        """Tell whether the actor has that role or a higher one. The operator, who is `None`, has every role."""
         return actor is None or self.memberships.filter(user=actor, role__gte=at_least).exists()
 
     def members(self, at_least: Role = Role.VIEWER) -> models.QuerySet[User]:
+        """Return the people who have this role or a higher one, by username."""
         return User.objects.filter(memberships__team=self, memberships__role__gte=at_least).order_by("username")
 
 
 class Membership(models.Model):
+    """One person's role in one team."""
+
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.PositiveSmallIntegerField(choices=Role)
@@ -128,7 +157,10 @@ class Membership(models.Model):
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
+    """Queries on invitations."""
+
     def open(self) -> "InvitationQuerySet":
+        """Return the invitations that have not expired."""
         return self.filter(expires_at__gt=timezone.now())
 
 

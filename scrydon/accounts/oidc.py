@@ -30,6 +30,7 @@ from scrydon.accounts.models import User
 
 @login_not_required
 def start(request: HttpRequest, process: str = "login") -> HttpResponse:
+    """Send the browser to the provider, to sign in or to connect an identity."""
     provider = get_adapter().get_provider(request, settings.OIDC_ID)
     try:
         response: HttpResponse = provider.redirect(request, process, get_next_redirect_url(request))
@@ -41,17 +42,22 @@ def start(request: HttpRequest, process: str = "login") -> HttpResponse:
 # Browsers hold the redirect to `form-action` too, and only the provider knows where it leads.
 @csp_replace({"form-action": None})
 def connect(request: HttpRequest) -> HttpResponse:
+    """Ask for the person's password, and then connect an identity at the provider to their account."""
     assert isinstance(request.user, User)
     form = ConfirmedForm(request.user, request.POST or None)
     return start(request, "connect") if form.is_valid() else render(request, "accounts/connect.html", {"form": form})
 
 
 class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    """The hooks by which Scrydon takes over from allauth once the provider has answered."""
+
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        """Sign the person in, or connect their identity, in place of allauth's own handling."""
         arrive = _connected if sociallogin.state["process"] == "connect" else _signed_in
         raise ImmediateHttpResponse(arrive(request, sociallogin))
 
     def on_authentication_error(self, request: HttpRequest, *details: Any, **more: Any) -> None:
+        """Tell the person that single sign-on did not work."""
         raise ImmediateHttpResponse(_failed(request))
 
 
@@ -62,7 +68,10 @@ def _signed_in(request: HttpRequest, login: SocialLogin) -> HttpResponse:
 
 
 def _connected(request: HttpRequest, login: SocialLogin) -> HttpResponse:
-    """The state, and so the confirmed password, belongs to this session."""
+    """Connect an identity to the signed-in account.
+
+    The state, and so the confirmed password, belongs to this session.
+    """
     assert isinstance(request.user, User)
     if login.is_existing and login.user != request.user and login.user.memberships.exists():
         messages.error(request, "That identity already signs in to another account.")
@@ -74,7 +83,7 @@ def _connected(request: HttpRequest, login: SocialLogin) -> HttpResponse:
 
 @transaction.atomic
 def _new_user(login: SocialLogin) -> User:
-    """In no team, and with no password."""
+    """Make an account for an identity, in no team and with no password."""
     wanted = User.normalize_username(login.user.username or login.user.email.partition("@")[0])
     stem = re.sub(r"[^\w.@+-]+", "-", wanted)[:140] or "person"
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))

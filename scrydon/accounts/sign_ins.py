@@ -9,15 +9,17 @@ from scrydon.accounts.models import User
 
 
 def attempted_username(request: HttpRequest, credentials: Mapping[str, str] | None) -> str:
-    """Whose attempts are being counted: `Ada` and `ada` share one allowance."""
+    """Return the username whose failed attempts are counted. `Ada` and `ada` share one allowance."""
     return User.normalize_username((credentials or request.POST).get("username", "")).replace("\0", "")[:150]
 
 
 def record_success(*, user: User, **signal: object) -> None:
+    """Record a sign-in in the audit log of each of the person's teams."""
     _record("account.signed_in", user)
 
 
 def record_failure(*, credentials: Mapping[str, str], **signal: object) -> None:
+    """Record a failed sign-in, if the username is that of an account."""
     # An unknown name is not kept: it is often a password typed into the wrong field.
     if user := User.objects.named(credentials.get("username", "")):
         _record("account.sign_in_failed", user)

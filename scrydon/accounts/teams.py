@@ -13,12 +13,13 @@ FIRST_TEAM = "My team"
 
 
 def require(team: Team, actor: User | None, at_least: Role) -> None:
+    """Raise PermissionDenied unless the actor has this role in the team, or a higher one."""
     if not team.grants(actor, at_least):
         raise PermissionDenied(f"This needs the {at_least.slug} role in the team.")
 
 
 def operator_team(name: str | None) -> Team:
-    """The team that `--team` means: the one named, or else the only one, made if need be."""
+    """Return the team that `--team` means: the one named, or else the only one, made if need be."""
     if not Team.objects.exists():
         with transaction.atomic():
             if not Team.objects.exists():
@@ -34,12 +35,16 @@ def operator_team(name: str | None) -> Team:
 
 
 def may_create(actor: User | None) -> bool:
-    """Owners only: a team's owner can invite strangers, who then see every public table."""
+    """Tell whether the actor may create a team.
+
+    Only owners may, since a team's owner can invite strangers, who then see every public table.
+    """
     return actor is None or Team.objects.with_role(actor, Role.OWNER).exists()
 
 
 @transaction.atomic
 def create(*, name: str, actor: User | None) -> Team:
+    """Create a team, with the actor as its owner."""
     if not may_create(actor):
         raise PermissionDenied("Only an owner can create another team.")
     team = Team.objects.create(name=name.strip(), slug=_free_slug(name))
@@ -51,7 +56,7 @@ def create(*, name: str, actor: User | None) -> Team:
 
 @transaction.atomic
 def update(*, team: Team, actor: User | None, **settings: str | bool) -> None:
-    """Sets the name and policies. Owners only, so that an admin cannot lift the review that binds them."""
+    """Set a team's name and policies. Only owners may, so that an admin cannot lift the review that binds them."""
     require(team, actor, Role.OWNER)
     saved = Team.objects.select_for_update().get(pk=team.pk)
     changes = {key: (getattr(saved, key), value) for key, value in settings.items() if getattr(saved, key) != value}

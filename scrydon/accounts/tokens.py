@@ -31,12 +31,13 @@ def made_with(random_part: str, actor: User) -> str | None:
 
 @transaction.atomic
 def revoke(*, token: Token, actor: User | None) -> None:
+    """Delete a token, so that it no longer works."""
     audit.record(action="token.revoked", actor=actor, team=None, subject=token)
     token.delete()
 
 
 def owner_of(secret: str) -> User | None:
-    """Whom a request with this token acts as. Someone who has left their last team is nobody."""
+    """Return the person whom a token acts as, or None if it is unknown or they have left their last team."""
     token = Token.objects.select_related("user").filter(digest=digest(secret), user__memberships__isnull=False).first()
     if token is None:
         return None

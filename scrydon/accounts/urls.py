@@ -1,3 +1,5 @@
+"""The addresses for signing in, and of the account and team pages."""
+
 from django.urls import path
 
 from scrydon.accounts.views import account, entering, team

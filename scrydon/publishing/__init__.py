@@ -1,0 +1,1 @@
+"""Keeping masked copies of tables in PostgreSQL."""

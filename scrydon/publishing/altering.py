@@ -18,7 +18,10 @@ _KEY = "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE conre
 
 
 def alterations(connection: psycopg.Connection[Any], table: Identifier, schema: Schema) -> Iterator[Composed]:
-    """By comparison with a temporary table, so that both sides are in the server's own words."""
+    """Yield the statements that give a table this schema.
+
+    It is compared with a temporary table, so that both sides are in the server's own words.
+    """
     connection.execute(statements(schema, "model", "postgres", namespace="pg_temp")[0].encode())
     (old, old_key), (new, new_key) = _shape(connection, table), _shape(connection, _MODEL)
     connection.execute(SQL("DROP TABLE {}").format(_MODEL))

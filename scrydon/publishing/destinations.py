@@ -8,6 +8,7 @@ from scrydon.environment import misconfigured, require_extra
 
 
 def configured() -> dict[str, str]:
+    """Return the address of each destination, by name. Raise a Refusal if SCRYDON_DESTINATIONS cannot be read."""
     entries = os.environ.get("SCRYDON_DESTINATIONS", "").split()
     pairs = (re.fullmatch(r"([\w-]{1,64})=(postgres(?:ql)?://.+)", entry) for entry in entries)
     found = {pair[1]: pair[2] for pair in pairs if pair}
@@ -20,6 +21,7 @@ def configured() -> dict[str, str]:
 
 
 def url_of(destination: str) -> str:
+    """Return a destination's address, or raise a Refusal if none has that name."""
     if url := configured().get(destination):
         return url
     message = f"No destination named {destination!r} is configured."

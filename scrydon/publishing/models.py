@@ -1,3 +1,5 @@
+"""The record of each table's copies in other databases."""
+
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -53,22 +55,25 @@ class Publication(models.Model):
 
     @property
     def problems(self) -> list[Problem]:
+        """Why the last run failed. It is empty if that run succeeded."""
         return msgspec.convert(self.stored_problems, list[Problem])
 
     @property
     def identity(self) -> Identity | None:
+        """Which table in the destination is the copy, or None if that is not known yet."""
         return msgspec.convert(self.stored_identity, Identity) if self.stored_identity else None
 
     @property
     def not_emptied(self) -> bool:
-        """Values were withdrawn, and the copy may still hold them."""
+        """Whether the copy may still hold values that have been withdrawn."""
         return any(problem.code == "copy-not-emptied" for problem in self.problems)
 
     @property
     def copy_lost(self) -> bool:
-        """The copy could be neither found nor shown to have been dropped."""
+        """Whether the copy could be neither found nor shown to have been dropped."""
         return any(problem.code == "copy-not-found" for problem in self.problems)
 
     @property
     def working(self) -> bool:
+        """Whether a run has been asked for and has not ended yet."""
         return self.tried < self.wanted

@@ -57,11 +57,14 @@ class RemoteTable:
 
     @property
     def identifier(self) -> Identifier:
+        """The table's name with its schema, quoted for SQL."""
         return Identifier(self.namespace, self.name)
 
 
 @dataclass
 class Copy:
+    """A publication's table in the destination, with the connection to it."""
+
     connection: psycopg.Connection[Any]
     name: str
     """The name under which the copy is created."""
@@ -174,7 +177,10 @@ class Copy:
 
 @contextmanager
 def connected(url: str, name: str, publication_id: UUID, identity: Identity | None) -> Iterator[Copy]:
-    """PostgreSQL's own messages are never passed on: they quote cells, and the destination's address."""
+    """Connect to a destination, and provide the copy there. Its errors become refusals.
+
+    PostgreSQL's own messages are never passed on: they quote cells, and the destination's address.
+    """
     try:
         given: dict[str, Any] = {
             "connect_timeout": PATIENCE_SECONDS,
@@ -203,7 +209,7 @@ def _database_of(connection: psycopg.Connection[Any]) -> str:
 
 
 def _lines(rows: pl.DataFrame) -> bytes:
-    """COPY's text format, in which no value can pass for NULL or for the end of the data."""
+    """Return rows in COPY's text format, in which no value can pass for NULL or for the end of the data."""
     out = io.BytesIO()
     cells = pl.DataFrame({values.name: _cells(values) for values in rows})
     cells.write_csv(out, include_header=False, separator="\t", null_value=r"\N", quote_style="never")

@@ -17,7 +17,7 @@ from scrydon.tables.models import Table
 
 @transaction.atomic
 def start(*, actor: User, table: Table, destination: str, name: str, role: Role) -> Publication:
-    """The copy gets the masks of `role`, and the actor's own on top."""
+    """Begin to publish a table. The copy gets the masks of `role`, and the actor's own on top."""
     _require_sight(actor, table, role)
     destinations.url_of(destination)
     if fix := name_problem(name) or (len(name) > LONGEST_NAME and f"Use at most {LONGEST_NAME} characters."):
@@ -36,7 +36,7 @@ def start(*, actor: User, table: Table, destination: str, name: str, role: Role)
 
 @transaction.atomic
 def retry(*, actor: User, publication: Publication) -> None:
-    """Whoever retries takes over from a publisher who is no longer an admin."""
+    """Run a publication again. Whoever retries takes over from a publisher who is no longer an admin."""
     require(publication.team, actor, Role.ADMIN)
     if publication.table and not publication.ending and not publication.team.grants(publication.publisher, Role.ADMIN):
         _require_sight(actor, publication.table, Role(publication.role))
@@ -59,7 +59,7 @@ def forget_copy(*, actor: User, publication: Publication) -> None:
 
 @transaction.atomic
 def stop(*, actor: User, publication: Publication) -> None:
-    """The copy is removed, since nothing would take values back from it any more."""
+    """End a publication. The copy is removed, since nothing would take values back from it any more."""
     require(publication.team, actor, Role.ADMIN)
     Publication.objects.filter(pk=publication.pk).update(ending=True)
     _note("publication.stopped", actor, publication)
@@ -67,17 +67,20 @@ def stop(*, actor: User, publication: Publication) -> None:
 
 
 def ask(publication: Publication) -> None:
+    """Queue a run that brings the copy up to date."""
     Publication.objects.filter(pk=publication.pk).update(wanted=F("wanted") + 1)
     # Whatever its size, it waits on another server, and must not hold up the check of a small file.
     queue.enqueue(runs.run, size=queue.LARGEST_QUICK_JOB + 1, on_failure=runs.fail, publication_id=str(publication.pk))
 
 
 def after_change(*, table: Table, **signal: object) -> None:
+    """Queue a run for each publication of a table that has changed."""
     for publication in table.publications.all():
         ask(publication)
 
 
 def before_purge(*, table: Table, whole: bool, **signal: object) -> None:
+    """End the publications of a table that is about to be purged whole."""
     if whole:
         table.publications.update(ending=True)
         after_change(table=table)

@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 def run(*, publication_id: str) -> None:
+    """Fill or remove a publication's copy, if a run is still wanted. A refusal is saved with the publication."""
     with locked(f"publication-{publication_id}"):
         publication = Publication.objects.filter(pk=publication_id).first()
         if publication is None or not publication.working:
@@ -49,6 +50,7 @@ def run(*, publication_id: str) -> None:
 
 
 def fail(problems: Sequence[Problem], *, publication_id: str) -> None:
+    """Save the problems of a run that the queue has given up on."""
     if publication := Publication.objects.filter(pk=publication_id).first():
         _failed(publication, problems)
 

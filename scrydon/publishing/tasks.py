@@ -1,3 +1,5 @@
+"""Housekeeping for publications."""
+
 from datetime import timedelta
 
 from django.db import transaction

@@ -1,3 +1,5 @@
+"""The addresses of a table's publications."""
+
 from django.urls import path
 
 from scrydon.publishing import views

@@ -1,3 +1,5 @@
+"""The page on which a table is published."""
+
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +17,8 @@ from scrydon.tables.views import frame
 
 
 class PublishForm(forms.Form):
+    """The form that starts a publication, with the masks of a role no higher than the person's own."""
+
     name = forms.CharField(label="Name there", max_length=LONGEST_NAME)
     destination = forms.ChoiceField(choices=lambda: [(name, name) for name in destinations.configured()])
     role = forms.TypedChoiceField(label="With the masks of", coerce=lambda value: Role(int(value)))
@@ -26,6 +30,7 @@ class PublishForm(forms.Form):
 
 @require_http_methods(["GET", "POST"])
 def publications_of(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """List a table's publications, and start one when the form is sent."""
     table = frame.team_table(request, table_id, Role.ADMIN)
     highest = table.team.role_of(request.user) or 0
     form = PublishForm(request.POST or None, highest=highest, initial={"name": table.name.lower()})
@@ -46,6 +51,7 @@ def publications_of(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 @require_POST
 def act(request: TeamRequest, table_id: UUID, publication_id: UUID, action: str) -> HttpResponse:
+    """Retry or stop a publication, or go on without a copy that is gone."""
     publication = get_object_or_404(frame.team_table(request, table_id, Role.ADMIN).publications, pk=publication_id)
     service = publications.retry if action == "retry" else publications.stop
     if action == "retry" and "copy_is_gone" in request.POST:

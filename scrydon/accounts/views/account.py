@@ -12,6 +12,7 @@ from scrydon.forms.repeats import secret_for, status_of, when_repeated
 
 
 def account(request: TeamRequest) -> HttpResponse:
+    """Show and save the forms for the person's email address and password."""
     user, sent = request.user, {request.POST.get("form"): request.POST}
     email = forms.EmailForm(user, sent.get("email"), prefix="email", initial={"email": user.email})
     password = forms.PasswordForm(user, sent.get("password"))
@@ -37,6 +38,7 @@ def _show_token_again(request: TeamRequest) -> HttpResponse:
 
 @when_repeated(_show_token_again)
 def token_list(request: TeamRequest) -> HttpResponse:
+    """List the person's API tokens, and make a new one when the form is sent."""
     form, secret = forms.TokenForm(request.POST or None), None
     if form.is_valid():  # Shown without a redirect, which would mean keeping the secret somewhere.
         secret = tokens.create(name=form.cleaned_data["name"], actor=request.user, random_part=secret_for(request))
@@ -51,6 +53,7 @@ def _token_page(request: TeamRequest, form: forms.TokenForm, secret: str | None)
 
 @require_POST
 def revoke_token(request: TeamRequest, token_id: int) -> HttpResponse:
+    """Revoke one of the person's own tokens."""
     tokens.revoke(token=get_object_or_404(request.user.tokens, pk=token_id), actor=request.user)
     messages.success(request, "The token is revoked.")
     return redirect("accounts:tokens")

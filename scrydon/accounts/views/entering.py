@@ -26,6 +26,7 @@ sign_in = LoginView.as_view(
 @login_not_required
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
+    """End the session."""
     auth.logout(request)
     return redirect("accounts:sign_in")
 
@@ -42,6 +43,7 @@ def _enter_again(request: HttpRequest, secret: str, user_id: int | None = None) 
 @login_not_required
 @when_repeated(_enter_again)
 def set_up(request: HttpRequest, secret: str) -> HttpResponse:
+    """Make the first owner, for someone who has the set-up link."""
     if not setup.accepts(secret):
         return _expired(request)
     form = forms.SetUpForm(request.POST or None, initial={"team_name": Team.objects.order_by("pk").first()})
@@ -56,6 +58,7 @@ def set_up(request: HttpRequest, secret: str) -> HttpResponse:
 @login_not_required
 @when_repeated(_enter_again)
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Accept an invitation, making an account first if the person is not signed in."""
     if not (invitation := invitations.find(secret)):
         return _expired(request)
     known = request.user if isinstance(request.user, User) else None
@@ -77,6 +80,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 @login_not_required
 def forgotten_password(request: HttpRequest) -> HttpResponse:
+    """Offer to email a reset link, if the site sends email."""
     form = forms.ForgottenPasswordForm(request.POST or None) if settings.SENDS_EMAIL else None
     if form and form.is_valid():
         credentials.email_reset_links(email=form.cleaned_data["email"])
@@ -88,6 +92,7 @@ def forgotten_password(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @when_repeated(_enter_again)
 def reset_password(request: HttpRequest, user_id: int, secret: str) -> HttpResponse:
+    """Let someone who has a reset link choose a new password, and sign them in."""
     user = User.objects.filter(pk=user_id).first()
     if user is None or not credentials.reset_secrets.check_token(user, secret):
         return _expired(request)

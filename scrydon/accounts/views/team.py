@@ -28,6 +28,7 @@ def _show_invitation_again(request: TeamRequest) -> HttpResponse:
 
 @when_repeated(_show_invitation_again)
 def member_list(request: TeamRequest) -> HttpResponse:
+    """List the team's members and invitations, and make an invitation when the form is sent."""
     form = _invitation_form(request, request.POST or None)
     if form.is_valid():  # Shown without a redirect, which would mean keeping the secret somewhere.
         with forms.showing_refusal(form, "role"):
@@ -55,6 +56,7 @@ def _members_page(request: TeamRequest, form: forms.InvitationForm, link: str | 
 
 
 def policies(request: TeamRequest) -> HttpResponse:
+    """Show and save the team's name and policies."""
     team = request.team
     team.refresh_from_db()  # It was read before this form's turn came.
     form = forms.TeamForm(request.POST or None, initial=model_to_dict(team))
@@ -68,6 +70,7 @@ def policies(request: TeamRequest) -> HttpResponse:
 
 @require_POST
 def set_role(request: TeamRequest, membership_id: int) -> HttpResponse:
+    """Change a member's role, unless it has changed since the page was opened."""
     membership, form = _membership(request, membership_id), forms.RoleForm(request.POST)
     if not form.is_valid():
         raise BadRequest
@@ -79,6 +82,7 @@ def set_role(request: TeamRequest, membership_id: int) -> HttpResponse:
 
 @require_POST
 def remove_member(request: TeamRequest, membership_id: int) -> HttpResponse:
+    """Remove a member, unless their role has changed since the page was opened."""
     membership = _membership(request, membership_id)
     with _reporting(request, f"{membership.user} is no longer in {membership.team}."):
         _require_role_as_shown(request, membership)
@@ -88,6 +92,7 @@ def remove_member(request: TeamRequest, membership_id: int) -> HttpResponse:
 
 @require_POST
 def withdraw_invitation(request: TeamRequest, invitation_id: int) -> HttpResponse:
+    """Withdraw an invitation to one of the person's teams."""
     invitation = get_object_or_404(Invitation, pk=invitation_id, team__in=request.teams)
     with _reporting(request, "The invitation is withdrawn."):
         invitations.withdraw(invitation=invitation, actor=request.user)
@@ -96,6 +101,7 @@ def withdraw_invitation(request: TeamRequest, invitation_id: int) -> HttpRespons
 
 @require_POST
 def switch(request: TeamRequest) -> HttpResponse:
+    """Make another of the person's teams the current one."""
     team = next((team for team in request.teams if team.slug == request.POST.get("team")), None)
     if team is None:
         raise Http404
@@ -104,6 +110,7 @@ def switch(request: TeamRequest) -> HttpResponse:
 
 
 def new(request: TeamRequest) -> HttpResponse:
+    """Create a team, and make it the current one."""
     form = forms.NewTeamForm(request.POST or None)
     if form.is_valid():
         with forms.showing_refusal(form, "team_name"):
