@@ -35,6 +35,7 @@ _EVENTS = {
 
 
 def items(review: Review, previous: Review | None) -> list[Item]:
+    """Return a new review's items, not yet saved, in the order of their topics and subjects."""
     found = [*_carried(previous), *_with_events(review, list(_changes(review))), *_unowned(review)]
     for item in found:
         item.review = review
@@ -54,7 +55,7 @@ def _carried(previous: Review | None) -> Iterator[Item]:
 
 
 def _with_events(review: Review, changed: list[Item]) -> list[Item]:
-    """What else happened to a table joins its item, under the name that it has now."""
+    """Return the items with the audit log's events added. A table's events join its item, under its present name."""
     tables = {Entry.key_of(table): table for table in review.team.tables.only("name", "team")}
     found = {Entry.key_of(Table(pk=item.table_id)): item for item in changed if not item.owners_only}
     entries = Entry.objects.filter(_within(review, "at"), team=review.team, action__in=_EVENTS)
@@ -76,7 +77,7 @@ def _told(entry: Entry) -> str:
 
 
 def _changes(review: Review) -> Iterator[Item]:
-    """An item for each table, and a second one for its columns that only owners may know of."""
+    """Yield an item for each table, and a second one for its columns that only owners may know of."""
     applied = Change.objects.filter(_within(review, "decided_at"), team=review.team, status=Status.APPLIED)
     notable = applied.exclude(diff=[], stored_risks=[]).select_related("table", "author", "decided_by")
     fields = (

@@ -9,6 +9,7 @@ from scrydon.uploads.models import Draft
 
 
 def copy_to_draft(*, change: Change, edits: Edits, level: str | None, **signal: object) -> None:
+    """Lay a reviewer's edits and level over the draft that the change came from."""
     request = deciding.request_of(change)
     if not isinstance(request, LoadRequest):
         return

@@ -1,3 +1,5 @@
+"""The Django app of reviews, and what it does when tables and changes send signals."""
+
 from typing import TYPE_CHECKING
 
 from django.apps import AppConfig
@@ -16,9 +18,12 @@ def void_outdated_changes(*, table: "Table", **signal: object) -> None:
 
 
 class ReviewsConfig(AppConfig):
+    """The app's configuration."""
+
     name = "scrydon.reviews"
 
     def ready(self) -> None:
+        """Connect the emails, the inventory and the clean-ups to the signals of tables."""
         from scrydon.reviews import amendments, comments, inventory, notices
         from scrydon.tables import signals
 

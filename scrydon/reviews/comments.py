@@ -1,4 +1,4 @@
-"""The talk between a change's author and its reviewers: a thread for each column, and one for the whole."""
+"""Comments between a change's author and its reviewers: a thread for each column, and one for the whole change."""
 
 from collections.abc import Collection
 from uuid import UUID
@@ -22,7 +22,7 @@ OPEN = (Status.WAITING, Status.RETURNED)
 
 
 def add(*, actor: User | None, change: Change, text: str, column: str = WHOLE) -> Comment:
-    """`column` is a physical name."""
+    """Add a comment to the thread of the column with this physical name, or to that of the whole change."""
     if column not in _subjects(actor, change):
         raise Refusal(Problem("unknown-column", "The change has no such column.", "Check its name.", column=column))
     if change.status not in OPEN:
@@ -35,7 +35,7 @@ def add(*, actor: User | None, change: Change, text: str, column: str = WHOLE) -
 
 
 def threads(*, reader: User | None, change: Change) -> dict[str, list[Comment]]:
-    """By column, oldest first. They go on from the earlier rounds of the same change.
+    """Return the comments that the reader may see, by column and oldest first, with those of earlier rounds.
 
     A thread follows its column to a new name. If the column has left the change, it joins the thread on the whole.
     """
@@ -54,7 +54,7 @@ def threads(*, reader: User | None, change: Change) -> dict[str, list[Comment]]:
 
 
 def before_purge(*, table: Table, change_ids: Collection[UUID], whole: bool, **signal: object) -> None:
-    """A comment may quote a cell, and so may one on an earlier try at making the table."""
+    """Delete the comments on purged changes, and on earlier tries at making the table, since any may quote a cell."""
     Comment.objects.filter(Q(change__in=change_ids) | Q(change__led_to=table)).delete()
     if whole:  # With the table gone, nothing would withhold the names of its columns in those tries.
         table.earlier_tries.filter(drafts=None).exclude(status=Status.WAITING).delete()

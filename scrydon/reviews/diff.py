@@ -24,6 +24,8 @@ LONGEST_CELL = 200
 
 
 class Rank(IntEnum):
+    """How much attention a column needs. The lowest is listed first."""
+
     RISKY = 0
     DISCUSSED = 1
     PROTECTED = 2
@@ -34,9 +36,11 @@ class Rank(IntEnum):
 
 @dataclass(kw_only=True)
 class ColumnDiff:
+    """One column of a change, with its differences, comments and sample values."""
+
     name: str
     column: Column | None
-    """None if it is dropped."""
+    """The column as the change would leave it, or None if it is dropped."""
     table_level: str
     differences: list[Difference]
     risky: bool
@@ -48,17 +52,21 @@ class ColumnDiff:
 
     @property
     def label(self) -> str:
+        """The column's display name, or its physical name if it has none."""
         return (self.column and self.column.display_name) or self.name
 
     @property
     def has_other_name(self) -> bool:
+        """Whether the physical name differs from the label by more than underscores for spaces."""
         return self.label.replace(" ", "_") != self.name
 
     def matches(self, wanted: str) -> bool:
+        """Tell whether a search for this text finds the column."""
         return self.column.matches(wanted) if self.column else wanted.casefold() in self.name.casefold()
 
     @property
     def state(self) -> str:
+        """What the change does to the column: `added`, `removed`, `changed` or `same`."""
         if self.column is None:
             return "removed"
         if any(each.field == "added" for each in self.differences):
@@ -67,6 +75,7 @@ class ColumnDiff:
 
     @property
     def level(self) -> str:
+        """The level in force, which is the higher of the column's own and its table's."""
         return higher(self.column.classification, self.table_level) if self.column else ""
 
     @property
@@ -80,6 +89,7 @@ class ColumnDiff:
 
     @property
     def rank(self) -> Rank:
+        """How much attention the column needs."""
         usual = self.column and self.state == "added" and is_sensitive(self.level) and not self.column.masks
         if self.dismissal or (self.risky and not usual):
             return Rank.RISKY
@@ -91,10 +101,13 @@ class ColumnDiff:
 
     @property
     def group(self) -> str:
+        """The heading under which the column is listed."""
         return {Rank.CHANGED: "Other changes", Rank.SAME: "Unchanged"}.get(self.rank, "Needs attention")
 
 
 class Diff:
+    """A change's columns and comments, as one reader may see them."""
+
     def __init__(self, view: ChangeView) -> None:
         self.view, self.change, self.outcome = view, view.change, view.change.outcome
         self.threads = comments.threads(reader=view.reader, change=view.change)
@@ -104,26 +117,32 @@ class Diff:
 
     @property
     def of_table(self) -> list[Difference]:
+        """The differences that concern the table as a whole."""
         return self._differences.get(comments.WHOLE, [])
 
     @property
     def talk(self) -> list[Comment]:
+        """The comments on the change as a whole."""
         return self.threads.get(comments.WHOLE, [])
 
     @property
     def amendable(self) -> bool:
+        """Whether a reviewer can still amend the change's columns."""
         return self.change.status == Status.WAITING and self.change.kind not in (ChangeKind.RESTORE, ChangeKind.DELETE)
 
     @property
     def has_rows(self) -> bool:
+        """Whether the change still waits and has a file whose rows can be shown."""
         return self.change.status == Status.WAITING and self.view.has_file
 
     @property
     def has_bad_rows(self) -> bool:
+        """Whether the change still waits and its file has bad rows."""
         return self.has_rows and bool(self.outcome.delivery and self.outcome.delivery.bad_rows)
 
     @cached_property
     def lines(self) -> dict[str, ColumnDiff]:
+        """The columns by physical name, with those that need attention first."""
         columns = {column.name: column for column in self.view.proposed}
         risky = {risk.column for risk in self.change.risks}
         lines = [
@@ -143,13 +162,16 @@ class Diff:
 
     @cached_property
     def reasons(self) -> list[str]:
-        """Those about the whole table come first, so that a hundred about columns cannot bury them."""
+        """Why the change needs a review.
+
+        Reasons about the whole table come first, so that those about columns cannot bury them.
+        """
         places = {name: place for place, name in enumerate(self.lines, 1)}
         ranks = {risk.reason: places.get(risk.column, 0) for risk in self.change.risks}
         return sorted(self.view.reasons, key=lambda reason: ranks.get(reason, 0))
 
     def sampled(self, view: ChangeView, lines: Sequence[ColumnDiff]) -> list[ColumnDiff]:
-        """The lines that the file has values for, now holding the first few as that view shows them.
+        """Return the columns that the file has values for, each filled with its first few as the view shows them.
 
         Those given come first, and a few others follow so that a row can be recognised.
         """

@@ -1,3 +1,5 @@
+"""The forms for amending a change, deciding a periodic review and filtering the audit log."""
+
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +16,14 @@ from scrydon.reviews.texts import LONGEST_TEXT
 
 
 class ReviewForm(EditForm):
+    """The base of the forms in this module."""
+
     def __init__(self, data: Any = None, **options: Any) -> None:
         super().__init__(data, label_suffix="", **options)
 
     @property
     def problems(self) -> list[Problem]:
+        """The form's errors, as problems that name their fields."""
         of_fields = [f"{field.label}: {error}" for field in self for error in field.errors]
         return [Problem("wrong-field", str(message)) for message in (*self.non_field_errors(), *of_fields)]
 
@@ -46,7 +51,10 @@ class AmendForm(ReviewForm):
 
     @property
     def edit(self) -> Edit:
-        """Only what was changed, since a field that a person sets is enforced from then on."""
+        """The edit that the reviewer made.
+
+        It has only what they changed, since a field that is set is then enforced.
+        """
         edit = Edit(**{name: self.cleaned_data[name] for name in self.changed_data if name not in MASKED_ROLES})
         if set(self.changed_data).isdisjoint(MASKED_ROLES):
             return edit
@@ -78,6 +86,8 @@ class ItemForm(ReviewForm):
 
 
 class SignOffForm(ReviewForm):
+    """The form that closes a periodic review."""
+
     next_due = forms.DateField(label="Next review due", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     note = forms.CharField(
         label="Closing note", required=False, max_length=LONGEST_TEXT, widget=forms.Textarea({"rows": 3})
@@ -85,6 +95,8 @@ class SignOffForm(ReviewForm):
 
 
 class LogForm(ReviewForm):
+    """The filters of the audit log's page."""
+
     kind = forms.ChoiceField(
         label="What", required=False, choices=[("", "Everything"), *((name, kind[0]) for name, kind in KINDS.items())]
     )
@@ -96,4 +108,5 @@ class LogForm(ReviewForm):
 
     @property
     def wanted(self) -> LogFilter:
+        """The filter that the form describes."""
         return LogFilter(**{name: value for name, value in self.cleaned_data.items() if name != "before"})

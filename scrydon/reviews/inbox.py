@@ -9,17 +9,19 @@ from scrydon.uploads.models import Draft
 
 
 def waiting_for(user: User) -> ChangeQuerySet:
-    """Those to decide, and their own drafts that were sent back. The oldest comes first."""
+    """Return the changes that the person can decide, and their own that were sent back. The oldest comes first."""
     returned = Draft.objects.of(user).filter(change__status=Status.RETURNED).values("change")
     decidable = Change.objects.decidable_by(user).values("pk")
     return Change.objects.filter(Q(pk__in=decidable) | Q(pk__in=returned)).order_by("created_at")
 
 
 def submitted_by(user: User) -> ChangeQuerySet:
+    """Return the changes that the person has submitted for review."""
     return _reviewed(user).filter(author=user)
 
 
 def decided(user: User) -> ChangeQuerySet:
+    """Return the reviewed changes that the person can see and that no longer wait, the latest first."""
     return _reviewed(user).exclude(status=Status.WAITING).order_by("-decided_at")
 
 

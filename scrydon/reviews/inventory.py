@@ -14,6 +14,7 @@ _FIELDS = ("name", "level", "dropped", "dismissal", *_AUDIENCES)
 
 
 def refresh(*, table: Table, **signal: object) -> None:
+    """Bring the stored protection of a table's columns up to date."""
     stored, wanted = Protection.objects.filter(table=table), list(_protections(table))
     if list(stored.order_by("pk").values(*_FIELDS)) != wanted:
         stored.delete()
@@ -21,7 +22,7 @@ def refresh(*, table: Table, **signal: object) -> None:
 
 
 def withheld_from_admins(team: Team) -> set[tuple[UUID, str]]:
-    """Table and name, of today's columns and of dropped ones."""
+    """Return the table's id and the name of each column, present or dropped, that only owners may know of."""
     return set(Protection.objects.filter(table__team=team, admin=DENY).values_list("table", "name"))
 
 

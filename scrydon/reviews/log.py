@@ -33,18 +33,20 @@ KINDS = {
     "exports": ("Exports", r"exported$|^publication\."),
     "reads": ("Sensitive columns read in clear", None),
 }
-"""Each with its label and the pattern of its actions. A read is known by its details, since an export can be one."""
+"""The label and the pattern of actions for each kind. A read is known by its details, since an export can be one."""
 
 _NAMES = "confidential_columns"
 _DIFFERENCES = "differences"
 _TABLE, _CHANGE, _USER = (f"{model._meta.label_lower}:" for model in (Table, Change, User))
 _SUBJECT_IS_SHOWN = Q(team__isnull=False) | Q(subject_key__startswith=_USER)
-"""The name of a token is not, since it may tell of another team."""
+"""The entries whose subject is shown. The name of a token is not, since it may tell of another team."""
 _HEADINGS = {"Time": TIMESTAMP, "Person": STRING, "Action": STRING, "Subject": STRING, "Details": STRING}
 
 
 @dataclass(frozen=True, kw_only=True)
 class LogFilter:
+    """Which entries of the audit log to show. A field that is empty lets all through."""
+
     kind: str = ""
     person: str = ""
     subject: str = ""
@@ -54,6 +56,8 @@ class LogFilter:
 
 @dataclass(frozen=True)
 class LogLine:
+    """One entry of the audit log, in the words that its reader may see."""
+
     id: int
     at: datetime
     person: str
@@ -63,6 +67,8 @@ class LogLine:
 
 
 class Log:
+    """A team's audit log, filtered and worded for one reader."""
+
     def __init__(self, *, reader: User | None, team: Team, wanted: LogFilter) -> None:
         require(team, reader, Role.ADMIN)
         self._reader, self._team = reader, team
@@ -73,7 +79,7 @@ class Log:
         self._withheld: dict[str, set[str] | None] = {}
 
     def page(self, *, before: int | None = None, limit: int) -> list[LogLine]:
-        """Newest first. `before` is the id of a line, so that pages hold still while the log grows."""
+        """Return entries, newest first. `before` is the id of a line, so that pages hold still while the log grows."""
         older = Q() if before is None else Q(pk__lt=before)
         found = [entry for query in self._queries for entry in query.filter(older)[:limit]]
         entries = sorted(found, key=lambda entry: -entry.pk)[:limit]
@@ -90,6 +96,7 @@ class Log:
         ]
 
     def export(self, format: str) -> Iterator[bytes]:
+        """Return the filtered log as a file in chunks, and record that it was exported."""
         columns = [Column(key=n, header=n, name=n, display_name=n, type=type) for n, type in _HEADINGS.items()]
         exports.check_size(format, sum(query.count() for query in self._queries))
         chunks = exports.stream(self._batches(), columns, format)
@@ -104,7 +111,10 @@ class Log:
             before = lines[-1].id
 
     def _details(self, entry: Entry) -> str:
-        """Columns that are withheld from the reader now are counted and not named, whatever they were at the time."""
+        """Return an entry's details in words.
+
+        Columns that are withheld from the reader now are counted and not named, whatever they were at the time.
+        """
         details = dict(entry.details)
         if names := details.get(_NAMES):
             details[_NAMES] = [name for name in names if self._may_name(entry, name)]
@@ -124,7 +134,9 @@ class Log:
         return hidden is not None and column not in hidden
 
     def _withheld_in(self, subject_key: str) -> set[str] | None:
-        """Returns None if the subject has been purged, so that nothing says any more which names are withheld."""
+        """Return the names withheld from the reader,
+        or None if the subject is purged and they can no longer be known.
+        """
         if subject_key.startswith(_CHANGE):
             change = Change.objects.light().filter(pk=subject_key.removeprefix(_CHANGE)).first()
             return withheld_in(change, self._visibility) if change else None
@@ -133,7 +145,7 @@ class Log:
 
 
 def _of_accounts(team: Team) -> QuerySet[Entry]:
-    """Returns what happened to the accounts of the team's members, and to those of former members until they left."""
+    """Return what happened to the accounts of the team's members, and to those of former members until they left."""
     about_a_person = When(subject_key__startswith=_USER, then=F("subject_key"))
     person = Case(about_a_person, default=Concat(Value(_USER), Cast("actor", TextField())), output_field=TextField())
     removals = Entry.objects.filter(team=team, action="member.removed")

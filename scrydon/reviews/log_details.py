@@ -50,11 +50,12 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "next_due": "next due on {}".format,
     "sha256": "SHA-256 {}".format,
 }
-"""In the order of reading, since PostgreSQL does not keep that of the keys."""
+"""How to word each detail, in the order of reading, since PostgreSQL does not keep the order of the keys."""
 _SAID_OTHERWISE = ("archived", "saved_options", "setting", "before", "after")
 
 
 def details_in_words(details: Mapping[str, Any]) -> str:
+    """Return an entry's details as one line, such as `orders.csv · append · 120 rows loaded`."""
     said = [phrase(details[name]) for name, phrase in _PHRASES.items() if name in details]
     if "after" in details:
         before, after = (_words(v) if isinstance(v, bool) else v for v in (details["before"], details["after"]))

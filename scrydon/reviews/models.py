@@ -1,3 +1,5 @@
+"""Comments on changes, the protection of each column, and periodic reviews with their items."""
+
 from typing import Self
 from uuid import uuid4
 
@@ -11,6 +13,8 @@ from scrydon.tables.models import Change, Table
 
 
 class Comment(models.Model):
+    """A comment on a change, or on one of its columns."""
+
     change = models.ForeignKey(Change, models.CASCADE, related_name="comments")
     column = models.CharField(max_length=128, blank=True)  # The physical name; empty for the change as a whole.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -42,10 +46,14 @@ class Protection(models.Model):
 
 
 class ReviewQuerySet(models.QuerySet["Review"]):
+    """Queries on periodic reviews."""
+
     def visible_to(self, user: User) -> Self:
+        """Return the reviews of the teams in which the person is an admin or an owner."""
         return self.filter(team__in=Team.objects.with_role(user, Role.ADMIN))
 
     def signed(self) -> Self:
+        """Return the reviews that have been signed off."""
         return self.filter(signed_at__isnull=False)
 
 
@@ -74,10 +82,13 @@ class Review(models.Model):
         return f"Review of {self.started_at.day} {self.started_at:%B %Y}"
 
     def get_absolute_url(self) -> str:
+        """Return the address of the review's page."""
         return reverse("reviews:review", args=[self.pk])
 
 
 class Topic(models.TextChoices):
+    """The sections of a review's agenda, in their order."""
+
     CARRIED = "carried", "Follow-ups"
     TEAM = "team", "People and policies"
     CHANGED = "changed", "Changed tables"
@@ -86,6 +97,8 @@ class Topic(models.TextChoices):
 
 
 class Decision(models.TextChoices):
+    """What a reviewer can decide about an item of the agenda."""
+
     ACCEPTED = "accepted", "Accepted"
     CORRECTED = "corrected", "Corrected"
     FOLLOW_UP = "follow_up", "Follow up"

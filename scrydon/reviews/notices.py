@@ -13,6 +13,7 @@ _OUTCOMES: dict[str, str] = {
 
 
 def tell_reviewers(*, change: Change, **signal: object) -> None:
+    """Email the team's admins and owners, other than the author, that a change waits for them."""
     mail.send(
         to=change.team.members(Role.ADMIN).exclude(pk=change.author_id or 0).values_list("email", flat=True),
         subject=f"Please review {change.table_name}",
@@ -21,6 +22,7 @@ def tell_reviewers(*, change: Change, **signal: object) -> None:
 
 
 def tell_author(*, change: Change, **signal: object) -> None:
+    """Email the author what became of their change, unless they decided it or have left the team."""
     author = change.author
     if author and author != change.decided_by and change.team.grants(author, Role.VIEWER):
         news = f"Your change to {change.table_name} {_OUTCOMES.get(change.status, 'no longer waits')}"

@@ -20,22 +20,27 @@ _SENSITIVE = [level for level in LEVELS if is_sensitive(level)]
 
 @dataclass(frozen=True)
 class Audience:
+    """The people in one role, or those of other teams, and how much they can read."""
+
     name: str
     people: list[str]
     in_clear: list[int]
-    """How many columns of each level."""
+    """How many columns of each level they can read in clear."""
 
 
 @dataclass(frozen=True)
 class Figures:
+    """The counts of a team's tables and columns, and of what each audience can read."""
+
     tables: int
     unowned: int
     columns: list[tuple[str, int]]
-    """By level. Stored as JSON, a dict would lose its order."""
+    """The number of columns of each level. It is a list, because a dict stored as JSON would lose its order."""
     audiences: list[Audience]
 
     @property
     def total(self) -> int:
+        """The number of columns of all levels."""
         return sum(count for _, count in self.columns)
 
 
@@ -50,6 +55,7 @@ class ColumnGroup:
 
 
 def figures(team: Team) -> Figures:
+    """Count a team's tables and columns as they are now."""
     columns: Counter[str] = Counter()
     clear: Counter[tuple[str, str]] = Counter()
     for kind in _columns(team).values("level", OUTSIDER, *MASKED_ROLES).annotate(count=Count("pk")):
@@ -71,7 +77,10 @@ def figures(team: Team) -> Figures:
 
 
 def unowned(team: Team) -> QuerySet[Table]:
-    """Someone who has left, or can no longer upload, is not responsible any more."""
+    """Return the tables that nobody is responsible for.
+
+    Someone who has left, or can no longer upload, does not count.
+    """
     return (
         Table.objects.filter(team=team)
         .listed()
@@ -81,6 +90,8 @@ def unowned(team: Team) -> QuerySet[Table]:
 
 
 class Overview:
+    """A team's sensitive columns, as one admin or owner may see them."""
+
     def __init__(self, *, reader: User | None, team: Team) -> None:
         require(team, reader, Role.ADMIN)
         self.team = team
@@ -88,6 +99,7 @@ class Overview:
         self._named = _columns(team) if self._sees_all else _columns(team).exclude(admin=DENY)
 
     def sensitive_tables(self, search: str = "") -> QuerySet[Table]:
+        """Return the tables that have sensitive columns. A search looks at their names and at those columns' names."""
         found = Table.objects.filter(pk__in=_columns(self.team).filter(level__in=_SENSITIVE).values("table"))
         if search:
             matching = self._named.filter(level__in=_SENSITIVE, name__icontains=search).values("table")
@@ -95,6 +107,7 @@ class Overview:
         return found.only("name", "archived")
 
     def groups(self, tables: Sequence[Table]) -> list[tuple[Table, list[ColumnGroup]]]:
+        """Return each table with its sensitive columns, grouped by level and readers."""
         found: dict[UUID, dict[tuple[str, tuple[str, ...]], list[Protection]]] = defaultdict(lambda: defaultdict(list))
         for column in _columns(self.team).filter(table__in=tables, level__in=_SENSITIVE).order_by("level", "pk"):
             readers = tuple(role for role in reversed(MASKED_ROLES) if getattr(column, role) == CLEAR)
@@ -102,6 +115,7 @@ class Overview:
         return [(table, [self._group(*key, columns) for key, columns in found[table.pk].items()]) for table in tables]
 
     def dismissed(self) -> QuerySet[Protection]:
+        """Return the columns for which somebody dismissed a suggested level."""
         dismissed = self._named.filter(dismissal__isnull=False).select_related("table")
         return dismissed.only("name", "level", "dismissal", "table__name").order_by("table__name", "pk")
 

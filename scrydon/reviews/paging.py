@@ -9,16 +9,20 @@ from django.http import HttpRequest
 
 @dataclass(frozen=True)
 class Paged:
+    """One page of a list, with the links to the pages beside it."""
+
     page: "Page[Any]"
     previous: str
     next: str
-    """With `previous`, a link, or empty at the list's end."""
+    """The link to the next page. Like `previous`, it is empty at the end of the list."""
 
 
 def paged(
     request: HttpRequest, items: Any, size: int, name: str = "page", anchor: str = "", path: str = "", team: str = ""
 ) -> Paged:
-    """`path` is the list's own, for a page that is also drawn in answer to a refused form.
+    """Return the page of the items that the query parameter `name` asks for.
+
+    `path` is the list's own, for a page that is also drawn in answer to a refused form.
 
     `team` is the slug that the links name, for a list that belongs to the team on the page.
     """

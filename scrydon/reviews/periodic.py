@@ -20,7 +20,7 @@ INTERVAL = timedelta(days=90)
 
 @transaction.atomic
 def start(*, actor: User | None, team: Team) -> Review:
-    """Gives the open review, if there is one."""
+    """Start a review with its agenda and return it, or return the review that is already open."""
     require(team, actor, Role.ADMIN)
     Team.objects.select_for_update().get(pk=team.pk)
     previous = team.reviews.first()
@@ -49,12 +49,13 @@ def decide(*, actor: User | None, item: Item, decision: str | None = None, note:
 
 
 def require_readable(actor: User | None, item: Item) -> None:
+    """Raise a Refusal if the item is about columns that are withheld from the actor."""
     if record.items(reader=actor, review=item.review, among=[item])[0].withheld:
         raise Refusal(Problem("not-in-clear", "This item is about columns withheld from you.", "Ask an owner."))
 
 
 def accept_rest(*, actor: User | None, review: Review) -> int:
-    """Accepts the open items that the actor can read, and gives their number."""
+    """Accept the open items that the actor can read, and return their number."""
     with while_open(actor, review):
         shown = record.items(reader=actor, review=review, among=review.items.filter(decision=""))
         readable = [each.item for each in shown if not each.withheld]
@@ -66,6 +67,7 @@ def accept_rest(*, actor: User | None, review: Review) -> int:
 
 
 def sign_off(*, actor: User | None, review: Review, next_due: date, note: str = "") -> None:
+    """Close a review whose items are all decided, and keep the team's figures as they are now."""
     with while_open(actor, review):
         if undecided := review.items.filter(decision="").count():
             message = f"A decision is missing on {counted(undecided, 'item')}."
@@ -79,14 +81,17 @@ def sign_off(*, actor: User | None, review: Review, next_due: date, note: str = 
 
 
 def discard(*, actor: User | None, review: Review) -> None:
-    """Whatever was on its agenda will be on the next one."""
+    """Delete an open review. Whatever was on its agenda will be on the next one."""
     with while_open(actor, review):
         audit.record(action="review.discarded", actor=actor, team=review.team, subject=review)
         review.delete()
 
 
 def _record_decision(actor: User | None, review: Review, item: Item, decision: str) -> None:
-    """The note stays out of the log, since it may quote a cell or name a withheld column."""
+    """Record a decision in the audit log.
+
+    The note stays out of the log, since it may quote a cell or name a withheld column.
+    """
     details = {"item": item.subject, "decision": decision}
     audit.record(action="review.item_decided", actor=actor, team=review.team, subject=review, **details)
 

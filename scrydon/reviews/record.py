@@ -19,20 +19,27 @@ WITHHELD = "This is about columns that are withheld from you."
 
 @dataclass(frozen=True)
 class VisibleItem:
+    """An item of a review, and whether its contents are withheld from the reader."""
+
     item: Item
     withheld: bool
 
     @property
     def lines(self) -> list[str]:
+        """What the item says, or a note that it is withheld."""
         return [WITHHELD] if self.withheld else self.item.lines
 
     @property
     def note(self) -> str:
+        """The note on the decision, unless the item is withheld."""
         return "" if self.withheld else self.item.note
 
 
 def items(*, reader: User | None, review: Review, among: Iterable[Item] | None = None) -> list[VisibleItem]:
-    """A column that has been restricted since the review is withheld from its record too."""
+    """Return a review's items as the reader may see them.
+
+    A column that has been restricted since the review is withheld from its record too.
+    """
     require(review.team, reader, Role.ADMIN)
     among = review.items.select_related("decided_by") if among is None else among
     if review.team.grants(reader, Role.OWNER):
@@ -45,11 +52,12 @@ def items(*, reader: User | None, review: Review, among: Iterable[Item] | None =
 
 
 def figures(review: Review) -> Figures:
+    """Return the team's figures as they stood when the review was signed off."""
     return msgspec.convert(review.figures, Figures)
 
 
 def workbook(*, reader: User | None, review: Review) -> bytes:
-    """Of a review that is signed off."""
+    """Return a signed-off review as an Excel workbook, and record that it was exported."""
     shown, counts = items(reader=reader, review=review), figures(review)
     agenda: list[Sequence[object]] = [("Item", "Topic", "Subject", "What", "Decision", "Note", "Decided by")]
     for number, each in enumerate(shown, 1):

@@ -1,3 +1,5 @@
+"""The addresses of reviews, the governance page and the audit log."""
+
 from django.urls import path
 
 from scrydon.reviews.views import changes, governance, log

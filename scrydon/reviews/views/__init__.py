@@ -1,0 +1,1 @@
+"""The pages for reviewing changes, for governance and for the audit log."""

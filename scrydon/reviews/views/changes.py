@@ -36,6 +36,7 @@ AMENDING = ("amend", "approve", "request_changes")
 
 @require_GET
 def listing(request: TeamRequest) -> HttpResponse:
+    """List the changes that wait for the person, that they submitted, or that have been decided."""
     tab = request.GET.get("tab", "waiting" if request.role.can_administer else "mine")
     if tab not in LISTS:
         raise Http404
@@ -46,11 +47,13 @@ def listing(request: TeamRequest) -> HttpResponse:
 
 @require_GET
 def review(request: TeamRequest, change_id: UUID) -> HttpResponse:
+    """Show a change for review."""
     return _page(request, _change(request, change_id))
 
 
 @require_POST
 def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
+    """Post the page's comments and amendments, and then carry out the decision of the button that was pressed."""
     change, actor, decision = _change(request, change_id), request.user, request.POST.get("decision")
     unsent = _comment_boxes(request)
     try:
@@ -93,7 +96,10 @@ def _show_thread(request: TeamRequest, change_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @when_repeated(_show_thread)
 def thread(request: TeamRequest, change_id: UUID) -> HttpResponse:
-    """One column's comments and controls. They are fetched when asked for, as a change can have thousands."""
+    """Show one column's comments and controls, or add a comment.
+
+    They are fetched when asked for, since a change can have thousands of columns.
+    """
     change, name = _change(request, change_id), request.GET.get("column", comments.WHOLE)
     if request.method == "POST":
         text = request.POST.get(UNSENT + name, "")

@@ -29,6 +29,7 @@ TABLES, SHORT_LIST, ITEMS = 20, 10, 50
 
 @require_GET
 def page(request: TeamRequest) -> HttpResponse:
+    """Show the team's figures, its sensitive columns and its reviews."""
     team, search = request.team, request.GET.get("q", "").replace("\0", "").strip()[:128]
     seen = overview.Overview(reader=request.user, team=team)
     page_of = partial(paged, request, team=team.slug)
@@ -52,11 +53,13 @@ def page(request: TeamRequest) -> HttpResponse:
 
 @require_POST
 def start(request: TeamRequest) -> HttpResponse:
+    """Start a periodic review, or go to the one that is open."""
     return redirect(periodic.start(actor=request.user, team=request.team))
 
 
 @require_GET
 def review(request: TeamRequest, review_id: UUID) -> HttpResponse:
+    """Show an open review's agenda, or the record of one that is signed off."""
     return _page(request, _review(request, review_id))
 
 
@@ -83,6 +86,7 @@ def decide(request: TeamRequest, review_id: UUID, item_id: int) -> HttpResponse:
 
 @require_POST
 def accept_rest(request: TeamRequest, review_id: UUID) -> HttpResponse:
+    """Accept every open item that the person can read."""
     review = _review(request, review_id)
     try:
         accepted = periodic.accept_rest(actor=request.user, review=review)
@@ -96,6 +100,7 @@ def accept_rest(request: TeamRequest, review_id: UUID) -> HttpResponse:
 
 @require_POST
 def sign_off(request: TeamRequest, review_id: UUID) -> HttpResponse:
+    """Sign off a review, unless a decision or a note has changed since the page was opened."""
     review, form = _review(request, review_id), SignOffForm(request.POST)
     if not form.is_valid():
         return _page(request, review, form.problems, form)
@@ -112,6 +117,7 @@ def sign_off(request: TeamRequest, review_id: UUID) -> HttpResponse:
 
 @require_POST
 def discard(request: TeamRequest, review_id: UUID) -> HttpResponse:
+    """Discard an open review, unless the number of decided items has changed since the page was opened."""
     review = _review(request, review_id)
     try:
         require_as_shown(
@@ -125,6 +131,7 @@ def discard(request: TeamRequest, review_id: UUID) -> HttpResponse:
 
 @require_GET
 def workbook(request: TeamRequest, review_id: UUID) -> HttpResponseBase:
+    """Download a signed-off review as an Excel workbook."""
     review = get_object_or_404(Review.objects.visible_to(request.user).signed(), pk=review_id)
     name = f"{review.team.slug}-review-{review.started_at:%Y-%m-%d}.xlsx"
     return attachment([record.workbook(reader=request.user, review=review)], name, FORMATS["xlsx"].media_type)

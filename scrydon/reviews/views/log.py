@@ -18,6 +18,7 @@ PAGE_SIZE = 100
 
 @require_GET
 def entries(request: TeamRequest) -> HttpResponseBase:
+    """Show a page of the filtered audit log, or download all of it in the format that is asked for."""
     team, form = request.team, LogForm(request.GET)
     require(team, request.user, Role.ADMIN)
     context: dict[str, object] = {"form": form, "people": [*team.members(), OPERATOR, SCRYDON]}
