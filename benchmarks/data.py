@@ -17,6 +17,7 @@ _TOWNS = ["Northgate", "Harbour", "Old Mill", "Riverside", "Hilltop", "Zürich",
 
 
 def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
+    """Return `rows` generated orders whose ids follow `start`. The same arguments always give the same rows."""
     seeds = count(seed * 100)
 
     def below(limit: int) -> pl.Expr:
@@ -50,6 +51,8 @@ Change = Callable[[pl.DataFrame], pl.DataFrame]
 def delimited(
     change: Change = lambda frame: frame, after: Callable[[str], bytes] = str.encode, **dialect: Any
 ) -> "Writer":
+    """Return a writer of CSV in a dialect. `change` alters each batch of rows, and `after` encodes its text."""
+
     def write(file: BinaryIO, rows: int) -> None:
         style = {"datetime_format": "%Y-%m-%d %H:%M:%S"} | dialect
         for number, batch in enumerate(_batches(rows)):
@@ -114,7 +117,7 @@ def _parquet(file: BinaryIO, rows: int) -> None:
 
 
 def _avro(file: BinaryIO, rows: int) -> None:
-    """Writing is slow, so a longer file repeats its blocks."""
+    """Write the orders as Avro. Writing is slow, so a longer file repeats its blocks."""
     import fastavro
 
     kinds: dict[Any, Any] = {pl.Int64: "long", pl.Float64: "double", pl.Boolean: "boolean", pl.String: "string"}
@@ -171,11 +174,11 @@ FILES: dict[str, tuple[Writer, int]] = {
     "orders.parquet": (_parquet, 10_000_000),
     "orders.avro": (_avro, 2_000_000),
 }
-"""Each with its number of rows at full size."""
+"""The writer of each file, and its number of rows at full size."""
 
 
 def made(folder: Path, name: str, scale: float) -> Path:
-    """The file, written unless an earlier run left it."""
+    """Return the path of a generated file, writing it unless an earlier run has left it."""
     write, full_rows = FILES[name]
     rows = max(round(full_rows * scale), min(full_rows, 100))
     path = folder / f"{rows}-{name}"

@@ -33,14 +33,18 @@ _SHAPES = ("wide.csv", "long-text.csv", "quoted.csv", "mostly-empty.csv", "dates
 
 @dataclass(frozen=True)
 class Bench:
+    """The conditions of a benchmark: where its files go, their share of the full size, and how often each runs."""
+
     folder: Path
     scale: float
     runs: int
 
     def file(self, name: str) -> Path:
+        """Return the path of a generated file at this scale."""
         return data.made(self.folder, name, self.scale)
 
     def load(self, name: str) -> Program:
+        """Return the program that loads a file with Scrydon."""
         path = self.file(name)
 
         def program(folder: Path) -> Command:
@@ -50,17 +54,21 @@ class Bench:
         return program
 
     def peer(self, name: str, file: str) -> Program:
+        """Return the program that reads a file with one of the `PEERS`."""
         return lambda folder: [sys.executable, "-c", PEERS[name], self.file(file), folder / "output"]
 
     def compare(self, label: str, ours: Program, others: dict[str, Program]) -> Iterator[str]:
+        """Time our program beside the others, and yield a line of the results table for each of them."""
         measures = side_by_side({"Scrydon": ours, **others}, self.runs, self.folder)
         own = measures.pop("Scrydon")
         yield from (_line(label, own, name, other) for name, other in measures.items())
 
     def against(self, file: str, *peers: str) -> Iterator[str]:
+        """Yield the lines that compare Scrydon with these peers on one file."""
         return self.compare(self.label(file), self.load(file), {name: self.peer(name, file) for name in peers})
 
     def label(self, name: str) -> str:
+        """Return a file's name with its size."""
         return f"{name}, {self.file(name).stat().st_size / 1e6:,.0f} MB"
 
 
@@ -71,17 +79,19 @@ def _line(label: str, own: Measure, name: str, other: Measure) -> str:
 
 
 def dialects(bench: Bench) -> Iterator[str]:
+    """Yield the lines that compare each awkward kind of CSV with the clean one."""
     measures = side_by_side({name: bench.load(name) for name in ("clean.csv", *_DIALECTS)}, bench.runs, bench.folder)
     for name in _DIALECTS:
         yield _line(bench.label(name), measures[name], "Scrydon, clean.csv", measures["clean.csv"])
 
 
 def other_format(bench: Bench, file: str) -> Iterator[str]:
+    """Yield the line that compares Scrydon with the usual tool for a file's format."""
     return bench.against(file, _FORMATS[file])
 
 
 def upsert(bench: Bench) -> Iterator[str]:
-    """One row in a hundred changes, spread over the whole table."""
+    """Yield the line for an upsert that changes one row in a hundred, spread over the whole table."""
     table = bench.file("orders.parquet")
     with TemporaryDirectory(dir=bench.folder) as name:
         prepared, rows = Path(name), pl.scan_parquet(table).select(pl.len()).collect().item()
@@ -101,6 +111,7 @@ def upsert(bench: Bench) -> Iterator[str]:
 
 
 def start_up(bench: Bench) -> Iterator[str]:
+    """Yield the lines for commands whose time is mostly that of starting."""
     small, often = bench.file("small.csv"), Bench(bench.folder, bench.scale, bench.runs * 4)
     polars: dict[str, Program] = {"import polars": lambda _: [sys.executable, "-c", "import polars"]}
     yield from often.compare("infer, 10 KB", lambda _: [SCRYDON, "infer", small], polars)
@@ -109,7 +120,7 @@ def start_up(bench: Bench) -> Iterator[str]:
 
 
 def growth(bench: Bench, file: str) -> Iterator[str]:
-    """10 GB against 1 GB. Neither file is kept."""
+    """Yield the line that compares a load of 10 GB with one of 1 GB. Neither file is kept."""
     gigabyte = bench.scale * 1e9 / bench.file(file).stat().st_size
     with TemporaryDirectory(dir=bench.folder) as name:
         small, large = (Bench(Path(name), bench.scale * gigabyte * times, bench.runs) for times in (1, 10))
@@ -132,6 +143,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[str]]] = {
 
 
 def main() -> None:
+    """Run the groups named on the command line, and print their results as a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
     parser.add_argument("--scale", type=float, default=1, help="the share of the full number of rows")

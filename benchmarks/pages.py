@@ -31,6 +31,7 @@ lifecycle.archive(actor=None, table=models.Table.objects.latest("loaded_at"))
 
 
 def signed_in(page: Page, server: Server) -> Visitor:
+    """Make an owner, sign them in on the page, and return a visitor with the same session."""
     server.scrydon("user", "add", "owner", "--role", "owner", input=PASSWORD, check=True)
     page.goto("/")
     page.get_by_label("Username").fill("owner")
@@ -42,6 +43,7 @@ def signed_in(page: Page, server: Server) -> Visitor:
 
 
 def measure(server: Server, given: argparse.Namespace) -> Iterator[Timing]:
+    """Run the parts that were asked for, and yield each timing."""
     folder, runs = given.data or server.folder, given.runs
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -71,6 +73,7 @@ def measure(server: Server, given: argparse.Namespace) -> Iterator[Timing]:
 
 
 def main() -> None:
+    """Start a server, measure it, and print the median and slowest waits as a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000, help="roughly, of the large CSV file")
     parser.add_argument("--rows", type=int, default=50_000_000, help="of the table that is browsed and exported")

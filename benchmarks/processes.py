@@ -24,12 +24,15 @@ Program = Callable[[Path], Command]
 
 @dataclass(frozen=True)
 class Measure:
+    """The time and the memory that a program took."""
+
     seconds: float
     megabytes: float
     """Peak memory without mapped files. Linux only."""
 
 
 def run(command: Command, folder: Path) -> Measure:
+    """Run a command with a data folder of its own, and measure it."""
     environment = os.environ | {"SCRYDON_HOME": str(folder / "home")}
     with TemporaryFile() as output:
         start, peak = time.perf_counter(), 0
@@ -52,7 +55,7 @@ def _anonymous_kilobytes(pid: int) -> int:
 
 
 def side_by_side(programs: Mapping[str, Program], runs: int, scratch: Path) -> dict[str, Measure]:
-    """The programs take turns, so that a busy moment slows them alike. Gives median times and the highest memory."""
+    """Return each program's median time and highest memory. They take turns, so that a busy moment slows them alike."""
     measures: dict[str, list[Measure]] = {name: [] for name in programs}
     for _ in range(runs):
         for name, program in programs.items():
@@ -68,4 +71,5 @@ def side_by_side(programs: Mapping[str, Program], runs: int, scratch: Path) -> d
 
 
 def copy_of(prepared: Path, folder: Path) -> Path:
+    """Copy a prepared folder into another, and return the copy's path."""
     return Path(shutil.copytree(prepared, folder / prepared.name))

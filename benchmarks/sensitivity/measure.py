@@ -21,6 +21,9 @@ ALPHABETS = {
 
 
 def made_up(patterns: str, chance: random.Random) -> str:
+    """Return a random value of one of the patterns, such as `###-##-####`,
+    with a valid check digit if it asks for one.
+    """
     pattern, _, check = chance.choice(patterns.split("|")).partition("{")
     value = "".join(chance.choice(ALPHABETS.get(character, character)) for character in pattern)
     if check == "luhn}":
@@ -29,6 +32,7 @@ def made_up(patterns: str, chance: random.Random) -> str:
 
 
 def kind_found(header: str, patterns: str) -> str | None:
+    """Return the kind that the detector suggests for a made-up column, or None."""
     chance = random.Random(header)
     values = pl.Series([made_up(patterns, chance) for _ in range(ROWS)])
     suggestion = suggest({Field(header, header): values}).get(header)
@@ -36,6 +40,7 @@ def kind_found(header: str, patterns: str) -> str | None:
 
 
 def main() -> None:
+    """Print the detector's precision and recall on the labelled columns."""
     results = [
         (kind, header, kind_found(header, values)) for kind, each in SENSITIVE.items() for header, values in each
     ]

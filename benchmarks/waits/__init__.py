@@ -8,6 +8,7 @@ LONGEST_WAIT = 3600
 
 
 def seconds_for(action: Callable[[], object]) -> float:
+    """Return how many seconds an action takes."""
     began = perf_counter()
     action()
     return perf_counter() - began

@@ -18,6 +18,7 @@ print(time.perf_counter() - began)
 
 
 def appends(server: Server, visitor: Visitor, rows: int, runs: int) -> Iterator[Timing]:
+    """Time appends to a table through the HTTP API and through `scrydon.load`."""
     path, starts = server.folder / "month.csv", count(0, rows)
     address = f"/teams/{visitor.team}/tables/monthly/files/{path.name}"
 

@@ -22,6 +22,7 @@ for n in range({count}):
 
 
 def long_table(server: Server, visitor: Visitor, rows: int, runs: int) -> Iterator[Timing]:
+    """Time showing, sorting and exporting a table with this many rows."""
     path, n = server.folder / "narrow.parquet", pl.col("id")
     ids = pl.LazyFrame().select(id=pl.int_range(rows))
     ids.with_columns(shop=(n.hash(1) % 500).cast(pl.Int64), price=n.hash(2) % 10**7 / 100).sink_parquet(path)
@@ -39,6 +40,7 @@ def long_table(server: Server, visitor: Visitor, rows: int, runs: int) -> Iterat
 
 
 def many_tables(server: Server, visitor: Visitor, count: int, runs: int) -> Iterator[Timing]:
+    """Time the list, its searches and Home, in a team with this many tables."""
     server.python(DECLARING.format(count=count))
     pages = {
         "the list": "/tables/",

@@ -18,21 +18,24 @@ IDLE = "document.querySelector('#draft-state:not([data-working])')"
 
 
 def seconds_until(page: Page, condition: str) -> float:
-    """From the last action to the first frame in which the condition holds."""
+    """Return the seconds from the last action to the first frame in which the JavaScript condition holds."""
     waited = page.wait_for_function(f"({condition}) && Date.now() - sessionStorage.began + 0.1")
     return float(waited.json_value()) / 1000
 
 
 def shows(label: str) -> str:
+    """Return a JavaScript condition that holds while the page has a control with this label."""
     return f"document.querySelector('[aria-label=\"{label}\"]')"
 
 
 def choose(page: Page, path: Path) -> None:
+    """Choose a file to upload on Home."""
     page.goto("/")
     page.get_by_label("Choose files").set_input_files(path)
 
 
 def long_file(page: Page, path: Path) -> Iterator[Timing]:
+    """Time each step from choosing a long file to seeing its table."""
     choose(page, path)
     yield (
         f"{path.stat().st_size / 1e6:,.0f} MB of CSV: choosing the file, to its preview",
@@ -62,6 +65,7 @@ def long_file(page: Page, path: Path) -> Iterator[Timing]:
 
 
 def wide_file(page: Page, folder: Path) -> Iterator[Timing]:
+    """Time the confirmation page of a file with very many columns."""
     rows, path = data.orders(0, 1000), folder / "columns.csv"
     rows.select(**{f"c{n}": rows.columns[n % rows.width] for n in range(WIDE_COLUMNS)}).write_csv(path)
     choose(page, path)

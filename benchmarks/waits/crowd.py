@@ -23,6 +23,7 @@ STEPS: list[tuple[str, dict[str, str] | None]] = [
 
 
 def crowd(visitor: Visitor, large: Path, small: Path, people: int) -> Iterator[Timing]:
+    """Time what people wait for at their small drafts while the large file is loaded."""
     drafts, loaded = [visitor.upload(small) for _ in range(people)], Event()
     for draft in drafts:
         visitor.wait_for_check(draft)

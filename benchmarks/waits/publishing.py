@@ -22,6 +22,7 @@ print(time.perf_counter() - began)
 
 
 def copies(server: Server, destination: str, rows: int, runs: int) -> Iterator[Timing]:
+    """Time publishing a table, beside PostgreSQL's own time for the same rows."""
     import psycopg
 
     path = server.folder / "published.csv"

@@ -17,13 +17,15 @@ READ_AT_ONCE = 1024 * 1024
 
 @dataclass(frozen=True)
 class Visitor:
+    """A signed-in owner who makes plain HTTP requests to the server."""
+
     url: str
     team: str
     token: str
     cookies: dict[str, str]
 
     def visit(self, path: str, form: dict[str, str] | None = None) -> None:
-        """Reads the answer to its end. A form is posted as the confirmation page does it."""
+        """Request a page and read the answer to its end. A form is posted as the confirmation page posts it."""
         headers = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items())}
         if form:
             headers |= {"X-CSRFToken": self.cookies["scrydon_csrf"], "HX-Request": "true", "HX-Target": "draft"}
@@ -33,6 +35,7 @@ class Visitor:
                 pass
 
     def api(self, method: str, path: str, file: Path | None = None) -> Any:
+        """Make a request to the API with the owner's token."""
         request = Request(f"{self.url}/api{path}", headers={"Authorization": f"Bearer {self.token}"}, method=method)
         with ExitStack() as stack:
             if file:
@@ -42,12 +45,15 @@ class Visitor:
             return json.load(stack.enter_context(self._open(request)))
 
     def upload(self, file: Path) -> str:
+        """Upload a file as a new draft."""
         return str(self.api("POST", f"/teams/{self.team}/drafts?file_name={file.name}", file)["id"])
 
     def is_checking(self, draft: str) -> bool:
+        """Tell whether a draft's check is still running."""
         return bool(self.api("GET", f"/drafts/{draft}")["state"] == "checking")
 
     def wait_for_check(self, draft: str) -> None:
+        """Return once a draft's check has ended."""
         deadline = time.monotonic() + LONGEST_WAIT
         while self.is_checking(draft):
             assert time.monotonic() < deadline, "The check never ended."

@@ -35,6 +35,8 @@ class _ObjectColumn:
 
 @dataclass(frozen=True)
 class _Expansion:
+    """What the step learned from the whole file, which it needs for every block."""
+
     columns: dict[str, _ObjectColumn]
     most_rows: int | None
 
@@ -46,6 +48,7 @@ class Expand(Step, frozen=True, tag="expand"):
     """A column that comes out of another, such as `to.address`, can be among them."""
 
     def describe(self) -> str:
+        """Return what the step does, as a sentence."""
         return f"Expand {', '.join(self.columns)} into one column for each key."
 
     def start(self, rows: IncomingRows) -> _Expansion:
@@ -73,6 +76,7 @@ class Expand(Step, frozen=True, tag="expand"):
         return carry.most_rows
 
     def apply(self, cells: Cells, carry: _Expansion) -> tuple[Cells, _Expansion]:
+        """Return the block with each column of objects replaced by the columns for its keys."""
         for header, column in carry.columns.items():
             cells = _expanded(cells, header, column) if column.children else cells
         return cells, carry

@@ -15,6 +15,8 @@ from ingest.steps.step import IncomingRows, Step
 
 @dataclass(frozen=True)
 class _ValuesAbove:
+    """The carry from one block to the next: the columns to fill, and their last values."""
+
     fields: list[Field]
     origin: Origin | None = None
     values: dict[Field, pl.Series] = field(default_factory=dict)
@@ -29,12 +31,15 @@ class FillDown(Step, frozen=True, tag="fill_down"):
     in_order = True
 
     def describe(self) -> str:
+        """Return what the step does, as a sentence."""
         return f"Fill {', '.join(self.columns)} down."
 
     def start(self, rows: IncomingRows) -> _ValuesAbove:
+        """Find the columns to fill. There are no values above the first block."""
         return _ValuesAbove(rows.fields(self.columns))
 
     def apply(self, cells: Cells, carry: _ValuesAbove) -> tuple[Cells, _ValuesAbove]:
+        """Return the block with its empty cells filled, and the last values for the next block."""
         above = dict(carry.values) if cells.origin == carry.origin else {}
         columns = dict(cells.columns)
         for each in carry.fields:

@@ -17,6 +17,8 @@ RESET_EMAIL_EVERY = timedelta(minutes=5)
 
 
 class _ResetSecrets(PasswordResetTokenGenerator):
+    """The secrets of reset links, which also stop working when the person is signed out everywhere."""
+
     def _make_hash_value(self, user: User, timestamp: int) -> str:
         signed_out = user.signed_out_at.timestamp() if user.signed_out_at else ""
         return f"{super()._make_hash_value(user, timestamp)}{signed_out}"
