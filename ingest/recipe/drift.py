@@ -76,13 +76,8 @@ def compare(table: TargetTable, recipe: Recipe, findings: Findings, edits: Edits
     known = {key for key, column in matched.items() if column.include}
     found = {matched[each.key].name: each for each in findings.schema.included if each.key in known}
     added = [each for each in findings.schema.included if each.key not in known]
-    taken_in = {matched[each.key].key for each in added if each.key in matched}
     kept = {c.key: _next_column(c, found.get(c.name), table, recipe, findings, edits) for c in schema.columns}
-    for spec in recipe.columns:
-        if spec.is_mapped and spec.key in known:  # The table shows the header that a person mapped last.
-            kept[matched[spec.key].key] = replace(kept[matched[spec.key].key], header=spec.header)
-    columns = [column for key, column in kept.items() if key not in taken_in]
-    after = Schema((*columns, *_added(added, {column.key for column in columns}, edits)))
+    after = _next_schema(kept, added, matched, recipe, edits)
     misfits = {name: findings.columns[column.key].misfits for name, column in found.items()}
     drifting = (_column_drift(old, kept[old.key], misfits.get(old.name, 0)) for old in schema.included)
     is_same_key = set(schema.primary_key) == set(after.primary_key)
@@ -96,6 +91,21 @@ def compare(table: TargetTable, recipe: Recipe, findings: Findings, edits: Edits
         drifting=tuple(filter(None, drifting)),
         renames=tuple(ColumnPair(*pair) for pair in likely_renames(schema, findings.fields, matched).items()),
     )
+
+
+def _next_schema(
+    kept: Mapping[str, Column], added: list[Column], matched: Mapping[str, Column], recipe: Recipe, edits: Edits
+) -> Schema:
+    """Return the table's own columns, which are `kept` by key, followed by those that the file adds."""
+    columns = dict(kept)
+    for spec in recipe.columns:
+        # The table shows the header that a person mapped last.
+        if spec.is_mapped and (column := matched.get(spec.key)) and column.include:
+            columns[column.key] = replace(columns[column.key], header=spec.header)
+    for each in added:
+        if each.key in matched:  # The table left this column out until now, so it comes back as a new one.
+            columns.pop(matched[each.key].key, None)
+    return Schema((*columns.values(), *_added(added, set(columns), edits)))
 
 
 def _matched(schema: Schema, recipe: Recipe, findings: Findings, edits: Edits) -> dict[str, Column]:
