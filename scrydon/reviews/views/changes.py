@@ -185,6 +185,23 @@ def _entries(request: TeamRequest, change: Change, unsent: dict[str, str]) -> di
     return {"amend_forms": {}, "unsent": listed | ({"Note": note} if note else {})}
 
 
+def _column_list(request: TeamRequest, diff: Diff, view: ChangeView) -> dict[str, object]:
+    """Return the page of columns that the request asks for, with sample rows as `view` shows them."""
+    wanted = request.GET.get("find", "").strip()
+    lines = [line for line in diff.lines.values() if line.matches(wanted)]
+    if not wanted and "all" not in request.GET:
+        lines = [line for line in lines if line.rank != Rank.SAME]
+    columns = paged(request, lines, PAGE_SIZE, anchor="#columns", path=diff.change.get_absolute_url())
+    sampled = diff.sampled(view, list(columns.page))
+    return {
+        "columns": columns,
+        "wanted": wanted,
+        "unchanged": 0 if wanted else len(diff.lines) - len(lines),
+        "sampled": sampled,
+        "rows": list(zip(*([(line.look, value) for value in line.values] for line in sampled), strict=True)),
+    }
+
+
 def _page(
     request: TeamRequest, change: Change, refused: Sequence[Problem] = (), unsent: dict[str, str] | None = None
 ) -> HttpResponse:
@@ -195,13 +212,8 @@ def _page(
     if view_as not in ("", *MASKED_ROLES):
         raise Http404
     own = Diff(ChangeView(reader=request.user, change=change))
-    wanted = request.GET.get("find", "").strip()
-    with_unchanged = wanted or "all" in request.GET
-    lines = [line for line in own.lines.values() if line.matches(wanted) and (with_unchanged or line.rank != Rank.SAME)]
-    columns = paged(request, lines, PAGE_SIZE, anchor="#columns", path=change.get_absolute_url())
     seen = ChangeView(reader=request.user, change=change, view_as=view_as) if view_as else own.view
-    sampled = own.sampled(seen, list(columns.page))
-    context = {
+    context: dict[str, object] = {
         "change": change,
         "diff": own,
         "waits": waits,
@@ -209,11 +221,6 @@ def _page(
         "writing": change.status in comments.OPEN,
         "refused": refused,
         "obstacles": list(dict.fromkeys(deciding.obstacles(request.user, change))) if waits and reviewer else (),
-        "columns": columns,
-        "wanted": wanted,
-        "unchanged": 0 if wanted else len(own.lines) - len(lines),
-        "sampled": sampled,
-        "rows": list(zip(*([(line.look, value) for value in line.values] for line in sampled), strict=True)),
         "plan": own.view.plan(),
         "drift": own.view.drift(),
         "bad_rows": seen.problems(limit=SHOWN_PROBLEMS) if own.has_bad_rows else (),
@@ -224,5 +231,6 @@ def _page(
         "view_as": view_as,
         "roles": MASKED_ROLES,
         "levels": LEVELS,
-    } | _entries(request, change, unsent or {})
+    }
+    context |= _column_list(request, own, seen) | _entries(request, change, unsent or {})
     return render(request, "reviews/change.html", context, status=422 if refused else 200)
