@@ -8,10 +8,9 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.findings import Findings
-from ingest.sensitivity.kinds import is_more_harmful
+from ingest.sensitivity.kinds import Suggestion, is_more_harmful
 from ingest.sensitivity.runs import SensitiveRun, find_runs
 from ingest.sensitivity.samples import kinds_named_by, suggest
-from ingest.sensitivity.suggestion import Suggestion
 
 Search = Callable[[Cells], list[SensitiveRun]]
 

@@ -37,6 +37,16 @@ class SensitiveKind:
         return self.narrower_clue or "|".join(f"(?:{sign.shape})" for sign in self.signs)
 
 
+@dataclass(frozen=True)
+class Suggestion:
+    """The kind of data that a column seems to hold, the level that suits it, and why."""
+
+    kind: str
+    level: str
+    reason: str
+    """The reason never quotes a cell, so it can be shown to those for whom the column is masked."""
+
+
 ABOUT_SOMETHING = (
     "^(?:is|has|num|n|no of|number of)(?= )|count|type|status|verified|valid|confirmed|enabled|flag|opt ?(?:in|out)"
     "|consent|length|policy|format|provider|currency|frequency|(?:created|updated|changed|modified|sent)|at$"

@@ -11,9 +11,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from ingest.blocks import Cells, Field
-from ingest.sensitivity.kinds import KINDS, SensitiveKind, is_more_harmful
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion, is_more_harmful
 from ingest.sensitivity.samples import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
-from ingest.sensitivity.suggestion import Suggestion
 
 WIDEST_STEP = 97
 """The most values from one probe to the next. It is prime, so that rows that take turns are all probed."""

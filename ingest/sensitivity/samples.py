@@ -9,9 +9,8 @@ import polars as pl
 from anyascii import anyascii
 
 from ingest.blocks import Field
-from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind
+from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
 from ingest.sensitivity.signs import Sign
-from ingest.sensitivity.suggestion import Suggestion
 
 SAMPLE_CELLS = 50_000
 MOST_VALUES = 500

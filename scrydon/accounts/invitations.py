@@ -9,8 +9,8 @@ from django.utils import timezone
 from ingest.problems import Problem, Refusal
 from scrydon import audit
 from scrydon.accounts import links, mail, members
-from scrydon.accounts.digests import digest
 from scrydon.accounts.models import Invitation, Role, Team, User
+from scrydon.accounts.tokens import digest
 
 LIFETIME = timedelta(days=7)
 

@@ -2,12 +2,12 @@
 
 import secrets
 from datetime import timedelta
+from hashlib import sha256
 
 from django.db import transaction
 from django.utils import timezone
 
 from scrydon import audit
-from scrydon.accounts.digests import digest
 from scrydon.accounts.models import Token, User
 
 PREFIX = "scrydon_"
@@ -44,3 +44,8 @@ def owner_of(secret: str) -> User | None:
     if token.last_used_at is None or timezone.now() - token.last_used_at > USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(last_used_at=timezone.now())
     return token.user
+
+
+def digest(secret: str) -> str:
+    """Return the hash that is stored in place of a random secret. It cannot be guessed, so a fast hash is enough."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
