@@ -61,13 +61,13 @@ class IncomingRows:
 
     def fields(self, headers: Sequence[str]) -> list[Field]:
         """Return the columns with these headers, or raise a Refusal if the whole file lacks one."""
-        seen, blocks = {field.key: field for field in self.reader.sample.columns}, None
-        while len(found := pair_names(zip(headers, headers, strict=True), zip(seen, seen, strict=True))) < len(
-            set(headers)
-        ):
-            blocks = blocks or self.blocks()
-            if (cells := next(blocks, None)) is None:
-                break
+        seen = {field.key: field for field in self.reader.sample.columns}
+
+        def keys_by_header() -> dict[str, str]:
+            return pair_names(zip(headers, headers, strict=True), zip(seen, seen, strict=True))
+
+        blocks = self.blocks()  # A JSON key may first appear after the sample.
+        while len(found := keys_by_header()) < len(set(headers)) and (cells := next(blocks, None)) is not None:
             seen |= {field.key: field for field in cells.columns}
         if self.whole_file and (missing := [header for header in headers if header not in found]):
             message = f"The file lacks a column that a step needs. The step is: {self.step.describe()}"
