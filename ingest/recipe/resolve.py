@@ -90,7 +90,8 @@ def _with_specs(
             specs[key] = replace(spec, header=specs[key].header) if key in known else replace(spec, is_in_file=False)
     if REASON in specs:
         specs[REASON] = replace(specs[REASON], include=False)
-    columns = tuple(spec.edited(edits.get(key)) for key, spec in (specs | (expected | specs)).items())
+    specs |= {key: spec for key, spec in expected.items() if key not in specs}
+    columns = tuple(spec.edited(edits.get(key)) for key, spec in specs.items())
     problems = match.doubts or list(_objections(columns, table) if table else ())
     return replace(recipe, columns=columns, problems=tuple(problems))
 
