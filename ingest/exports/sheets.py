@@ -22,6 +22,7 @@ FIRST_DATE = date(1900, 3, 1)
 """Excel has no dates before 1900, and takes that year for a leap year."""
 TEXT = "@"
 _MEASURED_ROWS = 50
+_NARROWEST, _WIDEST, _PADDING = 21, 80, 3  # Column widths, in characters.
 
 # What XML cannot carry is written as _x0001_, so text that already looks like that has its first _ escaped.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -75,7 +76,7 @@ def _fill(page: Any, sheet: OutputSheet) -> None:
     for place, heading in enumerate(sheet.headings, 1):
         column = page.column_dimensions[get_column_letter(place)]
         texts = [heading.label, *(cell for row in first for cell in row[place - 1 : place] if isinstance(cell, str))]
-        column.width = min(max(max(map(len, texts)) + 3, 21), 80)
+        column.width = min(max(max(map(len, texts)) + _PADDING, _NARROWEST), _WIDEST)
         column.number_format = heading.number_format  # For the cells that a person adds.
         header.append(_cell(page, heading.label, heading, 1))
         header[-1].font = Font(name="Calibri", size=11, bold=True)

@@ -14,6 +14,7 @@ __all__ = ["CommonValue", "Profile", "profile"]
 
 COLUMNS_AT_ONCE = 100
 BATCH_CELLS = 2_000_000
+BATCH_ROWS = 250_000
 
 
 def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]:
@@ -30,7 +31,7 @@ def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]
                 ColumnProfiler(column, {k: figures[f"{n} {k}"] for k in outlines[n]}, Path(folder, str(n)))
                 for n, column in enumerate(group)
             ]
-            for batch in frame.collect_batches(chunk_size=min(BATCH_CELLS // len(group), 250_000)):
+            for batch in frame.collect_batches(chunk_size=min(BATCH_CELLS // len(group), BATCH_ROWS)):
                 for tally, values in zip(tallies, batch, strict=True):
                     tally.add(values.drop_nulls())
             profiles |= {tally.column.name: tally.profile(frame) for tally in tallies}

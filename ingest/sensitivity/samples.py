@@ -16,8 +16,10 @@ SAMPLE_CELLS = 50_000
 MOST_VALUES = 500
 FEWEST_VALUES = 40
 LOOKED_AT_LENGTH = 400
+LOOKED_AT_HEADER_LENGTH = 200
 CHECKED_VALUES = 50
 PLAUSIBLE_SHARE = 0.5
+"""The share of values that must fit a header's kind. A `Phone` column of `yes` and `no` holds no numbers."""
 REMEMBERED_HEADERS = 10_000
 
 
@@ -133,7 +135,7 @@ def _checked_share(sample: pl.Series, signs: Sequence[Sign]) -> float:
 
 
 def _words(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", anyascii(header[:200]))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", anyascii(header[:LOOKED_AT_HEADER_LENGTH]))
     return " ".join(re.findall(r"[a-z]+", spaced.lower()))
 
 

@@ -10,6 +10,9 @@ from anyascii import anyascii
 
 from ingest.sensitivity.given_names import GIVEN_NAMES
 
+_PRIVATE_NETWORK = 10
+_HIGHEST_LIKELY_VERSION = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Sign:
@@ -42,12 +45,12 @@ def _is_phone(value: str) -> bool:
 
 
 def _is_ip(value: str) -> bool:
+    """Tell whether a value is an IP address. One that starts as low as `1.2.0.4` is taken for a version number."""
     try:
         address = ipaddress.ip_address(value)
     except ValueError:
         return False
-    # 1.2.0.4 is more likely a version or a section.
-    return address.version == 6 or address.packed[0] == 10 or address.packed[0] > 20
+    return address.version == 6 or address.packed[0] == _PRIVATE_NETWORK or address.packed[0] > _HIGHEST_LIKELY_VERSION
 
 
 def _has_given_name(value: str) -> bool:
