@@ -12,7 +12,7 @@ from scrydon.accounts.forms import TeamForm
 from scrydon.audit.models import Entry
 from scrydon.governance.risks import Risk
 from scrydon.reviews import inventory, overview
-from scrydon.reviews.models import Decision, Item, Review, Topic
+from scrydon.reviews.models import Item, ItemDecision, Review, Topic
 from scrydon.tables.differences import PROTECTIVE
 from scrydon.tables.models import Change, ChangeKind, Status, Table
 
@@ -43,7 +43,7 @@ def items(review: Review, previous: Review | None) -> list[Item]:
 
 
 def _carried(previous: Review | None) -> Iterator[Item]:
-    for old in previous.items.filter(decision=Decision.FOLLOW_UP).select_related("table") if previous else ():
+    for old in previous.items.filter(decision=ItemDecision.FOLLOW_UP).select_related("table") if previous else ():
         yield Item(
             topic=Topic.CARRIED,
             subject=old.table.name if old.table else old.subject,

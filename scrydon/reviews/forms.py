@@ -11,7 +11,7 @@ from scrydon.forms.stale import EditForm
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews.log import KINDS, LogFilter
-from scrydon.reviews.models import Decision, Item
+from scrydon.reviews.models import Item, ItemDecision
 from scrydon.reviews.texts import LONGEST_TEXT
 
 
@@ -70,7 +70,7 @@ class TableLevelForm(ReviewForm):
 class ItemForm(ReviewForm):
     """The decision on one item of the team's review, and the note that explains it."""
 
-    decision = forms.ChoiceField(choices=Decision.choices, required=False)
+    decision = forms.ChoiceField(choices=ItemDecision.choices, required=False)
     note = forms.CharField(max_length=LONGEST_TEXT, required=False)
 
     read_together = [("decision", "note")]

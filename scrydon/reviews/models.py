@@ -96,7 +96,7 @@ class Topic(models.TextChoices):
     UNOWNED = "unowned", "Nobody responsible"
 
 
-class Decision(models.TextChoices):
+class ItemDecision(models.TextChoices):
     """What a reviewer can decide about an item of the agenda."""
 
     ACCEPTED = "accepted", "Accepted"
@@ -115,7 +115,7 @@ class Item(models.Model):
     columns = models.JSONField(default=list)  # Those that the lines name.
     owners_only = models.BooleanField(default=False)
 
-    decision = models.CharField(max_length=10, choices=Decision, blank=True)
+    decision = models.CharField(max_length=10, choices=ItemDecision, blank=True)
     note = models.TextField(blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 

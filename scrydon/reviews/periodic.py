@@ -12,7 +12,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.reviews import agenda, overview, record, texts
-from scrydon.reviews.models import Decision, Item, Review
+from scrydon.reviews.models import Item, ItemDecision, Review
 from scrydon.tables.records import plain
 
 INTERVAL = timedelta(days=90)
@@ -36,8 +36,8 @@ def start(*, actor: User | None, team: Team) -> Review:
 
 def decide(*, actor: User | None, item: Item, decision: str | None = None, note: str | None = None) -> None:
     """Set an item's decision, its note, or both. What is not given stays as it is. An empty decision leaves it open."""
-    if decision not in (None, "", *Decision.values):
-        raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(Decision.values)}.", setting="decision"))
+    if decision not in (None, "", *ItemDecision.values):
+        raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(ItemDecision.values)}.", setting="decision"))
     with while_open(actor, item.review):
         require_readable(actor, item)
         item.refresh_from_db(fields=["decision", "note"])
@@ -60,9 +60,9 @@ def accept_rest(*, actor: User | None, review: Review) -> int:
         shown = record.items(reader=actor, review=review, among=review.items.filter(decision=""))
         readable = [each.item for each in shown if not each.withheld]
         for item in readable:
-            _record_decision(actor, review, item, Decision.ACCEPTED)
+            _record_decision(actor, review, item, ItemDecision.ACCEPTED)
         return review.items.filter(pk__in=[item.pk for item in readable]).update(
-            decision=Decision.ACCEPTED, decided_by=actor
+            decision=ItemDecision.ACCEPTED, decided_by=actor
         )
 
 
