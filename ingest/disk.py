@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from ingest import room
+from ingest import outages
 from ingest.problems import Refusal
 from ingest.storage import StoragePath
 
@@ -139,6 +139,6 @@ def refusing_when_full() -> Iterator[None]:
     try:
         yield
     except (OSError, pl.exceptions.PolarsError) as error:
-        if not room.is_disk_full(error):
+        if not outages.is_disk_full(error):
             raise
-        raise Refusal(room.DISK_FULL) from error
+        raise Refusal(outages.DISK_FULL) from error

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db import OperationalError
 
-from ingest import disk, room, store
+from ingest import disk, outages, store
 from ingest.problems import Problem, Refusal
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Team
@@ -56,7 +56,7 @@ def apply(change: Change, effect: Effect, check_folder: StoragePath | None = Non
     try:
         add_version(change, effect.outcome, snapshot)
     except OperationalError as error:
-        cause = "the disk is full" if room.is_disk_full(error) else "it is unavailable"
+        cause = "the disk is full" if outages.is_disk_full(error) else "it is unavailable"
         message = f"The change is stored, but the catalog cannot show it yet, because {cause}."
         fix = "Do not repeat it. Once that is mended, the worker or `scrydon doctor` finishes it."
         raise Refusal(Problem("not-published-yet", message, fix)) from error

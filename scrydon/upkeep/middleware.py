@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from ingest import outages, room
+from ingest import outages
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ class OutageMiddleware(MiddlewareMixin):
         if not (problem := outages.problem_of(error)):
             return None
         logger.error(problem.message, exc_info=error)
-        status = 507 if problem == room.DISK_FULL else 503
+        status = 507 if problem == outages.DISK_FULL else 503
         if "text/html" in request.headers.get("Accept", ""):
             return render(request, f"{status}.html", {"problem": problem}, status=status)
         return JsonResponse({"code": problem.code, "message": str(problem)}, status=status)

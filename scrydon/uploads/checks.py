@@ -8,7 +8,7 @@ from functools import partial
 from django.db import transaction
 from django.db.models import Exists, Q
 
-from ingest import parts, profiles, room, store
+from ingest import outages, parts, profiles, store
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
@@ -144,8 +144,10 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
     if draft.table:
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
         planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)
-        if room.DISK_FULL in planned.problems:
-            raise Refusal(room.DISK_FULL)  # This says nothing about the file, so the check fails and can be repeated.
+        if outages.DISK_FULL in planned.problems:
+            raise Refusal(
+                outages.DISK_FULL
+            )  # This says nothing about the file, so the check fails and can be repeated.
         check.plan, check.problems = planned.plan, tuple(p for p in planned.problems if p not in unplanned.problems)
     results = {name: getattr(check, name) for name in ("result_json", "plan_json", "problems_json")}
     _save(check, stage=Stage.PROFILING, progress=1, **results)
