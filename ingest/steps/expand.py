@@ -73,6 +73,7 @@ class Expand(Step, frozen=True, tag="expand"):
         return _Expansion(columns, block_rows(len(keys)) if is_too_large else None)
 
     def most_rows(self, carry: _Expansion) -> int | None:
+        """Return how many rows a block may have, if the new columns would make it too large."""
         return carry.most_rows
 
     def apply(self, cells: Cells, carry: _Expansion) -> tuple[Cells, _Expansion]:
