@@ -82,12 +82,15 @@ class Origin:
     file: str = ""
     sheet: str = ""
     index: int = 0
-    """Which of the files that are read as one this is. Row numbers begin again with each."""
+    """Which of the files and sheets that are read as one this is. Row numbers begin again with each."""
     is_shown: bool = False
     """Whether messages name the file, which they do not if it is the only one."""
+    is_sheet_shown: bool = False
+    """Whether messages name the sheet, which they do if several sheets of the file are read."""
 
     def __str__(self) -> str:
-        return self.file if self.is_shown else ""
+        shown = [self.file] * self.is_shown + [f"sheet {self.sheet}"] * self.is_sheet_shown
+        return ", ".join(shown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +190,8 @@ class Reader:
     """Every row, the sample's too. Each call gives the same blocks: at least one, even for a header alone."""
     choices: Mapping[str, tuple[Choice, ...]] = field(default_factory=dict)
     """By setting."""
+    open_sheet: "Callable[[str], Reader] | None" = None
+    """For a workbook, this returns the reader of another of its sheets, without opening the file again."""
     outline: Outline = field(default_factory=Outline)
     view: Callable[[bool], FileView] | None = None
     """Gives the rows of a sheet or a text file with their roles. Passed True, it reads a long file to its end."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ingest.blocks import Choice, Field, Notice
+from ingest.blocks import Choice, Field, Notice, Origin
 from ingest.options import Options
 from ingest.outline import Outline, Total
 from ingest.problems import Problem, Refusal, counted
@@ -84,6 +84,8 @@ class Cause:
     count: int
     key: str = ""
     """The column's, unless the whole row could not be read."""
+    source: str = ""
+    """The file or sheet of the first row, where several are read as one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +101,8 @@ class Part:
     first_row: int = 0
     """Add this to the row numbers in those two files."""
     source: str = ""
-    """The file that these rows are from, where several are read as one or a column holds its name."""
+    """The file or sheet that these rows are from, where several are read as one or a column holds the file's name."""
+    origin: Origin = field(default_factory=Origin)
 
     @property
     def files(self) -> list[str]:

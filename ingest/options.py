@@ -25,7 +25,7 @@ ROW_SETTINGS = ("keep_rows", "leave_out_rows")
 WHOLE_DOCUMENT = "$"
 SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total")
 
-Kind = Literal["text", "characters", "number", "switch", "list"]
+Kind = Literal["text", "characters", "number", "switch", "list", "names"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,10 @@ class Setting:
     help: str
     formats: tuple[str, ...]
     kind: Kind = "text"
-    """`characters` is text in which people type a tab or a line end as `\\t`, `\\n` or `\\r`."""
+    """`characters` is text in which people type a tab or a line end as `\\t`, `\\n` or `\\r`.
+
+    `names` is one name as text, or several as a list.
+    """
     choices: tuple[str, ...] = ()
     flag: str = ""
     """The command line's name for it, where that is not the field's own."""
@@ -59,7 +62,11 @@ class Options:
     quote: str | None = _setting("Quote", "What encloses a cell; empty for nothing.", DELIMITED, "characters")
     escape: str | None = _setting("Escape character", "What stands before a literal quote.", DELIMITED, "characters")
     multiline: bool | None = _setting("Records may span lines", "Off: each line is a row.", DELIMITED + JSON, "switch")
-    sheet: str | None = _setting("Sheet", "By default, the first visible one with data.", EXCEL)
+    sheet: str | tuple[str, ...] | None = _setting(
+        "Sheet", "Several with the same columns are read as one table.", EXCEL, "names"
+    )
+    all_sheets: bool | None = _setting("All sheets", "Read every sheet with the same columns.", EXCEL, "switch")
+    sheet_name_column: str | None = _setting("Column for the sheet's name", "Adds a column with this header.", EXCEL)
     range: str | None = _setting("Range", "The table's cells, as A3:F20, or as A3:F to its end.", GRIDS)
     header: bool | None = _setting("First row is header", "Off: the first row is data.", GRIDS, "switch")
     skip_rows: int | None = _setting("Rows to skip", "Rows above the header.", GRIDS, "number")
@@ -102,6 +109,9 @@ class Options:
     file_name_column: str | None = _setting("Column for the file's name", "Adds a column with this header.", FORMATS)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.sheet, str | None):  # One sheet is always text, so that equal settings compare equal.
+            names = tuple(dict.fromkeys(self.sheet))
+            object.__setattr__(self, "sheet", names if len(names) > 1 else next(iter(names), None))
         for name, value in self.given().items():
             setting = SETTINGS[name]
             if setting.kind == "list":  # Callers in Python write a list, or one bare word.
@@ -122,6 +132,11 @@ class Options:
             if not all(parse_rows(str(rows)) for rows in getattr(self, name)):
                 raise wrong_setting(name, "must be row numbers, as 7 or 7-9")
             object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
+
+    @property
+    def sheet_names(self) -> tuple[str, ...]:
+        """Return the sheets that are named, whether there are none, one or several."""
+        return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
 
     def given(self) -> dict[str, Any]:
         """The settings that are not automatic."""

@@ -7,7 +7,7 @@ from itertools import islice
 import polars as pl
 
 from ingest import exports, parts
-from ingest.findings import Findings
+from ingest.findings import Findings, Part
 from ingest.schema import Column
 from ingest.storage import StoragePath
 from ingest.types import STRING
@@ -37,10 +37,12 @@ def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) 
     """Give the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
     places = {column.key: place for place, column in enumerate(findings.schema.columns)}
 
-    def cell(column: Column) -> pl.Expr:
+    def cell(column: Column, part: Part) -> pl.Expr:
         written = pl.col("cells").list.get(places[column.key], null_on_oob=True)
         if column.header == findings.options.file_name_column:  # A row that could not be split has no cell for it.
-            written = written.fill_null(pl.col("source").replace("", None))
+            written = written.fill_null(pl.lit(part.origin.file or part.source or None, pl.String))
+        if column.header == findings.options.sheet_name_column:
+            written = written.fill_null(pl.lit(part.origin.sheet or None, pl.String))
         return written.alias(column.name)
 
     said = pl.concat_str("column", "message", separator=": ", ignore_nulls=True)
@@ -52,7 +54,8 @@ def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) 
         reasons = parts.read_problems(folder, one).group_by(*parts.ROW).agg(said.str.join(" ").alias(REASON))
         rows = _judged(folder, one).join(reasons, on=list(parts.ROW), how="left").sort(*parts.ROW)
         reason = pl.format("{}: {}", place, REASON).alias(REASON)
-        yield rows.select(reason, *map(cell, columns), pl.col("text").alias(UNSPLIT), IN_PLACE).collect()
+        cells = [cell(column, part) for column in columns]
+        yield rows.select(reason, *cells, pl.col("text").alias(UNSPLIT), IN_PLACE).collect()
 
 
 def problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:

@@ -1,4 +1,4 @@
-"""Whether two files are alike enough to be read as one."""
+"""Tells whether files, or sheets, are alike enough to be read as one."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -9,7 +9,7 @@ from ingest.blocks import Cells, Reader
 from ingest.options import JSON, RECORD_SETTINGS, WHOLE_DOCUMENT, XML
 from ingest.problems import Problem, Refusal
 
-ONE_AT_A_TIME = "Upload these files one at a time."
+ONE_AT_A_TIME = "Load them one at a time."
 _NAMES_SHOWN = 8
 _FRACTION_OR_THOUSANDS = r"^\W*(?:[A-Z]{3} )?[1-9][0-9]{0,2}[.,][0-9]{3}(?: \pL{2,3})?\W*$"
 
@@ -34,8 +34,8 @@ def _same_columns(first_name: str, first: Reader, name: str, other: Reader) -> N
     same_records = len({first.options.records_path, other.options.records_path} - {None}) < 2
     if shared and {first.options.format, other.options.format} <= {*JSON, *XML} and same_records:
         lacking, added = [], []
-    differences = [f"it lacks {_listed(lacking)}"] if lacking else []
-    differences += [f"it adds {_listed(added)}"] if added else []
+    differences = [f"it lacks {listed(lacking)}"] if lacking else []
+    differences += [f"it adds {listed(added)}"] if added else []
     differences += [
         f"{our.key!r} is {their.type or 'untyped'} instead of {our.type or 'untyped'}"
         for our, their in shared
@@ -80,6 +80,7 @@ def _marked(cells: Cells) -> dict[str, pl.Series]:
     }
 
 
-def _listed(keys: list[str]) -> str:
+def listed(keys: list[str]) -> str:
+    """Return the first names in quotes, for a message."""
     more = f" and {len(keys) - _NAMES_SHOWN:,} more" if len(keys) > _NAMES_SHOWN else ""
     return ", ".join(map(repr, keys[:_NAMES_SHOWN])) + more

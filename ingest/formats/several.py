@@ -1,5 +1,6 @@
-"""Several files of one structure, read as one."""
+"""Several files or sheets of one structure, read as one."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -39,7 +40,7 @@ class _Label:
         try:
             yield
         except Refusal as refusal:
-            raise named(refusal, self.source.name) if self.several else refusal from None
+            raise named(refusal, str(self.origin)) if self.several else refusal from None
 
     def _alone(self, reader: Reader) -> Reader:
         """A block may be read on another machine, where the other files' readers are not."""
@@ -56,9 +57,12 @@ class _Label:
 
 
 def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
-    """The first file gives the sample and the settings that are shown; each is read by its own."""
-    first = readers[0]
-    compare([(source.name, reader) for source, reader in zip(sources, readers, strict=True)])
+    """Join the readers. A workbook is in `sources` once for each of its sheets that is read.
+
+    The first reader gives the sample and the settings that are shown, but each is read by its own settings.
+    """
+    first, origins = readers[0], _origins(sources, readers)
+    compare([(str(origin), reader) for origin, reader in zip(origins, readers, strict=True)])
     fields = _shared_fields(readers) if len(readers) > 1 else {}
     several = len(sources) > 1
 
@@ -66,8 +70,7 @@ def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
         return as_one(sources, [*readers[:number], reader, *readers[number + 1 :]])
 
     def label_of(number: int, source: InputFile) -> _Label:
-        origin = Origin(source.name, readers[number].options.sheet or "", number, is_shown=several)
-        return _Label(source, origin, several, fields, partial(with_other, number))
+        return _Label(source, origins[number], several, fields, partial(with_other, number))
 
     labels = [label_of(number, source) for number, source in enumerate(sources)]
 
@@ -80,7 +83,24 @@ def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
                     yield Block(partial(label, block.read), (done + block.progress * size) / total)
             done += size
 
-    return replace(first, sample=labels[0](lambda: first.sample), blocks=blocks)
+    sheets = tuple(each.sheet for each, source in zip(origins, sources, strict=True) if source is sources[0])
+    options = replace(first.options, sheet=sheets) if first.options.sheet else first.options
+    return replace(first, options=options, sample=labels[0](lambda: first.sample), blocks=blocks)
+
+
+def _origins(sources: Sequence[InputFile], readers: Sequence[Reader]) -> list[Origin]:
+    """Return each reader's origin. It shows the file if there are several, and the sheet if its file gives several."""
+    sheet_counts = Counter(map(id, sources))
+    return [
+        Origin(
+            file=source.name,
+            sheet=next(iter(reader.options.sheet_names), ""),
+            index=index,
+            is_shown=len(sheet_counts) > 1,
+            is_sheet_shown=sheet_counts[id(source)] > 1,
+        )
+        for index, (source, reader) in enumerate(zip(sources, readers, strict=True))
+    ]
 
 
 def named(refusal: Refusal, file: str) -> Refusal:

@@ -148,7 +148,7 @@ def check_block(
         bad_rows=cells.height - good.height + len(cells.rejects),
         causes=_causes(cells, faults),
         notices=cells.notices,
-        part=replace(part, source=str(cells.origin)),
+        part=replace(part, source=str(cells.origin), origin=cells.origin),
         runs=search(cells) if search else (),
     )
 

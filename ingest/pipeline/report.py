@@ -167,7 +167,7 @@ def _causes(passes: Passes) -> tuple[Cause, ...]:
             if earlier := merged.get(identity := (cause.first.code, cause.key)):
                 merged[identity] = replace(earlier, count=earlier.count + cause.count)
             else:
-                merged[identity] = replace(cause, first=_placed(cause.first, first_row))
+                merged[identity] = replace(cause, first=_placed(cause.first, first_row), source=str(result.origin))
     return tuple(sorted(merged.values(), key=lambda cause: cause.first.row or 0))
 
 

@@ -15,7 +15,7 @@ from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Problem
 from ingest.schema import NO_EDIT, ColumnSpec, DriftPolicy, Edit, Schema
-from ingest.steps import AnyStep, steps_in_settings
+from ingest.steps import STEP_SETTINGS, AnyStep, steps_in_settings
 from ingest.steps.step import with_steps
 
 
@@ -35,7 +35,9 @@ class Choices:
 
     def over(self, lower: "Choices") -> Self:
         """Return these choices, with the `lower` ones wherever these say nothing."""
-        options = self.options.with_defaults(**lower.options.given())
+        # A sheet's name outranks `all_sheets`, but not one that comes from below.
+        below = lower.options.without("sheet") if self.options.all_sheets else lower.options
+        options = self.options.with_defaults(**below.given())
         steps = lower.steps if self.steps is None else self.steps
         return replace(self, options=options, steps=steps, edits=lower.edits).edited(self.edits)
 
@@ -111,7 +113,7 @@ class Recipe:
 
     def apply_steps(self, reader: Reader, *, whole_file: bool) -> Reader:
         """Return a reader of what the steps make. Its settings include those that stand for steps."""
-        options = replace(reader.options, expand=self.read.expand, file_name_column=self.read.file_name_column)
+        options = replace(reader.options, **{name: getattr(self.read, name) for name in STEP_SETTINGS})
         reader = replace(reader, options=options)
         return with_steps(reader, self.all_steps, whole_file=whole_file, expected=self.expected)
 

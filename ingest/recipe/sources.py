@@ -22,12 +22,12 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.schema import Column, ColumnSpec, Learned, Schema
+from ingest.steps import STEP_SETTINGS
 from ingest.types import NUMBERS, ColumnType, Reading, Spelling
 
 LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
 ANSWERS = ("date_order", "century", "decimal_mark")
 """Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
-STEP_SETTINGS = ("expand", "file_name_column")
 MOST_SOURCES = 20
 _MOST_LEVELS_TRIED = 8
 _DOUBTFUL_ORDERS = ("dmy", "mdy")
@@ -181,9 +181,11 @@ class _SourceFinder:
     def _rival_sheets(self, found: _Sample) -> Iterator[str]:
         """Yield the last workbook's sheet, unless the first sheet is a new one with the table's columns."""
         last = next((each for each in self._table.recipes if each.detected.sheet), Recipe())
-        usual, detected = last.detected.sheet, found.reader.options.sheet
+        if found.recipe.read.all_sheets or not last.detected.sheet:
+            return
+        usual, detected = last.detected.sheet_names[0], found.reader.options.sheet
         is_next_months = 2 * found.known > len(self._table.schema.included) and detected not in last.sheets
-        if usual and usual != detected and usual in _offered(found, "sheet") and not is_next_months:
+        if usual != detected and usual in _offered(found, "sheet") and not is_next_months:
             yield usual
 
 

@@ -10,6 +10,7 @@ from ingest.options import Options
 from ingest.steps.expand import Expand
 from ingest.steps.file_name import AddFileName
 from ingest.steps.fill_down import FillDown as FillDown
+from ingest.steps.sheet_name import AddSheetName
 from ingest.steps.step import Step as Step
 
 if TYPE_CHECKING:
@@ -17,8 +18,16 @@ if TYPE_CHECKING:
 else:
     AnyStep = Union[*Step.__subclasses__()]
 
+STEP_SETTINGS = ("expand", "file_name_column", "sheet_name_column")
+
 
 def steps_in_settings(options: Options) -> list[Step]:
-    """Return the steps that the settings `file_name_column` and `expand` are short for."""
-    header = (options.file_name_column or "").strip()
-    return [step for step in (header and AddFileName(header), options.expand and Expand(options.expand)) if step]
+    """Return the steps that the settings `file_name_column`, `sheet_name_column` and `expand` are short for."""
+    steps: list[Step] = []
+    if header := (options.file_name_column or "").strip():
+        steps.append(AddFileName(header))
+    if header := (options.sheet_name_column or "").strip():
+        steps.append(AddSheetName(header))
+    if options.expand:
+        steps.append(Expand(options.expand))
+    return steps

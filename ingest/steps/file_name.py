@@ -17,9 +17,14 @@ class AddFileName(Step, frozen=True, tag="add_file_name"):
         return f"Add the file's name as {self.header}."
 
     def apply(self, cells: Cells, carry: None) -> tuple[Cells, None]:
-        if any(field.key.casefold() == self.header.casefold() for field in cells.columns):
-            raise wrong_setting("file_name_column", "must differ from the headers of the file")
-        field = Field(self.header, self.header, STRING, nullable=False, made_from=())
-        names = pl.repeat(cells.origin.file, cells.height, dtype=pl.String, eager=True)
+        cells = with_constant_column(cells, self.header, cells.origin.file, setting="file_name_column")
         origin = replace(cells.origin, is_shown=True)  # A row that cannot be split has no cell to hold the name.
-        return replace(cells, columns=cells.columns | {field: names}, origin=origin), None
+        return replace(cells, origin=origin), None
+
+
+def with_constant_column(cells: Cells, header: str, text: str, *, setting: str) -> Cells:
+    """Return the cells with a new column that holds `text` in every row. `setting` is blamed for a taken header."""
+    if any(field.key.casefold() == header.casefold() for field in cells.columns):
+        raise wrong_setting(setting, "must differ from the headers of the file")
+    field = Field(header, header, STRING, nullable=False, made_from=())
+    return replace(cells, columns=cells.columns | {field: pl.repeat(text, cells.height, dtype=pl.String, eager=True)})

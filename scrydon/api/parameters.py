@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from django import forms as django_forms
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, create_model, model_validator
 
 from ingest.options import SETTINGS, Setting
 from ingest.problems import Problem, Refusal
@@ -68,7 +68,15 @@ def _model(name: str, controls: Mapping[str, django_forms.Field], helps: Mapping
         entry: (kinds.get(type(control), str) | None, Field(None, description=helps.get(entry)))
         for entry, control in controls.items()
     }
+    for entry, control in controls.items():
+        if isinstance(control, forms.Names):
+            fields[entry] = (Annotated[list[str] | None, BeforeValidator(_as_list)], fields[entry][1])
     return create_model(name, __base__=StrictModel, **fields)
+
+
+def _as_list(value: object) -> object:
+    """Take one name for a list of one."""
+    return [value] if isinstance(value, str) else value
 
 
 def _help(setting: Setting) -> str:

@@ -73,7 +73,9 @@ def _checked(
 def _summary(findings: "Findings", sensitive: dict[str, str]) -> Iterator[str]:
     options = findings.options
     delimiter = options.delimiter and f"delimiter {to_typed(options.delimiter)}"
-    yield " · ".join(filter(None, [options.format, options.encoding, delimiter, options.sheet, options.row_tag]))
+    yield " · ".join(
+        filter(None, [options.format, options.encoding, delimiter, ", ".join(options.sheet_names), options.row_tag])
+    )
     yield f"{counted(findings.rows, 'row')}, {findings.bad_rows:,} bad, {counted(findings.skipped, 'line')} skipped\n"
     columns = findings.schema.included
     width = min(max((len(column.name) for column in columns), default=0), 40)

@@ -41,11 +41,12 @@ def _option(name: str, setting: Setting) -> Callable[[Command], Command]:
     if setting.kind == "switch":
         return click.option(f"{flag(name)}/--no{flag(name)[1:]}", name, default=None, help=explanation)
     kinds = {"number": click.IntRange(min=0), "characters": from_typed}
+    is_repeatable = setting.kind in ("list", "names")
     return click.option(
         flag(name),
         name,
         type=click.Choice(setting.choices, case_sensitive=False) if setting.choices else kinds.get(setting.kind, str),
         metavar="TEXT" if setting.kind == "characters" else None,
-        multiple=setting.kind == "list",
-        help=explanation + (" Repeatable." if setting.kind == "list" else ""),
+        multiple=is_repeatable,
+        help=explanation + (" Repeatable." if is_repeatable else ""),
     )

@@ -53,7 +53,8 @@ def report(findings: "Findings") -> None:
         undo = f" [--keep {notice.keep}]" if notice.keep else ""
         say(f"Note: {notice.problem if undo else with_flag(notice.problem)}{count}{undo}")
     for cause in findings.causes[:_SHOWN_CAUSES]:
-        say(f"{counted(cause.count, 'bad row')}: {with_flag(cause.first)}")
+        where = f", the first in {cause.source}" if cause.source else ""
+        say(f"{counted(cause.count, 'bad row')}{where}: {with_flag(cause.first)}")
     if (more := len(findings.causes) - _SHOWN_CAUSES) > 0:
         say(f"… and {counted(more, 'other cause')} of bad rows.")
 

@@ -31,6 +31,10 @@ class Lines(forms.CharField):
         return tuple(line for line in super().clean(value).splitlines() if line.strip())
 
 
+class Names(Lines):
+    """One name, or several on a line each."""
+
+
 class Characters(forms.CharField):
     """A text box for characters such as a delimiter, in which a tab can be typed as `tab`."""
 
@@ -62,6 +66,7 @@ def _for_setting(setting: Setting) -> forms.Field:
         "number": _number(),
         "switch": _switch(),
         "list": Lines(required=False),
+        "names": Names(required=False, strip=False),
     }[setting.kind]
 
 

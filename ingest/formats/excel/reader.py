@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from ingest.blocks import Block, Choice, Notice, Reader
 from ingest.formats.content import Content
@@ -10,16 +10,23 @@ from ingest.formats.excel.opening import open_workbook
 from ingest.formats.excel.refusals import refuse_if_damaged
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.sheet_table import SheetTable
+from ingest.formats.excel.workbook import Workbook
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 
 
 def open_reader(content: Content, options: Options) -> Reader:
-    """Return the reader of one sheet of a workbook."""
+    """Return the reader of one sheet of a workbook. If the settings name several, it is the first of them."""
     with refuse_if_damaged():
         workbook = open_workbook(content)
         filled = [name for name in workbook.sheets if workbook.has_data(name)]
-        name = _choose_sheet(options.sheet, workbook.sheets, filled)
+    return _sheet_reader(workbook, filled, options, next(iter(options.sheet_names), None))
+
+
+def _sheet_reader(workbook: Workbook, filled: list[str], options: Options, given: str | None) -> Reader:
+    """Return the reader of the sheet with the given name. `filled` names the sheets that have data."""
+    with refuse_if_damaged():
+        name = _choose_sheet(given, workbook.sheets, filled)
         start = workbook.read_start(name)
 
     @cache
@@ -41,6 +48,7 @@ def open_reader(content: Content, options: Options) -> Reader:
         sample=table.sample(start or whole(), whole=not start),
         blocks=blocks,
         choices={"sheet": choices},
+        open_sheet=partial(_sheet_reader, workbook, filled, options),
     )
 
 

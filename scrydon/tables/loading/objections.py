@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ingest.findings import Findings
-from ingest.options import SELECTIONS
+from ingest.options import SELECTIONS, Options
 from ingest.problems import Problem
 from ingest.schema import LEVELS
 from scrydon.governance import ColumnVisibility
@@ -48,12 +48,18 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
     yield from _about_rows(load, findings)
 
 
+def _share_rows(one: Options, other: Options) -> bool:
+    """Tell whether two readings of one file give some of the same rows, as they do if they have a sheet in common."""
+    shares_a_sheet = one.sheet == other.sheet or not set(one.sheet_names).isdisjoint(other.sheet_names)
+    return shares_a_sheet and all(getattr(one, name) == getattr(other, name) for name in SELECTIONS if name != "sheet")
+
+
 def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | None:
     """Return the load of this very file, unless a replace, a restore or a deletion of all rows has undone it."""
     same = {
         receipt.version.number: receipt
         for receipt in Receipt.objects.filter(sha256=sha256, version__table=table, rows_loaded__gt=0)
-        if all(getattr(receipt.options, name) == getattr(findings.options, name) for name in SELECTIONS)
+        if _share_rows(receipt.options, findings.options)
     }
     if not same:
         return None

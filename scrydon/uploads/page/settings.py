@@ -188,7 +188,7 @@ def _summary_parts(options: Options) -> Iterator[str | None]:
     yield LABELS.get(options.format)
     yield options.encoding and (options.encoding.upper() if options.encoding[0] == "u" else options.encoding.title())
     yield options.delimiter and DELIMITERS.get(options.delimiter, f"delimiter {to_typed(options.delimiter)}")
-    yield options.sheet and f"sheet {options.sheet}"
+    yield (options.sheet and f"sheet{'s' * (len(options.sheet_names) > 1)} {', '.join(options.sheet_names)}") or None
     yield options.row_tag and f"a row for each <{options.row_tag}>"
     yield options.records_path and f"records at {options.records_path}"
     if options.format in GRIDS:

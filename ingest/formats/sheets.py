@@ -1,0 +1,65 @@
+"""Chooses the sheets of a workbook that are read as one table."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from ingest.blocks import Cells, Notice, Reader
+from ingest.formats.likeness import listed
+from ingest.formats.wrapping import transformed
+from ingest.options import Options
+from ingest.problems import Problem
+
+OTHER_SHEETS = "other-sheets"
+
+
+def sheet_readers(first: Reader, options: Options) -> list[Reader]:
+    """Return a reader for each sheet that the settings ask for. `first` reads the first named, or the likeliest."""
+    if first.open_sheet is None:
+        return [first]
+    if len(options.sheet_names) > 1:
+        # Two names may differ only in case, and a sheet must not be read twice.
+        named = [first, *map(first.open_sheet, options.sheet_names[1:])]
+        readers = list({reader.options.sheet: reader for reader in named}.values())
+    elif options.all_sheets and not options.sheet:
+        readers = _sheets_like(first)
+    else:
+        return [first]
+    read = {name for reader in readers for name in reader.options.sheet_names}
+    unread = [each.value for each in first.choices["sheet"] if each.note != "empty" and each.value not in read]
+    return [
+        transformed(reader, partial(_with_unread_sheets, unread if reader is readers[0] else [])) for reader in readers
+    ]
+
+
+def shares_most_headers(one: Collection[str], other: Collection[str]) -> bool:
+    """Tell whether two tables are meant to be alike, as North and South are and a cover sheet is not."""
+    ours, theirs = ({header.casefold() for header in each} for each in (one, other))
+    return 2 * len(ours & theirs) >= len(ours)
+
+
+def _sheets_like(first: Reader) -> list[Reader]:
+    """Return the readers of the visible sheets that share most headers with the first, in the workbook's order.
+
+    One whose columns differ a little is among them, so that the difference is refused and its rows are not lost.
+    """
+    assert first.open_sheet is not None
+    readers, headers = [], [field.key for field in first.sample.columns]
+    for choice in first.choices["sheet"]:
+        if choice.value == first.options.sheet:
+            readers.append(first)
+        elif choice.note not in ("empty", "hidden"):
+            reader = first.open_sheet(choice.value)
+            if shares_most_headers(headers, [field.key for field in reader.sample.columns]):
+                readers.append(reader)
+    return readers
+
+
+def _with_unread_sheets(unread: list[str], cells: Cells) -> Cells:
+    """Replace a sheet's own notice about the other sheets, some of which are read too, by one about `unread`."""
+    notices = [notice for notice in cells.notices if notice.problem.code != OTHER_SHEETS]
+    if unread and len(notices) < len(cells.notices):
+        message = f"There is also data in {listed(unread)}, which is not read."
+        problem = Problem(OTHER_SHEETS, message, "Name the sheets to read others.", setting="sheet")
+        notices.insert(0, Notice(problem, len(unread)))
+    return replace(cells, notices=tuple(notices))

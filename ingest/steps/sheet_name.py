@@ -1,0 +1,19 @@
+"""Add a column that holds the name of each row's sheet."""
+
+from ingest.blocks import Cells
+from ingest.steps.file_name import with_constant_column
+from ingest.steps.step import Step
+
+
+class AddSheetName(Step, frozen=True, tag="add_sheet_name"):
+    """A file that is no workbook has no sheet, and gets no column."""
+
+    header: str
+
+    def describe(self) -> str:
+        return f"Add the sheet's name as {self.header}."
+
+    def apply(self, cells: Cells, carry: None) -> tuple[Cells, None]:
+        if not cells.origin.sheet:
+            return cells, None
+        return with_constant_column(cells, self.header, cells.origin.sheet, setting="sheet_name_column"), None
