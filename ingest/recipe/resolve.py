@@ -78,22 +78,29 @@ def _with_specs(
     specs = {each.key: ColumnSpec(key=each.key, header=each.header) for each in fields}
     expected = {key: ColumnSpec(key=key, header=key, is_in_file=False) for key in edits}
     if table:
-        known = {key: column for key, column in match.columns.items() if not _is_taken_in(column, edits.get(key))}
-        specs |= _new_specs([each for each in fields if each.key not in known], table, match)
-        unmatched = {c.key: c for c in table.schema.columns}.keys() - {column.key for column in known.values()}
-        absent = {c.key: c for c in table.schema.columns if c.key in unmatched and c.key not in specs}
-        learned = learned_of(table, recipe, fields)
-        for key, column in (known | absent).items():
-            spec = replace(
-                _known_spec(key, column, table), learned=learned.get(column.key), is_mapped=key in match.mapped
-            )
-            specs[key] = replace(spec, header=specs[key].header) if key in known else replace(spec, is_in_file=False)
+        specs |= _specs_for_table(recipe, fields, table, edits, match)
     if REASON in specs:
         specs[REASON] = replace(specs[REASON], include=False)
     specs |= {key: spec for key, spec in expected.items() if key not in specs}
     columns = tuple(spec.edited(edits.get(key)) for key, spec in specs.items())
     problems = match.doubts or list(_objections(columns, table) if table else ())
     return replace(recipe, columns=columns, problems=tuple(problems))
+
+
+def _specs_for_table(
+    recipe: Recipe, fields: Sequence[Field], table: TargetTable, edits: Edits, match: ColumnMatch
+) -> dict[str, ColumnSpec]:
+    """Return a spec for each of the file's columns, new or known, and for each of the table's that the file lacks."""
+    headers = {each.key: each.header for each in fields}
+    known = {key: column for key, column in match.columns.items() if not _is_taken_in(column, edits.get(key))}
+    specs = _new_specs([each for each in fields if each.key not in known], table, match)
+    matched = {column.key for column in known.values()}
+    absent = {c.key: c for c in table.schema.columns if c.key not in matched and c.key not in headers}
+    learned = learned_of(table, recipe, fields)
+    for key, column in (known | absent).items():
+        spec = replace(_known_spec(key, column, table), learned=learned.get(column.key), is_mapped=key in match.mapped)
+        specs[key] = replace(spec, header=headers[key]) if key in known else replace(spec, is_in_file=False)
+    return specs
 
 
 def _is_taken_in(column: Column, edit: Edit | None) -> bool:
