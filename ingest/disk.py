@@ -64,17 +64,17 @@ def write_at(path: StoragePath, offset: int, piece: bytes) -> None:
         out.write(piece)
 
 
-def share(source: StoragePath, target: StoragePath) -> None:
+def share(original: StoragePath, target: StoragePath) -> None:
     """Give a file that never changes a second name, or copy it where a hard link is not possible."""
-    if isinstance(source, Path) and isinstance(target, Path):
+    if isinstance(original, Path) and isinstance(target, Path):
         try:
-            os.link(source, target)
+            os.link(original, target)
         except OSError:
-            shutil.copyfile(source, target)
-    elif isinstance(source, Path) or isinstance(target, Path):
-        target.write_bytes(source.read_bytes())
+            shutil.copyfile(original, target)
+    elif isinstance(original, Path) or isinstance(target, Path):
+        target.write_bytes(original.read_bytes())
     else:
-        _in_bucket(source).copy_to(_in_bucket(target))
+        _in_bucket(original).copy_to(_in_bucket(target))
 
 
 def flush(paths: Iterable[StoragePath]) -> None:

@@ -64,9 +64,9 @@ class Document:
         late = {column.key: column.edit for place, column in enumerate(self.columns) if place not in matched}
         return late | {key: self.columns[place].edit for place, key in matched.items()}
 
-    def missing(self, scanned: Schema) -> list[Problem]:
+    def missing(self, checked: Schema) -> list[Problem]:
         """Return a problem for each declared column that the checked file does not have."""
-        found = self._match([Field(column.key, column.header) for column in scanned.columns if column.declared])
+        found = self._match([Field(column.key, column.header) for column in checked.columns if column.declared])
         return [
             declared_but_missing(column.key)
             for place, column in enumerate(self.columns)

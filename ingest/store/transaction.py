@@ -37,11 +37,11 @@ class Writer:
         self.flush([path])
         return StoredPart(path.name, rows.height, size)
 
-    def adopt(self, source: StoredTable) -> tuple[StoredPart, ...]:
+    def adopt(self, other: StoredTable) -> tuple[StoredPart, ...]:
         """Link or copy another table's parts into this folder as they are, and return them under their new names."""
-        paths = {part: self._new_path() for part in source.snapshot.parts}
+        paths = {part: self._new_path() for part in other.snapshot.parts}
         for part, path in paths.items():
-            disk.share(source.folder / part.file, path)
+            disk.share(other.folder / part.file, path)
         self.flush(paths.values())
         return tuple(replace(part, file=path.name) for part, path in paths.items())
 

@@ -79,11 +79,11 @@ def _local(need: needs.NeededFile) -> Path:
     return need.path
 
 
-def _copy(source: Path, target: Path) -> bool:
+def _copy(original: Path, target: Path) -> bool:
     try:
-        if not target.exists() or target.stat().st_size != source.stat().st_size:
+        if not target.exists() or target.stat().st_size != original.stat().st_size:
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+            shutil.copyfile(original, target)
     except FileNotFoundError:
         return False
     return True

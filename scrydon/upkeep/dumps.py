@@ -42,14 +42,14 @@ def dump(target: Path, emptied: Sequence[str]) -> None:
     _run("pg_dump", "--format=custom", f"--snapshot={snapshot}", f"--file={target}", *left_out)
 
 
-def load(source: Path) -> None:
+def load(dump_file: Path) -> None:
     """Read a dump into an empty database, either wholly or not at all."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(f"{source.resolve().as_uri()}?immutable=1", uri=True)) as copy:
+        with closing(sqlite3.connect(f"{dump_file.resolve().as_uri()}?immutable=1", uri=True)) as copy:
             copy.backup(connection.connection)
     else:
-        _run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(source.resolve()))
+        _run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(dump_file.resolve()))
     connection.close()
 
 

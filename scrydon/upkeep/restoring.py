@@ -32,9 +32,9 @@ def restore(*, folder: Path) -> manifest.Manifest:
         message = f"{root} already holds other files than this backup's."
         raise Refusal(Problem("restore-over-files", message, "Restore into empty storage."))
 
-    for target, source in stored.items():
+    for target, original in stored.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        shutil.copyfile(original, target)
     disk.flush([root, *root.rglob("*")])
     if manifest.SECRET_KEY in contents.files:
         fresh = Path(shutil.copy(folder / manifest.SECRET_KEY, settings.HOME / f".{manifest.SECRET_KEY}"))

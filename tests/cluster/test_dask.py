@@ -40,8 +40,8 @@ def dask(s3_server, tmp_path_factory):
 
 
 @pytest.fixture
-def source(tmp_path, monkeypatch):
-    """`source("csv")` has many blocks, a repeated key, and a last row that changes a column's type."""
+def long_file(tmp_path, monkeypatch):
+    """`long_file("csv")` has many blocks, a repeated key, and a last row that changes a column's type."""
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 4096)
     monkeypatch.setattr("ingest.formats.arrow.reader.BLOCK_BYTES", 4096)
     amounts = [*map(str, range(ROWS - 1)), "0.5"]
@@ -54,8 +54,8 @@ def source(tmp_path, monkeypatch):
     return write
 
 
-def outcome(sources, folder, **settings):
-    findings = scan(Given(sources, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
+def outcome(files, folder, **settings):
+    findings = scan(Given(files, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
     assert len(findings.parts) > 8
     rows, problems = parts.read_rows(folder, findings).collect(), parts.read_problems(folder, findings).collect()
     assert (rows.height, problems["code"].to_list()) == (ROWS - 1, ["repeated-key"])
@@ -67,22 +67,22 @@ def done_by(client):
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet"])
-def test_both_workers_help_and_the_result_is_the_local_one(dask, source, tmp_path, caplog, format):
+def test_both_workers_help_and_the_result_is_the_local_one(dask, long_file, tmp_path, caplog, format):
     address, client, _ = dask
     before = done_by(client)
     with cluster.connected(address) as executor:
-        spread = outcome(source(format), tmp_path / "spread", executor=executor)
-    assert spread == outcome(source(format), tmp_path / "local")
+        spread = outcome(long_file(format), tmp_path / "spread", executor=executor)
+    assert spread == outcome(long_file(format), tmp_path / "local")
     assert [count > before[worker] for worker, count in done_by(client).items()] == [True, True]
     assert "checked here" not in caplog.text
 
 
 def test_a_load_finds_the_cluster_by_its_setting_and_the_workers_write_to_the_bucket(
-    dask, source, team, bucket, settings, caplog
+    dask, long_file, team, bucket, settings, caplog
 ):
     settings.DASK_SCHEDULER, client, _ = dask
     settings.STORAGE_ROOT, before = bucket, done_by(client)
-    loaded = load_files(actor=None, team=team, sources=source("csv"), load=Load(name="t"))
+    loaded = load_files(actor=None, team=team, sources=long_file("csv"), load=Load(name="t"))
     assert loaded.change.table.stored.rows().collect()["amount"].to_list() == [*range(ROWS - 1), 0.5]
     assert sum(done_by(client).values()) - sum(before.values()) >= len(loaded.findings.parts)
     assert "checked here" not in caplog.text
@@ -96,7 +96,9 @@ def test_an_error_is_raised_here_and_its_text_is_not_logged(dask, caplog):
 
 
 @pytest.mark.parametrize(("victim", "format"), [("a", "csv"), ("b", "parquet")])
-def test_a_worker_is_killed_midway_and_then_the_last_one(dask, source, tmp_path, caplog, monkeypatch, victim, format):
+def test_a_worker_is_killed_midway_and_then_the_last_one(
+    dask, long_file, tmp_path, caplog, monkeypatch, victim, format
+):
     address, _, workers = dask
     monkeypatch.setattr(cluster, "_PATIENCE_SECONDS", 1)
 
@@ -105,9 +107,9 @@ def test_a_worker_is_killed_midway_and_then_the_last_one(dask, source, tmp_path,
             workers[victim].kill()
 
     with cluster.connected(address) as executor:
-        spread = outcome(source(format), tmp_path / "spread", executor=executor, progress=kill)
+        spread = outcome(long_file(format), tmp_path / "spread", executor=executor, progress=kill)
     assert workers[victim].wait() == -9
-    assert spread == outcome(source(format), tmp_path / "local")
+    assert spread == outcome(long_file(format), tmp_path / "local")
     assert ("checked here" in caplog.text) == all(worker.poll() for worker in workers.values())
 
 

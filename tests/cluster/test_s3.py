@@ -104,7 +104,7 @@ def test_pieces_read_as_one_file_and_a_gap_is_not_its_end(bucket):
 
 @pytest.fixture
 def live(bucket, tmp_path):
-    """A table in the bucket, whose scans are local."""
+    """A table in the bucket, whose files are checked locally."""
     live = LoadedTable(tmp_path, "id,n\n1,a\n2,b\n", id=Edit(primary_key=True))
     live.folder = bucket / "table"
     live.snapshot = store.create(live.folder, live.schema, live.first, stamp())

@@ -31,7 +31,7 @@ def opened(tmp_path_factory):
 def uploaded_again(opened, tmp_path_factory):
     def upload(rows, columns, format, options=AUTOMATIC):
         given = opened(b"".join(exports.stream([rows], columns, format)), f"rows.{format}", options)
-        folder = tmp_path_factory.mktemp("scan")
+        folder = tmp_path_factory.mktemp("check")
         table = TargetTable(schema=Schema(tuple(columns)), has_exported_csv=lambda: True)
         findings = scan(given, folder=folder, table=table)
         assert (findings.questions, findings.causes) == ((), ())

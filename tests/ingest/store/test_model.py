@@ -53,9 +53,9 @@ class Life(RuleBasedStateMachine):
         headers = [spell(name) if name in self.names else name for name in names]
         lines = [[*headers, "n", "shop"], *([*map(cells.get, names), n, shop] for (shop, n), cells in rows)]
         text = "".join(",".join("" if cell is None else str(cell) for cell in line) + "\n" for line in lines)
-        differences, scanned = self.live.check(text, mode)
-        planned = plan.make(self.live.table, differences.schema, scanned, mode)
-        self.live.snapshot = getattr(store, mode)(self.live.table, differences.schema, scanned, stamp())
+        differences, checked = self.live.check(text, mode)
+        planned = plan.make(self.live.table, differences.schema, checked, mode)
+        self.live.snapshot = getattr(store, mode)(self.live.table, differences.schema, checked, stamp())
         self.live.schema = differences.schema
 
         good = {}
@@ -68,7 +68,7 @@ class Life(RuleBasedStateMachine):
 
         both = old.keys() & self.rows.keys()
         changed = sum(any(old[key].get(name) != self.rows[key].get(name) for name in self.names) for key in both)
-        assert scanned.findings.bad_rows == len(rows) - len(good)
+        assert checked.findings.bad_rows == len(rows) - len(good)
         assert (planned.inserted, planned.removed) == (len(self.rows) - len(both), len(old) - len(both))
         assert (planned.changed, planned.unchanged) == (changed, len(both) - changed)
 
