@@ -45,7 +45,7 @@ class Visitor:
             return json.load(stack.enter_context(self._open(request)))
 
     def upload(self, file: Path) -> str:
-        """Upload a file as a new draft."""
+        """Upload a file as a new draft, and return the draft's id."""
         return str(self.api("POST", f"/teams/{self.team}/drafts?file_name={file.name}", file)["id"])
 
     def is_checking(self, draft: str) -> bool:

@@ -1,3 +1,5 @@
+"""Fixtures for the tests that need other servers."""
+
 import os
 import sys
 import uuid

@@ -1,3 +1,5 @@
+"""The environment variables that name other servers."""
+
 import os
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""Checking blocks on a real Dask cluster."""
+
 import socket
 import sys
 from contextlib import ExitStack

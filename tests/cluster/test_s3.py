@@ -1,3 +1,5 @@
+"""Keeping tables and uploads in a bucket."""
+
 import gzip
 import io
 import json

@@ -1,3 +1,5 @@
+"""Fixtures for the tests of faults."""
+
 import pytest
 
 from ingest.input_file import InputFile

@@ -1,3 +1,5 @@
+"""A short run of the fuzzer."""
+
 import os
 
 from tests.faults import capped

@@ -1,3 +1,5 @@
+"""Killing real processes in the middle of their work."""
+
 import gzip
 import os
 import signal

@@ -1,3 +1,5 @@
+"""Opening the data folders that earlier releases left."""
+
 import tarfile
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Fixtures for tests that need columns, or a table with a column of every type."""
+
 from datetime import UTC, date, datetime
 from decimal import Decimal
 

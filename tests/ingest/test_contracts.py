@@ -1,3 +1,5 @@
+"""Writing a schema as SQL and as data contracts."""
+
 import json
 import re
 from importlib.resources import files

@@ -1,3 +1,5 @@
+"""Reading and writing schema documents."""
+
 import json
 from dataclasses import replace
 

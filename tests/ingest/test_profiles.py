@@ -1,3 +1,5 @@
+"""The profiles of columns."""
+
 import msgspec
 import polars as pl
 import pytest

@@ -1,3 +1,5 @@
+"""Exporting rows in each format."""
+
 import csv
 import io
 import json

@@ -1,3 +1,5 @@
+"""Running a recipe over every row of a file."""
+
 import msgspec
 import polars as pl
 import pytest

@@ -1,3 +1,5 @@
+"""Loading a file whose columns differ from its table's."""
+
 from datetime import date
 
 import pytest

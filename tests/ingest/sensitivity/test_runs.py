@@ -1,3 +1,5 @@
+"""Finding runs of sensitive values within a block."""
+
 import polars as pl
 import pytest
 from stdnum import luhn

@@ -1,3 +1,5 @@
+"""Suggesting levels from a column's header and a sample of its values."""
+
 import subprocess
 import sys
 from datetime import date

@@ -1,3 +1,5 @@
+"""The step that splits columns of objects."""
+
 import io
 import json
 

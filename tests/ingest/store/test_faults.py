@@ -1,3 +1,5 @@
+"""The store under competing writers, crashes and failing disks."""
+
 import resource
 import signal
 import subprocess

@@ -1,3 +1,5 @@
+"""Each change that a stored table can undergo."""
+
 from datetime import date, datetime
 from decimal import Decimal
 

@@ -1,3 +1,5 @@
+"""Putting batches of rows in another order."""
+
 import polars as pl
 import pytest
 

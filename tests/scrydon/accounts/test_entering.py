@@ -1,3 +1,5 @@
+"""Setting up, signing in, joining a team and resetting a password."""
+
 import re
 
 import pytest

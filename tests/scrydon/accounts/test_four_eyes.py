@@ -1,3 +1,5 @@
+"""Who may give which role when a team has four eyes on."""
+
 from datetime import date
 
 import pytest

@@ -1,3 +1,5 @@
+"""Sending email."""
+
 import socketserver
 import threading
 from datetime import timedelta

@@ -1,3 +1,5 @@
+"""A team's members, roles and policies."""
+
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.test import Client

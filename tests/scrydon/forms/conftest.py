@@ -1,3 +1,5 @@
+"""Fixtures for the tests of the rule for forms."""
+
 import pytest
 from django.urls import reverse
 

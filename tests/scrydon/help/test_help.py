@@ -1,3 +1,5 @@
+"""The manual inside the app."""
+
 import re
 from urllib.parse import urljoin
 

@@ -1,3 +1,5 @@
+"""The queue of background jobs."""
+
 from datetime import timedelta
 
 import pytest

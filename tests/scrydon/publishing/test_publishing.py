@@ -1,3 +1,5 @@
+"""Keeping copies of tables in a real PostgreSQL."""
+
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
@@ -29,7 +31,7 @@ PROTECTED = {
 
 @pytest.fixture
 def there(postgres_url, monkeypatch):
-    """Runs a statement in the destination, as its administrator. Scrydon is an ordinary user, named as the database."""
+    """Run a statement in the destination, as its administrator. Scrydon is an ordinary user, named as the database."""
     user = postgres_url.rpartition("/")[2]
     monkeypatch.setenv("SCRYDON_DESTINATIONS", f"warehouse={postgres_url}?user={user}&password=secret")
     with psycopg.connect(postgres_url, autocommit=True) as connection:

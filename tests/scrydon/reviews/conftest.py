@@ -1,3 +1,5 @@
+"""Fixtures for the tests of reviews."""
+
 import pytest
 
 from ingest.schema import Edit

@@ -1,3 +1,5 @@
+"""A reviewer's amendments to a change."""
+
 from ingest.schema import Edit
 from scrydon.accounts.models import Team
 from scrydon.tables import deciding

@@ -1,3 +1,5 @@
+"""Reviewing a change that waits."""
+
 import re
 
 import pytest

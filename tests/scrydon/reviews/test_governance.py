@@ -1,3 +1,5 @@
+"""The governance page, and a team's periodic review."""
+
 import io
 import re
 from datetime import timedelta

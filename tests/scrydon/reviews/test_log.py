@@ -1,3 +1,5 @@
+"""Reading and exporting the audit log."""
+
 import csv
 import io
 
