@@ -1,7 +1,7 @@
 """Applying a change takes two commits, Delta's and then the catalog's. A crash between them is repaired here."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from django.db import OperationalError
 
@@ -24,15 +24,21 @@ def write_lock(team: Team, table: Table | None) -> Iterator[None]:
 
     On entry, changes that a crash interrupted are settled, and the team and the table are fetched again.
     """
-    with table_lock(table.id) if table else locked(f"team-{team.pk}"):
+    with _lock_of(team, table):
         for change in Change.objects.filter(team=team, table=table, status=Status.APPLYING):
             _settle(change)  # Its process would still hold the lock, were it alive.
-        team.refresh_from_db()
-        if table:
-            _refresh(table)
+        _refresh_both(team, table)
         yield
         if table and table.pk:  # Unless it was purged.
             _refresh(table)
+
+
+@contextmanager
+def holding_off_writers(team: Team, table: Table | None) -> Iterator[None]:
+    """Hold the same lock as `write_lock`, for a reader who needs the table to stay as it is. Nothing is repaired."""
+    with _lock_of(team, table):
+        _refresh_both(team, table)
+        yield
 
 
 def repair() -> None:
@@ -105,6 +111,16 @@ def _drop_good_rows(change: Change, outcome: Outcome) -> None:
 
 def _location(change: Change) -> StoragePath:
     return change.table.location if change.table else folders.of_rows(change.id, 1)
+
+
+def _lock_of(team: Team, table: Table | None) -> AbstractContextManager[None]:
+    return table_lock(table.id) if table else locked(f"team-{team.pk}")
+
+
+def _refresh_both(team: Team, table: Table | None) -> None:
+    team.refresh_from_db()
+    if table:
+        _refresh(table)
 
 
 def _refresh(table: Table) -> None:

@@ -41,7 +41,7 @@ OUTDATED = "The table or the team has changed since it was submitted, so it woul
 def approve(*, actor: User | None, change: Change, fingerprint: str, note: str = "") -> None:
     """Apply a waiting change. Raise a Refusal if it was amended or outdated since the reviewer read it."""
     with _deciding(actor, change):
-        if _is_decided_so(change, Status.APPLIED, note) and change.fingerprint == fingerprint:
+        if _is_repeated_decision(change, Status.APPLIED, note) and change.fingerprint == fingerprint:
             return
         require_waiting(change, fingerprint)
         if (effect := _effect_or_void(change)) is None:
@@ -73,7 +73,7 @@ def withdraw(*, actor: User | None, change: Change) -> None:
     """Take back the actor's own change. A change that no longer waits is left as it is."""
     if actor and actor != change.author:
         raise PermissionDenied("Only its author can withdraw a change.")
-    with _holding(change):
+    with _locked_for_writing(change):
         if change.status == Status.WAITING:
             close(change, Status.WITHDRAWN, actor)
 
@@ -87,7 +87,8 @@ def amend(*, actor: User | None, change: Change, fingerprint: str, edits: Edits,
 
 def show_as_void_if_outdated(change: Change) -> None:
     """Mark an outdated change as void in memory, so that no reviewer reads it in vain. `void_outdated` saves that."""
-    with _holding(change):
+    with applying.holding_off_writers(change.team, change.table):
+        change.refresh_from_db()
         if change.status == Status.WAITING and _current_effect(change) is None:
             change.status, change.note, change.request, change.decided_at = Status.VOID, OUTDATED, {}, timezone.now()
 
@@ -95,7 +96,7 @@ def show_as_void_if_outdated(change: Change) -> None:
 def void_outdated(*, table_id: str | None = None) -> None:
     """Void each waiting change, of one table or of all, that would no longer do what was shown."""
     for change in Change.objects.waiting().filter(**{"table": table_id} if table_id else {}).light():
-        with suppress(Refusal, Change.DoesNotExist), _holding(change):  # Its table may be purged meanwhile.
+        with suppress(Refusal, Change.DoesNotExist), _locked_for_writing(change):  # Its table may be purged meanwhile.
             if change.status == Status.WAITING:
                 _effect_or_void(change)
 
@@ -134,12 +135,12 @@ def close(change: Change, status: Status, actor: User | None, note: str = "") ->
 @contextmanager
 def _deciding(actor: User | None, change: Change) -> Iterator[None]:
     require(change.team, actor, Role.ADMIN)
-    with _holding(change):
+    with _locked_for_writing(change):
         yield
 
 
 @contextmanager
-def _holding(change: Change) -> Iterator[None]:
+def _locked_for_writing(change: Change) -> Iterator[None]:
     with applying.write_lock(change.team, change.table):
         change.refresh_from_db()
         yield
@@ -175,13 +176,13 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
             signals.change_amended.send(Change, change=change, edits=edits, level=level)
 
 
-def _is_decided_so(change: Change, status: Status, note: str) -> bool:
+def _is_repeated_decision(change: Change, status: Status, note: str) -> bool:
     """Tell whether a decision would add nothing, as a retried one does. A second reviewer's own note would be lost."""
     return change.status == status and note in ("", change.note)
 
 
 def _close_once(change: Change, status: Status, actor: User | None, note: str) -> None:
-    if not _is_decided_so(change, status, note):
+    if not _is_repeated_decision(change, status, note):
         require_waiting(change, change.fingerprint)
         close(change, status, actor, note)
 

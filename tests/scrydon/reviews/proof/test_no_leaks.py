@@ -1,46 +1,20 @@
 """No way round a mask: every URL, as every kind of person, gives exactly the markers that they are entitled to."""
 
-import logging
 import re
 import shutil
 from contextlib import nullcontext
 
 import pytest
 from django.core import mail
-from django.test import Client
 from django_tasks_db.models import DBTaskResult
 
 from scrydon.audit.models import Entry
 from tests.scrydon.reviews.proof import walking
 from tests.scrydon.reviews.proof.visits import VISITS
-from tests.scrydon.reviews.proof.world import ENTITLED, FIRST_NAME, LAST_NAME, PEOPLE, WITHHELD, build
+from tests.scrydon.reviews.proof.world import ENTITLED, FIRST_NAME, LAST_NAME, PEOPLE, WITHHELD
 
 MARKER = re.compile("|".join(ENTITLED))
 NAMES = {WITHHELD, FIRST_NAME, LAST_NAME, "zq_table_name"}
-
-
-@pytest.fixture
-def people(team, owner, admin, analyst, viewer, outsider, make_member):
-    found = (owner, admin, analyst, viewer, outsider, make_member("uploader", team, "analyst"))
-    return {user.username: user for user in found}
-
-
-@pytest.fixture
-def world(settings, caplog, team, people, load, run_jobs):
-    settings.SENDS_EMAIL = True
-    caplog.set_level(logging.INFO, "django")
-    return build(team, people, load, run_jobs)
-
-
-@pytest.fixture
-def browser_of(world, people, client_of):
-    def sign_in(person):
-        client = client_of(people[person]) if person in people else Client()
-        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {world.tokens.get(person)}"
-        client.raise_request_exception = False
-        return client
-
-    return sign_in
 
 
 def test_every_url_is_visited():
