@@ -22,6 +22,8 @@ MASKS = {
 REDACTED = "[REDACTED]"
 DOTS = "••••"
 SHOWN_CHARACTERS = 4
+SHORTEST_WITH_ENDING_SHOWN = 2 * SHOWN_CHARACTERS
+"""A shorter value shows no ending, since four characters of the PIN `4821` would be all of it."""
 HASH_BYTES = 12
 
 _OUTPUTS = {PARTIAL: f"^{DOTS}", HASH: f"^hash:[0-9a-f]{{{2 * HASH_BYTES}}}$", REDACT: r"^\[REDACTED\]$"}
@@ -48,8 +50,8 @@ def masked(name: str, mask: str, key: bytes) -> pl.Expr:
     if mask == HASH:
         return text.map_batches(partial(_hashed, key=key), pl.String, is_elementwise=True)
     if mask == PARTIAL:
-        # Of a short value, four characters would be most or all.
-        ending = pl.when(text.str.len_chars() >= 2 * SHOWN_CHARACTERS).then(" " + text.str.tail(SHOWN_CHARACTERS))
+        is_long = text.str.len_chars() >= SHORTEST_WITH_ENDING_SHOWN
+        ending = pl.when(is_long).then(" " + text.str.tail(SHOWN_CHARACTERS))
         return pl.when(values.is_not_null()).then(DOTS + ending.otherwise(pl.lit(""))).alias(name)
     # NULL is redacted too: that a cell is empty can be the secret.
     return pl.lit(REDACTED if mask == REDACT else None, pl.String).alias(name)

@@ -38,7 +38,10 @@ def with_spellings(schema: Schema, spellings: dict[str, Spelling]) -> Schema:
 
 
 def _conventions_of(table: Table) -> Conventions:
-    """Gather the conventions from the table's recipes, its receipts and the columns that it has had."""
+    """Gather the conventions from the table's recipes, its receipts and the columns that it has had.
+
+    If every file so far had decimal commas, the stored text `1.234` is a thousand and more, and no fraction.
+    """
     loads = [receipt.options for receipt in Receipt.objects.filter(version__table=table, rows_loaded__gt=0)]
     columns = [column for version in table.schema_versions.order_by("number") for column in version.schema.included]
 

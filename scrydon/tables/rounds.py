@@ -52,7 +52,7 @@ def previous_round(context: ChangeContext, kind: ChangeKind, name: str, submitte
 
 def earlier(change: Change) -> list[Change]:
     """Return the rounds that led up to this one, newest first."""
-    return _back_from(change.previous)
+    return _this_and_earlier(change.previous)
 
 
 def link_to_new_table(change: Change, table: Table) -> None:
@@ -100,7 +100,7 @@ def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:
     return replace(outcome, dismissed=dismissed)
 
 
-def _back_from(change: Change | None) -> list[Change]:
+def _this_and_earlier(change: Change | None) -> list[Change]:
     found: list[Change] = []
     while change and len(found) < MOST_ROUNDS:
         found.append(change)
@@ -110,7 +110,7 @@ def _back_from(change: Change | None) -> list[Change]:
 
 def _amended(last: Change | None, schema: Schema) -> Iterator[tuple[str, Difference]]:
     """Yield who amended what in the rounds up to the last, oldest first, by the names that `schema` has."""
-    for change in reversed(_back_from(last)):
+    for change in reversed(_this_and_earlier(last)):
         amendments = change.amendments
         names = later_names(change.outcome.schema, schema) if amendments else {}
         for amendment in amendments:

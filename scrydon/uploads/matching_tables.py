@@ -21,11 +21,16 @@ from scrydon.tables.models import Listing, Receipt, Table
 from scrydon.uploads.models import Draft
 
 MOST_OFFERED = 5
+SHARE_OF_COLUMNS = 0.5
+"""A file is like a table if more than this share of their columns is common to both."""
 MONTHS = {name.casefold() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
 
 
 def by_file_name(actor: User, team: Team, file_name: str) -> list[Table]:
-    """Return the tables whose last file was named like this one but for its date or number, the latest first."""
+    """Return the tables whose last file was named like this one but for its date or number, the latest first.
+
+    `sales-march-2025.csv` finds the table that was last loaded from `sales-feb-2025.csv`.
+    """
     last = Receipt.objects.filter(version__table=OuterRef("pk")).order_by("-version__number").values("file_name")[:1]
     tables, wanted = team.tables.writable_by(actor), _words(file_name)
     named = tables.annotate(last=Subquery(last)).order_by("-loaded_at").values_list("pk", "last")
@@ -33,19 +38,22 @@ def by_file_name(actor: User, team: Team, file_name: str) -> list[Table]:
 
 
 def by_columns(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
-    """Return the tables that share most of their columns with the file, and it with them, the closest first."""
+    """Return the tables that share most of their columns with the file, and it with them, the closest first.
+
+    A file of `id, city, pay` finds a table of `id, city, email`, but not one that has only `id` in common.
+    """
     wanted = {field.header.casefold() for field in fields if field.key != REASON}
     listings = Listing.objects.filter(table__in=team.tables.writable_by(actor), role=team.role_of(actor) or Role.OWNER)
     shared = sorted(
         (-count, len(names), table_id)
         for table_id, names in listings.values_list("table", "names")
-        if 2 * (count := len(wanted.intersection(names.split("\n")))) > len(wanted)
+        if _is_most(count := len(wanted.intersection(names.split("\n"))), len(wanted))
     )
-    visibility, tables = (
-        ColumnVisibility.of(actor, team),
-        [(-count, Table.objects.get(id=pk)) for count, _, pk in shared[:MOST_OFFERED]],
-    )
-    return [table for count, table in tables if 2 * count > len(visibility.columns(table.schema.included, table.level))]
+    visibility = ColumnVisibility.of(actor, team)
+    tables = [(-count, Table.objects.get(id=pk)) for count, _, pk in shared[:MOST_OFFERED]]
+    return [
+        table for count, table in tables if _is_most(count, len(visibility.columns(table.schema.included, table.level)))
+    ]
 
 
 def offered(draft: Draft, fields: Sequence[Field]) -> list[Table]:
@@ -54,7 +62,7 @@ def offered(draft: Draft, fields: Sequence[Field]) -> list[Table]:
     for table in by_file_name(draft.uploader, draft.team, draft.load.file_name):
         if table not in found and table.remembered_settings:
             _, names = _matched_names(draft, InputFiles(draft.input_files), table)
-            found = [table, *found] if 2 * len(list(filter(None, names))) > len(names) else found
+            found = [table, *found] if _is_most(len(list(filter(None, names))), len(names)) else found
     return found
 
 
@@ -84,7 +92,12 @@ def auto_select_table(draft: Draft, files: InputFiles) -> Recipe | None:
     return fitting[0][1] if is_first and draft.load == chosen else None
 
 
+def _is_most(shared: int, total: int) -> bool:
+    return shared > SHARE_OF_COLUMNS * total
+
+
 def _words(file_name: str) -> list[str]:
+    """Return the words of a file's name without numbers and months: `sales` and `csv` for `sales-feb-2025.csv`."""
     return [word for word in re.findall(r"[^\W\d_]+", file_name.casefold()) if word not in MONTHS]
 
 

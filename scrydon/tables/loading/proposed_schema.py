@@ -39,11 +39,10 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
     filled = target.filled if target else set()
     suggested = _open_suggestions(table, filled, found, checked.suggestions)
     # A level that was chosen for a column's earlier values says nothing about the values that this file brings.
-    overruled = filled - {c.name for c in found.included if load.edits.get(c.key, NO_EDIT).classification is not None}
+    overruled = filled - _with_chosen_level(found, load)
     floors = _inherited_levels(target, load, checked) | {name: each.level for name, each in suggested.items()}
     columns = [_at_least(c, floors, overruled) for c in (drift.schema.columns if drift else labelled)]
-    old = table.classified.columns if table else {}
-    columns = [after_raising(old[c.name], level, c, level) if c.name in old and _has_level(c) else c for c in columns]
+    columns = _without_outgrown_masks(table, columns, level)
     final = {column.name: column for column in columns if column.include}
     dismissed = {name: it for name, it in suggested.items() if _is_below(final.get(name), level, it)}
     return ProposedSchema(
@@ -55,6 +54,17 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
         raised={name: suggested[name] for name in suggested if name in filled and name not in dismissed},
         drift=drift,
     )
+
+
+def _with_chosen_level(file: Schema, load: Load) -> set[str]:
+    """Return the physical names of the file's columns for which this load's edits set a level."""
+    return {c.name for c in file.included if load.edits.get(c.key, NO_EDIT).classification is not None}
+
+
+def _without_outgrown_masks(table: Table | None, columns: list[Column], level: str) -> list[Column]:
+    """Return the columns without any earlier mask that would keep one open now that the load raises its level."""
+    old = table.classified.columns if table else {}
+    return [after_raising(old[c.name], level, c, level) if c.name in old and _has_level(c) else c for c in columns]
 
 
 def _open_suggestions(

@@ -78,15 +78,17 @@ class LoadRequest:
         begins_filling = self.checked.recipe.read.short_rows == "fill" and not filled_before
         if begins_filling and has_uneven_masks(proposed.schema.included, proposed.level):
             yield Risk("Short rows are filled up with NULL, though a masked value may stand in another column of one.")
-        if table is None:
-            return
+        if table:
+            yield from self._risks_to_stored_rows(context, proposed)
+
+    def _risks_to_stored_rows(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
         mapped = (spec for spec in self.checked.recipe.columns if spec.is_mapped)
         yield from (
             Risk(f"The file's column {each.key!r} is mapped to {each.name}.", each.name or "") for each in mapped
         )
-        if load.mode == "replace":
+        if self.load.mode == "replace":
             yield Risk("All of the table's rows are replaced.")
-        elif table.rows and self.key_is_masked(context, proposed, context.author):
+        elif context.existing.rows and self.key_is_masked(context, proposed, context.author):
             yield Risk("Rows are matched on a key that is masked for the uploader.")
 
     def hidden(self, context: ChangeContext, proposed: ProposedSchema, visibility: ColumnVisibility) -> set[str]:

@@ -90,19 +90,24 @@ def _give_recipe(change: Any, version: Any) -> None:
         }
         for column in findings["schema"]["columns"]
     ]
-    edits = {
-        key: {name: value for name, value in edit.items() if value is not None and name not in LABELS}
-        for key, edit in load["edits"].items()
-    }
     read = change.stored_outcome.get("options") or {}
     del checked["basis"]
     checked |= {
-        "choices": {"options": load["options"], "edits": {key: edit for key, edit in edits.items() if edit}},
+        "choices": {"options": load["options"], "edits": _edits_of_rows(load)},
         "recipe": {"read": read, "columns": columns, "own_file": _own_file(findings)},
         "version_id": version and version.pk,
         "policy": version and _policy(change),
         "has_compared_keys": version is not None and checked.pop("keys_version") == version.number,
     }
+
+
+def _edits_of_rows(load: dict[str, Any]) -> dict[str, Any]:
+    """Return those of a stored load's edits that bear on how its rows are read."""
+    edits = {
+        key: {name: value for name, value in edit.items() if value is not None and name not in LABELS}
+        for key, edit in load["edits"].items()
+    }
+    return {key: edit for key, edit in edits.items() if edit}
 
 
 def _policy(change: Any) -> dict[str, str]:

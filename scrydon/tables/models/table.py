@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from scrydon.tables.models.version import Version
 
 NO_ROLE = 0
+"""This is the `role` of the listing for people outside the team."""
+MOST_SEARCH_WORDS = 20
 
 
 class TableQuerySet(models.QuerySet["Table"]):
@@ -60,7 +62,7 @@ class TableQuerySet(models.QuerySet["Table"]):
             table=OuterRef("pk"), role=Coalesce(Subquery(role), NO_ROLE) if user else Role.OWNER
         )
         found = self.visible_to(user)
-        for word in text.replace("\0", " ").casefold().split()[:20]:
+        for word in text.replace("\0", " ").casefold().split()[:MOST_SEARCH_WORDS]:
             found = found.filter(Q(name__icontains=word) | Exists(listings.filter(names__contains=word)))
         return found
 
