@@ -9,7 +9,7 @@ import polars as pl
 from ingest import store
 from ingest.blocks import Block, Cells, Field, Reader
 from ingest.column_types import family_of, parse
-from ingest.column_types.leftovers import only
+from ingest.column_types.series import null_unless
 from ingest.findings import Question
 from ingest.options import Options
 from ingest.pipeline.passes import InThisThread, Passes, Work
@@ -88,7 +88,7 @@ def _infer(
 
     def read(part: store.StoredPart) -> Cells:
         text = table.rows([part]).select(name).collect().to_series()
-        return Cells(columns={Field(name, name): only(text, wanted(text))}, height=len(text), span=len(text))
+        return Cells(columns={Field(name, name): null_unless(text, wanted(text))}, height=len(text), span=len(text))
 
     def blocks() -> Iterator[Block]:
         return (Block(partial(read, part), progress=0) for part in table.snapshot.parts)

@@ -1,8 +1,8 @@
 """The column types, and the ways in which a file can spell their values."""
 
 import re
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from ingest.problems import Problem, Refusal
 
@@ -152,3 +152,7 @@ class Reading:
     spelling: Spelling = PLAIN
     pattern: str = ""
     """A regular expression that a value has to match as well. Only inference sets it."""
+
+    def spelled(self, **changes: Any) -> Self:
+        """Return the reading with these fields of its spelling changed."""
+        return replace(self, spelling=replace(self.spelling, **changes))

@@ -3,6 +3,6 @@
 from ingest.column_types.dtypes import dtype
 from ingest.column_types.families import FAMILIES, family_of
 from ingest.column_types.parsing import NULL_WORDS, Parsed, null_words_in, parse, parse_all
-from ingest.column_types.plain import as_text
+from ingest.column_types.text import as_text
 
 __all__ = ["FAMILIES", "NULL_WORDS", "Parsed", "as_text", "dtype", "family_of", "null_words_in", "parse", "parse_all"]

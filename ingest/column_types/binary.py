@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from ingest.column_types.leftovers import only
+from ingest.column_types.series import null_unless
 from ingest.problems import Problem
 from ingest.types import ColumnType, Reading
 
@@ -13,11 +13,11 @@ NAMES = ("BINARY",)
 
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
     is_null_word = text.str.contains("(?i)^(?:null|none)$")  # Both happen to be valid base64.
-    return only(text, ~is_null_word).str.decode("base64", strict=False)
+    return null_unless(text, ~is_null_word).str.decode("base64", strict=False)
 
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
-    """None: too many ordinary words are valid base64."""
+    """Yield no reading, since too many ordinary words are valid base64."""
     yield from ()
 
 

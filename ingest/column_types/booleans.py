@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from ingest.column_types.leftovers import only, retry
+from ingest.column_types.series import fill_gaps, null_unless
 from ingest.problems import Problem
 from ingest.types import BOOLEAN, ColumnType, Reading, Spelling
 
@@ -16,6 +16,7 @@ _USUAL_PAIRS = (("true", "false"), ("True", "False"), ("TRUE", "FALSE"), ("yes",
 
 
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
+    """Read the pair of words that the first value belongs to by comparison, and look up only the rest."""
     meanings = _WORDS | _LETTERS if reading.spelling.letters else _WORDS
 
     def look_up(some: pl.Series) -> pl.Series:
@@ -24,10 +25,11 @@ def parse(text: pl.Series, reading: Reading) -> pl.Series:
     first = str(text.first(ignore_nulls=True))
     yes, no = next((pair for pair in _USUAL_PAIRS if first in pair), _USUAL_PAIRS[0])
     true = text == yes
-    return retry(only(true, true | (text == no)), text, look_up)
+    return fill_gaps(null_unless(true, true | (text == no)), text, look_up)
 
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
+    """Yield BOOLEAN if some value is such a word. Y, N, T and F count only where the type is declared."""
     if any(value.lower() in _WORDS or value.lower() in _LETTERS for value in values):
         yield Reading(BOOLEAN, Spelling(letters=declared))
 

@@ -28,13 +28,13 @@ _DIRECTIVES = {
     "H": _HOUR, "I": _HOUR, "M": _MINUTE, "S": _SECOND, "f": _FRACTION, "p": _HALF, "z": _OFFSET, "Z": _OFFSET,
     "a": _WEEKDAY, "A": _WEEKDAY, "%": "%",
 }  # fmt: skip
-_LETTERS = {
+_LETTER_FORMATS = {
     "yyyy": "%Y", "yy": "%y", "mmmm": "%B", "mmm": "%b", "mon": "%b", "mm": "%m", "m": "%m", "dddd": "%A", "ddd": "%a",
     "eeee": "%A", "eee": "%a", "dd": "%d", "d": "%d", "hh24": "%H", "hh12": "%I", "hh": "%H", "h": "%H", "mi": "%M",
     "ssssss": "%f", "sss": "%f", "ss": "%S", "ffffff": "%f", "fff": "%f", "am/pm": "%p", "tt": "%p", "a": "%p",
     "xxx": "%z", "zz": "%z", "z": "%z", "'": "",
 }  # fmt: skip
-_BY_EXAMPLE = {
+_EXAMPLE_FORMATS = {
     "2006": "%Y", "january": "%B", "jan": "%b", "monday": "%A", "mon": "%a", "z07:00": "%z", "-07:00": "%z",
     "-0700": "%z", "mst": "%Z", "000000": "%f", "000": "%f", "01": "%m", "02": "%d", "03": "%I", "04": "%M",
     "05": "%S", "06": "%y", "15": "%H", "pm": "%p", "1": "%m", "2": "%d", "3": "%I",
@@ -43,17 +43,17 @@ _BY_EXAMPLE = {
 
 @cache
 def patterns(spelling: Spelling, time_alone: bool) -> tuple[str, ...]:
-    """The layouts that this spelling admits, commonest first."""
+    """Return a pattern for each layout that this spelling admits, commonest first."""
     if spelling.date_format:
         return (f"(?i)^{format_pattern(spelling.date_format)}$",)
     if time_alone:
         return (f"(?i)^{_TIME}$",)
     time = rf"(?:(?:t|,?\s+(?:at\s)?){_TIME}(?:\s*{_OFFSET})?)?" if spelling.times else ""
     iso = [f"{_YEAR}-{_MONTH}-{_DAY}"] if spelling.iso_too else []
-    return tuple(f"(?i)^{date}{time}$" for date in _dates(spelling) + iso)
+    return tuple(f"(?i)^{date}{time}$" for date in _date_patterns(spelling) + iso)
 
 
-def _dates(spelling: Spelling) -> list[str]:
+def _date_patterns(spelling: Spelling) -> list[str]:
     year = r"(?P<year>[0-9]{4}|[0-9]{2})" if spelling.century else _YEAR
     if spelling.date_order == "named":
         weekday, day = rf"(?:{_WEEKDAY}\.?,?\s+)?", rf"{_DAY}(?:st|nd|rd|th)?"
@@ -77,7 +77,7 @@ def _dates(spelling: Spelling) -> list[str]:
 
 @cache
 def format_pattern(date_format: str) -> str:
-    """The pattern for a format written as `%d/%m/%Y`, `DD/MM/YYYY` or `02/01/2006`."""
+    """Return the pattern for a format written as `%d/%m/%Y`, `DD/MM/YYYY` or `02/01/2006`, or refuse it."""
     pieces = re.findall(r"%-?.|[^%]+|%", _as_directives(date_format), re.DOTALL)
     if any(piece[0] == "%" and piece[-1] not in _DIRECTIVES for piece in pieces):
         raise _wrong_format(date_format)
@@ -94,15 +94,16 @@ def format_pattern(date_format: str) -> str:
 
 @cache
 def order_in(date_format: str) -> str:
-    """`dmy` or `mdy` for a format that begins with day and month as numbers; otherwise empty."""
+    """Return `dmy` or `mdy` for a format that begins with day and month as numbers, and otherwise empty text."""
     start = re.match(r"\W*%-?([dem])\W*%-?([dem])", _as_directives(date_format))
     return "" if not start else "mdy" if start[1] == "m" else "dmy"
 
 
 def _as_directives(date_format: str) -> str:
+    """Rewrite a format such as `DD/MM/YYYY` or `02/01/2006` as `%d/%m/%Y`."""
     if "%" in date_format:
         return date_format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%:z", "%z")
-    tokens = _BY_EXAMPLE if re.search("06|04", date_format) else _LETTERS
+    tokens = _EXAMPLE_FORMATS if re.search("06|04", date_format) else _LETTER_FORMATS
     written = re.sub("|".join(map(re.escape, tokens)), lambda found: tokens[found[0].lower()], date_format, flags=re.I)
     return re.sub(r"(%[HI].?)%m", r"\1%M", written)  # MM after an hour is minutes.
 

@@ -19,7 +19,7 @@ _DTYPES: dict[str, pl.DataType] = {
 
 
 def dtype(column_type: ColumnType) -> pl.DataType:
-    """Delta has no type for TIME or JSON, so those are text: `HH:MM:SS[.ffffff]`, and the JSON itself."""
+    """Return the Polars type. Delta lacks TIME and JSON, so they are text: `HH:MM:SS[.ffffff]`, and the JSON itself."""
     if column_type.name == "DECIMAL":
         return pl.Decimal(column_type.precision, column_type.scale)
     return _DTYPES.get(column_type.name, pl.String())

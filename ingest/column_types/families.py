@@ -11,21 +11,23 @@ from ingest.types import ColumnType, Reading
 
 
 class Family(Protocol):
+    """A module that reads the types in its `NAMES`."""
+
     @property
     def NAMES(self) -> Sequence[str]: ...
 
     def parse(self, text: pl.Series, reading: Reading) -> pl.Series:
-        """The typed values, with null for each text that does not fit."""
+        """Return the typed values, with null for each text that does not fit."""
 
     def candidates(self, values: Sequence[str], declared: bool) -> Iterator[Reading]:
-        """The readings worth trying on these values, narrowest first. A declared type admits more spellings."""
+        """Yield the readings worth trying on these values, narrowest first. A declared type admits more spellings."""
 
     def complaint(self, column_type: ColumnType) -> Problem:
-        """What to say of a value that does not fit."""
+        """Return what to say of a value that does not fit."""
 
 
 FAMILIES: tuple[Family, ...] = (numbers, booleans, temporal, nested, text, binary)
-"""In the order that inference tries them. Numbers come before booleans so that only 0 and 1 stay numbers."""
+"""Inference tries the families in this order. Numbers come before booleans so that only 0 and 1 stay numbers."""
 
 _BY_NAME = {name: family for family in FAMILIES for name in family.NAMES}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 import polars as pl
 
-from ingest.column_types.leftovers import only
+from ingest.column_types.series import null_unless
 from ingest.problems import Problem
 from ingest.types import JSON, NESTED, ColumnType, Reading
 
@@ -17,16 +17,16 @@ _ANY_VALUE = msgspec.json.Decoder(msgspec.Raw)
 
 
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
-    opened = only(text, text.str.contains(_OPENINGS[reading.type.name]))
+    opened = null_unless(text, text.str.contains(_OPENINGS[reading.type.name]))
     # Polars' own JSON functions build each value, which is slower, and refuse numbers past a double's range.
     if _are_json(opened.drop_nulls().cast(pl.Binary).to_list()):
         return opened
     valid = [value is None or _are_json([value]) for value in opened.to_list()]
-    return only(opened, pl.Series(valid, dtype=pl.Boolean))
+    return null_unless(opened, pl.Series(valid, dtype=pl.Boolean))
 
 
 def check_syntax(texts: Sequence[str | bytes]) -> None:
-    """Raises `msgspec.DecodeError`."""
+    """Raise `msgspec.DecodeError` unless each text is valid JSON."""
     deque(map(_ANY_VALUE.decode, texts), maxlen=0)
 
 

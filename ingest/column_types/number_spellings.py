@@ -7,21 +7,23 @@ from itertools import product
 
 import polars as pl
 
-from ingest.column_types.leftovers import nulls, only, retry
+from ingest.column_types.series import all_null, fill_gaps, null_unless
 from ingest.types import Spelling
 
 INFINITY = r"-?(?i:inf|infinity)"
 
 _THOUSANDS = {",": ",", ".": ".", " ": " \u00a0\u202f\u2009\u2007", "'": "'’"}
-_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|kr|zł|Kč"
-_CURRENCY = re.compile(rf"(?:US|R|A|C|NZ|HK)?\$|[¢£¥฿\u20a0-\u20c0]|^(?:{_CODES})(?=\s)|(?<=\s)(?:{_CODES})$")
+_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|kr|zł|Kč"
+_CURRENCY = re.compile(
+    rf"(?:US|R|A|C|NZ|HK)?\$|[¢£¥฿\u20a0-\u20c0]|^(?:{_CURRENCY_CODES})(?=\s)|(?<=\s)(?:{_CURRENCY_CODES})$"
+)
 _NUMERIC = re.compile(rf"[-+−(\s]*(?:[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?|{INFINITY})[-)%\s]*")
 _LONGEST = 400
 _PHONE_NUMBER = r"^\+(?:[0-9]\s?){7,}$"
 
 
 def spellings(values: Sequence[str]) -> Iterator[Spelling]:
-    """The conventions whose marks occur in the values that look like numbers; those for whole numbers first."""
+    """Yield each spelling whose marks occur in the values that look like numbers, those for whole numbers first."""
     currencies: dict[str, None] = {}
     seen: set[str] = set()
     for value in values:
@@ -39,12 +41,12 @@ def spellings(values: Sequence[str]) -> Iterator[Spelling]:
 
 
 def plain_digits(text: pl.Series, spelling: Spelling) -> pl.Series:
-    """Each number as `-1234.5` or `1.2e5`, and null for anything else."""
-    bare = nulls(text.dtype, len(text)) if spelling.percent else text
+    """Return each number as `-1234.5` or `1.2e5`, and null for anything else."""
+    bare = all_null(text.dtype, len(text)) if spelling.percent else text
     if symbol := spelling.currency:
         bare = bare.str.strip_prefix(symbol).str.strip_suffix(f" {symbol}")
-    usual = only(bare, bare.str.contains(_pattern(spelling)))
-    digits = retry(usual, text, partial(_without_ornaments, spelling=spelling))
+    usual = null_unless(bare, bare.str.contains(_pattern(spelling)))
+    digits = fill_gaps(usual, text, partial(_without_symbols, spelling=spelling))
     if len(marks := _THOUSANDS.get(spelling.thousands_mark, "")) == 1:
         digits = digits.str.replace_all(marks, "", literal=True)
     elif marks:
@@ -56,6 +58,7 @@ def plain_digits(text: pl.Series, spelling: Spelling) -> pl.Series:
 
 @cache
 def _pattern(spelling: Spelling) -> str:
+    """Return the pattern of a number in this spelling, with no symbol and no sign but a leading minus."""
     # 01970 is a postcode; as a number it would lose its zero.
     whole = "[0-9]+" if spelling.leading_zeros else "0|[1-9][0-9]*"
     if spelling.thousands_mark:
@@ -69,7 +72,7 @@ def _pattern(spelling: Spelling) -> str:
     return f"^(?:-?{number}{exponent}|{INFINITY})$"
 
 
-def _without_ornaments(text: pl.Series, spelling: Spelling) -> pl.Series:
+def _without_symbols(text: pl.Series, spelling: Spelling) -> pl.Series:
     """Take off a currency, a per cent sign or a bare last point, and turn each kind of sign into a leading minus."""
     cell = pl.col("cell")
     if spelling.percent:
@@ -84,7 +87,7 @@ def _without_ornaments(text: pl.Series, spelling: Spelling) -> pl.Series:
         cell = cell.str.replace(_PHONE_NUMBER, "")
     signed = cell.str.replace(r"^\+([^-])", "${1}").str.replace(r"^(?:\((.+)\)|(.+)-|−(.+))$", "-${1}${2}${3}")
     bare = text.to_frame("cell").select(signed).to_series()
-    return only(bare, bare.str.contains(_pattern(spelling)))
+    return null_unless(bare, bare.str.contains(_pattern(spelling)))
 
 
 def _hundredth(digits: pl.Series) -> pl.Series:

@@ -8,8 +8,8 @@ from decimal import Decimal
 import polars as pl
 
 from ingest.column_types.dtypes import dtype
-from ingest.column_types.leftovers import only, retry
 from ingest.column_types.number_spellings import INFINITY, plain_digits, spellings
+from ingest.column_types.series import fill_gaps, null_unless
 from ingest.problems import Problem
 from ingest.types import (
     BIGINT,
@@ -32,8 +32,8 @@ _MOST_DIGITS = {"FLOAT": 9, "DOUBLE": 17}
 
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})"
 _NOT_NUMBERS = Reading(STRING, pattern=rf"^(?:{INFINITY}|[0-9]+\.|{_OCTET}(?:\.{_OCTET}){{3}})$")
-"""Words, ordinals and addresses that would parse, but are numbers only among other numbers."""
-CODES = Reading(STRING, pattern=r"^[-+]?[0-9]+(?:[eE][0-9]+)?$")
+"""`inf`, `1.` and `192.168.100.200` would parse, but are numbers only among other numbers."""
+EXPONENT_LIKE_CODES = Reading(STRING, pattern=r"^[-+]?[0-9]+(?:[eE][0-9]+)?$")
 """2E10 is a shelf, until some value has a point or a signed exponent."""
 
 
@@ -56,17 +56,19 @@ def _integers(text: pl.Series, reading: Reading) -> pl.Series:
         return spelled_out(text)
     # The cast takes only a sign and digits, so comparing text is enough to keep out a plus or a leading zero.
     bare = (text >= "1") | (text == "0") | ((text >= "-1") & (text < "."))
-    return retry(only(text.cast(dtype(reading.type), strict=False), bare), text, spelled_out)
+    return fill_gaps(null_unless(text.cast(dtype(reading.type), strict=False), bare), text, spelled_out)
 
 
 def _decimals(digits: pl.Series, reading: Reading) -> pl.Series:
     if reading.spelling.exponent:
-        digits = retry(only(digits, ~digits.str.contains("[eE]")), digits, _without_exponent)
+        digits = fill_gaps(null_unless(digits, ~digits.str.contains("[eE]")), digits, _without_exponent)
     too_fine = digits.str.contains(rf"\.[0-9]{{{reading.type.scale}}}0*[1-9]")
     if reading.spelling.rounding:
-        digits = retry(only(digits, ~too_fine), digits, lambda some: _half_away_from_zero(some, reading.type.scale))
+        digits = fill_gaps(
+            null_unless(digits, ~too_fine), digits, lambda some: _half_away_from_zero(some, reading.type.scale)
+        )
     else:
-        digits = only(digits, ~too_fine)
+        digits = null_unless(digits, ~too_fine)
     return digits.cast(dtype(reading.type), strict=False)
 
 
@@ -75,11 +77,12 @@ def _without_exponent(digits: pl.Series) -> pl.Series:
 
 
 def _half_away_from_zero(digits: pl.Series, scale: int) -> pl.Series:
-    """Polars' cast rounds a half to the even neighbour; a last 1 tips it the way that a spreadsheet does."""
+    """Append a 1 so that a half rounds as in a spreadsheet. Polars' cast would round it to the even neighbour."""
     return digits.str.replace(rf"(\.[0-9]{{{scale}}}[0-9]).*", "${1}1")
 
 
 def _floats(digits: pl.Series, reading: Reading) -> pl.Series:
+    """Cast to floats, and check one by one only the values that are long enough to have lost a digit."""
     values = digits.cast(dtype(reading.type), strict=False)
     sure = digits.str.len_bytes() <= _SURE_DIGITS[reading.type.name]
     if reading.spelling.exponent:
@@ -91,12 +94,12 @@ def _floats(digits: pl.Series, reading: Reading) -> pl.Series:
     same = held.cast(pl.String) == written
     if len(rest := (~same).arg_true()):
         pairs = zip(written.gather(rest).to_list(), held.gather(rest).to_list(), strict=True)
-        same.scatter(rest, pl.Series([_holds(value, text, reading) for text, value in pairs]))
-    return only(values, sure.scatter(doubtful, same))
+        same.scatter(rest, pl.Series([_keeps_every_digit(value, text, reading) for text, value in pairs]))
+    return null_unless(values, sure.scatter(doubtful, same))
 
 
-def _holds(value: float, written: str, reading: Reading) -> bool:
-    """Whether the value gives back every digit that was written."""
+def _keeps_every_digit(value: float, written: str, reading: Reading) -> bool:
+    """Tell whether the float gives back every digit that was written."""
     exact = Decimal(written)
     if exact.is_infinite() or exact.is_zero():
         return True
@@ -111,29 +114,37 @@ def _holds(value: float, written: str, reading: Reading) -> bool:
 
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
+    """Yield the readings for each spelling that the values show, and before them those that keep look-alikes text."""
     found = list(spellings(values))
-    if found and not declared and any(value.count(".") == 3 or not value[-1:].isdigit() for value in values):
+    if not found:
+        return
+    if not declared and any(value.count(".") == 3 or not value[-1:].isdigit() for value in values):
         yield _NOT_NUMBERS
-    long = any(len(value) > _SURE_DIGITS["DOUBLE"] for value in values)
     for spelling in found:
-        bare = replace(spelling, exponent=False)
-        if spelling.currency:
-            yield _widest_decimal(values, bare, MONEY_PRECISION)
-        elif not spelling.decimal_mark:
-            yield Reading(BIGINT, bare)
-        else:
-            yield Reading(DOUBLE, spelling)
-        if long:
-            yield _widest_decimal(values, bare, MAX_PRECISION)
-    if found and not found[0].currency:
-        if found[0].exponent and not declared:
-            yield CODES
-        if any(not value[-1:].isdigit() or "e" in value.lower() for value in values):
-            yield from (Reading(DOUBLE, spelling) for spelling in found if not spelling.decimal_mark)
+        yield from _readings_in(spelling, values)
+    if found[0].currency:
+        return
+    if found[0].exponent and not declared:
+        yield EXPONENT_LIKE_CODES
+    if any(not value[-1:].isdigit() or "e" in value.lower() for value in values):  # As in `inf` and `1e-3`.
+        yield from (Reading(DOUBLE, spelling) for spelling in found if not spelling.decimal_mark)
+
+
+def _readings_in(spelling: Spelling, values: Sequence[str]) -> Iterator[Reading]:
+    """Yield the usual type for this spelling, and then a DECIMAL if some value may have too many digits for that."""
+    without_exponent = replace(spelling, exponent=False)
+    if spelling.currency:
+        yield _widest_decimal(values, without_exponent, MONEY_PRECISION)
+    elif spelling.decimal_mark:
+        yield Reading(DOUBLE, spelling)
+    else:
+        yield Reading(BIGINT, without_exponent)
+    if any(len(value) > _SURE_DIGITS["DOUBLE"] for value in values):
+        yield _widest_decimal(values, without_exponent, MAX_PRECISION)
 
 
 def _widest_decimal(values: Sequence[str], spelling: Spelling, precision: int) -> Reading:
-    """Its pattern makes a later value with more places, even zeros, widen the scale."""
+    """Return a DECIMAL with the most places that a value has. A later one with more, even zeros, fails its pattern."""
     if not (mark := spelling.decimal_mark):
         return Reading(decimal(precision, 0), spelling)
     fractions = (re.search(rf"[{mark}]([0-9]+)[^0-9]*$", value) for value in values)
@@ -142,7 +153,7 @@ def _widest_decimal(values: Sequence[str], spelling: Spelling, precision: int) -
 
 
 def decimal_for(values: Sequence[str], spelling: Spelling, at_least: ColumnType) -> ColumnType | None:
-    """The smallest DECIMAL that holds the numbers among these values, and all that `at_least` holds."""
+    """Return the smallest DECIMAL that holds the numbers among these values, and all that `at_least` holds."""
     whole, scale = at_least.precision - at_least.scale, at_least.scale
     for digits in plain_digits(pl.Series(values, dtype=pl.String).str.strip_chars(), spelling).drop_nulls():
         if (number := Decimal(digits)).is_finite():

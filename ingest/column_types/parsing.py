@@ -8,8 +8,8 @@ import polars as pl
 
 from ingest.column_types.dtypes import dtype
 from ingest.column_types.families import family_of
-from ingest.column_types.leftovers import nulls, only, retry
-from ingest.column_types.plain import as_stored_text, as_text
+from ingest.column_types.series import all_null, fill_gaps, null_unless
+from ingest.column_types.text import as_stored_text, as_text
 from ingest.types import BINARY, TEXTS, Reading
 
 NULL_WORDS = ("null", "nil", "NA", "N/A", "#N/A", "NaN", "None", r"\N")
@@ -22,32 +22,34 @@ _STACK_BELOW = 20_000
 class Parsed(NamedTuple):
     values: pl.Series
     misfits: pl.Series | None
-    """True where a cell holds a value that does not fit; None if all fit."""
+    """This is true where a cell holds a value that does not fit. It is None if all fit."""
 
 
 def parse(cells: pl.Series, reading: Reading) -> Parsed:
     """Read text, or values of another type by way of their plain spelling."""
     if words := reading.spelling.null_words:
-        cells = only(cells, ~_folded(as_text(cells)).is_in([word.strip().lower() for word in words]))
+        cells = null_unless(cells, ~_folded(as_text(cells)).is_in([word.strip().lower() for word in words]))
     if cells.dtype != pl.String and cells.dtype == dtype(reading.type):
         return Parsed(cells, None)
     if cells.dtype != pl.String and reading.type == BINARY:  # `true` and `1234` only happen to be valid base64.
-        return Parsed(nulls(pl.Binary(), len(cells)).alias(cells.name), cells.is_not_null() if cells.count() else None)
+        return Parsed(
+            all_null(pl.Binary(), len(cells)).alias(cells.name), cells.is_not_null() if cells.count() else None
+        )
     text = as_stored_text(cells) if reading.type.name in TEXTS else as_text(cells)
 
     def read(some: pl.Series) -> pl.Series:
-        matching = only(some, some.str.contains(reading.pattern)) if reading.pattern else some
+        matching = null_unless(some, some.str.contains(reading.pattern)) if reading.pattern else some
         return family_of(reading.type).parse(matching, reading)
 
     def read_padded(some: pl.Series) -> pl.Series:
         stripped = some.str.strip_chars()
         padded = stripped != some
-        return read(only(stripped, padded)) if padded.any() else nulls(values.dtype, len(some))
+        return read(null_unless(stripped, padded)) if padded.any() else all_null(values.dtype, len(some))
 
     values = read(text)
     as_written = reading.type.name in TEXTS and not reading.pattern  # NA is Namibia, and Null is a surname.
     if not as_written:
-        values = retry(values, text, read_padded)
+        values = fill_gaps(values, text, read_padded)
     if values.null_count() == text.null_count():
         return Parsed(values.alias(cells.name), None)
     misfits = values.is_null() & text.is_not_null()
@@ -58,7 +60,7 @@ def parse(cells: pl.Series, reading: Reading) -> Parsed:
 
 
 def parse_all(work: Sequence[tuple[pl.Series, Reading]]) -> list[Parsed]:
-    """`parse` for many columns, at a cost that suits a wide file."""
+    """Parse many columns, at a cost that suits a wide file."""
     stacks: dict[tuple[Reading, int], list[int]] = defaultdict(list)
     lengths = [len(cells) for cells, _ in work]
     for index, (cells, reading) in enumerate(work):
@@ -77,7 +79,7 @@ def parse_all(work: Sequence[tuple[pl.Series, Reading]]) -> list[Parsed]:
 
 
 def null_words_in(columns: Sequence[pl.Series]) -> list[list[str]]:
-    """The usual null words that each text column holds, as they are written. The columns are of one length."""
+    """Return the usual null words that each text column holds, as written. The columns must be of one length."""
     found: list[list[str]] = [[] for _ in columns]
     if not columns:
         return found

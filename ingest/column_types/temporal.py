@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, datetime
 from functools import cache, partial
 from itertools import product
+from typing import NamedTuple
 from zoneinfo import available_timezones
 
 import polars as pl
 
-from ingest.column_types.date_patterns import MONTH_NAME, format_pattern, patterns
+from ingest.column_types.date_patterns import MONTH_NAME, MONTHS, format_pattern, patterns
 from ingest.column_types.dtypes import dtype
-from ingest.column_types.leftovers import nulls, only, retry
-from ingest.column_types.moments import ANY_DAY, Moments, like_first, moments
+from ingest.column_types.series import all_null, fill_gaps, null_unless
 from ingest.problems import Problem, Refusal
 from ingest.types import DATE, DATETIME, TEMPORAL, TIME, TIMESTAMP, ColumnType, Reading, Spelling
 
@@ -22,64 +23,89 @@ EIGHT_DIGITS = Reading(DATE, Spelling(date_format="%Y%m%d"))
 CENTURIES = ("near", "past", "future")
 
 _FIXED_LAYOUTS = 3
-"""How many to try in one block: enough for summer and winter time, or for seconds with and without a fraction."""
+"""So many layouts get the fast parser in one block: enough for summer and winter time, or for optional fractions."""
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.]) ?[0-9]{1,2}\2 ?([0-9]{1,4})(?![0-9])")
 _NAMED_DATE = re.compile(rf"(?i)(?<![a-z])(?:{MONTH_NAME})(?![a-z])")
 _PLAIN_TIME = "^(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]$"
 _LONGEST = 64
+YEARS_AHEAD = 20
+"""A two-digit year that puts a date further ahead than this is a question."""
+ANY_DAY = date(2000, 1, 1)
+"""The day of a time that stands alone."""
+_FOUR_DIGIT_YEARS = pl.Series([datetime(1000, 1, 1), datetime.max])
+_FIRST_YEAR_OF_1900S = 69
+_GROUPS = ("year", "month", "day", "hour", "minute", "second", "fraction", "half", "offset")
+_MONTH_NUMBERS = {month[:3]: str(number) for number, month in enumerate(MONTHS, 1)}
+_DIRECTIVES = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S", "half": "%p"}
+
+
+class LocalTimes(NamedTuple):
+    """Dates and times as they were written, with the offsets from UTC that they carried."""
+
+    local: pl.Series
+    """The dates or datetimes, with null where the text does not fit."""
+    offset: pl.Series | None
+    """There is one offset for each value, or one for all. It is None if no value carries one."""
 
 
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
+    """Read the commonest layouts with Polars' fast parser, and each distinct value that is left by pattern."""
     spelling = reading.spelling
     layouts = patterns(spelling, reading.type == TIME)
 
     def read_fixed(some: pl.Series) -> pl.Series:
-        found = next((fixed for pattern in layouts if (fixed := like_first(some, pattern)) is not None), None)
-        return nulls(values.dtype, len(some)) if found is None else _typed(found, reading)
+        found = next((fixed for pattern in layouts if (fixed := _read_like_first(some, pattern)) is not None), None)
+        return all_null(values.dtype, len(some)) if found is None else _as_type(found, reading)
 
     def read_any(some: pl.Series, pattern: str) -> pl.Series:
         if not some.str.contains(pattern).any():
-            return nulls(values.dtype, len(some))
-        return _typed(moments(some, pattern, spelling), reading)
+            return all_null(values.dtype, len(some))
+        return _as_type(_read_by_pattern(some, pattern, spelling), reading)
 
     def read_distinct(some: pl.Series) -> pl.Series:
         distinct = some.unique()
-        typed = nulls(values.dtype, len(distinct))
+        typed = all_null(values.dtype, len(distinct))
         for pattern in layouts:
-            typed = retry(typed, distinct, partial(read_any, pattern=pattern))
+            typed = fill_gaps(typed, distinct, partial(read_any, pattern=pattern))
         return some.replace_strict(distinct, typed, return_dtype=typed.dtype)
 
     if reading.type == TIME and not spelling.date_format:
-        values = only(text, text.str.contains(_PLAIN_TIME))
-        return retry(values, text, read_distinct)
-    values = nulls(dtype(reading.type), len(text))
+        values = null_unless(text, text.str.contains(_PLAIN_TIME))
+        return fill_gaps(values, text, read_distinct)
+    values = all_null(dtype(reading.type), len(text))
     if ("<year>" in layouts[0]) == (reading.type == TIME):  # A format for the other kind would invent or drop a date.
         return values
     for _ in range(_FIXED_LAYOUTS):
         unread = values.null_count()
-        values = retry(values, text, read_fixed)
+        values = fill_gaps(values, text, read_fixed)
         if values.null_count() > unread * 0.9:
             break
-    return retry(values, text, read_distinct)
+    return fill_gaps(values, text, read_distinct)
 
 
-def _typed(found: Moments, reading: Reading) -> pl.Series:
+def _as_type(found: LocalTimes, reading: Reading) -> pl.Series:
+    """Return the values in the reading's type, with null where that would drop a time or an offset."""
     if reading.type == TIMESTAMP:
         return _instants(found, reading.spelling.zone)
     local = (
-        found.local if found.offset is None else only(found.local, found.local.is_not_null() & found.offset.is_null())
+        found.local
+        if found.offset is None
+        else null_unless(found.local, found.local.is_not_null() & found.offset.is_null())
     )
     if reading.type == TIME:
-        return only(local, local.dt.date() == ANY_DAY).dt.to_string("iso").str.slice(11).str.strip_suffix(".000000")
+        return (
+            null_unless(local, local.dt.date() == ANY_DAY).dt.to_string("iso").str.slice(11).str.strip_suffix(".000000")
+        )
     typed = local.cast(dtype(reading.type))
     if reading.type == DATE and local.dtype != pl.Date:
-        return only(typed, typed.cast(local.dtype) == local)
+        return null_unless(typed, typed.cast(local.dtype) == local)
     return _within_calendar(typed) if reading.spelling.rounding else typed
 
 
-def _instants(found: Moments, zone: str) -> pl.Series:
+def _instants(found: LocalTimes, zone: str) -> pl.Series:
+    """Return the values in UTC. Those with no offset are in the zone, or are null if there is none."""
     local = found.local.cast(dtype(DATETIME))
-    utc = nulls(local.dtype, len(local)) if found.offset is None else local - found.offset
+    utc = all_null(local.dtype, len(local)) if found.offset is None else local - found.offset
     if zone:
         # An hour that a clock change repeats or skips names no single instant.
         zoned = local.dt.replace_time_zone(check_zone(zone), ambiguous="null", non_existent="null")
@@ -88,10 +114,119 @@ def _instants(found: Moments, zone: str) -> pl.Series:
 
 
 def _within_calendar(values: pl.Series) -> pl.Series:
-    return only(values, values.is_between(datetime.min, datetime.max))
+    return null_unless(values, values.is_between(datetime.min, datetime.max))
+
+
+def _read_by_pattern(text: pl.Series, pattern: str, spelling: Spelling) -> LocalTimes:
+    groups = text.str.extract_groups(pattern).struct.unnest()
+    absent = {name: pl.lit(None, pl.String) for name in _GROUPS if name not in groups.columns}
+    if "year" in absent:
+        day: pl.Expr = pl.when(pl.col("hour").is_not_null()).then(ANY_DAY)
+    else:
+        day = _day(spelling, named_months="january" in pattern)
+    local = day.cast(pl.Datetime("us"))
+    if "hour" not in absent:
+        local += _time_of_day(spelling)
+    offset = groups.select(_offset()).to_series() if "offset" in groups and groups["offset"].count() else None
+    return LocalTimes(groups.with_columns(**absent).select(local).to_series(), offset)
+
+
+def _number(group: str) -> pl.Expr:
+    return pl.col(group).cast(pl.Int64).fill_null(0)
+
+
+def _day(spelling: Spelling, named_months: bool) -> pl.Expr:
+    year, month = pl.col("year"), pl.col("month")
+    short = year.str.len_bytes() == 2
+    if spelling.century:
+        year = (
+            pl.when(~short)
+            .then(year)
+            .when(_number("year") < _FIRST_YEAR_OF_1900S)
+            .then("20" + year)
+            .otherwise("19" + year)
+        )
+    if named_months:
+        month = month.str.head(3).str.to_lowercase().replace(_MONTH_NUMBERS)
+    written = pl.concat_str(year, month.str.zfill(2), pl.col("day").fill_null("1").str.zfill(2), separator="-")
+    day = pl.when((year.str.len_bytes() == 4) & (year != "0000")).then(written.str.to_date("%Y-%m-%d", strict=False))
+    today = pl.lit(date.today())
+    if spelling.century == "near":
+        return pl.when(~short | (day <= today.dt.offset_by(f"{YEARS_AHEAD}y"))).then(day)
+    if spelling.century == "past":
+        return pl.when(short & (day > today)).then(day.dt.offset_by("-100y")).otherwise(day)
+    return day
+
+
+def _time_of_day(spelling: Spelling) -> pl.Expr:
+    hour, half = _number("hour"), pl.col("half").str.to_lowercase()
+    hour = pl.when(half.is_null()).then(hour).when(hour.is_between(1, 12)).then(hour % 12 + 12 * (half == "p"))
+    fraction = pl.col("fraction").fill_null("")
+    tenths_of_microseconds = fraction.str.head(7).str.pad_end(7, "0").cast(pl.Int64)
+    microseconds = (tenths_of_microseconds + 5) // 10
+    if not spelling.rounding:
+        microseconds = pl.when(~fraction.str.contains("^.{6}0*[1-9]")).then(microseconds)
+    seconds = hour * 3600 + _number("minute") * 60 + _number("second")
+    return (seconds * 1_000_000 + microseconds).cast(pl.Duration("us"))
+
+
+def _offset() -> pl.Expr:
+    written = pl.col("offset")
+    digits = written.str.replace_all("[^0-9]", "").str.pad_end(4, "0").cast(pl.Int64)
+    minutes = (digits // 100 * 60 + digits % 100) * pl.when(written.str.contains("-")).then(-1).otherwise(1)
+    return (minutes * 60_000_000).cast(pl.Duration("us"))
+
+
+def _read_like_first(text: pl.Series, pattern: str) -> LocalTimes | None:
+    """Read the values that are laid out like the first with Polars' own parser, which is several times as fast.
+
+    Return None where it would not be faster, or could read the layout in another way.
+    """
+    first = text.first(ignore_nulls=True)
+    found = re.match(pattern, first) if isinstance(first, str) else None
+    if not found or not (layout := _strptime_format(found)):
+        return None
+    groups = found.groupdict()
+    padded = all(len(groups.get(name) or "00") == 2 for name in ("month", "day", "hour"))
+    if "%H" in layout or "%I" in layout:
+        local = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    elif padded:
+        local = text.str.to_date(layout, strict=False, cache=False)
+    else:
+        return None
+    # Polars also takes stray spaces, any year and a 60th second.
+    fits = text.str.len_bytes() == len(found[0]) if padded else text.str.contains(pattern)
+    if ":%S" in layout:
+        fits &= ~(text.str.ends_with(":60") if layout.endswith(":%S") else text.str.contains(":60", literal=True))
+    least, most = _FOUR_DIGIT_YEARS.cast(local.dtype).to_physical()
+    fits &= (local.to_physical() >= least) & (local.to_physical() <= most)
+    offset = (
+        pl.DataFrame({"offset": [written]}).select(_offset()).to_series() if (written := groups.get("offset")) else None
+    )
+    return LocalTimes(null_unless(local, fits), offset)
+
+
+def _strptime_format(found: re.Match[str]) -> str | None:
+    """Return the format of a matched value, such as `%d/%m/%Y`, or None if Polars cannot be trusted with it."""
+    groups = {name: value for name, value in found.groupdict().items() if value and name != "offset"}
+    if len(groups.get("year", "")) != 4 or "day" not in groups or "%" in found[0] or not found[0].isascii():
+        return None
+    if ("hour" in groups) != ("minute" in groups) or not groups["month"].isdigit():
+        return None
+    directives = _DIRECTIVES | ({"hour": "%I"} if "half" in groups else {})
+    layout = found[0]
+    for name in sorted(groups, key=found.start, reverse=True):
+        start, end = found.span(name)
+        if name == "fraction" and end - start not in (3, 6):
+            return None
+        if name == "half" and layout[end : end + 1].lower() != "m":
+            return None
+        layout = layout[:start] + directives.get(name, f"%{end - start}f") + layout[end + (name == "half") :]
+    return layout if layout.count("%S") == layout.count(":%S") else None
 
 
 def check_zone(zone: str) -> str:
+    """Return the name of a time zone, or refuse it if there is no such zone."""
     if zone != "UTC" and zone not in _zones():
         fix = "Use a name such as UTC or Europe/Paris."
         raise Refusal(Problem("unknown-zone", f"{zone!r} is not a time zone.", fix, setting="zone"))
@@ -104,31 +239,36 @@ def _zones() -> set[str]:
 
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
+    """Yield a reading for each type and each way of writing a date that the values show."""
     values = [value for value in values if len(value) <= _LONGEST]
-    orders: dict[str, str] = {}
-    short_years = False
-    for value in values:
-        if found := _NUMERIC_DATE.match(value):
-            year_first = len(found[1]) == 4
-            orders = dict.fromkeys([""] if year_first else ["dmy", "mdy"], found[2]) | orders
-            short_years |= not year_first and len(found[3]) == 2
-        elif not value.isalpha() and _NAMED_DATE.search(value):
-            orders.setdefault("named", "")
-            short_years |= not re.search(r"(?<![-+][0-9]{2}:)(?<![.+])[0-9]{4}", value)
     has_times = any(":" in value for value in values)
-    kinds = (DATE, DATETIME, TIMESTAMP) if has_times else (DATE,)
-    for kind, order, century in product(kinds, sorted(orders), ("", *CENTURIES) if short_years else ("",)):
-        if order or not century:
-            spelling = Spelling(date_order=order, date_separator=orders[order], century=century, times=kind != DATE)
-            yield Reading(kind, spelling)
-    if has_times and any(value[:1].isdigit() and ":" in value[:3] for value in values):
+    for kind, spelling in product((DATE, DATETIME, TIMESTAMP) if has_times else (DATE,), _date_spellings(values)):
+        yield Reading(kind, replace(spelling, times=kind != DATE))
+    if any(value[:1].isdigit() and ":" in value[:3] for value in values):
         yield Reading(TIME)
     if declared and any(len(value) == 8 and value.isdigit() for value in values):
         yield EIGHT_DIGITS
 
 
-def formatted(date_format: str) -> list[Reading]:
-    """The readings for a format that a person wrote."""
+def _date_spellings(values: Sequence[str]) -> Iterator[Spelling]:
+    """Yield each date order that some value may be in, and with it each century if some year has two digits."""
+    separators: dict[str, str] = {}
+    has_short_years = False
+    for value in values:
+        if found := _NUMERIC_DATE.match(value):
+            is_year_first = len(found[1]) == 4
+            separators = dict.fromkeys([""] if is_year_first else ["dmy", "mdy"], found[2]) | separators
+            has_short_years |= not is_year_first and len(found[3]) == 2
+        elif not value.isalpha() and _NAMED_DATE.search(value):
+            separators.setdefault("named", "")
+            has_short_years |= not re.search(r"(?<![-+][0-9]{2}:)(?<![.+])[0-9]{4}", value)
+    for order, separator in sorted(separators.items()):
+        for century in ("", *CENTURIES) if order and has_short_years else ("",):
+            yield Spelling(date_order=order, date_separator=separator, century=century)
+
+
+def readings_for_format(date_format: str) -> list[Reading]:
+    """Return the readings for a format that a person wrote."""
     pattern = format_pattern(date_format)
     kind = TIMESTAMP if "<offset>" in pattern else DATETIME if "<hour>" in pattern else DATE
     centuries = CENTURIES if "<year>[0-9]{2}" in pattern else ("",)

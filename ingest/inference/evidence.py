@@ -1,4 +1,4 @@
-"""The values that a column's guess rests on."""
+"""What is known of one column while its type is inferred, and the guess that is made from it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,31 +10,34 @@ from ingest.blocks import Field
 from ingest.column_types import NULL_WORDS
 from ingest.findings import Misfit
 from ingest.schema import NO_EDIT, ColumnSpec, Edit, Learned
+from ingest.types import Reading
 
 FIRST_VALUES = 24
-_PER_SHAPE = 2
+_EXAMPLES_PER_SHAPE = 2
 _MOST_SHAPES = 150
 _SHAPE = pl.first().str.head(60).str.replace_all(r"[^\W\d]+", "a").str.replace_all("[0-8]", "9")
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\x1c\x1d\x1e\x1f", "")
-"""What the parsers strip. Python alone counts those four controls as white space."""
+"""The characters that the parsers strip. Only Python counts those four controls as white space."""
 
 
 def shapes(text: pl.Series) -> pl.Series:
-    """`Flat 12` is `a 99`."""
+    """Return each value with its words and digits blurred, so that `Flat 12` becomes `a 99`."""
     return text.to_frame().select_seq(_SHAPE).to_series()
 
 
 @dataclass
 class Evidence:
+    """The few values of a column that its guess rests on, with what a person and earlier loads have said of it."""
+
     source: Field
     spec: ColumnSpec
     null_words: tuple[str, ...]
-    numbers: bool = False
-    """The file marks values here as numbers, so their point is a decimal point."""
+    has_true_numbers: bool = False
+    """The file marks values here as numbers, as JSON and workbooks do, so their point is a decimal point."""
     first: list[str] = field(default_factory=list)
-    """The column's first values, repeats included: a fair sample, unlike the witnesses."""
-    witnesses: dict[str, int] = field(default_factory=dict)
-    """The first values and the counter-examples, each with its row."""
+    """The column's first values, repeats included. Unlike the examples, they are a fair sample."""
+    examples: dict[str, int] = field(default_factory=dict)
+    """The first values and the counter-examples to earlier guesses, each with its row."""
     _shapes: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -46,30 +49,65 @@ class Evidence:
         return self.spec.learned
 
     def begin(self, found: Iterable[Misfit]) -> None:
+        """Take these as the column's first values, unless it has some already."""
         if not self.first:
             for value, row in self._values(found):
                 self.first.append(value)
-                self.witnesses.setdefault(value, row)
+                self.examples.setdefault(value, row)
 
     def add(self, found: Sequence[Misfit], decisive: bool) -> None:
         """Keep a few counter-examples of each shape. If they are `decisive`, the first is kept in any case."""
         values = self._values(found)
-        if all(value in self.witnesses for value, _ in values):
+        if all(value in self.examples for value, _ in values):
             return
         for index, shape in enumerate(shapes(pl.Series([value for value, _ in values], dtype=pl.String))):
             value, row = values[index]
-            has_room = self._shapes[shape] < _PER_SHAPE and len(self._shapes) < _MOST_SHAPES
-            if value not in self.witnesses and (has_room or (decisive and index == 0)):
+            has_room = self._shapes[shape] < _EXAMPLES_PER_SHAPE and len(self._shapes) < _MOST_SHAPES
+            if value not in self.examples and (has_room or (decisive and index == 0)):
                 self._shapes[shape] += 1
-                self.witnesses[value] = row
+                self.examples[value] = row
 
-    def passed_over(self, found: Iterable[Misfit]) -> dict[str, int]:
-        """Those that are not witnesses, each with its row."""
-        return {value: row for value, row in self._values(found) if value not in self.witnesses}
+    def not_kept(self, found: Iterable[Misfit]) -> dict[str, int]:
+        """Return those of the values that are not among the examples, each with its row."""
+        return {value: row for value, row in self._values(found) if value not in self.examples}
 
-    def examples(self, values: Iterable[str], most: int = 1) -> tuple[Misfit, ...]:
-        return tuple(Misfit(row, value) for row, value in sorted((self.witnesses[v], v) for v in values)[:most])
+    def earliest(self, values: Iterable[str]) -> tuple[Misfit, ...]:
+        """Return the one of these examples that comes first in the file, with its row, or nothing if none is given."""
+        return tuple(Misfit(row, value) for row, value in sorted((self.examples[v], v) for v in values)[:1])
 
     def _values(self, found: Iterable[Misfit]) -> list[tuple[str, int]]:
+        """Return each value that is not a null word, stripped and with its row."""
         nulls = {"", *(word.strip().lower() for word in NULL_WORDS + self.null_words)}
         return [(value, each.row) for each in found if (value := each.value.strip(_SPACES)).lower() not in nulls]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A question before it is put into words: a value, and the readings that give it different meanings."""
+
+    kind: str
+    """The setting that answers it, such as `date_order`."""
+    value: str
+    readings: tuple[Reading, ...]
+    contradicts: bool = False
+    """The doubt is between this file and the table that it is going into."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """How a column is to be read, going by the evidence so far."""
+
+    reading: Reading
+    probes: tuple[Reading, ...] = ()
+    """Other readings to try on every row, because a value that fails one of them could change the guess."""
+    doubts: tuple[Doubt, ...] = ()
+    enforced: bool = False
+    """A value that does not fit makes a bad row, and not another type."""
+    reason: str = ""
+    """Why the decimal mark or date order was chosen, where the column's own values did not show it."""
+    proof: str | None = None
+    """The value that showed the decimal mark or date order."""
+    either_order: bool = False
+    """Every date means the same day first and month first, so the file has shown no order."""
+    near: Reading | None = None
+    """For a text column, the narrower reading that most of its values fit."""

@@ -1,35 +1,52 @@
 """The guesses for all the columns of one file, kept up to date as evidence comes in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ingest import limits
 from ingest.blocks import Field
+from ingest.column_types.numbers import decimal_for
 from ingest.findings import Misfit
 from ingest.inference import near_misses, trials
-from ingest.inference.evidence import Evidence
-from ingest.inference.guesses import Contest, Guess, contest, settle, sides_shown
-from ingest.inference.widening import widened
+from ingest.inference.conventions import Ambiguity, FileContext, find_ambiguity, settle
+from ingest.inference.evidence import Evidence, Guess
 from ingest.options import Options
 from ingest.schema import NO_EDIT, ColumnSpec
-from ingest.types import NUMBERS, STRING, TEXTS, ColumnType, Reading, Spelling
+from ingest.types import (
+    DATE,
+    DATETIME,
+    DOUBLE,
+    FLOAT,
+    INTEGERS,
+    NUMBERS,
+    STRING,
+    TEXTS,
+    ColumnType,
+    Reading,
+    Spelling,
+    decimal,
+)
 
 NO_VALUE = Reading(STRING, pattern="^$")
 """The probe of a column that has been empty so far: any value fails it."""
+_BIGINT_DIGITS = 19
 
 
 class Inference:
+    """The evidence and the guess for each column. With `explain`, it also looks for types to offer."""
+
     def __init__(self, options: Options, columns: Mapping[str, ColumnSpec], explain: bool = False) -> None:
         self.options = options
         self.columns = columns
         self.explain = explain
         self.evidence: dict[str, Evidence] = {}
-        self._contests: dict[str, Contest | None] = {}
+        self._ambiguities: dict[str, Ambiguity | None] = {}
         self._guesses: dict[str, Guess] = {}
-        self._seen: dict[str, tuple[int, bool]] = {}
-        self._only = {name.strip().casefold() for name in options.infer_columns}
+        self._evidence_used: dict[str, tuple[int, bool]] = {}
+        self._columns_to_infer = {name.strip().casefold() for name in options.infer_columns}
 
     def evidence_for(self, field: Field) -> Evidence:
+        """Return a column's evidence, which starts empty when the column is first seen."""
         if field.key not in self.evidence:
             limits.COLUMNS.enforce(len(self.evidence) + 1)
             spec = self.columns.get(field.key) or ColumnSpec(key=field.key, header=field.header)
@@ -41,46 +58,31 @@ class Inference:
         return self.evidence[field.key]
 
     def add_misfits(self, evidence: Evidence, found: Sequence[Misfit]) -> None:
-        """Values that an enforced type turned away. Junk must not crowd out one that another reading would take."""
+        """Add values that an enforced type turned away. Junk must not crowd out one that another reading would take."""
         evidence.add(found, decisive=False)
-        if others := evidence.passed_over(found):
-            rest = replace(evidence, witnesses=others)
+        if others := evidence.not_kept(found):
+            rest = replace(evidence, examples=others)
             (trial,) = trials.run(
                 [(rest, trials.candidates(rest, self.options, self._given_type(rest), generous=True))]
             )
             readable = (value for value in others if any(value not in failed for failed in trial.values()))
-            evidence.add(rest.examples(readable), decisive=True)
+            evidence.add(rest.earliest(readable), decisive=True)
 
     def guesses(self) -> dict[str, Guess]:
-        """By key, in the order that the columns were first seen."""
-        state = {key: (len(each.witnesses), each.numbers) for key, each in self.evidence.items()}
-        changed = [self.evidence[key] for key in state if state[key] != self._seen.get(key)]
+        """Return the guesses by key, in the columns' order. It is the same object until the evidence changes."""
+        state = {key: (len(each.examples), each.has_true_numbers) for key, each in self.evidence.items()}
+        changed = [self.evidence[key] for key in state if state[key] != self._evidence_used.get(key)]
         if not changed:
             return self._guesses
-        self._seen = state
-        self._hold_contests(changed)
-        shown = sides_shown(filter(None, self._contests.values()))
-        undecided = [own.evidence for own in self._contests.values() if own and own.open]
-        again = {evidence.source.key: evidence for evidence in (*changed, *undecided)}
-        natural = {key: settle(own, shown, self.options) for key in again if (own := self._contests[key])}
-        wider = widened(
-            [
-                (each, saved.reading.type, natural[key].reading)
-                for key, each in again.items()
-                if (saved := each.learned)
-                and saved.may_widen
-                and not (saved.is_empty or each.edit.type)
-                and key in natural
-            ]
-        )
-        fresh = {
-            key: _guess(each, wider.get(key) or self._given_type(each), natural.get(key)) for key, each in again.items()
-        }
-        fresh |= self._with_near_misses(fresh)
-        self._guesses = self._guesses | fresh
+        self._evidence_used = state
+        self._try_readings(changed)
+        undecided = [column.evidence for column in self._ambiguities.values() if column and column.rivals]
+        fresh = self._guess_again({evidence.source.key: evidence for evidence in (*changed, *undecided)})
+        self._guesses = self._guesses | fresh | self._with_near_misses(fresh)
         return self._guesses
 
-    def _hold_contests(self, columns: list[Evidence]) -> None:
+    def _try_readings(self, columns: list[Evidence]) -> None:
+        """Find the readings that fit each of these columns' examples."""
         types = [self._given_type(evidence) for evidence in columns]
         work = [
             (evidence, trials.candidates(evidence, self.options, kind, generous=bool(kind)))
@@ -89,21 +91,40 @@ class Inference:
             for evidence, kind in zip(columns, types, strict=True)
         ]
         for evidence, kind, trial in zip(columns, types, trials.run(work), strict=True):
-            self._contests[evidence.source.key] = contest(evidence, trial, enforced=bool(kind))
+            self._ambiguities[evidence.source.key] = find_ambiguity(evidence, trial, enforced=bool(kind))
+
+    def _guess_again(self, columns: Mapping[str, Evidence]) -> dict[str, Guess]:
+        """Settle each column's convention, and widen its table's type where the values need that and it may."""
+        file = FileContext.of(filter(None, self._ambiguities.values()), self.options)
+        natural = {key: settle(column, file) for key in columns if (column := self._ambiguities[key])}
+        wider = _widened(
+            [
+                (columns[key], saved.reading.type, guess.reading)
+                for key, guess in natural.items()
+                if (saved := columns[key].learned)
+                and saved.may_widen
+                and not (saved.is_empty or columns[key].edit.type)
+            ]
+        )
+        return {
+            key: _guess(each, wider.get(key) or self._given_type(each), natural.get(key))
+            for key, each in columns.items()
+        }
 
     def _given_type(self, evidence: Evidence) -> ColumnType | None:
-        """Declared beats inferred: the person's choice, then the table's, then the file's own."""
+        """Return the type to enforce, if any: the person's choice, then the table's, then the file's own."""
         edit, saved = evidence.edit, evidence.learned
         if edit.type:
             return edit.type
         if saved and not (saved.is_empty and saved.may_widen):
             return saved.reading.type
-        left_out = self._only and self._only.isdisjoint(
+        left_out = self._columns_to_infer and self._columns_to_infer.isdisjoint(
             map(str.casefold, (evidence.source.key, evidence.source.header))
         )
         return STRING if self.options.all_strings or left_out else evidence.source.type
 
     def _with_near_misses(self, guesses: dict[str, Guess]) -> dict[str, Guess]:
+        """Return the guesses of those text columns that almost have a narrower type, with that type noted."""
         texts = [
             self.evidence[key]
             for key, guess in guesses.items()
@@ -113,16 +134,16 @@ class Inference:
         if self.explain:
             work = [(each, near_misses.with_allowed(each, readings)) for each, readings in work]
         return {
-            each.source.key: replace(guesses[each.source.key], near=_with_null_words(near, each))
+            each.source.key: replace(guesses[each.source.key], near=near.spelled(null_words=each.null_words))
             for each, trial in zip(texts, trials.run(work), strict=True)
             if (near := near_misses.nearest(each, trial))
         }
 
 
 def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -> Guess:
-    """`kind` is the type to enforce, if any, and `natural` what the values alone suggest."""
+    """Return a column's guess, where `kind` is the type to enforce, if any, and `natural` what its values suggest."""
     if kind is None:
-        guess = natural or Guess(Reading(STRING), () if evidence.witnesses else (NO_VALUE,))
+        guess = natural or Guess(Reading(STRING), () if evidence.examples else (NO_VALUE,))
         if guess.reading.type == STRING and guess.reading.pattern:
             guess = Guess(Reading(STRING), (guess.reading,))
     elif natural:
@@ -134,9 +155,35 @@ def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -
         guess = Guess(Reading(kind, trials.with_allowances(spelling, evidence)), enforced=True)
     if not evidence.null_words:
         return guess
-    reading, *probes = (_with_null_words(each, evidence) for each in (guess.reading, *guess.probes))
+    reading, *probes = (each.spelled(null_words=evidence.null_words) for each in (guess.reading, *guess.probes))
     return replace(guess, reading=reading, probes=tuple(probes))
 
 
-def _with_null_words(reading: Reading, evidence: Evidence) -> Reading:
-    return replace(reading, spelling=replace(reading.spelling, null_words=evidence.null_words))
+def _widened(columns: Sequence[tuple[Evidence, ColumnType, Reading]]) -> dict[str, ColumnType]:
+    """Return by key the narrowest type that takes the most values, given each column's saved type and own reading."""
+    work = [
+        (
+            evidence,
+            [Reading(kind, natural.spelling) for kind in (saved, *_wider_types(evidence, saved, natural)) if kind],
+        )
+        for evidence, saved, natural in columns
+        if natural.type != saved
+    ]
+    return {
+        evidence.source.key: min(trial, key=lambda reading: len(trial[reading])).type
+        for (evidence, _), trial in zip(work, trials.run(work), strict=True)
+    }
+
+
+def _wider_types(evidence: Evidence, saved: ColumnType, natural: Reading) -> Iterator[ColumnType | None]:
+    """Yield the types that a saved type may become without loss, narrowest first."""
+    if saved.name in INTEGERS:
+        yield from map(ColumnType, INTEGERS[INTEGERS.index(saved.name) + 1 :])
+    if saved.name in INTEGERS and natural.type.name == "DECIMAL":
+        yield decimal_for(list(evidence.examples), natural.spelling, decimal(_BIGINT_DIGITS, 0))
+    elif saved.name == "DECIMAL":
+        yield decimal_for(list(evidence.examples), natural.spelling, saved)
+    elif saved == FLOAT or (saved.name in INTEGERS and natural.type == DOUBLE):
+        yield DOUBLE
+    elif saved == DATE:
+        yield DATETIME

@@ -16,9 +16,9 @@ class Allowance:
     edit: Edit
     types: tuple[str, ...]
     sign: str
-    """Part of some value that needs it."""
+    """Some value must hold this text for the allowance to be worth trying."""
     cause: str
-    """Follows "3 values …"."""
+    """The words that follow "3 values" in the remark."""
     action: str
 
     def apply(self, reading: Reading) -> Reading:
@@ -35,15 +35,17 @@ ALLOWANCES = (
 
 
 def with_allowed(evidence: Evidence, readings: Iterable[Reading]) -> Iterator[Reading]:
-    """The readings, and after them each with an allowance that might help."""
+    """Yield the readings, and after them each with an allowance that might help."""
     plain = list(readings)
     yield from plain
     for allowance in ALLOWANCES:
-        if plain and any(allowance.sign in value for value in evidence.witnesses):
+        if plain and any(allowance.sign in value for value in evidence.examples):
             yield from (allowance.apply(reading) for reading in plain if reading.type.name in allowance.types)
 
 
 def nearest(evidence: Evidence, trial: Trial) -> Reading | None:
+    """Return the reading that fails the fewest examples, if it fits more than half of the column's first values."""
+
     def fits_most(reading: Reading) -> bool:
         return reading.type.name not in TEXTS and 2 * sum(value in trial[reading] for value in evidence.first) < len(
             evidence.first
@@ -53,6 +55,7 @@ def nearest(evidence: Evidence, trial: Trial) -> Reading | None:
 
 
 def allowance_in(reading: Reading) -> Allowance | None:
+    """Return the allowance that a reading relies on, if any."""
     return next((each for each in ALLOWANCES if each.edit.spelled(reading.spelling) == reading.spelling), None)
 
 

@@ -1,6 +1,6 @@
-"""Which readings are worth trying on a column, and which of its witnesses each of them fails."""
+"""Which readings are worth trying on a column, and which of its examples each of them fails."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -13,45 +13,47 @@ from ingest.options import EXCEL, Options
 from ingest.types import NUMBERS, TEMPORAL, TIME, ColumnType, Reading, Spelling
 
 Trial = dict[Reading, frozenset[str]]
-"""The witnesses that each reading does not fit, narrowest reading first."""
+"""The examples that each reading does not fit, narrowest reading first."""
 
-SIDES = ("decimal_mark", "date_order", "currency", "century")
+CONVENTIONS = ("decimal_mark", "date_order", "currency", "century")
 """The ways in which two readings of one text can differ in meaning. Each is a field of Edit and of Options."""
 
 
-def side(reading: Reading, kind: str) -> str:
-    """The stand that a reading takes, if any."""
+def convention(reading: Reading, kind: str) -> str:
+    """Return the convention of this kind that a reading follows, such as `dmy`, or empty text if it needs none."""
     if kind == "decimal_mark":
         return reading.spelling.fraction_mark if reading.type.name in NUMBERS else ""
-    taken: str = getattr(reading.spelling, kind)
-    return "" if taken == "named" else taken
+    name: str = getattr(reading.spelling, kind)
+    return "" if name == "named" else name
 
 
-def saved_side(evidence: Evidence, kind: str) -> str:
-    """The stand of the table's earlier loads, if any."""
+def saved_convention(evidence: Evidence, kind: str) -> str:
+    """Return the convention of this kind that the table's earlier loads followed, or empty text."""
     if not (saved := evidence.learned):
         return ""
-    return side(saved.reading, kind) or (order_in(saved.reading.spelling.date_format) if kind == "date_order" else "")
+    return convention(saved.reading, kind) or (
+        order_in(saved.reading.spelling.date_format) if kind == "date_order" else ""
+    )
 
 
-def chosen(evidence: Evidence, options: Options, kind: str) -> str:
-    """The side that leaves no room for doubt: the file's own word, or the person's."""
-    if kind == "decimal_mark" and evidence.numbers:
+def chosen_convention(evidence: Evidence, options: Options, kind: str) -> str:
+    """Return the convention that leaves no room for doubt, because the file or a person has stated it."""
+    if kind == "decimal_mark" and evidence.has_true_numbers:
         return "."
     choice = getattr(evidence.edit, kind) or getattr(options, kind) or ""
-    saved = saved_side(evidence, kind)
+    saved = saved_convention(evidence, kind)
     return choice or (saved if kind == "century" and saved != "near" else "")
 
 
 def run(work: Sequence[tuple[Evidence, Iterable[Reading]]]) -> list[Trial]:
-    """Try each column's readings on its witnesses."""
+    """Try each column's readings on its examples."""
     lists = [list(dict.fromkeys(readings)) for _, readings in work]
-    texts = [pl.Series(list(evidence.witnesses), dtype=pl.String) for evidence, _ in work]
+    texts = [pl.Series(list(evidence.examples), dtype=pl.String) for evidence, _ in work]
     results = iter(parse_all([(text, each) for text, readings in zip(texts, lists, strict=True) for each in readings]))
 
     def failed(evidence: Evidence) -> frozenset[str]:
         misfits = next(results).misfits
-        return frozenset(() if misfits is None else compress(evidence.witnesses, misfits.to_list()))
+        return frozenset(() if misfits is None else compress(evidence.examples, misfits.to_list()))
 
     return [
         {reading: failed(evidence) for reading in readings} for (evidence, _), readings in zip(work, lists, strict=True)
@@ -59,22 +61,20 @@ def run(work: Sequence[tuple[Evidence, Iterable[Reading]]]) -> list[Trial]:
 
 
 def candidates(evidence: Evidence, options: Options, within: ColumnType | None, generous: bool) -> Iterator[Reading]:
-    """The readings that agree with the person's choices, and with the family of a type that is already `within`."""
-    choices = {kind: chosen(evidence, options, kind) for kind in SIDES}
+    """Yield the readings worth trying on a column, narrowest first.
+
+    They agree with the person's choices, and are of the family of `within` if the column has that type already.
+    `generous` adds spellings that are never inferred unasked, such as `20240131` for a date.
+    """
+    chosen = {kind: chosen_convention(evidence, options, kind) for kind in CONVENTIONS}
     saved = evidence.learned.reading.spelling if evidence.learned else Spelling()
     # True numbers bring their own point, but that does not turn the comma of a text among them into thousands.
-    comma = evidence.numbers and (evidence.edit.decimal_mark or options.decimal_mark or saved.fraction_mark) == ","
+    mark_in_text = evidence.edit.decimal_mark or options.decimal_mark or saved.fraction_mark
+    wrong_thousands_mark = "," if evidence.has_true_numbers and mark_in_text == "," else None
     for reading in _all_candidates(evidence, options, within, generous, saved):
-        if comma and reading.spelling.thousands_mark == ",":
+        if reading.spelling.thousands_mark == wrong_thousands_mark:
             continue
-        if within and (family_of(reading.type) is not family_of(within) or (reading.type == TIME) != (within == TIME)):
-            continue
-        if not within and options.convert_times is False and reading.type.name in TEMPORAL:
-            continue
-        if any(choice and side(reading, kind) not in ("", choice) for kind, choice in choices.items()):
-            continue
-        dotted_month_first = reading.spelling.date_separator == "." and reading.spelling.date_order == "mdy"
-        if dotted_month_first and "mdy" not in (choices["date_order"], saved.date_order):
+        if not (_has_allowed_type(reading, within, options) and _follows(reading, chosen, saved)):
             continue
         spelling = with_allowances(reading.spelling, evidence)
         if spelling.date_order and options.format in EXCEL:
@@ -84,23 +84,38 @@ def candidates(evidence: Evidence, options: Options, within: ColumnType | None, 
             yield replace(reading, spelling=replace(spelling, percent=True))
 
 
+def _has_allowed_type(reading: Reading, within: ColumnType | None, options: Options) -> bool:
+    if within:
+        return family_of(reading.type) is family_of(within) and (reading.type == TIME) == (within == TIME)
+    return options.convert_times is not False or reading.type.name not in TEMPORAL
+
+
+def _follows(reading: Reading, chosen: Mapping[str, str], saved: Spelling) -> bool:
+    """Tell whether a reading keeps to the chosen conventions. `03.04.2024` is month first only on someone's word."""
+    if any(name and convention(reading, kind) not in ("", name) for kind, name in chosen.items()):
+        return False
+    is_dotted_month_first = reading.spelling.date_separator == "." and reading.spelling.date_order == "mdy"
+    return not is_dotted_month_first or "mdy" in (chosen["date_order"], saved.date_order)
+
+
 def _all_candidates(
     evidence: Evidence, options: Options, within: ColumnType | None, generous: bool, saved: Spelling
 ) -> Iterator[Reading]:
+    """Yield the readings for the date formats that a person gave, and then those that the examples suggest."""
     if evidence.edit.date_format and (not within or within.name in TEMPORAL):
-        yield from temporal.formatted(evidence.edit.date_format)
+        yield from temporal.readings_for_format(evidence.edit.date_format)
         return
     for date_format in options.date_formats:
-        yield from temporal.formatted(date_format)
-    # A saved format takes a side like any other reading, so that a file which contradicts it is a question.
+        yield from temporal.readings_for_format(date_format)
+    # A saved format has a date order like any other reading, so that a file which contradicts it is a question.
     order = order_in(saved.date_format)
-    for reading in temporal.formatted(saved.date_format) if saved.date_format else ():
-        yield replace(reading, spelling=replace(reading.spelling, date_order=order))
-    values = list(evidence.witnesses)
+    for reading in temporal.readings_for_format(saved.date_format) if saved.date_format else ():
+        yield reading.spelled(date_order=order)
+    values = list(evidence.examples)
     for family in [family_of(within)] if within else FAMILIES:
-        found = family.candidates(values, generous or (evidence.numbers and family.NAMES == NUMBERS))
+        found = family.candidates(values, generous or (evidence.has_true_numbers and family.NAMES == NUMBERS))
         # Beside any other saved format, such as YY/MM/DD, only a four-digit year in front is beyond doubt.
-        yield from (each for each in found if order or not (saved.date_format and side(each, "date_order")))
+        yield from (each for each in found if order or not (saved.date_format and convention(each, "date_order")))
 
 
 def with_allowances(spelling: Spelling, evidence: Evidence) -> Spelling:

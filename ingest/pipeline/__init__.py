@@ -14,7 +14,7 @@ import polars as pl
 from ingest import parts, sensitivity
 from ingest.blocks import Field, Reader, Restart
 from ingest.column_types import as_text, dtype, parse
-from ingest.column_types.leftovers import nulls, only
+from ingest.column_types.series import all_null, null_unless
 from ingest.documents import Document
 from ingest.findings import Findings
 from ingest.input_file import InputFile
@@ -102,11 +102,11 @@ def run_on_sample(
     passes = Passes(reader, specs, explain=True)
     tasks = {key: task for key, task in passes.plan.tasks.items() if task.name}
     cells = column_cells(reader.sample, tasks)
-    parsed, no_misfits = parse_columns(cells, tasks), nulls(pl.String(), reader.sample.height)
+    parsed, no_misfits = parse_columns(cells, tasks), all_null(pl.String(), reader.sample.height)
     values, misfits = {}, {}
     for key, task in tasks.items():
         values[task.name], failed = parsed[key]
-        misfits[task.name] = no_misfits if failed is None else only(as_text(cells[key]), failed)
+        misfits[task.name] = no_misfits if failed is None else null_unless(as_text(cells[key]), failed)
     findings = report(passes, complete=False)
     rows = SampleRows(frame_of(values), frame_of(misfits), reader.sample.row_numbers())
     return RunResult(recipe, findings, _suggest_levels(findings, rows.values, table.filled if table else set()), rows)

@@ -11,7 +11,7 @@ import polars as pl
 from ingest import parts
 from ingest.blocks import Block, Cells, Field, Notice, Origin
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
-from ingest.column_types.leftovers import nulls
+from ingest.column_types.series import all_null
 from ingest.findings import Cause, Misfit, Part
 from ingest.inference.evidence import FIRST_VALUES, shapes
 from ingest.problems import Problem
@@ -156,7 +156,7 @@ def check_block(
 def column_cells(cells: Cells, keys: Iterable[str]) -> dict[str, pl.Series]:
     """Return the block's columns by key. One that the block lacks is all null."""
     present = {each.key: values for each, values in cells.columns.items()}
-    absent = nulls(pl.String(), cells.height)
+    absent = all_null(pl.String(), cells.height)
     return {key: present.get(key, absent) for key in keys}
 
 
@@ -176,7 +176,7 @@ def _typed_rows(columns: dict[str, pl.Series], plan: BlockPlan, height: int) -> 
     # Parquet cannot count rows without a column, so a block of empty JSON records holds one that is all NULL.
     named = [task for task in plan.tasks.values() if task.name]
     name, kind = (named[0].name, dtype(named[0].reading.type)) if named else ("empty", pl.String())
-    return nulls(kind, height).to_frame(name)
+    return all_null(kind, height).to_frame(name)
 
 
 def _tallies(

@@ -172,7 +172,7 @@ class Passes:
 
         for each, tally in done.tallies.items():
             evidence = self.inference.evidence_for(each)
-            evidence.numbers |= each.key in done.numbers
+            evidence.has_true_numbers |= each.key in done.numbers
             evidence.begin(placed(tally.first))
             for reading, failures in tally.failures.items():
                 guess = self.guesses[each.key]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ingest.column_types.numbers import CODES, MONEY_PRECISION, decimal_for
+from ingest.column_types.numbers import EXPONENT_LIKE_CODES, MONEY_PRECISION, decimal_for
 from ingest.column_types.temporal import EIGHT_DIGITS
 from ingest.findings import Offer, Remark
 from ingest.inference import Evidence, Guess, near_misses, trials
@@ -85,7 +85,7 @@ def remarks(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[Re
     elif guess.reading.type == STRING and not guess.enforced:
         yield from _why_text(evidence, guess, total)
     if not guess.doubts and (how := _how_read(guess)):
-        yield Remark(how, evidence.examples([guess.proof] if guess.proof else []))
+        yield Remark(how, evidence.earliest([guess.proof] if guess.proof else []))
     if (other := _other_reading(evidence, guess)) and not total.failed(other):
         yield from _offer_other(evidence, guess, other, total)
     if total.null_words and guess.reading.type.name not in TEXTS:
@@ -112,7 +112,7 @@ def _how_read(guess: Guess) -> str:
 def _why_text(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[Remark]:
     if not total.filled:
         yield Remark("Empty in every row.")
-    elif any(probe.pattern == CODES.pattern for probe in guess.probes):
+    elif any(probe.pattern == EXPONENT_LIKE_CODES.pattern for probe in guess.probes):
         yield Remark("Kept as text: these look like codes, not exponents.", offers=(_use(DOUBLE),))
     if words := sorted(total.words_as_text):
         offer = _as_null(evidence, words, ", ")
@@ -144,7 +144,7 @@ def _near_miss(evidence: Evidence, near: Reading, total: ColumnTally) -> Remark:
         return Remark(f"Kept as text: {_values(count, allowance.cause)}.", total.examples(strict), tuple(offers))
     if not failed:
         return Remark(f"Kept as text, though every value could be {_KINDS[near.type.name]}.", offers=tuple(offers))
-    has_stand_in = any(map(_STAND_IN.fullmatch, evidence.witnesses))
+    has_stand_in = any(map(_STAND_IN.fullmatch, evidence.examples))
     words = sorted(trials.run([(evidence, [near])])[0][near]) if has_stand_in else []
     if 0 < len(words) <= _MOST_STAND_INS and all(map(_STAND_IN.fullmatch, words)):
         offers.insert(0, _as_null(evidence, words))
@@ -175,7 +175,7 @@ def _misfits(evidence: Evidence, reading: Reading, total: ColumnTally) -> Remark
 
 
 def _roomier(evidence: Evidence, reading: Reading, total: ColumnTally) -> list[ColumnType]:
-    kind, values = reading.type, list(evidence.witnesses)
+    kind, values = reading.type, list(evidence.examples)
     if kind.name == "DECIMAL":
         return list(filter(None, [decimal_for(values, reading.spelling, kind)]))
     if kind.name == "VARCHAR":

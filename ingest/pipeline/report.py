@@ -11,8 +11,8 @@ from ingest.blocks import Notice
 from ingest.column_types import as_text, family_of, parse
 from ingest.findings import Answer, Cause, ColumnFindings, Findings, Misfit, Offer, Question, Remark
 from ingest.inference import Evidence, Guess
-from ingest.inference.guesses import Doubt
-from ingest.inference.trials import side
+from ingest.inference.evidence import Doubt
+from ingest.inference.trials import convention
 from ingest.options import DEFAULT_SAMPLE_ROWS
 from ingest.outline import Outline
 from ingest.pipeline.block import ColumnTally, Failures
@@ -30,7 +30,7 @@ _SUBJECTS = {
     "decimal_mark": "whether this mark sets off thousands or a fraction",
     "century": "which century its two-digit years are in",
 }
-_SIDES = {"dmy": "day first", "mdy": "month first", ".": "a decimal point", ",": "a decimal comma"}
+_CONVENTIONS = {"dmy": "day first", "mdy": "month first", ".": "a decimal point", ",": "a decimal comma"}
 
 
 def report(passes: Passes, complete: bool) -> Findings:
@@ -128,7 +128,9 @@ def _shown_spelling(evidence: Evidence, guess: Guess) -> Spelling:
     spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True, iso_too=False)
     if guess.either_order:
         return replace(spelling, date_order="", date_separator="")
-    if evidence.numbers and evidence.learned:  # True numbers do not show how the table's text files write theirs.
+    if (
+        evidence.has_true_numbers and evidence.learned
+    ):  # True numbers do not show how the table's text files write theirs.
         return replace(spelling, decimal_mark="", thousands_mark="")
     return spelling
 
@@ -197,7 +199,7 @@ def _notices_of_columns(passes: Passes, keys: list[str], totals: Mapping[str, Co
 
 def _notices_of_column(evidence: Evidence, guess: Guess, total: ColumnTally, has_remarks: bool) -> Iterator[Notice]:
     header, declared = evidence.source.header, evidence.edit.type or evidence.source.type
-    if evidence.spec.primary_key and guess.reading.type == DOUBLE and not (declared or evidence.numbers):
+    if evidence.spec.primary_key and guess.reading.type == DOUBLE and not (declared or evidence.has_true_numbers):
         message = "This key is read as a number, so 1.1 and 1.10 are the same key."
         yield Notice(Problem("fraction-as-key", message, "If they are codes, choose STRING.", column=header))
     if total.filled and _is_respelled(evidence.source.type, guess.reading.type):
@@ -225,14 +227,15 @@ def _is_respelled(declared: ColumnType | None, kind: ColumnType) -> bool:
 
 def _question(evidence: Evidence, doubt: Doubt) -> Question:
     """Put a doubt into words, with both meanings of a real value."""
-    now, before = (side(reading, doubt.kind) for reading in doubt.readings)
+    choices = [convention(reading, doubt.kind) for reading in doubt.readings]
     if doubt.contradicts:
-        message = (
-            f"This file has {_SIDES.get(now, now)}, where the table's earlier loads had {_SIDES.get(before, before)}."
-        )
+        now, before = (_CONVENTIONS.get(choice, choice) for choice in choices)
+        message = f"This file has {now}, where the table's earlier loads had {before}."
     else:
         message = f"The file does not settle {_SUBJECTS[doubt.kind]}."
-    answers = tuple(Answer(side(reading, doubt.kind), _meaning(doubt.value, reading)) for reading in doubt.readings)
+    answers = tuple(
+        Answer(convention(reading, doubt.kind), _meaning(doubt.value, reading)) for reading in doubt.readings
+    )
     return Question(evidence.source.key, evidence.source.header, doubt.kind, message, doubt.value, answers)
 
 

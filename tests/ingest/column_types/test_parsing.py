@@ -168,3 +168,12 @@ def test_a_typed_value_is_not_taken_for_base64():
 def test_a_null_word_counts_among_typed_values_too():
     reading = Reading(ColumnType("BIGINT"), Spelling(null_words=("-999",)))
     assert parse(pl.Series([5, -999]), reading).values.to_list() == [5, None]
+
+
+def test_every_alias_names_a_type():
+    assert [str(ColumnType.parse(name)) for name in ("long", "DateTimeTZ", " decimal( 9, 2 )", "map")] == [
+        "BIGINT",
+        "TIMESTAMP",
+        "DECIMAL(9,2)",
+        "OBJECT",
+    ]

@@ -1,0 +1,255 @@
+"""Choosing a column's convention where its text can be read in several ways, as `03/04/2024` and `1,234` can.
+
+A convention is one answer to such a doubt: day first, or a decimal comma. `RANKED_EVIDENCE` decides which one wins.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from ingest.column_types import as_text, parse
+from ingest.inference.evidence import Doubt, Evidence, Guess
+from ingest.inference.trials import Trial, chosen_convention, convention, saved_convention
+from ingest.options import Options
+from ingest.types import STRING, Reading
+
+_SAME_DAY_AND_MONTH = Reading(STRING, pattern="^0?(?:" + "|".join(f"{n}[-/.]0?{n}" for n in range(1, 13)) + ")[-/.]")
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    """A column's best reading, and the best reading under each other convention."""
+
+    evidence: Evidence
+    trial: Trial
+    best: Reading
+    kind: str = ""
+    """`decimal_mark` or `date_order`, or empty if the best reading needs neither."""
+    rivals: tuple[Reading, ...] = ()
+    """The readings that the values do not rule out: they fit the same examples, or some that the best does not."""
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        return self.best, *self.rivals
+
+    @property
+    def group(self) -> tuple[str, str]:
+        """Columns of one group are written the same way, and so can settle each other."""
+        return self.kind, self.best.spelling.date_separator
+
+    @property
+    def saved(self) -> str:
+        """The convention of the table's earlier loads, or empty text."""
+        return saved_convention(self.evidence, self.kind) if self.kind else ""
+
+
+def find_ambiguity(evidence: Evidence, trial: Trial, enforced: bool) -> Ambiguity | None:
+    """Return the readings that fit a column, or None if none does. For an enforced type, fitting some is enough."""
+
+    def failures(reading: Reading) -> tuple[int, int]:
+        """Count the failures among the first values before all, since the other examples were picked for being odd."""
+        failed = trial[reading]
+        return sum(value in failed for value in evidence.first) if failed else 0, len(failed)
+
+    most_failures = len(evidence.examples) - 1 if enforced else 0
+    fitting = sorted((reading for reading, failed in trial.items() if len(failed) <= most_failures), key=failures)
+    if not fitting:
+        return None
+    best = fitting[0]
+    kind = next((kind for kind in ("decimal_mark", "date_order") if convention(best, kind)), "")
+    best_of_each: dict[str, Reading] = {}
+    for reading in fitting if kind else ():
+        best_of_each.setdefault(convention(reading, kind), reading)
+    others = (reading for name, reading in best_of_each.items() if name and reading != best)
+    return Ambiguity(evidence, trial, best, kind, tuple(other for other in others if not trial[best] < trial[other]))
+
+
+@dataclass(frozen=True)
+class FileContext:
+    """What the rest of the file says about a column."""
+
+    options: Options
+    proved: Mapping[tuple[str, str], Mapping[str, Ambiguity]]
+    """For each group of columns, the conventions that some column's values prove, each with such a column."""
+
+    @classmethod
+    def of(cls, columns: Iterable[Ambiguity], options: Options) -> "FileContext":
+        """Collect what the columns prove. Of several that prove the same, keep one that differs from its table."""
+        proved: dict[tuple[str, str], dict[str, Ambiguity]] = {}
+        for column in columns:
+            if column.kind and not column.rivals and not column.evidence.has_true_numbers:
+                name = convention(column.best, column.kind)
+                if name not in proved.setdefault(column.group, {}) or name != column.saved:
+                    proved[column.group][name] = column
+        return cls(options, proved)
+
+
+def settle(column: Ambiguity, file: FileContext) -> Guess:
+    """Return the guess that the strongest evidence gives, with a doubt for whatever it leaves open."""
+    guess = _first_to_decide(RANKED_EVIDENCE, column, file) or _ask(column)
+    doubts = (*_century_doubts(column, guess.reading, file), *_currency_doubts(column, guess.reading, file))
+    return replace(guess, doubts=(*guess.doubts, *doubts))
+
+
+def _already_chosen(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Follow a person's answer, or the file's own word that these are numbers."""
+    return (
+        Guess(column.best) if not column.kind or chosen_convention(column.evidence, file.options, column.kind) else None
+    )
+
+
+def _proved_by_a_value(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Follow a value that fits only one convention, as `25/03/2024` does. Ask if the table had another."""
+    if column.rivals:
+        return None
+    evidence, kind, best = column.evidence, column.kind, column.best
+    name = convention(best, kind)
+    others = [failed for reading, failed in column.trial.items() if convention(reading, kind) not in ("", name)]
+    proofs = min(others, key=len) - column.trial[best] if others else frozenset()
+    proof = min(proofs, key=evidence.examples.__getitem__, default=None)
+    if column.saved in ("", name) or not evidence.learned:
+        return Guess(best, proof=proof)
+    before = evidence.learned.reading
+    before = before.spelled(date_order=column.saved) if kind == "date_order" else before
+    value = proof or _telling_value(evidence, (best, before)) or next(iter(evidence.examples))
+    return Guess(best, doubts=(Doubt(kind, value, (best, before), contradicts=True),))
+
+
+def _same_either_way(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Decide nothing while every value means the same under each convention, as `01/01/2024` does."""
+    if _telling_value(column.evidence, column.readings) is not None:
+        return None
+    return Guess(_preferring(column, column.saved)[0], (_SAME_DAY_AND_MONTH,), either_order=True)
+
+
+def _values_disagree(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Ask if each convention fits values that another does not, as with `25/03/2024` beside `03/25/2024`."""
+    return _ask(column) if len({column.trial[reading] for reading in column.readings}) > 1 else None
+
+
+def _earlier_loads(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Follow the table's earlier loads, but ask if there are signs that this file is written in another way."""
+    if not column.saved:
+        return None
+    proved = file.proved.get(column.group, {})
+    another_has_changed = any(name not in (column.saved, other.saved) for name, other in proved.items())
+    if another_has_changed or _mark_may_be_foreign(column, file) or _only_one_has_dotted_dates(column):
+        return _ask(column)
+    return _take(column, column.saved, "as in the table's earlier loads")
+
+
+def _another_column(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Follow the other columns that are written the same way, if all that prove a convention agree."""
+    proved = file.proved.get(column.group, {})
+    if len(proved) != 1:
+        return None
+    ((name, other),) = proved.items()
+    return _take(column, name, f"like the column {other.evidence.source.header}")
+
+
+def _comma_delimiter(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Take a decimal point in a comma-delimited file, since those who write a decimal comma use another delimiter."""
+    if column.kind != "decimal_mark" or file.options.delimiter != ",":
+        return None
+    return _take(column, ".", "as is usual in a comma-delimited file")
+
+
+def _point_by_default(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Take the point of `1.234` as a decimal point, except between semicolons or where it looks like thousands."""
+    if column.kind != "decimal_mark" or not _doubt_is_about_a_point(column):
+        return None
+    if (file.options.delimiter or "").strip() == ";" or _is_padded_among_whole_numbers(column.evidence.first):
+        return None
+    return _take(column, ".", "as nothing in the file says otherwise")
+
+
+Judge = Callable[[Ambiguity, FileContext], Guess | None]
+
+_EVIDENCE_IN_THE_FILE: tuple[Judge, ...] = (_another_column, _comma_delimiter, _point_by_default)
+RANKED_EVIDENCE: tuple[Judge, ...] = (
+    _already_chosen,
+    _proved_by_a_value,
+    _same_either_way,
+    _values_disagree,
+    _earlier_loads,
+    *_EVIDENCE_IN_THE_FILE,
+)
+"""What decides a decimal mark or a date order, strongest first. If none of it does, the person is asked."""
+
+
+def _first_to_decide(judges: Sequence[Judge], column: Ambiguity, file: FileContext) -> Guess | None:
+    return next((guess for judge in judges if (guess := judge(column, file))), None)
+
+
+def _take(column: Ambiguity, name: str, reason: str) -> Guess:
+    """Read the column by the named convention. Its rivals stay as probes, since a later value may prove the point."""
+    reading, *others = _preferring(column, name)
+    return Guess(reading, tuple(others), reason=reason)
+
+
+def _ask(column: Ambiguity) -> Guess:
+    value = _telling_value(column.evidence, column.readings) or ""
+    return Guess(column.best, column.rivals, (Doubt(column.kind, value, column.readings),))
+
+
+def _preferring(column: Ambiguity, name: str) -> list[Reading]:
+    """Return the column's readings, with the one that follows the named convention first."""
+    return sorted(column.readings, key=lambda reading: convention(reading, column.kind) != name)
+
+
+def _is_padded_among_whole_numbers(values: Sequence[str]) -> bool:
+    """Tell whether `2.500` stands beside `12`. Whatever writes two and a half as 2.500 would write twelve as 12.000."""
+    is_padded = any(re.search(r"\.[0-9]{2}0", value) for value in values)
+    return is_padded and any("." not in value and re.search("[1-9]", value) for value in values)
+
+
+def _doubt_is_about_a_point(column: Ambiguity) -> bool:
+    return "." in (_telling_value(column.evidence, column.readings) or "")
+
+
+def _mark_may_be_foreign(column: Ambiguity, file: FileContext) -> bool:
+    """Tell whether the saved decimal mark came from another kind of file, and this file does not suggest it too."""
+    learned = column.evidence.learned
+    if column.kind != "decimal_mark" or not learned:
+        return False
+    by_itself = _first_to_decide(_EVIDENCE_IN_THE_FILE, column, file)
+    if by_itself and convention(by_itself.reading, column.kind) == column.saved:
+        return False
+    return not learned.is_own_mark or (file.options.delimiter == "," and _doubt_is_about_a_point(column))
+
+
+def _only_one_has_dotted_dates(column: Ambiguity) -> bool:
+    """Tell whether the table had `25.03.2024` and the file has `03/04/2024`, or the reverse: two countries' ways."""
+    learned = column.evidence.learned
+    separators = {column.best.spelling.date_separator, learned.reading.spelling.date_separator if learned else ""}
+    return "." in separators and not separators <= {".", ""}
+
+
+def _century_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> Iterator[Doubt]:
+    """Ask about a two-digit year that would lie far ahead, as in `14/03/55`."""
+    evidence = column.evidence
+    if reading.spelling.century in ("past", "future") and not chosen_convention(evidence, file.options, "century"):
+        past, future, near = (reading.spelled(century=century) for century in ("past", "future", "near"))
+        far_ahead = column.trial.get(near, frozenset()) - column.trial[reading]
+        yield Doubt("century", min(far_ahead or evidence.examples), (past, future))
+
+
+def _currency_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> Iterator[Doubt]:
+    """Ask about `€2.00` in a column that has held dollars."""
+    saved = saved_convention(column.evidence, "currency")
+    if not saved or chosen_convention(column.evidence, file.options, "currency"):
+        return
+    symbols = (other.spelling.currency for other in column.trial)
+    if symbol := next((symbol for symbol in symbols if symbol not in ("", saved)), ""):
+        value = next(value for value in column.evidence.examples if symbol in value)
+        readings = reading.spelled(currency=symbol), reading.spelled(currency=saved)
+        yield Doubt("currency", value, readings, contradicts=True)
+
+
+def _telling_value(evidence: Evidence, readings: Sequence[Reading]) -> str | None:
+    """Return the first example whose meaning depends on which of the readings is taken."""
+    text = pl.Series(list(evidence.examples), dtype=pl.String)
+    meanings = [as_text(parse(text, reading).values).str.replace(r"\.0+$", "").to_list() for reading in readings]
+    return next((value for value, *each in zip(evidence.examples, *meanings, strict=True) if len(set(each)) > 1), None)
