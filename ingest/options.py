@@ -25,7 +25,7 @@ ROW_SETTINGS = ("keep_rows", "leave_out_rows")
 WHOLE_DOCUMENT = "$"
 SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total")
 
-Kind = Literal["text", "characters", "number", "switch", "list", "names"]
+SettingKind = Literal["text", "characters", "number", "switch", "list", "names"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Setting:
     label: str
     help: str
     formats: tuple[str, ...]
-    kind: Kind = "text"
+    kind: SettingKind = "text"
     """`characters` is text in which people type a tab or a line end as `\\t`, `\\n` or `\\r`.
 
     `names` is one name as text, or several as a list.
@@ -43,7 +43,7 @@ class Setting:
     """The command line's name for it, where that is not the field's own."""
 
 
-def _setting(label: str, help: str, formats: tuple[str, ...], kind: Kind = "text", **more: Any) -> Any:
+def _setting(label: str, help: str, formats: tuple[str, ...], kind: SettingKind = "text", **more: Any) -> Any:
     return field(
         default=() if kind == "list" else None, metadata={"setting": Setting(label, help, formats, kind, **more)}
     )
