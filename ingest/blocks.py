@@ -1,4 +1,4 @@
-"""What a format hands on: a file as blocks of cells."""
+"""The data that a format's reader hands to the pipeline: a file as blocks of cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -38,7 +38,7 @@ class Field:
 
 
 def fields_for(headers: Iterable[str]) -> list[Field]:
-    """Fields whose keys are their headers, with ` (2)`, ` (3)` … after one that is taken."""
+    """Return a field for each header. A repeated header gets a key such as `Amount (2)`."""
     found: dict[str, Field] = {}
     copies: dict[str, int] = {}
     for header in headers:
@@ -71,7 +71,7 @@ class Notice:
     problem: Problem
     count: int = 1
     keep: str = ""
-    """The value of the `keep` setting that takes it back in."""
+    """The value of the `keep` setting that would keep these rows."""
     needs_attention: bool = False
 
 
@@ -97,7 +97,8 @@ class Origin:
 class Cells:
     """The rows of one block.
 
-    Rows are numbered as a spreadsheet shows them, from 1 within the block; the scan adds the earlier spans.
+    Rows are numbered as a spreadsheet shows them, from 1 within the block; the pipeline adds the spans of the earlier
+    blocks.
     """
 
     columns: dict[Field, pl.Series]
@@ -127,6 +128,7 @@ class Cells:
         return 0 if self.places is None else int((self.places > 0).sum())
 
     def row_places(self) -> pl.Series:
+        """Return each row's place among the rows that steps made from the same row of the file."""
         return pl.zeros(self.height, pl.Int64, eager=True) if self.places is None else self.places
 
     def take(self, positions: pl.Series) -> "Cells":
@@ -135,6 +137,7 @@ class Cells:
         return replace(self, columns=columns, height=len(positions), rows=self.row_numbers().gather(positions))
 
     def row_numbers(self) -> pl.Series:
+        """Return each row's number within the block."""
         return pl.int_range(1, self.height + 1, eager=True) if self.rows is None else self.rows.cast(pl.Int64)
 
     def split(self, most_rows: int) -> Iterator["Cells"]:
@@ -189,7 +192,7 @@ class Reader:
     blocks: Callable[[], Iterator[Block]]
     """Every row, the sample's too. Each call gives the same blocks: at least one, even for a header alone."""
     choices: Mapping[str, tuple[Choice, ...]] = field(default_factory=dict)
-    """By setting."""
+    """The values that a person can pick from, by the name of the setting."""
     open_sheet: "Callable[[str], Reader] | None" = None
     """For a workbook, this returns the reader of another of its sheets, without opening the file again."""
     outline: Outline = field(default_factory=Outline)

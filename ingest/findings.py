@@ -1,4 +1,4 @@
-"""What a scan found. All of it can be stored with msgspec."""
+"""What checking a file found. All of it can be stored with msgspec."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,12 +13,16 @@ from ingest.types import ColumnType
 
 @dataclass(frozen=True)
 class Misfit:
+    """A value as the file has it, with the number of its row. Most are examples of what does not fit a type."""
+
     row: int
     value: str
 
 
 @dataclass(frozen=True)
 class Answer:
+    """One of the ways to settle a question."""
+
     choice: str
     """The value to give the question's setting."""
     meaning: str
@@ -38,6 +42,7 @@ class Question:
 
     @property
     def problem(self) -> Problem:
+        """The question as a problem, for the interfaces that cannot ask it."""
         fix = "Choose " + " or ".join(f"{answer.choice!r} for {answer.meaning}" for answer in self.answers) + "."
         return Problem("open-question", self.message, fix, column=self.column, value=self.value, setting=self.kind)
 
@@ -64,16 +69,18 @@ class Remark:
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnFindings:
+    """What checking a file found in one of its columns."""
+
     nulls: int = 0
     misfits: int = 0
     """Values that make their row bad: wrong type, NULL where none is allowed, or a repeated key."""
     values: tuple[str, ...] = ()
-    """The first few, as written."""
+    """The column's first few values, as they are written."""
     remarks: tuple[Remark, ...] = ()
     sampled_type: ColumnType | None = None
     """The type that the sample alone gave the column. None if the sample lacks it."""
     made_from: tuple[str, ...] | None = None
-    """As in `Field`."""
+    """If a step made or changed the column, the keys of the file's own columns that its values come from."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +90,14 @@ class Cause:
     first: Problem
     count: int
     key: str = ""
-    """The column's, unless the whole row could not be read."""
+    """The key of the column at fault. It is empty if the whole row could not be read."""
     source: str = ""
     """The file or sheet of the first row, where several are read as one."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """What one block left in the scan's folder."""
+    """The files that one block left in the check's folder."""
 
     file: str
     """A Parquet file of the good rows. It lacks the columns that the block lacked, which are NULL."""
@@ -106,19 +113,22 @@ class Part:
 
     @property
     def files(self) -> list[str]:
+        """The names of all the files that the block left."""
         return [name for name in (self.file, self.bad_file, self.problems_file) if name]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Findings:
+    """What checking a file found: its columns, counts, questions, bad rows and notices."""
+
     complete: bool
     """False for a preview, whose figures are the sample's."""
     options: Options
     schema: Schema
     columns: dict[str, ColumnFindings]
-    """By key."""
+    """What was found in each column, by its key."""
     rows: int
-    """Good rows."""
+    """The number of good rows."""
     bad_rows: int
     skipped: int
     filtered: int = 0
@@ -142,24 +152,29 @@ class Findings:
 
     @property
     def rows_in_file(self) -> int:
+        """The number of rows that the file has, whatever became of them."""
         return self.rows + self.bad_rows + self.skipped + self.filtered - self.added
 
     @property
     def fields(self) -> list[Field]:
+        """The schema's columns as fields, each with the type that it was given."""
         return [Field(column.key, column.header, column.type) for column in self.schema.columns]
 
     def objections(self, skip_bad_rows: bool) -> list[Problem]:
-        """Why the good rows cannot be used as they are."""
+        """Return the reasons why the good rows cannot be used yet: open questions, or else bad rows."""
         if self.questions:
             return [question.problem for question in self.questions]
         return [self.bad_rows_problem] if self.bad_rows and not skip_bad_rows else []
 
     @property
     def bad_rows_problem(self) -> Problem:
+        """The problem that stops a load because the file has bad rows."""
         message = f"The file has {counted(self.bad_rows, 'bad row')}, so nothing is loaded."
         fix = "Mend the file, or set the bad rows aside and load the rest."
         return Problem("bad-rows", message, fix, setting="bad_rows")
 
     def refusal(self, problems: Iterable[Problem]) -> Refusal:
-        """For a caller that gets no findings: the problems, then the first bad row of each cause."""
+        """Return a Refusal with these problems and then the first bad row of each cause, for a caller that sees no
+        findings.
+        """
         return Refusal(*problems, *(cause.first for cause in self.causes))

@@ -30,6 +30,8 @@ SettingKind = Literal["text", "characters", "number", "switch", "list", "names"]
 
 @dataclass(frozen=True)
 class Setting:
+    """What the form, the flags and the API need to know about one field of `Options`."""
+
     label: str
     help: str
     formats: tuple[str, ...]
@@ -51,7 +53,7 @@ def _setting(label: str, help: str, formats: tuple[str, ...], kind: SettingKind 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`None`, or an empty list, means automatic."""
+    """The settings for reading a file. One that is `None`, or an empty list, is detected from the file."""
 
     format: str | None = _setting("Format", "Told from the content; the extension is a hint.", FORMATS, choices=FORMATS)
     member: str | None = _setting("File in the archive", "Its name, or * for all as one.", FORMATS)
@@ -139,7 +141,7 @@ class Options:
         return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
 
     def given(self) -> dict[str, Any]:
-        """The settings that are not automatic."""
+        """Return the settings that are not automatic, by name."""
         return {name: value for name in SETTINGS if (value := getattr(self, name)) not in (None, ())}
 
     def without(self, *names: str) -> Self:
@@ -147,7 +149,7 @@ class Options:
         return type(self)(**{name: value for name, value in self.given().items() if name not in names})
 
     def with_defaults(self, **detected: Any) -> Self:
-        """Fill in the settings that are still automatic."""
+        """Return the settings with these values in place of those that are still automatic."""
         return replace(self, **(detected | self.given()))
 
 
@@ -158,13 +160,14 @@ _NAMED = {"tab": "\t", "space": " ", "lf": "\n", "crlf": "\r\n", "cr": "\r", "no
 
 
 def from_typed(text: str) -> str:
-    """The characters that a person means by `\\t`, `tab` or `CRLF`."""
+    """Return the characters that a person means by a word such as `tab` or `CRLF`, or by a backslash escape."""
     for character, spelled in _SPELLED.items():
         text = text.replace(spelled, character)
     return _NAMED.get(text.lower(), text)
 
 
 def to_typed(characters: str) -> str:
+    """Return the characters as a person would type them. This undoes `from_typed`."""
     names = {named: name for name, named in _NAMED.items()}
     return names.get(characters) or characters.translate(str.maketrans(_SPELLED))
 
@@ -178,4 +181,5 @@ def parse_breaks(text: str) -> tuple[int, ...]:
 
 
 def wrong_setting(name: str, complaint: str) -> Refusal:
+    """Return a Refusal that names a setting by its label. `complaint` is the rest of the sentence."""
     return Refusal(Problem("wrong-setting", f"{SETTINGS[name].label} {complaint}.", setting=name))
