@@ -22,19 +22,19 @@ _KEY_CLASHES = ("repeated-key", "key-exists")
 
 
 def stream_bad_rows(folder: StoragePath, findings: Findings) -> Iterator[bytes]:
-    """In clear, so for the uploader alone."""
+    """Return a check's bad rows as CSV, in chunks. Nothing is masked, so they are for the uploader alone."""
     columns = cell_columns(findings)
     return as_csv(batches(folder, findings, columns), columns)
 
 
 def cell_columns(findings: Findings) -> list[Column]:
-    """Give the file's columns, and the one that was added for its name, as text under their own headers."""
+    """Return the file's columns, and the one that was added for its name, as text under their own headers."""
     own = [column for column in findings.schema.included if column.header != REASON]
     return [replace(column, type=STRING, display_name=column.header) for column in own]
 
 
 def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
-    """Give the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
+    """Yield the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
     places = {column.key: place for place, column in enumerate(findings.schema.columns)}
 
     def cell(column: Column, part: Part) -> pl.Expr:
@@ -59,7 +59,7 @@ def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) 
 
 
 def problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
-    """Give what `parts.read_problems` does, with `IN_PLACE` for each problem's row."""
+    """Return what `parts.read_problems` does, with `IN_PLACE` for each problem's row."""
     frames = []
     for part in (part for part in findings.parts if part.bad_file):
         one = replace(findings, parts=(part,))
@@ -71,7 +71,7 @@ def problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
 
 
 def _judged(folder: StoragePath, one_part: Findings) -> pl.LazyFrame:
-    """Give the bad rows of one part, with `IN_PLACE`.
+    """Return the bad rows of one part, with `IN_PLACE`.
 
     A row that is short, unsplit or failed a type may hold any column's value in any cell. So a row is in place only if
     nothing but its key is wrong with it, and its last cell is filled, which shows that it was not short. If a step has
@@ -91,7 +91,10 @@ def _judged(folder: StoragePath, one_part: Findings) -> pl.LazyFrame:
 
 
 def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
-    """Unsplit text goes in a cell past the last header, so that its row stays bad until it is mended."""
+    """Yield batches of bad rows as CSV.
+
+    Unsplit text goes in a cell past the last header, so that its row stays bad until it is mended.
+    """
     reason, unsplit = (Column(key=n, header=n, name=n, display_name=n, type=STRING) for n in (REASON, UNSPLIT))
     yield from exports.stream([], [reason, *columns], "csv")
     for batch in rows:
