@@ -82,9 +82,11 @@ class ColumnTally:
     """The words such as NA that a text column keeps as they are."""
 
     def failed(self, reading: Reading) -> int:
+        """Return how many values do not fit the reading."""
         return self.failures[reading].count if reading in self.failures else 0
 
     def examples(self, reading: Reading) -> tuple[Misfit, ...]:
+        """Return the first values that do not fit the reading."""
         return tuple(self.failures[reading].examples) if reading in self.failures else ()
 
 

@@ -67,6 +67,8 @@ class KnownExport:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """How one file becomes a table: its settings, its steps and a spec for each column."""
+
     read: Options = field(default_factory=Options)
     """The reading settings that a person set. The others are detected afresh in each file."""
     defaults: Options = field(default_factory=Options)
@@ -91,10 +93,12 @@ class Recipe:
 
     @property
     def by_key(self) -> dict[str, ColumnSpec]:
+        """The columns' specs, by key."""
         return {spec.key: spec for spec in self.columns}
 
     @property
     def keys_in_file(self) -> set[str]:
+        """The keys of the columns that the file has, without those that are only expected."""
         return {spec.key for spec in self.columns if spec.is_in_file}
 
     @property
@@ -109,6 +113,7 @@ class Recipe:
 
     @property
     def all_steps(self) -> list[AnyStep]:
+        """The steps in the order in which they run, beginning with those that settings stand for."""
         return [*steps_in_settings(self.read), *self.steps]
 
     def apply_steps(self, reader: Reader, *, whole_file: bool) -> Reader:
@@ -135,4 +140,5 @@ class TargetTable:
 
     @cached_property
     def filled(self) -> set[str]:
+        """The physical names of the columns that have held a value."""
         return {column.name for column in self.schema.included}.difference(self.never_filled)

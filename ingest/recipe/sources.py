@@ -89,6 +89,8 @@ def find_source(
 
 
 class _SourceFinder:
+    """The search for the source whose recipe reads the files best."""
+
     def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
         self._files, self._table, self._choices = files, table, choices
         self._known = known_headers(table.schema, table.recipes)

@@ -11,6 +11,8 @@ from ingest.types import STRING
 
 
 class AddFileName(Step, frozen=True, tag="add_file_name"):
+    """The step that adds a column with the name of each row's file."""
+
     header: str
 
     def describe(self) -> str:
