@@ -163,6 +163,7 @@ def column_cells(cells: Cells, keys: Iterable[str]) -> dict[str, pl.Series]:
 
 
 def parse_columns(written: Mapping[str, pl.Series], tasks: Mapping[str, ColumnTask]) -> dict[str, Parsed]:
+    """Return each column's cells parsed with its task's reading, by key."""
     parsed = iter(parse_all([(written[key], task.reading) for key, task in tasks.items() if not task.is_typed]))
     return {key: Parsed(written[key], None) if task.is_typed else next(parsed) for key, task in tasks.items()}
 

@@ -16,9 +16,11 @@ class AddFileName(Step, frozen=True, tag="add_file_name"):
     header: str
 
     def describe(self) -> str:
+        """Return what the step does, as a sentence."""
         return f"Add the file's name as {self.header}."
 
     def apply(self, cells: Cells, carry: None) -> tuple[Cells, None]:
+        """Return the block with the new column last. Raise a Refusal if the file already has that header."""
         cells = with_constant_column(cells, self.header, cells.origin.file, setting="file_name_column")
         origin = replace(cells.origin, is_shown=True)  # A row that cannot be split has no cell to hold the name.
         return replace(cells, origin=origin), None
