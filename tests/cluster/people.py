@@ -1,3 +1,5 @@
+"""A person who uses a real server over HTTP."""
+
 import requests
 
 

@@ -1,10 +1,15 @@
+"""Following every link of the site, as one person."""
+
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import lxml.html
 
 
 def crawl(client, *starts):
-    """Each address once for each set of parameters' names, and once for each tab."""
+    """Yield the address, response and body of each page that links lead to.
+
+    An address is visited once with a query, once without, and once for each tab or format.
+    """
     waiting, seen = list(starts), set()
     while waiting:
         url = urlsplit(waiting.pop())

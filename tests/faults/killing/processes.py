@@ -1,3 +1,5 @@
+"""Scrydon's commands as processes that can be killed."""
+
 import os
 import re
 import signal
@@ -8,7 +10,7 @@ from tests.servers import SCRYDON, wait_for
 
 
 class Process:
-    """In a group of its own, so that it can be killed together with its children."""
+    """A command in a process group of its own, so that it can be killed together with its children."""
 
     def __init__(self, log, *arguments, environment=None):
         self.log, self.arguments, self.environment, self.running = log, arguments, environment, None

@@ -1,3 +1,5 @@
+"""Opening a kept data folder in this process."""
+
 import os
 
 # Hashed masks and the fingerprints of waiting reviews rest on a key, so a kept folder is given one that is no secret.
