@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from ingest.findings import Findings
     from ingest.pipeline import RunResult
 
+WIDEST_NAME = 40
+"""Names are padded to line up, but a longer one does not widen every line."""
+
 schema_option = click.option("--schema", type=schema_file, help="Declared columns, as JSON or YAML.")
 
 
@@ -78,7 +81,7 @@ def _summary(findings: "Findings", sensitive: dict[str, str]) -> Iterator[str]:
     )
     yield f"{counted(findings.rows, 'row')}, {findings.bad_rows:,} bad, {counted(findings.skipped, 'line')} skipped\n"
     columns = findings.schema.included
-    width = min(max((len(column.name) for column in columns), default=0), 40)
+    width = min(max((len(column.name) for column in columns), default=0), WIDEST_NAME)
     for column in columns:
         found = findings.columns[column.key]
         values = shorten(", ".join(found.values).replace("\n", " "))

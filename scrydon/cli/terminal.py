@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ingest.findings import Findings
 
 _SHOWN_CAUSES = 10
+_BAR_STEPS = 1000
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FLAGS = {name: setting.flag or name for name, setting in SETTINGS.items()}
 _FLAGS |= {name: name for name in ("again", "bad_rows", "mode", "table", "primary_key", "version", "where", "view_as")}
@@ -65,5 +66,5 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
         yield lambda share: None
         return
-    with click.progressbar(length=1000, label=label, file=sys.stderr) as bar:
-        yield lambda share: bar.update(round(share * 1000) - bar.pos)
+    with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr) as bar:
+        yield lambda share: bar.update(round(share * _BAR_STEPS) - bar.pos)

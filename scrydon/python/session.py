@@ -16,15 +16,15 @@ from ingest.problems import Problem, Refusal
 from scrydon import bootstrap
 
 Arguments = ParamSpec("Arguments")
-Value = TypeVar("Value")
+Returned = TypeVar("Returned")
 
 
-def in_catalog(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+def in_catalog(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Wrap a function so that it starts Django first, works inside Jupyter, and raises a Refusal for an outage."""
 
     @wraps(function)
-    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-        def run() -> Value:
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        def run() -> Returned:
             _start()
             try:
                 return function(*args, **kwargs)

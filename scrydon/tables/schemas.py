@@ -102,7 +102,7 @@ class SchemaEdit:
         schema = with_spellings(schema, {name: each.in_files for name, each in found.items()})
 
         def ask() -> None:
-            """Questions quote stored values, so they wait until the person's right to retype has been checked."""
+            """Raise the open questions. They quote stored values, so the right to retype is checked first."""
             refuse(question for each in found.values() for question in each.questions)
 
         def plan() -> None:

@@ -84,7 +84,7 @@ def test_a_load_finds_the_cluster_by_its_setting_and_the_workers_write_to_the_bu
 ):
     settings.DASK_SCHEDULER, client, _ = dask
     settings.STORAGE_ROOT, before = bucket, done_by(client)
-    loaded = load_files(actor=None, team=team, sources=long_file("csv"), load=Load(name="t"))
+    loaded = load_files(actor=None, team=team, files=long_file("csv"), load=Load(name="t"))
     assert loaded.change.table.stored.rows().collect()["amount"].to_list() == [*range(ROWS - 1), 0.5]
     assert sum(done_by(client).values()) - sum(before.values()) >= len(loaded.findings.parts)
     assert "checked here" not in caplog.text

@@ -69,8 +69,8 @@ def no_fault(request):
 def load(relay, owner, team, tmp_path):
     def run(text, actor=owner, **choices):
         (tmp_path / "t.csv").write_text(text)
-        sources = [InputFile(tmp_path / "t.csv", "t.csv")]
-        return load_files(actor=actor, team=team, sources=sources, load=Load(name="t", **choices)).change
+        files = [InputFile(tmp_path / "t.csv", "t.csv")]
+        return load_files(actor=actor, team=team, files=files, load=Load(name="t", **choices)).change
 
     return run
 

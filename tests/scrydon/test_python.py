@@ -1,3 +1,5 @@
+"""Loading and reading tables from Python."""
+
 import os
 import subprocess
 import sys

@@ -1,3 +1,5 @@
+"""A client that calls the API with one person's token."""
+
 import json
 
 import pytest

@@ -1,3 +1,5 @@
+"""Uploading, editing and confirming a draft through the API."""
+
 import errno
 import os
 

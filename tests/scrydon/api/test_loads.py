@@ -1,3 +1,5 @@
+"""Loading a file in one request to the API."""
+
 from datetime import timedelta
 
 import pytest

@@ -1,3 +1,5 @@
+"""The commands `scrydon infer` and `scrydon read`."""
+
 import json
 import os
 import pty

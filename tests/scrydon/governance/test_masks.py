@@ -1,3 +1,5 @@
+"""What each mask shows of a value, and which role gets which mask."""
+
 import itertools
 from dataclasses import replace
 from datetime import date

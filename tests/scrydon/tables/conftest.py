@@ -1,3 +1,5 @@
+"""Fixtures that load text into tables and read the rows back."""
+
 import itertools
 
 import pytest

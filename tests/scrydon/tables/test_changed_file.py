@@ -1,3 +1,5 @@
+"""A file that changes while it is being loaded stores nothing."""
+
 import os
 
 import pytest

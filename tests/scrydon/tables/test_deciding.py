@@ -1,3 +1,5 @@
+"""Which changes wait for review, and what each decision does to them."""
+
 import pytest
 from django.core.exceptions import PermissionDenied
 

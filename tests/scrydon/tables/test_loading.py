@@ -1,3 +1,5 @@
+"""Loading files into new and existing tables, through the service that every interface calls."""
+
 import hashlib
 import io
 import re

@@ -1,3 +1,5 @@
+"""Reading a table's rows, versions and exports through each reader's masks."""
+
 import pytest
 from django.core.exceptions import PermissionDenied
 

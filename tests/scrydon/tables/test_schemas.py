@@ -1,3 +1,5 @@
+"""Editing the schema of a table that holds rows."""
+
 import pytest
 from django.core.exceptions import PermissionDenied
 

@@ -1,3 +1,5 @@
+"""Fixtures that upload a file and use its draft's page as a person does."""
+
 import html
 import re
 

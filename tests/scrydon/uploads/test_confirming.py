@@ -1,3 +1,5 @@
+"""How a draft ends: it is confirmed, discarded, abandoned or purged."""
+
 from datetime import timedelta
 
 from django.utils import timezone

@@ -1,3 +1,5 @@
+"""Changing a draft's settings and columns on its page."""
+
 import re
 from decimal import Decimal
 from io import BytesIO

@@ -1,3 +1,5 @@
+"""Which existing table a dropped file is sent to, and which are only offered."""
+
 import io
 
 import openpyxl

@@ -1,3 +1,5 @@
+"""Sending a file in pieces, and resuming after an interruption."""
+
 import hashlib
 import zlib
 

@@ -1,3 +1,5 @@
+"""Uploading another file into a table that exists."""
+
 import pytest
 
 from ingest.problems import Refusal

@@ -1,3 +1,5 @@
+"""A helper that reads a table's pages and sends their forms as a browser does."""
+
 from urllib.parse import urljoin
 
 import pytest

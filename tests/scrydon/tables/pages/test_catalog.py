@@ -1,3 +1,5 @@
+"""The page that lists the tables."""
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 

@@ -1,3 +1,5 @@
+"""The pages that show a table's rows."""
+
 import io
 
 import openpyxl

@@ -1,3 +1,5 @@
+"""The forms that make an empty table."""
+
 from scrydon.accounts.models import Team
 from scrydon.tables.models import Table
 

@@ -1,3 +1,5 @@
+"""The pages that show and edit a table's columns."""
+
 import pytest
 
 from ingest.contracts import TARGETS

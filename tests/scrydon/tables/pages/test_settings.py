@@ -1,3 +1,5 @@
+"""The page of a table's settings."""
+
 from scrydon.tables.models import Table
 
 
