@@ -14,7 +14,7 @@ from ingest.pipeline import cluster
 from ingest.schema import Edit
 from scrydon.tables.loading import Load, load_files
 from tests.cluster.programs import free_port, running
-from tests.ingest.scanning import Given, scan
+from tests.ingest.checking import GivenFiles, check_files
 from tests.servers import wait_for
 
 ROWS = 3000
@@ -57,7 +57,7 @@ def long_file(tmp_path, monkeypatch):
 
 
 def outcome(files, folder, **settings):
-    findings = scan(Given(files, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
+    findings = check_files(GivenFiles(files, Options(sample_rows=50)), KEY, folder, explain=True, **settings)
     assert len(findings.parts) > 8
     rows, problems = parts.read_rows(folder, findings).collect(), parts.read_problems(folder, findings).collect()
     assert (rows.height, problems["code"].to_list()) == (ROWS - 1, ["repeated-key"])

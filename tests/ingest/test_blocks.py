@@ -7,8 +7,8 @@ import pytest
 from ingest import blocks
 from ingest.input_file import InputFile
 from ingest.options import Options
+from tests.ingest.checking import GivenFiles, check_files
 from tests.ingest.formats.documents import read, refusal
-from tests.ingest.scanning import Given, scan
 
 ROWS, CELLS = 2000, 30_000
 SPARSE = [{f"k{row % 50}": row, f"k{row * 7 % 50}": row} for row in range(2500)]
@@ -57,7 +57,9 @@ def test_late_keys_in_one_of_several_files_are_read(tmp_path, monkeypatch):
     shrink_blocks(monkeypatch)
     (tmp_path / "a.json").write_text(json.dumps(LATE_KEYS[:5]))
     (tmp_path / "b.json").write_text(json.dumps(LATE_KEYS))
-    findings = scan(Given([InputFile.at(tmp_path / name) for name in ("a.json", "b.json")], Options(sample_rows=10)))
+    findings = check_files(
+        GivenFiles([InputFile.at(tmp_path / name) for name in ("a.json", "b.json")], Options(sample_rows=10))
+    )
     assert (findings.rows, len(findings.schema.columns)) == (5 + len(LATE_KEYS), 50)
 
 

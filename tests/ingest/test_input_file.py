@@ -13,7 +13,7 @@ from ingest.pipeline import run, run_without_table
 from ingest.problems import Refusal
 from ingest.recipe import Choices
 from tests.faults.test_limits import in_every_format, zipped
-from tests.ingest.scanning import Given
+from tests.ingest.checking import GivenFiles
 
 FILES = in_every_format({"a": "1", "b": "2"})
 FILES |= {"rows.csv.gz": gzip.compress(b"a,b\n1,2\n"), "rows.zip": zipped(**{"rows.csv": "a,b\n1,2\n"})}
@@ -64,7 +64,7 @@ def test_a_file_of_any_format_that_is_cut_during_its_check_is_refused(tmp_path, 
 @pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("book")])  # A workbook is read at once.
 def test_a_file_that_is_cut_after_its_sample_is_refused_as_changed_and_not_as_damaged(tmp_path, name):
     source = written(tmp_path / name, FILES[name])
-    files, recipe = Given([source], Options()).resolved()
+    files, recipe = GivenFiles([source], Options()).resolved()
     cut(source.path)
     with refused():
         run(files, recipe)

@@ -12,7 +12,7 @@ from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.recipe import TargetTable
 from ingest.schema import Schema
-from tests.ingest.scanning import Given, scan
+from tests.ingest.checking import GivenFiles, check_files
 
 AUTOMATIC = Options()
 
@@ -22,7 +22,7 @@ def opened(tmp_path_factory):
     def open_content(content, name="rows.csv", options=AUTOMATIC):
         path = tmp_path_factory.mktemp("file") / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Given([InputFile(path, name)], options)
+        return GivenFiles([InputFile(path, name)], options)
 
     return open_content
 
@@ -33,7 +33,7 @@ def uploaded_again(opened, tmp_path_factory):
         given = opened(b"".join(exports.stream([rows], columns, format)), f"rows.{format}", options)
         folder = tmp_path_factory.mktemp("check")
         table = TargetTable(schema=Schema(tuple(columns)), has_exported_csv=lambda: True)
-        findings = scan(given, folder=folder, table=table)
+        findings = check_files(given, folder=folder, table=table)
         assert (findings.questions, findings.causes) == ((), ())
         return parts.read_rows(folder, findings).collect()
 
@@ -56,15 +56,17 @@ def test_every_type_comes_back(every_type, uploaded_again, format):
     ],
 )
 def test_a_table_from_a_file_with_its_own_spelling_takes_its_export(opened, uploaded_again, tmp_path, content, format):
-    findings = scan(opened(content), {}, tmp_path)
+    findings = check_files(opened(content), {}, tmp_path)
     rows = parts.read_rows(tmp_path, findings).collect().head(1)
     assert uploaded_again(rows, findings.schema.included, format).to_dicts() == rows.to_dicts()
 
 
 def test_a_table_of_decimal_commas_asks_before_it_reads_its_exports_points(opened, uploaded_again, tmp_path):
-    findings = scan(opened("id;weight\n1;1,234\n2;2,5\n"), {}, tmp_path)
+    findings = check_files(opened("id;weight\n1;1,234\n2;2,5\n"), {}, tmp_path)
     rows, columns = parts.read_rows(tmp_path, findings).collect().head(1), findings.schema.included
-    asked = scan(opened(b"".join(exports.stream([rows], columns, "csv"))), table=TargetTable(schema=findings.schema))
+    asked = check_files(
+        opened(b"".join(exports.stream([rows], columns, "csv"))), table=TargetTable(schema=findings.schema)
+    )
     assert [question.kind for question in asked.questions] == ["decimal_mark"]
     assert uploaded_again(rows, columns, "csv", Options(decimal_mark=".")).equals(rows)
 
@@ -87,19 +89,19 @@ def test_the_csv_guard_is_undone_exactly(column, uploaded_again, texts):
 
 def test_parquet_proposes_the_types_that_it_left_with(every_type, opened):
     rows, columns = every_type
-    findings = scan(opened(b"".join(exports.stream([rows], columns, "parquet")), "rows.parquet"))
+    findings = check_files(opened(b"".join(exports.stream([rows], columns, "parquet")), "rows.parquet"))
     assert [column.type for column in findings.schema.columns] == [column.type for column in columns]
 
 
 def described(reader):
-    findings = scan(reader, explain=True)
+    findings = check_files(reader, explain=True)
     return documents.describe(findings, AUTOMATIC, sensitivity.suggest(reader.sample.columns))
 
 
 def scanned_with(document, opened, content, answers=AUTOMATIC, folder=None):
     parsed = documents.parse(json.dumps(document))
     reader = opened(content, options=answers.with_defaults(**parsed.options.given()))
-    return scan(reader, parsed.edits(reader.sample.columns), folder)
+    return check_files(reader, parsed.edits(reader.sample.columns), folder)
 
 
 def test_an_unedited_document_gives_the_same_schema_also_for_a_file_saved_another_way(opened):
@@ -141,6 +143,6 @@ def test_a_question_stays_open_until_it_is_answered(opened, tmp_path, content, k
 def test_a_declared_column_is_missing_only_if_the_whole_file_lacks_it(opened):
     document = documents.parse("columns: [{name: A, type: int}, {name: late, type: int}, {name: never, type: int}]")
     reader = opened('{"a": 1}\n' * 5 + '{"a": 1, "late": 2}\n', "rows.jsonl", Options(sample_rows=2))
-    findings = scan(reader, document.edits(reader.sample.columns))
+    findings = check_files(reader, document.edits(reader.sample.columns))
     assert [str(column.type) for column in findings.schema.columns] == ["INT", "INT"]
     assert [problem.column for problem in document.missing(findings.schema)] == ["never"]

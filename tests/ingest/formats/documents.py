@@ -12,7 +12,7 @@ from ingest.blocks import Reader, Restart
 from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
-from tests.ingest.scanning import with_steps
+from tests.ingest.checking import with_steps
 
 
 @dataclass

@@ -10,8 +10,8 @@ from ingest.formats import open_files
 from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
+from tests.ingest.checking import GivenFiles, check_files, with_steps
 from tests.ingest.formats.text_tables import read, saved, table_of
-from tests.ingest.scanning import Given, scan, with_steps
 
 CSV = b"id,item\n1,Pen\n2,Ink\n"
 NOISE = hashlib.shake_128(b"noise").digest(4000)
@@ -149,7 +149,7 @@ def test_no_file_or_column_is_lost_when_a_late_block_changes_a_type(tmp_path):
 
 
 def headers_and_height(sources, **options):
-    findings = scan(Given(sources, Options(**options)))
+    findings = check_files(GivenFiles(sources, Options(**options)))
     return [column.header for column in findings.schema.columns], findings.rows
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ingest.blocks import Restart
 from ingest.input_file import InputFile
 from ingest.options import Options
-from tests.ingest.scanning import with_steps
+from tests.ingest.checking import with_steps
 
 
 @dataclass

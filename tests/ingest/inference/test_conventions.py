@@ -3,31 +3,31 @@ import pytest
 import ingest
 from ingest.schema import Edit
 from ingest.types import BIGINT, DATE, DOUBLE, decimal
+from tests.ingest.checking import check_columns
 from tests.ingest.inference.helpers import kinds, notices, saved
-from tests.ingest.scanning import scanned
 
 
 def test_a_question_shows_both_meanings_of_a_value_and_an_answer_settles_it(tmp_path):
     cells = ["01/01/2024", "03/04/2024"]
-    (question,) = scanned(tmp_path, cells).findings.questions
+    (question,) = check_columns(tmp_path, cells).findings.questions
     assert (question.value, [a.meaning for a in question.answers]) == ("03/04/2024", ["3 April 2024", "March 4, 2024"])
-    answered = scanned(tmp_path, cells, {"x": Edit(date_order="mdy")})
+    answered = check_columns(tmp_path, cells, {"x": Edit(date_order="mdy")})
     assert (kinds(answered), answered.values()) == ([], ["2024-01-01", "2024-03-04"])
 
 
 def test_dates_that_mean_the_same_either_way_are_no_question_until_one_does_not(tmp_path):
     same = ["01/01/2024", "02/02/2024"] * 30
-    assert kinds(scanned(tmp_path, same)) == []
-    assert kinds(scanned(tmp_path, [*same, "03/04/2024"], sample_rows=5)) == [("x", "date_order")]
+    assert kinds(check_columns(tmp_path, same)) == []
+    assert kinds(check_columns(tmp_path, [*same, "03/04/2024"], sample_rows=5)) == [("x", "date_order")]
 
 
 def test_columns_that_disagree_settle_nothing(tmp_path):
-    result = scanned(tmp_path, {"a": ["25/03/2024"], "b": ["03/25/2024"], "x": ["03/04/2024"]})
+    result = check_columns(tmp_path, {"a": ["25/03/2024"], "b": ["03/25/2024"], "x": ["03/04/2024"]})
     assert kinds(result) == [("x", "date_order")]
 
 
 def test_declaring_a_whole_number_does_not_turn_a_decimal_point_into_thousands(tmp_path):
-    result = scanned(tmp_path, ["2", "1.234"], {"x": Edit(type=BIGINT)}, delimiter=",")
+    result = check_columns(tmp_path, ["2", "1.234"], {"x": Edit(type=BIGINT)}, delimiter=",")
     assert result.problems() == [(3, "x", "1.234", "not-a-whole-number")]
 
 
@@ -43,12 +43,12 @@ def test_declaring_a_whole_number_does_not_turn_a_decimal_point_into_thousands(t
     ],
 )
 def test_a_saved_format_applies_again_with_no_question(tmp_path, date_format, cell, expected):
-    result = scanned(tmp_path, [cell], saved(DATE, date_format=date_format))
+    result = check_columns(tmp_path, [cell], saved(DATE, date_format=date_format))
     assert (kinds(result), result.values()) == ([], [expected])
 
 
 def test_a_saved_answer_applies_again(tmp_path):
-    result = scanned(tmp_path, ["03/04/2024"], saved(DATE, date_order="mdy"))
+    result = check_columns(tmp_path, ["03/04/2024"], saved(DATE, date_order="mdy"))
     assert (kinds(result), result.values()) == ([], ["2024-03-04"])
 
 
@@ -66,15 +66,15 @@ def test_a_saved_answer_applies_again(tmp_path):
     ],
 )
 def test_a_file_that_contradicts_the_table_is_a_question(tmp_path, edits, columns, delimiter, kind):
-    result = scanned(tmp_path, columns, edits, delimiter=delimiter)
+    result = check_columns(tmp_path, columns, edits, delimiter=delimiter)
     assert kinds(result) == [("x", kind)]
     answer = Edit(**{kind: result.findings.questions[0].answers[0].choice})
-    assert kinds(scanned(tmp_path, columns, {"x": (edits["x"], answer)}, delimiter=delimiter)) == []
+    assert kinds(check_columns(tmp_path, columns, {"x": (edits["x"], answer)}, delimiter=delimiter)) == []
 
 
 def test_impossible_dates_do_not_hide_one_that_contradicts_the_table(tmp_path):
     cells = ["03/04/2024"] * 30 + ["00/00/0000", "99/99/9999", "03/25/2024"]
-    assert kinds(scanned(tmp_path, cells, saved(DATE, date_order="dmy"))) == [("x", "date_order")]
+    assert kinds(check_columns(tmp_path, cells, saved(DATE, date_order="dmy"))) == [("x", "date_order")]
 
 
 def test_true_numbers_do_not_turn_a_chosen_decimal_comma_into_thousands(tmp_path):
@@ -93,9 +93,9 @@ def test_true_numbers_do_not_turn_a_chosen_decimal_comma_into_thousands(tmp_path
     ],
 )
 def test_padded_thousandths_among_whole_numbers_are_a_question(tmp_path, cells, asked):
-    assert kinds(scanned(tmp_path, cells)) == [("x", "decimal_mark")] * asked
+    assert kinds(check_columns(tmp_path, cells)) == [("x", "decimal_mark")] * asked
 
 
 def test_a_decimal_comma_beside_a_decimal_point_gets_a_notice(tmp_path):
-    assert notices(scanned(tmp_path, {"x": ["1,3", "2"], "y": ["4.5", "3"]})) == [("mixed-decimal-marks", "x")]
-    assert notices(scanned(tmp_path, {"x": ["1,3", "2"], "y": ["4", "3"]})) == []
+    assert notices(check_columns(tmp_path, {"x": ["1,3", "2"], "y": ["4.5", "3"]})) == [("mixed-decimal-marks", "x")]
+    assert notices(check_columns(tmp_path, {"x": ["1,3", "2"], "y": ["4", "3"]})) == []

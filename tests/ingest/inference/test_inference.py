@@ -10,8 +10,8 @@ from ingest import blocks
 from ingest.inference import reading_of
 from ingest.schema import Edit
 from ingest.types import BIGINT, DATE, DOUBLE, INT, STRING, decimal
+from tests.ingest.checking import check_columns
 from tests.ingest.inference.helpers import kinds, notices, saved
-from tests.ingest.scanning import scanned
 
 
 @pytest.mark.parametrize(
@@ -53,17 +53,17 @@ def test_a_column_takes_the_first_type_that_every_value_fits(cells, expected):
 
 
 def test_a_declared_type_still_learns_the_spelling_from_late_rows(tmp_path):
-    result = scanned(tmp_path, ["5"] * 40 + ["junk", "1.234,5"], {"x": Edit(type=decimal(9, 2))}, sample_rows=3)
+    result = check_columns(tmp_path, ["5"] * 40 + ["junk", "1.234,5"], {"x": Edit(type=decimal(9, 2))}, sample_rows=3)
     assert (result.values()[-1], result.findings.bad_rows) == ("1234.50", 1)
 
 
 def test_only_the_chosen_columns_are_inferred(tmp_path):
-    result = scanned(tmp_path, {"Qty": ["1"], "x": ["1"]}, infer_columns=["qty"])
+    result = check_columns(tmp_path, {"Qty": ["1"], "x": ["1"]}, infer_columns=["qty"])
     assert result.types == {"id": "STRING", "Qty": "BIGINT", "x": "STRING"}
 
 
 def test_an_extra_date_format_is_tried_first(tmp_path):
-    assert scanned(tmp_path, ["20240115"], date_formats=["YYYYMMDD"]).values() == ["2024-01-15"]
+    assert check_columns(tmp_path, ["20240115"], date_formats=["YYYYMMDD"]).values() == ["2024-01-15"]
 
 
 def test_a_sheet_may_mix_true_date_cells_with_typed_ones(tmp_path):
@@ -88,9 +88,9 @@ def test_a_sheet_may_mix_true_date_cells_with_typed_ones(tmp_path):
     ],
 )
 def test_a_saved_type_widens_without_loss_and_never_to_text(tmp_path, before, cells, after, bad_rows):
-    result = scanned(tmp_path, cells, saved(before))
+    result = check_columns(tmp_path, cells, saved(before))
     assert (result.types["x"], result.findings.bad_rows) == (after, bad_rows)
-    assert scanned(tmp_path, cells, saved(before, may_widen=False)).types["x"] == str(before)
+    assert check_columns(tmp_path, cells, saved(before, may_widen=False)).types["x"] == str(before)
 
 
 KINDS_OF_CELL = [
@@ -112,10 +112,12 @@ COLUMN = st.sampled_from(KINDS_OF_CELL).flatmap(
 @settings(max_examples=30)
 @given(x=COLUMN, y=COLUMN, delimiter=st.sampled_from(",;\t"))
 def test_what_is_inferred_loads_whole_and_does_not_depend_on_sample_blocks_or_order(tmp_path_factory, x, y, delimiter):
-    whole = scanned(tmp_path_factory.mktemp("whole"), {"x": x, "y": y}, delimiter=delimiter)
+    whole = check_columns(tmp_path_factory.mktemp("whole"), {"x": x, "y": y}, delimiter=delimiter)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", 400)
-        cut = scanned(tmp_path_factory.mktemp("cut"), {"x": x[::-1], "y": y[::-1]}, delimiter=delimiter, sample_rows=2)
+        cut = check_columns(
+            tmp_path_factory.mktemp("cut"), {"x": x[::-1], "y": y[::-1]}, delimiter=delimiter, sample_rows=2
+        )
     assert whole.findings.bad_rows == cut.findings.bad_rows == 0
     assert (cut.types, kinds(cut)) == (whole.types, kinds(whole))
     assert [c.nullable for c in cut.findings.schema.columns] == [c.nullable for c in whole.findings.schema.columns]
@@ -123,19 +125,19 @@ def test_what_is_inferred_loads_whole_and_does_not_depend_on_sample_blocks_or_or
 
 
 def test_a_decimal_widens_for_each_value_that_needs_it(tmp_path):
-    result = scanned(tmp_path, ["1.5"] * 30 + ["123.500", "124.500", "125.125"], saved(decimal(4, 2)))
+    result = check_columns(tmp_path, ["1.5"] * 30 + ["123.500", "124.500", "125.125"], saved(decimal(4, 2)))
     assert (result.types["x"], result.findings.bad_rows) == ("DECIMAL(6,3)", 0)
 
 
 def test_accounting_zeros_at_the_top_do_not_make_amounts_text(tmp_path):
-    assert scanned(tmp_path, [" $ -   "] * 30 + [" $ 5.25 "]).values() == ["0.00"] * 30 + ["5.25"]
+    assert check_columns(tmp_path, [" $ -   "] * 30 + [" $ 5.25 "]).values() == ["0.00"] * 30 + ["5.25"]
 
 
 def test_a_control_character_is_not_taken_for_white_space(tmp_path):
-    assert scanned(tmp_path, ["5", "6\x1f"]).values() == ["5", "6\x1f"]
+    assert check_columns(tmp_path, ["5", "6\x1f"]).values() == ["5", "6\x1f"]
 
 
 def test_a_key_that_is_inferred_as_a_fraction_gets_a_notice(tmp_path):
     key = Edit(primary_key=True)
-    assert notices(scanned(tmp_path, ["1.1", "1.2"], {"x": key})) == [("fraction-as-key", "x")]
-    assert notices(scanned(tmp_path, ["1.1", "1.2"], {"x": key | Edit(type=DOUBLE)})) == []
+    assert notices(check_columns(tmp_path, ["1.1", "1.2"], {"x": key})) == [("fraction-as-key", "x")]
+    assert notices(check_columns(tmp_path, ["1.1", "1.2"], {"x": key | Edit(type=DOUBLE)})) == []

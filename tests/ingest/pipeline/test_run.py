@@ -9,7 +9,7 @@ from ingest.findings import Findings, Misfit
 from ingest.pipeline import run_on_sample
 from ingest.schema import Edit
 from ingest.types import BIGINT, DATE, DOUBLE, ColumnType, decimal
-from tests.ingest.scanning import file_of_columns, scan, scanned
+from tests.ingest.checking import check_columns, check_files, file_of_columns
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +18,7 @@ def _small_blocks(monkeypatch):
 
 
 def test_a_late_value_rebuilds_earlier_blocks_from_their_source_text(tmp_path):
-    result = scanned(tmp_path, ["1.50"] * 200 + ["tbc"], sample_rows=10)
+    result = check_columns(tmp_path, ["1.50"] * 200 + ["tbc"], sample_rows=10)
     assert result.values() == ["1.50"] * 200 + ["tbc"]
     changed, near = result.remarks()
     assert "sample suggested DOUBLE" in changed.message
@@ -28,8 +28,8 @@ def test_a_late_value_rebuilds_earlier_blocks_from_their_source_text(tmp_path):
 
 def test_a_near_miss_offers_the_narrower_type_and_the_offer_keeps_its_word(tmp_path):
     cells = ["4"] * 100 + ["tbc", "5", "soon"]
-    offered = scanned(tmp_path, cells).offers()["Use BIGINT, set 2 rows aside"]
-    result = scanned(tmp_path, cells, {"x": offered})
+    offered = check_columns(tmp_path, cells).offers()["Use BIGINT, set 2 rows aside"]
+    result = check_columns(tmp_path, cells, {"x": offered})
     assert result.problems() == [(102, "x", "tbc", "not-a-whole-number"), (104, "x", "soon", "not-a-whole-number")]
     assert (result.findings.rows, result.findings.bad_rows, result.findings.rows_in_file) == (101, 2, 103)
     assert parts.read_bad_rows(result.folder, result.findings).collect()["cells"][0].to_list() == ["r100", "tbc"]
@@ -69,44 +69,44 @@ def test_a_near_miss_offers_the_narrower_type_and_the_offer_keeps_its_word(tmp_p
     ],
 )
 def test_each_offer_is_one_edit_that_works(tmp_path, cells, edit, label, expected):
-    offered = scanned(tmp_path, cells, {"x": edit}).offers()[label]
-    assert scanned(tmp_path, cells, {"x": edit | offered}).values() == expected
+    offered = check_columns(tmp_path, cells, {"x": edit}).offers()[label]
+    assert check_columns(tmp_path, cells, {"x": edit | offered}).values() == expected
 
 
 def test_an_offer_that_a_late_row_would_break_is_not_made(tmp_path):
-    assert scanned(tmp_path, ["0", "1"] * 100 + ["2"], sample_rows=10).offers() == {}
+    assert check_columns(tmp_path, ["0", "1"] * 100 + ["2"], sample_rows=10).offers() == {}
 
 
 def test_a_text_column_says_how_many_values_keep_it_from_being_numbers(tmp_path):
-    (remark,) = scanned(tmp_path, ["10115", "01970"] * 50).remarks()
+    (remark,) = check_columns(tmp_path, ["10115", "01970"] * 50).remarks()
     assert (remark.message, remark.examples[0]) == ("Kept as text: 50 values start with 0 or +.", Misfit(3, "01970"))
 
 
 def test_a_repeated_key_is_a_bad_row_across_blocks_and_by_value(tmp_path):
-    result = scanned(tmp_path, [*map(str, range(100)), "+7", "", "100"], {"x": Edit(primary_key=True)})
+    result = check_columns(tmp_path, [*map(str, range(100)), "+7", "", "100"], {"x": Edit(primary_key=True)})
     assert result.problems() == [(102, "x", "+7", "repeated-key"), (103, "x", None, "missing-value")]
     assert result.values() == list(map(str, range(101)))
 
 
 def test_a_key_of_several_columns_repeats_only_as_a_whole(tmp_path):
     key = {"x": Edit(primary_key=True), "y": Edit(primary_key=True)}
-    result = scanned(tmp_path, {"x": ["1", "1", "1"], "y": ["a", "b", "a"]}, key)
+    result = check_columns(tmp_path, {"x": ["1", "1", "1"], "y": ["a", "b", "a"]}, key)
     assert (result.findings.bad_rows, result.values("y")) == (1, ["a", "b"])
 
 
 def test_a_key_that_the_table_holds_is_a_bad_row_even_after_widening(tmp_path):
     edits = {"x": Edit(primary_key=True, type=DOUBLE)}
-    result = scanned(tmp_path, ["1.5", "2.0"], edits, taken_keys=pl.LazyFrame({"x": [2, 3]}))
+    result = check_columns(tmp_path, ["1.5", "2.0"], edits, taken_keys=pl.LazyFrame({"x": [2, 3]}))
     assert result.problems() == [(3, "x", "2.0", "key-exists")]
 
 
 def test_a_column_that_is_left_out_makes_no_bad_row_and_is_not_written(tmp_path):
-    result = scanned(tmp_path, ["tbc"], {"x": Edit(include=False, type=BIGINT), "id": Edit(name="code")})
+    result = check_columns(tmp_path, ["tbc"], {"x": Edit(include=False, type=BIGINT), "id": Edit(name="code")})
     assert parts.read_rows(result.folder, result.findings).collect().to_dicts() == [{"code": "r0"}]
 
 
 def test_a_repeated_name_is_reported_and_does_not_stop_the_check(tmp_path):
-    findings = scanned(tmp_path, ["1"], {"x": Edit(name="ID")}).findings
+    findings = check_columns(tmp_path, ["1"], {"x": Edit(name="ID")}).findings
     assert [(problem.column, problem.setting) for problem in findings.schema.problems()] == [
         ("id", "name"),
         ("x", "name"),
@@ -124,27 +124,29 @@ def test_raising_from_progress_cancels_the_scan(tmp_path):
         raise InterruptedError(share)
 
     with pytest.raises(InterruptedError) as stopped:
-        scan(file_of_columns(tmp_path, {"x": ["1"] * 500}), progress=stop)
+        check_files(file_of_columns(tmp_path, {"x": ["1"] * 500}), progress=stop)
     assert 0 < stopped.value.args[0] < 0.5
 
 
 def test_findings_can_be_stored(tmp_path):
-    findings = scanned(tmp_path, {"x": ["1", "?", "2"], "y": ["03/04/2024"] * 3}, {"x": Edit(type=BIGINT)}).findings
+    findings = check_columns(
+        tmp_path, {"x": ["1", "?", "2"], "y": ["03/04/2024"] * 3}, {"x": Edit(type=BIGINT)}
+    ).findings
     assert msgspec.json.decode(msgspec.json.encode(findings), type=Findings) == findings
 
 
 def test_a_few_dates_in_another_layout_do_not_outvote_the_rest(tmp_path):
     cells = ["2024-01-02"] * 100 + ["May 5, 2024", "May 6, 2024", "May 15, 2024", "May 16, 2024"]
-    offered = scanned(tmp_path, cells).offers()["Use DATE, set 4 rows aside"]
-    assert scanned(tmp_path, cells, {"x": offered}).findings.bad_rows == 4
+    offered = check_columns(tmp_path, cells).offers()["Use DATE, set 4 rows aside"]
+    assert check_columns(tmp_path, cells, {"x": offered}).findings.bad_rows == 4
 
 
 def test_a_type_is_not_said_to_fit_all_when_junk_follows_many_misfits(tmp_path, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
-    (remark,) = scanned(tmp_path, [*(f"{n}.5" for n in range(300)), "tbc"], {"x": Edit(type=BIGINT)}).remarks()
+    (remark,) = check_columns(tmp_path, [*(f"{n}.5" for n in range(300)), "tbc"], {"x": Edit(type=BIGINT)}).remarks()
     assert remark.message == "301 values would not fit BIGINT."
 
 
 def test_a_key_edit_for_a_column_that_the_file_lacks_is_passed_over(tmp_path):
     key = {"x": Edit(primary_key=True), "gone": Edit(primary_key=True)}
-    assert scanned(tmp_path, ["1", "1"], key).problems() == [(3, "x", "1", "repeated-key")]
+    assert check_columns(tmp_path, ["1", "1"], key).problems() == [(3, "x", "1", "repeated-key")]

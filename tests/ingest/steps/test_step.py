@@ -17,7 +17,7 @@ from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.steps import AddFileName, Expand, FillDown, Step
 from ingest.types import BIGINT
-from tests.ingest.scanning import Given, scan
+from tests.ingest.checking import GivenFiles, check_files
 
 
 class Repeat(Step, frozen=True):
@@ -32,13 +32,13 @@ class Repeat(Step, frozen=True):
 def files(folder, *texts, suffix="jsonl", **options):
     for number, text in enumerate(texts):
         (folder / f"{number}.{suffix}").write_text(text)
-    return Given([InputFile.at(folder / f"{number}.{suffix}") for number in range(len(texts))], Options(**options))
+    return GivenFiles([InputFile.at(folder / f"{number}.{suffix}") for number in range(len(texts))], Options(**options))
 
 
 def outcome(given, steps, folder, block_bytes, edits=None):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
-        found = scan(given, edits, folder, steps=steps)
+        found = check_files(given, edits, folder, steps=steps)
     columns = [(column.header, column.type, column.nullable) for column in found.schema.columns]
     counts = found.rows, found.bad_rows, found.filtered, found.added, found.rows_in_file
     rows, problems = parts.read_rows(folder, found).collect(), parts.read_problems(folder, found).collect()
@@ -72,7 +72,7 @@ def test_no_recipes_result_depends_on_where_blocks_are_cut(tmp_path_factory, con
 
 def test_a_bad_row_that_a_step_made_points_to_its_row_of_the_file(tmp_path):
     chosen = files(tmp_path, "n,amount\n0,5\n1,6\n2,many\n3,7\n", suffix="csv")
-    found = scan(chosen, {"amount": Edit(type=BIGINT)}, tmp_path / "parts", steps=(Repeat(),))
+    found = check_files(chosen, {"amount": Edit(type=BIGINT)}, tmp_path / "parts", steps=(Repeat(),))
     assert (found.rows, found.bad_rows, found.filtered, found.added, found.rows_in_file) == (4, 2, 1, 3, 4)
     assert parts.read_problems(tmp_path / "parts", found).select("row", "place").collect().rows() == [(4, 0), (4, 1)]
     _, *lines = b"".join(stream_bad_rows(tmp_path / "parts", found)).decode().splitlines()
@@ -87,7 +87,7 @@ def test_fill_down_takes_no_value_from_the_file_before(tmp_path):
 
 def test_a_step_whose_column_is_missing_stops_the_load_and_names_both(tmp_path):
     with pytest.raises(Refusal) as refusal:
-        scan(files(tmp_path, "a,b\n1,2\n", suffix="csv"), steps=(FillDown(("region",)),))
+        check_files(files(tmp_path, "a,b\n1,2\n", suffix="csv"), steps=(FillDown(("region",)),))
     (problem,) = refusal.value.problems
     assert (problem.code, problem.column) == ("step-column-missing", "region")
     assert "Fill region down." in problem.message
@@ -110,5 +110,5 @@ def test_expanding_six_columns_reads_the_file_twice(tmp_path, monkeypatch):
     monkeypatch.setattr(json_format, "open_reader", counting)
     records = [{name: {"k": row} | ({"late": "x"} if row == 49 else {}) for name in "abcdef"} for row in range(50)]
     chosen = files(tmp_path, "\n".join(map(json.dumps, records)), expand=tuple("abcdef"), sample_rows=5)
-    assert [column.header for column in scan(chosen).schema.columns][:3] == ["a.k", "a.late", "b.k"]
+    assert [column.header for column in check_files(chosen).schema.columns][:3] == ["a.k", "a.late", "b.k"]
     assert len(passes) == 2

@@ -1,4 +1,4 @@
-"""Scanning small tables that a test writes out as CSV."""
+"""Helpers that check small tables that a test writes out as CSV."""
 
 import csv
 from dataclasses import dataclass, replace
@@ -18,34 +18,34 @@ from ingest.schema import Learned
 
 
 @dataclass
-class Given:
+class GivenFiles:
     """Files, and the settings that a person gave for them."""
 
-    sources: list
+    input_files: list
     options: Options
 
     @property
     def sample(self):
-        return InputFiles(self.sources).open(Recipe(read=self.options)).sample
+        return InputFiles(self.input_files).open(Recipe(read=self.options)).sample
 
     def resolved(self, edits=None, table=None, steps=None):
         """In place of a column's edit there may be what a table has learned of it, or a tuple of both."""
         given = [(key, one) for key, each in (edits or {}).items() for one in (each if type(each) is tuple else [each])]
         learned = {key: each for key, each in given if isinstance(each, Learned)}
-        files, own = InputFiles(self.sources), {key: each for key, each in given if not isinstance(each, Learned)}
+        files, own = InputFiles(self.input_files), {key: each for key, each in given if not isinstance(each, Learned)}
         recipe = resolve(files, table, Choices(options=self.options, edits=own, steps=steps))
         columns = tuple(replace(spec, learned=learned.get(spec.key, spec.learned)) for spec in recipe.columns)
         return files, replace(recipe, columns=columns)
 
 
-def scan(given, edits=None, folder=None, table=None, steps=None, **how):
+def check_files(given, edits=None, folder=None, table=None, steps=None, **how):
     return run(*given.resolved(edits, table, steps), table, folder, **how).findings
 
 
-def with_steps(sources, options):
+def with_steps(input_files, options):
     """Return a reader of the files, with the steps that the settings stand for."""
     recipe = Recipe(read=options)
-    reader = InputFiles(sources).open(recipe)
+    reader = InputFiles(input_files).open(recipe)
     while True:
         try:
             return recipe.apply_steps(reader, whole_file=True)
@@ -54,7 +54,7 @@ def with_steps(sources, options):
 
 
 @dataclass
-class CheckedRows:
+class CheckedColumns:
     findings: Findings
     folder: Path
 
@@ -82,10 +82,12 @@ def file_of_columns(folder, columns, delimiter="\t", **settings):
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(["id", *columns])
         writer.writerows([f"r{n}", *row] for n, row in enumerate(zip(*columns.values(), strict=True)))
-    return Given([InputFile.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
+    return GivenFiles([InputFile.at(path)], Options(delimiter=delimiter, header=True, encoding="utf-8", **settings))
 
 
-def scanned(folder, columns, edits=None, taken_keys=None, **settings):
+def check_columns(folder, columns, edits=None, taken_keys=None, **settings):
     """`columns` is a dict of lists, or one list for the column `x`."""
     given = file_of_columns(folder, columns if isinstance(columns, dict) else {"x": columns}, **settings)
-    return CheckedRows(scan(given, edits, folder / "scan", explain=True, stored_keys=taken_keys), folder / "scan")
+    return CheckedColumns(
+        check_files(given, edits, folder / "scan", explain=True, stored_keys=taken_keys), folder / "scan"
+    )
