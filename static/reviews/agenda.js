@@ -2,6 +2,7 @@
 // Nothing that acts on the whole review may overtake an item that is not saved.
 
 import { mayPass, RETRY_MS } from "../scrydon/connection.js";
+import { keepUnsent, unsent } from "../scrydon/unsent.js";
 
 // An item's form has one of these in `data-unsaved`, or no such attribute when the server has what it shows.
 const WORDS = { edited: "Edited", sending: "Saving…", failed: "Not saved", refused: "" };
@@ -9,8 +10,14 @@ const UNSAVED = "form[data-item][data-unsaved]";
 
 const actions = document.getElementById("agenda-actions");
 let waitingToAccept = false;
+let isDiscarding = false; // Unsaved items are discarded with the review, so leaving needs no warning.
+
+// Somebody else may sign in on this tab, and must not be made to send these entries.
+const keyOf = (form) => `${actions.dataset.person}:${form.getAttribute("hx-post")}`;
+const entriesOf = (form) => [...new FormData(form)].filter(([name]) => name !== "csrfmiddlewaretoken");
 
 function mark(form, state) {
+  keepUnsent(keyOf(form), state ? entriesOf(form) : []);
   if (state) {
     form.dataset.unsaved = state;
     form.querySelector("[data-word]")?.replaceChildren(WORDS[state]);
@@ -28,7 +35,7 @@ function updateActions() {
   }
   if (waitingToAccept && (stuck || !unsaved.length)) {
     waitingToAccept = false;
-    if (!stuck) actions.submit();
+    if (!stuck) actions.requestSubmit();
   }
 }
 
@@ -55,15 +62,24 @@ onItem("htmx:afterRequest", (form, { detail: { xhr } }) => {
 onItem("click", (form, { target }) => target.matches("[data-gives-up]") && mark(form, null));
 
 actions.addEventListener("submit", (event) => {
-  if (event.submitter?.id !== "accept-rest") {
-    for (const form of document.querySelectorAll(UNSAVED)) mark(form, null); // They are discarded with the review.
-  } else if (document.querySelector(UNSAVED)) {
+  isDiscarding = event.submitter?.id === "discard-review";
+  if (!isDiscarding && document.querySelector(UNSAVED)) {
     event.preventDefault();
     waitingToAccept = true;
     updateActions();
   }
 });
 
+// The entries include what the page showed at the time, so a colleague's decision made since is not overwritten.
+addEventListener("pageshow", () => {
+  for (const form of document.querySelectorAll("form[data-item]")) {
+    const entries = unsent(keyOf(form));
+    for (const [name, value] of entries) form.elements[name].value = value;
+    if (entries.length) htmx.trigger(form, "save");
+  }
+});
+
 addEventListener("beforeunload", (event) => {
-  if (document.querySelector(UNSAVED)) event.preventDefault();
+  if (!isDiscarding && document.querySelector(UNSAVED)) event.preventDefault();
+  isDiscarding = false;
 });

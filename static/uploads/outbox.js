@@ -1,7 +1,7 @@
-// htmx sends edits in order, but forgets one that fails. Until the server has them they are kept here, in the tab's
-// storage, where they outlast a lost connection, a reload and a visit to the sign-in page.
+// htmx sends edits in order, but forgets one that fails. Until the server has them they are kept as unsent.
 
 import { RETRY_MS, mayPass } from "../scrydon/connection.js";
+import { keepUnsent, unsent } from "../scrydon/unsent.js";
 import { shownAt, withOwnEdits } from "./shown.js";
 import { controlBeingTyped, stopTyping } from "./typing.js";
 
@@ -13,15 +13,13 @@ let retry;
 let confirming = null; // A press of the button that waits for the check to end.
 
 const draft = () => document.getElementById("draft");
-const storageKey = () => `outbox:${draft()?.dataset.address}`;
-const waiting = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "[]");
+const waiting = () => unsent(draft()?.dataset.address);
 const isEdit = ({ verb, elt }) => verb === "post" && elt.type !== "file";
 const on = (name, handle) =>
   document.addEventListener(`htmx:${name}`, (event) => event.target.closest("#draft") && handle(event.detail, event));
 
 function keep(edits) {
-  if (edits.length) sessionStorage.setItem(storageKey(), JSON.stringify(edits));
-  else sessionStorage.removeItem(storageKey());
+  keepUnsent(draft().dataset.address, edits);
   draft().dataset.saving = edits.map((edit) => edit.path).join();
 }
 
