@@ -34,6 +34,11 @@ def require_all_as_shown(posted: QueryDict, current: Iterable[object], message: 
         raise Refusal(Problem("page-outdated", message, "Look at it again, and repeat this if you still want it."))
 
 
+def shown_fingerprints(posted: QueryDict) -> dict[str, str]:
+    """Return what `{% shown form %}` sent: the fingerprint of each field as the page showed it, by the field's name."""
+    return dict(pair.rpartition(":")[::2] for pairs in posted.getlist(SHOWN) for pair in pairs.split())
+
+
 class EditForm(forms.Form):
     """A form that edits something stored. Its `initial` must be what is stored now, also when it is bound.
 
@@ -69,8 +74,7 @@ class EditForm(forms.Form):
 
     def _merge_with_stored(self) -> list[forms.BoundField]:
         """Put the stored value into each field that the person left alone, and return the fields in conflict."""
-        sent = self.data.getlist(SHOWN) if isinstance(self.data, QueryDict) else []
-        shown = dict(pair.rpartition(":")[::2] for pairs in sent for pair in pairs.split())
+        shown = shown_fingerprints(self.data) if isinstance(self.data, QueryDict) else {}
         fields = [field for field in self if field.html_name in shown and not field.field.disabled]
         entered = {field.name: _fingerprint_of(field, field.data) for field in fields}
         stored = {field.name: _fingerprint_of(field, _stored(field)) for field in fields}

@@ -1,8 +1,9 @@
 // The banner that says why a request did not get through.
 
+const FAILURE_SHOWN = ":is([data-state=failed], [data-state=not-sent]):not([hidden])";
 const banner = document.getElementById("connection");
 
-/** Shows the banner's "offline", "signed-out" or "failed" message, or none. */
+/** Shows the banner's message that has this `data-state`, or none. */
 export function tell(state) {
   for (const message of banner.querySelectorAll("[data-state]")) {
     message.hidden = message.dataset.state !== state;
@@ -13,6 +14,7 @@ export function tell(state) {
 export function stateOf(status) {
   if ([0, 502, 503, 504].includes(status)) return "offline";
   if (status === 401) return "signed-out";
+  if (status === 404) return "gone";
   return status >= 400 && status !== 422 ? "failed" : null;
 }
 
@@ -39,6 +41,6 @@ for (const name of ["htmx:beforeOnLoad", "htmx:sendError", "htmx:timeout"]) {
     const state = stateOf(xhr.status);
     const isPoll = requestConfig.verb === "get" && !requestConfig.triggeringEvent?.isTrusted;
     // A poll that gets through says nothing about an action that failed.
-    if (state || !isPoll || banner.querySelector("[data-state=failed]").hidden) tell(state);
+    if (state || !isPoll || !banner.querySelector(FAILURE_SHOWN)) tell(state);
   });
 }

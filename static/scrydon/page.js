@@ -1,6 +1,7 @@
 // Small behaviours that any page can ask for with a data attribute.
 
 import "./connection.js";
+import "./submitting.js";
 
 const COPIED_MS = 1500;
 
@@ -53,16 +54,6 @@ document.addEventListener(
   },
   { capture: true }, // Ahead of htmx, which listens on the form.
 );
-
-// Saving or approving may check or rewrite every stored row. A form that a script sends shows its own progress.
-addEventListener("submit", ({ target, submitter, defaultPrevented }) => {
-  if (!defaultPrevented && (submitter?.formMethod || target.method) === "post") submitter?.classList.add("working");
-});
-// The second click of a double click would make the browser drop the first answer, and with it a new session's cookie.
-addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest(".working")) event.preventDefault();
-});
-addEventListener("pageshow", () => document.querySelector(".working")?.classList.remove("working"));
 
 document.addEventListener("htmx:afterSettle", showLocalTimes);
 showLocalTimes();

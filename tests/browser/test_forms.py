@@ -102,3 +102,59 @@ def test_a_double_click_and_a_reload_make_one_token(page_of, screenshot):
     expect(page.get_by_label("Your new token")).to_have_value(secret)
     expect(page.get_by_role("button", name="Revoke nightly")).to_have_count(1)
     screenshot(page, "token-reloaded")
+
+
+def test_a_note_with_the_cursor_and_a_decision_that_was_not_sent_outlast_a_reload(agenda_of):
+    page = agenda_of("admin")
+    page.route(re.compile("/items/"), lambda route: route.abort())
+    choose(page, "orders", "Follow up")
+    expect_word(page, "orders", "Not saved")
+    page.get_by_label("Note on staff").fill("Half a thought")
+    page.reload()
+    expect_word(page, "staff", "Not saved")
+    page.unroute(re.compile("/items/"))
+    for subject in ("orders", "staff"):
+        expect_word(page, subject, "Saved")
+    colleague = agenda_of("owner")
+    expect(item(colleague, "orders").get_by_label("Follow up")).to_be_checked()
+    expect(colleague.get_by_label("Note on staff")).to_have_value("Half a thought")
+
+
+def test_a_decision_sent_after_a_reload_does_not_overwrite_a_colleagues(agenda_of):
+    page, colleague = agenda_of("admin"), agenda_of("owner")
+    page.route(re.compile("/items/"), lambda route: route.abort())
+    choose(page, "orders", "Accepted")
+    choose(colleague, "orders", "Follow up")
+    expect_word(colleague, "orders", "Saved")
+    page.reload()
+    page.unroute(re.compile("/items/"))
+    expect(item(page, "orders")).to_contain_text("“Follow up”")
+    page.reload()
+    expect(item(page, "orders")).to_contain_text("“Follow up”")
+    expect(item(page, "orders").get_by_label("Accepted")).to_be_checked()
+
+
+def test_a_form_sent_offline_stays_and_one_whose_subject_is_gone_says_so(page_of, check_page, screenshot):
+    page = page_of("analyst")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/account/tokens/")
+    page.get_by_label("What is it for?").fill("weekly")
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Create token").click()
+    expect(page.get_by_text("That was not sent")).to_be_visible()
+    screenshot(page, "form-offline")
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Create token").click()
+    expect(page.get_by_role("button", name="Revoke weekly")).to_be_visible()
+
+    other = page.context.new_page()
+    other.on("dialog", lambda dialog: dialog.accept())
+    other.goto(page.url)
+    other.get_by_role("button", name="Revoke weekly").click()
+    expect(other.get_by_role("button", name="Revoke weekly")).to_be_hidden()
+    page.get_by_role("button", name="Revoke weekly").click()
+    expect(page.get_by_role("heading", name="That is no longer there")).to_be_visible()
+    check_page(page)
+    screenshot(page, "form-gone")
+    page.get_by_role("link", name="Go back").click()
+    expect(page.get_by_label("What is it for?")).to_be_visible()
