@@ -5,6 +5,7 @@ from scrydon.governance import ColumnVisibility
 from scrydon.tables import deciding
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change
+from scrydon.uploads import tabs
 from scrydon.uploads.models import Draft
 
 
@@ -18,5 +19,8 @@ def copy_to_draft(*, change: Change, edits: Edits, level: str | None, **signal: 
         masked = {column.name for column in table.schema.included if not visibility.in_clear(column, table.level)}
         edits = {name: edit for name, edit in edits.items() if name not in masked}
     for draft in Draft.objects.filter(change=change):
+        values_before = tabs.values_of(draft)
         draft.load = LoadRequest(draft.load, request.checked).amended(edits, level).load
-        draft.save(update_fields=["load_json"])
+        draft.revision += 1
+        tabs.note_edit(draft, values_before)
+        draft.save(update_fields=["load_json", "last_edits_json", "revision"])

@@ -28,7 +28,7 @@ def empty(draft: Draft) -> None:
         draft.staged.all().delete()
         Check.objects.filter(draft=draft).delete()
         Draft.objects.filter(pk=draft.pk).update(
-            load_json="{}", document_json="{}", mistakes_json="[]", preview_json="null"
+            load_json="{}", document_json="{}", mistakes_json="[]", last_edits_json="[]", preview_json="null"
         )
         queue.enqueue(sweep_draft, draft_id=str(draft.pk))  # Removing gigabytes takes longer than the load did.
 

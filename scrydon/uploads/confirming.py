@@ -11,7 +11,7 @@ from scrydon.accounts.models import User
 from scrydon.tables import changes, deciding, loading
 from scrydon.tables.models import Change
 from scrydon.tables.records import digest
-from scrydon.uploads import cleaning
+from scrydon.uploads import cleaning, tabs
 from scrydon.uploads.access import require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Draft
@@ -22,7 +22,7 @@ MARK_LENGTH = 12
 EDITED_ELSEWHERE = Problem(
     "draft-changed",
     "This draft was edited elsewhere, perhaps in another tab, so nothing was written.",
-    "Look at its name, level and fields as they are now, then try again.",
+    "Look at what was changed, then try again.",
 )
 TABLE_CHANGED = Problem(
     "draft-changed",
@@ -41,7 +41,7 @@ class ShownDraft:
     """What a person was looking at when they confirmed a draft. A field that is None is not compared."""
 
     revision: int | None = None
-    """The draft's revision, counting the person's own edits that were still on their way."""
+    """The draft's revision, for the API. A page says what it has seen through `tabs`."""
     table_version: str | None = None
     """The table's version, as the function `table_version` gives it."""
     check: str | None = None
@@ -52,7 +52,7 @@ class ShownDraft:
     def require_current(self, state: DraftState) -> None:
         """Raise a Refusal if the draft cannot be confirmed as it was shown, with the first reason that applies."""
         is_same_check = self.check is None or (state.check is not None and self.check == str(state.check.pk))
-        if self.revision not in (None, state.draft.revision):
+        if self.revision not in (None, state.draft.revision) or tabs.unseen_changes(state.draft):
             raise Refusal(EDITED_ELSEWHERE)
         if self._table_has_changed(state):
             raise Refusal(TABLE_CHANGED)

@@ -17,7 +17,7 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
-from scrydon.uploads import matching_tables, previews
+from scrydon.uploads import matching_tables, previews, tabs
 from scrydon.uploads.access import require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
@@ -92,11 +92,22 @@ def _revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[No
         draft.refresh_from_db(from_queryset=Draft.objects.select_for_update())
         require_unfinished(draft)
         before = draft.load, draft.table_id
+        values_before = tabs.values_of(draft)
         yield
         changed = (draft.load, draft.table_id) != before
         draft.revision += 1
+        tabs.note_edit(draft, values_before)
         draft.save(
-            update_fields=["load_json", "document_json", "mistakes_json", "table", "team", "revision", "updated_at"]
+            update_fields=[
+                "load_json",
+                "document_json",
+                "mistakes_json",
+                "last_edits_json",
+                "table",
+                "team",
+                "revision",
+                "updated_at",
+            ]
         )
         if changed:
             audit.record(action="upload.edited", actor=actor, team=draft.team, subject=draft, fields=sorted(fields))

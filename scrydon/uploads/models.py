@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from ingest.profiles import Profile
     from ingest.recipe import Choices
     from scrydon.tables.loading import FileCheck, Load
-    from scrydon.uploads.records import Mistake
+    from scrydon.uploads.records import LastEdit, Mistake
+    from scrydon.uploads.tabs import Tab
 
 LONGEST_FILE_NAME = 255
 
@@ -44,7 +45,9 @@ class DraftQuerySet(models.QuerySet["Draft"]):
 
     def light(self) -> Self:
         """Leave out the fields that lists do not need, since a wide file's findings are megabytes."""
-        return self.defer("load_json", "preview_json", "change__request", "change__stored_outcome", "change__diff")
+        return self.defer(
+            "load_json", "last_edits_json", "preview_json", "change__request", "change__stored_outcome", "change__diff"
+        )
 
 
 class Draft(models.Model):
@@ -66,6 +69,9 @@ class Draft(models.Model):
     document: Stored["Choices"] = Stored()  # What the last schema document said. It is part of `load` too.
     mistakes_json = models.TextField(default="[]")
     mistakes: Stored["tuple[Mistake, ...]"] = Stored()
+    last_edits_json = models.TextField(default="[]")
+    last_edits: Stored["tuple[LastEdit, ...]"] = Stored()
+    tab: "Tab | None" = None  # The browser tab whose request fetched this draft. It is not stored.
 
     preview_hash = models.CharField(max_length=64, blank=True)  # Of all that the fields below were made from.
     preview_json = models.TextField(default="null")
@@ -130,6 +136,11 @@ class Draft(models.Model):
     def waiting(self) -> bool:
         """Tell whether the draft has been submitted and waits for review."""
         return self.change is not None and self.change.status == Status.WAITING
+
+    @property
+    def waiting_change_id(self) -> str:
+        """Return the id of the change that waits for review, or empty text if there is none."""
+        return str(self.change_id) if self.waiting else ""
 
 
 class StagedFile(models.Model):

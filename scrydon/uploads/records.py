@@ -17,10 +17,23 @@ class Mistake:
     problem: Problem
 
 
+@dataclass(frozen=True)
+class LastEdit:
+    """When and where one value of a draft was last changed."""
+
+    key: str | None
+    """The column's key, or None for what concerns the whole load."""
+    field: str
+    revision: int
+    tab: str | None
+    """The browser tab's id, or None for the API and for a reviewer's amendment."""
+
+
 TYPES: dict[str, object] = {
     "load": Load,
     "document": Choices,
     "mistakes": tuple[Mistake, ...],
+    "last_edits": tuple[LastEdit, ...],
     "preview": FileCheck | None,
     "result": FileCheck | None,
     "problems": tuple[Problem, ...],

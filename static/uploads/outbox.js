@@ -2,7 +2,8 @@
 
 import { RETRY_MS, mayPass } from "../scrydon/connection.js";
 import { keepUnsent, unsent } from "../scrydon/unsent.js";
-import { shownAt, withOwnEdits } from "./shown.js";
+import { shownAt } from "./shown.js";
+import { showIfStale, tabHeaders } from "./tabs.js";
 import { controlBeingTyped, stopTyping } from "./typing.js";
 
 const STILL_CHECKING = 202;
@@ -43,6 +44,11 @@ function resend() {
   htmx.ajax("post", edits[0].path, { source: draft() }).catch(() => {}); // The banner has said why.
 }
 
+function send(edit) {
+  keep([...waiting(), edit]);
+  resend();
+}
+
 on("confirm", ({ elt, verb, path, triggeringEvent }, event) => {
   if (!elt.matches("[name], a") || noted.has(triggeringEvent)) return;
   noted.add(triggeringEvent);
@@ -53,30 +59,32 @@ on("confirm", ({ elt, verb, path, triggeringEvent }, event) => {
   // The second half of a double click could confirm what the first was refused for.
   if (confirms && triggeringEvent.detail > 1) return event.preventDefault();
   setConfirming(null);
-  keep([...waiting(), { path, values: confirms ? shownAt(triggeringEvent) : valuesOf(elt) }]);
+  keep([...waiting(), { path, values: confirms ? shownAt(triggeringEvent) : valuesOf(elt), headers: tabHeaders() }]);
   stopTyping(elt);
 });
 
 // Whichever control's turn it is, the oldest edit goes first.
 on("configRequest", (request, event) => {
   queuedViews.delete(request.triggeringEvent);
+  Object.assign(request.headers, tabHeaders());
   if (isEdit(request)) {
     const [edit] = waiting();
     if (!edit) return event.preventDefault();
     request.path = edit.path;
     request.parameters = new FormData();
-    for (const [name, value] of edit.values) {
-      request.parameters.append(name, name === "revision" ? withOwnEdits(value) : value);
-    }
+    for (const [name, value] of edit.values) request.parameters.append(name, value);
+    Object.assign(request.headers, edit.headers);
   }
   if (request.verb === "post") request.path += location.search;
 });
 
 on("beforeOnLoad", ({ xhr, requestConfig }) => {
   if (xhr.getResponseHeader("HX-Redirect")) return keep([]);
+  if (requestConfig.elt.type === "file") showIfStale(xhr);
   if (!isEdit(requestConfig) || mayPass(xhr.status)) return;
   const [sent, ...later] = waiting();
   keep(later);
+  showIfStale(xhr, sent, send);
   if (xhr.status === STILL_CHECKING && !later.length) setConfirming(sent);
 });
 
@@ -94,7 +102,7 @@ document.addEventListener("input", ({ target }) => confirming && target.matches(
 addEventListener("pagehide", () => {
   const control = controlBeingTyped();
   if (!control?.matches("#draft [hx-post]") || control.closest("#bulk")) return;
-  keep([...waiting(), { path: control.getAttribute("hx-post"), values: valuesOf(control) }]);
+  keep([...waiting(), { path: control.getAttribute("hx-post"), values: valuesOf(control), headers: tabHeaders() }]);
   stopTyping(control);
 });
 

@@ -45,18 +45,39 @@ def in_another_tab(page, label, choice):
 def test_a_stale_tab_does_not_create_a_public_table(page, draft, check_page, screenshot):
     draft("stale.csv")
     in_another_tab(page, "Classification of the table", "public")
+    create = page.get_by_role("button", name="Create table")
     control(page, "Description of the table").fill("Typed in the stale tab")
-    page.get_by_role("button", name="Create table").click(click_count=2, delay=300)
-    expect(page.get_by_text("This draft was edited elsewhere")).to_be_visible()
+    create.click(click_count=2, delay=300)
+    expect(page.locator("#unseen")).to_be_visible()
     expect(control(page, "Classification of the table")).to_have_value("public")
     expect(control(page, "Description of the table")).to_have_value("Typed in the stale tab")
-    screenshot(page, "stale-draft")
-
-    in_another_tab(page, "Classification of the table", "internal")
-    enter(page, "Display name of city", "Town")
-    expect(page.get_by_text("This draft has changed since")).to_be_visible()
+    for letter in "xy":
+        control(page, "Table name").press(letter)
+        control(page, "Table name").press("Enter")
+        settled(page)
+    expect(page.locator("#footer")).to_contain_text("Classification of the table is now “public”.")
+    expect(page.locator("#unseen li")).to_have_count(1)
+    expect(create).to_be_disabled()
     check_page(page)
+    screenshot(page, "stale-draft")
+    press(page, "I have seen this")
+    expect(page.locator("#unseen")).to_be_hidden()
     confirm(page)
+
+
+def test_a_stale_tab_does_not_overwrite_the_same_field(page, draft, check_page, screenshot):
+    draft("contested.csv")
+    in_another_tab(page, "Classification of city", "restricted")
+    control(page, "Classification of city").select_option("public")
+    enter(page, "Display name of city", "Town")
+    settled(page)
+    expect(page.get_by_text("is now “restricted”; you entered “public”.")).to_be_visible()
+    expect(control(page, "Classification of city")).to_have_value("restricted")
+    check_page(page)
+    screenshot(page, "stale-edit")
+    press(page, "Save mine instead")
+    expect(control(page, "Classification of city")).to_have_value("public")
+    expect(page.locator("#unseen")).to_be_hidden()
 
 
 def test_create_straight_after_an_edit_waits_and_goes_on(page, draft):
@@ -84,7 +105,7 @@ def test_text_in_the_field_with_the_cursor_outlasts_a_reload(page, draft):
         page.reload()
         expect(control(page, label)).to_have_value(text)
         saved(page)
-    expect(page.get_by_text("This draft has changed since")).to_be_hidden()
+    expect(page.locator("#unseen")).to_be_hidden()
 
 
 def test_wrong_entries_and_a_change_of_key_are_in_sight(page, draft, check_page, screenshot):

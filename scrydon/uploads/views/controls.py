@@ -1,5 +1,6 @@
 """What the confirmation page's controls post. Each answer is the page as it then stands."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -8,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
-from django.forms import Field, IntegerField
+from django.forms import Field
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
@@ -19,7 +20,7 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
-from scrydon.uploads import confirming, editing, forms
+from scrydon.uploads import confirming, editing, forms, tabs
 from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import ConfirmationPage
@@ -28,8 +29,8 @@ from scrydon.uploads.state import DraftState
 from scrydon.uploads.views.draft import go_to, own_draft, show
 
 Action = Callable[[TeamRequest, Draft], HttpResponse | None]
-REVISIONS_HEADER = "Draft-Revisions"
-"""The draft's revision before and after an edit, by which a tab tells its own edits from those made elsewhere."""
+STALE_EDIT_HEADER = "Draft-Stale-Edit"
+"""Why an edit was not saved, and what its tab must say that it has seen in order to save it all the same."""
 
 
 def control(action: Action) -> Callable[..., HttpResponse]:
@@ -39,13 +40,15 @@ def control(action: Action) -> Callable[..., HttpResponse]:
     @wraps(action)
     def view(request: TeamRequest, draft_id: UUID) -> HttpResponse:
         draft = own_draft(request, draft_id)
-        revision = draft.revision
         try:
-            response = action(request, draft) or show(request, draft, refused=())
+            return action(request, draft) or show(request, draft, refused=())
         except Refusal as refusal:
             return show(request, own_draft(request, draft_id), refusal.problems)
-        response[REVISIONS_HEADER] = f"{revision} {draft.revision}"
-        return response
+        except tabs.StaleEdit as stale:
+            stored = own_draft(request, draft_id)
+            response = show(request, stored, refused=())
+            response[STALE_EDIT_HEADER] = json.dumps({"message": str(stale), "seen": tabs.seen_mark(stored)})
+            return response
 
     return view
 
@@ -118,7 +121,6 @@ def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
 def _shown(posted: Mapping[str, str]) -> ShownDraft:
     """Return what the person was looking at when they pressed the button."""
     return ShownDraft(
-        revision=forms.cleaned(posted, {"revision": IntegerField()}).get("revision"),
         table_version=posted.get("table_version"),
         check=posted.get("check", ""),
         figures=frozenset(posted["figures"].split()) if "figures" in posted else None,

@@ -1,27 +1,32 @@
 """The confirmation page. What its controls post is in `controls`."""
 
 from collections.abc import Sequence
-from uuid import UUID
+from uuid import UUID, uuid4
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, replace_url
 
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 from scrydon.accounts.middleware import TeamRequest
+from scrydon.forms.stale import require_as_shown
 from scrydon.tables.models import Change, Status
-from scrydon.uploads import confirming
+from scrydon.uploads import confirming, tabs
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import ConfirmationPage
 from scrydon.uploads.state import DraftState
+
+SUBMITTED_SINCE = "Not discarded: after you opened the page, this draft was submitted for review."
 
 
 def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
     """Return the person's own draft, or raise Http404. Only a POST saves a change that a crash left unnoted."""
     drafts = Draft.objects.of(request.user).select_related("team", "uploader")
     draft = get_object_or_404(drafts, pk=draft_id)
+    draft.tab = tabs.Tab.from_headers(request.headers)
     return confirming.recover(draft) if request.method == "POST" else confirming.with_lost_change(draft)
 
 
@@ -37,6 +42,7 @@ def show(request: TeamRequest, draft: Draft, refused: Sequence[Problem] | None =
         return go_to(request, draft.change)
     state = DraftState.of(draft)
     context = {"page": ConfirmationPage(state, request.GET), "draft": draft, "state": state, "refused": refused}
+    context |= {"unseen": tabs.unseen_changes(draft), "seen_mark": tabs.seen_mark(draft), "new_tab": uuid4()}
     if request.htmx.target != "draft":
         return render(request, "uploads/draft.html", context)
     response = render(request, "uploads/draft/parts.html", context)
@@ -52,5 +58,12 @@ def confirmation(request: TeamRequest, draft_id: UUID) -> HttpResponse:
 
 @require_POST
 def discard(request: TeamRequest, draft_id: UUID) -> HttpResponse:
-    confirming.discard(actor=request.user, draft=own_draft(request, draft_id))
+    draft = own_draft(request, draft_id)
+    if draft.waiting:
+        try:
+            require_as_shown(request.POST, draft.waiting_change_id, SUBMITTED_SINCE)
+        except Refusal:
+            messages.error(request, SUBMITTED_SINCE)
+            return redirect(draft)
+    confirming.discard(actor=request.user, draft=draft)
     return redirect("uploads:home")

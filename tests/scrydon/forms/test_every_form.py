@@ -27,7 +27,6 @@ NOTHING_TO_GO_STALE = {
     "accounts:withdraw_invitation",
     "tables:archive",
     "tables:unarchive",
-    "uploads:discard",
 }
 OWN_CHECK = {
     "accounts/account.html": 'name="form" value="password"',  # It asks for the current password.

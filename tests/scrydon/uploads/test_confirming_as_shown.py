@@ -16,13 +16,17 @@ def button_of(draft_page):
     """What the button of the page posts, once the worker has done its part."""
     draft_page.look()
     attributes = dict(re.findall(r'([\w-]+)="([^"]*)"', re.search(r'<button id="confirm"[^>]*>', draft_page.html)[0]))
-    names = {"check": "value", "revision": "data-revision", "table_version": "data-table-version"}
+    names = {"check": "value", "table_version": "data-table-version"}
+    seen = re.search(r'data-seen="([^"]*)"', draft_page.html)[1]
+    draft_page.tab = {"Draft-Tab": "this", "Draft-Seen": seen}
     return {"figures": attributes["data-figures"]} | {name: attributes[each] for name, each in names.items()}
 
 
 def press(draft_page, shown, own_edits=0):
-    revision = int(shown["revision"]) + own_edits
-    return draft_page.client.post(f"{draft_page.url}confirm/", shown | {"revision": revision}, headers=HTMX)
+    """Press the button in a tab that has seen only the first `own_edits` of the edits made since `button_of`."""
+    revision, waiting_change = draft_page.tab["Draft-Seen"].split(":")
+    tab = draft_page.tab | {"Draft-Seen": f"{int(revision) + own_edits}:{waiting_change}"}
+    return draft_page.client.post(f"{draft_page.url}confirm/", shown, headers=HTMX | tab)
 
 
 def words(response):
