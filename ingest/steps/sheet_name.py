@@ -11,9 +11,11 @@ class AddSheetName(Step, frozen=True, tag="add_sheet_name"):
     header: str
 
     def describe(self) -> str:
+        """Return what the step does, as a sentence."""
         return f"Add the sheet's name as {self.header}."
 
     def apply(self, cells: Cells, carry: None) -> tuple[Cells, None]:
+        """Return the block with a column for the name of its sheet."""
         if not cells.origin.sheet:
             return cells, None
         return with_constant_column(cells, self.header, cells.origin.sheet, setting="sheet_name_column"), None
