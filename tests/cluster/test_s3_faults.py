@@ -21,7 +21,7 @@ from scrydon.upkeep import leftovers
 from scrydon.uploads import cleaning
 from scrydon.uploads.models import Draft
 from tests.cluster.test_s3 import files_in
-from tests.scrydon.api.conftest import Caller
+from tests.scrydon.api.conftest import ApiClient
 
 TABLE = "/teams/finance/tables/t"
 
@@ -82,14 +82,14 @@ def ids():
 def test_the_body_of_a_load_goes_to_the_bucket_in_pieces(relay, bucket, owner, monkeypatch):
     monkeypatch.setattr(bodies, "PIECE_BYTES", 200)
     body = "id\n" + "".join(f"{number}\n" for number in range(100, 200))
-    Caller(owner)(f"PUT {TABLE}/files/t.csv?create=true", body, status=201)
+    ApiClient(owner)(f"PUT {TABLE}/files/t.csv?create=true", body, status=201)
     sent = [len(each.body) for each in relay.seen if each.command == "PUT" and "/body" in each.path]
     assert (max(sent), sum(sent), ids()) == (200, len(body), list(range(100, 200)))
     assert files_in(bucket / "checks") == []
 
 
 def test_an_outage_is_a_503_and_is_logged(relay, load, owner, client_of, caplog):
-    table, api = load("id\n1\n").table, Caller(owner)
+    table, api = load("id\n1\n").table, ApiClient(owner)
     relay.fault = lambda request: 403
     for line in (f"PUT {TABLE}/files/t.csv", "POST /teams/finance/drafts", f"GET {TABLE}/rows"):
         caplog.clear()
@@ -105,14 +105,14 @@ def test_an_outage_is_a_503_and_is_logged(relay, load, owner, client_of, caplog)
 def test_an_outage_in_the_worker_is_a_503_too(relay, load, owner):
     load("id\n1\n")
     relay.fault = lambda request: 403 if request.command == "PUT" and ".parquet" in request.path else None
-    assert Caller(owner)(f"PUT {TABLE}/files/t.csv", "id\n2\n", status=503) == ["storage-unavailable"]
+    assert ApiClient(owner)(f"PUT {TABLE}/files/t.csv", "id\n2\n", status=503) == ["storage-unavailable"]
     assert ids() == [1]
 
 
 def test_an_outage_does_not_void_a_waiting_change(relay, load, owner, analyst):
     load("id\n1\n")
     change = load("id\n2\n", analyst, mode="replace")
-    api, approval = Caller(owner), {"fingerprint": change.fingerprint}
+    api, approval = ApiClient(owner), {"fingerprint": change.fingerprint}
     relay.fault = lambda request: 403
     assert api(f"POST /changes/{change.id}/approve", approval, status=503) == ["storage-unavailable"]
     relay.fault = no_fault
@@ -121,7 +121,7 @@ def test_an_outage_does_not_void_a_waiting_change(relay, load, owner, analyst):
 
 
 def test_a_draft_that_met_an_outage_can_be_checked_again(relay, owner, run_jobs):
-    api = Caller(owner)
+    api = ApiClient(owner)
     draft = "/drafts/" + api("POST /teams/finance/drafts", "id\n1\n", status=201)["id"]
     relay.fault = lambda request: 403
     run_jobs()
@@ -167,7 +167,7 @@ def test_folder_markers_change_nothing(relay, bucket, load, owner, analyst, run_
     load("id,n\n1,1\n")
     with_bad_rows = load("id,n\n2,2\n3,soon\n", bad_rows="skip")
     waiting = load("id,n\n4,4\n", analyst, mode="replace")
-    api = Caller(owner)
+    api = ApiClient(owner)
     draft = "/drafts/" + api("POST /teams/finance/drafts", "id\n1\n", status=201)["id"]
     with scratch.scratch_folder() as in_use:
         (in_use / "part").touch()
