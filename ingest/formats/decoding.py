@@ -3,18 +3,38 @@
 import codecs
 import os
 import re
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ingest.blocks import SAMPLE_BYTES, Notice
+from ingest.blocks import SAMPLE_BYTES, Choice, Notice
 from ingest.formats.content import Content
 from ingest.options import wrong_setting
 from ingest.problems import Problem, Refusal
 
 ENCODINGS_VARIABLE = "SCRYDON_ENCODINGS"
-DEFAULT_ENCODINGS = "utf-8,utf-8-sig,utf-16,utf-16-le,utf-16-be,utf-32,utf-32-le,utf-32-be,cp1252,cp932,gb18030,cp949"
-"""Other single-byte code pages win wrongly on short Western text: a lone £ becomes Ł."""
+DEFAULT_ENCODINGS = (
+    "utf-8,utf-8-sig,utf-16,utf-16-le,utf-16-be,utf-32,utf-32-le,utf-32-be,"
+    "cp1250,cp1251,cp1252,cp1253,cp1254,cp1255,cp1256,cp1257,cp874,iso8859-2,iso8859-7,koi8-r,cp866,"
+    "cp932,euc-jp,gb18030,big5hkscs,cp949"
+)
+UNDECODABLE = Problem(
+    "wrong-encoding",
+    "The row has bytes that are not text in the file's encoding.",
+    "Correct the row, or choose another encoding.",
+    setting="encoding",
+)
+BAD_BYTE = "\ufdd1"
+"""In decoded text, this character and two hexadecimal digits stand for a byte that did not decode.
+
+Unicode sets it aside for a program's own use. The usual replacement character would not do, since files contain it.
+"""
+_MARK_BAD_BYTES = "scrydon.mark"
+_WESTERN_WEIGHT = 2
+"""Windows-1252 is by far the commonest code page, so it wins a close call, as between `£5` and the Polish `Ł5`."""
+_MOST_CHOICES = 6
+_MOST_WORDS_COMPARED = 200
+_WORD_BYTES = re.compile(rb"[.0-9@-\xff]+")  # The second byte of a Chinese or Japanese character may be any of these.
+_WORD = re.compile(r"[\w.]{0,30}[^\x00-\x7f](?:[\w.]|[^\x00-\x7f]){0,30}")
 _EVIDENCE_BYTES = 16 * 1024
 _SLICE_BYTES = 64 * 1024
 _LEAD_BYTES = 200
@@ -28,6 +48,11 @@ class EncodingGuess:
 
     encoding: str
     notices: tuple[Notice, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    """The likely encodings, best first, unless the guess is Unicode.
+
+    The note of each is a word of the file as it reads in that encoding, so only the file's uploader may see it.
+    """
 
 
 class OtherEncoding(Exception):
@@ -67,28 +92,79 @@ def guess_encoding(data: bytes) -> EncodingGuess:
     allowed = os.environ.get(ENCODINGS_VARIABLE, DEFAULT_ENCODINGS).replace(",", " ").split()
     evidence = data[start : start + _EVIDENCE_BYTES]
     try:
-        found = chardet.detect(evidence, include_encodings=allowed, compat_names=False, no_match_encoding=allowed[0])
+        found = chardet.detect_all(
+            evidence, ignore_threshold=True, include_encodings=allowed, compat_names=False, no_match_encoding=allowed[0]
+        )
     except (ValueError, IndexError):
         raise Refusal(Problem("bad-configuration", f"{ENCODINGS_VARIABLE} must list known encodings.")) from None
-    encoding = known_encoding(found["encoding"] or "utf-8")
+    found.sort(key=lambda each: -each["confidence"] * (_WESTERN_WEIGHT if each["encoding"] == "cp1252" else 1))
+    ranked = [known_encoding(each["encoding"] or "utf-8") for each in found]
+    encoding = ranked[0]
     if encoding.startswith("utf"):
         return EncodingGuess(encoding)
-    word = re.search(r"[\w.]{0,30}[^\x00-\x7f][\w.]{0,30}", evidence.decode(encoding, "ignore"))
+    choices = _choices(evidence, ranked)
     message = f"The file is not Unicode, and was read as {encoding}."
     fix = "If this word looks wrong, choose another encoding."
-    problem = Problem("encoding-guessed", message, fix, value=word[0] if word else None, setting="encoding")
-    return EncodingGuess(encoding, (Notice(problem),))
+    problem = Problem("encoding-guessed", message, fix, value=choices[0].note or None, setting="encoding")
+    return EncodingGuess(encoding, (Notice(problem),), choices)
+
+
+def _choices(evidence: bytes, ranked: Sequence[str]) -> tuple[Choice, ...]:
+    """Return the likeliest encodings, each with the word that best tells them apart, as `Plzeň` and `Plzeò` do.
+
+    Encodings that give the same text are offered once. UTF-8 is offered if it can read the word, since chardet rules it
+    out for a single damaged byte.
+    """
+    by_text: dict[str, str] = {}
+    for encoding in ranked:
+        by_text.setdefault(evidence.decode(encoding, "replace"), encoding)
+    likely = list(by_text.values())[:_MOST_CHOICES]
+    words = [word for word in dict.fromkeys(_WORD_BYTES.findall(evidence)) if not word.isascii()]
+
+    def examples(word: bytes) -> dict[str, str]:
+        texts = {encoding: word.decode(encoding, "replace") for encoding in likely}
+        if "\ufffd" not in (as_utf8 := word.decode("utf-8", "replace")):
+            texts["utf-8"] = as_utf8
+        return {encoding: found[0] if (found := _WORD.search(text)) else "" for encoding, text in texts.items()}
+
+    telling = max(map(examples, words[:_MOST_WORDS_COMPARED] or [b""]), key=lambda shown: len(set(shown.values())))
+    return tuple(Choice(encoding, note=example) for encoding, example in telling.items())
+
+
+def _mark_bad_bytes(error: UnicodeError) -> tuple[str, int]:
+    """Return what stands for the bytes that a decoder could not read, and the place where it is to go on."""
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return "".join(f"{BAD_BYTE}{byte:02X}" for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(_MARK_BAD_BYTES, _mark_bad_bytes)
+
+
+def with_bad_bytes_marked(data: bytes) -> bytes:
+    """Return valid UTF-8, in which `BAD_BYTE` marks each byte that was not."""
+    return data.decode("utf-8", _MARK_BAD_BYTES).encode()
+
+
+def has_bad_bytes(data: bytes) -> bool:
+    """Tell whether `BAD_BYTE` occurs in UTF-8 text. Looking for its first byte alone is many times quicker."""
+    mark = BAD_BYTE.encode()
+    return mark[:1] in data and mark in data
+
+
+def show_bad_bytes(text: str) -> str:
+    r"""Return the text with each byte that did not decode spelled out, as in `Caf\xE9`."""
+    return text.replace(BAD_BYTE, r"\x")
 
 
 def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterator[Chunk]:
     """Yield the text as UTF-8 without a byte order mark, reading `size` bytes at a time.
 
-    A chunk may end inside a character.
-
-    A caller that validates UTF-8 anyway passes `checked=False`, and raises `undecodable(content)` on a fault.
+    A chunk may end inside a character. Bytes that do not decode are marked with `BAD_BYTE`, and the caller makes bad
+    rows of them. One that validates UTF-8 anyway passes `checked=False`, and calls `with_bad_bytes_marked` on a fault.
     """
     encoding, mark = content.encoding, codecs.BOM_UTF8
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(_MARK_BAD_BYTES)
     with content.open() as stream:
         try:
             while data := stream.read(max(size, 8) if mark else size):
@@ -97,15 +173,22 @@ def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterato
                     guess = guess_encoding(data)
                     if (encoding := guess.encoding) != "utf-8":
                         raise OtherEncoding(guess)
-                if encoding not in ("", "utf-8"):
+                is_as_wanted = encoding in ("", "utf-8") and (not checked or _is_plain_ascii(data, decoder))
+                if not is_as_wanted:
                     data = b"".join(text.encode() for text in _decoded(data, decoder))
-                elif checked:
-                    deque(_decoded(data, decoder), maxlen=0)
                 yield Chunk(data.removeprefix(mark) if mark else data, stream.progress)
                 mark = b""
-            decoder.decode(b"", final=not content.partial)
-        except UnicodeError:
-            raise undecodable(content) from None
+            if rest := decoder.decode(b"", final=not content.partial):
+                yield Chunk(rest.encode(), stream.progress)
+        except UnicodeError:  # The decoder cannot go on at all, as with UTF-16 that lacks its byte order mark.
+            fix = "Choose the file's encoding, or save it again as UTF-8."
+            message = f"The file is not {encoding} text."
+            raise Refusal(Problem("wrong-encoding", message, fix, setting="encoding")) from None
+
+
+def _is_plain_ascii(data: bytes, decoder: codecs.IncrementalDecoder) -> bool:
+    """Tell whether the bytes are ASCII, and do not follow the first half of a character."""
+    return data.isascii() and not decoder.getstate()[0]
 
 
 def _decoded(data: bytes, decoder: codecs.IncrementalDecoder) -> Iterator[str]:
@@ -121,21 +204,3 @@ def utf8_head(content: Content, size: int = SAMPLE_BYTES) -> tuple[bytes, bool]:
     if whole:
         head += b"".join(chunk.data for chunk in chunks)
     return head[: codecs.utf_8_decode(head, "strict", False)[1]], whole
-
-
-def undecodable(content: Content) -> Refusal:
-    """Return the Refusal for bytes that do not decode. The file is read again to find their line."""
-    encoding = content.encoding or "utf-8"
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    with content.open() as stream:
-        try:
-            while data := stream.read(SAMPLE_BYTES):
-                line += decoder.decode(data).count("\n")
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].decode(encoding, "ignore").count("\n")
-        except UnicodeError:
-            pass  # UTF-16 without its byte order mark: the fault is on the first line.
-    message = f"Line {line:,} has bytes that are not {encoding} text."
-    fix = "Choose the file's encoding, or save it again as UTF-8."
-    return Refusal(Problem("wrong-encoding", message, fix, setting="encoding"))

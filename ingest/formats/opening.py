@@ -68,7 +68,8 @@ def _with_encoding(reader: Reader, guess: EncodingGuess, reopen: Callable[[Encod
             raise Restart(reopen(other.guess)) from None
 
     options = replace(reader.options, encoding=guess.encoding or "utf-8")
-    return replace(reader, options=options, sample=noted(guess.notices, reader.sample), blocks=blocks)
+    choices = {**reader.choices, "encoding": guess.choices} if guess.choices else reader.choices
+    return replace(reader, options=options, sample=noted(guess.notices, reader.sample), blocks=blocks, choices=choices)
 
 
 def _read_block(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:

@@ -8,7 +8,7 @@ from itertools import islice
 from ingest import blocks, limits
 from ingest.blocks import Block, Cells, Notice, Reader, Restart
 from ingest.formats.content import Content
-from ingest.formats.decoding import Chunk, undecodable, utf8_chunks, utf8_head
+from ingest.formats.decoding import Chunk, show_bad_bytes, utf8_chunks, utf8_head, with_bad_bytes_marked
 from ingest.formats.delimited.cutting import bounded_pieces, cut_blocks, enforce_row_size, whole_rows_end
 from ingest.formats.delimited.dialect import Dialect, validate_settings
 from ingest.formats.delimited.grammar import ParsedRow, grammar_of
@@ -59,11 +59,11 @@ class _DelimitedFile:
         return cut_blocks(self.dialect.plain_chunks(chunks), self.dialect, self.layout.width, self.top_bytes)
 
     def grid(self, data: bytes) -> Grid:
-        """Split a block's text into cells, or raise a Refusal if it is not UTF-8."""
+        """Split a block's text into cells. A row with bytes that are not UTF-8 is a fault."""
         try:
             return split(data, self.dialect, self.layout.width)
         except UnicodeDecodeError:
-            raise undecodable(self.content) from None
+            return split(with_bad_bytes_marked(data), self.dialect, self.layout.width)
 
     def read(self, data: bytes, number: int, ahead: bytes, size: int) -> Cells:
         """Return the table's rows in block `number`. `ahead` is the start of the next block, if there is one."""
@@ -89,7 +89,7 @@ def open_reader(content: Content, options: Options) -> Reader:
         may_escape = False
     # Margins do not count, and a spreadsheet may write up to 16,384 cells to a row.
     limits.COLUMNS.enforce(max((len(record.cells or ()) for record in records), default=0) // _CELLS_PER_COLUMN)
-    rows = [[dialect.restore(cell) for cell in _cells(record, data, dialect)] for record in records]
+    rows = [[show_bad_bytes(dialect.restore(cell)) for cell in _cells(record, data, dialect)] for record in records]
     notices: tuple[Notice, ...] = ()
     if options.header is not False and header_lacks_row_names(records[options.skip_rows or 0 :], data, dialect):
         rows[options.skip_rows or 0].insert(0, "")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from ingest import limits
+from ingest.formats.decoding import BAD_BYTE, UNDECODABLE, has_bad_bytes, show_bad_bytes
 from ingest.formats.delimited.dialect import Dialect
 from ingest.formats.delimited.grammar import fault_of, grammar_of
 from ingest.layout import Grid
@@ -31,9 +32,18 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
         limits.CELL_SIZE.enforce(frame.select(pl.max_horizontal(pl.all().str.len_bytes().max())).item() or 0)
 
     def text(index: int) -> str:
-        return dialect.restore(grid.text(index).rstrip("\r\n"), as_written=True)
+        return show_bad_bytes(dialect.restore(grid.text(index).rstrip("\r\n"), as_written=True))
 
-    return replace(grid, frame=frame, text=text, unfinished=not data.endswith((b"\n", b"\r")))
+    restored = replace(grid, frame=frame, text=text, unfinished=not data.endswith((b"\n", b"\r")))
+    return _with_undecodable_rows(restored) if has_bad_bytes(data) else restored
+
+
+def _with_undecodable_rows(grid: Grid) -> Grid:
+    """Return the grid with a fault for each row that has bytes which did not decode."""
+    is_marked = pl.any_horizontal(pl.all().str.contains(BAD_BYTE, literal=True))
+    rows = grid.frame.select(is_marked).to_series().arg_true()
+    frame = grid.frame.select(pl.all().str.replace_all(BAD_BYTE, show_bad_bytes(BAD_BYTE), literal=True))
+    return replace(grid, frame=frame, faults=dict(sorted({**dict.fromkeys(rows, UNDECODABLE), **grid.faults}.items())))
 
 
 def split_tolerantly(data: bytes, dialect: Dialect, width: int) -> Grid:

@@ -8,6 +8,7 @@ import polars as pl
 
 from ingest import blocks
 from ingest.blocks import Reject
+from ingest.formats.decoding import UNDECODABLE, has_bad_bytes, show_bad_bytes
 from ingest.formats.json.cursor import BrokenRecord, RecordRun
 from ingest.formats.json.values import elements_of
 from ingest.problems import Problem
@@ -46,7 +47,15 @@ class RecordBatch:
         for run in runs:
             if isinstance(run, BrokenRecord):
                 row = len(records) + len(broken) + 1
-                broken.append(Reject(row, _problem(run), run.text.decode(errors="replace")))
+                broken.append(Reject(row, _problem(run), show_bad_bytes(run.text.decode(errors="replace"))))
+            elif has_bad_bytes(b"".join(run)):
+                for record in map(bytes, run):
+                    if has_bad_bytes(record):
+                        broken.append(
+                            Reject(len(records) + len(broken) + 1, UNDECODABLE, show_bad_bytes(record.decode()))
+                        )
+                    else:
+                        records.append(record)
             else:
                 records += run
         starts = range(0, len(records), _PIECE_RECORDS)

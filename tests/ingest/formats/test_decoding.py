@@ -18,6 +18,15 @@ ASCII_ROWS = b"id,item\n" + b"1,Stapler\n" * 120_000
         ("utf-16-be", "Café"),
         ("utf-32", "Café"),
         ("windows-1252", "£5.00"),
+        ("windows-1250", "Jiří Dvořák z Plzně"),
+        ("windows-1250", "Michał Wójcik z Łodzi"),
+        ("iso8859-2", "Paweł Śliwiński z Dąbrowy"),
+        ("windows-1251", "Иван Петров"),
+        ("koi8-r", "Иван Петров"),
+        ("windows-1253", "Νίκος Παππάς"),
+        ("windows-1254", "Ayşe Yılmaz"),
+        ("windows-1255", "דוד כהן מירושלים"),
+        ("big5", "臺北市有限公司"),
         ("windows-1252", "Bœuf à l’ancienne"),
         ("windows-1252", "Café"),
         ("windows-1252", "Jürgen"),
@@ -49,8 +58,63 @@ def test_the_encodings_to_choose_from_are_a_setting(tmp_path, monkeypatch):
     assert read(tmp_path, "id,town\n1,Klaipėda\n".encode("cp1257")).rows == [["1", "Klaipėda"]]
 
 
-@pytest.mark.parametrize("ending", [b"2,Caf\xe9\n", b"2,Ink,Caf\xe9\n", b"2,Caf\xc3"])
-@pytest.mark.parametrize("rows", [1, 120_000])
-def test_bytes_that_do_not_decode_are_refused_with_their_line(tmp_path, rows, ending):
-    with pytest.raises(Refusal, match=f"Line {rows + 2:,} has bytes that are not utf-8"):
-        read(tmp_path, b"id,item\n" + b"1,Stapler\n" * rows + ending, encoding="utf-8")
+def examples_by_encoding(tmp_path, data):
+    reader = open_files([saved(tmp_path, data)], Options())
+    return {choice.value: choice.note for choice in reader.choices.get("encoding", ())}
+
+
+def test_the_likely_encodings_are_offered_with_a_word_that_tells_them_apart(tmp_path):
+    examples = examples_by_encoding(tmp_path, "id,name\n1,Novák\n2,Dvořák\n3,Jiří\n".encode("cp1250"))
+    assert next(iter(examples.items())) == ("windows-1250", "Dvořák")
+    assert examples["windows-1252"] == "Dvoøák"
+
+
+def test_the_right_encoding_is_offered_where_there_is_too_little_text_to_guess_it(tmp_path):
+    assert examples_by_encoding(tmp_path, "id,town\n1,Plzeň\n".encode("cp1250"))["windows-1250"] == "Plzeň"
+
+
+def test_utf8_is_offered_for_a_file_that_one_damaged_byte_keeps_from_being_utf8(tmp_path):
+    assert examples_by_encoding(tmp_path, "id,town\n1,Málaga\n".encode() + b"2,Caf\xe9\n")["utf-8"] == "Málaga"
+
+
+def test_unicode_needs_no_choice(tmp_path):
+    assert examples_by_encoding(tmp_path, "id,town\n1,Łódź\n".encode()) == {}
+
+
+def rejects_and_height(tmp_path, data, **settings):
+    blocks = [block.read() for block in open_files([saved(tmp_path, data)], Options(**settings)).blocks()]
+    rejects = [(reject.row, reject.problem.code, reject.text) for cells in blocks for reject in cells.rejects]
+    return rejects, sum(cells.height for cells in blocks)
+
+
+@pytest.mark.parametrize(
+    ("ending", "code", "text"),
+    [
+        (b"2,Caf\xe9\n", "wrong-encoding", r"2,Caf\xE9"),
+        (b"2,Ink,Caf\xe9\n", "surplus-cells", r"2,Ink,Caf\xE9"),
+        (b"2,Caf\xc3", "wrong-encoding", r"2,Caf\xC3"),
+    ],
+)
+@pytest.mark.parametrize("rows", [5, 120_000])
+def test_bytes_that_do_not_decode_make_a_bad_row(tmp_path, rows, ending, code, text):
+    data = b"id,item\n" + b"1,Stapler\n" * rows + ending
+    assert rejects_and_height(tmp_path, data, encoding="utf-8") == ([(rows + 2, code, text)], rows)
+
+
+def test_a_byte_that_a_code_page_lacks_makes_a_bad_row(tmp_path):
+    data = b"id,item\n1,Caf\xe9\n2,In\x81k\n3,Pen\n"
+    assert rejects_and_height(tmp_path, data, encoding="cp1252") == ([(3, "wrong-encoding", r"2,In\x81k")], 2)
+
+
+def test_bytes_that_do_not_decode_make_a_bad_json_record(tmp_path):
+    data = b'{"a": "Ink"}\n{"a": "Caf\xe9"}\n{"a": "Pen"}\n'
+    assert rejects_and_height(tmp_path, data, encoding="utf-8") == ([(2, "wrong-encoding", r'{"a": "Caf\xE9"}')], 2)
+
+
+def test_a_replacement_character_that_the_file_holds_is_a_value(tmp_path):
+    assert read(tmp_path, "id,item\n1,Caf\ufffd\n".encode()).rows == [["1", "Caf\ufffd"]]
+
+
+def test_a_file_that_cannot_be_decoded_at_all_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="not utf-16 text"):
+        read(tmp_path, "id,item\n1,Ink\n".encode("utf-16-le"), encoding="utf-16")
