@@ -1,3 +1,5 @@
+"""The site's addresses, gathered from its apps."""
+
 from django.conf import settings
 from django.urls import include, path
 

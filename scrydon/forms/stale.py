@@ -65,6 +65,7 @@ class EditForm(forms.Form):
         return " ".join(f"{field.html_name}:{_fingerprint_of(field, _stored(field))}" for field in self)
 
     def full_clean(self) -> None:
+        """Validate the form, and add an error if somebody else has changed a field that this person changed."""
         conflicts = self._merge_with_stored() if self.is_bound else []
         super().full_clean()
         if conflicts:  # The error is the whole form's, because a field may be one that the page now hides.
