@@ -96,10 +96,21 @@ class Options:
     null_words: tuple[str, ...] = _setting(
         "Null words", "More words that mean NULL, in every column.", INFERRED, "list", flag="null-word"
     )
-    date_order: str | None = _setting("Date order", "How to read 03/04/2024.", INFERRED, choices=("dmy", "mdy"))
+    date_order: str | None = _setting(
+        "Date order", "How to read 03/04/2024 or 24-03-14.", INFERRED, choices=("dmy", "mdy", "ymd")
+    )
     century: str | None = _setting("Century", "How to read a two-digit year.", INFERRED, choices=("past", "future"))
     decimal_mark: str | None = _setting("Decimal mark", "How to read 1,234 and 1.234.", INFERRED, choices=(".", ","))
     currency: str | None = _setting("Currency", "The symbol to accept where a table had another.", INFERRED)
+    negative_mark: str | None = _setting(
+        "Negative amounts", "Which of DR and CR makes an amount negative.", INFERRED, choices=("DR", "CR")
+    )
+    month_language: str | None = _setting(
+        "Language of months", "Such as pl or hr, for a name that is another month in another language.", INFERRED
+    )
+    convert_codes: bool | None = _setting(
+        "Convert codes", "On: values that look like codes, such as 1.10, get a type too.", INFERRED, "switch"
+    )
     date_formats: tuple[str, ...] = _setting(
         "Extra date formats", "As %d/%m/%Y, DD/MM/YYYY or 02/01/2006.", INFERRED, "list", flag="date-format"
     )

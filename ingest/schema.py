@@ -99,11 +99,14 @@ class Edit:
 
     decimal_mark: str | None = None
     currency: str | None = None
+    unit: str | None = None
+    negative_mark: str | None = None
     percent: bool | None = None
     leading_zeros: bool | None = None
     date_order: str | None = None
     date_format: str | None = None
     century: str | None = None
+    month_language: str | None = None
     zone: str | None = None
     rounding: bool | None = None
     null_words: tuple[str, ...] | None = None

@@ -113,6 +113,12 @@ class Spelling:
     """The mark before a fraction. It is empty if no value has one."""
     thousands_mark: str = ""
     currency: str = ""
+    unit: str = ""
+    """A unit that may follow a number and is dropped, as `kg` in `12 kg`."""
+    negative_mark: str = ""
+    """For amounts that are followed by CR or DR: which of the two makes them negative."""
+    dash_for_zero: bool = False
+    """A dash stands for no cents, as in `45.-`."""
     exponent: bool = True
     percent: bool = False
     leading_zeros: bool = False
@@ -122,7 +128,11 @@ class Spelling:
     times: bool = True
     """A date may be followed by a time, which for a DATE has to be midnight."""
     date_order: str = ""
-    """`dmy`, `mdy`, or `named` for month names. It is empty if the year comes first."""
+    """This is `dmy`, `mdy`, `ymd` for `24-03-14`, `named` for month names, or empty if a four-digit year is first."""
+    month_language: str = ""
+    """The language of named dates, such as `fr`. It is empty for English."""
+    time_separator: str = ""
+    """A point, where times are written as `10.30.00`. It is empty for a colon."""
     date_separator: str = ""
     iso_too: bool = False
     """ISO dates stand among the others, as a workbook's true date cells do among typed ones."""
@@ -152,6 +162,10 @@ class Reading:
     spelling: Spelling = PLAIN
     pattern: str = ""
     """A regular expression that a value has to match as well. Only inference sets it."""
+    unless: str = ""
+    """A regular expression that a value must not match. Only inference sets it."""
+    is_empty: bool = False
+    """The column has no values: a cell that is blank or says NULL is null, and any other does not fit."""
 
     def spelled(self, **changes: Any) -> Self:
         """Return the reading with these fields of its spelling changed."""

@@ -122,7 +122,7 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
         yield _NOT_NUMBERS
     for spelling in found:
         yield from _readings_in(spelling, values)
-    if found[0].currency:
+    if found[0].currency or found[0].negative_mark:
         return
     if found[0].exponent and not declared:
         yield EXPONENT_LIKE_CODES
@@ -133,7 +133,7 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
 def _readings_in(spelling: Spelling, values: Sequence[str]) -> Iterator[Reading]:
     """Yield the usual type for this spelling, and then a DECIMAL if some value may have too many digits for that."""
     without_exponent = replace(spelling, exponent=False)
-    if spelling.currency:
+    if spelling.currency or spelling.negative_mark:
         yield _widest_decimal(values, without_exponent, MONEY_PRECISION)
     elif spelling.decimal_mark:
         yield Reading(DOUBLE, spelling)
@@ -147,9 +147,11 @@ def _widest_decimal(values: Sequence[str], spelling: Spelling, precision: int) -
     """Return a DECIMAL with the most places that a value has. A later one with more, even zeros, fails its pattern."""
     if not (mark := spelling.decimal_mark):
         return Reading(decimal(precision, 0), spelling)
-    fractions = (re.search(rf"[{mark}]([0-9]+)[^0-9]*$", value) for value in values)
+    fractions = (re.search(rf"(?<![^\W\d])[{mark}]([0-9]+)[^0-9]*$", value) for value in values)
     scale = min(max((len(found[1]) for found in fractions if found), default=0), precision)
-    return Reading(decimal(precision, scale), spelling, rf"^[^{mark}]*(?:[{mark}][0-9]{{0,{scale}}}[^0-9]*)?$")
+    return Reading(
+        decimal(precision, scale), spelling, rf"^(?:-?\(?\p{{L}}+\.)?[^{mark}]*(?:[{mark}][0-9]{{0,{scale}}}[^0-9]*)?$"
+    )
 
 
 def decimal_for(values: Sequence[str], spelling: Spelling, at_least: ColumnType) -> ColumnType | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -10,10 +11,20 @@ from ingest.column_types.dtypes import dtype
 from ingest.column_types.families import family_of
 from ingest.column_types.series import all_null, fill_gaps, null_unless
 from ingest.column_types.text import as_stored_text, as_text
-from ingest.types import BINARY, TEXTS, Reading
+from ingest.types import BINARY, NESTED, TEXTS, Reading
 
-NULL_WORDS = ("null", "nil", "NA", "N/A", "#N/A", "NaN", "None", r"\N")
+SPREADSHEET_ERRORS = (
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("#WERT!", "#BEZUG!", "#ZAHL!", "#NV", "#VALEUR!", "#NOM?", "#NOMBRE!", "#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#N/D"),
+)
+"""What a spreadsheet saves for a formula that failed, in English and then in German, French and Spanish."""
+NULL_WORDS = ("null", "nil", "NA", "N/A", "#N/A", "NaN", "None", r"\N", *SPREADSHEET_ERRORS)
+BLANK_WORDS = ("", "NULL", "null", r"\N")
+"""A column of nothing but these is empty. The other null words may be text, as `NA` is Namibia."""
 _NULLS = ["", *(word.lower() for word in NULL_WORDS)]
+
+FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | {"￥": "¥", "￡": "£", "￦": "₩"}
+"""East Asian text may write `１２３` for `123`."""
 
 _STACK_BELOW = 20_000
 """Under this many rows a call to Polars costs more than its work, so like columns are parsed as one."""
@@ -37,19 +48,14 @@ def parse(cells: pl.Series, reading: Reading) -> Parsed:
         )
     text = as_stored_text(cells) if reading.type.name in TEXTS else as_text(cells)
 
-    def read(some: pl.Series) -> pl.Series:
-        matching = null_unless(some, some.str.contains(reading.pattern)) if reading.pattern else some
-        return family_of(reading.type).parse(matching, reading)
-
-    def read_padded(some: pl.Series) -> pl.Series:
-        stripped = some.str.strip_chars()
-        padded = stripped != some
-        return read(null_unless(stripped, padded)) if padded.any() else all_null(values.dtype, len(some))
-
-    values = read(text)
-    as_written = reading.type.name in TEXTS and not reading.pattern  # NA is Namibia, and Null is a surname.
+    if reading.is_empty:
+        filled = ~text.str.strip_chars().is_in(BLANK_WORDS).fill_null(True)
+        return Parsed(all_null(text.dtype, len(text)).alias(cells.name), filled if filled.any() else None)
+    # Text is kept as written: NA is Namibia, and Null is a surname.
+    as_written = reading.type.name in TEXTS and not (reading.pattern or reading.unless)
+    values = _read(text, reading)
     if not as_written:
-        values = fill_gaps(values, text, read_padded)
+        values = fill_gaps(values, text, partial(_read_tidied, reading=reading))
     if values.null_count() == text.null_count():
         return Parsed(values.alias(cells.name), None)
     misfits = values.is_null() & text.is_not_null()
@@ -57,6 +63,23 @@ def parse(cells: pl.Series, reading: Reading) -> Parsed:
         left = misfits.arg_true()
         misfits.scatter(left, ~_folded(text.gather(left)).is_in(_NULLS))
     return Parsed(values.alias(cells.name), misfits if misfits.any() else None)
+
+
+def _read(text: pl.Series, reading: Reading) -> pl.Series:
+    if reading.pattern:
+        text = null_unless(text, text.str.contains(reading.pattern))
+    if reading.unless:
+        text = null_unless(text, ~text.str.contains(reading.unless))
+    return family_of(reading.type).parse(text, reading)
+
+
+def _read_tidied(text: pl.Series, reading: Reading) -> pl.Series:
+    """Read the cells that have white space around them or full-width characters in them, without those."""
+    tidied = text.str.strip_chars()
+    if reading.type.name not in (*NESTED, "BINARY") and tidied.str.contains("[！-￦]").any():
+        tidied = tidied.str.replace_many(FULL_WIDTH)
+    changed = tidied != text
+    return _read(null_unless(tidied, changed), reading) if changed.any() else all_null(dtype(reading.type), len(text))
 
 
 def parse_all(work: Sequence[tuple[pl.Series, Reading]]) -> list[Parsed]:

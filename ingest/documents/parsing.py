@@ -25,7 +25,7 @@ _COLUMN_KEYS = {*_EDIT_FIELDS, "header", "key", "spelling", "nulls", "misfits", 
 _KEYS = {"format", "options", "detected", "steps", "columns", "primary_key", "questions"}
 _KEYS |= {"rows", "bad_rows", "skipped", "tables", "totals", "problems", "notices"}
 
-_CHOICES = {name: SETTINGS[name].choices for name in ("date_order", "century", "decimal_mark")}
+_CHOICES = {name: SETTINGS[name].choices for name in ("date_order", "century", "decimal_mark", "negative_mark")}
 _CHOICES["drift"] = ("widen", "reject")
 _FOUND_AFRESH = {"date_order": "named", "century": "near"}
 _NAMING = ("name", "header", "key", "display_name")

@@ -89,7 +89,11 @@ class FileContext:
 def settle(column: Ambiguity, file: FileContext) -> Guess:
     """Return the guess that the strongest evidence gives, with a doubt for whatever it leaves open."""
     guess = _first_to_decide(RANKED_EVIDENCE, column, file) or _ask(column)
-    doubts = (*_century_doubts(column, guess.reading, file), *_currency_doubts(column, guess.reading, file))
+    doubts = (
+        doubt
+        for find in (_century_doubts, _currency_doubts, _sign_doubts)
+        for doubt in find(column, guess.reading, file)
+    )
     return replace(guess, doubts=(*guess.doubts, *doubts))
 
 
@@ -242,10 +246,18 @@ def _currency_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> 
     if not saved or chosen_convention(column.evidence, file.options, "currency"):
         return
     symbols = (other.spelling.currency for other in column.trial)
-    if symbol := next((symbol for symbol in symbols if symbol not in ("", saved)), ""):
-        value = next(value for value in column.evidence.examples if symbol in value)
+    if symbol := next((symbol for symbol in symbols if symbol.rstrip(".") not in ("", saved.rstrip("."))), ""):
+        value = next(value for value in column.evidence.plain_examples if symbol.rstrip(".") in value)
         readings = reading.spelled(currency=symbol), reading.spelled(currency=saved)
         yield Doubt("currency", value, readings, contradicts=True)
+
+
+def _sign_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> Iterator[Doubt]:
+    """Ask about `500.00 DR`, since a bank statement and a ledger give DR and CR opposite signs."""
+    if reading.spelling.negative_mark and not chosen_convention(column.evidence, file.options, "negative_mark"):
+        readings = reading.spelled(negative_mark="DR"), reading.spelled(negative_mark="CR")
+        value = _telling_value(column.evidence, readings) or next(iter(column.evidence.examples))
+        yield Doubt("negative_mark", value, readings)
 
 
 def _telling_value(evidence: Evidence, readings: Sequence[Reading]) -> str | None:

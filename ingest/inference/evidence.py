@@ -8,11 +8,14 @@ import polars as pl
 
 from ingest.blocks import Field
 from ingest.column_types import NULL_WORDS
+from ingest.column_types.parsing import BLANK_WORDS, FULL_WIDTH
 from ingest.findings import Misfit
 from ingest.schema import NO_EDIT, ColumnSpec, Edit, Learned
 from ingest.types import Reading
 
 FIRST_VALUES = 24
+_NULLS = {"", *(word.lower() for word in NULL_WORDS)}
+_NARROW = str.maketrans(FULL_WIDTH)
 _EXAMPLES_PER_SHAPE = 2
 _MOST_SHAPES = 150
 _SHAPE = pl.first().str.head(60).str.replace_all(r"[^\W\d]+", "a").str.replace_all("[0-8]", "9")
@@ -38,6 +41,8 @@ class Evidence:
     """The column's first values, repeats included. Unlike the examples, they are a fair sample."""
     examples: dict[str, int] = field(default_factory=dict)
     """The first values and the counter-examples to earlier guesses, each with its row."""
+    words_seen: set[str] = field(default_factory=set)
+    """The usual null words that the column has been seen to hold, as they are written."""
     _shapes: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -47,6 +52,16 @@ class Evidence:
     @property
     def learned(self) -> Learned | None:
         return self.spec.learned
+
+    @property
+    def plain_examples(self) -> list[str]:
+        """The examples with full-width characters made ordinary, as the parsers see them."""
+        return [value if value.isascii() else value.translate(_NARROW) for value in self.examples]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the cells so far hold something, but nothing other than `NULL`, `\\N` or spaces."""
+        return bool(self.words_seen) and not self.examples and self.words_seen.issubset(BLANK_WORDS)
 
     def begin(self, found: Iterable[Misfit]) -> None:
         """Take these as the column's first values, unless it has some already."""
@@ -76,9 +91,18 @@ class Evidence:
         return tuple(Misfit(row, value) for row, value in sorted((self.examples[v], v) for v in values)[:1])
 
     def _values(self, found: Iterable[Misfit]) -> list[tuple[str, int]]:
-        """Return each value that is not a null word, stripped and with its row."""
-        nulls = {"", *(word.strip().lower() for word in NULL_WORDS + self.null_words)}
-        return [(value, each.row) for each in found if (value := each.value.strip(_SPACES)).lower() not in nulls]
+        """Return each value that is not a null word, stripped and with its row, and note the usual null words."""
+        chosen = {word.strip().lower() for word in self.null_words}
+        values = []
+        for each in found:
+            value = each.value.strip(_SPACES)
+            if not each.value or value.lower() in chosen:
+                continue
+            if value.lower() not in _NULLS:
+                values.append((value, each.row))
+            elif not self.examples:
+                self.words_seen.add(value)
+        return values
 
 
 @dataclass(frozen=True)

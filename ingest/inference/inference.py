@@ -42,7 +42,7 @@ class Inference:
         self.evidence: dict[str, Evidence] = {}
         self._ambiguities: dict[str, Ambiguity | None] = {}
         self._guesses: dict[str, Guess] = {}
-        self._evidence_used: dict[str, tuple[int, bool]] = {}
+        self._evidence_used: dict[str, tuple[int, bool, bool]] = {}
         self._columns_to_infer = {name.strip().casefold() for name in options.infer_columns}
 
     def evidence_for(self, field: Field) -> Evidence:
@@ -70,7 +70,7 @@ class Inference:
 
     def guesses(self) -> dict[str, Guess]:
         """Return the guesses by key, in the columns' order. It is the same object until the evidence changes."""
-        state = {key: (len(each.examples), each.has_true_numbers) for key, each in self.evidence.items()}
+        state = {key: (len(each.examples), each.has_true_numbers, each.is_blank) for key, each in self.evidence.items()}
         changed = [self.evidence[key] for key in state if state[key] != self._evidence_used.get(key)]
         if not changed:
             return self._guesses
@@ -142,7 +142,9 @@ class Inference:
 
 def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -> Guess:
     """Return a column's guess, where `kind` is the type to enforce, if any, and `natural` what its values suggest."""
-    if kind is None:
+    if kind is None and evidence.is_blank:
+        guess = Guess(Reading(STRING, is_empty=True))
+    elif kind is None:
         guess = natural or Guess(Reading(STRING), () if evidence.examples else (NO_VALUE,))
         if guess.reading.type == STRING and guess.reading.pattern:
             guess = Guess(Reading(STRING), (guess.reading,))

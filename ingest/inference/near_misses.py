@@ -1,8 +1,10 @@
 """The narrower type that a text column almost has."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from ingest.column_types import numbers
 from ingest.inference.evidence import Evidence
 from ingest.inference.trials import Trial
 from ingest.schema import Edit
@@ -34,6 +36,26 @@ ALLOWANCES = (
 )
 
 
+_NUMBER_AND_UNIT = re.compile(
+    r"[-+−]?[0-9][0-9.,'’ ]*(?:\s(?P<apart>°?[^\W\d_]{1,8}[23]?(?:/[^\W\d_]{1,4}[23]?)?\.?)"
+    r"|(?P<joined>[kmµ]g|g|[kcm]m|m[²³]?|m[lL]|m?s|min|h|lbs?|oz|ft|°[CF]?|[kKMGT]B|k?Wh?|[kMG]?Hz|px|pcs))"
+)
+"""Any short word may be a unit in `12 kg`. With no space only a usual one is, since `12A` is a flat or a seat."""
+
+
+def _dropping(unit: str) -> Allowance:
+    return Allowance(Edit(unit=unit), NUMBERS, unit, f"are in {unit}", f"drop the unit {unit}")
+
+
+def _with_unit_dropped(evidence: Evidence) -> Iterator[Reading]:
+    """Yield readings as numbers if most of a column's first values have a unit, and all the same one, as in `12 kg`."""
+    matches = filter(None, map(_NUMBER_AND_UNIT.fullmatch, evidence.first))
+    units = [found["apart"] or found["joined"] for found in matches]
+    if len(set(units)) == 1 and 2 * len(units) > len(evidence.first):
+        bare = [value.removesuffix(units[0]).rstrip() for value in evidence.plain_examples]
+        yield from (_dropping(units[0]).apply(reading) for reading in numbers.candidates(bare, declared=True))
+
+
 def with_allowed(evidence: Evidence, readings: Iterable[Reading]) -> Iterator[Reading]:
     """Yield the readings, and after them each with an allowance that might help."""
     plain = list(readings)
@@ -41,6 +63,7 @@ def with_allowed(evidence: Evidence, readings: Iterable[Reading]) -> Iterator[Re
     for allowance in ALLOWANCES:
         if plain and any(allowance.sign in value for value in evidence.examples):
             yield from (allowance.apply(reading) for reading in plain if reading.type.name in allowance.types)
+    yield from _with_unit_dropped(evidence)
 
 
 def nearest(evidence: Evidence, trial: Trial) -> Reading | None:
@@ -56,9 +79,11 @@ def nearest(evidence: Evidence, trial: Trial) -> Reading | None:
 
 def allowance_in(reading: Reading) -> Allowance | None:
     """Return the allowance that a reading relies on, if any."""
+    if reading.spelling.unit:
+        return _dropping(reading.spelling.unit)
     return next((each for each in ALLOWANCES if each.edit.spelled(reading.spelling) == reading.spelling), None)
 
 
 def without_allowance(reading: Reading) -> Reading:
-    strict = replace(reading.spelling, percent=False, leading_zeros=False, rounding=False, zone="")
+    strict = replace(reading.spelling, percent=False, leading_zeros=False, rounding=False, zone="", unit="")
     return replace(reading, spelling=strict)

@@ -15,7 +15,7 @@ from ingest.types import NUMBERS, TEMPORAL, TIME, ColumnType, Reading, Spelling
 Trial = dict[Reading, frozenset[str]]
 """The examples that each reading does not fit, narrowest reading first."""
 
-CONVENTIONS = ("decimal_mark", "date_order", "currency", "century")
+CONVENTIONS = ("decimal_mark", "date_order", "currency", "century", "negative_mark")
 """The ways in which two readings of one text can differ in meaning. Each is a field of Edit and of Options."""
 
 
@@ -42,7 +42,7 @@ def chosen_convention(evidence: Evidence, options: Options, kind: str) -> str:
         return "."
     choice = getattr(evidence.edit, kind) or getattr(options, kind) or ""
     saved = saved_convention(evidence, kind)
-    return choice or (saved if kind == "century" and saved != "near" else "")
+    return choice or (saved if kind in ("century", "negative_mark") and saved != "near" else "")
 
 
 def run(work: Sequence[tuple[Evidence, Iterable[Reading]]]) -> list[Trial]:
@@ -111,7 +111,8 @@ def _all_candidates(
     order = order_in(saved.date_format)
     for reading in temporal.readings_for_format(saved.date_format) if saved.date_format else ():
         yield reading.spelled(date_order=order)
-    values = list(evidence.examples)
+    unit = with_allowances(Spelling(), evidence).unit
+    values = [value.removesuffix(unit).rstrip() for value in evidence.plain_examples]
     for family in [family_of(within)] if within else FAMILIES:
         found = family.candidates(values, generous or (evidence.has_true_numbers and family.NAMES == NUMBERS))
         # Beside any other saved format, such as YY/MM/DD, only a four-digit year in front is beyond doubt.
@@ -122,7 +123,9 @@ def with_allowances(spelling: Spelling, evidence: Evidence) -> Spelling:
     """Add what a person has allowed, now or at an earlier load, and no file can show."""
     if evidence.learned:
         saved = evidence.learned.reading.spelling
-        spelling = replace(spelling, leading_zeros=saved.leading_zeros, zone=saved.zone, rounding=saved.rounding)
-    allowed = {name: getattr(evidence.edit, name) for name in ("leading_zeros", "percent", "zone", "rounding")}
+        spelling = replace(
+            spelling, leading_zeros=saved.leading_zeros, unit=saved.unit, zone=saved.zone, rounding=saved.rounding
+        )
+    allowed = {name: getattr(evidence.edit, name) for name in ("leading_zeros", "percent", "unit", "zone", "rounding")}
     given = {name: value for name, value in allowed.items() if value is not None}
     return replace(spelling, **given) if given else spelling

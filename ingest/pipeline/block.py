@@ -11,6 +11,7 @@ import polars as pl
 from ingest import parts
 from ingest.blocks import Block, Cells, Field, Notice, Origin
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
+from ingest.column_types.parsing import SPREADSHEET_ERRORS
 from ingest.column_types.series import all_null
 from ingest.findings import Cause, Misfit, Part
 from ingest.inference.evidence import FIRST_VALUES, shapes
@@ -74,6 +75,8 @@ class ColumnTally:
     filled: int = 0
     """The cells that are not NULL, whether or not they fit."""
     null_words: int = 0
+    errors: int = 0
+    """The null words that are a spreadsheet's errors, such as #DIV/0!."""
     first: list[Misfit] = field(default_factory=list)
     failures: dict[Reading, Failures] = field(default_factory=dict)
     magnitude: float = 0
@@ -211,6 +214,8 @@ def _tally(
             tally.failures[reading] = _failures(text.filter(misfits), rows.filter(misfits))
     tally.filled = len(text) - own.values.null_count() + (tally.failed(task.reading) if tally.failures else 0)
     tally.null_words = len(text) - text.null_count() - tally.filled
+    if tally.null_words and text.dtype == pl.String:
+        tally.errors = int(text.filter(own.values.is_null()).str.strip_chars().is_in(SPREADSHEET_ERRORS).sum())
     if task.measure and task.reading.type == DOUBLE:
         tally.magnitude = max(abs(float(str(end or 0))) for end in (own.values.min(), own.values.max()))
     elif task.measure and task.reading.type.name == "VARCHAR":

@@ -38,7 +38,7 @@ _KINDS = {
     "TIMESTAMP": "dates and times",
     "JSON": "JSON",
 }
-_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 _MARKS = {".": "A point", ",": "A comma", " ": "A space", "'": "An apostrophe"}
 _STAND_IN = re.compile(r"[^\w]{1,4}|[-/.: 0]{8,}|(?i:n\.?a\.?|n\.?/?d\.?|unknown|missing|#\w+[!?]|#DIV/0!)")
 """Text that people write where they have no value, such as `-`, `n.a.`, `0000-00-00` or `#REF!`."""
@@ -100,6 +100,10 @@ def _how_read(guess: Guess) -> str:
     if kind.name not in NUMBERS:
         return "Stored in UTC." if kind == TIMESTAMP else ""
     said = [f"Amounts in {spelling.currency}."] if spelling.currency else []
+    if spelling.unit:
+        said.append(f"Measured in {spelling.unit}.")
+    if spelling.negative_mark:
+        said.append(f"Amounts marked {spelling.negative_mark} are negative.")
     if spelling.decimal_mark == "," or (spelling.decimal_mark and because):
         said.append(f"{_MARKS[spelling.decimal_mark]} marks the fraction{because}.")
     elif spelling.thousands_mark:
@@ -111,7 +115,7 @@ def _how_read(guess: Guess) -> str:
 
 def _why_text(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[Remark]:
     if not total.filled:
-        yield Remark("Empty in every row.")
+        yield Remark("Every row is blank or says NULL." if guess.reading.is_empty else "Empty in every row.")
     elif any(probe.pattern == EXPONENT_LIKE_CODES.pattern for probe in guess.probes):
         yield Remark("Kept as text: these look like codes, not exponents.", offers=(_use(DOUBLE),))
     if words := sorted(total.words_as_text):

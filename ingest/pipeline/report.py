@@ -29,8 +29,16 @@ _SUBJECTS = {
     "date_order": "whether the day or the month comes first",
     "decimal_mark": "whether this mark sets off thousands or a fraction",
     "century": "which century its two-digit years are in",
+    "negative_mark": "whether the amounts marked DR or those marked CR are negative",
+    "month_language": "which language its month names are in",
 }
-_CONVENTIONS = {"dmy": "day first", "mdy": "month first", ".": "a decimal point", ",": "a decimal comma"}
+_CONVENTIONS = {
+    "dmy": "day first",
+    "mdy": "month first",
+    "ymd": "year first",
+    ".": "a decimal point",
+    ",": "a decimal comma",
+}
 
 
 def report(passes: Passes, complete: bool) -> Findings:
@@ -76,6 +84,7 @@ def _totals(passes: Passes) -> dict[str, ColumnTally]:
             total = totals[each.key]
             total.filled += tally.filled
             total.null_words += tally.null_words
+            total.errors += tally.errors
             total.words_as_text |= tally.words_as_text
             total.magnitude = max(total.magnitude, tally.magnitude)
             for reading, failures in tally.failures.items():
@@ -206,6 +215,9 @@ def _notices_of_column(evidence: Evidence, guess: Guess, total: ColumnTally, has
         message = f"The file's {evidence.source.type} values become {guess.reading.type} by way of their spelling."
         fix = "Check that they match the column's others: a number has no leading zeros, and bytes are Base64."
         yield Notice(Problem("respelled", message, fix, column=header), total.filled)
+    if total.errors:
+        message = "Cells with an error such as #DIV/0! are NULL."
+        yield Notice(Problem("error-cells", message, "Mend their formulas to keep them.", column=header), total.errors)
     if guess.reading.spelling.century == "near":
         message = "Two-digit years are read as 1969 to 2068."
         yield Notice(Problem("two-digit-years", message, column=header, setting="century"), total.filled)
@@ -232,7 +244,8 @@ def _question(evidence: Evidence, doubt: Doubt) -> Question:
         now, before = (_CONVENTIONS.get(choice, choice) for choice in choices)
         message = f"This file has {now}, where the table's earlier loads had {before}."
     else:
-        message = f"The file does not settle {_SUBJECTS[doubt.kind]}."
+        subject = "the order of day, month and year" if "ymd" in choices else _SUBJECTS[doubt.kind]
+        message = f"The file does not settle {subject}."
     answers = tuple(
         Answer(convention(reading, doubt.kind), _meaning(doubt.value, reading)) for reading in doubt.readings
     )
@@ -248,5 +261,6 @@ def _meaning(text: str, reading: Reading) -> str:
         month_first = reading.spelling.date_order == "mdy"
         return f"{value:%B} {value.day}, {value.year}" if month_first else f"{value.day} {value:%B} {value.year}"
     digits = as_text(values).item()
-    fraction = " (a fraction)" if value % 1 and not reading.spelling.currency else ""
+    is_money = reading.spelling.currency or reading.spelling.negative_mark
+    fraction = " (a fraction)" if value % 1 and not is_money else ""
     return f"{reading.spelling.currency} {digits}{fraction}".strip()

@@ -26,11 +26,11 @@ from ingest.steps import STEP_SETTINGS
 from ingest.types import NUMBERS, ColumnType, Reading, Spelling
 
 LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
-ANSWERS = ("date_order", "century", "decimal_mark")
+ANSWERS = ("date_order", "century", "decimal_mark", "negative_mark", "month_language")
 """Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
 MOST_SOURCES = 20
 _MOST_LEVELS_TRIED = 8
-_DOUBTFUL_ORDERS = ("dmy", "mdy")
+_DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass

@@ -139,7 +139,11 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
 @click.option("--description")
 @click.option("--type", help="Such as DECIMAL(12,2).")
 @click.option("--decimal-mark", type=click.Choice([".", ","]), help="With --type, how stored text writes fractions.")
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="With --type, how stored text writes dates.")
+@click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="With --type, how stored text writes dates."
+)
+@click.option("--month-language", metavar="CODE", help="With --type, the language of its month names, such as pl.")
+@click.option("--negative-mark", type=click.Choice(["DR", "CR"]), help="With --type, which amounts are negative.")
 @click.option("--century", type=click.Choice(["past", "future"]), help="With --type, where its two-digit years lie.")
 @click.option("--nullable/--not-null", default=None)
 @click.option("--key/--not-key", "primary_key", default=None)
@@ -151,6 +155,8 @@ def column(name: str, column: str, type: str | None, drop: bool, team: str | Non
     """Edit a column, after checking the stored rows."""
     if not type and any(fields[answer] for answer in ("decimal_mark", "date_order", "century")):
         raise click.UsageError("--decimal-mark, --date-order and --century go with --type.")
+    if not type and (fields["month_language"] or fields["negative_mark"]):
+        raise click.UsageError("--month-language and --negative-mark go with --type.")
     edit = Edit(type=ColumnType.parse(type) if type else None, include=False if drop else None, **fields)
     opened = open_table(team, name)
     from scrydon.tables.schemas import edit_schema

@@ -17,7 +17,11 @@ SIZES = {name: size for sizes in USUAL_SIZES.values() for name, size in sizes.it
 MASK_FIELDS = {f"mask_{role}": role for role in MASKED_ROLES}
 QUESTIONS = {
     "decimal_mark": ("Decimal mark of the stored text", {",": "A decimal comma (,)", ".": "A decimal point (.)"}),
-    "date_order": ("Date order of the stored text", {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)"}),
+    "negative_mark": ("Negative amounts in the stored text", {"DR": "Those marked DR", "CR": "Those marked CR"}),
+    "date_order": (
+        "Date order of the stored text",
+        {"dmy": "Day first (dmy)", "mdy": "Month first (mdy)", "ymd": "Year first (ymd)"},
+    ),
     "century": ("Two-digit years of the stored text", {"past": "In the past", "future": "In the future"}),
 }
 """What retyping stored text may have to ask: the label and the answers, by the field of Edit that takes them."""

@@ -20,6 +20,9 @@ def choices_in_words(edit: Edit) -> dict[str, str]:
         "century": edit.century and f"two-digit years {LABELS.get(edit.century, '').lower()}",
         "decimal_mark": LABELS.get(edit.decimal_mark, "").lower(),
         "currency": edit.currency and f"amounts in {edit.currency}",
+        "unit": edit.unit and f"to drop the unit {edit.unit}",
+        "negative_mark": edit.negative_mark and f"{edit.negative_mark} as negative",
+        "month_language": edit.month_language and f"month names in the language {edit.month_language}",
         "zone": edit.zone and f"the zone {edit.zone}",
         "null_words": edit.null_words and f"NULL for {', '.join(edit.null_words)}",
         "rounding": edit.rounding and "rounding",
@@ -90,7 +93,10 @@ class ColumnDetails:
             choices = {"": "The column with its header, or a new one"} | {each.name: each.name for each in known}
             yield DetailSelect("name", "Load into", edit.name or "", choices)
         dated = name in TEMPORAL and name != "TIME"
-        for setting in ("decimal_mark",) if self.is_number else ("date_order", "century") if dated else ():
+        settings = ["decimal_mark"] if self.is_number else ["date_order", "century"] if dated else []
+        if self.is_number and self.column.spelling.negative_mark:
+            settings.append("negative_mark")
+        for setting in settings:
             detected = LABELS.get(getattr(self.column.spelling, setting)) if not getattr(edit, setting) else None
             choices = {"": f"Automatic: {detected.lower()}" if detected else "Automatic"}
             choices |= {each: LABELS[each] for each in SETTINGS[setting].choices}

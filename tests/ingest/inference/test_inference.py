@@ -141,3 +141,14 @@ def test_a_key_that_is_inferred_as_a_fraction_gets_a_notice(tmp_path):
     key = Edit(primary_key=True)
     assert notices(check_columns(tmp_path, ["1.1", "1.2"], {"x": key})) == [("fraction-as-key", "x")]
     assert notices(check_columns(tmp_path, ["1.1", "1.2"], {"x": key | Edit(type=DOUBLE)})) == []
+
+
+def test_a_column_of_nothing_but_null_or_spaces_is_empty(tmp_path):
+    result = check_columns(tmp_path, ["NULL", "\\N", "  ", ""])
+    assert (result.values(), result.findings.columns["x"].nulls) == ([None] * 4, 4)
+
+
+@pytest.mark.parametrize("last", ["NA", "Null", "Smith"])
+def test_one_late_word_makes_it_a_text_column_again(tmp_path, last):
+    cells = ["NULL"] * 40 + [last]
+    assert check_columns(tmp_path, cells, sample_rows=3).values() == cells
