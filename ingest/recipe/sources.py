@@ -23,6 +23,7 @@ from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.schema import Column, ColumnSpec, Learned, Schema
 from ingest.steps import STEP_SETTINGS
+from ingest.steps.expand import Expand
 from ingest.types import NUMBERS, ColumnType, Reading, Spelling
 
 LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
@@ -136,7 +137,7 @@ class _SourceFinder:
     def _read_as(self, source: Recipe) -> _Sample:
         """Read the sample by a source's recipe, with the person's choices on top."""
         chosen = self._choices.over(Choices(options=source.read, steps=source.steps))
-        expected = tuple(spec.header for spec in source.columns) if source.all_steps else ()
+        expected = _expected_headers(source, Recipe(read=chosen.options, steps=chosen.steps or ()))
         recipe = Recipe(read=chosen.options, steps=chosen.steps or (), expected=expected, is_guarded=self._is_guarded)
         return self._read(recipe)
 
@@ -312,3 +313,17 @@ def _is_same_source(saved: Recipe, new: Recipe) -> bool:
     same_layout = all(getattr(saved.read, name) == getattr(new.read, name) for name in LAYOUT)
     same_headers = all(headers.get(spec.table_key, fold(spec.header)) == fold(spec.header) for spec in new.columns)
     return same_layout and same_headers and _kind(saved.detected) == _kind(new.detected)
+
+
+def _expected_headers(source: Recipe, chosen: Recipe) -> tuple[str, ...]:
+    """Return the headers that the source's steps gave for earlier files, and that this file may therefore lack.
+
+    Earlier files say nothing of a column that is expanded for the first time, so this file must have objects in it.
+    """
+    newly_expanded = tuple(f"{header}." for header in _expanded_by(chosen) - _expanded_by(source))
+    headers = (spec.header for spec in source.columns if not f"{spec.header}.".startswith(newly_expanded))
+    return tuple(headers) if source.all_steps else ()
+
+
+def _expanded_by(recipe: Recipe) -> set[str]:
+    return {header for step in recipe.all_steps if isinstance(step, Expand) for header in step.columns}

@@ -13,6 +13,7 @@ from django.core.exceptions import PermissionDenied
 from ingest import documents
 from ingest.blocks import fields_for
 from ingest.exports.bad_rows import stream_bad_rows
+from ingest.problems import Refusal
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
 from ingest.types import INT
@@ -319,6 +320,14 @@ def test_an_empty_first_column_keeps_its_place_in_a_file_with_no_header(load, ro
 def test_a_column_that_the_table_expands_may_be_absent_or_empty(load, rows, later):
     load('[{"id": 1, "at": {"shelf": "A"}}]', file="a", read={"expand": ["at"]})
     assert rows(load(later, file="a").table) == [(1, "A"), (2, None)]
+
+
+@pytest.mark.parametrize("other", ['"tags": ["x"]', '"tags": "x"', '"tags": ["x"], "tags.n": 1'])
+def test_a_column_that_is_newly_named_to_expand_must_hold_objects(load, other):
+    text = f'[{{"id": 1, "at": {{"shelf": "A"}}, {other}}}]'
+    load(text, file="a.json", read={"expand": ["at"]})
+    with pytest.raises(Refusal, match="'tags', which holds"):
+        load(text.replace("A", "B"), file="a.json", read={"expand": ["at", "tags"]})
 
 
 @pytest.mark.parametrize("at", ["null", "{}", '{"bin": null}'])
