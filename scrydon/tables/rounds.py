@@ -85,6 +85,13 @@ def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk
     ]
 
 
+def levels_set_by_reviewers(last: Change | None, schema: Schema) -> dict[str, str]:
+    """Return who amended each column's level, by physical name, for the columns that still have that level."""
+    amended = {each.column: (by, each.new) for by, each in _amended(last, schema) if each.field == "classification"}
+    levels = {column.name: column.classification for column in schema.included}
+    return {name: by or "The operator" for name, (by, level) in amended.items() if levels.get(name) == level}
+
+
 def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:
     """Return the outcome with each dismissed suggestion credited to whoever took the level below it.
 

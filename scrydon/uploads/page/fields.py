@@ -16,6 +16,7 @@ from ingest.schema import LEVELS, NO_EDIT, Column, Edit
 from ingest.sensitivity import Suggestion
 from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
 from scrydon.governance.levels import INTERNAL, is_lower
+from scrydon.tables import rounds
 from scrydon.uploads.page.details import ColumnDetails, choices_in_words
 from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
@@ -39,6 +40,8 @@ class FieldRow:
     """Whether the table that the file is going into lacks this column."""
     query: QueryDict
     may_be_key: bool = False
+    level_set_by: str = ""
+    """The reviewer who amended the column to its present level, if one did."""
 
     type_names = TYPE_NAMES
 
@@ -176,7 +179,7 @@ class FieldRow:
 
     @property
     def dismissed(self) -> bool:
-        """Tell whether the person has chosen a lower classification than the suggested one."""
+        """Tell whether the column has a lower classification than the suggested one."""
         return self.suggestion is not None and is_lower(self.column.classification, self.suggestion.level)
 
     @property
@@ -230,6 +233,9 @@ def field_rows(state: DraftState, query: QueryDict) -> list[FieldRow]:
     drift, schema = state.proposal.drift, state.proposal.schema
     new = {pair.key for pair in drift.new} if drift else set()
     fields = [FieldRow(state, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
+    reviewers = rounds.levels_set_by_reviewers(state.draft.change, schema)
+    for field in fields:
+        field.level_set_by = reviewers.get(field.column.name, "")
     if not schema.primary_key and not drift:
         unique = [f for f in fields if f.profile and f.profile.unique and f.column.type.name not in NO_KEYS]
         for field in unique[:KEYS_OFFERED]:
