@@ -158,3 +158,24 @@ def test_home_resumes_an_interrupted_file_but_not_its_namesake(page, tmp_path):
     expect(page.locator("#counts")).to_contain_text("22,000 rows will load")
     assert (page.url, offsets[0]) == (interrupted, str(2 * 1024 * 1024))
     expect(control(page, "Display name of id")).to_have_value("Number")
+
+
+def test_columns_are_mapped_beside_the_message_that_asks_for_it(page, draft, check_page, screenshot):
+    draft("clients.csv", "id,city,amount,note\n1,Oslo,5,a\n")
+    control(page, "id is in the key").check()
+    settled(page)
+    confirm(page)
+    table = page.url
+    page.get_by_role("link", name="Upload more").click()
+    renamed = {"name": "next.csv", "mimeType": "text/csv", "buffer": b"town,cust_no,amount,note\nLima,2,6,b\n"}
+    page.get_by_label("Choose files").set_input_files(renamed)
+    expect(page.locator("#load-problems")).to_contain_text("map one of the file's columns")
+    check_page(page)
+    screenshot(page, "mapping")
+    control(page, "The file’s column for id").select_option(label="cust_no")
+    control(page, "The file’s column for city").select_option(label="town")
+    expect(page.locator("#mapping")).to_be_hidden()
+    expect(page.locator("#counts")).to_contain_text("1 row will load")
+    confirm(page, "Append rows")
+    assert page.url == table
+    expect(page.get_by_role("row", name=re.compile("2 Lima 6 b"))).to_be_visible()

@@ -12,6 +12,8 @@ MODES = {
     "upsert": "Updates the rows whose key is in the table, and adds the others.",
     "replace": "Removes the table's rows and puts the file's in their place.",
 }
+MOST_MAPPINGS_OFFERED = 12
+"""Each lists all the unmatched columns, which in a wide file can be thousands."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,18 @@ class LoadPlanView:
         return [
             (pair, token_of(pair.key), EditButton("Yes, it is", Edit(name=pair.name))) for pair in self.drift.renames
         ]
+
+    @property
+    def unmatched(self) -> dict[str, str]:
+        """Return the keys of the file's columns that the table lacks, by token."""
+        return {token_of(pair.key): pair.key for pair in self.drift.new}
+
+    @property
+    def unfilled(self) -> list[str]:
+        """Return the table's columns to which one of the file's could be mapped, required ones first."""
+        required = {problem.column for problem in self.state.obstacles if problem.code == "missing-column"}
+        names = sorted(self.drift.missing, key=lambda name: name not in required)
+        return names[:MOST_MAPPINGS_OFFERED] if self.drift.new else []
 
     @property
     def mapped(self) -> list[tuple[ColumnPair, str]]:
