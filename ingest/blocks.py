@@ -73,6 +73,10 @@ class Notice:
     keep: str = ""
     """The value of the `keep` setting that would keep these rows."""
     needs_attention: bool = False
+    answers: tuple[tuple[str, str], ...] = ()
+    """If there are any, the reader asks a question. Each is a value for `problem.setting`, and what that would mean."""
+    key: str = ""
+    """The key of the column that a question is about."""
 
 
 @dataclass(frozen=True)

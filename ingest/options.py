@@ -82,6 +82,15 @@ class Options:
     short_rows: str | None = _setting(
         "Short rows", "Fill them up with NULL, or count them as bad rows.", DELIMITED, choices=("fill", "bad")
     )
+    stored_values: bool | None = _setting(
+        "Stored values only", "On: currencies, Dr and Cr in a cell's format are ignored.", EXCEL, "switch"
+    )
+    serial_dates: tuple[str, ...] = _setting(
+        "Serial numbers as dates", "Columns in which 45366 means 15 March 2024.", EXCEL, "list"
+    )
+    swapped_dates: str | None = _setting(
+        "Half-converted dates", "Whether to swap the day and month back.", EXCEL, choices=("swap", "keep")
+    )
     records_path: str | None = _setting("Path to the records", "Keys joined by dots; $ for the whole document.", JSON)
     convert_times: bool | None = _setting("Convert time text", "Off: dates and times stay text.", JSON, "switch")
     unwrap_values: bool | None = _setting("Unwrap values", "Such as $date and /Date()/.", JSON, "switch")

@@ -47,6 +47,7 @@ def report(passes: Passes, complete: bool) -> Findings:
     height = sum(result.height for result in results)
     included = [key for key, task in passes.plan.tasks.items() if task.name]
     columns = _column_findings(passes, totals, causes, height)
+    noticed = list(_notices_of_blocks(passes))
     placed = zip(results, passes.first_rows, strict=True)
     return Findings(
         complete=complete,
@@ -55,9 +56,12 @@ def report(passes: Passes, complete: bool) -> Findings:
         columns=columns,
         rows=sum(result.part.rows for result in results),
         **{n: sum(getattr(result, n) for result in results) for n in ("bad_rows", "skipped", "filtered", "added")},
-        questions=tuple(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
+        questions=(
+            *(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
+            *_questions_of_reader(noticed, passes),
+        ),
         causes=causes,
-        notices=(*_notices_of_blocks(passes), *_notices_of_columns(passes, included, totals)),
+        notices=(*(notice for notice in noticed if not notice.answers), *_notices_of_columns(passes, included, totals)),
         choices=dict(passes.reader.choices),
         outline=_outline(passes, complete),
         parts=tuple(replace(result.part, first_row=first_row) for result, first_row in placed if result.part.file),
@@ -180,6 +184,16 @@ def _causes(passes: Passes) -> tuple[Cause, ...]:
             else:
                 merged[identity] = replace(cause, first=_placed(cause.first, first_row), source=str(result.origin))
     return tuple(sorted(merged.values(), key=lambda cause: cause.first.row or 0))
+
+
+def _questions_of_reader(notices: list[Notice], passes: Passes) -> Iterator[Question]:
+    """Yield the questions that the reader asks, except about columns that are left out."""
+    for notice in notices:
+        task, problem = passes.plan.tasks.get(notice.key), notice.problem
+        if notice.answers and (task is None or task.name):  # A step may have moved the values to another column.
+            answers = tuple(Answer(choice, meaning) for choice, meaning in notice.answers)
+            column, setting, value = problem.column or "", problem.setting or "", problem.value or ""
+            yield Question(notice.key, column, setting, problem.message, value, answers)
 
 
 def _notices_of_blocks(passes: Passes) -> Iterator[Notice]:

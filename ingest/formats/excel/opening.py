@@ -40,8 +40,8 @@ except BaseException:
 """
 
 
-def open_workbook(content: Content) -> Workbook:
-    """Read a workbook's bytes, and open it as the kind that they show."""
+def open_workbook(content: Content, *, stored_values: bool = False) -> Workbook:
+    """Read a workbook's bytes, and open it as the kind that they show. `stored_values` is the setting of that name."""
     limits.WORKBOOK_SIZE.enforce(content.size)
     with content.open() as stream:
         pieces = []
@@ -49,10 +49,10 @@ def open_workbook(content: Content) -> Workbook:
             limits.WORKBOOK_SIZE.enforce(stream.tell())
             pieces.append(piece)
     data = b"".join(pieces)
-    return _open_zipped(data) if data.startswith(ZIP) else _open_compound(data)
+    return _open_zipped(data, stored_values) if data.startswith(ZIP) else _open_compound(data)
 
 
-def _open_zipped(data: bytes) -> Workbook:
+def _open_zipped(data: bytes, stored_values: bool) -> Workbook:
     """Open a workbook that is a zip: xlsx, xlsm, xlsb or ods."""
     archive = ZipFile(BytesIO(data))
     size = sum(entry.file_size for entry in archive.infolist())
@@ -65,7 +65,7 @@ def _open_zipped(data: bytes) -> Workbook:
     if "xl/workbook.xml" in parts:
         if _SHARED in parts and max(map(len, archive.read(parts[_SHARED]).split(b"si>"))) > _LONG_SHARED_TEXT:
             refuse_if_blows_up(data, size)
-        return Xlsx(data, size, parts)
+        return Xlsx(data, size, parts, stored_values=stored_values)
     is_ods = "mimetype" in parts and b"spreadsheet" in archive.read(parts["mimetype"])
     if not is_ods and not any(part.endswith(("workbook.bin", "workbook.xml")) for part in parts):
         raise not_a_workbook()

@@ -18,7 +18,7 @@ from ingest.problems import Problem, Refusal
 def open_reader(content: Content, options: Options) -> Reader:
     """Return the reader of one sheet of a workbook. If the settings name several, it is the first of them."""
     with refuse_if_damaged():
-        workbook = open_workbook(content)
+        workbook = open_workbook(content, stored_values=bool(options.stored_values))
         filled = [name for name in workbook.sheets if workbook.has_data(name)]
     return _sheet_reader(workbook, filled, options, next(iter(options.sheet_names), None))
 

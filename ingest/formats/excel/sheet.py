@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import time
+from datetime import date, datetime, time
 from itertools import islice
 
 import polars as pl
@@ -10,10 +10,13 @@ from python_calamine import CalamineSheet, CellError
 
 from ingest import limits
 from ingest.formats.excel.cell_text import places_of, texts_of
+from ingest.formats.excel.format_labels import Label
 
 _CHUNK_CELLS = 200_000
 
-ERROR, UNSAVED, HIDDEN, OTHER_CURRENCY = "error", "unsaved", "hidden", "other currency"
+ERROR, UNSAVED, HIDDEN, FOOTNOTE = "error", "unsaved", "hidden", "footnote"
+EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
+LABELLED = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "label": pl.Int64()})
 MARKS = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "mark": pl.String()})
 
 
@@ -30,6 +33,16 @@ class Sheet:
     """By column, the rows that calamine gives as a time of day."""
     negative_dates: dict[int, int] = field(default_factory=dict)
     """By row, the column of a date or time below zero that could not be read."""
+    with_numbers: set[int] = field(default_factory=set)
+    """The columns that have a number cell."""
+    with_dates: set[int] = field(default_factory=set)
+    """The columns that have a date cell."""
+    epoch: datetime = EPOCH_1900
+    """The day from which the workbook counts the serial numbers of its dates."""
+    labels: list[Label] = field(default_factory=list)
+    labelled: pl.DataFrame = field(default_factory=LABELLED.to_frame)
+    """The number cells whose format shows a label, each with that label's index in `labels`."""
+    hidden_columns: list[range] = field(default_factory=list)
 
     @property
     def height(self) -> int:
@@ -40,6 +53,11 @@ class Sheet:
     def frame(self) -> pl.DataFrame:
         """Return the cells as a frame, whose columns are named by their positions."""
         return pl.DataFrame({str(position): column for position, column in enumerate(self.columns)})
+
+    def overwrite(self, cells: pl.DataFrame) -> None:
+        """Put each cell's `text` into the sheet at its row and column."""
+        for (position,), some in cells.group_by("column"):
+            self.columns[position] = self.columns[position].clone().scatter(some["row"], some["text"])
 
     def mark(self, mark: str, places: pl.DataFrame) -> None:
         """Note that the cells or rows at these places deserve a notice."""
@@ -61,6 +79,10 @@ def sheet_of(source: CalamineSheet) -> Sheet:
             texts.append(texts_of(values, kinds))
             if float in kinds and (last := _last_fraction(values, texts[-1])) is not None:
                 sheet.last_fractions[position] = height + last
+            if kinds & {int, float}:
+                sheet.with_numbers.add(position)
+            if kinds & {date, datetime}:
+                sheet.with_dates.add(position)
             if time in kinds:
                 sheet.times.setdefault(position, []).extend(height + place for place in places_of(time, values))
             if CellError in kinds:

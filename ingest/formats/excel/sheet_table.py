@@ -9,7 +9,8 @@ from typing import Self
 import polars as pl
 
 from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice
-from ingest.formats.excel.sheet import ERROR, HIDDEN, OTHER_CURRENCY, UNSAVED, Sheet
+from ingest.formats.excel.meanings import Meanings
+from ingest.formats.excel.sheet import ERROR, FOOTNOTE, HIDDEN, UNSAVED, Sheet
 from ingest.layout import TAIL_ROWS, Grid, Layout, find_layout
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem
@@ -25,11 +26,7 @@ _NOTICES = {
     HIDDEN: Problem(
         "hidden-rows", "Rows that are hidden or filtered out are read too.", "Delete any that you do not want."
     ),
-    OTHER_CURRENCY: Problem(
-        "mixed-currencies",
-        "Some amounts are formatted in another currency than the first. Only their numbers are read.",
-        "Give the currency a column of its own.",
-    ),
+    FOOTNOTE: Problem("footnote-marks", "Raised footnote marks are left out of the numbers that they stand beside."),
 }
 _NEGATIVE_DATE = Problem(
     "negative-date",
@@ -46,6 +43,7 @@ class SheetTable:
     sample_height: int
     notices: tuple[Notice, ...]
     """The notices about the whole workbook, which go with the first block."""
+    options: Options
 
     @classmethod
     def of(cls, sheet: Sheet, options: Options, *, notices: tuple[Notice, ...]) -> Self:
@@ -57,11 +55,13 @@ class SheetTable:
         rows = max(min((options.sample_rows or DEFAULT_SAMPLE_ROWS) + 1, fitting), _LAYOUT_ROWS)
         height = filled[rows - 1] + 1 if rows + TAIL_ROWS < len(filled) else frame.height
         layout = find_layout(Grid(frame.head(height)), options)
-        return cls(layout, height, notices)
+        return cls(layout, height, notices, options)
 
     def sample(self, sheet: Sheet, *, whole: bool) -> Cells:
         """Return the table's first rows. `whole` says whether `sheet` has all its rows."""
-        return self._cells(sheet, 0, self.sample_height, last=whole and self.sample_height == sheet.height)
+        grid = Grid(sheet.frame)
+        meanings = self._meanings(sheet, self.layout.end(grid, grid.empty_rows(), first=True))
+        return self._cells(sheet, meanings, 0, self.sample_height, last=whole and self.sample_height == sheet.height)
 
     def blocks(self, sheet: Sheet) -> Iterator[Block]:
         """Yield the blocks. The last has the table's last rows, where a total may be, and all of any second table."""
@@ -70,12 +70,19 @@ class SheetTable:
         tail = _filled_rows(grid.frame[:end]).tail(TAIL_ROWS)
         step = max(_BLOCK_CELLS // max(len(sheet.columns), 1), 1)
         cuts = range(max(step, self.sample_height), tail[0] + 1 if len(tail) else 0, step)
+        meanings = self._meanings(sheet, end)
         for start, stop in pairwise([0, *cuts, sheet.height]):
             yield Block(
-                partial(self._cells, sheet, start, stop, last=stop == sheet.height), stop / max(sheet.height, 1)
+                partial(self._cells, sheet, meanings, start, stop, last=stop == sheet.height),
+                stop / max(sheet.height, 1),
             )
 
-    def _cells(self, sheet: Sheet, start: int, stop: int, *, last: bool) -> Cells:
+    def _meanings(self, sheet: Sheet, end: int | None) -> Meanings:
+        """Return what the table's columns mean beyond their stored values. `end` is the row at which it ends early."""
+        fields = {position: self.layout.field(position) for position in self.layout.columns}
+        return Meanings.of(sheet, fields, range(self.layout.top, end or sheet.height), self.options)
+
+    def _cells(self, sheet: Sheet, meanings: Meanings, start: int, stop: int, *, last: bool) -> Cells:
         """Return the table's rows between these rows of the sheet."""
         frame = sheet.frame
         earlier = [Grid(frame.head(start))] if start else []
@@ -95,7 +102,7 @@ class SheetTable:
         in_block = pl.col("row").is_between(start, 2**62 if last else stop, closed="left")
         marks = sheet.marks.filter(in_block, (pl.col("mark") != HIDDEN) | pl.col("row").is_in(rows.implode()))
         notices = (*(() if start else self.notices), *cells.notices, *self._notices(marks, start))
-        return replace(cells, numbers=frozenset(numbers & keys), notices=notices)
+        return meanings.applied_to(replace(cells, numbers=frozenset(numbers & keys), notices=notices), start)
 
     def _notices(self, marks: pl.DataFrame, start: int) -> Iterator[Notice]:
         """Yield a notice for each kind of mark in each column."""

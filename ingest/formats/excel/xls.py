@@ -10,12 +10,15 @@ from zipfile import ZipFile
 import polars as pl
 
 from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
-from ingest.formats.excel.sheet import Sheet
+from ingest.formats.excel.sheet import EPOCH_1904, Sheet
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.unpacking import ZIP
 
 # The XF records of an xls stand in a row: type, length, font, number format, and 16 more bytes (12 before Excel 97).
 _STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){2,}|(?:\xe0\x00\x10\x00.{16}){2,}", re.DOTALL)
+# The lowest bit of the first Date1904 record of an xls, or WbProp record of an xlsb, is set in the 1904 date system.
+_XLS_DATE_SYSTEM = re.compile(rb"\x22\x00\x02\x00([\x00\x01])\x00")
+_XLSB_DATE_SYSTEM = re.compile(rb"\x99\x01[\x0c-\x7f](.)", re.DOTALL)
 _DAY_BEFORE_LEAP_DAY = "1900-02-28"
 _LONGEST_DURATION = 1000
 """A value of this many days or more is a date, even among times of day."""
@@ -27,6 +30,8 @@ class Xls(Workbook):
     def read(self, name: str) -> Sheet:
         """Return a whole sheet, with its durations and early dates as the workbook shows them."""
         sheet = super().read(name)
+        if _counts_from_1904(self.data):
+            sheet.epoch = EPOCH_1904
         leap_days = {
             position
             for position, cells in enumerate(sheet.columns)
@@ -37,6 +42,17 @@ class Xls(Workbook):
             for position in {*sheet.times, *leap_days}:
                 _restore_times(sheet, position, stored.columns[position])
         return sheet
+
+
+def _counts_from_1904(data: bytes) -> bool:
+    """Tell whether a workbook uses the 1904 date system."""
+    if data.startswith(ZIP):
+        with ZipFile(BytesIO(data)) as archive:
+            parts = [archive.read(name) for name in archive.namelist() if name.lower().endswith("workbook.bin")]
+        found = _XLSB_DATE_SYSTEM.search(b"".join(parts))
+    else:
+        found = _XLS_DATE_SYSTEM.search(data)
+    return bool(found and found[1][0] & 1)
 
 
 def _restore_times(sheet: Sheet, position: int, stored: pl.Series) -> None:

@@ -8,11 +8,13 @@ from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
+from ingest.formats.excel.raised_text import raised_shared_strings
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
-from ingest.formats.excel.xlsx_markup import pieces_of
+from ingest.formats.excel.xlsx_markup import as_series, pieces_of
+from ingest.formats.excel.xlsx_misleading import MisleadingCells
 
 _PIECE_BYTES = 3 * 1024 * 1024
 _VALUE = re.compile(rb"<(?:v|t|t [^>]*)>[^<]")
@@ -22,10 +24,11 @@ _NOT_NEEDED = re.compile(r"/(worksheets|media|drawings|embeddings|pivotcache|ext
 class Xlsx(Workbook):
     """An xlsx or xlsm workbook. `parts` are the names in its zip, by their plain lower-case spelling."""
 
-    def __init__(self, data: bytes, size: int, parts: dict[str, str]) -> None:
+    def __init__(self, data: bytes, size: int, parts: dict[str, str], *, stored_values: bool = False) -> None:
         """Find each sheet's part in the zip."""
         super().__init__(data, size)
         self._archive, self._parts = ZipFile(BytesIO(data)), parts
+        self._stored_values = stored_values
         self._book = self._xml("xl/workbook.xml")
         targets = {
             link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", "")))[1:].lower()
@@ -74,16 +77,32 @@ class Xlsx(Workbook):
     def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
         """Read a sheet with calamine, and correct it by the details in these pieces of its XML."""
         details = SheetDetails(self._styles)
+        misleading = None if self._stored_values else MisleadingCells(self._raised, self._asks_to_be_calculated)
         for piece in pieces:
-            details.gather(piece)
+            markup = as_series(piece)
+            details.gather(piece, markup)
+            if misleading:
+                misleading.gather(markup)
         enforce_extent(details.height, details.width, self.size)
-        return details.applied_to(Workbook(data, self.size).read(name))
+        sheet = Workbook(data, self.size).read(name)
+        return details.applied_to(misleading.applied_to(sheet) if misleading else sheet)
+
+    @property
+    def _asks_to_be_calculated(self) -> bool:
+        """Tell whether the program that wrote the workbook left its formulas to be calculated when it is opened."""
+        return any(each.get("fullCalcOnLoad") in ("1", "true") for each in self._book.iterfind("{*}calcPr"))
+
+    @cached_property
+    def _raised(self) -> dict[str, str]:
+        """Return the XML of each shared string that has raised characters, by its index."""
+        part = self._parts.get("xl/sharedstrings.xml")
+        return raised_shared_strings(self._archive.read(part)) if part else {}
 
     @cached_property
     def _styles(self) -> NumberFormats:
         """Return the workbook's number formats."""
         styles = self._xml("xl/styles.xml") if "xl/styles.xml" in self._parts else Element("none")
-        return NumberFormats.of(styles, self._book)
+        return NumberFormats.of(styles, self._book, stored_values=self._stored_values)
 
     def _pieces(self, name: str, size: int) -> Iterator[bytes]:
         """Yield a sheet's XML in pieces of about `size` bytes."""

@@ -1,4 +1,4 @@
-"""Finds what an xlsx sheet's XML says and calamine does not: hidden rows, unsaved formulas and altered values."""
+"""Finds what an xlsx sheet's XML says and calamine does not: what is hidden, unsaved, altered or labelled."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,19 +12,19 @@ import numpy as np
 import polars as pl
 
 from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
-from ingest.formats.excel.sheet import HIDDEN, OTHER_CURRENCY, UNSAVED, Sheet
-from ingest.formats.excel.xlsx_markup import as_series, column_of
+from ingest.formats.excel.format_labels import Label, label_of
+from ingest.formats.excel.sheet import EPOCH_1900, EPOCH_1904, HIDDEN, UNSAVED, Sheet
+from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
 
 _BUILT_IN = {str(each): "d" for each in (14, 15, 16, 17, 22)} | {str(each): "h" for each in (18, 19, 20, 21, 45, 47)}
+_BUILT_IN |= {"5": "$0", "6": "$0", "7": "$0.00", "8": "$0.00", "42": "$0", "44": "$0.00", "9": "0%", "10": "0.00%"}
 _ZERO_PADDED = re.compile(r"0[0 -]{0,40}0")
-_CURRENCY = re.compile(r"\[\$([^\]-]+)|([$£¥\u20a0-\u20c0])")
-_UNSEEN = re.compile(r"\[\$-[^\]]*\]|_.")  # A locale, or a gap as wide as the next character.
+_LEADING_ZERO = re.compile(r"0[0# -]{0,40}[0#]")
 _DECORATION = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general', re.IGNORECASE)
 
-_CELL = r'<c r="[A-Z]{1,3}[0-9]{1,9}"[^>]*'
-_FORMULA = r"<f(?: [^>]*)?(?:/>|>[^<]*</f>)\s*"
 _HIDDEN_ROW = r'<row r="[0-9]{1,9}"[^>]*\shidden="(?:1|true)"'
-_UNSAVED = rf"{_CELL}>\s*{_FORMULA}(?:<v ?/>|<v></v>)?\s*</c>"
+_UNSAVED = rf"{CELL}>\s*{FORMULA}(?:<v ?/>|<v></v>)?\s*</c>"
+_HIDDEN_COLUMNS = r"""<col\s[^>]*(?:hidden=["'](?:1|true)|width=["']0(?:\.0+)?["'])[^>]*>"""
 _WIDE_CELL = r'<c r="[A-Z]{2,3}[0-9]+"[^>]*>\s*<[fvi]'
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)"')
 
@@ -40,29 +40,31 @@ class NumberFormats:
     dates: list[str]
     clocks: list[str]
     """The styles that show a time without its day."""
-    currencies: dict[str, str]
-    """The styles that show a currency, each with its symbol."""
+    labels: dict[str, Label]
+    """The styles that show a label beside the number, such as a currency."""
     epoch: datetime
 
     @classmethod
-    def of(cls, styles: Element, book: Element) -> Self:
+    def of(cls, styles: Element, book: Element, *, stored_values: bool) -> Self:
         """Read the formats from the workbook's styles, and its calendar from its settings."""
         own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
         codes = {**_BUILT_IN, **own}
-        padded, dates, clocks, currencies = {}, [], [], {}
+        padded, dates, clocks, labels = {}, [], [], {}
+        padding = _ZERO_PADDED if stored_values else _LEADING_ZERO
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            code = codes.get(style.get("numFmtId", ""), "").partition(";")[0]
+            sections = codes.get(style.get("numFmtId", ""), "")
+            code = sections.partition(";")[0]
             letters = _DECORATION.sub("", code).lower()
-            if _ZERO_PADDED.fullmatch(pattern := re.sub(r'[\\"]|\[[^\]<>=]*\]', "", code)):
-                padded[str(index)] = pattern
+            if padding.fullmatch(pattern := re.sub(r'[\\"]|\[[^\]<>=]*\]', "", code)):
+                padded[str(index)] = pattern.replace("#", "0")
             elif re.search("[dy]|mmm", letters):
                 dates.append(str(index))
             elif re.search("[hs]", letters):
                 clocks.append(str(index))
-            elif symbol := _CURRENCY.search(_UNSEEN.sub("", code)):
-                currencies[str(index)] = symbol[1] or symbol[2]
+            elif not stored_values and (label := label_of(sections)):
+                labels[str(index)] = label
         is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iterfind("{*}workbookPr"))
-        return cls(padded, dates, clocks, currencies, datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30))
+        return cls(padded, dates, clocks, labels, EPOCH_1904 if is_1904 else EPOCH_1900)
 
 
 class SheetDetails:
@@ -74,26 +76,37 @@ class SheetDetails:
         self._formatters = _formatters(styles)
         self._patterns = [_HIDDEN_ROW, _UNSAVED, *self._formatters]
         self._found: list[pl.Series] = []
-        self._currencies = styles.currencies if len(set(styles.currencies.values())) > 1 else {}
-        self._amounts: list[pl.Series] = []
+        self._styles = styles
+        self._labels = list(dict.fromkeys(styles.labels.values()))
+        self._labelled: list[pl.DataFrame] = []
+        self._hidden_columns: list[range] = []
         self._merged: list[tuple[bytes, ...]] = []
 
-    def gather(self, piece: bytes) -> None:
-        """Search the next piece of the sheet's XML."""
-        markup = as_series(piece)
-        self._found.append(_matches(markup, "|".join(self._patterns)))
-        if self._currencies:
-            self._amounts.append(_matches(markup, rf'{_CELL}\ss="(?:{"|".join(self._currencies)})"[^>]*>\s*<[fv]'))
-        if letters := _matches(markup, _WIDE_CELL).str.slice(len('<c r="'), 3).unique().to_list():
+    def gather(self, piece: bytes, markup: pl.Series) -> None:
+        """Search the next piece of the sheet's XML. `markup` is the same piece as a series."""
+        self._found.append(matches(markup, "|".join(self._patterns)))
+        if self._labels:
+            self._labelled.append(self._labelled_cells(markup))
+        self._hidden_columns += map(_column_range, matches(markup, _HIDDEN_COLUMNS))
+        if letters := matches(markup, _WIDE_CELL).str.slice(len('<c r="'), 3).unique().to_list():
             self.width = max(self.width, *(column_of(each.rstrip("0123456789")) + 1 for each in letters))
         last_value = max(piece.rfind(b"</v>"), piece.rfind(b"</is>"), 0)
         if row := re.compile(rb'<row r="(\d+)').match(piece, piece.rfind(b"<row ", 0, last_value)):
             self.height = max(self.height, int(row[1]))
         self._merged += _MERGED.findall(piece)
 
+    def _labelled_cells(self, markup: pl.Series) -> pl.DataFrame:
+        """Return the row and column of each number cell whose format shows a label, with the index of that label."""
+        places = {label: index for index, label in enumerate(self._labels)}
+        indexes = {style: places[label] for style, label in self._styles.labels.items()}
+        found = matches(markup, rf'{CELL}\ss="(?:{"|".join(indexes)})"[^>]*>\s*<[fv]')
+        cells = with_positions(found.filter(~found.str.contains(r'\st="[^n]')))
+        style = pl.col("markup").str.extract(r'\ss="(\d+)"')
+        return cells.select("row", "column", label=style.replace_strict(indexes, return_dtype=pl.Int64))
+
     def applied_to(self, sheet: Sheet) -> Sheet:
         """Correct the sheet's altered values, mark the cells that deserve a notice, and return it."""
-        found = _with_positions(pl.concat(self._found))
+        found = with_positions(pl.concat(self._found))
         markup = pl.col("markup").str
         sheet.mark(HIDDEN, found.filter(markup.starts_with("<row")))
         # A formula whose result is the empty text has been saved.
@@ -101,13 +114,18 @@ class SheetDetails:
         numbers = found.filter(~markup.contains(r'^[^>]*\st="[^n]'))
         for pattern, format_cells in self._formatters.items():
             cells = numbers.filter(markup.contains(pattern))
-            _overwrite(sheet, cells.with_columns(text=format_cells(cells["markup"].str.extract(r"<v>([^<]*)</v>$"))))
-        if self._amounts:
-            currency = markup.extract(r'\ss="(\d+)"').replace_strict(self._currencies)
-            amounts = _with_positions(pl.concat(self._amounts)).with_columns(currency=currency)
-            sheet.mark(OTHER_CURRENCY, amounts.filter(pl.col("currency") != pl.first("currency").over("column")))
+            sheet.overwrite(cells.with_columns(text=format_cells(cells["markup"].str.extract(r"<v>([^<]*)</v>$"))))
+        sheet.epoch, sheet.hidden_columns = self._styles.epoch, self._hidden_columns
+        if self._labelled:
+            sheet.labels, sheet.labelled = self._labels, pl.concat(self._labelled)
         _clear_covered(sheet, self._merged)
         return sheet
+
+
+def _column_range(tag: str) -> range:
+    """Return the positions of the columns that a tag such as `<col min="2" max="3">` describes."""
+    ends = dict(re.findall(r"""\s(min|max)=["'](\d{1,9})""", tag))
+    return range(int(ends.get("min", 1)) - 1, int(ends.get("max", 0)))
 
 
 def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
@@ -118,7 +136,7 @@ def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
 
     def cells(value: str, among: Iterable[str] | None = None) -> str:
         style = "" if among is None else rf'\ss="(?:{"|".join(among)})"[^>]*'
-        return rf"{_CELL}{style}>\s*(?:{_FORMULA})?<v>(?:{value})</v>"
+        return rf"{CELL}{style}>\s*(?:{FORMULA})?<v>(?:{value})</v>"
 
     def date_text(span: timedelta) -> str:
         return (styles.epoch + span).isoformat().removesuffix("T00:00:00")
@@ -145,32 +163,6 @@ def _padded(pattern: str, stored: pl.Series) -> pl.Series:
     groups = "".join(rf"(\d{{{len(zeros)}}})" for zeros in re.findall("0+", pattern))
     separated = "".join(f"${{{group}}}{gap}" for group, gap in enumerate(re.split("0+", pattern)[1:], 1))
     return digits.str.replace(groups + "$", separated) if pattern.strip("0") else digits
-
-
-def _matches(markup: pl.Series, pattern: str) -> pl.Series:
-    """Return every match of the pattern in a piece of XML."""
-    found: pl.Series = markup.str.extract_all(pattern)[0]
-    return found
-
-
-def _with_positions(found: pl.Series) -> pl.DataFrame:
-    """Return the XML of cells and rows beside the row and column of each."""
-    place = found.str.split('"').list.get(1)
-    letters = place.str.strip_chars_end("0123456789")
-    columns = {each: column_of(each) for each in letters.unique() if each}
-    return pl.DataFrame(
-        {
-            "markup": found,
-            "row": place.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64) - 1,
-            "column": letters.replace_strict(columns, default=None, return_dtype=pl.Int64),
-        }
-    )
-
-
-def _overwrite(sheet: Sheet, cells: pl.DataFrame) -> None:
-    """Put each cell's `text` into the sheet at its row and column."""
-    for (position,), some in cells.group_by("column"):
-        sheet.columns[position] = sheet.columns[position].clone().scatter(some["row"], some["text"])
 
 
 def _clear_covered(sheet: Sheet, merged: list[tuple[bytes, ...]]) -> None:

@@ -10,6 +10,9 @@ from typing import IO
 
 import polars as pl
 
+CELL = r'<c r="[A-Z]{1,3}[0-9]{1,9}"[^>]*'
+FORMULA = r"<f(?: [^>]*)?(?:/>|>[^<]*</f>)\s*"
+
 _ROOT = re.compile(rb"<([\w.-]+:)?worksheet\b")
 _IRREGULAR = r'<(?:c|row)(?:>|[\t\r\n]| [^r]| r[^=]| r=[^"])'
 _TAG = re.compile(rb"<(c|row)(?=[\s/>])([^<>]*)>")
@@ -33,6 +36,26 @@ def pieces_of(markup: IO[bytes], size: int) -> Iterator[bytes]:
 def as_series(piece: bytes) -> pl.Series:
     """Return a piece of XML as a series of one value, so that Polars can search it."""
     return pl.Series([piece.decode(errors="replace")])
+
+
+def matches(markup: pl.Series, pattern: str) -> pl.Series:
+    """Return every match of the pattern in a piece of XML."""
+    found: pl.Series = markup.str.extract_all(pattern)[0]
+    return found
+
+
+def with_positions(found: pl.Series) -> pl.DataFrame:
+    """Return the XML of cells and rows beside the row and column of each."""
+    place = found.str.split('"').list.get(1)
+    letters = place.str.strip_chars_end("0123456789")
+    columns = {each: column_of(each) for each in letters.unique() if each}
+    return pl.DataFrame(
+        {
+            "markup": found,
+            "row": place.str.strip_chars_start("ABCDEFGHIJKLMNOPQRSTUVWXYZ").cast(pl.Int64) - 1,
+            "column": letters.replace_strict(columns, default=None, return_dtype=pl.Int64),
+        }
+    )
 
 
 def column_of(letters: str) -> int:

@@ -1,0 +1,90 @@
+"""Finds the dates that a spreadsheet has damaged: left as serial numbers, or with day and month swapped."""
+
+import re
+from datetime import date, datetime, timedelta
+
+import polars as pl
+
+from ingest.formats.excel.cell_text import LEAP_DAY
+
+_DATE_CELL = r"^(\d{4})-(\d\d)-(\d\d)"
+_TYPED_DATE = r"^\s*(\d{1,2})[-/.](\d{1,2})[-/.](?:\d{4}|\d\d)\b"
+_MONTHS = 12
+_LAST_DATE = datetime(9999, 12, 31)
+_NEAR = timedelta(days=2 * 365)
+"""A number this close to a column's dates is one of them."""
+_LEAST_SHARE_OF_DATES = 0.8
+_DATE_HEADER = re.compile(
+    r"(?i)date|datum|fecha|дата|日期|日付|\b(?:day|dob|born|due|since|until|month|data)\b|[ _](?:on|at)$"
+)
+_YEARS_UNDER_A_DATE_HEADER = (datetime(1910, 1, 1), datetime(2100, 1, 1))
+_YEARS_UNDER_ANY_HEADER = (datetime(2010, 1, 1), datetime(2035, 1, 1))
+
+
+def serials_as_dates(cells: pl.Series, epoch: datetime) -> pl.Series:
+    """Return the date of each serial number, such as `2024-03-15` for `45366`, and null for any other cell.
+
+    Excel's calendar is wrong up to 29 February 1900, so a number from before then is no date.
+    """
+    days = cells.cast(pl.Float64, strict=False)
+    least = LEAP_DAY + 1 if epoch.year < 1900 else 0
+    days = days.set(~days.is_between(least, (_LAST_DATE - epoch).days).fill_null(False), None)
+    moments = ((days * 86_400_000).round().cast(pl.Int64).cast(pl.Duration("ms")) + epoch).cast(pl.Datetime("ms"))
+    return moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.3f").str.strip_suffix(".000").str.strip_suffix("T00:00:00")
+
+
+def serials_among_dates(cells: pl.Series, epoch: datetime) -> pl.Series | None:
+    """Return the dates of the cells that have lost their date format, with null for the others, or None if none has.
+
+    The column must be one of dates, and the numbers must lie near them, so that an amount is not taken for one.
+    """
+    dates = cells.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+    first, last = dates.min(), dates.max()
+    if not isinstance(first, date) or not isinstance(last, date):
+        return None
+    start, end = ((day - epoch.date()).days for day in (first, last))
+    is_near = cells.cast(pl.Float64, strict=False).is_between(start - _NEAR.days, end + _NEAR.days).fill_null(False)
+    found = serials_as_dates(cells.set(~is_near, None), epoch)
+    understood = found.count() + dates.count() + cells.str.contains(_TYPED_DATE).sum()
+    is_lone_date = dates.count() == 1 and found.count() > 1  # One amount among many may have the wrong format.
+    return found if found.count() and understood >= _LEAST_SHARE_OF_DATES * cells.count() and not is_lone_date else None
+
+
+def could_be_serials(cells: pl.Series, header: str, epoch: datetime) -> bool:
+    """Tell whether every value of a column is the serial number of a likely date, as 45366 is under `Order date`."""
+    years = _YEARS_UNDER_A_DATE_HEADER if _DATE_HEADER.search(header) else _YEARS_UNDER_ANY_HEADER
+    start, end = ((year - epoch).days for year in years)
+
+    def all_fit(some: pl.Series) -> bool:
+        return 0 < some.cast(pl.Float64, strict=False).is_between(start, end).sum() == some.count()
+
+    return all_fit(cells.drop_nulls().head(1)) and all_fit(cells)
+
+
+def first_swappable(cells: pl.Series) -> int | None:
+    """Return the place of a date cell that may have its day and month swapped, or None if the column shows no sign.
+
+    An Excel that expects the month first turns 08/03/2024 into 3 August, and leaves 13/03/2024 as text. So no date cell
+    of such a column has a day past the 12th, and every date that is still text has.
+    """
+    is_typed = cells.str.contains(_TYPED_DATE)
+    if not is_typed.any():
+        return None
+    typed = cells.filter(is_typed)
+    first, second = (typed.str.extract(_TYPED_DATE, group).cast(pl.Int8, strict=False) for group in (1, 2))
+    month, day = (cells.str.extract(_DATE_CELL, group).cast(pl.Int8, strict=False) for group in (2, 3))
+    if (day > _MONTHS).any() or not ((first > _MONTHS) | (second > _MONTHS)).all():
+        return None
+    telling = (day != month).arg_true()
+    return telling[0] if len(telling) else None
+
+
+def swapped(cells: pl.Series) -> pl.Series:
+    """Return each date cell with its day and month swapped, and null for any other cell."""
+    return cells.set(~cells.str.contains(_DATE_CELL).fill_null(False), None).str.replace(_DATE_CELL, "${1}-${3}-${2}")
+
+
+def in_words(cell: str) -> str:
+    """Return the day of a date cell as `3 August 2024`."""
+    day = date.fromisoformat(cell[:10])
+    return f"{day.day} {day:%B} {day.year}"
