@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from ingest.findings import Answer, Question
@@ -18,6 +18,11 @@ class QuestionGroup:
     """Questions of one kind that have the same possible answers."""
 
     questions: list[Question]
+
+    @property
+    def is_about_file(self) -> bool:
+        """Tell whether the answer is a setting of the whole file, which no edit of a column can give."""
+        return self.questions[0].kind not in {each.name for each in fields(Edit)}
 
     @property
     def shown(self) -> list[tuple[Question, str, list[EditButton]]]:

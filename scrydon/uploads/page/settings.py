@@ -27,6 +27,8 @@ LABELS: dict[Any, str] = {
     "ymd": "Year first",
     "DR": "Debits (DR) are negative",
     "CR": "Credits (CR) are negative",
+    "swap": "Swap day and month back",
+    "keep": "Keep them as they are",
     "past": "In the past",
     "future": "In the future",
     ".": "Decimal point",
@@ -177,6 +179,16 @@ class SettingsPanel:
         others = [each for each in self.state.findings.choices.get("sheet", ()) if each.value != self.in_force.sheet]
         others.sort(key=lambda each: -(each.count or 0))
         return [(each.value, _described(each)) for each in others[:SHEETS_OFFERED]]
+
+    @property
+    def likely_encodings(self) -> tuple[Choice, ...]:
+        """Return the encodings to choose from by eye, each with a word of the file as its note."""
+        return self.state.findings.choices.get("encoding", ())
+
+    @property
+    def serial_dates(self) -> str:
+        """Return the columns whose serial numbers are read as dates, as an entry to which another can be added."""
+        return "".join(f"{header}\n" for header in self.in_force.serial_dates)
 
     @property
     def notices(self) -> list[tuple[Notice, str]]:

@@ -1,0 +1,44 @@
+"""Choices about how a file is read that a person makes by looking at its values."""
+
+from datetime import date
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.uploading import choose, settled
+
+
+@pytest.fixture
+def page(team, page_of):
+    return page_of("owner", team)
+
+
+def test_an_encoding_is_chosen_by_a_word(page, tmp_path, check_page, screenshot):
+    (tmp_path / "towns.csv").write_bytes("id,town\n1,Klaipėda\n2,Vilnius\n".encode("cp1257"))
+    choose(page, tmp_path / "towns.csv")
+    settled(page)
+    check_page(page)
+    screenshot(page, "encodings")
+    page.get_by_role("group", name="Encodings").get_by_role("button", name="Klaipėda").click()
+    settled(page)
+    expect(page.locator("#reading summary").first).to_contain_text("Windows-1257")
+    expect(page.get_by_text("Klaipėda").first).to_be_visible()
+
+
+def test_damaged_dates_are_mended_with_a_click_each(page, tmp_path, check_page, screenshot):
+    book = openpyxl.Workbook()
+    for row in [["Item", "Issued", "Due date"], ["Lamp", date(2024, 8, 3), 45400], ["Desk", "13/03/2024", 45410]]:
+        book.active.append(row)
+    book.save(tmp_path / "invoices.xlsx")
+    choose(page, tmp_path / "invoices.xlsx")
+    settled(page)
+    check_page(page)
+    screenshot(page, "damaged-dates")
+    page.get_by_role("button", name="8 March 2024").click()
+    settled(page)
+    expect(page.locator("#questions")).to_have_count(0)
+    page.get_by_role("button", name="Read as dates").click()
+    settled(page)
+    for day in ("2024-03-08", "2024-04-18"):
+        expect(page.get_by_text(day).first).to_be_visible()
