@@ -124,7 +124,7 @@ def test_a_draft_is_its_uploaders_alone_until_it_is_discarded(api, api_of, admin
         ("/columns", {"columns": {"Total": {"type": "DECIMAL(50,2)"}}}, 422, "wrong-type-size"),
         ("/columns", {"columns": {"Total": {"saved": 1}}}, 422, "wrong-entry"),
         ("/columns", {"columns": {"Sum": {"include": False}}}, 422, "unknown-column"),
-        ("/settings", {"date_order": "ymd"}, 422, "wrong-setting"),
+        ("/settings", {"date_order": "ydm"}, 422, "wrong-setting"),
         ("/settings", {"skip_rows": 10**30}, 422, "wrong-entry"),
         ("/settings", '{"sheet": "\\ud800"}', 400, "unreadable-request"),
         ("/settings", "{", 400, "unreadable-request"),
