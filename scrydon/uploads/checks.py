@@ -14,7 +14,7 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from scrydon.jobs import queue
 from scrydon.tables import loading
-from scrydon.uploads import cleaning, previews
+from scrydon.uploads import cleaning, file_views, previews
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.stored import encode
@@ -90,6 +90,8 @@ def run(*, check_id: str) -> None:
         else:
             if not check.all_rows_checked:
                 _check_all_rows(check, files)
+            assert check.result is not None
+            file_views.keep(draft, files, check.result)
             _profile(check)
     except Exception:
         if Check.objects.filter(pk=check_id).exists():

@@ -16,21 +16,42 @@ from django.utils import timezone
 from ingest.limits import Limit
 from ingest.storage import StoragePath
 from scrydon.jobs import queue
-from scrydon.tables.models import Change, Status, Table
-from scrydon.uploads.models import Check, Draft, Stage, StagedFile, checks_folder, drafts_folder
+from scrydon.tables.models import Change, Receipt, Status, Table
+from scrydon.uploads.models import Check, Draft, Stage, StagedFile, checks_folder, drafts_folder, views_folder
+from scrydon.uploads.stored import encode
 
 KEPT_DAYS = Limit("SCRYDON_DRAFT_DAYS", 14, "A draft's age", "days")
 
 
 def empty(draft: Draft) -> None:
-    """Remove a loaded draft's files and findings. Its address goes on leading to its table."""
+    """Remove a loaded draft's findings and files. Its address goes on leading to its table.
+
+    A file that holds more tables stays for a short while, with the settings that read the next one.
+    """
+    from scrydon.uploads import another_table  # It brings Polars, and this module is loaded with Django.
+
+    next_table = another_table.next_table(draft)
     with transaction.atomic():
-        draft.staged.all().delete()
         Check.objects.filter(draft=draft).delete()
         Draft.objects.filter(pk=draft.pk).update(
-            load_json="{}", document_json="{}", mistakes_json="[]", last_edits_json="[]", preview_json="null"
+            load_json=encode({"options": next_table} if next_table else {}),
+            document_json="{}",
+            mistakes_json="[]",
+            last_edits_json="[]",
+            preview_json="null",
+            preview_hash="",
+            updated_at=timezone.now(),
         )
+        if not next_table:
+            draft.staged.all().delete()
         queue.enqueue(sweep_draft, draft_id=str(draft.pk))  # Removing gigabytes takes longer than the load did.
+
+
+def drop_file(draft: Draft) -> None:
+    """Delete the file that a loaded draft had kept."""
+    draft.staged.all().delete()
+    Draft.objects.filter(pk=draft.pk).update(load_json="{}")
+    transaction.on_commit(partial(sweep_draft, draft.pk))
 
 
 def remove(draft: Draft) -> None:
@@ -64,12 +85,18 @@ def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bo
             remove(draft)
         else:
             checks.keep_only_if_current(draft)
+    # A file that was kept after the load of another table holds this table's rows too.
+    loaded = Receipt.objects.filter(version__table=table).values("sha256")
+    for draft in Draft.objects.loaded_with_file().filter(team=table.team, sha256__in=loaded):
+        drop_file(draft)
 
 
 def sweep() -> None:
-    """Remove abandoned drafts, superseded checks, and whatever a crash left behind."""
+    """Remove abandoned drafts, kept files whose time is up, superseded checks, and whatever a crash left behind."""
     old = Draft.objects.filter(updated_at__lt=timezone.now() - timedelta(days=KEPT_DAYS.value))
     old.exclude(change__status=Status.WAITING).delete()
+    for draft in Draft.objects.loaded_with_file().exclude(pk__in=Draft.objects.with_kept_file()).light():
+        drop_file(draft)
     for folder in _within(drafts_folder()):
         with suppress(ValueError):
             sweep_draft(UUID(folder.name))
@@ -86,6 +113,8 @@ def sweep_draft(draft_id: UUID | str) -> None:
         folders = [drafts_folder() / str(draft_id)]
     checks = Check.objects.filter(draft=draft_id).exclude(stage=Stage.FAILED)
     wanted = [str(pk) for pk in checks.values_list("pk", flat=True)]
+    hashes = Draft.objects.filter(pk=draft_id).values_list("preview_hash", flat=True)
+    wanted += [views_folder(draft_id, each).name for each in hashes]
     for folder in folders:
         if folder.name not in wanted:
             with suppress(OSError):  # A superseded job may still be writing there. It sweeps when it stops.

@@ -1,5 +1,6 @@
 """The models of an upload: its draft, its staged files and its check."""
 
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 from uuid import UUID, uuid4
@@ -7,6 +8,7 @@ from uuid import UUID, uuid4
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from ingest.input_file import InputFile
 from ingest.storage import StoragePath
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from scrydon.uploads.tabs import Tab
 
 LONGEST_FILE_NAME = 255
+FILE_KEPT_AFTER_LOAD = timedelta(hours=1)
+"""For so long another table can be made from a loaded file that holds several."""
 
 
 def drafts_folder() -> StoragePath:
@@ -42,6 +46,14 @@ class DraftQuerySet(models.QuerySet["Draft"]):
     def unfinished(self) -> Self:
         """Keep the drafts that have not been loaded."""
         return self.exclude(change__status=Status.APPLIED)
+
+    def loaded_with_file(self) -> Self:
+        """Keep the drafts that have been loaded, but whose file has not been deleted yet."""
+        return self.filter(change__status=Status.APPLIED, pk__in=StagedFile.objects.values("draft"))
+
+    def with_kept_file(self) -> Self:
+        """Keep the loaded drafts from whose file another table can still be made."""
+        return self.loaded_with_file().filter(updated_at__gte=timezone.now() - FILE_KEPT_AFTER_LOAD)
 
     def light(self) -> Self:
         """Leave out the fields that lists do not need, since a wide file's findings are megabytes."""
@@ -217,3 +229,8 @@ class Check(models.Model):
 def checks_folder(draft_id: UUID) -> StoragePath:
     """Return the folder that holds a folder for each of a draft's checks."""
     return drafts_folder() / str(draft_id) / "checks"
+
+
+def views_folder(draft_id: UUID, preview_hash: str) -> StoragePath:
+    """Return the folder for what the File tab shows under the settings that have this hash."""
+    return checks_folder(draft_id) / f"views-{preview_hash}"

@@ -81,7 +81,7 @@ def fields(draft: Draft, choices: Choices) -> Sequence[Field]:
 
 
 class FirstRows(NamedTuple):
-    """The rows of the Data tab. Those of a file that only a worker may open are kept with its check."""
+    """The first rows of the table to be. Those of a file that only a worker may open are kept with its check."""
 
     columns: Sequence[Column]
     rows: pl.DataFrame

@@ -8,7 +8,7 @@ from typing import Protocol
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import F, QuerySet, Sum
 
 from ingest import disk, limits
 from ingest.problems import Problem, Refusal
@@ -19,7 +19,7 @@ from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
 from scrydon.tables.names import free_name
-from scrydon.uploads import matching_tables
+from scrydon.uploads import cleaning, matching_tables
 from scrydon.uploads.access import require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import LONGEST_FILE_NAME, Draft, StagedFile
@@ -77,6 +77,30 @@ def start(
 
     `as_usual` is for a person, who sees the plan first: table and mode follow the earlier files of the series.
     """
+    draft = announce(actor=actor, team=team, files=files, table=table, as_usual=as_usual)
+    try:
+        for file in draft.files:
+            disk.write_at(file.path, 0, b"")
+    except Exception:
+        draft.delete()  # The sender never learns its address, and begins another when the storage is back.
+        raise
+    ensure_check(draft)
+    return draft
+
+
+def announce(
+    *,
+    actor: User,
+    team: Team,
+    files: Sequence[Announced],
+    table: Table | None = None,
+    as_usual: bool = False,
+    successor_of: Draft | None = None,
+) -> Draft:
+    """Enter a draft and its files in the catalog, within the limits. Its files have no bytes yet.
+
+    `successor_of` is a loaded draft whose kept file this one takes over, and which therefore does not count twice.
+    """
     team = table.team if table else team
     require(team, actor, Role.ANALYST)
     if table:
@@ -98,22 +122,28 @@ def start(
         ]
     with transaction.atomic():
         User.objects.select_for_update().get(pk=actor.pk)  # Two uploads at once must not both take the last room.
-        staged = StagedFile.objects.filter(draft__uploader=actor).aggregate(total=Sum("size", default=0))["total"]
-        STAGED.enforce(staged + sum(file.size for file in files))
+        _make_room(actor, sum(file.size for file in files), successor_of)
         draft.save()
         StagedFile.objects.bulk_create(
             StagedFile(draft=draft, position=position, name=name, size=size, modified=modified)
             for position, (name, size, modified) in enumerate(marks)
         )
         audit.record(action="upload.started", actor=actor, team=team, subject=draft, bytes=draft.size)
-    try:
-        for file in draft.files:
-            disk.write_at(file.path, 0, b"")
-    except Exception:
-        draft.delete()  # The sender never learns its address, and begins another when the storage is back.
-        raise
-    ensure_check(draft)
     return draft
+
+
+def _make_room(actor: User, size: int, successor_of: Draft | None) -> None:
+    """Raise a Refusal unless the person has room for so many more bytes. Files kept after a load give way."""
+    drafts = Draft.objects.filter(uploader=actor).exclude(pk=successor_of.pk if successor_of else None)
+
+    def total(some: QuerySet[Draft]) -> int:
+        staged: int = StagedFile.objects.filter(draft__in=some).aggregate(total=Sum("size", default=0))["total"]
+        return staged + size
+
+    STAGED.enforce(total(drafts.unfinished()))
+    if total(drafts) > STAGED.value:
+        for draft in drafts.loaded_with_file().light():
+            cleaning.drop_file(draft)
 
 
 def start_with(*, actor: User, team: Team, name: str, content: bytes, table: Table | None = None) -> Draft:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from scrydon.uploads.views import controls, downloads, draft, home, transfer
+from scrydon.uploads.views import controls, downloads, draft, file_tab, home, transfer
 
 app_name = "uploads"
 urlpatterns = [
@@ -13,6 +13,9 @@ urlpatterns = [
     path("uploads/into/<uuid:table_id>/", home.more, name="more"),
     path("uploads/files/<uuid:file_id>/", transfer.chunk, name="chunk"),
     path("uploads/<uuid:draft_id>/", draft.confirmation, name="draft"),
+    path("uploads/<uuid:draft_id>/first-rows/", draft.first_rows, name="first_rows"),
+    path("uploads/<uuid:draft_id>/place/", file_tab.place, name="place"),
+    path("uploads/<uuid:draft_id>/another-table/", file_tab.another, name="another"),
     path("uploads/<uuid:draft_id>/bad-rows/", downloads.bad_rows, name="bad_rows"),
     path("uploads/<uuid:draft_id>/schema/", downloads.schema, name="schema"),
     path("uploads/<uuid:draft_id>/discard/", draft.discard, name="discard"),

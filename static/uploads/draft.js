@@ -1,5 +1,7 @@
 // The confirmation page's selection of columns, and its shortcut to the search.
 
+import "./file_tab.js";
+import "./first_rows.js";
 import "./outbox.js";
 import "./swapping.js";
 

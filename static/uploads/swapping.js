@@ -17,7 +17,12 @@ function morph(shown, fresh) {
   for (let each = document.activeElement; shown.contains(each); each = each.parentElement) aroundFocus.push(each);
   const handled = shown.querySelectorAll(HANDLED_BY_HTMX);
 
-  Idiomorph.morph(shown, fresh, { callbacks: { beforeAttributeUpdated: (name, element) => !isKept(name, element) } });
+  Idiomorph.morph(shown, fresh, {
+    callbacks: {
+      beforeNodeMorphed: (node) => !node.matches?.("[data-filled-by-script]"),
+      beforeAttributeUpdated: (name, element) => !isKept(name, element),
+    },
+  });
 
   // htmx would go on handling an element that has lost its attributes. A copy has none of its listeners.
   for (const each of handled) if (!each.matches(HANDLED_BY_HTMX)) each.replaceWith(each.cloneNode(true));
@@ -32,6 +37,6 @@ function morph(shown, fresh) {
 
 function isKept(attribute, element) {
   if (attribute === "value") return isBeingTyped(element);
-  if (attribute === "checked") return element.matches("[data-pick]");
+  if (attribute === "checked") return element.matches("[data-pick], [data-choose]");
   return attribute === "open";
 }

@@ -41,7 +41,7 @@ def file(tmp_path):
 def test_a_semicolon_file_with_a_title_becomes_the_table_that_was_confirmed(page, file, server, team):
     choose(page, file(ORDERS, "march.csv"))
     page.get_by_text("Advanced settings").click()
-    enter(page, "Column delimiter", "|")
+    control(page, "Column delimiter").select_option("Pipe")
     expect(control(page, "Type of Total")).to_be_hidden()
     press(page, "Column delimiter: back to automatic")
 
@@ -172,7 +172,6 @@ def test_cells_are_pasted_files_are_joined_and_drafts_are_kept(page, file, check
     page.dispatch_event(".dropzone", "drop", {"dataTransfer": dragged})
     press(page, "Add a column with each row’s file")
     expect(page.locator("#counts")).to_contain_text("2 rows will load")
-    open_tab(page, "Data")
     expect(page.get_by_role("row", name="1 a.csv")).to_be_visible()
     check_page(page)
 
@@ -215,10 +214,10 @@ def test_a_workbook_takes_a_declared_schema_and_keeps_its_tab_over_a_reload(page
     page.get_by_text("Nulls, dates, numbers").click()
     control(page, "Declared schema").set_input_files(file("columns: [{name: absent, type: INT}]", "schema.yaml"))
     expect(page.get_by_text("The file lacks 1 declared column")).to_be_visible()
-    open_tab(page, "Data")
+    open_tab(page, "File")
     press(page, "Go on without them")
     page.reload()
-    expect(page.locator("#grid")).to_be_visible()
+    expect(page.locator("#file-grid")).to_be_visible()
     confirm(page)
 
 

@@ -14,12 +14,14 @@ from scrydon.tables.models import Table
 from scrydon.tables.records import digest
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import bad_rows, first_rows, plan, questions, raw, settings
+from scrydon.uploads.page.breaks import BreaksEditor
 from scrydon.uploads.page.fields import FieldRow, field_rows
+from scrydon.uploads.page.file_tab import FileTab
 from scrydon.uploads.page.footer import Footer
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.state import DraftState
 
-TABS = ("fields", "data", "problems", "raw")
+TABS = ("fields", "file", "problems")
 COLUMNS_A_PAGE = 40
 
 
@@ -118,10 +120,27 @@ class ConfirmationPage:
         return plan.LoadPlanView(self.state)
 
     @cached_property
-    def first_rows(self) -> first_rows.RowsPreview:
+    def first_rows(self) -> first_rows.RowsPreview | None:
         return first_rows.preview_rows(
             self.state, [field.column for field in self.visible_fields], self.query.get("role", "")
         )
+
+    @property
+    def rows_version(self) -> str:
+        """Return a text that changes whenever the first rows may have, so that the page fetches them again."""
+        draft, check = self.draft, self.state.check
+        progress = check and (check.pk, check.all_rows_checked, check.progress > 0)
+        return digest(draft.load.choices, draft.level, draft.preview_hash, progress)[:16]
+
+    @cached_property
+    def file(self) -> FileTab:
+        return FileTab(self.state, self.query)
+
+    @cached_property
+    def breaks(self) -> BreaksEditor | None:
+        """Return the editor for the breaks, if the file is cut by position."""
+        breaks = self.state.findings.options.breaks
+        return BreaksEditor.of(breaks, self.raw_lines) if breaks and breaks != "none" else None
 
     @cached_property
     def causes(self) -> list[bad_rows.CauseWithRows]:

@@ -12,6 +12,7 @@ from ingest.types import NUMBERS
 from scrydon.governance import DENY, ColumnVisibility, apply_masks
 from scrydon.tables.views.grid import cells_of
 from scrydon.uploads import previews
+from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.state import DraftState
 
@@ -27,17 +28,25 @@ class RowsPreview:
 
     numbers = NUMBERS
 
+    @property
+    def headings(self) -> list[tuple[str, Column]]:
+        """Return each column with its token, by which the page finds the one whose field has the focus."""
+        return [(token_of(column.key), column) for column in self.columns]
 
-def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> RowsPreview:
-    """Return the first rows of these columns, through the masks of `role` if one is given."""
+
+def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> RowsPreview | None:
+    """Return the first rows of these columns, through the masks of `role` if one is given.
+
+    The result is None while a worker has yet to read them.
+    """
     draft = state.draft
     try:
         visibility = ColumnVisibility.as_role(role) if role else ColumnVisibility(())
-        first = _first_rows(state)
+        first = _first_rows(state, {column.key for column in wanted})
     except Refusal as refusal:
         return RowsPreview(problems=refusal.problems)
     if first is None:
-        return RowsPreview()
+        return None
     level = draft.level
     # While a name is wrong, the rows go by another.
     named = zip(first.columns, first.rows.columns, strict=True)
@@ -55,10 +64,16 @@ def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> Rows
     return RowsPreview(shown, rows, withheld=len(columns) - len(shown))
 
 
-def _first_rows(state: DraftState) -> FirstRows | None:
+def _first_rows(state: DraftState, keys: set[str]) -> FirstRows | None:
+    """Return the first rows. In a text file only these columns are typed, which keeps a wide one quick."""
     draft = state.draft
     if previews.needs_worker(draft):
         return FirstRows.kept(state.check) if state.check else None
     files = InputFiles(draft.input_files)
     recipe = previews.recipe_of(draft, files, state.latest)
-    return FirstRows.read(draft, files, recipe, state.proposal.schema.included if state.all_rows_checked else ())
+    # A column's reading may rest on the other columns, so it is taken from the latest result wherever that still holds.
+    known = [each for each in state.proposal.schema.included if each.key in keys and each.key not in state.unchecked]
+    if any(each.key in keys for each in state.proposal.schema.included):
+        specs = tuple(spec if spec.key in keys else replace(spec, include=False) for spec in recipe.columns)
+        recipe = replace(recipe, columns=specs)
+    return FirstRows.read(draft, files, recipe, known)

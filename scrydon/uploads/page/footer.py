@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ingest.problems import Problem, counted
+from ingest.outline import Total
+from ingest.problems import Problem, counted, shorten
 from scrydon.uploads import confirming
 from scrydon.uploads.state import DraftState
 
@@ -86,7 +87,35 @@ class Footer:
         return next((words for code, words in worded.items() if code in codes), "")
 
     @property
+    def proof(self) -> str:
+        """Say that the rows add up to the file's own total, or return empty text if nothing shows that."""
+        if not self.state.all_rows_checked:
+            return ""
+        findings = self.state.findings
+        total = findings.proven_total
+        if not total or not (names := self._names(total.adds_up)):
+            return ""
+        several = len(findings.options.sheet_names) > 1 or len(self.state.draft.files) > 1
+        owner = f"each {'sheet' if findings.options.sheet else 'file'}’s own total" if several else "the file’s total"
+        return f"{_listed(names)} {'adds' if len(names) == 1 else 'add'} up to {owner}"
+
+    @property
+    def doubted_total(self) -> Total | None:
+        """Return the first row that looks like a total but is not the sum of the rows above it."""
+        totals = self.state.findings.outline.totals if self.state.readable else ()
+        return next((total for total in totals if total.differs), None)
+
+    def _names(self, keys: tuple[str, ...]) -> list[str]:
+        """Return the display names of those of these columns that will be loaded."""
+        return [each.display_name or each.name for each in self.state.findings.schema.included if each.key in keys]
+
+    @property
     def load_problems(self) -> list[Problem]:
         """Return the check's problems, less those that the Fields tab shows beside their column."""
         check, state = self.state.check, self.state
         return [each for each in check.problems if each.column not in state.findings.columns] if check else []
+
+
+def _listed(names: list[str]) -> str:
+    """Name one or two columns, and count more."""
+    return " and ".join(map(shorten, names)) if len(names) <= 2 else f"{len(names):,} columns"

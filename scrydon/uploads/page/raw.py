@@ -1,4 +1,4 @@
-"""The Raw file tab: the first lines as they are."""
+"""The first lines of a text file as they are, for the File tab."""
 
 import re
 

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.utils.text import get_text_list
+
 from ingest.blocks import Choice, Notice
+from ingest.findings import Findings
 from ingest.options import GRIDS, INFERRED, SETTINGS, Options, Setting, to_typed
+from ingest.outline import CellRange
 from ingest.problems import counted
+from scrydon.uploads import placing
 from scrydon.uploads.state import DraftState
 
 LABELS: dict[Any, str] = {
@@ -22,6 +27,13 @@ LABELS: dict[Any, str] = {
     "parquet": "Parquet",
     "fill": "Fill them up with NULL",
     "bad": "Count them as bad rows",
+    "titles": "Titles",
+    "header-rows": "Further header rows",
+    "empty-rows": "Empty rows",
+    "margins": "Margins",
+    "repeated-headers": "Repeated headers",
+    "notes": "Notes",
+    "total": "Totals",
     "dmy": "Day first",
     "mdy": "Month first",
     "ymd": "Year first",
@@ -34,15 +46,31 @@ LABELS: dict[Any, str] = {
     ".": "Decimal point",
     ",": "Decimal comma",
 }
-DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
-SUGGESTED = {
-    "encoding": ("utf-8", "windows-1252", "windows-1250", "windows-1251", "utf-16", "shift_jis", "gb18030"),
-    "delimiter": tuple(map(to_typed, DELIMITERS)),
-    "row_delimiter": ("lf", "crlf", "cr"),
-    "quote": ('"', "'", "none"),
-    "attribute_prefix": ("_", "@", "none"),
-    "escape": ('"', "\\"),
+USUAL_VALUES = {
+    "encoding": {
+        "utf-8": "Unicode (UTF-8)",
+        "utf-16": "Unicode (UTF-16)",
+        "windows-1252": "Western European (Windows-1252)",
+        "windows-1250": "Central European (Windows-1250)",
+        "windows-1251": "Cyrillic (Windows-1251)",
+        "shift_jis": "Japanese (Shift JIS)",
+        "gb18030": "Chinese (GB 18030)",
+    },
+    "delimiter": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Space"},
+    "row_delimiter": {"\n": "Unix line end (LF)", "\r\n": "Windows line end (CR LF)", "\r": "Old Mac line end (CR)"},
+    "quote": {'"': "Double quote", "'": "Single quote", "": "None"},
+    "escape": {'"': "Double quote", "\\": "Backslash", "": "None"},
+    "attribute_prefix": {"_": "Underscore", "@": "At sign", "": "None"},
+    "breaks": {"none": "Never fixed-width"},
 }
+"""The values that these settings offer by name. Any other can be typed."""
+HELP = {
+    "encoding": "How the file's bytes stand for letters.",
+    "quote": "What encloses a cell.",
+    "breaks": "Where fixed-width lines are cut, such as 12,33.",
+    "sheet": "Tick several under File to read them as one.",
+}
+"""These take the place of a setting's own help, where that says how to spell a flag's value."""
 SHEETS_OFFERED = 4
 PICKED = ("sheet", "row_tag")
 """Their choices are all there are. Those of other settings are suggestions."""
@@ -63,10 +91,7 @@ class SettingControl:
 
     @property
     def help(self) -> str:
-        """Here an empty control means automatic, so nothing has to be spelled out."""
-        if self.name == "attribute_prefix":
-            return f"{self.setting.help} Type “none” for nothing."
-        return self.setting.help.replace("empty for nothing", "“none” for nothing")
+        return HELP.get(self.name, self.setting.help)
 
     @property
     def is_about_layout(self) -> bool:
@@ -85,7 +110,7 @@ class SettingControl:
     def detected(self) -> str:
         if self.is_set or self.in_force in (None, ()):
             return ""
-        return LABELS[self.in_force] if self._is_worded else self._as_entry(self.in_force)
+        return LABELS[self.in_force] if self._is_worded else self._named(self.in_force)
 
     @property
     def choices(self) -> list[tuple[str, str]]:
@@ -93,27 +118,42 @@ class SettingControl:
         if self._is_worded:
             return [(self._as_entry(each), LABELS[each]) for each in self.setting.choices or (True, False)]
         found = {each.value: _described(each) for each in self.found}
-        given = {self.value: self.value} if self.value and self.is_picked else {}
-        return list((given | (found or dict.fromkeys(SUGGESTED.get(self.name, ()), ""))).items())
+        usual = {self._as_entry(value): name for value, name in USUAL_VALUES.get(self.name, {}).items()}
+        given = {self.value: self.typed or self._named(self.given)} if self.value and self.is_picked else {}
+        offered = usual or found
+        return [*offered.items(), *(each for each in given.items() if each[0] not in offered)]
 
     @property
     def is_picked(self) -> bool:
-        return self._is_worded or (self.name in PICKED and bool(self.found))
+        """Tell whether the control is a drop-down list."""
+        return self._is_worded or self.takes_others or (self.name in PICKED and bool(self.found))
+
+    @property
+    def takes_others(self) -> bool:
+        """Tell whether a value that the list lacks can be typed."""
+        return self.name in USUAL_VALUES
 
     @property
     def toggles(self) -> list[tuple[str, bool, str]]:
-        """For a list of fixed choices: each, whether it is in the list, and the list that a click leaves."""
+        """Return each fixed choice's label, whether it is in the list, and the list that a click leaves."""
         chosen = set(self.given)
-        return [(each, each in chosen, "\n".join(sorted(chosen ^ {each}))) for each in self.setting.choices]
+        return [
+            (LABELS.get(each, each.replace("-", " ").capitalize()), each in chosen, "\n".join(sorted(chosen ^ {each})))
+            for each in self.setting.choices
+        ]
 
     @property
     def _is_worded(self) -> bool:
         return self.setting.kind == "switch" or (self.setting.kind == "text" and bool(self.setting.choices))
 
+    def _named(self, value: Any) -> str:
+        """Return a value as people call it, such as `Tab`."""
+        return USUAL_VALUES.get(self.name, {}).get(value) or self._as_entry(value).replace("\n", ", ")
+
     def _as_entry(self, value: Any) -> str:
         if value is None:
             return ""
-        if self.setting.kind == "list":
+        if isinstance(value, tuple):
             return "\n".join(value)
         if self.setting.kind == "switch":
             return str(value).lower()
@@ -171,12 +211,13 @@ class SettingsPanel:
 
     @property
     def summary(self) -> list[str]:
-        return list(filter(None, _summary_parts(self.in_force))) if self.state.readable else []
+        return list(filter(None, _summary_parts(self.in_force, self.state.findings))) if self.state.readable else []
 
     @property
     def other_sheets(self) -> list[tuple[str, str]]:
-        """The largest, each with its description."""
-        others = [each for each in self.state.findings.choices.get("sheet", ()) if each.value != self.in_force.sheet]
+        """Return the largest sheets that are not read, each with its description."""
+        read, sheets = self.in_force.sheet_names, self.state.findings.choices.get("sheet", ())
+        others = [each for each in sheets if each.value not in read and each.note != "empty"]
         others.sort(key=lambda each: -(each.count or 0))
         return [(each.value, _described(each)) for each in others[:SHEETS_OFFERED]]
 
@@ -191,6 +232,12 @@ class SettingsPanel:
         return "".join(f"{header}\n" for header in self.in_force.serial_dates)
 
     @property
+    def sheets_to_join(self) -> list[str]:
+        """Return the sheets that have the same columns as the one sheet that is read, itself among them."""
+        findings = self.state.findings if self.state.readable else None
+        return placing.sheets_alike(findings) if findings and len(findings.options.sheet_names) == 1 else []
+
+    @property
     def notices(self) -> list[tuple[Notice, str]]:
         """Return each notice, with the value of `keep` that keeps its rows."""
         kept = self.state.draft.load.options.keep
@@ -198,16 +245,33 @@ class SettingsPanel:
         return [(notice, "\n".join([*kept, notice.keep])) for notice in notices]
 
 
-def _summary_parts(options: Options) -> Iterator[str | None]:
+def _summary_parts(options: Options, findings: Findings) -> Iterator[str | None]:
     """Yield the phrases of the line that sums up how the file is read."""
     yield LABELS.get(options.format)
     yield options.encoding and (options.encoding.upper() if options.encoding[0] == "u" else options.encoding.title())
-    yield options.delimiter and DELIMITERS.get(options.delimiter, f"delimiter {to_typed(options.delimiter)}")
-    yield (options.sheet and f"sheet{'s' * (len(options.sheet_names) > 1)} {', '.join(options.sheet_names)}") or None
+    if options.delimiter:
+        yield USUAL_VALUES["delimiter"].get(options.delimiter, "").lower() or f"delimiter {to_typed(options.delimiter)}"
+    elif options.breaks:
+        yield "fixed width"
+    if sheets := options.sheet_names:
+        yield f"{'sheets' if len(sheets) > 1 else 'sheet'} {_listed(sheets)}"
     yield options.row_tag and f"a row for each <{options.row_tag}>"
     yield options.records_path and f"records at {options.records_path}"
     if options.format in GRIDS:
-        yield f"header on row {(options.skip_rows or 0) + 1:,}" if options.header else "no header"
+        area = CellRange.parse(findings.outline.range)
+        if area and (options.range or len(findings.outline.tables) > 1) and len(options.sheet_names) < 2:
+            yield str(area)
+        header_row = (area.top if area else options.skip_rows or 0) + 1
+        yield f"header on row {header_row:,}" if options.header else "no header"
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    """Return a few names as in `North and South`, and the first and last of many."""
+    return (
+        f"{names[0]} to {names[-1]} ({len(names):,})"
+        if len(names) > SHEETS_OFFERED
+        else str(get_text_list(list(names), "and"))
+    )
 
 
 def _described(choice: Choice) -> str:

@@ -1,6 +1,7 @@
 """The confirmation page. What its controls post is in `controls`."""
 
 from collections.abc import Sequence
+from http import HTTPStatus
 from uuid import UUID, uuid4
 
 from django.contrib import messages
@@ -54,6 +55,16 @@ def show(request: TeamRequest, draft: Draft, refused: Sequence[Problem] | None =
 @never_cache  # Or Back could show the parts in place of the page.
 def confirmation(request: TeamRequest, draft_id: UUID) -> HttpResponse:
     return show(request, own_draft(request, draft_id))
+
+
+@require_GET
+@never_cache
+def first_rows(request: TeamRequest, draft_id: UUID) -> HttpResponse:
+    """Answer with the rows under the field form, or with 204 if they have not been read yet."""
+    state = DraftState.of(own_draft(request, draft_id))
+    if not state.readable or (preview := ConfirmationPage(state, request.GET).first_rows) is None:
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    return render(request, "uploads/draft/first_rows.html", {"preview": preview})
 
 
 @require_POST

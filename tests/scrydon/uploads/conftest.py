@@ -37,6 +37,11 @@ class DraftPage:
         self.run_jobs()
         return self._read(self.client.get(self.url, query))
 
+    def first_rows(self, **query):
+        """The rows under the field form, which the page fetches on their own."""
+        self.run_jobs()
+        return self._read(self.client.get(f"{self.url}first-rows/", query))
+
     def post(self, control, query="", **entries):
         return self._read(self.client.post(f"{self.url}{control}/{query}", entries, headers=HTMX))
 

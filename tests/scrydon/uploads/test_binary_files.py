@@ -30,7 +30,7 @@ def test_the_rows_and_a_declared_schema_need_no_more_than_the_files_first_bytes(
     draft_page = upload(parquet, name="a.parquet")
     draft_page.look()
     draft_page.draft.files[0].path.write_bytes(parquet[:64])
-    assert "Oslo" in draft_page.look(tab="data")
+    assert "Oslo" in draft_page.first_rows()
     draft_page.post("settings", schema=io.BytesIO(b"columns: [{name: CITY, type: 'VARCHAR(9)'}]"))
     assert str(draft_page.columns["city"].type) == "VARCHAR(9)"
 

@@ -33,7 +33,7 @@ def test_a_second_upload_matches_its_headers_once_for_each_change_of_its_inputs(
     draft_page.look()
     assert len(calls) == 1
     draft_page.edit("town", name="city")
-    draft_page.look(tab="data")
+    draft_page.first_rows()
     assert draft_page.confirm().table.rows == 2
     assert len(calls) == 2
 

@@ -35,7 +35,7 @@ def test_a_wrong_entry_is_named_and_in_the_way_until_it_is_undone(upload, entrie
     draft_page = upload(ORDERS)
     assert message in draft_page.edit("total", **entries)
     assert message in draft_page.look()
-    draft_page.look(tab="data")
+    draft_page.first_rows()
     with pytest.raises(Refusal):
         draft_page.confirm()
     draft_page.edit("total", reset="all")
@@ -53,7 +53,8 @@ def test_a_wrong_entry_stays_as_typed(upload):
 def test_a_table_needs_a_column(upload):
     draft_page = upload(ORDERS)
     draft_page.post("columns", keys="all", include="false")
-    assert "No column is included" in draft_page.look(tab="data")
+    assert "No column is included" in draft_page.look()
+    assert "Tick Include to see" in draft_page.first_rows()
 
 
 def test_labels_keep_the_check_and_types_begin_another(upload):
@@ -108,7 +109,7 @@ def test_edits_outlast_a_reparse_and_are_listed_while_their_column_is_gone(uploa
 def test_a_wrong_setting_is_named_and_can_be_taken_back(upload, name, entry, message):
     draft_page = upload(ORDERS)
     draft_page.post("settings", **{name: entry})
-    assert message in draft_page.look(tab="raw")
+    assert message in draft_page.look(tab="file", lines="true")
     assert "1,1.25,2024-01-05" in draft_page.html
     assert draft_page.state.obstacles
     draft_page.post("settings", **{name: ""})
@@ -139,12 +140,12 @@ def test_the_page_says_what_the_whole_file_changed(upload):
     assert "Later rows changed the type of 1 column." in shown
     assert "tbc row 202" in shown
     assert "Now nullable" in shown
-    assert "nSTRING" in draft_page.look(tab="data")
+    assert "nSTRING" in draft_page.first_rows()
 
 
 def test_skipped_lines_can_be_taken_back_in(upload):
     draft_page = upload("item,n\na,1\nb,2\nTotal,3\n")
-    assert "Take back in" in draft_page.look()
+    assert "Keep these rows" in draft_page.look()
     draft_page.post("settings", keep="total")
     assert "3 rows will load" in draft_page.look()
 
@@ -180,7 +181,7 @@ def test_the_prefix_of_attributes_can_be_nothing(upload):
     draft_page = upload('<all><row id="1"><n>4</n></row><row id="2"><n>5</n></row></all>', name="a.xml")
     draft_page.post("settings", attribute_prefix="none")
     assert list(draft_page.columns) == ["id", "n"]
-    assert 'name="attribute_prefix" value="none"' in draft_page.html
+    assert '<option value="none" selected>None</option>' in draft_page.html
 
 
 def test_a_poll_brings_only_the_progress_until_there_is_more(upload):
@@ -193,8 +194,8 @@ def test_a_poll_brings_only_the_progress_until_there_is_more(upload):
     assert b"2 rows will load" in reply.content
     assert b"poll-" not in reply.content
     assert (
-        draft_page.client.get(draft_page.url + "?tab=raw", headers=HTMX)["HX-Replace-Url"]
-        == draft_page.url + "?tab=raw"
+        draft_page.client.get(draft_page.url + "?tab=file", headers=HTMX)["HX-Replace-Url"]
+        == draft_page.url + "?tab=file"
     )
 
 
@@ -207,13 +208,13 @@ def test_a_column_of_objects_can_be_expanded(upload):
 
 def test_view_as_shows_the_masks_that_are_proposed(upload):
     draft_page = upload("id,email\n1,a@example.com\n2,b@example.com\n")
-    assert "a@example.com" in draft_page.look(tab="data", role="admin")
-    assert "[REDACTED]" in draft_page.look(tab="data", role="viewer")
+    assert "a@example.com" in draft_page.first_rows(role="admin")
+    assert "[REDACTED]" in draft_page.first_rows(role="viewer")
     assert "a@example.com" not in draft_page.html
-    assert "2 columns are withheld" in draft_page.look(tab="data", role="outsider")
+    assert "2 columns are withheld" in draft_page.first_rows(role="outsider")
     draft_page.look()
     assert "You dismissed" in draft_page.press("Dismiss", "email")
-    assert "a@example.com" in draft_page.look(tab="data", role="viewer")
+    assert "a@example.com" in draft_page.first_rows(role="viewer")
 
 
 def test_dismissing_a_later_suggestion_keeps_the_level_that_the_column_has(upload):

@@ -30,7 +30,7 @@ def test_the_plan_shows_drift_and_changed_cells_before_anything_is_written(uploa
     shown = draft_page.look()
     for words in ("1 inserted 1 changed 1 left alone 0 removed", "Newnote", "Missingcity", "BIGINT →", "→ 20.5"):
         assert words in shown
-    assert "220.5" in draft_page.look(tab="data")
+    assert "220.5" in draft_page.first_rows()
     assert draft_page.confirm().table.stored.rows().collect()["city"].to_list() == ["Oslo", "Lima", None]
 
 

@@ -43,7 +43,7 @@ GRID = (
     "find=zq",
 )
 ROWS = ("version=1", "view_as=owner", "sort=code&where=code~zq", "where=pay=x")
-TABS = ("tab=data", "tab=data&role=owner", "tab=problems", "tab=raw", "q=zq")
+TABS = ("tab=file", "tab=file&lines=true", "tab=file&sheet=zq", "tab=problems", "q=zq")
 RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confidential"}
 GUESS = b"id,code,pay\n1,x,x\n"
 
@@ -72,6 +72,9 @@ VISITS = {
     "uploads:more": get(),
     "uploads:chunk": send("PUT", b"x", query="offset=0"),
     "uploads:draft": get(*TABS),
+    "uploads:first_rows": get("role=owner", "q=zq"),
+    "uploads:place": post({"header_row": 2}, {"range": "A1:B"}, query="tab=file"),
+    "uploads:another": post(),
     "uploads:bad_rows": get(),
     "uploads:schema": get(),
     "uploads:discard": post(),

@@ -1,0 +1,121 @@
+"""Turns what a person points at in the File tab into settings: a table, sheets, a range, or one row.
+
+Each function returns the fields of `Options` to change, in the form that `editing.set_options` takes.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from ingest.findings import Findings
+from ingest.options import Options
+from ingest.outline import NO_END, CellRange, FoundTable, parse_rows
+from ingest.problems import Problem, Refusal
+
+SHEET_COLUMN = "Sheet"
+_AUTOMATIC_PLACE: dict[str, Any] = {
+    "range": None,
+    "skip_rows": None,
+    "header": None,
+    "keep_rows": (),
+    "leave_out_rows": (),
+}
+"""These settings name cells of one table, and would do harm in another."""
+_ONE_SHEET: dict[str, Any] = {"all_sheets": None, "sheet_name_column": None}
+
+
+def read_table(findings: Findings, table: FoundTable) -> dict[str, Any]:
+    """Choose a table that was found. Its range is left open at the end, since next month's may be longer."""
+    area = CellRange.parse(table.range)
+    is_found_anyway = area is None or table == likeliest_tables(findings).get(table.sheet)
+    cells = None if is_found_anyway or area is None else str(area.open_ended())
+    return read_sheet(table.sheet) | {"range": cells}
+
+
+def read_sheet(sheet: str | None) -> dict[str, Any]:
+    """Choose one sheet, and let its table be found."""
+    return _AUTOMATIC_PLACE | _ONE_SHEET | {"sheet": sheet}
+
+
+def read_range(sheet: str | None, cells: str, in_force: Options) -> dict[str, Any]:
+    """Choose cells by their range. If their sheet is being read with others, the range applies to all of those."""
+    is_one_of_several = len(in_force.sheet_names) > 1 and sheet in in_force.sheet_names
+    sheets = {} if sheet is None or is_one_of_several else read_sheet(sheet)
+    return _AUTOMATIC_PLACE | sheets | {"range": cells.strip().upper() or None}
+
+
+def read_sheets(findings: Findings, sheets: list[str]) -> dict[str, Any]:
+    """Choose sheets to read as one table, with a column for the sheet's name.
+
+    If they are all the visible sheets of their structure they are not named, so that next month's new one is read too.
+    """
+    in_order = [each.value for each in findings.choices.get("sheet", ()) if each.value in sheets]
+    if not in_order:
+        raise Refusal(Problem("no-sheet", "At least one sheet has to be read.", "Tick another one first."))
+    if len(in_order) == 1:
+        return read_sheet(in_order[0])
+    likeliest = next(iter(findings.outline.tables), None)
+    is_all = in_order == sheets_alike(findings) and likeliest is not None and likeliest.sheet in in_order
+    headers = {column.header.casefold() for column in findings.schema.columns}
+    names = (f"{SHEET_COLUMN} {number}" if number > 1 else SHEET_COLUMN for number in range(1, len(headers) + 2))
+    return _AUTOMATIC_PLACE | {
+        "sheet": None if is_all else tuple(in_order),
+        "all_sheets": is_all or None,
+        "sheet_name_column": findings.options.sheet_name_column
+        or next(n for n in names if n.casefold() not in headers),
+    }
+
+
+def make_header(in_force: Options, row: int) -> dict[str, Any]:
+    """Make a row the header. A range that is set keeps its columns, and begins at that row."""
+    if not (area := CellRange.parse(in_force.range or "")):
+        return {"skip_rows": row - 1, "header": True}
+    moved = replace(area, top=row - 1, bottom=area.bottom if area.bottom > row else NO_END)
+    return {"range": str(moved), "header": True}
+
+
+def keep_row(given: Options, row: int) -> dict[str, Any]:
+    """Read a row. If the person had left it out, that is merely taken back."""
+    if (left_out := _without_row(given.leave_out_rows, row)) != given.leave_out_rows:
+        return {"leave_out_rows": left_out}
+    return {"keep_rows": (*_without_row(given.keep_rows, row), str(row))}
+
+
+def leave_out_row(given: Options, row: int) -> dict[str, Any]:
+    """Leave a row out, whether or not the person had kept it."""
+    left_out = (*_without_row(given.leave_out_rows, row), str(row))
+    return {"keep_rows": _without_row(given.keep_rows, row), "leave_out_rows": left_out}
+
+
+def likeliest_tables(findings: Findings) -> dict[str | None, FoundTable]:
+    """Return the likeliest table of each sheet. That of a text file is under None."""
+    return {table.sheet: table for table in reversed(findings.outline.tables)}
+
+
+def sheets_alike(findings: Findings) -> list[str]:
+    """Return the visible sheets whose likeliest table has the headers of the one that is read, if there are several."""
+    structure = next((table.structure for table in findings.outline.tables if table.is_read), "")
+    alike = {sheet for sheet, table in likeliest_tables(findings).items() if structure and table.structure == structure}
+    names = [each.value for each in findings.choices.get("sheet", ()) if each.value in alike and each.note != "hidden"]
+    return names if len(names) > 1 and findings.options.sheet_names[0] in names else []
+
+
+def unread_tables(findings: Findings) -> list[FoundTable]:
+    """Return the file's other tables, beginning with the one that is listed after the table that is read."""
+    tables, sheets = findings.outline.tables, findings.options.sheet_names
+    read = [likeliest_tables(findings).get(sheet) for sheet in sheets] if len(sheets) > 1 else []
+    start = next((place for place, table in enumerate(tables) if table.is_read), 0)
+    others = (table for table in tables[start:] + tables[:start] if not table.is_read and table not in read)
+    return [table for table in others if table.rows != 0]
+
+
+def _without_row(entries: tuple[str, ...], row: int) -> tuple[str, ...]:
+    """Return a list of rows without this one: `5-9` without 7 is `5-6` and `8-9`."""
+    kept: list[str] = []
+    for entry in entries:
+        indexes = parse_rows(entry)
+        if indexes is None or row - 1 not in indexes:
+            kept.append(entry)
+        else:
+            spans = ((indexes.start + 1, row - 1), (row + 1, indexes.stop))
+            kept += [f"{first}-{last}" if first < last else str(first) for first, last in spans if first <= last]
+    return tuple(kept)
