@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from ingest.column_types.languages import language
+from ingest.column_types.zones import OFFSET_PATTERN
 from ingest.problems import Problem, Refusal
 from ingest.types import Spelling
 
@@ -20,8 +22,13 @@ _MINUTE = r"(?P<minute>[0-5][0-9])"
 _SECOND = r"(?P<second>[0-5][0-9])"
 _FRACTION = r"(?P<fraction>[0-9]+)"
 _HALF = r"(?P<half>[ap])\.?m\.?"
-_OFFSET = r"(?P<offset>z|utc|gmt|(?:utc|gmt)?[-+](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?)"
+_OFFSET = rf"(?P<offset>{OFFSET_PATTERN})"
 _TIME = rf"{_HOUR}:{_MINUTE}(?::{_SECOND}(?:[.,]{_FRACTION})?)?(?:\s*{_HALF})?"
+_DOTTED_TIME = rf"{_HOUR}\.{_MINUTE}(?:\.{_SECOND}(?:[.,]{_FRACTION})?)?(?:\s*{_HALF})?"
+_BEFORE_TIME = r"(?:t|,?\s+(?:(?:at|um|à|às|a las|alle|om|kl\.|klo|в|-)\s)?)"
+_ANY_MONTH_NAME = r"(?P<month>[^\s0-9.,/-]+)"
+_ANY_WEEKDAY = r"(?P<weekday>[^\s0-9.,]+)"
+"""In other languages any word matches, and the parser then looks it up."""
 
 _DIRECTIVES = {
     "Y": _YEAR, "y": _SHORT_YEAR, "m": _MONTH, "b": _NAMED_MONTH, "B": _NAMED_MONTH, "d": _DAY, "e": _DAY,
@@ -48,31 +55,58 @@ def patterns(spelling: Spelling, time_alone: bool) -> tuple[str, ...]:
         return (f"(?i)^{format_pattern(spelling.date_format)}$",)
     if time_alone:
         return (f"(?i)^{_TIME}$",)
-    time = rf"(?:(?:t|,?\s+(?:at\s)?){_TIME}(?:\s*{_OFFSET})?)?" if spelling.times else ""
-    iso = [f"{_YEAR}-{_MONTH}-{_DAY}"] if spelling.iso_too else []
-    return tuple(f"(?i)^{date}{time}$" for date in _date_patterns(spelling) + iso)
+    if spelling.time_separator:  # Oracle writes `15-JAN-24 10.30.00 AM`, and Db2 `2024-01-15-10.30.00`.
+        time = rf"(?:-|{_BEFORE_TIME}){_DOTTED_TIME}"
+    else:  # A web server's log has `14/Mar/2024:09:30:00`.
+        time = f"(?::|{_BEFORE_TIME}){_TIME}" if spelling.date_order == "named" else _BEFORE_TIME + _TIME
+    dates = date_patterns(spelling) + ([f"{_YEAR}-{_MONTH}-{_DAY}"] if spelling.iso_too else [])
+    if not spelling.times:
+        return tuple(f"(?i)^{date}$" for date in dates)
+    layouts = [rf"{date}(?:{time}(?:\s*{_OFFSET})?)?" for date in dates]
+    if spelling.date_order == "named" and not spelling.month_language:  # As in `Thu Mar 14 09:30:00 CET 2024`.
+        layouts.append(rf"{_WEEKDAY} {_NAMED_MONTH} +{_DAY} {_TIME}(?: {_OFFSET})? {_YEAR}")
+    return tuple(f"(?i)^{layout}$" for layout in layouts)
 
 
-def _date_patterns(spelling: Spelling) -> list[str]:
+def date_patterns(spelling: Spelling) -> list[str]:
+    """Return the patterns of the dates that this spelling admits, without any time."""
     year = r"(?P<year>[0-9]{4}|[0-9]{2})" if spelling.century else _YEAR
     if spelling.date_order == "named":
-        weekday, day = rf"(?:{_WEEKDAY}\.?,?\s+)?", rf"{_DAY}(?:st|nd|rd|th)?"
-        return [
-            rf"{weekday}{day}(?:\.?\s+(?:of\s)?|[-/.]){_NAMED_MONTH}(?:\.?,?\s+|[-/.]){year}",
-            rf"{weekday}{_NAMED_MONTH}(?:\.?\s+|[-/]){day}(?:,\s*|\s+|[-/]){year}",
-            rf"{_YEAR}[-/ ]{_NAMED_MONTH}[-/ ]{_DAY}",
-            rf"(?P<day>[0-9]{{2}}){_NAMED_MONTH}{_YEAR}",
-        ]
+        return _named_dates(spelling.month_language, year)
     if not spelling.date_order:
-        return [f"{_YEAR}{mark}{_MONTH}{mark}{_DAY}" for mark in ("-", "/", r"\.")]
+        return [f"{_YEAR}-{_MONTH}-{_DAY}", f"{_YEAR}/{_MONTH}/{_DAY}", rf"{_YEAR}\. ?{_MONTH}\. ?{_DAY}\.?"]
+    if spelling.date_order == "ymd":
+        return [_padded(f"{_SHORT_YEAR}{mark}{_MONTH}{mark}{_DAY}") for mark in ("-", "/", r"\.")]
     first, second = (_DAY, _MONTH) if spelling.date_order == "dmy" else (_MONTH, _DAY)
     dates = [f"{first}{mark}{second}{mark}{year}" for mark in "/-"]
-    dotted = [rf"{first}\. ?{second}\. ?{_YEAR}"]
+    dotted = [
+        rf"{first}\. ?{second}\. ?{_YEAR}(?: ?[гrр]\.|\.)?"
+    ]  # Slavic dates may end in a point, or in `г.` for year.
     if spelling.century:  # 1.2.10 is a version, so a dotted date with a short year needs its padding.
-        dotted.append(rf"{first}\.{second}\.{_SHORT_YEAR}".replace("{1,2}", "{2}"))
+        dotted.append(_padded(rf"{first}\.{second}\.{_SHORT_YEAR}"))
     if spelling.date_separator == ".":
         return dotted + dates
     return dates + dotted if spelling.date_order == "dmy" else dates
+
+
+def _named_dates(code: str, year: str) -> list[str]:
+    """Return the layouts that programs use in any language, and then the language's own. No code means English."""
+    month, weekday = (_ANY_MONTH_NAME, _ANY_WEEKDAY) if code else (_NAMED_MONTH, _WEEKDAY)
+    start, day = rf"(?:{weekday}\.?,?\s+)?", _DAY + ("(?:er|º)?" if code else "(?:st|nd|rd|th)?")
+    usual = [
+        rf"{start}{day}(?:\.?\s+(?:of\s)?|[-/.]){month}(?:\.?,?\s+|\.?[-/]|\.){year}",
+        rf"{start}{month}(?:\.?\s+|[-/]){day}(?:,\s*|\s+|[-/]){year}",
+        rf"{_YEAR}[-/ ]{month}[-/ ]{_DAY}",
+        _padded(f"{_DAY}{month}{_YEAR}"),
+    ]
+    places = {"day": day, "month": _MONTH, "month_name": month, "year": _YEAR, "weekday": weekday}
+    own = [re.sub(r"<(\w+)>", lambda place: places[place[1]], each) for each in language(code).layouts] if code else []
+    return usual + own
+
+
+def _padded(pattern: str) -> str:
+    """Return the pattern with two digits required of the day and the month."""
+    return pattern.replace("{1,2}", "{2}")
 
 
 @cache
@@ -83,7 +117,7 @@ def format_pattern(date_format: str) -> str:
         raise _wrong_format(date_format)
     parts = [_DIRECTIVES[piece[-1]] if piece[0] == "%" else re.escape(piece) for piece in pieces]
     if re.search(r"%-?[mde]%|%[Yy]%[md]", "".join(pieces)):  # Unpadded, 1 11 and 11 1 would be one text.
-        parts = [part.replace("{1,2}", "{2}") for part in parts]
+        parts = list(map(_padded, parts))
     groups = re.findall(r"\(\?P<(\w+)>", pattern := "".join(parts))
     has_date = {"year", "month"} <= set(groups)
     has_only_time = "hour" in groups and {"year", "month", "day"}.isdisjoint(groups)

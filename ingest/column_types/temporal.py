@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
-from zoneinfo import available_timezones
 
 import polars as pl
 
-from ingest.column_types.date_patterns import MONTH_NAME, MONTHS, format_pattern, patterns
+from ingest.column_types import zones
+from ingest.column_types.date_patterns import MONTH_NAME, MONTHS, date_patterns, format_pattern, patterns
 from ingest.column_types.dtypes import dtype
+from ingest.column_types.languages import LANGUAGES, fold, language
 from ingest.column_types.series import all_null, fill_gaps, null_unless
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem
 from ingest.types import DATE, DATETIME, TEMPORAL, TIME, TIMESTAMP, ColumnType, Reading, Spelling
 
 NAMES = TEMPORAL
@@ -25,17 +26,26 @@ CENTURIES = ("near", "past", "future")
 _FIXED_LAYOUTS = 3
 """So many layouts get the fast parser in one block: enough for summer and winter time, or for optional fractions."""
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.]) ?[0-9]{1,2}\2 ?([0-9]{1,4})(?![0-9])")
+_THREE_PAIRS = re.compile(r"[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{2}")
 _NAMED_DATE = re.compile(rf"(?i)(?<![a-z])(?:{MONTH_NAME})(?![a-z])")
 _PLAIN_TIME = "^(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]$"
-_LONGEST = 64
-YEARS_AHEAD = 20
-"""A two-digit year that puts a date further ahead than this is a question."""
+_DOTTED_TIME = re.compile(r"[0-9][- T][0-9]{1,2}\.[0-9]{2}(?![0-9])")
+_FULL_YEAR = re.compile(r"(?<![0-9.,+])(?:19|20)[0-9]{2}(?![0-9])")
+_DATE_WITH_A_WORD = re.compile(
+    r"(?:\D{2,16}\s)?(?:\d\d?(?=\W{0,2}[^\W\d])\D{3,22}(?:\d\d?,? )?(?:\d{4}|\d\d)"  # 3 févr. 2024
+    r"|\d{4}(?:[年년]\s?\d\d?[月월]\s?|\W{1,2}[^\W\d]\D{2,18})\d\d?"  # 2024年2月3日 and 2024. február 3.
+    r"|[^\W\d]{3,12}\.? \d\d?, \d{4})"  # febrero 3, 2024
+    r"(?:\D{0,22}$|\D{1,22}\d\d?[:.]\d\d)"
+)
+_LONGEST = 100
+_YEARS_AHEAD = {"near": 20, "elapsed": 0}
+"""A two-digit year that puts a date further ahead than this is a question. `elapsed` is the probe for birth dates."""
 ANY_DAY = date(2000, 1, 1)
 """The day of a time that stands alone."""
 _FOUR_DIGIT_YEARS = pl.Series([datetime(1000, 1, 1), datetime.max])
 _FIRST_YEAR_OF_1900S = 69
 _GROUPS = ("year", "month", "day", "hour", "minute", "second", "fraction", "half", "offset")
-_MONTH_NUMBERS = {month[:3]: str(number) for number, month in enumerate(MONTHS, 1)}
+_ENGLISH_MONTHS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
 _DIRECTIVES = {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H", "minute": "%M", "second": "%S", "half": "%p"}
 
 
@@ -54,7 +64,10 @@ def parse(text: pl.Series, reading: Reading) -> pl.Series:
     layouts = patterns(spelling, reading.type == TIME)
 
     def read_fixed(some: pl.Series) -> pl.Series:
-        found = next((fixed for pattern in layouts if (fixed := _read_like_first(some, pattern)) is not None), None)
+        found = next(
+            (fixed for pattern in layouts if (fixed := _read_like_first(some, pattern, spelling.zone)) is not None),
+            None,
+        )
         return all_null(values.dtype, len(some)) if found is None else _as_type(found, reading)
 
     def read_any(some: pl.Series, pattern: str) -> pl.Series:
@@ -107,9 +120,7 @@ def _instants(found: LocalTimes, zone: str) -> pl.Series:
     local = found.local.cast(dtype(DATETIME))
     utc = all_null(local.dtype, len(local)) if found.offset is None else local - found.offset
     if zone:
-        # An hour that a clock change repeats or skips names no single instant.
-        zoned = local.dt.replace_time_zone(check_zone(zone), ambiguous="null", non_existent="null")
-        utc = utc.fill_null(zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None))
+        utc = utc.fill_null(zones.in_utc(local, zone))
     return _within_calendar(utc).dt.replace_time_zone("UTC")
 
 
@@ -118,24 +129,46 @@ def _within_calendar(values: pl.Series) -> pl.Series:
 
 
 def _read_by_pattern(text: pl.Series, pattern: str, spelling: Spelling) -> LocalTimes:
+    """Read the values that match a pattern, by taking each apart."""
     groups = text.str.extract_groups(pattern).struct.unnest()
     absent = {name: pl.lit(None, pl.String) for name in _GROUPS if name not in groups.columns}
+    groups = groups.with_columns(**absent)
     if "year" in absent:
         day: pl.Expr = pl.when(pl.col("hour").is_not_null()).then(ANY_DAY)
     else:
-        day = _day(spelling, named_months="january" in pattern)
-    local = day.cast(pl.Datetime("us"))
-    if "hour" not in absent:
-        local += _time_of_day(spelling)
-    offset = groups.select(_offset()).to_series() if "offset" in groups and groups["offset"].count() else None
-    return LocalTimes(groups.with_columns(**absent).select(local).to_series(), offset)
+        groups, day = _with_month_numbers(groups, spelling.month_language), _day(spelling)
+    moment = day.cast(pl.Datetime("us"))
+    local = groups.select(moment if "hour" in absent else moment + _time_of_day(spelling)).to_series()
+    if not (written := groups["offset"]).count():
+        return LocalTimes(local, None)
+    offset = zones.offsets(local, written, spelling.zone)
+    return LocalTimes(null_unless(local, written.is_null() | offset.is_not_null()), offset)
+
+
+def _with_month_numbers(groups: pl.DataFrame, code: str) -> pl.DataFrame:
+    """Replace month names by numbers. The month is null where it, or the weekday, is no word of the language."""
+    numbers = {name: _month_number(name, code) for name in groups["month"].drop_nulls().unique()}
+    month = groups["month"].replace_strict(numbers, default=None, return_dtype=pl.String)
+    if "weekday" in groups.columns:
+        unknown = [
+            name for name in groups["weekday"].drop_nulls().unique() if fold(name) not in language(code).weekdays
+        ]
+        month = null_unless(month, ~groups["weekday"].is_in(unknown).fill_null(False))
+    return groups.with_columns(month=month)
+
+
+def _month_number(name: str, code: str) -> str | None:
+    if name.isdigit():
+        return name
+    number = language(code).months.get(fold(name)) if code else _ENGLISH_MONTHS.get(name[:3].lower())
+    return str(number) if number else None
 
 
 def _number(group: str) -> pl.Expr:
     return pl.col(group).cast(pl.Int64).fill_null(0)
 
 
-def _day(spelling: Spelling, named_months: bool) -> pl.Expr:
+def _day(spelling: Spelling) -> pl.Expr:
     year, month = pl.col("year"), pl.col("month")
     short = year.str.len_bytes() == 2
     if spelling.century:
@@ -146,13 +179,11 @@ def _day(spelling: Spelling, named_months: bool) -> pl.Expr:
             .then("20" + year)
             .otherwise("19" + year)
         )
-    if named_months:
-        month = month.str.head(3).str.to_lowercase().replace(_MONTH_NUMBERS)
     written = pl.concat_str(year, month.str.zfill(2), pl.col("day").fill_null("1").str.zfill(2), separator="-")
     day = pl.when((year.str.len_bytes() == 4) & (year != "0000")).then(written.str.to_date("%Y-%m-%d", strict=False))
     today = pl.lit(date.today())
-    if spelling.century == "near":
-        return pl.when(~short | (day <= today.dt.offset_by(f"{YEARS_AHEAD}y"))).then(day)
+    if spelling.century in _YEARS_AHEAD:
+        return pl.when(~short | (day <= today.dt.offset_by(f"{_YEARS_AHEAD[spelling.century]}y"))).then(day)
     if spelling.century == "past":
         return pl.when(short & (day > today)).then(day.dt.offset_by("-100y")).otherwise(day)
     return day
@@ -170,14 +201,7 @@ def _time_of_day(spelling: Spelling) -> pl.Expr:
     return (seconds * 1_000_000 + microseconds).cast(pl.Duration("us"))
 
 
-def _offset() -> pl.Expr:
-    written = pl.col("offset")
-    digits = written.str.replace_all("[^0-9]", "").str.pad_end(4, "0").cast(pl.Int64)
-    minutes = (digits // 100 * 60 + digits % 100) * pl.when(written.str.contains("-")).then(-1).otherwise(1)
-    return (minutes * 60_000_000).cast(pl.Duration("us"))
-
-
-def _read_like_first(text: pl.Series, pattern: str) -> LocalTimes | None:
+def _read_like_first(text: pl.Series, pattern: str, zone: str) -> LocalTimes | None:
     """Read the values that are laid out like the first with Polars' own parser, which is several times as fast.
 
     Return None where it would not be faster, or could read the layout in another way.
@@ -187,6 +211,9 @@ def _read_like_first(text: pl.Series, pattern: str) -> LocalTimes | None:
     if not found or not (layout := _strptime_format(found)):
         return None
     groups = found.groupdict()
+    offset = zones.fixed_offset(groups["offset"], zone) if groups.get("offset") else None
+    if groups.get("offset") and offset is None:
+        return None
     padded = all(len(groups.get(name) or "00") == 2 for name in ("month", "day", "hour"))
     if "%H" in layout or "%I" in layout:
         local = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
@@ -196,14 +223,14 @@ def _read_like_first(text: pl.Series, pattern: str) -> LocalTimes | None:
         return None
     # Polars also takes stray spaces, any year and a 60th second.
     fits = text.str.len_bytes() == len(found[0]) if padded else text.str.contains(pattern)
-    if ":%S" in layout:
-        fits &= ~(text.str.ends_with(":60") if layout.endswith(":%S") else text.str.contains(":60", literal=True))
+    if "%S" in layout:
+        sixty = layout[layout.index("%S") - 1] + "60"
+        fits &= ~(text.str.ends_with(sixty) if layout.endswith("%S") else text.str.contains(sixty, literal=True))
     least, most = _FOUR_DIGIT_YEARS.cast(local.dtype).to_physical()
     fits &= (local.to_physical() >= least) & (local.to_physical() <= most)
-    offset = (
-        pl.DataFrame({"offset": [written]}).select(_offset()).to_series() if (written := groups.get("offset")) else None
+    return LocalTimes(
+        null_unless(local, fits), None if offset is None else pl.Series([offset], dtype=pl.Duration("us"))
     )
-    return LocalTimes(null_unless(local, fits), offset)
 
 
 def _strptime_format(found: re.Match[str]) -> str | None:
@@ -222,28 +249,18 @@ def _strptime_format(found: re.Match[str]) -> str | None:
         if name == "half" and layout[end : end + 1].lower() != "m":
             return None
         layout = layout[:start] + directives.get(name, f"%{end - start}f") + layout[end + (name == "half") :]
-    return layout if layout.count("%S") == layout.count(":%S") else None
-
-
-def check_zone(zone: str) -> str:
-    """Return the name of a time zone, or refuse it if there is no such zone."""
-    if zone != "UTC" and zone not in _zones():
-        fix = "Use a name such as UTC or Europe/Paris."
-        raise Refusal(Problem("unknown-zone", f"{zone!r} is not a time zone.", fix, setting="zone"))
-    return zone
-
-
-@cache
-def _zones() -> set[str]:
-    return available_timezones() - {"Factory", "localtime"}  # Files among the zones that name no place.
+    return layout if layout.count("%S") == len(re.findall("[:.]%S", layout)) else None
 
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
     """Yield a reading for each type and each way of writing a date that the values show."""
     values = [value for value in values if len(value) <= _LONGEST]
-    has_times = any(":" in value for value in values)
-    for kind, spelling in product((DATE, DATETIME, TIMESTAMP) if has_times else (DATE,), _date_spellings(values)):
-        yield Reading(kind, replace(spelling, times=kind != DATE))
+    time_separators = [""] if any(":" in value for value in values) else []
+    time_separators += ["."] if any(map(_DOTTED_TIME.search, values)) else []
+    spellings = list(_date_spellings(values))
+    yield from (Reading(DATE, replace(spelling, times=False)) for spelling in spellings)
+    for kind, separator, spelling in product((DATETIME, TIMESTAMP), time_separators, spellings):
+        yield Reading(kind, replace(spelling, time_separator=separator))
     if any(value[:1].isdigit() and ":" in value[:3] for value in values):
         yield Reading(TIME)
     if declared and any(len(value) == 8 and value.isdigit() for value in values):
@@ -256,15 +273,58 @@ def _date_spellings(values: Sequence[str]) -> Iterator[Spelling]:
     has_short_years = False
     for value in values:
         if found := _NUMERIC_DATE.match(value):
-            is_year_first = len(found[1]) == 4
-            separators = dict.fromkeys([""] if is_year_first else ["dmy", "mdy"], found[2]) | separators
-            has_short_years |= not is_year_first and len(found[3]) == 2
+            separators = dict.fromkeys(_orders_of(found), found[2]) | separators
+            has_short_years |= len(found[1]) < 4 and len(found[3]) == 2
         elif not value.isalpha() and _NAMED_DATE.search(value):
             separators.setdefault("named", "")
-            has_short_years |= not re.search(r"(?<![-+][0-9]{2}:)(?<![.+])[0-9]{4}", value)
-    for order, separator in sorted(separators.items()):
-        for century in ("", *CENTURIES) if order and has_short_years else ("",):
-            yield Spelling(date_order=order, date_separator=separator, century=century)
+            has_short_years |= not _FULL_YEAR.search(value)
+    spellings = [Spelling(date_order=order, date_separator=mark) for order, mark in sorted(separators.items())]
+    if codes := _languages_of(values):
+        spellings += [Spelling(date_order="named", month_language=code) for code in codes]
+        has_short_years |= not all(map(_FULL_YEAR.search, values))
+    for spelling in spellings:
+        if spelling.date_order != "ymd":
+            yield spelling
+        if spelling.date_order and has_short_years:
+            yield from (replace(spelling, century=century) for century in CENTURIES)
+
+
+def _orders_of(numeric_date: re.Match[str]) -> list[str]:
+    """Return the orders that a date may be in, going by the lengths of its numbers."""
+    if len(numeric_date[1]) == 4:
+        return [""]
+    return ["dmy", "mdy", "ymd"] if _THREE_PAIRS.fullmatch(numeric_date[0]) else ["dmy", "mdy"]
+
+
+def _languages_of(values: Sequence[str]) -> list[str]:
+    """Return the languages that read the most of the values, if these look like dates that English cannot all read.
+
+    Languages that agree on every value count as one. They can disagree: `listopada` is Polish for November, and
+    Croatian for October.
+    """
+    dates = list(filter(_DATE_WITH_A_WORD.match, values))
+    if 2 * len(dates) <= len(values) or all(_months_in(dates, "")):
+        return []
+    text = fold(" ".join(dates))
+    months = {code: _months_in(dates, code) for code in LANGUAGES if any(word in text for word in language(code).words)}
+    fewest_unread = min((each.count(None) for each in months.values()), default=0)
+    best = [code for code, each in months.items() if each.count(None) == fewest_unread < len(dates)]
+    return best if len({months[code] for code in best}) > 1 else best[:1]
+
+
+def _months_in(dates: Sequence[str], code: str) -> tuple[str | None, ...]:
+    """Return the month of each date in this language, or None where it has no such word or layout."""
+    spelling = Spelling(date_order="named", month_language=code, century="near")
+    layouts = [re.compile(rf"(?i){pattern}(?=$|[-:,\s]|t[0-9])(?!\s\D+$)") for pattern in date_patterns(spelling)]
+
+    def month(text: str) -> str | None:
+        for found in filter(None, (layout.match(text) for layout in layouts)):
+            weekday = found.groupdict().get("weekday")
+            if (not weekday or fold(weekday) in language(code).weekdays) and _month_number(found["month"], code):
+                return _month_number(found["month"], code)
+        return None
+
+    return tuple(map(month, dates))
 
 
 def readings_for_format(date_format: str) -> list[Reading]:

@@ -3,19 +3,28 @@
 A convention is one answer to such a doubt: day first, or a decimal comma. `RANKED_EVIDENCE` decides which one wins.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import polars as pl
 
 from ingest.column_types import as_text, parse
+from ingest.inference import trials
+from ingest.inference.clues import Clues
 from ingest.inference.evidence import Doubt, Evidence, Guess
 from ingest.inference.trials import Trial, chosen_convention, convention, saved_convention
 from ingest.options import Options
-from ingest.types import STRING, Reading
+from ingest.types import STRING, Reading, Spelling
 
 _SAME_DAY_AND_MONTH = Reading(STRING, pattern="^0?(?:" + "|".join(f"{n}[-/.]0?{n}" for n in range(1, 13)) + ")[-/.]")
+DATE_WORDS = r"\w*dat(?:e|es|um|o|a)|day|dob|fecha|when"
+_BIRTH_WORDS = (
+    r"\w*birth\w*|d ?o ?b|born|geb|geburts\w*|geboren|geboorte\w*|naissance|nacimiento|nasc\w+|fodsel\w*|urodzenia"
+)
+_RECENT_YEARS = 15
+_ENOUGH_DISTINCT = 6
+"""A field of a date that has so many different values may well be the day."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,7 @@ class Ambiguity:
 
     evidence: Evidence
     trial: Trial
+    clues: Clues
     best: Reading
     kind: str = ""
     """`decimal_mark` or `date_order`, or empty if the best reading needs neither."""
@@ -33,6 +43,10 @@ class Ambiguity:
     @property
     def readings(self) -> tuple[Reading, ...]:
         return self.best, *self.rivals
+
+    def allows(self, name: str) -> bool:
+        """Tell whether the values leave the named convention open."""
+        return any(convention(reading, self.kind) == name for reading in self.readings)
 
     @property
     def group(self) -> tuple[str, str]:
@@ -45,7 +59,7 @@ class Ambiguity:
         return saved_convention(self.evidence, self.kind) if self.kind else ""
 
 
-def find_ambiguity(evidence: Evidence, trial: Trial, enforced: bool) -> Ambiguity | None:
+def find_ambiguity(evidence: Evidence, trial: Trial, enforced: bool, options: Options) -> Ambiguity | None:
     """Return the readings that fit a column, or None if none does. For an enforced type, fitting some is enough."""
 
     def failures(reading: Reading) -> tuple[int, int]:
@@ -53,6 +67,10 @@ def find_ambiguity(evidence: Evidence, trial: Trial, enforced: bool) -> Ambiguit
         failed = trial[reading]
         return sum(value in failed for value in evidence.first) if failed else 0, len(failed)
 
+    clues = Clues(evidence)
+    year_first = [reading for reading in trial if reading.spelling.date_order == "ymd"]
+    if year_first and not _may_be_year_first(evidence, trial, clues, options):
+        trial = {reading: failed for reading, failed in trial.items() if reading not in year_first}
     most_failures = len(evidence.examples) - 1 if enforced else 0
     fitting = sorted((reading for reading, failed in trial.items() if len(failed) <= most_failures), key=failures)
     if not fitting:
@@ -63,7 +81,43 @@ def find_ambiguity(evidence: Evidence, trial: Trial, enforced: bool) -> Ambiguit
     for reading in fitting if kind else ():
         best_of_each.setdefault(convention(reading, kind), reading)
     others = (reading for name, reading in best_of_each.items() if name and reading != best)
-    return Ambiguity(evidence, trial, best, kind, tuple(other for other in others if not trial[best] < trial[other]))
+    return Ambiguity(
+        evidence, trial, clues, best, kind, tuple(other for other in others if not trial[best] < trial[other])
+    )
+
+
+def _may_be_year_first(evidence: Evidence, trial: Trial, clues: Clues, options: Options) -> bool:
+    """Tell whether dates such as `24-03-14` could well have the year first.
+
+    Nearly every `14/03/24` fits that order too, so it takes more: no year may lie ahead, and the first number must
+    vary less than the last, as years vary less than days.
+    """
+    if "ymd" in (chosen_convention(evidence, options, "date_order"), saved_convention(evidence, "date_order")):
+        return True
+    failures = [(reading.spelling.date_order, len(failed), reading) for reading, failed in trial.items()]
+    own, separator = min((count, each.spelling.date_separator) for order, count, each in failures if order == "ymd")
+    others = min((count for order, count, _ in failures if order != "ymd"), default=len(evidence.examples))
+    saved = evidence.learned.reading.spelling if evidence.learned else Spelling()
+    # An order that a person gave has no separator. One that a file showed holds for dates that are laid out alike.
+    is_laid_out_as_saved = not saved.date_separator or (saved.century and saved.date_separator == separator)
+    if own > others or (saved_convention(evidence, "date_order") and is_laid_out_as_saved):
+        return False
+    this_year = date.today().year % 100
+    ahead = _two_digits(this_year + 2, 99)
+    if own < others:  # Only this order fits, but so it would fit the sort code `40-11-15`.
+        return bool(evidence.edit.type) or clues.header_says(DATE_WORDS) or not clues.any_matches(f"{ahead}.*")
+    if clues.any_matches(f"{ahead}.*"):
+        return False
+    firsts, lasts = (clues.count_distinct(start, start + 2, _ENOUGH_DISTINCT) for start in (0, 6))
+    if firsts > lasts:
+        return False
+    if separator == "-" or clues.any_matches(f".{{6}}{ahead}.*"):
+        return True
+    return firsts < lasts and clues.all_match(_two_digits(this_year - _RECENT_YEARS, 99) + ".*")
+
+
+def _two_digits(least: int, most: int) -> str:
+    return "(?:" + "|".join(f"{number:02}" for number in range(least, most + 1)) + ")"
 
 
 @dataclass(frozen=True)
@@ -89,11 +143,8 @@ class FileContext:
 def settle(column: Ambiguity, file: FileContext) -> Guess:
     """Return the guess that the strongest evidence gives, with a doubt for whatever it leaves open."""
     guess = _first_to_decide(RANKED_EVIDENCE, column, file) or _ask(column)
-    doubts = (
-        doubt
-        for find in (_century_doubts, _currency_doubts, _sign_doubts)
-        for doubt in find(column, guess.reading, file)
-    )
+    guess = _settle_language(column, _settle_century(column, guess, file), file)
+    doubts = (doubt for find in (_currency_doubts, _sign_doubts) for doubt in find(column, guess.reading, file))
     return replace(guess, doubts=(*guess.doubts, *doubts))
 
 
@@ -139,7 +190,9 @@ def _earlier_loads(column: Ambiguity, file: FileContext) -> Guess | None:
         return None
     proved = file.proved.get(column.group, {})
     another_has_changed = any(name not in (column.saved, other.saved) for name, other in proved.items())
-    if another_has_changed or _mark_may_be_foreign(column, file) or _only_one_has_dotted_dates(column):
+    if another_has_changed or not column.allows(column.saved):
+        return _ask(column)
+    if _mark_may_be_foreign(column, file) or _dates_are_laid_out_anew(column):
         return _ask(column)
     return _take(column, column.saved, "as in the table's earlier loads")
 
@@ -150,7 +203,22 @@ def _another_column(column: Ambiguity, file: FileContext) -> Guess | None:
     if len(proved) != 1:
         return None
     ((name, other),) = proved.items()
-    return _take(column, name, f"like the column {other.evidence.source.header}")
+    return _take(column, name, f"like the column {other.evidence.source.header}") if column.allows(name) else None
+
+
+def _points_look_like_thousands(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Ask about `3.000` beside `61`, since whatever writes three as 3.000 would write 61.000.
+
+    Ask too about `1.234` beside `950`, where only the values of four digits would have a point, and about `€2.500`.
+    """
+    if column.kind != "decimal_mark" or not _doubt_is_about_a_point(column):
+        return None
+    clues = column.clues
+    is_padded = clues.any_matches(r".*\.[0-9]{2}0[^0-9]*")
+    if is_padded and column.best.spelling.currency:
+        return _ask(column)
+    whole = "[1-9][0-9]*" if is_padded else "[1-9][0-9]{2}"
+    return _ask(column) if clues.any_matches(f"[^0-9]*{whole}[^0-9]*") else None
 
 
 def _comma_delimiter(column: Ambiguity, file: FileContext) -> Guess | None:
@@ -161,17 +229,22 @@ def _comma_delimiter(column: Ambiguity, file: FileContext) -> Guess | None:
 
 
 def _point_by_default(column: Ambiguity, file: FileContext) -> Guess | None:
-    """Take the point of `1.234` as a decimal point, except between semicolons or where it looks like thousands."""
+    """Take the point of `1.234` as a decimal point, except between semicolons."""
     if column.kind != "decimal_mark" or not _doubt_is_about_a_point(column):
         return None
-    if (file.options.delimiter or "").strip() == ";" or _is_padded_among_whole_numbers(column.evidence.first):
+    if (file.options.delimiter or "").strip() == ";":
         return None
     return _take(column, ".", "as nothing in the file says otherwise")
 
 
 Judge = Callable[[Ambiguity, FileContext], Guess | None]
 
-_EVIDENCE_IN_THE_FILE: tuple[Judge, ...] = (_another_column, _comma_delimiter, _point_by_default)
+_EVIDENCE_IN_THE_FILE: tuple[Judge, ...] = (
+    _another_column,
+    _points_look_like_thousands,
+    _comma_delimiter,
+    _point_by_default,
+)
 RANKED_EVIDENCE: tuple[Judge, ...] = (
     _already_chosen,
     _proved_by_a_value,
@@ -203,12 +276,6 @@ def _preferring(column: Ambiguity, name: str) -> list[Reading]:
     return sorted(column.readings, key=lambda reading: convention(reading, column.kind) != name)
 
 
-def _is_padded_among_whole_numbers(values: Sequence[str]) -> bool:
-    """Tell whether `2.500` stands beside `12`. Whatever writes two and a half as 2.500 would write twelve as 12.000."""
-    is_padded = any(re.search(r"\.[0-9]{2}0", value) for value in values)
-    return is_padded and any("." not in value and re.search("[1-9]", value) for value in values)
-
-
 def _doubt_is_about_a_point(column: Ambiguity) -> bool:
     return "." in (_telling_value(column.evidence, column.readings) or "")
 
@@ -219,25 +286,59 @@ def _mark_may_be_foreign(column: Ambiguity, file: FileContext) -> bool:
     if column.kind != "decimal_mark" or not learned:
         return False
     by_itself = _first_to_decide(_EVIDENCE_IN_THE_FILE, column, file)
-    if by_itself and convention(by_itself.reading, column.kind) == column.saved:
+    if by_itself and not by_itself.doubts and convention(by_itself.reading, column.kind) == column.saved:
         return False
-    return not learned.is_own_mark or (file.options.delimiter == "," and _doubt_is_about_a_point(column))
+    is_new_point = learned.reading.spelling.thousands_mark != "." and column.saved == ","
+    return not learned.is_own_mark or (
+        file.options.delimiter == "," and is_new_point and _doubt_is_about_a_point(column)
+    )
 
 
-def _only_one_has_dotted_dates(column: Ambiguity) -> bool:
-    """Tell whether the table had `25.03.2024` and the file has `03/04/2024`, or the reverse: two countries' ways."""
+def _dates_are_laid_out_anew(column: Ambiguity) -> bool:
+    """Tell whether the table's date order says nothing of this file's.
+
+    `25.03.2024` and `03/04/2024` come from different countries, and `24-03-14` need not be ordered like `25/03/2024`.
+    """
     learned = column.evidence.learned
-    separators = {column.best.spelling.date_separator, learned.reading.spelling.date_separator if learned else ""}
-    return "." in separators and not separators <= {".", ""}
+    separators = {column.best.spelling.date_separator, learned.reading.spelling.date_separator if learned else ""} - {
+        ""
+    }
+    if column.kind == "date_order" and column.allows("ymd"):
+        return column.saved != "ymd" or len(separators) > 1
+    return "." in separators and len(separators) > 1
 
 
-def _century_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> Iterator[Doubt]:
-    """Ask about a two-digit year that would lie far ahead, as in `14/03/55`."""
-    evidence = column.evidence
-    if reading.spelling.century in ("past", "future") and not chosen_convention(evidence, file.options, "century"):
-        past, future, near = (reading.spelled(century=century) for century in ("past", "future", "near"))
-        far_ahead = column.trial.get(near, frozenset()) - column.trial[reading]
-        yield Doubt("century", min(far_ahead or evidence.examples), (past, future))
+def _settle_century(column: Ambiguity, guess: Guess, file: FileContext) -> Guess:
+    """Ask about a two-digit year that would lie far ahead, as in `14/03/55`, or ahead at all in a birth date."""
+    evidence, reading = column.evidence, guess.reading
+    if not reading.spelling.century or chosen_convention(evidence, file.options, "century"):
+        return guess
+    is_birth = column.clues.header_says(_BIRTH_WORDS)
+    if reading.spelling.century == "near" and not is_birth:
+        return guess
+    past, future, strict = (reading.spelled(century=c) for c in ("past", "future", "elapsed" if is_birth else "near"))
+    (trial,) = trials.run([(evidence, [strict, future])])
+    if not (ahead := trial[strict] - trial[future]) and reading.spelling.century == "near":
+        return replace(guess, probes=(*guess.probes, strict))
+    return replace(
+        guess, reading=past, doubts=(*guess.doubts, Doubt("century", min(ahead or evidence.examples), (past, future)))
+    )
+
+
+def _settle_language(column: Ambiguity, guess: Guess, file: FileContext) -> Guess:
+    """Ask about `3 listopada 2024`, which is in November if it is Polish and in October if it is Croatian."""
+    evidence, reading = column.evidence, guess.reading
+    if not reading.spelling.month_language:
+        return guess
+    fitting = (each for each, failed in column.trial.items() if failed == column.trial[column.best])
+    codes = dict.fromkeys(filter(None, (each.spelling.month_language for each in fitting)))
+    readings = {code: reading.spelled(month_language=code) for code in codes}
+    if len(readings) < 2 or (value := _telling_value(evidence, list(readings.values()))) is None:
+        return guess
+    known = chosen_convention(evidence, file.options, "month_language") or saved_convention(evidence, "month_language")
+    doubts = () if known in readings else (Doubt("month_language", value, tuple(readings.values())),)
+    reading = readings.pop(known, None) or readings.pop(reading.spelling.month_language)
+    return replace(guess, reading=reading, probes=(*guess.probes, *readings.values()), doubts=(*guess.doubts, *doubts))
 
 
 def _currency_doubts(column: Ambiguity, reading: Reading, file: FileContext) -> Iterator[Doubt]:

@@ -1,5 +1,6 @@
 """What is known of one column while its type is inferred, and the guess that is made from it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from ingest.types import Reading
 FIRST_VALUES = 24
 _NULLS = {"", *(word.lower() for word in NULL_WORDS)}
 _NARROW = str.maketrans(FULL_WIDTH)
+PADDED_FRACTION = r"[0-9]{1,3}\.[1-9]0"
+"""Values such as `1.10` are kept whatever their number, since each may have its twin `1.1` elsewhere in the column."""
 _EXAMPLES_PER_SHAPE = 2
 _MOST_SHAPES = 150
 _SHAPE = pl.first().str.head(60).str.replace_all(r"[^\W\d]+", "a").str.replace_all("[0-8]", "9")
@@ -78,6 +81,7 @@ class Evidence:
         for index, shape in enumerate(shapes(pl.Series([value for value, _ in values], dtype=pl.String))):
             value, row = values[index]
             has_room = self._shapes[shape] < _EXAMPLES_PER_SHAPE and len(self._shapes) < _MOST_SHAPES
+            has_room |= decisive and bool(re.fullmatch(PADDED_FRACTION, value))
             if value not in self.examples and (has_room or (decisive and index == 0)):
                 self._shapes[shape] += 1
                 self.examples[value] = row
@@ -133,5 +137,7 @@ class Guess:
     """The value that showed the decimal mark or date order."""
     either_order: bool = False
     """Every date means the same day first and month first, so the file has shown no order."""
+    why_codes: str = ""
+    """Why the values look like codes. Unless the table has given the column a type, it is therefore kept as text."""
     near: Reading | None = None
     """For a text column, the narrower reading that most of its values fit."""

@@ -1,13 +1,13 @@
 """The guesses for all the columns of one file, kept up to date as evidence comes in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ingest import limits
 from ingest.blocks import Field
 from ingest.column_types.numbers import decimal_for
 from ingest.findings import Misfit
-from ingest.inference import near_misses, trials
+from ingest.inference import codes, near_misses, trials
 from ingest.inference.conventions import Ambiguity, FileContext, find_ambiguity, settle
 from ingest.inference.evidence import Evidence, Guess
 from ingest.options import Options
@@ -41,6 +41,7 @@ class Inference:
         self.explain = explain
         self.evidence: dict[str, Evidence] = {}
         self._ambiguities: dict[str, Ambiguity | None] = {}
+        self._why_codes: dict[str, str | None] = {}
         self._guesses: dict[str, Guess] = {}
         self._evidence_used: dict[str, tuple[int, bool, bool]] = {}
         self._columns_to_infer = {name.strip().casefold() for name in options.infer_columns}
@@ -76,7 +77,8 @@ class Inference:
             return self._guesses
         self._evidence_used = state
         self._try_readings(changed)
-        undecided = [column.evidence for column in self._ambiguities.values() if column and column.rivals]
+        fitting = filter(None, self._ambiguities.values())
+        undecided = [column.evidence for column in fitting if column.rivals or codes.may_be_lists(column)]
         fresh = self._guess_again({evidence.source.key: evidence for evidence in (*changed, *undecided)})
         self._guesses = self._guesses | fresh | self._with_near_misses(fresh)
         return self._guesses
@@ -91,25 +93,29 @@ class Inference:
             for evidence, kind in zip(columns, types, strict=True)
         ]
         for evidence, kind, trial in zip(columns, types, trials.run(work), strict=True):
-            self._ambiguities[evidence.source.key] = find_ambiguity(evidence, trial, enforced=bool(kind))
+            self._ambiguities[evidence.source.key] = find_ambiguity(evidence, trial, bool(kind), self.options)
 
     def _guess_again(self, columns: Mapping[str, Evidence]) -> dict[str, Guess]:
-        """Settle each column's convention, and widen its table's type where the values need that and it may."""
-        file = FileContext.of(filter(None, self._ambiguities.values()), self.options)
-        natural = {key: settle(column, file) for key in columns if (column := self._ambiguities[key])}
-        wider = _widened(
-            [
-                (columns[key], saved.reading.type, guess.reading)
-                for key, guess in natural.items()
-                if (saved := columns[key].learned)
-                and saved.may_widen
-                and not (saved.is_empty or columns[key].edit.type)
-            ]
-        )
+        """Make a new guess for each of these columns, and widen its table's type where the values need that."""
+        natural = self._settle(columns)
+        wider = _widened([(columns[key], guess.reading) for key, guess in natural.items() if not guess.why_codes])
         return {
             key: _guess(each, wider.get(key) or self._given_type(each), natural.get(key))
             for key, each in columns.items()
         }
+
+    def _settle(self, keys: Iterable[str]) -> dict[str, Guess]:
+        """Return what the values of these columns suggest. A column that no type fits is left out."""
+        fitting = {key: column for key, column in self._ambiguities.items() if column}
+        wanted = {key: fitting[key] for key in keys if key in fitting}
+        marks = codes.DecimalMarks.of(fitting.values(), self.options)
+        self._why_codes |= {key: codes.why_codes(column, marks, self.options) for key, column in wanted.items()}
+        file = FileContext.of((column for key, column in fitting.items() if not self._why_codes[key]), self.options)
+        guesses = {}
+        for key, column in wanted.items():
+            guess = replace(settle(column, file), why_codes=self._why_codes[key] or "")
+            guesses[key] = replace(guess, probes=(*guess.probes, *column.clues.probes))
+        return guesses
 
     def _given_type(self, evidence: Evidence) -> ColumnType | None:
         """Return the type to enforce, if any: the person's choice, then the table's, then the file's own."""
@@ -128,7 +134,7 @@ class Inference:
         texts = [
             self.evidence[key]
             for key, guess in guesses.items()
-            if guess.reading.type.name in TEXTS and not guess.enforced and not guess.probes
+            if guess.reading.type.name in TEXTS and not (guess.enforced or guess.probes or guess.why_codes)
         ]
         work = [(each, trials.candidates(each, self.options, None, generous=self.explain)) for each in texts]
         if self.explain:
@@ -144,6 +150,8 @@ def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -
     """Return a column's guess, where `kind` is the type to enforce, if any, and `natural` what its values suggest."""
     if kind is None and evidence.is_blank:
         guess = Guess(Reading(STRING, is_empty=True))
+    elif kind is None and natural and natural.why_codes:
+        guess = Guess(Reading(STRING), natural.probes, why_codes=natural.why_codes, near=natural.reading)
     elif kind is None:
         guess = natural or Guess(Reading(STRING), () if evidence.examples else (NO_VALUE,))
         if guess.reading.type == STRING and guess.reading.pattern:
@@ -158,19 +166,20 @@ def _guess(evidence: Evidence, kind: ColumnType | None, natural: Guess | None) -
     if not evidence.null_words:
         return guess
     reading, *probes = (each.spelled(null_words=evidence.null_words) for each in (guess.reading, *guess.probes))
-    return replace(guess, reading=reading, probes=tuple(probes))
+    near = guess.near and guess.near.spelled(null_words=evidence.null_words)
+    return replace(guess, reading=reading, probes=tuple(probes), near=near)
 
 
-def _widened(columns: Sequence[tuple[Evidence, ColumnType, Reading]]) -> dict[str, ColumnType]:
-    """Return by key the narrowest type that takes the most values, given each column's saved type and own reading."""
-    work = [
-        (
-            evidence,
-            [Reading(kind, natural.spelling) for kind in (saved, *_wider_types(evidence, saved, natural)) if kind],
-        )
-        for evidence, saved, natural in columns
-        if natural.type != saved
-    ]
+def _widened(columns: Sequence[tuple[Evidence, Reading]]) -> dict[str, ColumnType]:
+    """Return by key the narrowest type that takes the most values, for the columns whose saved type may widen."""
+    work = []
+    for evidence, natural in columns:
+        learned = evidence.learned
+        if not learned or not learned.may_widen or learned.is_empty or evidence.edit.type:
+            continue
+        if (saved := learned.reading.type) != natural.type:
+            kinds = filter(None, (saved, *_wider_types(evidence, saved, natural)))
+            work.append((evidence, [Reading(kind, natural.spelling) for kind in kinds]))
     return {
         evidence.source.key: min(trial, key=lambda reading: len(trial[reading])).type
         for (evidence, _), trial in zip(work, trials.run(work), strict=True)

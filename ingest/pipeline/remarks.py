@@ -80,7 +80,9 @@ def remarks(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[Re
     """Yield all that there is to say about one column, the most pressing first."""
     if total.failed(guess.reading):
         yield _misfits(evidence, guess.reading, total)
-    if guess.near:
+    if guess.near and guess.why_codes and not total.failed(guess.near):
+        yield Remark(f"Kept as text: {guess.why_codes}.", offers=(_use(guess.near.type),))
+    elif guess.near:
         yield _near_miss(evidence, guess.near, total)
     elif guess.reading.type == STRING and not guess.enforced:
         yield from _why_text(evidence, guess, total)

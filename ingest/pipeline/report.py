@@ -20,7 +20,7 @@ from ingest.pipeline.passes import Passes
 from ingest.pipeline.remarks import nearly, remarks
 from ingest.problems import Problem, counted
 from ingest.schema import Column, Edit, Schema
-from ingest.types import DOUBLE, NESTED, TEXTS, ColumnType, Reading, Spelling
+from ingest.types import DOUBLE, NESTED, NUMBERS, TEXTS, ColumnType, Reading, Spelling
 
 _SHOWN_VALUES = 4
 _SHOWN_EXAMPLES = 3
@@ -229,6 +229,9 @@ def _notices_of_column(evidence: Evidence, guess: Guess, total: ColumnTally, has
         message = f"The file's {evidence.source.type} values become {guess.reading.type} by way of their spelling."
         fix = "Check that they match the column's others: a number has no leading zeros, and bytes are Base64."
         yield Notice(Problem("respelled", message, fix, column=header), total.filled)
+    if guess.why_codes and guess.enforced and guess.reading.type.name in NUMBERS:
+        message = f"The table stores this column as numbers, but {guess.why_codes}."
+        yield Notice(Problem("codes-as-numbers", message, "If they are codes, choose STRING.", column=header))
     if total.errors:
         message = "Cells with an error such as #DIV/0! are NULL."
         yield Notice(Problem("error-cells", message, "Mend their formulas to keep them.", column=header), total.errors)

@@ -8,7 +8,7 @@ import msgspec
 from django import forms
 
 from ingest.column_types.date_patterns import format_pattern
-from ingest.column_types.temporal import check_zone
+from ingest.column_types.zones import check_zone
 from ingest.options import SETTINGS, Setting, from_typed
 from ingest.problems import Problem, Refusal
 from ingest.schema import DRIFT_CHOICES, LEVELS, Edit

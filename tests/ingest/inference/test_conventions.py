@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 import ingest
@@ -97,5 +99,51 @@ def test_padded_thousandths_among_whole_numbers_are_a_question(tmp_path, cells, 
 
 
 def test_a_decimal_comma_beside_a_decimal_point_gets_a_notice(tmp_path):
-    assert notices(check_columns(tmp_path, {"x": ["1,3", "2"], "y": ["4.5", "3"]})) == [("mixed-decimal-marks", "x")]
+    assert notices(check_columns(tmp_path, {"x": ["12,5", "2"], "y": ["4.5", "3"]})) == [("mixed-decimal-marks", "x")]
     assert notices(check_columns(tmp_path, {"x": ["1,3", "2"], "y": ["4", "3"]})) == []
+
+
+@pytest.mark.parametrize("delimiter", ",\t|")
+@pytest.mark.parametrize("cells", [["3.000"] * 40 + ["61"], ["61"] * 40 + ["1.234", "3.000"], ["1.234"] * 40 + ["950"]])
+def test_points_that_look_like_thousands_are_a_question_in_any_row_and_under_any_delimiter(tmp_path, cells, delimiter):
+    assert kinds(check_columns(tmp_path, cells, delimiter=delimiter, sample_rows=2)) == [("x", "decimal_mark")]
+
+
+def test_the_answer_that_they_are_thousands_is_remembered(tmp_path):
+    before = saved(BIGINT, decimal_mark="", thousands_mark=".")
+    result = check_columns(tmp_path, ["3.000", "61"], before, delimiter=",")
+    assert (kinds(result), result.values()) == ([], ["3000", "61"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "orders"),
+    [
+        (["24-03-14", "24-03-15", "24-04-02"], ["dmy", "ymd"]),
+        (["24/03/14"] * 40 + ["24/03/15"], ["dmy", "ymd"]),
+        (["12-03-04", "12-03-05"], ["dmy", "mdy", "ymd"]),
+        (["14-03-24"] * 40 + ["15-03-24"], []),
+        (["14/03/24"], []),
+        (["24-03-14"] * 40 + ["24-03-85"], []),
+    ],
+)
+def test_the_year_may_be_first_where_the_first_number_varies_least(tmp_path, cells, orders):
+    questions = check_columns(tmp_path, cells, sample_rows=2).findings.questions
+    assert [answer.choice for question in questions for answer in question.answers] == orders
+
+
+def test_year_first_is_chosen_remembered_and_not_applied_to_other_layouts(tmp_path):
+    before = saved(DATE, date_order="ymd", date_separator="-", century="near")
+    assert check_columns(tmp_path, ["14-03-24"], date_order="ymd").values() == ["2014-03-24"]
+    again = check_columns(tmp_path, ["24-05-01", "25-05-01"], before)
+    assert (kinds(again), again.values()) == ([], ["2024-05-01", "2025-05-01"])
+    assert kinds(check_columns(tmp_path, ["03/04/2024"], before)) == [("x", "date_order")]
+    day_first = saved(DATE, date_order="dmy", date_separator="/")
+    assert kinds(check_columns(tmp_path, ["24-03-14", "24-03-15"], day_first)) == [("x", "date_order")]
+
+
+def test_a_birth_date_that_would_lie_ahead_is_a_question(tmp_path):
+    cells = ["22/07/88"] * 40 + [f"30/01/{(date.today().year + 5) % 100}"]
+    assert kinds(check_columns(tmp_path, {"DateOfBirth": cells}, sample_rows=2)) == [("DateOfBirth", "century")]
+    assert kinds(check_columns(tmp_path, {"DateOfBirth": cells[:-1]})) == []
+    assert kinds(check_columns(tmp_path, {"Expires": cells})) == []
+    assert check_columns(tmp_path, {"Born": cells}, century="past").values("Born")[-1].startswith("19")
