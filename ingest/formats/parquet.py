@@ -14,11 +14,13 @@ from ingest.blocks import BLOCK_BYTES, SAMPLE_BYTES, Reader
 from ingest.formats.arrow import ArrowBatch, open_batches, rows_per_block
 from ingest.formats.arrow.cell_text import INTERVAL, moments, ticks_of
 from ingest.formats.arrow.json_text import offsets_of, unwrapped
+from ingest.formats.arrow.periods import periods_spelled
 from ingest.formats.content import Content
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem, Refusal
 
 _PROBE_ROWS = 100
+_SPARK = b"org.apache.spark."
 
 
 def open_reader(content: Content, options: Options) -> Reader:
@@ -56,6 +58,7 @@ def _batches(content: Content, rows: int) -> Iterator[ArrowBatch]:
 
 def _read(stream: IO[bytes], metadata: pq.FileMetaData, rows: int) -> Iterator[list[pa.Array]]:
     """Yield an array for each column, `rows` rows at a time."""
+    from_spark = any(key.startswith(_SPARK) for key in metadata.metadata or {})
 
     def batches(int96_unit: str) -> Iterator[list[pa.Array]]:
         file = pq.ParquetFile(
@@ -68,7 +71,8 @@ def _read(stream: IO[bytes], metadata: pq.FileMetaData, rows: int) -> Iterator[l
         )
         for batch in filter(len, file.iter_batches(rows, use_threads=False)):
             leaves = iter(metadata.schema)
-            yield [_relabelled(array, leaves) for array in batch.columns]
+            arrays = [_relabelled(array, leaves, from_spark) for array in batch.columns]
+            yield list(map(periods_spelled, batch.schema, arrays))
 
     if all(leaf.physical_type != "INT96" for leaf in metadata.schema):
         return batches("us")
@@ -95,28 +99,35 @@ def _int96(coarse: pa.Array, fine: pa.Array) -> pa.Array:
     rest = ticks_of(fine) - microseconds * 1000  # Both sides wrap alike.
     if not (rest != 0).any():
         return coarse
-    return moments(microseconds // 10**6, microseconds % 10**6 * 1000 + rest).to_arrow()
+    texts = moments(microseconds // 10**6, microseconds % 10**6 * 1000 + rest)
+    return (texts + ("Z" if kind.tz else "")).to_arrow()
 
 
-def _relabelled(array: pa.Array, leaves: Iterator[pq.ColumnSchema]) -> pa.Array:
+def _relabelled(array: pa.Array, leaves: Iterator[pq.ColumnSchema], from_spark: bool) -> pa.Array:
     """Return the array with the enum and interval types that its Parquet columns declare."""
-    kind = _labelled(array.type, leaves)
+    kind = _labelled(array.type, leaves, from_spark)
     return array if kind == array.type else array.view(kind)
 
 
-def _labelled(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema]) -> pa.DataType:
-    """Return the type with its enums and intervals marked, since pyarrow gives them as plain bytes."""
+def _labelled(kind: pa.DataType, leaves: Iterator[pq.ColumnSchema], from_spark: bool) -> pa.DataType:
+    """Return the type with its enums and intervals marked, since pyarrow gives them as plain bytes.
+
+    Spark's INT96 timestamps are marked too: they are instants in UTC, whereas other writers' have no zone.
+    """
     members = [kind.field(index) for index in range(kind.num_fields)]
     if isinstance(kind, pa.BaseExtensionType):
-        _labelled(kind.storage_type, leaves)
+        _labelled(kind.storage_type, leaves, from_spark)
     elif members:
-        labelled = [member.with_type(_labelled(member.type, leaves)) for member in members]
+        labelled = [member.with_type(_labelled(member.type, leaves, from_spark)) for member in members]
         if labelled != members and pa.types.is_map(kind):
             return pa.map_(*labelled[0].type)
         if labelled != members:
             return pa.struct(labelled) if pa.types.is_struct(kind) else pa.list_(*labelled)
     else:
-        return {"ENUM": pa.string(), "INTERVAL": INTERVAL}.get(next(leaves).converted_type, kind)
+        leaf = next(leaves)
+        if from_spark and leaf.physical_type == "INT96" and pa.types.is_timestamp(kind):
+            return pa.timestamp(kind.unit, "UTC")
+        return {"ENUM": pa.string(), "INTERVAL": INTERVAL}.get(leaf.converted_type, kind)
     return kind
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from ingest import limits
 from ingest.column_types.nested import check_syntax
 from ingest.formats.arrow.cell_text import INTERVAL, text_of
+from ingest.formats.arrow.variant import is_variant, variants_as_json
 
 
 def unwrapped(array: pa.Array) -> pa.Array:
@@ -28,6 +29,8 @@ def json_of(array: pa.Array, depth: int = 0) -> pl.Series:
     kind = array.type
     if isinstance(array, pa.JsonArray):
         return checked_json(pl.Series(array.storage))
+    if is_variant(kind):
+        return variants_as_json(array)
     if not pa.types.is_nested(kind):
         return _scalars(array)
     if pa.types.is_struct(kind):

@@ -1,18 +1,27 @@
-"""Finds the records of a JSON file, which are at its top level or in an array inside a wrapper object."""
+"""Finds the records of a JSON file, which are at its top level or inside a wrapper."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import msgspec
 
 from ingest import limits
 from ingest.blocks import SAMPLE_BYTES, Choice, Notice
 from ingest.formats.content import Content
+from ingest.formats.json import shapes
 from ingest.formats.json.cursor import BrokenRecord, Cursor, RecordRun
 from ingest.formats.json.lenient import Syntax
+from ingest.formats.json.shapes import ObjectShape
 from ingest.options import WHOLE_DOCUMENT
 from ingest.problems import Problem, Refusal
 
 _MOST_ARRAYS = 200
+_KEYED_RUN = 100
+_EACH_MEMBER = "*"
+"""As the last key of a path, it makes a record of each member of an object."""
+_SECOND_ELEMENT = "[1]"
+"""The path of the records in `[{"page": 1}, [{…}, {…}]]`."""
 
 _LINE_EXTENSIONS = ("jsonl", "ndjson")
 
@@ -25,6 +34,10 @@ class ArrayInfo:
     opener: bytes
     """The first byte of its first element."""
     count: int = 0
+    first: bytes = b""
+    """Its first element, if that is sound."""
+    names: list[str | None] = field(default_factory=list)
+    """The name in each element, if the array's key is one such as `columns`."""
 
 
 class JsonDocument:
@@ -33,6 +46,8 @@ class JsonDocument:
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
         self.arrays: dict[str, ArrayInfo] = {}
+        self.keyed: dict[str, ObjectShape] = {}
+        """The objects that may hold records keyed by their ids, by the path of those records."""
         self.several = False
         """Whether something follows the first value."""
         self.finished = False
@@ -48,26 +63,63 @@ class JsonDocument:
             if not (isinstance(run, BrokenRecord) and run.cut_off and self.cursor.partial):
                 yield run
 
-    def at(self, path: str) -> Iterator[RecordRun]:
-        """Yield the records at this path, in each object of the file."""
+    def at(self, path: str, keyed: ObjectShape | None = None) -> Iterator[RecordRun]:
+        """Yield the records at this path, in each value of the file. `keyed` describes records that are keyed by id."""
+        self.keyed = {path: keyed} if keyed else {}
         while first := self.cursor.peek():
-            if first != b"{":
+            if first == b"[" and path == _SECOND_ELEMENT:
+                yield from self._after_paging_object()
+            elif first == b"{":
+                yield from (run for place, run in self._members((), path, ObjectShape()) if place == path)
+            else:
                 raise self.cursor.fault() if self.found else no_such_path(self)
-            yield from (run for place, run in self._members((), path) if place == path)
             self.several = self.several or bool(self.cursor.peek())
         self.finished = True
 
     def survey(self) -> None:
-        """Note the first object's arrays, reading all of it or a sample's worth once an array of objects is found."""
-        for _ in self._members((), None):
-            if self.cursor.position > SAMPLE_BYTES and self.candidates():
+        """Note the first object's arrays, reading all of it or a sample's worth once some records are found."""
+        for _ in self._members((), None, ObjectShape()):
+            if self.cursor.position > SAMPLE_BYTES and self._has_records():
                 return
         self.several = bool(self.cursor.peek())
         self.finished = not (self.cursor.partial or self._cut_off)
 
     def candidates(self) -> dict[str, ArrayInfo]:
-        """Return the arrays of objects, by their paths."""
-        return {path: array for path, array in self.arrays.items() if array.opener == b"{"}
+        """Return the arrays of objects, and of rows whose columns are listed, by path. Such a list is not one."""
+        lists = {path: found for path in self.arrays if (found := self.column_list(path))}
+        return {
+            path: array
+            for path, array in self.arrays.items()
+            if (array.opener == b"{" or path in lists) and not any(array is each for each in lists.values())
+        }
+
+    def column_list(self, path: str) -> ArrayInfo | None:
+        """Return the array that names the columns of the records at this path, as `columns` does for `rows`."""
+        if not (records := self.arrays.get(path)):
+            return None
+        lists = [each for each in self.arrays.values() if each.names and each is not records]
+        fitting = (each for each in lists if shapes.describes(each.names, records.first))
+        # The nearest list comes first, since each of several results may have its own.
+        places = {id(each): other for other, each in self.arrays.items()}
+        parent = path.rpartition(".")[0]
+        return min(fitting, key=lambda each: places[id(each)].rpartition(".")[0] != parent, default=None)
+
+    def _has_records(self) -> bool:
+        """Tell whether any records have been seen. It is asked at every step of a long survey, so it must be quick."""
+        if any(array.opener == b"{" and not array.names for array in self.arrays.values()):
+            return True
+        if any(shape.holds_records for shape in self.keyed.values()):
+            return True
+        return any(array.names for array in self.arrays.values()) and bool(self.candidates())
+
+    def _keyed_path(self) -> str | None:
+        """Return the path of the records that are keyed by id, if the document has no other records outside them."""
+        paths = [path for path, shape in self.keyed.items() if shape.holds_records]
+        if not paths:
+            return None
+        outermost = min(paths, key=len)
+        inside = outermost.removesuffix(_EACH_MEMBER)
+        return outermost if all(path.startswith(inside) for path in (*paths, *self.candidates())) else None
 
     def records_path(self) -> str:
         """Return the path of the one array of objects that the file wraps: `data` in `{"data": [{…}]}`.
@@ -75,6 +127,8 @@ class JsonDocument:
         Smaller arrays that lie deeper do not count.
         """
         candidates = self.candidates()
+        if not self.several and (keyed := self._keyed_path()):
+            return keyed
         if self.several or not candidates:
             return WHOLE_DOCUMENT
         path, nearest = min(candidates.items(), key=lambda item: item[1].depth)
@@ -86,25 +140,35 @@ class JsonDocument:
         """Return the paths that the person can choose from."""
         exact = self.finished and not self.several
         arrays = (Choice(path, array.count if exact else None) for path, array in self.arrays.items())
-        return (Choice(WHOLE_DOCUMENT, note="The whole document"), *arrays)
+        keyed = (
+            Choice(path, shape.count if exact else None) for path, shape in self.keyed.items() if shape.holds_records
+        )
+        return (Choice(WHOLE_DOCUMENT, note="The whole document"), *keyed, *arrays)
 
-    def _members(self, keys: tuple[str, ...], wanted: str | None) -> Iterator[tuple[str, RecordRun]]:
-        """Yield the values inside the object at the cursor, each with its path."""
+    def _members(
+        self, keys: tuple[str, ...], wanted: str | None, shape: ObjectShape
+    ) -> Iterator[tuple[str, RecordRun]]:
+        """Yield the values inside the object at the cursor, each with its path, and note them in its `shape`."""
         cursor = self.cursor
         limits.NESTING.enforce(len(keys))
         cursor.step()
+        each_member = ".".join((*keys, _EACH_MEMBER))
+        if wanted == each_member:
+            yield from self._keyed_records(each_member)
+            return
         while cursor.peek() != b"}":
             if (key := cursor.key()) is None or not (first := cursor.peek()):
                 yield from self._stop(wanted)
                 return
             path = ".".join((*keys, key))
             self.found = self.found or path == wanted
+            member = ObjectShape() if first == b"{" else None
             if first == b"[":
                 for run in self._elements():
                     self._note(path, len(keys), run)
                     yield path, run
-            elif first == b"{" and path != wanted:
-                yield from self._members((*keys, key), wanted)
+            elif member and path != wanted:
+                yield from self._members((*keys, key), wanted, member)
             else:
                 run = cursor.one(in_array=True)
                 if isinstance(run, BrokenRecord):
@@ -112,12 +176,60 @@ class JsonDocument:
                     return
                 if run != [b"null"]:
                     yield path, run
+            shape.add(key, member)
+            self._note_keyed(each_member, shape)
         cursor.step()
+
+    def _note_keyed(self, path: str, shape: ObjectShape) -> None:
+        """Note an object that holds records keyed by id. Such objects inside its records are only parts of them."""
+        if path not in self.keyed and shape.holds_records:
+            inside = path.removesuffix(_EACH_MEMBER)
+            self.keyed = {other: each for other, each in self.keyed.items() if not other.startswith(inside)}
+            if len(self.keyed) < _MOST_ARRAYS:
+                self.keyed[path] = shape
+
+    def _keyed_records(self, path: str) -> Iterator[tuple[str, RecordRun]]:
+        """Yield each member of the object that the cursor is in as a record, with its key as the first field."""
+        cursor, header = self.cursor, self.keyed.get(path, ObjectShape()).key_header
+        self.found = True
+        records: list[bytes] = []
+        while cursor.peek() != b"}":
+            key = cursor.key()
+            run = cursor.one(in_array=True) if key is not None and cursor.peek() else None
+            if key is None or run is None or isinstance(run, BrokenRecord):
+                yield from [(path, records)] if records else []
+                yield from self._stop(path)
+                return
+            records.append(shapes.with_key(header, key, bytes(run[0])))
+            if len(records) == _KEYED_RUN or len(records[-1]) > SAMPLE_BYTES // _KEYED_RUN:
+                yield path, records
+                records = []
+        yield from [(path, records)] if records else []
+        cursor.step()
+
+    def enter_page(self) -> bool:
+        """Move past the start of `[{"page": 1}, [`, up to the inner array, and tell whether the text is like that."""
+        self.cursor.step()
+        is_object = self.cursor.peek() == b"{" and not isinstance(self.cursor.one(in_array=True), BrokenRecord)
+        return is_object and self.cursor.peek() == b"["
+
+    def _after_paging_object(self) -> Iterator[RecordRun]:
+        """Yield the elements of the array that follows a paging object, and whatever else follows it."""
+        if not self.enter_page():
+            raise self.cursor.fault() if self.found else no_such_path(self)
+        self.found = True
+        yield from self._elements()
+        if not self._cut_off:
+            yield from self._rest_of_array()
 
     def _elements(self) -> Iterator[RecordRun]:
         """Yield the elements of the array at the cursor, and a broken record if the file ends inside it."""
+        self.cursor.step()
+        yield from self._rest_of_array()
+
+    def _rest_of_array(self) -> Iterator[RecordRun]:
+        """Yield the remaining elements of the array that the cursor is in."""
         cursor = self.cursor
-        cursor.step()
         for run in cursor.runs(in_array=True):
             self._cut_off = isinstance(run, BrokenRecord) and run.cut_off
             if not (self._cut_off and cursor.partial):
@@ -141,10 +253,14 @@ class JsonDocument:
 
     def _note(self, path: str, depth: int, run: RecordRun) -> None:
         """Count a run of elements towards the array at this path."""
+        is_broken, elements = isinstance(run, BrokenRecord), () if isinstance(run, BrokenRecord) else run
         if path not in self.arrays and len(self.arrays) < _MOST_ARRAYS:
-            self.arrays[path] = ArrayInfo(depth, first_byte(run))
-        if path in self.arrays:
-            self.arrays[path].count += 1 if isinstance(run, BrokenRecord) else len(run)
+            self.arrays[path] = ArrayInfo(depth, first_byte(run), first=b"" if is_broken else bytes(elements[0]))
+        if array := self.arrays.get(path):
+            array.count += 1 if is_broken else len(elements)
+            if shapes.COLUMN_LIST.fullmatch(path.rpartition(".")[2]):
+                is_short = array.count <= limits.COLUMNS.value
+                array.names = array.names + [shapes.column_name(bytes(each)) for each in elements] if is_short else []
 
 
 def first_byte(run: RecordRun) -> bytes:
@@ -177,6 +293,10 @@ class RecordSource:
     """Whether an array at the top is a list of records, rather than one."""
     provisional: bool = False
     """The path was chosen before the end of the wrapper was seen."""
+    keyed: ObjectShape | None = None
+    """The object that holds the records, if they are keyed by id."""
+    header: bytes = b""
+    """The columns' names as a JSON array, if the records are arrays and the document lists their columns."""
     choices: tuple[Choice, ...] = ()
     notices: tuple[Notice, ...] = ()
 
@@ -189,7 +309,9 @@ class RecordSource:
         if self.path == WHOLE_DOCUMENT:
             yield from document.top_level(unpack=self.unpack)
             return
-        for run in document.at(self.path):
+        if self.header:
+            yield [self.header]
+        for run in document.at(self.path, self.keyed):
             if self.provisional and document.several:
                 break
             yield run
@@ -206,10 +328,13 @@ def find_records(content: Content, syntax: Syntax, given_path: str | None) -> Re
     first = document.cursor.peek()
     if first == b"[":
         records = replace(records, unpack=not _is_one_of_several_rows(document))
+        if given_path in (None, "", _SECOND_ELEMENT) and _has_paging_object(records.start()):
+            choices = (*document.choices(), Choice(_SECOND_ELEMENT))
+            return replace(records, path=_SECOND_ELEMENT, choices=choices, notices=_unwrapped_notices(_SECOND_ELEMENT))
     understood = first == b"{" and _survey(document)
     if given_path:
         path = re.sub(r"^\$\.|\[\*?\]$", "", given_path)
-        return replace(records, path=path, choices=document.choices(), notices=_unwrapped_notices(path))
+        return _at_path(records, document, path, _unwrapped_notices(path))
     # A first record that breaks off inside an array looks like a wrapper that was cut off.
     if not understood or (content.extension in _LINE_EXTENSIONS and not document.finished):
         return replace(records, choices=document.choices())
@@ -235,12 +360,31 @@ def _with_detected_path(records: RecordSource, document: JsonDocument) -> Record
         message = "The document holds several arrays of objects, so it is read as one row."
         fix = f"For a row per element, set the path to the records to one of: {', '.join(candidates)}."
         notices = (Notice(Problem("several-arrays", message, fix, setting="records_path")),)
-    return replace(records, path=path, choices=document.choices(), notices=notices)
+    return _at_path(records, document, path, notices)
+
+
+def _at_path(records: RecordSource, document: JsonDocument, path: str, notices: tuple[Notice, ...]) -> RecordSource:
+    """Return the source of the records at this path, with what the document says of their keys or columns."""
+    columns = document.column_list(path)
+    header = msgspec.json.encode(columns.names) if columns and document.arrays[path].opener == b"[" else b""
+    keyed = document.keyed.get(path)
+    return replace(records, path=path, keyed=keyed, header=header, choices=document.choices(), notices=notices)
+
+
+def _has_paging_object(document: JsonDocument) -> bool:
+    """Tell whether the file is an array of one object and then an array of objects."""
+    cursor = document.cursor
+    if not cursor.peek() or not document.enter_page():
+        return False
+    cursor.step()
+    return cursor.peek() == b"{"
 
 
 def _unwrapped_notices(path: str) -> tuple[Notice, ...]:
     """Return the notice that the document outside this path is left out, if any of it is."""
     message = f"The rows are read from {path!r}; the rest of the document is left out."
+    if path == _EACH_MEMBER:
+        message = "Each member of the document is read as a row, with its key in the first column."
     fix = f"To read the whole document instead, set the path to the records to {WHOLE_DOCUMENT}."
     return (
         () if path == WHOLE_DOCUMENT else (Notice(Problem("records-unwrapped", message, fix, setting="records_path")),)

@@ -15,6 +15,7 @@ from ingest.formats.json.batches import RecordBatch, TooManyCells
 from ingest.formats.json.cursor import BrokenRecord, RecordRun
 from ingest.formats.json.document import RecordsMoved, RecordSource, find_records, first_byte
 from ingest.formats.json.lenient import Syntax
+from ingest.formats.json.wrapped import unwrap_values
 from ingest.formats.records import block_rows, no_records
 from ingest.formats.wrapping import noted
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
@@ -30,7 +31,9 @@ _MOST_FIELDS_PER_VALUE = 8
 
 def open_reader(content: Content, options: Options) -> Reader:
     """Return the reader of a JSON or JSON Lines file."""
-    options = options.with_defaults(convert_times=True, single_quotes=True, comments=True, multiline=True)
+    options = options.with_defaults(
+        convert_times=True, single_quotes=True, comments=True, multiline=True, unwrap_values=True
+    )
     syntax = Syntax(bool(options.single_quotes), bool(options.comments), bool(options.multiline))
     return _reader(find_records(content, syntax, options.records_path), options)
 
@@ -62,15 +65,16 @@ def _open(records: RecordSource, options: Options, width: int) -> Reader:
         from ingest.formats.json import arrays
 
         row_reader: _RowReader
-        row_reader, sample = arrays.open_arrays(records, RecordBatch.of(runs), options, whole=whole, width=width)
+        layout = options.with_defaults(header=True, skip_rows=0, keep=("header-rows",)) if records.header else options
+        row_reader, sample = arrays.open_arrays(records, RecordBatch.of(runs), layout, whole=whole, width=width)
     else:
         read = objects.cells_of_objects if kind == b"{" else objects.cells_of_scalars
         sample = read(RecordBatch.of(batches.first_records(runs, sample_rows)[0]))
         read = partial(objects.cells_of_objects, likely_keys=_dense_keys(sample)) if kind == b"{" else read
         row_reader = _KeyedRows(records, block_rows(max(width, len(sample.columns))), read)
     return Reader(
-        options=replace(options, records_path=records.path),
-        sample=noted(records.notices, sample),
+        options=replace(options, records_path=records.path, header=bool(records.header) or options.header),
+        sample=noted(records.notices, _plain(sample, options)),
         blocks=partial(_blocks, row_reader, options),
         choices={"records_path": records.choices} if len(records.choices) > 1 else {},
     )
@@ -110,9 +114,15 @@ def _blocks(row_reader: _RowReader, options: Options) -> Iterator[Block]:
 def _cells(row_reader: _RowReader, options: Options, batch: RecordBatch, number: int, last: bool) -> Cells:
     """Return the cells of a batch, and restart with shorter batches if it has too many."""
     try:
-        return noted(() if number else row_reader.records.notices, row_reader.cells(batch, number, last))
+        cells = _plain(row_reader.cells(batch, number, last), options)
+        return noted(() if number else row_reader.records.notices, cells)
     except TooManyCells as too_many:
         raise Restart(_reader(row_reader.records, options, too_many.width)) from None
+
+
+def _plain(cells: Cells, options: Options) -> Cells:
+    """Return the cells without their values' wrappers, unless the person keeps those."""
+    return unwrap_values(cells) if options.unwrap_values else cells
 
 
 def _kind(runs: list[RecordRun]) -> bytes:

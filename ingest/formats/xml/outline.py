@@ -15,6 +15,13 @@ from ingest.formats.xml.parsing import Element, PartialTree, local_name
 _LEVELS_PER_COLUMN = 10
 _WEIGHT_OF_CHILDREN = 5
 _HAS_TEXT = etree.XPath("boolean(text()[normalize-space()])")
+_SCHEMA_NAMESPACES = (
+    "{http://www.w3.org/2001/XMLSchema}",
+    "{urn:schemas-microsoft-com:xml-data}",
+    "{uuid:BDC6E3F0-6DA3-11d1-A2A3-00AA00C14882}",  # ADO's recordsets
+)
+_EARLIER_ROWS = tuple(f"{{urn:schemas-microsoft-com:xml-diffgram-v1}}{name}" for name in ("before", "errors"))
+"""After its rows, a .NET data set repeats those that were changed, as they were before."""
 
 
 class Level(NamedTuple):
@@ -34,6 +41,8 @@ class Outline:
         self.with_data: dict[Level, None] = {}
         """The elements, other than rows, that have text or attributes of their own."""
         self.parents: set[Level] = set()
+        self._in_schema: set[Level] = set()
+        """The elements of an inline schema, which describe the rows and are not rows unless the person names them."""
         self._attributed: set[Level] = set()
         self._position = self._taken_up_to = 0
         self._deepest = limits.NESTING.value
@@ -84,7 +93,14 @@ class Outline:
         """Count the children that are not rows, and yield the rows inside them."""
         for child in some:
             level = Level(above.depth + 1, local_name(child.tag))
-            if level != self.row:
+            if child.tag in _EARLIER_ROWS:
+                self.with_data[level] = None
+            elif level != self.row:
+                is_schema = child.tag.startswith(_SCHEMA_NAMESPACES)
+                if above in self._in_schema or (is_schema and level.name.lower() == "schema"):
+                    self._in_schema.add(level)
+                elif self._in_schema:
+                    self._in_schema.discard(level)
                 closed = finished or child is not some[-1]
                 if closed:
                     self._count(level, 1, siblings)
@@ -124,6 +140,7 @@ class Outline:
         Of several, the weightiest wins: a feed's entries, not its links.
         """
         levels = [level for level in self.counts if level in self.repeating and name in (None, level.name)]
+        levels = levels if name else [level for level in levels if level not in self._in_schema]
         return min(levels, key=lambda level: (level.depth, -self._weight(level)), default=None)
 
     def _weight(self, level: Level) -> int:
@@ -143,7 +160,7 @@ class Outline:
 
         It is the root, or the one record that the root merely wraps, as in `<export><order>…</order></export>`.
         """
-        levels = sorted(self.counts)
+        levels = sorted(self.counts.keys() - self._in_schema)
         depths = Counter(level.depth for level in levels)
         for level, below in pairwise(levels):
             is_record = depths[below.depth + 1] or below in self._attributed
