@@ -36,6 +36,7 @@ class Limit:
 FILE_SIZE = Limit("SCRYDON_MAX_FILE_BYTES", 20 * GB, "The file", "bytes")
 UNPACKED_SIZE = Limit("SCRYDON_MAX_UNPACKED_BYTES", 100 * GB, "The unpacked file", "bytes")
 WORKBOOK_SIZE = Limit("SCRYDON_MAX_WORKBOOK_BYTES", 2 * GB, "The unpacked workbook", "bytes")
+ARCHIVE_ENTRIES = Limit("SCRYDON_MAX_ARCHIVE_ENTRIES", 10_000, "The archive", "entries")
 COLUMNS = Limit("SCRYDON_MAX_COLUMNS", 5000, "The table's width", "columns")
 CELL_SIZE = Limit("SCRYDON_MAX_CELL_BYTES", 16 * MB, "A cell", "bytes")
 NESTING = Limit("SCRYDON_MAX_NESTING", 100, "The nesting of a value", "levels")

@@ -1,20 +1,31 @@
-"""Gives the bytes of a file, unpacked from their gzip or zip."""
+"""Gives the bytes of a file, unpacked from any compression or archive."""
 
-import gzip
+import io
 import shutil
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import IO, Literal, cast
+from typing import IO, NamedTuple, cast
 
 from ingest import limits
+from ingest.formats.compression import decompressed
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
 
 _PIECE_BYTES = 256 * 1024
+
+
+class Layer(NamedTuple):
+    """One packing around a file. `orders.csv` in `export.tar.gz` has two: gzip, and then tar."""
+
+    packing: str
+    place: int = 0
+    """The file's number in a zip, or its first byte in a tar."""
+    size: int = 0
+    """The file's length in a tar."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +37,10 @@ class Content:
     """The name of the unpacked file."""
     size: int
     """The number of bytes as stored, before any unpacking."""
-    packing: Literal["", "gzip", "zip"] = ""
+    layers: tuple[Layer, ...] = ()
+    """From the outside in."""
     member: str = ""
-    """The data file's place in a zip."""
+    """The data file's path in an archive."""
     encoding: str = ""
     """The encoding of a text format. It is empty while nothing but ASCII has been seen. See `decoding`."""
 
@@ -45,15 +57,25 @@ class Content:
     @contextmanager
     def open(self) -> Iterator["Stream"]:
         """Open the unpacked bytes, to be read from front to back."""
-        with self.source.open() as stored:
-            if self.packing == "zip":
-                with zipfile.ZipFile(stored) as archive, archive.open(self.member) as member:
-                    yield Stream(self, stored, member)
-            elif self.packing == "gzip":
-                with gzip.GzipFile(fileobj=stored) as unpacked:
-                    yield Stream(self, stored, cast(IO[bytes], unpacked))
-            else:
-                yield Stream(self, stored, stored)
+        with self.source.open() as stored, ExitStack() as stack:
+            stream = Stream(self, stored, stored)
+            for layer in self.layers:
+                stream = self._inside(stream, stored, layer, stack)
+            yield stream
+
+    def _inside(self, outer: "Stream", stored: IO[bytes], layer: Layer, stack: ExitStack) -> "Stream":
+        """Open the bytes that one layer of packing holds. A zip is always the outermost layer."""
+        if layer.packing == "tar":
+            outer.skip(layer.place)
+            return Stream(self, stored, cast(IO[bytes], outer), "tar", layer.size)
+        if layer.packing != "zip":
+            unpacked = decompressed(cast(IO[bytes], outer), layer.packing)
+            return Stream(self, stored, stack.enter_context(unpacked), layer.packing)
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(stored))
+            return Stream(self, stored, stack.enter_context(archive.open(archive.infolist()[layer.place])), "zip")
+        except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:
+            raise damaged("zip") from error
 
     def head(self, size: int) -> bytes:
         """Return the first `size` unpacked bytes."""
@@ -63,7 +85,7 @@ class Content:
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
         """Open the bytes for a format that is read out of order. A packed file is unpacked to disk on each call."""
-        if not self.packing:
+        if not self.layers:
             with self.source.open() as stored:
                 yield stored
             return
@@ -76,13 +98,18 @@ class Content:
 class Stream:
     """A file's unpacked bytes, from front to back. It raises a Refusal if the packing is damaged or holds too much."""
 
-    def __init__(self, content: Content, stored: IO[bytes], unpacked: IO[bytes]) -> None:
+    def __init__(
+        self, content: Content, stored: IO[bytes], unpacked: IO[bytes], packing: str = "", size: int | None = None
+    ) -> None:
+        self._packing, self._size = packing, size
         self._content, self._stored, self._unpacked = content, stored, unpacked
         self._position = 0
 
     @property
     def progress(self) -> float:
         """Return the share of the stored bytes that has been read."""
+        if self._size:
+            return self._position / self._size
         return min(1.0, self._stored.tell() / max(1, self._content.size))
 
     def tell(self) -> int:
@@ -91,9 +118,19 @@ class Stream:
 
     def read(self, size: int = -1, /) -> bytes:
         """Return the next `size` bytes. Fewer bytes mean that the file has ended."""
-        data = b"".join(self._pieces(size)) if self._content.packing else self._unpacked.read(size)
+        if self._size is not None:
+            size = self._size - self._position if size < 0 else min(size, self._size - self._position)
+        data = b"".join(self._pieces(size)) if self._packing else self._unpacked.read(size)
         self._position += len(data)
         return data
+
+    def skip(self, size: int) -> None:
+        """Move on by `size` bytes, or to the end of the file."""
+        if not self._packing:
+            self._position = self._unpacked.seek(min(self._position + size, self._content.size))
+            return
+        while size > 0 and (piece := self.read(min(size, _PIECE_BYTES))):
+            size -= len(piece)
 
     def _pieces(self, size: int) -> Iterator[bytes]:
         """Yield `size` unpacked bytes in small pieces, enforcing the limit on the unpacked size after each."""
@@ -105,16 +142,20 @@ class Stream:
 
     def _piece(self, size: int) -> bytes:
         """Unpack at most `size` bytes. A file that is still arriving may end anywhere."""
+        if self._packing == "tar":
+            return self._unpacked.read(size)
         try:
             # Unlike `read`, this does not throw away what it has unpacked when the bytes run out.
-            return cast(gzip.GzipFile, self._unpacked).read1(size)
-        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error) as error:
+            return cast(io.BufferedIOBase, self._unpacked).read1(size)
+        except (EOFError, OSError, zipfile.BadZipFile, zlib.error) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise  # The storage has failed, and the file may be sound.
             if self._content.partial and isinstance(error, EOFError):
                 return b""
-            raise damaged(self._content.packing) from error
+            raise damaged(self._packing) from error
 
 
 def damaged(packing: str) -> Refusal:
-    """Return the Refusal for a gzip or zip file that cannot be unpacked."""
+    """Return the Refusal for a compressed file or an archive that cannot be unpacked."""
     message = f"The {packing} file is cut off or damaged."
     return Refusal(Problem("damaged-archive", message, "Download or pack it again."))

@@ -1,9 +1,10 @@
 """Tells a file's format from its content. The extension only settles what the content leaves open."""
 
 import re
+from typing import Literal
 
 from ingest.formats.content import Content
-from ingest.formats.unpacking import GZIP, ZIP
+from ingest.formats.unpacking import ZIP
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 
@@ -18,7 +19,7 @@ _OTHER_KINDS = {
     rb"\{\\rtf": "a Word document",
     rb"SQLite format 3\0": "a SQLite database",
     rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]|"
-    + GZIP: "an archive that cannot be opened",
+    rb"\x1f\x8b": "an archive that cannot be opened",
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
 _COMMENTS = r"(?:\s|//[^\n]*+|/\*.*?\*/|```[\w-]*+)*+"
@@ -32,14 +33,14 @@ _JSON_ARRAY = re.compile(
 _BRACKETED_CELL = re.compile(r"\s*\[[^\[\]{}\n\"']*\][ \t]*[^\s\[/]")
 _XML = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE|[^\W\d][\w.:-]*(?:\s+[\w.:-]+\s*=|\s*/?>\s*(?:<|\Z)|>[^<]*</))")
 _HTML = re.compile(r"\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html[\s>])", re.IGNORECASE | re.DOTALL)
-# What banks and reporting tools save under the name of a workbook. Read as XML, it gives a column of markup.
-_MARKED_UP_SHEET = re.compile(
-    r"<\?mso-application|<(?:ss:)?Workbook\b[^>]*office:spreadsheet|<table\b.{0,2000}?<tr\b[^>]*>\s*<t[dh][\s>]",
+_HTML_TAG = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:table|meta|style|head|body|div|html|h[1-6]|p|b|br|center|font|title"
+    r"|link|script|span|form|!doctype\s+html)[\s>/]",
     re.IGNORECASE | re.DOTALL,
 )
-_HTML_TAG = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*)?<(?:\?mso|(?:ss:)?workbook|table|meta|style|head|body|div|html)\b", re.I
-)
+_HTML_ROW = re.compile(r"<tr\b[^<>]*+>\s*+<t[dh][\s>]", re.IGNORECASE)
+_XML_2003 = re.compile(r"\s*(?:<[?!][^>]*+>\s*)*+<(?:\w+:)?Workbook\b[^>]*office:spreadsheet")
+_WEB_ARCHIVE = re.compile(r"\s*(?:[\w-]++:.*+\n|[ \t].*+\n){0,20}?Content-Type:\s*multipart/related", re.IGNORECASE)
 _FENCE_AMONG_PROSE = re.compile(r'(?i)(?:[^"\n]*+\n){0,20}?(?:```|~~~) ?json')
 _JSON_EXTENSIONS = ("json", "jsonl", "ndjson", "geojson", "json5")
 
@@ -67,11 +68,8 @@ def text_format(content: Content, head: bytes, encoding: str, options: Options) 
         raise _not_data("The file is binary: it is not text, nor any format that can be read.")
     if options.format:
         return options.format
-    if _HTML_TAG.match(text) and _MARKED_UP_SHEET.search(text):
-        message = "The file is a web page (HTML) or an Excel 2003 XML sheet, not a table of data."
-        raise Refusal(Problem("unknown-format", message, "Open it in a spreadsheet, and save it as xlsx or CSV."))
-    if _HTML.match(text):
-        raise _not_data("The file is a web page (HTML), not a table of data.")
+    if markup_kind(text):
+        return "excel"
     if _XML.match(text) or (content.extension == "xml" and text.lstrip().startswith("<")):
         return "xml"
     if _JSON_OBJECT.match(text) or (_JSON_ARRAY.match(text) and not _BRACKETED_CELL.match(text)):
@@ -82,6 +80,15 @@ def text_format(content: Content, head: bytes, encoding: str, options: Options) 
         message = "The file has JSON in a Markdown fence, among other text."
         raise Refusal(Problem("unknown-format", message, "Save only what is inside the fence."))
     return "text" if content.extension in ("txt", "text", "dat", "psv", "log") else "csv"
+
+
+def markup_kind(text: str) -> Literal["html", "web archive", "xml 2003"] | None:
+    """Return the kind of markup that holds sheets, if the text starts as one. Many systems save these as `.xls`."""
+    if _XML_2003.match(text):
+        return "xml 2003"
+    if _HTML.match(text) or (_HTML_TAG.match(text) and _HTML_ROW.search(text)):
+        return "html"
+    return "web archive" if _WEB_ARCHIVE.match(text) else None
 
 
 def _is_binary(text: str, options: Options) -> bool:

@@ -9,9 +9,7 @@ from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice, Reader, Restart
 from ingest.formats import detection
 from ingest.formats.content import Content
 from ingest.formats.decoding import EncodingGuess, OtherEncoding, guess_encoding, known_encoding
-from ingest.formats.unpacking import unpack
 from ingest.formats.wrapping import noted, restarting_within
-from ingest.input_file import InputFile
 from ingest.options import SETTINGS, Options
 
 # Imported on first use, since some bring heavy libraries.
@@ -26,9 +24,8 @@ MODULES = {
 }
 
 
-def open_file(source: InputFile, options: Options) -> Reader:
+def open_file(content: Content, options: Options) -> Reader:
     """Return the reader of one file, detecting every setting that `options` leaves open."""
-    content = unpack(source)
     head = content.head(SAMPLE_BYTES)
     format = options.format or detection.binary_format(content, head)
     if format and format not in SETTINGS["encoding"].formats:

@@ -1,65 +1,112 @@
-"""Finds the one data file in a gzip or a zip."""
+"""Finds the data files inside any compression and archives."""
 
 import re
-import zipfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from ingest import limits
-from ingest.formats.content import Content, damaged
+from ingest.blocks import Choice
+from ingest.formats import archives, compression
+from ingest.formats.archives import Entry
+from ingest.formats.content import Content, Layer
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
 
-GZIP = b"\x1f\x8b"
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+ALL_MEMBERS = "*"
 
-_DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
-_WORKBOOKS = ("xlsx", "xlsm", "xlsb", "ods")
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/|~\$|thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
-_COMPANION = re.compile(r"(^|/)(readme|licen[cs]e)(\.\w+)?$|\.(md|pdf|docx?|rtf|png|jpe?g|gif)$", re.IGNORECASE)
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_MARKER = re.compile(
+    r"(^|/)(_success|_(started|committed)_\w+|_(common_)?metadata|(md5|sha\d*|check)sums?(\.txt)?|manifest)$"
+    r"|\.(crc|md5|sha\d*|sha\d+sum|md5sum|cksum|sfv|sig|done|ok)$",
+    re.IGNORECASE,
+)
+_COMPANION = re.compile(
+    r"(^|/)(read_?me|licen[cs]e|manifest)(\.\w+)?$|\.(md|pdf|docx?|rtf|png|jpe?g|gif|xsd|asc)$", re.IGNORECASE
+)
 _NAMES_SHOWN = 10
+_HEAD_BYTES = 512
+_MOST_LAYERS = 4
+"""A file can be made to unpack to itself, without end."""
 
 
-def unpack(source: InputFile) -> Content:
-    """Return the content of a file: the file itself, or the data file that is packed in it."""
+@dataclass(frozen=True)
+class Unpacked:
+    """The files to read, and those that the person could choose instead."""
+
+    contents: list[Content]
+    choices: tuple[Choice, ...] = ()
+
+
+def unpack(source: InputFile, member: str | None = None) -> Content:
+    """Return the content of a file: the file itself, or the first data file that is packed in it."""
+    return unpack_all(source, member or ALL_MEMBERS).contents[0]
+
+
+def unpack_all(source: InputFile, member: str | None) -> Unpacked:
+    """Return the file itself, or the data files in it that `member` names. It must be given if there are several."""
+    content, entries = _open(source)
+    if entries is None:
+        return Unpacked([content])
+    chosen = _chosen(entries, member)
+    for entry in chosen:
+        if entry.problem:
+            raise Refusal(entry.problem)
+    # To reach a file in a compressed tar, all that lies before it is unpacked again.
+    passed = sum(entry.content.layers[-1].place for entry in chosen) if content.layers else 0
+    limits.UNPACKED_SIZE.enforce(passed + sum(entry.size for entry in chosen))
+    return Unpacked([_decompressed(entry.content) for entry in chosen], _choices(entries))
+
+
+def _open(source: InputFile) -> tuple[Content, list[Entry] | None]:
+    """Return a file without its compression, and the files in it if it is an archive."""
     source.refuse_if_changed()
     content = Content(source, source.name, source.path.stat().st_size)
     limits.FILE_SIZE.enforce(content.size)
-    head = content.head(4)
-    if head.startswith(GZIP):
-        return replace(content, packing="gzip", name=re.sub(r"(?i)\.gz(ip)?$", "", content.name))
-    if not head.startswith(ZIP):
-        return content
-    try:
-        with content.seekable() as file, zipfile.ZipFile(file) as archive:
-            if _DOCUMENT_PARTS & set(archive.namelist()):
-                return content
-            member = _only_data_file(archive.infolist())
-            archive.open(member).close()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:
-        if content.extension in _WORKBOOKS:
-            return content  # Its reader says what is wrong in a workbook's terms.
-        raise damaged("zip") from error
-    return replace(content, packing="zip", member=member.filename, name=member.filename.rpartition("/")[2])
+    content = _decompressed(content)
+    head = content.head(_HEAD_BYTES)
+    if archives.is_tar(head):
+        return content, archives.tar_entries(content)
+    return content, archives.zip_entries(content) if head.startswith(ZIP) and not content.layers else None
 
 
-def _only_data_file(entries: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
-    """Return a zip's one data file, ignoring entries such as `__MACOSX/` and `README.md`, or raise a Refusal."""
-    files = [entry for entry in entries if not entry.filename.endswith("/") and not _HIDDEN.search(entry.filename)]
-    files = [entry for entry in files if not _COMPANION.search(entry.filename)] or files
+def _decompressed(content: Content) -> Content:
+    """Return the content inside any compression."""
+    while len(content.layers) < _MOST_LAYERS and (found := compression.compression_of(content.head(_HEAD_BYTES))):
+        name = compression.EXTENSION.sub("", content.name)
+        content = replace(content, name=name, layers=(*content.layers, Layer(found)))
+    return content
+
+
+def _data_files(entries: list[Entry]) -> list[Entry]:
+    """Return the files that hold data, in order of name, and not those such as `_SUCCESS` and `README.md`."""
+    files = [entry for entry in entries if not _HIDDEN.search(entry.path) and not _MARKER.search(entry.path)]
+    files = [entry for entry in files if entry.size] or files[:1]
+    files = [entry for entry in files if not _COMPANION.search(entry.path)] or files
+    return sorted(files, key=lambda entry: entry.path)
+
+
+def _choices(entries: list[Entry]) -> tuple[Choice, ...]:
+    """Return the archive's data files and all of them as one, if there are several."""
+    files = [Choice(entry.path) for entry in _data_files(entries)]
+    return (Choice(ALL_MEMBERS, note="all as one table"), *files) if len(files) > 1 else ()
+
+
+def _chosen(entries: list[Entry], member: str | None) -> list[Entry]:
+    """Return the files that `member` names or matches, or else the only data file, or raise a Refusal."""
+    files = _data_files(entries)
+    if named := [entry for entry in entries if entry.path == member]:
+        return named
     if not files:
-        raise Refusal(Problem("empty-archive", "The zip is empty.", "Upload the data file itself."))
-    if len(files) > 1:
-        names = ", ".join(entry.filename for entry in files[:_NAMES_SHOWN]) + " …" * (len(files) > _NAMES_SHOWN)
-        message = f"The zip holds several data files: {names}."
-        raise Refusal(Problem("several-files-in-archive", message, "Unpack it, and upload the ones that you want."))
-    [member] = files
-    if member.flag_bits & 1:
-        message = "The zip is encrypted with a password."
-        raise Refusal(Problem("encrypted-archive", message, "Unpack it, and upload the file that it holds."))
-    # bzip2 and LZMA members are unpacked without a bound on memory.
-    if member.compress_type not in _METHODS:
-        message = "The zip is compressed in a way that cannot be read."
-        raise Refusal(Problem("unknown-compression", message, "Unpack it, and upload the file that it holds."))
-    limits.UNPACKED_SIZE.enforce(member.file_size)
-    return member
+        raise Refusal(Problem("empty-archive", "The archive is empty.", "Upload the data file itself."))
+    names = ", ".join(entry.path for entry in files[:_NAMES_SHOWN]) + " …" * (len(files) > _NAMES_SHOWN)
+    fix = f"Set the file in the archive to one of them, or to {ALL_MEMBERS} to read all as one table."
+    if not member and len(files) > 1:
+        message = f"The archive holds several data files: {names}."
+        raise Refusal(Problem("several-files-in-archive", message, fix, setting="member"))
+    matching = [each for each in files if not member or member == each.content.name or fnmatchcase(each.path, member)]
+    if not matching:
+        raise Refusal(
+            Problem("no-such-member", f"The archive has no such file. It holds {names}.", fix, setting="member")
+        )
+    return matching

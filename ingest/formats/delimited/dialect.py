@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from ingest.formats.decoding import Chunk
+from ingest.formats.delimited.ruler import Ruler
 from ingest.options import Options, wrong_setting
 
 _MARK = "\ufdd0"  # Unicode sets this one aside for a program's own use.
@@ -40,6 +41,8 @@ class Dialect:
     """The table is drawn with bars and rules, and its cells are filled up with spaces."""
     formulas: bool = False
     """Cells are written `="007"`, and then quoted again."""
+    ruler: Ruler | None = None
+    """Lines are cut into cells by position. Nothing is quoted, and the delimiter has no part."""
 
     @property
     def plain_delimiter(self) -> str:

@@ -48,7 +48,7 @@ class Grammar:
         self._delimiter, self._quote, self._padded = delimiter, quote, padded
         self.quote = quote.encode()
         d, q = re.escape(delimiter), re.escape(quote or '"')
-        space = "" if delimiter == " " else " *+"
+        space = "" if delimiter == " " else " *+" if delimiter == "\t" else r"[ \t]*+"
         opening = f"(?:={q}|{space}{q})"  # Spreadsheets keep the zeros of ="007".
         inside = f"(?:[^{q}]++|{q}{q})*+" if multiline else rf"(?:[^{q}\r\n]++|{q}{q})*+"
         closing = rf"{q}{space}(?=[{d}\r\n]|\Z)"

@@ -82,6 +82,8 @@ def open_reader(content: Content, options: Options) -> Reader:
     """Return the reader of a delimited file. It restarts if a late row shows that backslashes escape quotes."""
     validate_settings(options)
     data, whole, dialect, records = _head(content, options)
+    if dialect.ruler and dialect.ruler.has_header:
+        options = options.with_defaults(header=True)
     may_escape = options.escape is None and not dialect.escape and bool(dialect.quote) and "\\" not in dialect.delimiter
     if may_escape and (escapes := shows_backslash_escapes(data, dialect)) is not None:
         if escapes:
@@ -110,7 +112,8 @@ def open_reader(content: Content, options: Options) -> Reader:
             yield Block(partial(file.read, piece.data, number, ahead, size), piece.progress)
 
     in_force = layout.options(options).with_defaults(
-        delimiter=dialect.delimiter,
+        delimiter=(dialect.ruler.bar or None) if dialect.ruler else dialect.delimiter,
+        breaks=",".join(map(str, dialect.ruler.breaks)) or None if dialect.ruler else None,
         row_delimiter=dialect.row_delimiter or _line_end(data, records),
         quote=dialect.quote,
         escape=dialect.escape or dialect.quote,
@@ -152,7 +155,10 @@ def _first_records(data: bytes, dialect: Dialect, skipped: int) -> tuple[list[Pa
     records: list[ParsedRow] = []
     filled = cells = 0
     for record in islice(grammar_of(dialect).records(data), _MOST_EMPTY_ROWS):
-        if dialect.aligned:
+        if dialect.ruler:
+            line = data[record.start : record.end].decode().rstrip("\r\n")
+            record = record._replace(cells=dialect.ruler.cells(line) or [line])
+        elif dialect.aligned:
             record = record._replace(cells=list(filter(None, record.cells or ())) or [""])
         records.append(record)
         filled += len(records) > skipped and (record.cells is None or any(record.cells))

@@ -9,8 +9,10 @@ from functools import lru_cache
 from itertools import islice
 from statistics import fmean, mode
 
+from ingest.formats.delimited import breaks
 from ingest.formats.delimited.dialect import Dialect
 from ingest.formats.delimited.grammar import ParsedRow, grammar_of
+from ingest.formats.delimited.ruler import Ruler, title_key
 from ingest.layout.kinds import TEXT, is_column_name, is_rule, kind_of
 from ingest.options import Options, wrong_setting
 from ingest.problems import Refusal
@@ -31,6 +33,11 @@ _SEP_LINE_BYTES = 20
 DELIMITERS = dict.fromkeys((",", ";", "\t", "|", "||", "~|~", "|~|", "\x01", "\x1f"), 1.0)
 """The weight of each delimiter. Those below 1 are also common inside values, as the colon is in `12:30`."""
 DELIMITERS |= {"^": 0.9, "~": 0.9, "::": 0.9, " ": 0.8, ":": 0.7}
+_OTHER_DELIMITER_WEIGHT = 0.8
+_OTHER_DELIMITER = re.compile(r"""[^\w\s.'"()\[\]{}<>\\\0\ufdd0-\ufdef\ufffd-]|[\x1c-\x1e]""")
+"""Any other mark may be the delimiter, except those that belong to numbers and words, or come in pairs."""
+_PARTS_OF_VALUES = "/@+=&%$€£*?°"
+_MOST_OTHER_DELIMITERS = 3
 _IRREGULAR_WEIGHT = 0.8
 """An unusual delimiter weighs this much less again if the first and last rows differ in length."""
 _STRICT_LINE_END_WEIGHT = 0.97
@@ -66,16 +73,63 @@ _REGULAR_SHARE = 0.7
 
 def detect_dialect(head: bytes, options: Options) -> Dialect:
     """Return the dialect of a file that starts with `head`, keeping any settings that the person gave."""
-    text = _text_to_sniff(_after_skipped_rows(head, options))
+    table = _after_skipped_rows(head, options)
+    text = _text_to_sniff(table)
+    may_detect = options.breaks is None and not (options.delimiter or options.quote or options.escape)
+    may_detect = may_detect and options.row_delimiter in (None, "\n", "\r\n", "\r")
+    lines = breaks.first_lines(table)
+    if ruler := breaks.drawn_ruler(lines) if may_detect else breaks.given_ruler(lines, options):
+        return _cut_by(ruler)
     dialect = _best_dialect(text, options)
+    if may_detect and "  " in text and (ruler := _ruler_of_gaps(lines, dialect)):
+        return _cut_by(ruler)
     drawn = dialect.delimiter == "|" and any(is_rule([line]) for line in text.splitlines()[:_DRAWN_LINES])
     return replace(dialect, drawn=drawn, formulas=b"=" in head and bool(re.search(rb'"=""[^"]*"""', head)))
+
+
+def _cut_by(ruler: Ruler) -> Dialect:
+    """Return the dialect of text that is cut into cells by position."""
+    return Dialect(delimiter="\x1f", quote="", multiline=False, ruler=ruler)
+
+
+def _ruler_of_gaps(lines: list[str], rival: Dialect) -> Ruler | None:
+    """Return the ruler of text that spaces line up, unless the rival dialect splits its header as it does its rows."""
+    if rival.delimiter == "\t" or not (ruler := breaks.ruler_of_gaps(lines)):
+        return None
+    table = [line for line in lines if breaks.has_values(line) and title_key(line) not in ruler.titles]
+    lengths = [len(row.cells or ()) for row in _rows("\n".join(table), rival)] or [0]
+    is_split = lengths[0] > 1 and (rival.delimiter not in " :" or len(set(lengths)) == 1)
+    is_too_fine = rival.aligned and lengths[0] > len(ruler.breaks) + 1
+    return None if is_split and not is_too_fine else ruler
+
+
+def _regular_marks(text: str) -> list[str]:
+    """Return the unusual characters that nearly every line has equally often, as `#` in `id#city` and `1#Oslo`."""
+    lines = [line for line in re.split(r"[\r\n]+", text)[:_SNIFFED_ROWS] if line.strip()]
+    if len(lines) < 2:
+        return []
+    marks = []
+    for mark in dict.fromkeys(_OTHER_DELIMITER.findall(lines[len(lines) // 2])):
+        counts = [line.count(mark) for line in lines]
+        if mark in DELIMITERS or not (usual := mode(counts)) or counts.count(usual) < _REGULAR_SHARE * len(lines):
+            continue
+        first = lines[counts.index(usual)].split(mark)
+        has_header = counts[0] == usual and not re.search(r"[\d.]", lines[0]) and re.search(r"\d", lines[1])
+        if first[0].strip() and first[1].strip() and (has_header or mark not in _PARTS_OF_VALUES):
+            marks += [mark] if usual > 1 or counts[0] == usual else []
+    return marks[:_MOST_OTHER_DELIMITERS]
+
+
+def _weight_of(delimiter: str) -> float:
+    """Return how likely a delimiter is, from 0 to 1."""
+    return DELIMITERS.get(delimiter, _OTHER_DELIMITER_WEIGHT)
 
 
 def _best_dialect(text: str, options: Options) -> Dialect:
     """Return the dialect with the highest score, or that of a single column if no delimiter gives a better table."""
     given = _given_delimiter(text, options)
-    delimiters = [given] if given else [each for each in DELIMITERS if each in text and _is_free(each, options)]
+    known = [*DELIMITERS, *_regular_marks(text)]
+    delimiters = [given] if given else [each for each in known if each in text and _is_free(each, options)]
     candidates = (dialect for each in delimiters for dialect in _candidate_dialects(each, text, options))
     tables = {dialect: _rows(text, dialect) for dialect in candidates}
     scores = {each: table_score(rows) * prior_weight(each, rows, given) for each, rows in tables.items()}
@@ -233,7 +287,7 @@ def shows_backslash_escapes(data: bytes, dialect: Dialect) -> bool | None:
 @lru_cache(maxsize=4096)
 def _quality(cell: str) -> float:
     """Return how much a cell looks like one whole value, from 1 for `12.5` down to 0 for text with a tab in it."""
-    stripped = cell.strip(" ")
+    stripped = cell.strip(" \t")
     if "\t" not in stripped and (kind_of(stripped) != TEXT or _JSON.fullmatch(stripped)):
         return _TYPED if stripped else _EMPTY
     words = _WORDS - _LEADING_SPACE_PENALTY * cell.startswith(" ")
@@ -271,7 +325,7 @@ def table_score(rows: list[ParsedRow]) -> float:
 
 def prior_weight(dialect: Dialect, rows: list[ParsedRow], given: str) -> float:
     """Return how likely a dialect is whatever its cells hold: a comma is likelier than a colon."""
-    weight = 1 if given else DELIMITERS[dialect.delimiter]
+    weight = 1 if given else _weight_of(dialect.delimiter)
     if weight < 1 and (len(rows) < 2 or len({len(row.cells or ()) for row in rows[:2] + rows[-2:]}) > 1):
         weight *= _IRREGULAR_WEIGHT
     return weight * (_STRICT_LINE_END_WEIGHT if dialect.row_delimiter else 1)
@@ -284,7 +338,7 @@ def one_column_score(rows: list[ParsedRow], rival: Dialect | None) -> float:
     """
     cells = [(row.cells or ['"'])[0] for row in rows]
     score = _mean_quality([[cell] for cell in cells]) * (1 - sum(row.doubtful for row in rows) / 2 / max(1, len(rows)))
-    if rival is None or not cells or DELIMITERS[rival.delimiter] < 1:
+    if rival is None or not cells or _weight_of(rival.delimiter) < 1:
         return score
     return score * (_UNSPLIT_WEIGHT if _look_unsplit(cells, rival.delimiter) else 1)
 

@@ -21,7 +21,9 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
     It raises UnicodeDecodeError unless `data` is UTF-8.
     """
     data = dialect.collapse_spaces(data[:-1] if data.endswith(_DOS_ENDING) else data)
-    if len(data) <= SMALL_BYTES:
+    if dialect.ruler:
+        grid = dialect.ruler.grid(data, width)
+    elif len(data) <= SMALL_BYTES:
         grid = split_tolerantly(data, dialect, width)
     else:
         from ingest.formats.delimited.fast_path import split_quickly

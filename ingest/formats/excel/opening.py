@@ -7,6 +7,8 @@ from zipfile import ZipFile
 
 from ingest import limits
 from ingest.formats.content import Content
+from ingest.formats.decoding import guess_encoding
+from ingest.formats.detection import markup_kind
 from ingest.formats.excel.ods import Ods
 from ingest.formats.excel.refusals import encrypted, not_a_workbook
 from ingest.formats.excel.workbook import Workbook
@@ -15,6 +17,8 @@ from ingest.formats.excel.xlsx import Xlsx
 from ingest.formats.unpacking import ZIP
 from ingest.problems import Problem, Refusal
 
+_COMPOUND = b"\xd0\xcf"
+_MARKUP_HEAD_BYTES = 64 * 1024
 _MANIFEST = "meta-inf/manifest.xml"
 _SHARED = "xl/sharedstrings.xml"
 _LONG_SHARED_TEXT = 2000  # Each cell that names it gets a copy. Shorter ones cannot outgrow the trial's allowance.
@@ -49,7 +53,23 @@ def open_workbook(content: Content, *, stored_values: bool = False) -> Workbook:
             limits.WORKBOOK_SIZE.enforce(stream.tell())
             pieces.append(piece)
     data = b"".join(pieces)
-    return _open_zipped(data, stored_values) if data.startswith(ZIP) else _open_compound(data)
+    if data.startswith(ZIP):
+        return _open_zipped(data, stored_values)
+    return _open_compound(data) if data.startswith(_COMPOUND) else _open_markup(content, data)
+
+
+def _open_markup(content: Content, data: bytes) -> Workbook:
+    """Open a web page, a web archive or Excel 2003 XML. Their parser is imported only now, since it takes a while."""
+    from ingest.formats.excel.html import open_html
+    from ingest.formats.excel.xml_2003 import open_xml_2003
+
+    head = data[:_MARKUP_HEAD_BYTES]
+    kind = markup_kind(head.decode(guess_encoding(head).encoding or "utf-8", "replace").removeprefix("\ufeff"))
+    if kind is None:
+        raise not_a_workbook()
+    if kind == "xml 2003":
+        return open_xml_2003(content, len(data))
+    return open_html(data, is_archive=kind == "web archive")
 
 
 def _open_zipped(data: bytes, stored_values: bool) -> Workbook:
@@ -85,7 +105,7 @@ def _open_compound(data: bytes) -> Workbook:
     if has("EncryptedPackage"):
         raise encrypted()
     is_document = any(map(has, ("WordDocument", "PowerPoint Document", "__properties_version1.0")))
-    if not data.startswith(b"\xd0\xcf") or (is_document and not has("Workbook")):
+    if is_document and not has("Workbook"):
         raise not_a_workbook()
     refuse_if_blows_up(data, len(data))
     return Xls(data, len(data))

@@ -128,8 +128,7 @@ def test_a_file_that_does_not_belong_is_named(tmp_path, second, message):
 @pytest.mark.parametrize(
     ("name", "text", "advice"),
     [
-        ("a.xls", "<table><tr><th>id</th></tr><tr><td>1</td></tr></table>", "save it as xlsx"),
-        ("a.xls", '<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?><Workbook/>', "save it as xlsx"),
+        ("a.xls", "<html><body><p>Please sign in.</p></body></html>", "login page"),
         ("a.md", 'The data:\n\n```json\n[{"a": 1}]\n```\n', "inside the fence"),
     ],
 )
