@@ -29,6 +29,8 @@ _BEFORE_TIME = r"(?:t|,?\s+(?:(?:at|um|à|às|a las|alle|om|kl\.|klo|в|-)\s)?)"
 _ANY_MONTH_NAME = r"(?P<month>[^\s0-9.,/-]+)"
 _ANY_WEEKDAY = r"(?P<weekday>[^\s0-9.,]+)"
 """In other languages any word matches, and the parser then looks it up."""
+_WEEKDAY_WORDS = r"(?P<weekday>[^\s0-9.,]+(?: [^\s0-9.,]+)?)"
+"""A weekday may be two words, as `Thứ Năm` is."""
 
 _DIRECTIVES = {
     "Y": _YEAR, "y": _SHORT_YEAR, "m": _MONTH, "b": _NAMED_MONTH, "B": _NAMED_MONTH, "d": _DAY, "e": _DAY,
@@ -99,7 +101,7 @@ def _named_dates(code: str, year: str) -> list[str]:
         rf"{_YEAR}[-/ ]{month}[-/ ]{_DAY}",
         _padded(f"{_DAY}{month}{_YEAR}"),
     ]
-    places = {"day": day, "month": _MONTH, "month_name": month, "year": _YEAR, "weekday": weekday}
+    places = {"day": day, "month": _MONTH, "month_name": month, "year": _YEAR, "weekday": _WEEKDAY_WORDS}
     own = [re.sub(r"<(\w+)>", lambda place: places[place[1]], each) for each in language(code).layouts] if code else []
     return usual + own
 

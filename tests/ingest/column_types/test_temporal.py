@@ -68,7 +68,7 @@ def test_a_chosen_zone_gives_its_own_abbreviations_their_meaning(tmp_path):
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_every_month_is_read_in_each_languages_own_layouts(tmp_path, code):
     days = [date(2024, month, 2 * month) for month in range(1, 13)]
-    lengths = ["long"] if code == "vi" else ["long", "full"]  # Vietnamese weekdays are two words.
+    lengths = ["long", "full"]
     result = check_columns(tmp_path, [format_date(day, length, code) for length in lengths for day in days])
     assert (result.values(), kinds(result)) == ([day.isoformat() for day in days] * len(lengths), [])
 
