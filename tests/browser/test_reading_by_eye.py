@@ -15,15 +15,15 @@ def page(team, page_of):
 
 
 def test_an_encoding_is_chosen_by_a_word(page, tmp_path, check_page, screenshot):
-    (tmp_path / "towns.csv").write_bytes("id,town\n1,Klaipėda\n2,Vilnius\n".encode("cp1257"))
+    (tmp_path / "towns.csv").write_bytes("id,town\n1,Málaga\n2,Vigo\n".encode() + b"3,Le\xf3n\n")
     choose(page, tmp_path / "towns.csv")
     settled(page)
     check_page(page)
     screenshot(page, "encodings")
-    page.get_by_role("group", name="Encodings").get_by_role("button", name="Klaipėda").click()
+    page.get_by_role("group", name="Encodings").get_by_role("button", name="Málaga").click()
     settled(page)
-    expect(page.locator("#reading summary").first).to_contain_text("Windows-1257")
-    expect(page.get_by_text("Klaipėda").first).to_be_visible()
+    expect(page.locator("#reading summary").first).to_contain_text("UTF-8")
+    expect(page.get_by_text("Málaga").first).to_be_visible()
 
 
 def test_damaged_dates_are_mended_with_a_click_each(page, tmp_path, check_page, screenshot):

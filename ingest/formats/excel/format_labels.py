@@ -1,13 +1,16 @@
-"""Reads what a number format shows beside a number: a currency, a per cent sign, or Dr and Cr."""
+"""Reads what a number format shows beside a number: a currency, a per cent sign, Dr and Cr, or leading zeros."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+import polars as pl
+
 from ingest.column_types.number_spellings import spellings
 
 _PART = re.compile(r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<named>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(?P<bare>.)')
 _DEBIT_OR_CREDIT = re.compile(r"(?i)(dr|cr)\.?")
+_PADDING = re.compile(r"0[0# -]{0,40}[0#]")
 _SCALED = re.compile(r"[0#],+(?![0#?,])")
 
 
@@ -58,6 +61,21 @@ def label_of(code: str) -> Label | None:
 def is_known_currency(symbol: str) -> bool:
     """Tell whether an amount that is followed by this symbol or code is read as money."""
     return any(spelling.currency == symbol for spelling in spellings([f"1 {symbol}"]))
+
+
+def padding_of(code: str, *, zeros_only: bool = False) -> str:
+    """Return the zeros to which a format pads a whole number, such as `000-00` for `0##-##`, or empty text."""
+    pattern = re.sub(r'[\\"]|\[[^\]<>=]*\]', "", code.partition(";")[0])
+    is_padding = _PADDING.fullmatch(pattern) and not (zeros_only and "#" in pattern)
+    return pattern.replace("#", "0") if is_padding else ""
+
+
+def with_padding(pattern: str, stored: pl.Series) -> pl.Series:
+    """Write numbers as a format of zeros shows them, such as `00501` for 501 under `00000`."""
+    digits = stored.str.strip_suffix(".0").str.zfill(pattern.count("0"))
+    groups = "".join(rf"(\d{{{len(zeros)}}})" for zeros in re.findall("0+", pattern))
+    separated = "".join(f"${{{group}}}{gap}" for group, gap in enumerate(re.split("0+", pattern)[1:], 1))
+    return digits.str.replace(groups + "$", separated) if pattern.strip("0") else digits
 
 
 def _sections(code: str) -> list[_Section]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from io import BytesIO
 from zipfile import ZipFile
 
+from ingest.formats.excel.ods_formats import apply_formats
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
 
@@ -20,10 +21,17 @@ class Ods(Workbook):
         for position, column in enumerate(sheet.columns):
             if column.str.contains("^-?PT").any():
                 sheet.columns[position] = column.replace(self._durations)
+        if not self.stored_values:
+            apply_formats(sheet, self._content, name)
         return sheet
+
+    @cached_property
+    def _content(self) -> bytes:
+        """Return the XML of all the sheets."""
+        return ZipFile(BytesIO(self.data)).read("content.xml")
 
     @cached_property
     def _durations(self) -> dict[str, str]:
         """Return the text for each duration in the workbook, by how the file spells it."""
-        found = _DURATION.finditer(ZipFile(BytesIO(self.data)).read("content.xml"))
+        found = _DURATION.finditer(self._content)
         return {each[1].decode(): each.expand(rb"\2\3:\4:\5").decode() for each in found}

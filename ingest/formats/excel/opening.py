@@ -55,7 +55,7 @@ def open_workbook(content: Content, *, stored_values: bool = False) -> Workbook:
     data = b"".join(pieces)
     if data.startswith(ZIP):
         return _open_zipped(data, stored_values)
-    return _open_compound(data) if data.startswith(_COMPOUND) else _open_markup(content, data)
+    return _open_compound(data, stored_values) if data.startswith(_COMPOUND) else _open_markup(content, data)
 
 
 def _open_markup(content: Content, data: bytes) -> Workbook:
@@ -90,10 +90,10 @@ def _open_zipped(data: bytes, stored_values: bool) -> Workbook:
     if not is_ods and not any(part.endswith(("workbook.bin", "workbook.xml")) for part in parts):
         raise not_a_workbook()
     refuse_if_blows_up(data, size)
-    return Ods(data, size) if is_ods else Xls(data, size)
+    return Ods(data, size, stored_values=stored_values) if is_ods else Xls(data, size)
 
 
-def _open_compound(data: bytes) -> Workbook:
+def _open_compound(data: bytes, stored_values: bool) -> Workbook:
     """Open an xls workbook.
 
     Its container also wraps encrypted xlsx and Word documents, which its streams' names reveal.
@@ -108,7 +108,7 @@ def _open_compound(data: bytes) -> Workbook:
     if is_document and not has("Workbook"):
         raise not_a_workbook()
     refuse_if_blows_up(data, len(data))
-    return Xls(data, len(data))
+    return Xls(data, len(data), stored_values=stored_values)
 
 
 def refuse_if_blows_up(data: bytes, size: int) -> None:

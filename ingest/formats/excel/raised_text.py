@@ -21,15 +21,19 @@ def raised_shared_strings(markup: bytes) -> dict[str, str]:
     return {str(index): item for index, item in enumerate(items) if re.search(SUPERSCRIPT, item)}
 
 
-def read_raised(markup: str) -> tuple[str | None, bool]:
+def runs_of(markup: str) -> list[tuple[str, bool]]:
+    """Return each run of characters in the XML of a cell's text, with whether it is raised."""
+    return [
+        (html.unescape("".join(_TEXT.findall(run))), bool(re.search(SUPERSCRIPT, run))) for run in _RUN.findall(markup)
+    ]
+
+
+def read_raised(runs: list[tuple[str, bool]]) -> tuple[str | None, bool]:
     """Return the text of a cell that has raised characters, and whether a footnote mark was left out of it.
 
     A number or date loses its mark, so `2022³` is `2022`. In any other text with a digit, such as `10³` or `Q1 2022³`,
     the raised digits stay raised. The text is None if calamine's cannot be taken for another number, as with `m2`.
     """
-    runs = [
-        (html.unescape("".join(_TEXT.findall(run))), bool(re.search(SUPERSCRIPT, run))) for run in _RUN.findall(markup)
-    ]
     level = "".join(text for text, is_raised in runs if not is_raised).strip()
     marks = [text for text, is_raised in runs if is_raised and text.strip()]
     if not re.search(r"\d", level) or not re.search(r"\d", "".join(marks)):

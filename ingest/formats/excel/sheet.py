@@ -1,6 +1,6 @@
 """Holds one sheet in memory, as a column of text for each position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import islice
@@ -17,6 +17,7 @@ _CHUNK_CELLS = 200_000
 ERROR, UNSAVED, HIDDEN, FOOTNOTE = "error", "unsaved", "hidden", "footnote"
 EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 LABELLED = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "label": pl.Int64()})
+REWRITTEN = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "text": pl.String()})
 MARKS = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "mark": pl.String()})
 
 
@@ -58,6 +59,12 @@ class Sheet:
         """Put each cell's `text` into the sheet at its row and column."""
         for (position,), some in cells.group_by("column"):
             self.columns[position] = self.columns[position].clone().scatter(some["row"], some["text"])
+
+    def set_labels(self, cells: Iterable[tuple[int, int, Label]]) -> None:
+        """Note the row and column of each number cell whose format shows a label, with that label."""
+        indexes: dict[Label, int] = {}
+        rows = [(row, column, indexes.setdefault(label, len(indexes))) for row, column, label in cells]
+        self.labels, self.labelled = list(indexes), pl.DataFrame(rows, LABELLED, orient="row")
 
     def mark(self, mark: str, places: pl.DataFrame) -> None:
         """Note that the cells or rows at these places deserve a notice."""

@@ -13,8 +13,10 @@ from ingest.formats.excel.sheet import Sheet, sheet_of
 class Workbook:
     """A workbook as calamine reads it. Each subclass restores what calamine loses of one kind."""
 
-    def __init__(self, data: bytes, size: int) -> None:
+    def __init__(self, data: bytes, size: int, *, stored_values: bool = False) -> None:
         self.data = data
+        self.stored_values = stored_values
+        """Whether to ignore what the cells' formats add to their stored values."""
         self.size = size
         """The number of bytes in the unpacked workbook."""
 

@@ -41,6 +41,10 @@ class Xls(Workbook):
             stored = Workbook(_unformatted(self.data), self.size).read(name)
             for position in {*sheet.times, *leap_days}:
                 _restore_times(sheet, position, stored.columns[position])
+        if not self.data.startswith(ZIP) and not self.stored_values:
+            from ingest.formats.excel.xls_formats import apply_formats  # Other workbooks need not wait for xlrd.
+
+            apply_formats(sheet, self.data, name)
         return sheet
 
 

@@ -26,9 +26,8 @@ class Xlsx(Workbook):
 
     def __init__(self, data: bytes, size: int, parts: dict[str, str], *, stored_values: bool = False) -> None:
         """Find each sheet's part in the zip."""
-        super().__init__(data, size)
+        super().__init__(data, size, stored_values=stored_values)
         self._archive, self._parts = ZipFile(BytesIO(data)), parts
-        self._stored_values = stored_values
         self._book = self._xml("xl/workbook.xml")
         targets = {
             link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", "")))[1:].lower()
@@ -77,7 +76,7 @@ class Xlsx(Workbook):
     def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
         """Read a sheet with calamine, and correct it by the details in these pieces of its XML."""
         details = SheetDetails(self._styles)
-        misleading = None if self._stored_values else MisleadingCells(self._raised, self._asks_to_be_calculated)
+        misleading = None if self.stored_values else MisleadingCells(self._raised, self._asks_to_be_calculated)
         for piece in pieces:
             markup = as_series(piece)
             details.gather(piece, markup)
@@ -102,7 +101,7 @@ class Xlsx(Workbook):
     def _styles(self) -> NumberFormats:
         """Return the workbook's number formats."""
         styles = self._xml("xl/styles.xml") if "xl/styles.xml" in self._parts else Element("none")
-        return NumberFormats.of(styles, self._book, stored_values=self._stored_values)
+        return NumberFormats.of(styles, self._book, stored_values=self.stored_values)
 
     def _pieces(self, name: str, size: int) -> Iterator[bytes]:
         """Yield a sheet's XML in pieces of about `size` bytes."""

@@ -12,14 +12,12 @@ import numpy as np
 import polars as pl
 
 from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
-from ingest.formats.excel.format_labels import Label, label_of
+from ingest.formats.excel.format_labels import Label, label_of, padding_of, with_padding
 from ingest.formats.excel.sheet import EPOCH_1900, EPOCH_1904, HIDDEN, UNSAVED, Sheet
 from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
 
 _BUILT_IN = {str(each): "d" for each in (14, 15, 16, 17, 22)} | {str(each): "h" for each in (18, 19, 20, 21, 45, 47)}
 _BUILT_IN |= {"5": "$0", "6": "$0", "7": "$0.00", "8": "$0.00", "42": "$0", "44": "$0.00", "9": "0%", "10": "0.00%"}
-_ZERO_PADDED = re.compile(r"0[0 -]{0,40}0")
-_LEADING_ZERO = re.compile(r"0[0# -]{0,40}[0#]")
 _DECORATION = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|general', re.IGNORECASE)
 
 _HIDDEN_ROW = r'<row r="[0-9]{1,9}"[^>]*\shidden="(?:1|true)"'
@@ -50,13 +48,12 @@ class NumberFormats:
         own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
         codes = {**_BUILT_IN, **own}
         padded, dates, clocks, labels = {}, [], [], {}
-        padding = _ZERO_PADDED if stored_values else _LEADING_ZERO
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
             sections = codes.get(style.get("numFmtId", ""), "")
             code = sections.partition(";")[0]
             letters = _DECORATION.sub("", code).lower()
-            if padding.fullmatch(pattern := re.sub(r'[\\"]|\[[^\]<>=]*\]', "", code)):
-                padded[str(index)] = pattern.replace("#", "0")
+            if pattern := padding_of(code, zeros_only=stored_values):
+                padded[str(index)] = pattern
             elif re.search("[dy]|mmm", letters):
                 dates.append(str(index))
             elif re.search("[hs]", letters):
@@ -153,16 +150,8 @@ def _formatters(styles: NumberFormats) -> dict[str, Formatter]:
         formatters[cells(r"-[^<]+|[1-9][0-9]{0,2}(?:\.[0-9]+)?", styles.clocks)] = partial(from_days, duration_text)
     for pattern in dict.fromkeys(styles.padded.values()):
         among = [style for style, each in styles.padded.items() if each == pattern]
-        formatters[cells(r"[0-9]+(?:\.0)?", among)] = partial(_padded, pattern)
+        formatters[cells(r"[0-9]+(?:\.0)?", among)] = partial(with_padding, pattern)
     return formatters
-
-
-def _padded(pattern: str, stored: pl.Series) -> pl.Series:
-    """Write numbers as a format of zeros shows them, such as `00501` for 501 under `00000`."""
-    digits = stored.str.strip_suffix(".0").str.zfill(pattern.count("0"))
-    groups = "".join(rf"(\d{{{len(zeros)}}})" for zeros in re.findall("0+", pattern))
-    separated = "".join(f"${{{group}}}{gap}" for group, gap in enumerate(re.split("0+", pattern)[1:], 1))
-    return digits.str.replace(groups + "$", separated) if pattern.strip("0") else digits
 
 
 def _clear_covered(sheet: Sheet, merged: list[tuple[bytes, ...]]) -> None:

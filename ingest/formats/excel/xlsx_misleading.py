@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from ingest.formats.excel.raised_text import SUPERSCRIPT, read_raised
+from ingest.formats.excel.raised_text import SUPERSCRIPT, read_raised, runs_of
 from ingest.formats.excel.sheet import FOOTNOTE, UNSAVED, Sheet
 from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
 
@@ -49,7 +49,7 @@ class MisleadingCells:
             sheet.mark(UNSAVED, zeros)
         if self._raised:
             cells = pl.concat(self._raised)
-            readings = [(markup, *read_raised(markup)) for markup in cells["markup"].unique()]
+            readings = [(markup, *read_raised(runs_of(markup))) for markup in cells["markup"].unique()]
             schema = {"markup": pl.String, "text": pl.String, "had_footnote": pl.Boolean}
             cells = cells.join(pl.DataFrame(readings, schema, orient="row"), on="markup").drop_nulls("text")
             sheet.overwrite(cells)

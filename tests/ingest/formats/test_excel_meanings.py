@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -9,7 +10,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from ingest.formats.excel import sheet_table
-from tests.ingest.formats.test_excel import book_of, read, saved
+from tests.ingest.formats.test_excel import book_of, read, saved, zipped
 from tests.ingest.formats.test_parquet import opened
 
 
@@ -156,3 +157,45 @@ def test_a_hidden_column_is_read_with_a_notice(tmp_path):
         {"Name": ["Row 0", "Row 1"], "Value": ["1", "2"]},
         [("hidden-columns", None, "Value", 1)],
     )
+
+
+def test_an_xls_cell_is_read_with_what_its_formatting_says():
+    path = Path(__file__).with_name("formatted.xls")
+    columns, notices = read(path)
+    assert columns == {
+        "Code": ["000501", "012345"],
+        "Price": ["12.50 €", "3.00 €"],
+        "Balance": ["500.50 Dr", "75.00 Cr"],
+        "Year": ["2021", "2022"],
+    }
+    assert {(code, column) for code, _, column, _ in notices} == {
+        ("footnote-marks", "Year"),
+        ("hidden-columns", "Price"),
+    }
+    assert [cells[1] for cells in read(path, stored_values=True)[0].values()] == ["12345", "3", "75", "20223"]
+
+
+def test_an_ods_cell_is_read_with_what_it_shows(tmp_path):
+    def cell(shown, attributes='office:value-type="string"'):
+        return f"<table:table-cell {attributes}><text:p>{shown}</text:p></table:table-cell>"
+
+    def number(shown, stored, more='office:value-type="float"'):
+        return cell(shown, f'office:value="{stored}" {more}')
+
+    spaces = " ".join(
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+    )
+    euros = 'office:value-type="currency" office:currency="EUR"'
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        '<table:table table:name="Prices"><table:table-column table:number-columns-repeated="2"/>'
+        '<table:table-column table:visibility="collapse"/>'
+        f"<table:table-row>{cell('Code')}{cell('Price')}{cell('Balance')}</table:table-row>"
+        '<table:table-row table:number-rows-repeated="2">'
+        f"{number('00501', 501)}{number('12,50 €', 12.5, euros)}{number('75.00 Cr', 75)}</table:table-row>"
+        "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    parts = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
+    columns, notices = read(zipped(tmp_path / "a.ods", parts | {"content.xml": content}))
+    assert columns == {"Code": ["00501"] * 2, "Price": ["12.50 EUR"] * 2, "Balance": ["75.00 Cr"] * 2}
+    assert notices == [("hidden-columns", None, "Balance", 1)]

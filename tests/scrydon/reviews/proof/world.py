@@ -43,6 +43,7 @@ ENTITLED = {
     "zq_new_confidential": {"uploader", *ADMINS},
     "zq_new_restricted": {"uploader", *OWNERS},
     "zq_new_left_out": {"uploader"},
+    "zq_telling_word": {"uploader"},
     "zq_new_misfit": {"uploader", *OWNERS},
     "zq_plan_confidential": {"uploader", *ADMINS},
     "zq_plan_added_restricted": {"uploader", *OWNERS},
@@ -90,7 +91,8 @@ def build(team, people, load, run_jobs):
     owner, analyst, uploader = people["owner"], people["analyst"], people["uploader"]
 
     def draft_of(actor, text, table=None, edits=None, **choices):
-        draft = staging.start_with(actor=actor, team=team, name="file.csv", content=text.encode(), table=table)
+        content = text.encode("cp1252")
+        draft = staging.start_with(actor=actor, team=team, name="file.csv", content=content, table=table)
         editing.choose(actor=actor, draft=draft, choices=choices)
         editing.edit_columns(actor=actor, draft=draft, edits=edits or {})
         run_jobs()
@@ -129,7 +131,7 @@ def build(team, people, load, run_jobs):
     team.save()
     table.refresh_from_db()
     new = "a,b,c,d,e\nzq_new_internal,zq_new_confidential,zq_new_restricted,zq_new_left_out,1\nx,x,x,x,zq_new_misfit\n"
-    new += "zq_new_shifted,x,x,x,x\n"
+    new += "zq_new_shifted,x,x,zq_telling_word_café,x\n"  # The page shows this word in each likely encoding.
     edits = levels(b="confidential", c="restricted")
     edits |= {"d": Edit(include=False), "e": Edit(classification="restricted", type=BIGINT)}
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")

@@ -1,0 +1,81 @@
+"""Finds what an ods sheet's XML says and calamine does not: labels, padding and hidden columns.
+
+Each cell holds its text as it is shown, so its format need not be read.
+"""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from xml.etree.ElementTree import Element, iterparse
+
+import polars as pl
+
+from ingest.formats.excel.format_labels import Label
+from ingest.formats.excel.sheet import REWRITTEN, Sheet
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
+_WORTH_PARSING = r'value-type="(?:currency|percentage)"|visibility="collapse"|<text:p>0[0-9]+<|[0-9] ?[DC][rR]\.?<'
+_SIDE = re.compile(r"(?i)\d\s?(dr|cr)\.?$")
+_PADDED = re.compile(r"0\d+")
+_FRACTION = re.compile(r"[.,](\d{1,2})\D*$")  # Three digits after a mark may be thousands.
+
+
+def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
+    """Add what the formatting says to a sheet that calamine has read from the same workbook."""
+    if not pl.Series([content.decode(errors="replace")]).str.contains(_WORTH_PARSING).item():
+        return
+    labelled: list[tuple[int, int, Label]] = []
+    padded: list[tuple[int, int, str]] = []
+    rows = columns = range(0)
+    for element in _rows_and_columns(content, name):
+        if element.tag == f"{_TABLE}table-column":
+            columns = _next_span(columns, element, "columns")
+            if element.get(f"{_TABLE}visibility") == "collapse":
+                sheet.hidden_columns.append(columns)
+            continue
+        rows, span = _next_span(rows, element, "rows"), range(0)
+        for cell in (child for child in element if child.tag in _CELLS):
+            span = _next_span(span, cell, "columns")
+            if (stored := cell.get(f"{_OFFICE}value")) is None:
+                continue
+            shown = "".join(text for line in cell.iterfind("{*}p") for text in line.itertext()).strip()
+            places = [(row, at) for row in rows for at in span if row < sheet.height and at < len(sheet.columns)]
+            if label := _label_of(cell, stored, shown):
+                labelled += [(*place, label) for place in places]
+            elif _PADDED.fullmatch(shown) and shown.lstrip("0") == stored.lstrip("0"):
+                padded += [(*place, shown) for place in places]
+    sheet.set_labels(labelled)
+    sheet.overwrite(pl.DataFrame(padded, REWRITTEN, orient="row"))
+
+
+def _label_of(cell: Element, stored: str, shown: str) -> Label | None:
+    """Return the label that a number cell shows, if any."""
+    places = len(fraction[1]) if (fraction := _FRACTION.search(shown)) else 0
+    if side := _SIDE.search(shown):
+        stands_for_minus = stored.startswith("-") and "-" not in shown
+        return Label("side", side[1].title(), places, if_negative=side[1].title() if stands_for_minus else "")
+    if cell.get(f"{_OFFICE}value-type") == "percentage":
+        return Label("fraction", "%")
+    currency = cell.get(f"{_OFFICE}currency")
+    return Label("currency", currency, places) if currency else None
+
+
+def _next_span(previous: range, element: Element, kind: str) -> range:
+    """Return the `rows` or `columns` that an element stands for. One element may stand for many that are alike."""
+    return range(previous.stop, previous.stop + int(element.get(f"{_TABLE}number-{kind}-repeated", 1)))
+
+
+def _rows_and_columns(content: bytes, name: str) -> Iterator[Element]:
+    """Yield the elements that describe one sheet's columns and rows, holding only one in memory at a time."""
+    is_wanted = False
+    for event, element in iterparse(BytesIO(content), ("start", "end")):
+        if element.tag == f"{_TABLE}table":
+            if is_wanted:
+                return
+            is_wanted = event == "start" and element.get(f"{_TABLE}name") == name
+        elif event == "end" and element.tag in (f"{_TABLE}table-row", f"{_TABLE}table-column"):
+            if is_wanted:
+                yield element
+            element.clear()
