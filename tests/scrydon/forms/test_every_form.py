@@ -19,6 +19,7 @@ NOTHING_TO_GO_STALE = {
     "reviews:start_review",
     "reviews:thread",
     "tables/new.html",
+    "uploads:another",
     "uploads:sample",
     # These ask for one outcome, whatever the state was.
     "accounts:revoke_token",
