@@ -22,6 +22,7 @@ _CURRENCY = re.compile(
     rf"|(?P<abbreviation>(?<![^-(])(?:{_ABBREVIATIONS})(?:\.|(?=\s))|(?<=\s)(?:{_ABBREVIATIONS})\.?$)"
 )
 _NUMERIC = re.compile(rf"[-+−(\s]*(?:[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?|{INFINITY})[-)%\s]*")
+_PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
 _DEBIT_OR_CREDIT = re.compile(r"(?i)(?<=[0-9\s])[cd]r\.?$")
 _NO_CENTS = re.compile(r"(?<=[0-9])([.,/])[-–—]{1,2}$")
 _LONGEST = 400
@@ -55,9 +56,11 @@ def spellings(values: Sequence[str]) -> Iterator[Spelling]:
     """Yield each spelling whose marks occur in the values that look like numbers, those for whole numbers first."""
     seen = _Marks()
     for value in values:
-        if value.isascii() and value.isdigit():
+        if len(value) > _LONGEST:
+            continue
+        if _PLAIN.fullmatch(value):
             seen.characters.update(value)
-        elif len(value) <= _LONGEST:
+        else:
             seen.add(value)
     if not seen.characters:
         return

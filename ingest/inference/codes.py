@@ -75,9 +75,9 @@ def _numbering(column: Ambiguity) -> str | None:
         return None
     if clues.header_says(_NUMBERING_WORDS) and clues.all_match(r"[0-9]{1,4}(?:\.[0-9]{1,3})?"):
         return "the header suggests a numbering, and as numbers 1.1 and 1.10 would be the same"
-    if not (clues.all_so_far(_NUMBERED) and clues.any_matches(PADDED_FRACTION) and clues.all_match(_NUMBERED)):
-        return None
-    if not clues.any_matches(r"[0-9]+\.[1-9]"):
+    # Each open question costs a probe on every row, so the one that is likeliest to end the matter comes first.
+    may_be_numbered = clues.all_so_far if clues.all_so_far(r"[0-9]+(?:\.[0-9])?") else clues.all_match
+    if not (may_be_numbered(_NUMBERED) and clues.any_matches(PADDED_FRACTION) and clues.any_matches(r"[0-9]+\.[1-9]")):
         return None
     padded = clues.collect(PADDED_FRACTION)
     twins = [value[:-1] for value in padded] + [value[:-2] + "9" for value in padded if value.endswith(".10")]
