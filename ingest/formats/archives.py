@@ -2,6 +2,7 @@
 
 import tarfile
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, NamedTuple, cast
 
@@ -65,9 +66,9 @@ def _zip_problem(info: zipfile.ZipInfo) -> Problem | None:
     return None
 
 
-def tar_entries(content: Content) -> list[Entry]:
-    """Return the files in a tar. Links are never followed."""
-    entries = []
+def tar_entries(content: Content) -> Iterator[Entry]:
+    """Yield the files in a tar, as they come. Links are never followed."""
+    count = 0
     with content.open() as stream:
         headers = _TarHeaders(stream)
         try:
@@ -75,16 +76,15 @@ def tar_entries(content: Content) -> list[Entry]:
                 for count, info in enumerate(archive, 1):
                     limits.ARCHIVE_ENTRIES.enforce(count)
                     if info.isfile() or info.islnk():
-                        entries.append(_tar_entry(content, info))
+                        yield _tar_entry(content, info)
         except (tarfile.TarError, ValueError, IndexError, OverflowError, RecursionError) as error:
-            if not (content.partial and entries):
+            if not (content.partial and count):
                 raise damaged("tar") from error
         # tarfile takes a cut or a damaged header for the end of the archive, which is really a block of zeros.
         if not content.partial and headers.last_read != bytes(tarfile.BLOCKSIZE):
             raise damaged("tar")
         if content.layers:
             stream.skip(limits.UNPACKED_SIZE.value)  # The compression's checksum comes last.
-    return entries
 
 
 def _tar_entry(content: Content, info: tarfile.TarInfo) -> Entry:

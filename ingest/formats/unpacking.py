@@ -1,6 +1,7 @@
 """Finds the data files inside any compression and archives."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -39,8 +40,23 @@ class Unpacked:
 
 
 def unpack(source: InputFile, member: str | None = None) -> Content:
-    """Return the content of a file: the file itself, or the first data file that is packed in it."""
-    return unpack_all(source, member or ALL_MEMBERS).contents[0]
+    """Return the content of a file: the file itself, or the first data file that is packed in it.
+
+    It is quick, since it does not go through the rest of a tar.
+    """
+    content, entries = _open(source)
+    if entries is None:
+        return content
+    seen = []
+    for entry in entries:
+        seen.append(entry)
+        if entry.size and _matches(entry, member) and not _is_ignored(entry) and not _COMPANION.search(entry.path):
+            seen = [entry]
+            break
+    first = _chosen(seen, member or ALL_MEMBERS)[0]
+    if first.problem:
+        raise Refusal(first.problem)
+    return _decompressed(first.content)
 
 
 def unpack_all(source: InputFile, member: str | None) -> Unpacked:
@@ -48,6 +64,7 @@ def unpack_all(source: InputFile, member: str | None) -> Unpacked:
     content, entries = _open(source)
     if entries is None:
         return Unpacked([content])
+    entries = list(entries)
     chosen = _chosen(entries, member)
     for entry in chosen:
         if entry.problem:
@@ -58,7 +75,7 @@ def unpack_all(source: InputFile, member: str | None) -> Unpacked:
     return Unpacked([_decompressed(entry.content) for entry in chosen], _choices(entries))
 
 
-def _open(source: InputFile) -> tuple[Content, list[Entry] | None]:
+def _open(source: InputFile) -> tuple[Content, Iterable[Entry] | None]:
     """Return a file without its compression, and the files in it if it is an archive."""
     source.refuse_if_changed()
     content = Content(source, source.name, source.path.stat().st_size)
@@ -78,9 +95,19 @@ def _decompressed(content: Content) -> Content:
     return content
 
 
+def _is_ignored(entry: Entry) -> bool:
+    """Tell whether a file is hidden, or is a marker or a checksum."""
+    return bool(_HIDDEN.search(entry.path) or _MARKER.search(entry.path))
+
+
+def _matches(entry: Entry, member: str | None) -> bool:
+    """Tell whether `member` is the file's name or path, or a pattern that fits its path, or is not given."""
+    return not member or member in (entry.content.name, entry.path) or fnmatchcase(entry.path, member)
+
+
 def _data_files(entries: list[Entry]) -> list[Entry]:
     """Return the files that hold data, in order of name, and not those such as `_SUCCESS` and `README.md`."""
-    files = [entry for entry in entries if not _HIDDEN.search(entry.path) and not _MARKER.search(entry.path)]
+    files = [entry for entry in entries if not _is_ignored(entry)]
     files = [entry for entry in files if entry.size] or files[:1]
     files = [entry for entry in files if not _COMPANION.search(entry.path)] or files
     return sorted(files, key=lambda entry: entry.path)
@@ -104,7 +131,7 @@ def _chosen(entries: list[Entry], member: str | None) -> list[Entry]:
     if not member and len(files) > 1:
         message = f"The archive holds several data files: {names}."
         raise Refusal(Problem("several-files-in-archive", message, fix, setting="member"))
-    matching = [each for each in files if not member or member == each.content.name or fnmatchcase(each.path, member)]
+    matching = [each for each in files if _matches(each, member)]
     if not matching:
         raise Refusal(
             Problem("no-such-member", f"The archive has no such file. It holds {names}.", fix, setting="member")

@@ -3,17 +3,22 @@
 Every input must end in a table or a refusal. One that does not is kept, and printed with its seed and settings.
 """
 
+import bz2
 import faulthandler
 import gzip
 import io
+import lzma
 import random
 import re
 import sys
+import tarfile
 import tempfile
 import traceback
 import zipfile
 from collections import Counter
 from pathlib import Path
+
+import cramjam
 
 from ingest import documents, files, parts
 from ingest.input_file import InputFile
@@ -84,6 +89,23 @@ def mutated_inside(data, chance):
         return mutated(data, chance)
 
 
+def tarred(data):
+    out, info = io.BytesIO(), tarfile.TarInfo("data")
+    info.size = len(data)
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        archive.addfile(info, io.BytesIO(data))
+    return out.getvalue()
+
+
+def packed(data, chance):
+    """Put the data in one or two packings, each of which may be damaged in turn."""
+    packings = [tarred, bz2.compress, lambda data: lzma.compress(data, preset=0), cramjam.zstd.compress]
+    for pack in chance.choices(packings, k=chance.randint(1, 2)):
+        data = bytes(pack(data))
+        data = mutated(data, chance) if chance.random() < 0.4 else data
+    return data
+
+
 def date_format(chance):
     return chance.choice("/-. :").join(chance.choices(FORMAT_PIECES, k=chance.randint(1, 6)))
 
@@ -94,6 +116,8 @@ def setting(name, words, chance):
         return chance.choice(about.choices)
     if about.kind in ("switch", "number"):
         return chance.choice([True, False] if about.kind == "switch" else [1, 2, 3, 10**6, 10**30])
+    if name == "breaks":
+        return ",".join(map(str, chance.choices([0, 1, 2, 5, 12, 40, 999_999], k=chance.randint(1, 4))))
     if name == "date_formats":
         return date_format(chance)
     pool = ENCODINGS if name == "encoding" else MARKS if about.kind == "characters" else words
@@ -112,7 +136,7 @@ def make(seed, folder):
     case = chance.choice(CASES)
     data = mutated_inside(case.read_bytes(), chance)
     path = folder / f"{seed}{''.join(case.suffixes)}"
-    path.write_bytes(data)
+    path.write_bytes(packed(data, chance) if chance.random() < 0.1 else data)
     words = re.findall(r"\w[\w ]*", data[:500].decode(errors="ignore")) or ["a"]
     names = chance.choices([*SETTINGS, *["date_formats"] * 4], k=chance.choice([0, 0, 1, 2, 4]))
     settings = {name: setting(name, words, chance) for name in names}

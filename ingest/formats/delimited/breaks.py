@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ingest import limits
 from ingest.formats.delimited.ruler import BARS, ROW_COUNT, Ruler, is_drawn_line, on_screen, title_key
-from ingest.layout.kinds import NUMBER, kind_of
+from ingest.layout.kinds import is_typed, kind_of
 from ingest.options import Options, parse_breaks
 
 _LOOK_BYTES = 64 * 1024
@@ -19,6 +19,7 @@ _FEWEST_LINES = 3
 _FITTING_SHARE = 0.7
 _PADDED_SHARE = 0.5
 _DASHED_RULE = re.compile(r" *[-=─]+(?: +[-=─]+)+ *")
+_SEPARATED_RULE = re.compile(r"-+([,;])(?:-+\1)*-+")
 _WORD = re.compile(r"[^ ]+")
 
 
@@ -49,7 +50,7 @@ def drawn_ruler(lines: Sequence[str]) -> Ruler | None:
             continue
         for at in (number - 1, number + 1):
             header = lines[at] if 0 <= at < len(lines) and not is_drawn_line(lines[at]) else ""
-            ruler = _ruler_of_bars(header) or (_ruler_of_dashes(rule) if header and at < number else None)
+            ruler = _ruler_of_bars(header) or (_ruler_of_dashes(rule, lines[at:]) if header and at < number else None)
             if ruler and _mostly_fit(ruler, [header], 1) and _mostly_fit(ruler, lines[at:], _FITTING_SHARE):
                 is_escaped = ruler.bar and any("\\" + ruler.bar in line for line in lines)  # As Markdown does.
                 # SQL*Plus may wrap a header over two lines, and the upper one then fits as well.
@@ -78,8 +79,15 @@ def _ruler_of_bars(header: str) -> Ruler | None:
     return Ruler(breaks=tuple(places), bar=bar) if places and places[0] else None
 
 
-def _ruler_of_dashes(rule: str) -> Ruler | None:
-    """Return the ruler that has a column for each run of dashes in a rule such as `---- ------`."""
+def _ruler_of_dashes(rule: str, table: Sequence[str]) -> Ruler | None:
+    """Return the ruler that has a column for each run of dashes in a rule such as `---- ------` or `----,------`."""
+    if (separated := _SEPARATED_RULE.fullmatch(rule)) and " " + separated[1] in table[0]:
+        return Ruler(breaks=tuple(place for place, each in enumerate(rule) if each != "-"), bar=separated[1])
+    if set(rule) == {"-"}:
+        # A title may be underlined too, so only a shell's count of the rows shows that this is one column.
+        is_counted = any(re.match(ROW_COUNT, line) for line in table)
+        is_narrow = all(len(line) <= len(rule) and "  " not in line.strip() for line in table if has_values(line))
+        return Ruler(breaks=()) if is_counted and is_narrow else None
     if not _DASHED_RULE.fullmatch(rule):
         return None
     return Ruler(breaks=tuple(run.start() for run in _WORD.finditer(rule))[1:])
@@ -153,7 +161,7 @@ def _is_one_column(rows: Sequence[str], before: tuple[int, int], after: tuple[in
     if not (left[0] and right[0] and any(left[1:]) and any(right[1:])):
         return True
     is_padded = any("  " in row[gap - 1 : gap + 2] for row, cell in zip(rows, right, strict=True) if cell)
-    return not is_padded and NUMBER not in (kind_of(left[-1]), kind_of(right[-1]))
+    return not is_padded and not is_typed(kind_of(left[-1])) and not is_typed(kind_of(right[-1]))
 
 
 def _break_between(rows: Sequence[str], before: tuple[int, int], after: tuple[int, int]) -> int:

@@ -14,11 +14,11 @@ from ingest.problems import Problem
 BARS = "|│┃║"
 _LINES = "-=─━═"
 _CORNERS = "┌┬┐├┼┤└┴┘╔╦╗╠╬╣╚╩╝╞╪╡╒╤╕╘╧╛┏┳┓┡╇┩╭╮╰╯"
-RULE = rf"^[ +:{BARS}{_CORNERS}]*[{_LINES}][ +:{BARS}{_CORNERS}{_LINES.replace('-', '')}-]*$"
-"""A line that is only drawn, such as `+----+----+`. It has three dashes in a row, or else it is a row of dashes."""
+RULE = rf"^[ +:{BARS}{_CORNERS}]*[{_LINES}][ +:,;{BARS}{_CORNERS}{_LINES.replace('-', '')}-]*$"
+"""A line that is only drawn, such as `+----+----+`. Without a `LONG_DASH` it may be a row of values."""
 LONG_DASH = rf"[{_LINES}]{{3}}"
 ROW_COUNT = (
-    r"(?i)^\s*(?:\(?[0-9]+ (?:rows?|records?|record\(s\)|row\(s\))(?: affected| selected| returned)?\)?\.?"
+    r"(?i)^\s*(?:\([0-9]+ rows?\)|\(?[0-9]+ (?:row|record)(?:s|\(s\))? (?:affected|selected|returned)\)?\.?"
     r"|[0-9]+ rows? in set.*|no rows selected\.?|(?:Completion time|Elapsed|Time): .*|SQL> .*)\s*$"
 )
 """What a database's shell writes under a table."""
@@ -64,17 +64,19 @@ class Ruler:
     def cells(self, line: str) -> list[str] | None:
         """Return the cells of one line, or None if it does not line up.
 
-        A rule is an empty row, and so is a title, which comes again on each page. A count of the rows is one cell.
+        A rule and a count of the rows are empty rows, and so is a title, which comes again on each page.
         """
         line = line.expandtabs()
-        if is_drawn_line(line) or title_key(line) in self.titles:
+        if not line.strip() or is_drawn_line(line) or re.match(ROW_COUNT, line) or self._is_title(line):
             return [""]
-        if re.match(ROW_COUNT, line) or not line.strip():
-            return [line.strip()]
         for measured in [line] if self.is_given or line.isascii() else _measures(line):
             if self.fits(measured):
                 return [cell.replace(_SECOND_HALF, "") for cell in self._cut(measured)]
         return self._split_at_bars(line) if self.bar else None
+
+    def _is_title(self, line: str) -> bool:
+        """Tell whether a line repeats a title. One with a value in each column is a row, however like a title it is."""
+        return title_key(line) in self.titles and not (self.fits(line) and all(self._cut(line)) and not self.is_given)
 
     def fits(self, line: str) -> bool:
         """Tell whether a bar stands at each break, or, without bars, whether no break falls inside a word."""
@@ -145,7 +147,7 @@ class Ruler:
 
     def _continued(self, lines: pl.Series) -> list[int]:
         """Return the lines of the rows in which psql has marked a line break with a `+` in place of the padding."""
-        if not self.bar or self.left is not None:
+        if not self.bar or self.bar not in BARS or self.left is not None:
             return []
         bar = re.escape(self.bar)
         goes_on = lines.str.contains(rf"^ .*[+↵](?:{bar} |$)") & ~lines.str.contains(RULE)

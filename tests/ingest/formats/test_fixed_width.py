@@ -58,6 +58,13 @@ id          item name price
 
 (3 rows affected)
 """.replace("\n", "\r\n"),
+    "sqlcmd with a separator": """\
+id ,item name,price
+---,---------,-----
+  1,Lamp, 12",12.50
+  2,Nuts|pins,
+ 30,Foot rest, 4.00
+""",
     "SQL*Plus": """\
 SQL> select * from stock;
 
@@ -123,6 +130,16 @@ def test_a_listing_gives_its_rows_and_the_same_with_its_breaks_given(tmp_path, t
     table = read(tmp_path, text, "a.txt")
     assert (table.headers, table.rows, table.rejects) == (HEADERS, ROWS, [])
     assert read(tmp_path, text, "a.txt", breaks=table.options.breaks).rows == ROWS
+
+
+def test_the_count_under_a_listing_of_one_column_or_no_rows_is_not_a_row(tmp_path):
+    assert read(tmp_path, " name\n-------\n A pen\n Ink\n(2 rows)\n").rows == [["A pen"], ["Ink"]]
+    assert read(tmp_path, " id | name\n----+------\n(0 rows)\n").rows == []
+
+
+def test_a_row_that_is_like_the_title_is_kept(tmp_path):
+    text = "Warehouse 7\n\nplace     count\n--------- -----\nWarehouse    12\nShop          3\n"
+    assert read(tmp_path, text).rows == [["Warehouse", "12"], ["Shop", "3"]]
 
 
 def test_given_breaks_cut_packed_records(tmp_path):
