@@ -139,6 +139,12 @@ def _shown_spelling(evidence: Evidence, guess: Guess) -> Spelling:
     """Return only what the file has shown of a column's spelling, since later loads go by it."""
     # These only made a guess strict enough to be refuted. Kept, they would differ from load to load of one table.
     spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True, iso_too=False)
+    spelling = replace(spelling, dash_for_zero=False, time_separator="")
+    if not (
+        evidence.edit.month_language
+        or any(p.spelling.month_language not in ("", spelling.month_language) for p in guess.probes)
+    ):
+        spelling = replace(spelling, month_language="")  # `mai` is May in several languages, and shows none of them.
     if guess.either_order:
         return replace(spelling, date_order="", date_separator="")
     if (

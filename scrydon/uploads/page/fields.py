@@ -24,7 +24,7 @@ from scrydon.uploads.state import DraftState
 KEYS_OFFERED = 2
 NO_KEYS = ("FLOAT", "DOUBLE", "BOOLEAN", "BINARY", *NESTED)
 SHOWN_ELSEWHERE = ("open-question",)
-FORMAT_HINTS = {"dmy": "day first", "mdy": "month first"}
+FORMAT_HINTS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
 @dataclass
