@@ -45,7 +45,7 @@ _SWAPPED_BACK = Problem(
 class ColumnMeaning:
     """The cells of one column that mean more than they store, and what to tell the person about them."""
 
-    field: Field
+    source: Field
     top: int
     """The sheet's row, from 0, at which `cells` and `rewritten` begin."""
     cells: pl.Series
@@ -73,14 +73,14 @@ class ColumnMeaning:
     def read_serials(self, sheet: Sheet, position: int, options: Options) -> None:
         """Read serial numbers as dates where the person or the other cells say so, and else offer to."""
         found = None
-        if {self.field.key.casefold(), self.field.header.casefold()} & set(map(str.casefold, options.serial_dates)):
+        if {self.source.key.casefold(), self.source.header.casefold()} & set(map(str.casefold, options.serial_dates)):
             found = dates.serials_as_dates(self.cells, sheet.epoch)
         elif options.stored_values or options.all_strings or position not in sheet.with_numbers:
             return
         elif position in sheet.with_dates:
             found = dates.serials_among_dates(self.cells, sheet.epoch)
-        elif self.rewritten is None and dates.could_be_serials(self.cells, self.field.header, sheet.epoch):
-            self.notices.append(Notice(replace(_SERIALS_OFFERED, column=self.field.header)))
+        elif self.rewritten is None and dates.could_be_serials(self.cells, self.source.header, sheet.epoch):
+            self.notices.append(Notice(replace(_SERIALS_OFFERED, column=self.source.header)))
         if found is not None and found.count():
             self._rewrite(found)
             self._note(_SERIALS_READ, found.is_not_null().arg_true())
@@ -96,8 +96,8 @@ class ColumnMeaning:
             self._note(_SWAPPED_BACK, swapped.is_not_null().arg_true())
         else:
             answers = (("swap", dates.in_words(swapped[place])), ("keep", dates.in_words(cells[place])))
-            problem = replace(_MAY_BE_SWAPPED, column=self.field.header, value=cells[place])
-            self.notices.append(Notice(problem, key=self.field.key, answers=answers))
+            problem = replace(_MAY_BE_SWAPPED, column=self.source.header, value=cells[place])
+            self.notices.append(Notice(problem, key=self.source.key, answers=answers))
 
     def _rewrite(self, texts: pl.Series) -> None:
         """Read these texts in place of the cells. Null leaves a cell as it is."""
@@ -106,7 +106,7 @@ class ColumnMeaning:
     def _note(self, problem: Problem, places: pl.Series) -> None:
         """Add a notice about the cells at these places."""
         row = self.top + places.sort()[0] + 1
-        self.notices.append(Notice(replace(problem, column=self.field.header, row=row), len(places)))
+        self.notices.append(Notice(replace(problem, column=self.source.header, row=row), len(places)))
 
 
 @dataclass(frozen=True)
