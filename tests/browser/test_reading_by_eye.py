@@ -1,12 +1,13 @@
 """Choices about how a file is read that a person makes by looking at its values."""
 
+import zipfile
 from datetime import date
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.uploading import choose, settled
+from tests.browser.uploading import choose, control, settled
 
 
 @pytest.fixture
@@ -42,3 +43,20 @@ def test_damaged_dates_are_mended_with_a_click_each(page, tmp_path, check_page, 
     settled(page)
     for day in ("2024-03-08", "2024-04-18"):
         expect(page.get_by_text(day).first).to_be_visible()
+
+
+def test_an_archive_offers_all_its_files_as_one_or_any_one(page, tmp_path, check_page, screenshot):
+    with zipfile.ZipFile(tmp_path / "regions.zip", "w") as archive:
+        archive.writestr("north.csv", "town,sales\nTromsø,5\n")
+        archive.writestr("south.csv", "town,sales\nMandal,7\n")
+    choose(page, tmp_path / "regions.zip")
+    expect(page.get_by_text("north.csv, south.csv").first).to_be_visible()
+    check_page(page)
+    screenshot(page, "archive")
+    control(page, "File in the archive").select_option(label="All, as one table")
+    settled(page)
+    expect(page.get_by_text("Tromsø").first).to_be_visible()
+    control(page, "File in the archive").select_option(label="south.csv")
+    settled(page)
+    expect(page.get_by_text("Mandal").first).to_be_visible()
+    expect(page.get_by_text("Tromsø")).to_have_count(0)

@@ -31,7 +31,7 @@ def open_html(data: bytes, *, is_archive: bool) -> MarkupWorkbook:
     """Return the tables of a page, or of all the pages in a web archive, as sheets."""
     tables = _Tables(len(data))
     for page, charset in _pages(data) if is_archive else [(data, None)]:
-        parser = etree.HTMLParser(target=tables, no_network=True, huge_tree=True)  # type: ignore[call-overload]
+        parser = etree.HTMLParser(target=tables, no_network=True, huge_tree=True)  # type: ignore[arg-type]
         decoder = codecs.getincrementaldecoder(_encoding(page, charset))()
         try:
             for start in range(0, len(page), _PIECE_BYTES):

@@ -148,7 +148,8 @@ class ConfirmationPage:
 
     @cached_property
     def raw_lines(self) -> list[str]:
-        return raw.first_lines(self.draft.files[0].input_file, self.settings.in_force.encoding)
+        in_force = self.settings.in_force
+        return raw.first_lines(self.draft.files[0].input_file, in_force.encoding, in_force.member)
 
     @cached_property
     def footer(self) -> Footer:

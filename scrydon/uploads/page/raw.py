@@ -13,10 +13,10 @@ LINES = 60
 LONGEST_LINE = 2000
 
 
-def first_lines(source: InputFile, encoding: str | None) -> list[str]:
+def first_lines(source: InputFile, encoding: str | None, member: str | None = None) -> list[str]:
     """Return the first lines of a file, or an empty list if it is not text."""
     try:
-        content = unpack(source)
+        content = unpack(source, member)
         head = content.head(BYTES)
         if binary_format(content, head):
             return []

@@ -61,6 +61,7 @@ USUAL_VALUES = {
     "quote": {'"': "Double quote", "'": "Single quote", "": "None"},
     "escape": {'"': "Double quote", "\\": "Backslash", "": "None"},
     "attribute_prefix": {"_": "Underscore", "@": "At sign", "": "None"},
+    "member": {"*": "All, as one table"},
     "breaks": {"none": "Never fixed-width"},
 }
 """The values that these settings offer by name. Any other can be typed."""
@@ -68,6 +69,7 @@ HELP = {
     "encoding": "How the file's bytes stand for letters.",
     "quote": "What encloses a cell.",
     "breaks": "Where fixed-width lines are cut, such as 12,33.",
+    "member": "For a zip or tar with several data files.",
     "sheet": "Tick several under File to read them as one.",
 }
 """These take the place of a setting's own help, where that says how to spell a flag's value."""
@@ -96,6 +98,8 @@ class SettingControl:
     @property
     def is_about_layout(self) -> bool:
         """Tell whether the setting is particular to a format. The rest fold away, to leave the fields in view."""
+        if self.name == "member":
+            return bool(self.found or self.error)
         return self.name == "format" or len(self.setting.formats) < len(INFERRED)
 
     @property
@@ -120,7 +124,7 @@ class SettingControl:
         found = {each.value: _described(each) for each in self.found}
         usual = {self._as_entry(value): name for value, name in USUAL_VALUES.get(self.name, {}).items()}
         given = {self.value: self.typed or self._named(self.given)} if self.value and self.is_picked else {}
-        offered = usual or found
+        offered = found | usual if self.name == "member" else usual or found
         return [*offered.items(), *(each for each in given.items() if each[0] not in offered)]
 
     @property
