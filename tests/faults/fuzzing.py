@@ -20,10 +20,12 @@ from pathlib import Path
 
 import cramjam
 
-from ingest import documents, files, parts
+from ingest import documents, parts
 from ingest.input_file import InputFile
 from ingest.options import SETTINGS, Options
+from ingest.pipeline import run_without_table
 from ingest.problems import Refusal
+from ingest.recipe import Choices
 
 SECONDS_EACH = 20
 CASES = sorted(
@@ -146,11 +148,12 @@ def make(seed, folder):
 def read(path, settings, document, keep_rows):
     try:
         document = document and documents.parse(documents.to_yaml(document))
-        with files.checked([InputFile.at(path)], Options(**settings), document, keep_rows=keep_rows) as checked:
-            findings = checked.findings
+        choices = Choices(options=Options(**settings))
+        with run_without_table([InputFile.at(path)], choices, document, keep_rows=keep_rows) as (result, folder):
+            findings = result.findings
             if keep_rows and not findings.questions:
-                assert parts.read_rows(checked.folder, findings).collect().height == findings.rows
-                assert parts.read_bad_rows(checked.folder, findings).collect().height == findings.bad_rows
+                assert parts.read_rows(folder, findings).collect().height == findings.rows
+                assert parts.read_bad_rows(folder, findings).collect().height == findings.bad_rows
     except Refusal:
         return "refused"
     return "read"
