@@ -1,6 +1,6 @@
 """Running a recipe: bytes → cells → steps → types → rules → parts. Every interface loads a file through `run`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -94,10 +94,21 @@ def run(
 
 
 def run_on_sample(
-    files: InputFiles, recipe: Recipe, table: TargetTable | None = None, proven: Sequence[Column] = ()
+    files: InputFiles,
+    recipe: Recipe,
+    table: TargetTable | None = None,
+    proven: Sequence[Column] = (),
+    keys: Collection[str] = (),
 ) -> RunResult:
-    """Check the sample alone. The `proven` columns are read as the whole file has shown that they must be."""
+    """Check the sample alone. The `proven` columns are read as the whole file has shown that they must be.
+
+    If `keys` are given, only those columns are looked at.
+    """
     reader, specs = recipe.apply_steps(files.open(recipe), whole_file=False), recipe.by_key
+    if keys:
+        columns = {field: values for field, values in reader.sample.columns.items() if field.key in keys}
+        reader = replace(reader, sample=replace(reader.sample, columns=columns))
+        specs = {key: spec for key, spec in specs.items() if key in keys}
     specs |= {c.key: replace(specs[c.key], learned=Learned(c.reading)) for c in proven if c.key in specs}
     passes = Passes(reader, specs, explain=True)
     tasks = {key: task for key, task in passes.plan.tasks.items() if task.name}

@@ -1,6 +1,6 @@
 """The first look at a draft's file: its sample, read under the draft's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -89,9 +89,11 @@ class FirstRows(NamedTuple):
     numbers: list[int]
 
     @classmethod
-    def read(cls, draft: Draft, files: InputFiles, recipe: Recipe, proven: Sequence[Column] = ()) -> "FirstRows":
+    def read(
+        cls, draft: Draft, files: InputFiles, recipe: Recipe, proven: Sequence[Column] = (), keys: Collection[str] = ()
+    ) -> "FirstRows":
         """Read the first rows from the file, under the draft's edits."""
-        checked, (rows, misfits, numbers) = loading.preview(files, draft.table, draft.load, recipe, proven)
+        checked, (rows, misfits, numbers) = loading.preview(files, draft.table, draft.load, recipe, proven, keys)
         columns = checked.findings.schema.included
         return cls(columns, rows.head(SHOWN_ROWS), misfits.head(SHOWN_ROWS), numbers.head(SHOWN_ROWS).to_list())
 

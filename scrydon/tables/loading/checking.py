@@ -1,6 +1,6 @@
 """What a person chooses about a load, and the check of a file's rows under those choices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -114,10 +114,15 @@ def recipe_for(files: InputFiles, table: Table | None, load: Load) -> Recipe:
 
 
 def preview(
-    files: InputFiles, table: Table | None, load: Load, recipe: Recipe, proven: Sequence[Column] = ()
+    files: InputFiles,
+    table: Table | None,
+    load: Load,
+    recipe: Recipe,
+    proven: Sequence[Column] = (),
+    keys: Collection[str] = (),
 ) -> tuple[FileCheck, pipeline.SampleRows]:
-    """Check the sample alone. The `proven` columns are read as the whole file has shown that they must be."""
-    result = pipeline.run_on_sample(files, recipe, target_of(table), proven)
+    """Check the sample alone. `proven` and `keys` are as in `pipeline.run_on_sample`."""
+    result = pipeline.run_on_sample(files, recipe, target_of(table), proven, keys)
     assert result.rows is not None
     return _file_check(result, table, load), result.rows
 

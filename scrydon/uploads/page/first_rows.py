@@ -40,6 +40,8 @@ def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> Rows
     The result is None while a worker has yet to read them.
     """
     draft = state.draft
+    if not any(column.include for column in wanted):
+        return RowsPreview()
     try:
         visibility = ColumnVisibility.as_role(role) if role else ColumnVisibility(())
         first = _first_rows(state, {column.key for column in wanted})
@@ -73,7 +75,4 @@ def _first_rows(state: DraftState, keys: set[str]) -> FirstRows | None:
     recipe = previews.recipe_of(draft, files, state.latest)
     # A column's reading may rest on the other columns, so it is taken from the latest result wherever that still holds.
     known = [each for each in state.proposal.schema.included if each.key in keys and each.key not in state.unchecked]
-    if any(each.key in keys for each in state.proposal.schema.included):
-        specs = tuple(spec if spec.key in keys else replace(spec, include=False) for spec in recipe.columns)
-        recipe = replace(recipe, columns=specs)
-    return FirstRows.read(draft, files, recipe, known)
+    return FirstRows.read(draft, files, recipe, known, keys)
