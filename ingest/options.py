@@ -127,6 +127,9 @@ class Options:
         "Columns to infer", "The rest stay text.", INFERRED, "list", flag="infer-column"
     )
     all_strings: bool | None = _setting("Read everything as text", "No type is inferred.", FORMATS, "switch")
+    edited_export: bool | None = _setting(
+        "Edited export", "On: it is the table's own export, so no step is applied.", GRIDS, "switch"
+    )
     sample_rows: int | None = _setting("Sample rows", "For the preview; every row is checked.", FORMATS, "number")
     file_name_column: str | None = _setting("Column for the file's name", "Adds a column with this header.", FORMATS)
 

@@ -139,7 +139,7 @@ def run_without_table(
     files = InputFiles(input_files)
     recipe = resolve(files, None, choices, document)
     with TemporaryDirectory(prefix="scrydon-") as name:
-        folder = Path(name) if keep_rows or recipe.key else None
+        folder = Path(name) if keep_rows or recipe.primary_key else None
         result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress)
         refuse([*document.missing(result.findings.schema), *result.findings.schema.problems()] if document else ())
         yield result, Path(name)

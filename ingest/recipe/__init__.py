@@ -82,9 +82,13 @@ class Recipe:
     """The sheets of that file which were not empty."""
     expected: tuple[str, ...] = ()
     """The headers that the steps gave for earlier files."""
+    made: tuple[str, ...] = ()
+    """The headers that the steps give, and that the file itself lacks."""
 
-    own_file: Literal["", "export", "bad rows", "table layout"] = ""
-    """Set if the file is no sender's: the table's unchanged export, its bad rows, or a file laid out like an export."""
+    own_file: Literal["", "export", "edited export", "bad rows"] = ""
+    """Set if the file is no sender's, but one that the table gave out."""
+    has_table_shape: bool = False
+    """The file has the columns that its source's steps would make, so it is read without them."""
     export: KnownExport | None = None
     is_guarded: bool = False
     """An apostrophe before a formula was put there by an export, and is no part of the value."""
@@ -102,7 +106,7 @@ class Recipe:
         return {spec.key for spec in self.columns if spec.is_in_file}
 
     @property
-    def key(self) -> tuple[ColumnSpec, ...]:
+    def primary_key(self) -> tuple[ColumnSpec, ...]:
         """The columns of the primary key."""
         return tuple(spec for spec in self.columns if spec.primary_key and (spec.is_in_file or not spec.table_key))
 
@@ -136,7 +140,8 @@ class TargetTable:
     has_uneven_masks: bool = False
     """Somebody sees less of one column than of another."""
     find_export: Callable[[InputFile], KnownExport | None] = lambda _: None
-    has_exported_csv: Callable[[], bool] = lambda: False
+    has_exported: Callable[[str], bool] = lambda _: False
+    """Tells whether the table has given out a file in this format, other than a raw CSV file."""
 
     @cached_property
     def filled(self) -> set[str]:

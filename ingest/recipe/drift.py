@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ingest.findings import Findings
 from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.matching import likely_renames
-from ingest.recipe.sources import merged_spelling, shows_spelling
+from ingest.recipe.memory import merged_spelling, shows_spelling
 from ingest.schema import NO_EDIT, Column, Edit, Edits, Schema
 from ingest.types import STRING, ColumnType
 

@@ -15,7 +15,8 @@ from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import ColumnMatch, match_columns
-from ingest.recipe.sources import InputFiles, find_source, learned_of, likely_sources
+from ingest.recipe.memory import delimited_alike, learned_of
+from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import NO_EDIT, Column, ColumnSpec, Edit, Edits
 from ingest.store.checks import missing_column
 
@@ -66,7 +67,7 @@ def with_columns(recipe: Recipe, fields: Sequence[Field], table: TargetTable | N
 def _match(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits) -> ColumnMatch:
     if table is None:
         return ColumnMatch({}, set(), [])
-    likely = likely_sources(table, recipe)
+    likely = delimited_alike(table, recipe)
     others = [each for each in table.recipes if not any(each is one for one in likely)]
     mapping = {key: edit.name for key, edit in edits.items() if edit.name}
     return match_columns(table.schema, fields, mapping, likely, others)

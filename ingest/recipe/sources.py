@@ -1,37 +1,29 @@
-"""A table's sources: finding the one that a file belongs to, and remembering what the file showed.
-
-Two files are of one source if they have the same layout, and give the table's columns under the same headers.
-"""
+"""Finding the source that a file belongs to, and so the settings and the steps by which to read it."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ingest import exports, formats
 from ingest.blocks import SAMPLE_BYTES, Field, Reader
 from ingest.exports.bad_rows import REASON
 from ingest.exports.unchanged import read_back
-from ingest.findings import Findings
 from ingest.formats.unpacking import unpack
 from ingest.input_file import InputFile
 from ingest.names import fold
-from ingest.options import INFERRED, RECORD_SETTINGS, WHOLE_DOCUMENT, Options
+from ingest.options import RECORD_SETTINGS, WHOLE_DOCUMENT, Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
-from ingest.schema import Column, ColumnSpec, Learned, Schema
+from ingest.recipe.memory import ANSWERS, LAYOUT, kind_of
+from ingest.schema import Schema
 from ingest.steps import STEP_SETTINGS
 from ingest.steps.expand import Expand
-from ingest.types import NUMBERS, ColumnType, Reading, Spelling
+from ingest.types import ColumnType
 
-LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
-ANSWERS = ("date_order", "century", "decimal_mark", "negative_mark", "month_language")
-"""Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
-MOST_SOURCES = 20
 _MOST_LEVELS_TRIED = 8
-_DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass
@@ -95,28 +87,72 @@ class _SourceFinder:
     def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
         self._files, self._table, self._choices = files, table, choices
         self._known = known_headers(table.schema, table.recipes)
-        self._is_guarded = table.has_exported_csv() and all(map(_has_byte_order_mark, files.members))
+        self._is_guarded = table.has_exported("csv") and all(map(_has_byte_order_mark, files.members))
 
     def best(self) -> _Sample:
         """Read the sample by each source's settings, and return the reading in which the table knows most headers."""
         sources = self._table.recipes or (Recipe(),)
-        readings, refusals = [], []
-        for source in sources:
-            try:
-                readings.append((self._read_as(source), source))
-            except Refusal as refusal:
-                refusals.append(refusal)
         with suppress(Refusal):
             plain = self._read_as(Recipe(read=sources[0].read.without(*LAYOUT, *STEP_SETTINGS)))
             if any(each.key == REASON for each in plain.fields):
-                return self._read(
-                    Recipe(read=plain.recipe.read.without(*STEP_SETTINGS), own_file="bad rows", is_guarded=True)
-                )
-            if self._is_laid_out_as_export(plain) and not any(_same_layout(plain, each) for each, _ in readings):
-                return plain._replace(recipe=replace(plain.recipe, own_file="table layout"))
+                read = plain.recipe.read.without(*STEP_SETTINGS)
+                return self._read(Recipe(read=read, own_file="bad rows", is_guarded=True))
+        readings, refusals = [], []
+        for source in sources:
+            try:
+                readings.append((self._read_in_best_layout(source), source))
+            except Refusal as refusal:
+                refusals.append(refusal)
         if not readings:
             raise refusals[0]
-        return max(readings, key=lambda pair: _fit(*pair))[0]
+        return self._unless_edited_export(*max(readings, key=lambda pair: _fit(*pair)))
+
+    def _read_in_best_layout(self, source: Recipe) -> _Sample:
+        """Read the sample in a source's layout, or in the detected one if that is an export's or gives more headers."""
+        automatic, detected = replace(source, read=source.read.without(*LAYOUT)), None
+        with suppress(Refusal):
+            detected = None if automatic.read == source.read else self._read_with_steps_needed(automatic)
+        try:
+            saved = self._read_with_steps_needed(source)
+        except Refusal:
+            if detected and self._is_laid_out_as_export(detected):
+                return detected
+            raise
+        is_better = detected and (detected.known > saved.known or self._is_laid_out_as_export(detected))
+        return (
+            detected
+            if detected and is_better and not _same_layout(detected.reader.options, saved.reader.options)
+            else saved
+        )
+
+    def _read_with_steps_needed(self, source: Recipe) -> _Sample:
+        """Read the sample by a source, but without its steps if the file has what they make, or is another sender's."""
+        if not source.all_steps:
+            return self._read_as(source)
+        bare = self._read_as(Recipe(read=source.read.without(*STEP_SETTINGS)))
+        if bare.known == len(bare.fields) and _headers(bare.fields) & set(map(fold, source.made)):
+            return bare._replace(recipe=replace(bare.recipe, has_table_shape=True))
+        found = self._read_as(source)
+        is_stranger = _headers(found.fields).isdisjoint(fold(spec.header) for spec in source.columns)
+        return self._read_as(replace(source, steps=())) if source.steps and is_stranger else found
+
+    def _unless_edited_export(self, found: _Sample, source: Recipe) -> _Sample:
+        """Return the reading, but with no steps for an export that has been edited. If it may be one, a person says."""
+        used, answer = found.reader.options, found.recipe.read.edited_export
+        if answer:
+            return self._read(
+                replace(
+                    found.recipe, read=found.recipe.read.without(*STEP_SETTINGS), steps=(), own_file="edited export"
+                )
+            )
+        if answer is None and found.recipe.steps and self._choices.steps is None and self._is_laid_out_as_export(found):
+            was_exported = self._is_guarded or (used.format == "excel" and self._table.has_exported("xlsx"))
+            if was_exported and not (_same_layout(used, source.detected) and self._is_guarded == source.is_guarded):
+                message = (
+                    "This file may be an edited export of the table, to which its steps must not be applied again."
+                )
+                raise Refusal(Problem("maybe-an-export", message, "Say whether it is one.", setting="edited_export"))
+        return found
 
     def settled(self, found: _Sample) -> _Sample:
         """Return the reading, unless the table suggests other rows than the file. Then a person has to choose."""
@@ -144,15 +180,17 @@ class _SourceFinder:
     def _read(self, recipe: Recipe) -> _Sample:
         if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
             recipe = replace(recipe, defaults=Options(short_rows="bad"))
-        reader = recipe.apply_steps(self._files.open(recipe), whole_file=False)
-        fields = list(reader.sample.columns)
+        unchanged = self._files.open(recipe)
+        reader = recipe.apply_steps(unchanged, whole_file=False)
+        fields, own = list(reader.sample.columns), {each.key for each in unchanged.sample.columns}
+        recipe = replace(recipe, made=tuple(each.header for each in fields if each.key not in own))
         return _Sample(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))
 
     def _read_with(self, found: _Sample, **settings: Any) -> _Sample:
         return self._read(replace(found.recipe, read=replace(found.recipe.read, **settings)))
 
     def _is_laid_out_as_export(self, plain: _Sample) -> bool:
-        """Tell whether the file, read with no saved layout or step, is as Scrydon writes the table's columns."""
+        """Tell whether the file is as Scrydon writes the table's columns."""
         used, has_encoding = plain.reader.options, any(each.read.encoding for each in self._table.recipes)
         if used.format == "csv" and (used.delimiter, used.skip_rows or 0, used.header) != (",", 0, True):
             return False
@@ -195,16 +233,16 @@ class _SourceFinder:
 def _fit(found: _Sample, source: Recipe) -> tuple[int, int, bool]:
     """Rank a reading by the headers that the table knows, then by those of its own source, and then by its kind."""
     own = {fold(spec.header) for spec in source.columns}
-    is_same_kind = _kind(found.reader.options) == _kind(source.detected)
+    is_same_kind = kind_of(found.reader.options) == kind_of(source.detected)
     return found.known, sum(fold(each.header) in own for each in found.fields), is_same_kind
 
 
-def _same_layout(one: _Sample, other: _Sample) -> bool:
-    return all(getattr(one.reader.options, name) == getattr(other.reader.options, name) for name in LAYOUT)
+def _same_layout(one: Options, other: Options) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in LAYOUT)
 
 
-def _kind(detected: Options) -> tuple[str | None, ...]:
-    return detected.format, detected.delimiter, detected.row_tag, detected.records_path
+def _headers(fields: Sequence[Field]) -> set[str]:
+    return {fold(each.header) for each in fields}
 
 
 def _offered(found: _Sample, setting: str) -> list[str]:
@@ -218,101 +256,6 @@ def _is_small(input_file: InputFile) -> bool:
 def _has_byte_order_mark(input_file: InputFile) -> bool:
     with input_file.open() as file:
         return file.read(len(BOM_UTF8)) == BOM_UTF8
-
-
-def likely_sources(table: TargetTable, recipe: Recipe) -> list[Recipe]:
-    """Return the sources whose files are delimited like this one. Bad rows may have come from any."""
-    is_alike = (each.detected.delimiter == recipe.detected.delimiter for each in table.recipes)
-    return [each for each, alike in zip(table.recipes, is_alike, strict=True) if alike or recipe.own_file == "bad rows"]
-
-
-def learned_of(table: TargetTable, recipe: Recipe, fields: Sequence[Field]) -> dict[str, Learned]:
-    """Return how to read each of the table's columns, by its key: as the table does, and above that as this source."""
-    headers, likely = {fold(each.header) for each in fields}, likely_sources(table, recipe)
-    overlaps = [sum(fold(spec.header) in headers for spec in each.columns) for each in likely]
-    closest = [each for each, overlap in zip(likely, overlaps, strict=True) if overlap == max(overlaps)]
-    shown = [{spec.table_key: spec.learned.reading for spec in each.columns if spec.learned} for each in closest]
-    is_only_kind = len(likely) == len(table.recipes)
-
-    def learned(column: Column) -> Learned:
-        own = [each[column.key].spelling for each in shown if column.key in each]
-        marks = {spelling.fraction_mark for spelling in own} - {""}
-        spelling = _with_conventions(column.spelling, own[0]) if own else column.spelling
-        is_own_mark = len(marks) == 1 or (is_only_kind and not marks)
-        may_widen, is_empty = table.policy.may_widen(column, "type"), column.name in table.never_filled
-        return Learned(Reading(column.type, spelling), may_widen, is_empty, is_own_mark)
-
-    return {column.key: learned(column) for column in table.schema.included}
-
-
-def shows_spelling(recipe: Recipe, findings: Findings) -> bool:
-    """Tell whether a file says anything of how numbers and dates are written. An export or a DataFrame does not."""
-    return findings.options.format in INFERRED and recipe.own_file != "export"
-
-
-def merged_spelling(saved: Spelling, shown: Spelling) -> Spelling:
-    """Return what a file has shown, with what earlier ones settled wherever it happens to show nothing."""
-    merged = replace(saved, **{name: value for name, value in asdict(shown).items() if value})
-    return _with_conventions(_with_conventions(merged, saved, always=True), shown)
-
-
-def _with_conventions(spelling: Spelling, other: Spelling, always: bool = False) -> Spelling:
-    """Return the spelling with the other's marks and date order, unless only the first has taken a side."""
-    if always or other.fraction_mark or not spelling.fraction_mark:
-        spelling = replace(spelling, decimal_mark=other.decimal_mark, thousands_mark=other.thousands_mark)
-    if always or other.date_order in _DOUBTFUL_ORDERS or spelling.date_order not in _DOUBTFUL_ORDERS:
-        spelling = replace(spelling, date_order=other.date_order, date_separator=other.date_separator)
-    return spelling
-
-
-def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, schema: Schema) -> tuple[Recipe, ...]:
-    """Return a table's recipes after a load. `schema` is the one that the load leaves."""
-    if recipe.own_file:
-        return tuple(recipes)
-    keys = {column.name: column.key for column in schema.included}
-    new = Recipe(
-        read=recipe.read.without(*ANSWERS),
-        steps=recipe.steps,
-        detected=findings.options.without(*ANSWERS),
-        sheets=tuple(choice.value for choice in findings.choices.get("sheet", ()) if choice.note != "empty"),
-        columns=tuple(
-            ColumnSpec(key=c.key, header=c.header, table_key=keys[c.name], learned=_conventions_in(c, recipe, findings))
-            for c in findings.schema.included
-            if c.name in keys
-        ),
-    )
-    former = next((each for each in recipes if _is_same_source(each, new)), None)
-    specs = {spec.table_key: spec for spec in former.columns} if former else {}
-    for spec in new.columns:
-        earlier = specs[spec.table_key].learned if spec.table_key in specs else None
-        specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
-    others = (each for each in recipes if each is not former)
-    return (replace(new, columns=tuple(specs.values())), *others)[:MOST_SOURCES]
-
-
-def after_schema_edit(recipes: Sequence[Recipe], before: Schema, after: Schema) -> tuple[Recipe, ...]:
-    """Return the recipes without what they had learned of the columns whose type or spelling a person has changed."""
-    readings = {column.key: column.reading for column in after.columns}
-    changed = {column.key for column in before.columns if readings.get(column.key) != column.reading}
-    return tuple(
-        replace(each, columns=tuple(replace(c, learned=None) if c.table_key in changed else c for c in each.columns))
-        for each in recipes
-    )
-
-
-def _conventions_in(column: Column, recipe: Recipe, findings: Findings) -> Learned | None:
-    """Return the column's reading, if the file has shown a decimal mark or a date order in it."""
-    has_mark = column.type.name in NUMBERS and column.spelling.fraction_mark
-    has_values = findings.columns[column.key].nulls < findings.rows
-    takes_a_side = has_mark or column.spelling.date_order in _DOUBTFUL_ORDERS
-    return Learned(column.reading) if takes_a_side and has_values and shows_spelling(recipe, findings) else None
-
-
-def _is_same_source(saved: Recipe, new: Recipe) -> bool:
-    headers = {spec.table_key: fold(spec.header) for spec in saved.columns}
-    same_layout = all(getattr(saved.read, name) == getattr(new.read, name) for name in LAYOUT)
-    same_headers = all(headers.get(spec.table_key, fold(spec.header)) == fold(spec.header) for spec in new.columns)
-    return same_layout and same_headers and _kind(saved.detected) == _kind(new.detected)
 
 
 def _expected_headers(source: Recipe, chosen: Recipe) -> tuple[str, ...]:

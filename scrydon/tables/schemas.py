@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ingest import store
 from ingest.problems import Problem, Refusal, refuse
-from ingest.recipe.sources import after_schema_edit
+from ingest.recipe.memory import after_schema_edit
 from ingest.schema import Column, DriftPolicy, Edit, Edits, Schema
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User

@@ -31,7 +31,7 @@ def target_of(table: Table | None) -> TargetTable | None:
         never_filled=table.current.snapshot.never_filled,
         has_uneven_masks=has_uneven_masks(table.schema.included, table.level),
         find_export=partial(_find_export, table),
-        has_exported_csv=table.exports.filter(format="csv", raw=False).exists,
+        has_exported=lambda format: table.exports.filter(format=format, raw=False).exists(),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from ingest.problems import Problem, Refusal, refuse
+from ingest.recipe import Choices
 from ingest.schema import NO_EDIT
 from scrydon import audit
 from scrydon.accounts.models import User
@@ -63,15 +64,15 @@ class ShownDraft:
             raise Refusal(FIGURES_CHANGED)
 
     def _table_has_changed(self, state: DraftState) -> bool:
-        """Tell whether the table that was shown has a new version or level. To choose another table is an edit."""
+        """Tell whether the table that was shown has a new version or policy. To choose another table is an edit."""
         table, shown = state.draft.table, self.table_version or ""
         return table is not None and shown.startswith(str(table.pk)) and shown != table_version(state)
 
 
 def table_version(state: DraftState) -> str:
-    """Return the id, version and level of the table that the draft is going into, or empty text for a new table."""
+    """Return the id of the draft's table and a hash of all in it that a plan rests on, or empty text for a new one."""
     table = state.draft.table
-    return f"{table.pk} {table.published_id} {table.level}" if table else ""
+    return f"{table.pk} {loading.inputs_hash(table, Choices())}" if table else ""
 
 
 def figures(state: DraftState) -> frozenset[str]:

@@ -183,7 +183,7 @@ def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
 
 def _keys_to_compare(actor: User | None, table: Table, recipe: Recipe) -> pl.LazyFrame | None:
     """Return the stored keys that an appended row must not have. Without them, the commit compares the keys."""
-    if not table.rows or {spec.name for spec in recipe.key} != set(table.schema.primary_key):
+    if not table.rows or {spec.name for spec in recipe.primary_key} != set(table.schema.primary_key):
         return None
     visibility = ColumnVisibility.of(actor, table.team)
     masked = any(

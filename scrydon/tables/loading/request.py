@@ -11,7 +11,7 @@ from ingest.options import Options
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.recipe import Recipe
-from ingest.recipe.sources import remember
+from ingest.recipe.memory import remember
 from ingest.schema import Edits, Schema
 from ingest.storage import StoragePath
 from ingest.types import NUMBERS

@@ -28,7 +28,10 @@ def fill_recipes(apps: Any, _: Any) -> None:
                 sources = _with_source(sources, receipt.settings, version)
             # What was forgotten, or left behind by a restore, shows only in the table's own settings.
             read = table.saved_options if version.pk == table.published_id else settings
-            recipes = [source | {"read": read} for source in sources]
+            recipes = [
+                source | {"read": read, "made": list(filter(None, [read.get("file_name_column")]))}
+                for source in sources
+            ]
             if sources and not version.purged:
                 if stored is None or stored.definition != recipes:
                     stored = table.recipe_versions.create(definition=recipes)

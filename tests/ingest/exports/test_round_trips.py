@@ -32,7 +32,7 @@ def uploaded_again(opened, tmp_path_factory):
     def upload(rows, columns, format, options=AUTOMATIC):
         given = opened(b"".join(exports.stream([rows], columns, format)), f"rows.{format}", options)
         folder = tmp_path_factory.mktemp("check")
-        table = TargetTable(schema=Schema(tuple(columns)), has_exported_csv=lambda: True)
+        table = TargetTable(schema=Schema(tuple(columns)), has_exported=lambda _: True)
         findings = check_files(given, folder=folder, table=table)
         assert (findings.questions, findings.causes) == ((), ())
         return parts.read_rows(folder, findings).collect()

@@ -17,8 +17,9 @@ from ingest.pipeline import run
 from ingest.problems import Refusal
 from ingest.recipe import Choices, TargetTable
 from ingest.recipe.drift import compare
+from ingest.recipe.memory import remember
 from ingest.recipe.resolve import NamedColumns, resolve
-from ingest.recipe.sources import InputFiles, remember
+from ingest.recipe.sources import InputFiles
 from ingest.schema import DriftPolicy, Schema
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from ingest import documents
+from ingest.options import Options
 from ingest.problems import refuse
 from ingest.schema import Edit
 from ingest.types import BIGINT, DOUBLE, STRING
@@ -105,3 +106,43 @@ def test_a_waiting_review_outlasts_a_release_that_stores_more_or_less_of_a_load(
     change.save()
     deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
     assert rows(change.table) == [(2,)]
+
+
+def test_a_sender_who_changes_the_delimiter_keeps_their_date_order(load, rows):
+    load("No,Date\n1,04/15/2024\n")
+    load("Id;Day\n2;13/04/2024\n", edits={"Id": Edit(name="No"), "Day": Edit(name="Date", date_order="dmy")})
+    load("No,Date\n3,04/16/2024\n")
+    assert str(rows(load("Id,Day\n4,05/06/2024\n").table)[-1][1]) == "2024-06-05"
+
+
+def test_a_file_that_may_be_from_either_of_two_senders_is_a_question(load, rows, refused):
+    first = load("Id;Day\n1;13/04/2024\n1;05/06/2024\n", by=["Id"], bad_rows="skip", read={"delimiter": ";"})
+    load("Id,Day\n2,04/15/2024\n", read={"date_order": "mdy"})
+    mended = b"".join(ChangeView(reader=None, change=first).bad_rows()).replace(b",1,", b",9,")
+    assert refused(load, mended) == refused(load, "Id\tDay\n3\t05/06/2024\n") == ["open-question"]
+    load("Id;Day\n4;05/06/2024\n")
+    assert [str(day) for _, day in rows(load("Id,Day\n5,05/06/2024\n").table)[2:]] == ["2024-06-05", "2024-05-06"]
+
+
+def test_a_file_that_has_lost_its_title_keeps_its_steps(load, load_with, rows):
+    load_with("Report,x\nregion,n\nNorth,1\n,2\n", FILL, options=Options(skip_rows=1))
+    assert rows(load("region,n\nSouth,3\n,4\n").table)[-1] == ("South", 4)
+
+
+def test_one_senders_steps_are_not_applied_to_another(load, load_with, rows):
+    load_with("region,n\nNorth,1\n,2\n", FILL)
+    load("Area;No\nSouth;3\n;4\n", edits={"Area": Edit(name="region"), "No": Edit(name="n")})
+    assert [region for region, _ in rows(load("region,n\nWest,5\n,6\n").table)[2:]] == ["South", None, "West", "West"]
+
+
+def test_steps_are_applied_to_what_may_be_an_edited_export_only_if_a_person_says(load, load_with, rows, refused):
+    load_with("region,n\nNorth,1\n", FILL)
+    table = load("region,n\n,2\nSouth,3\n").table
+    edited = b"".join(TableView(reader=None, table=table).export("csv")).replace(b"South", b"West")
+    assert refused(load, edited, mode="replace") == ["maybe-an-export"]
+    assert rows(load(edited, mode="replace", read={"edited_export": True}).table) == [
+        ("North", 1),
+        (None, 2),
+        ("West", 3),
+    ]
+    assert rows(load("region,n\nEast,4\n,5\n").table)[-1] == ("East", 5)

@@ -6,9 +6,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from ingest.problems import Refusal
 from ingest.recipe import resolve
+from scrydon.tables import lifecycle
 from scrydon.tables.models import Status
 from scrydon.uploads import tasks
+from scrydon.uploads.confirming import ShownDraft, confirm, figures, table_version
 
 FIRST, SECOND = "id,city\n1,Oslo\n", "id,town\n2,Lima\n"
 
@@ -84,3 +87,14 @@ def test_a_persons_choice_beats_a_schema_document_and_a_second_document_replaces
     draft_page.post("settings", schema=BytesIO(b"columns: [{name: c, type: DOUBLE}]"))
     draft_page.look()
     assert [str(column.type) for column in draft_page.columns.values()] == ["INT", "BIGINT", "DOUBLE"]
+
+
+def test_a_page_that_was_open_when_the_policy_changed_does_not_load_without_a_column(upload, table):
+    page = upload("id,city,extra\n2,Lima,x\n", table=table)
+    page.look()
+    state = page.state
+    shown = ShownDraft(table_version=table_version(state), check=str(state.check.pk), figures=figures(state))
+    lifecycle.set_drift_policy(actor=None, table=table, new_columns="drop", type_drift="")
+    page.look()
+    with pytest.raises(Refusal, match="The table has changed since this plan was shown"):
+        confirm(actor=page.draft.uploader, draft=page.draft, shown=shown)

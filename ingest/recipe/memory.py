@@ -1,0 +1,159 @@
+"""What a table remembers of each source's files, and what that says about the next file.
+
+Two files are of one source if they have the same layout, and give the table's columns under the same headers.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from ingest.blocks import Field
+from ingest.findings import Findings
+from ingest.names import fold
+from ingest.options import INFERRED, Options
+from ingest.recipe import Recipe, TargetTable
+from ingest.schema import Column, ColumnSpec, Learned, Schema
+from ingest.types import NUMBERS, Reading, Spelling
+
+LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
+ANSWERS = ("date_order", "century", "decimal_mark", "negative_mark", "month_language", "edited_export")
+"""Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
+MOST_SOURCES = 20
+_DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
+
+
+def kind_of(detected: Options) -> tuple[str | None, ...]:
+    """Return the detected settings that tell one kind of file from another."""
+    return detected.format, detected.delimiter, detected.row_tag, detected.records_path
+
+
+def delimited_alike(table: TargetTable, recipe: Recipe) -> list[Recipe]:
+    """Return the sources whose files are delimited like this one. Bad rows may have come from any."""
+    is_bad_rows = recipe.own_file == "bad rows"
+    return [each for each in table.recipes if is_bad_rows or each.detected.delimiter == recipe.detected.delimiter]
+
+
+def learned_of(table: TargetTable, recipe: Recipe, fields: Sequence[Field]) -> dict[str, Learned]:
+    """Return how to read each of the table's columns, by its key: as the table does, and above that as this source.
+
+    If the file may be from either of two sources that write a column differently, neither of them settles it.
+    """
+    headers, alike = {fold(each.header) for each in fields}, {id(each) for each in delimited_alike(table, recipe)}
+    sources = []
+    for each in table.recipes:
+        specs = {spec.table_key: spec for spec in each.columns if fold(spec.header) in headers}
+        sources.append(_Candidate(specs, {spec.table_key: spec for spec in each.columns}, id(each) in alike))
+
+    def learned(column: Column) -> Learned:
+        closest = _closest(sources, column.key)
+        shown = [(each, spelling) for each in closest if (spelling := each.spelling_of(column.key))]
+        marks = {spelling.fraction_mark for _, spelling in shown} - {""}
+        spelling = _with_conventions(column.spelling, shown[0][1]) if shown else column.spelling
+        if len({each.date_order for _, each in shown} - {""}) > 1:
+            spelling = replace(spelling, date_order="", date_separator="")
+        is_own_mark = (
+            len(marks) == 1 and any(each.is_alike for each, _ in shown) if marks else len(alike) == len(sources)
+        )
+        may_widen, is_empty = table.policy.may_widen(column, "type"), column.name in table.never_filled
+        return Learned(Reading(column.type, spelling), may_widen, is_empty, is_own_mark)
+
+    return {column.key: learned(column) for column in table.schema.included}
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A source that a file may be from. Its specs are by the key of the table's column."""
+
+    shared: Mapping[str, ColumnSpec]
+    """Those whose header the file has too."""
+    specs: Mapping[str, ColumnSpec]
+    is_alike: bool
+    """It is delimited like the file."""
+
+    def spelling_of(self, key: str) -> Spelling | None:
+        spec = self.specs.get(key)
+        return spec.learned.reading.spelling if spec and spec.learned else None
+
+
+def _closest(sources: Sequence[_Candidate], key: str) -> list[_Candidate]:
+    """Return the sources that speak for one column, of those that give it under the file's header if any does.
+
+    They are the ones with most of the file's headers, among the sources delimited like it and among all the others.
+    """
+    sources = [each for each in sources if key in each.shared] or sources
+    most_alike = max((len(each.shared) for each in sources if each.is_alike), default=-1)
+    most = max((len(each.shared) for each in sources), default=0)
+    alike = [each for each in sources if each.is_alike and len(each.shared) == most_alike]
+    return alike + [each for each in sources if len(each.shared) == most > most_alike]
+
+
+def shows_spelling(recipe: Recipe, findings: Findings) -> bool:
+    """Tell whether a file says anything of how numbers and dates are written. An export or a DataFrame does not."""
+    return findings.options.format in INFERRED and recipe.own_file != "export"
+
+
+def merged_spelling(saved: Spelling, shown: Spelling) -> Spelling:
+    """Return what a file has shown, with what earlier ones settled wherever it happens to show nothing."""
+    merged = replace(saved, **{name: value for name, value in asdict(shown).items() if value})
+    return _with_conventions(_with_conventions(merged, saved, always=True), shown)
+
+
+def _with_conventions(spelling: Spelling, other: Spelling, always: bool = False) -> Spelling:
+    """Return the spelling with the other's marks and date order, unless only the first has taken a side."""
+    if always or other.fraction_mark or not spelling.fraction_mark:
+        spelling = replace(spelling, decimal_mark=other.decimal_mark, thousands_mark=other.thousands_mark)
+    if always or other.date_order in _DOUBTFUL_ORDERS or spelling.date_order not in _DOUBTFUL_ORDERS:
+        spelling = replace(spelling, date_order=other.date_order, date_separator=other.date_separator)
+    return spelling
+
+
+def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, schema: Schema) -> tuple[Recipe, ...]:
+    """Return a table's recipes after a load. `schema` is the one that the load leaves."""
+    if recipe.own_file:
+        return tuple(recipes)
+    keys = {column.name: column.key for column in schema.included}
+    new = Recipe(
+        read=recipe.read.without(*ANSWERS),
+        steps=recipe.steps,
+        made=recipe.made,
+        is_guarded=recipe.is_guarded and bool(recipe.steps),  # A person has said that such a file is no export.
+        detected=findings.options.without(*ANSWERS),
+        sheets=tuple(choice.value for choice in findings.choices.get("sheet", ()) if choice.note != "empty"),
+        columns=tuple(
+            ColumnSpec(key=c.key, header=c.header, table_key=keys[c.name], learned=_conventions_in(c, recipe, findings))
+            for c in findings.schema.included
+            if c.name in keys
+        ),
+    )
+    candidates = (each for each in recipes if not (recipe.has_table_shape and each.all_steps))
+    former = next((each for each in candidates if _is_same_source(each, new)), None)
+    specs = {spec.table_key: spec for spec in former.columns} if former else {}
+    for spec in new.columns:
+        earlier = specs[spec.table_key].learned if spec.table_key in specs else None
+        specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
+    others = (each for each in recipes if each is not former)
+    return (replace(new, columns=tuple(specs.values())), *others)[:MOST_SOURCES]
+
+
+def after_schema_edit(recipes: Sequence[Recipe], before: Schema, after: Schema) -> tuple[Recipe, ...]:
+    """Return the recipes without what they had learned of the columns whose type or spelling a person has changed."""
+    readings = {column.key: column.reading for column in after.columns}
+    changed = {column.key for column in before.columns if readings.get(column.key) != column.reading}
+    return tuple(
+        replace(each, columns=tuple(replace(c, learned=None) if c.table_key in changed else c for c in each.columns))
+        for each in recipes
+    )
+
+
+def _conventions_in(column: Column, recipe: Recipe, findings: Findings) -> Learned | None:
+    """Return the column's reading, if the file has shown a decimal mark or a date order in it."""
+    has_mark = column.type.name in NUMBERS and column.spelling.fraction_mark
+    has_values = findings.columns[column.key].nulls < findings.rows
+    takes_a_side = has_mark or column.spelling.date_order in _DOUBTFUL_ORDERS
+    return Learned(column.reading) if takes_a_side and has_values and shows_spelling(recipe, findings) else None
+
+
+def _is_same_source(saved: Recipe, new: Recipe) -> bool:
+    headers = {spec.table_key: fold(spec.header) for spec in saved.columns}
+    same_layout = all(getattr(saved.read, name) == getattr(new.read, name) for name in LAYOUT)
+    same_headers = all(headers.get(spec.table_key, fold(spec.header)) == fold(spec.header) for spec in new.columns)
+    return same_layout and same_headers and kind_of(saved.detected) == kind_of(new.detected)
