@@ -17,6 +17,7 @@ from ingest.options import WHOLE_DOCUMENT
 from ingest.problems import Problem, Refusal
 
 _MOST_ARRAYS = 200
+_LONGEST_FIRST_RECORD = 256 * 1024
 _KEYED_RUN = 100
 _EACH_MEMBER = "*"
 """As the last key of a path, it makes a record of each member of an object."""
@@ -35,7 +36,7 @@ class ArrayInfo:
     """The first byte of its first element."""
     count: int = 0
     first: bytes = b""
-    """Its first element, if that is sound."""
+    """Its first element, if that is sound and not very long."""
     names: list[str | None] = field(default_factory=list)
     """The name in each element, if the array's key is one such as `columns`."""
 
@@ -78,9 +79,12 @@ class JsonDocument:
 
     def survey(self) -> None:
         """Note the first object's arrays, reading all of it or a sample's worth once some records are found."""
+        next_look = SAMPLE_BYTES
         for _ in self._members((), None, ObjectShape()):
-            if self.cursor.position > SAMPLE_BYTES and self._has_records():
-                return
+            if self.cursor.position > next_look:
+                if self._has_records():
+                    return
+                next_look = self.cursor.position + SAMPLE_BYTES
         self.several = bool(self.cursor.peek())
         self.finished = not (self.cursor.partial or self._cut_off)
 
@@ -105,7 +109,7 @@ class JsonDocument:
         return min(fitting, key=lambda each: places[id(each)].rpartition(".")[0] != parent, default=None)
 
     def _has_records(self) -> bool:
-        """Tell whether any records have been seen. It is asked at every step of a long survey, so it must be quick."""
+        """Tell whether any records have been seen. A list of columns may still be waiting for its rows."""
         if any(array.opener == b"{" and not array.names for array in self.arrays.values()):
             return True
         if any(shape.holds_records for shape in self.keyed.values()):
@@ -255,7 +259,8 @@ class JsonDocument:
         """Count a run of elements towards the array at this path."""
         is_broken, elements = isinstance(run, BrokenRecord), () if isinstance(run, BrokenRecord) else run
         if path not in self.arrays and len(self.arrays) < _MOST_ARRAYS:
-            self.arrays[path] = ArrayInfo(depth, first_byte(run), first=b"" if is_broken else bytes(elements[0]))
+            first = bytes(elements[0]) if elements and len(elements[0]) <= _LONGEST_FIRST_RECORD else b""
+            self.arrays[path] = ArrayInfo(depth, first_byte(run), first=first)
         if array := self.arrays.get(path):
             array.count += 1 if is_broken else len(elements)
             if shapes.COLUMN_LIST.fullmatch(path.rpartition(".")[2]):

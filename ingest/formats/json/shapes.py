@@ -45,7 +45,8 @@ class ObjectShape:
     def holds_records(self) -> bool:
         """Tell whether the members are records. Two with words for keys, such as `billing` and `shipping`, are not."""
         fewest = _FEWEST_KEYED_RECORDS - self.has_numbered_keys
-        return self.is_keyed and bool(self.record_keys) and self.count >= fewest
+        # pandas writes a member for each column, whose keys are the numbers of the rows.
+        return self.is_keyed and self.count >= fewest and not all(map(str.isdecimal, self.record_keys))
 
     @property
     def key_header(self) -> str:

@@ -59,7 +59,14 @@ def test_a_late_member_that_is_no_record_is_a_bad_row(tmp_path):
     assert (len(table.rows), [code for _, code, _ in table.rejects]) == (1500, ["not-an-object"])
 
 
-@pytest.mark.parametrize("document", [{"billing": PEN, "shipping": INK}, {"a": {"x": 1}, "b": {"y": 1}, "c": {"z": 1}}])
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"billing": PEN, "shipping": INK},
+        {key: {"0": 1, "1": 2} for key in "abc"},
+        {"a": {"x": 1}, "b": {"y": 1}, "c": {"z": 1}},
+    ],
+)
 def test_one_record_with_parts_stays_one_row(tmp_path, document):
     assert read_json(tmp_path, document).headers == list(document)
 
