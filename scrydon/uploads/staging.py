@@ -134,7 +134,7 @@ def announce(
 
 def _make_room(actor: User, size: int, successor_of: Draft | None) -> None:
     """Raise a Refusal unless the person has room for so many more bytes. Files kept after a load give way."""
-    drafts = Draft.objects.filter(uploader=actor).exclude(pk=successor_of.pk if successor_of else None)
+    drafts = Draft.objects.filter(uploader=actor).exclude(pk__in=[successor_of.pk] if successor_of else [])
 
     def total(some: QuerySet[Draft]) -> int:
         staged: int = StagedFile.objects.filter(draft__in=some).aggregate(total=Sum("size", default=0))["total"]

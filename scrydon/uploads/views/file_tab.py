@@ -1,11 +1,12 @@
 """What the File tab posts: which cells are the table, and that another table is to be made of the file."""
 
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.forms import IntegerField
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
@@ -32,7 +33,7 @@ def place(request: TeamRequest, draft: Draft) -> None:
     state = DraftState.of(draft)
     if not state.readable:
         raise Refusal(_NOT_AS_SHOWN)
-    options = _settings_for(request.POST, state.findings, draft.load.options)
+    options = _settings_for(request.POST.dict(), state.findings, draft.load.options)
     editing.set_options(actor=request.user, draft=draft, options=options)
 
 
@@ -48,10 +49,10 @@ def another(request: TeamRequest, draft_id: UUID) -> HttpResponse:
     return redirect(f"{new.get_absolute_url()}?tab=file")
 
 
-def _settings_for(posted: QueryDict, findings: Findings, given: Options) -> dict[str, Any]:
+def _settings_for(posted: Mapping[str, str], findings: Findings, given: Options) -> dict[str, Any]:
     """Return the settings that the posted control stands for."""
-    numbers = forms.cleaned(posted.dict(), _NUMBERS)
-    texts = forms.cleaned(posted.dict(), {name: forms.OPTIONS[name] for name in ("sheet", "range")})
+    numbers = forms.cleaned(posted, _NUMBERS)
+    texts = forms.cleaned(posted, {name: forms.OPTIONS[name] for name in ("sheet", "range")})
     sheet, in_force = next(iter(texts.get("sheet", ())), None), given.with_defaults(**findings.options.given())
     if "table" in numbers and numbers["table"] < len(findings.outline.tables):
         return placing.read_table(findings, findings.outline.tables[numbers["table"]])
