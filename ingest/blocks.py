@@ -29,12 +29,12 @@ class Field:
     type: ColumnType | None = None
     nullable: bool | None = None
     made_from: tuple[str, ...] | None = field(default=None, compare=False)
-    """If a step made or changed the column, the keys of the file's own columns that its values come from."""
+    """If a step made or changed the column, the keys of the columns that its values come from, however indirectly."""
 
     @property
     def parents(self) -> tuple[str, ...]:
-        """The keys of the file's own columns that a column made from this one would come from."""
-        return (self.key,) if self.made_from is None else self.made_from
+        """The keys of the columns that a column made from this one would come from."""
+        return tuple(dict.fromkeys((*(self.made_from or ()), self.key)))
 
 
 def fields_for(headers: Iterable[str]) -> list[Field]:
@@ -97,6 +97,29 @@ class Origin:
         return ", ".join(shown)
 
 
+@dataclass(frozen=True)
+class StepEffect:
+    """What one step did to the rows of a block, or to those of the whole file."""
+
+    rows_before: int = 0
+    rows_after: int = 0
+    changed_cells: int = 0
+    """The cells that it changed or filled. They are counted only for a step that leaves the rows as they are."""
+    headers_from: tuple[str, ...] = ()
+    """The keys of the columns whose values it turned into headers."""
+    problem: Problem | None = None
+    """Why a preview went on without the step."""
+
+    def __add__(self, other: "StepEffect") -> "StepEffect":
+        return StepEffect(
+            self.rows_before + other.rows_before,
+            self.rows_after + other.rows_after,
+            self.changed_cells + other.changed_cells,
+            tuple(dict.fromkeys(self.headers_from + other.headers_from)),
+            self.problem or other.problem,
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cells:
     """The rows of one block.
@@ -124,7 +147,13 @@ class Cells:
     places: pl.Series | None = None
     """Each row's place, from 0, among the rows that steps made from the same row of the file."""
     filtered: int = 0
-    """The rows of the file that steps dropped."""
+    """The rows of the file that steps dropped, or combined with another row."""
+    effects: tuple[StepEffect, ...] = ()
+    """What each step so far did to this block."""
+    rows_down: Mapping[str, pl.Series] = field(default_factory=dict)
+    """By key, where a step took cells from other rows: how far below its row each cell stands in the file."""
+    file_headers: Mapping[str, pl.Series] = field(default_factory=dict)
+    """By key, where a step took cells from other columns: the column in which each cell stands in the file."""
 
     @property
     def added(self) -> int:
@@ -137,35 +166,60 @@ class Cells:
 
     def take(self, positions: pl.Series) -> "Cells":
         """Return the rows at these positions, each with its origin. A position may be left out or repeated."""
-        columns = {each: values.gather(positions) for each, values in self.columns.items()}
-        return replace(self, columns=columns, height=len(positions), rows=self.row_numbers().gather(positions))
+        return self._with_rows(lambda values: values.gather(positions))
+
+    def filter(self, is_kept: pl.Series) -> "Cells":
+        """Return the rows for which `is_kept` is true, each with its origin."""
+        return self._with_rows(lambda values: values.filter(is_kept))
+
+    def slice(self, start: int, length: int | None = None) -> "Cells":
+        """Return these rows, each with its origin."""
+        return self._with_rows(lambda values: values.slice(start, length))
+
+    def _with_rows(self, choose: Callable[[pl.Series], pl.Series]) -> "Cells":
+        rows = choose(self.row_numbers())
+        return replace(
+            self,
+            columns={each: choose(values) for each, values in self.columns.items()},
+            height=len(rows),
+            rows=rows,
+            places=None if self.places is None else choose(self.places),
+            rows_down={key: choose(values) for key, values in self.rows_down.items()},
+            file_headers={key: choose(values) for key, values in self.file_headers.items()},
+        )
 
     def row_numbers(self) -> pl.Series:
         """Return each row's number within the block."""
         return pl.int_range(1, self.height + 1, eager=True) if self.rows is None else self.rows.cast(pl.Int64)
 
-    def split(self, most_rows: int) -> Iterator["Cells"]:
-        """Yield the same rows as blocks of at most `most_rows` rows.
+    def split(self, most_rows: int, starts: pl.Series | None = None) -> Iterator["Cells"]:
+        """Yield the same rows as blocks of about `most_rows` rows, keeping together those made from one row.
 
-        The first block carries the notices and the count of skipped rows, since those are only added up.
+        If `starts` is given, a block begins only at a row for which it is true. The first block carries the notices
+        and the counts, since those are only added up.
         """
-        numbers, done = self.row_numbers(), 0
-        for start in range(0, max(self.height, 1), most_rows):
-            rows = numbers.slice(start, most_rows)
-            end = self.span if start + most_rows >= self.height else rows[-1]
+        numbers, start, done = self.row_numbers(), 0, 0
+        may_start = self.row_places() == 0 if starts is None else starts & (self.row_places() == 0)
+        cuts = may_start.arg_true()
+        while True:
+            following = cuts.slice(cuts.search_sorted(start + most_rows), 1)
+            stop = following.item() if len(following) else self.height
+            # A row that a step held back from the block before has a number below 1.
+            end = self.span if stop >= self.height else max(numbers[stop - 1], 0)
+            piece = self.slice(start, stop - start)
             yield replace(
-                self,
-                columns={each: column.slice(start, most_rows) for each, column in self.columns.items()},
-                height=len(rows),
+                piece,
                 span=end - done,
-                rows=rows - done,
+                rows=piece.row_numbers() - done,
                 rejects=tuple(replace(each, row=each.row - done) for each in self.rejects if done < each.row <= end),
-                places=None if self.places is None else self.places.slice(start, most_rows),
                 skipped=0 if start else self.skipped,
                 filtered=0 if start else self.filtered,
+                effects=tuple(StepEffect() for _ in self.effects) if start else self.effects,
                 notices=() if start else self.notices,
             )
-            done = end
+            if stop >= self.height:
+                return
+            start, done = stop, end
 
 
 @dataclass(frozen=True)
@@ -202,6 +256,8 @@ class Reader:
     outline: Outline = field(default_factory=Outline)
     view: Callable[[bool], FileView] | None = None
     """Gives the rows of a sheet or a text file with their roles. Passed True, it reads a long file to its end."""
+    members: "tuple[Reader, ...]" = ()
+    """The readers of the files and sheets that this one joins, in the order of `Origin.index`."""
 
 
 class Restart(Exception):

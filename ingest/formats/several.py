@@ -85,7 +85,9 @@ def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
 
     sheets = tuple(each.sheet for each, source in zip(origins, sources, strict=True) if source is sources[0])
     options = replace(first.options, sheet=sheets) if first.options.sheet else first.options
-    return replace(first, options=options, sample=labels[0](lambda: first.sample), blocks=blocks)
+    return replace(
+        first, options=options, sample=labels[0](lambda: first.sample), blocks=blocks, members=tuple(readers)
+    )
 
 
 def _origins(sources: Sequence[InputFile], readers: Sequence[Reader]) -> list[Origin]:

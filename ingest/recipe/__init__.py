@@ -16,7 +16,7 @@ from ingest.options import Options
 from ingest.problems import Problem
 from ingest.schema import NO_EDIT, ColumnSpec, DriftPolicy, Edit, Schema
 from ingest.steps import STEP_SETTINGS, AnyStep, steps_in_settings
-from ingest.steps.step import with_steps
+from ingest.steps.running import with_steps
 
 
 @dataclass(frozen=True, kw_only=True)

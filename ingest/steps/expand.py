@@ -5,7 +5,7 @@ id  to                                 id  to.town  to.zip
 """
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
 
@@ -13,6 +13,7 @@ from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
 from ingest.formats.records import block_rows
 from ingest.options import wrong_setting
+from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
 
 if TYPE_CHECKING:
@@ -44,8 +45,16 @@ class _Expansion:
 class Expand(Step, frozen=True, tag="expand"):
     """The step that splits columns of objects into one column for each key."""
 
-    columns: tuple[str, ...]
-    """A column that comes out of another, such as `to.address`, can be among them."""
+    columns: Annotated[
+        tuple[str, ...],
+        about("Columns", "A column that comes out of another, such as to.address, can be among them.", "columns"),
+    ]
+
+    title = "Expand objects"
+
+    def needed_columns(self) -> tuple[str, ...]:
+        """Return no column: a later file may lack one whose objects are all null, and `start` judges the rest."""
+        return ()
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
@@ -99,7 +108,7 @@ def _learn_keys(columns: dict[str, _ObjectColumn], cells: Cells) -> None:
         if values.dtype != pl.String:
             held = next(each.type for each in cells.columns if each.key == header)
             raise wrong_setting("expand", f"names {header!r}, which holds {held} values, not objects")
-        parts, places = _objects_in(values)
+        parts, places = objects_in(values)
         column.names |= dict.fromkeys(parts)
         column.is_in_file = True
         column.is_mixed |= values.count() > len(places)
@@ -119,7 +128,7 @@ def _expanded(cells: Cells, header: str, column: _ObjectColumn) -> Cells:
         if each.key != header:
             columns[each] = values
             continue
-        parts, places = _objects_in(values)
+        parts, places = objects_in(values)
         if column.is_mixed:
             columns[each] = values.clone().scatter(places, None)
         nothing = values.clear(cells.height)
@@ -130,7 +139,7 @@ def _expanded(cells: Cells, header: str, column: _ObjectColumn) -> Cells:
     return replace(cells, columns=columns, numbers=frozenset(numbers & {each.key for each in columns}))
 
 
-def _objects_in(values: pl.Series) -> tuple["Columns", pl.Series]:
+def objects_in(values: pl.Series) -> tuple["Columns", pl.Series]:
     """Return the values of a column's sound objects by key, and the places of those objects."""
     from ingest.formats.json import objects  # Most loads have no use for the JSON reader.
 

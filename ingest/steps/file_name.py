@@ -6,6 +6,7 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.options import wrong_setting
+from ingest.steps.fields import NewHeader
 from ingest.steps.step import Step
 from ingest.types import STRING
 
@@ -13,7 +14,9 @@ from ingest.types import STRING
 class AddFileName(Step, frozen=True, tag="add_file_name"):
     """The step that adds a column with the name of each row's file."""
 
-    header: str
+    header: NewHeader
+
+    title = "Add the file's name"
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""

@@ -6,48 +6,75 @@ North   Oslo     →    North   Oslo
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 
 import polars as pl
 
 from ingest.blocks import Cells, Field, Origin
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.cells import Column, columns_for, with_changed
+from ingest.steps.fields import about
+from ingest.steps.step import IncomingRows, Step, listed
 
 
 @dataclass(frozen=True)
-class _ValuesAbove:
-    """The carry from one block to the next: the columns to fill, and their last values."""
+class ValueAbove:
+    """The last value of a column so far."""
+
+    value: pl.Series
+    row: int | None
+    """The number of its row, counted as those of the next block are, and so below 1."""
+    has_numbers: bool
+
+
+@dataclass(frozen=True)
+class ValuesAbove:
+    """The carry from one block to the next: the columns to fill, and their last values by key."""
 
     fields: list[Field]
     origin: Origin | None = None
-    values: dict[Field, pl.Series] = field(default_factory=dict)
-    """The last cell of each column so far."""
+    last: dict[str, ValueAbove] = field(default_factory=dict)
+
+    def before(self, cells: Cells, key: str) -> ValueAbove | None:
+        """Return a column's last value above this block, unless the block begins another file or sheet."""
+        return self.last.get(key) if cells.origin == self.origin else None
 
 
 class FillDown(Step, frozen=True, tag="fill_down"):
     """The step that fills empty cells with the nearest value above them."""
 
-    columns: tuple[str, ...]
+    columns: Annotated[
+        tuple[str, ...], about("Columns", "Each empty cell gets the nearest value above it.", "columns", min_length=1)
+    ]
 
+    title = "Fill down"
     in_order = True
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Fill {', '.join(self.columns)} down."
+        return f"Fill {listed(self.columns)} down."
 
-    def start(self, rows: IncomingRows) -> _ValuesAbove:
+    def start(self, rows: IncomingRows) -> ValuesAbove:
         """Find the columns to fill. There are no values above the first block."""
-        return _ValuesAbove(rows.fields(self.columns))
+        return ValuesAbove(rows.fields(self.columns))
 
-    def apply(self, cells: Cells, carry: _ValuesAbove) -> tuple[Cells, _ValuesAbove]:
+    def apply(self, cells: Cells, carry: ValuesAbove) -> tuple[Cells, ValuesAbove]:
         """Return the block with its empty cells filled, and the last values for the next block."""
-        above = dict(carry.values) if cells.origin == carry.origin else {}
-        columns = dict(cells.columns)
-        for each in carry.fields:
-            if each in columns or each in above:  # A block of JSON records may lack the column altogether.
-                first = above[each] if each in above else columns[each].clear(1)
-                filled = pl.concat([first, columns.get(each, first.clear(cells.height))]).forward_fill()
-                columns[each], above[each] = filled.slice(1), filled.tail(1)
-        columns = {
-            replace(each, made_from=each.parents) if each in above else each: values for each, values in columns.items()
-        }
-        return replace(cells, columns=columns), _ValuesAbove(carry.fields, cells.origin, above)
+        filled, last = [], {}
+        for column in columns_for(cells, carry.fields):
+            key = column.field.key
+            column, last[key] = filled_down(column, cells, carry.before(cells, key))
+            filled.append(column)
+        return with_changed(cells, filled), ValuesAbove(carry.fields, cells.origin, last)
+
+
+def filled_down(column: Column, cells: Cells, above: ValueAbove | None) -> tuple[Column, ValueAbove]:
+    """Return one of the block's columns with its empty cells filled, and its last value for the next block."""
+    above = above or ValueAbove(column.values.clear(1), None, has_numbers=False)
+    rows = cells.row_numbers()
+    values = pl.concat([above.value, column.values])
+    in_file = pl.concat([pl.Series([above.row], dtype=pl.Int64), column.rows_in_file(rows)])
+    sources = pl.select(pl.when(values.is_not_null()).then(pl.int_range(len(values))).forward_fill()).to_series()
+    values, in_file = values.gather(sources), in_file.gather(sources)
+    has_numbers = column.has_numbers or above.has_numbers
+    filled = replace(column.changed_to(values.slice(1)), has_numbers=has_numbers, rows_down=in_file.slice(1) - rows)
+    return filled, ValueAbove(values.tail(1), None if in_file[-1] is None else in_file[-1] - cells.span, has_numbers)

@@ -1,6 +1,7 @@
 """Add a column that holds the name of each row's sheet."""
 
 from ingest.blocks import Cells
+from ingest.steps.fields import NewHeader
 from ingest.steps.file_name import with_constant_column
 from ingest.steps.step import Step
 
@@ -8,7 +9,9 @@ from ingest.steps.step import Step
 class AddSheetName(Step, frozen=True, tag="add_sheet_name"):
     """A file that is no workbook has no sheet, and gets no column."""
 
-    header: str
+    header: NewHeader
+
+    title = "Add the sheet's name"
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""

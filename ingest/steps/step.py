@@ -1,34 +1,38 @@
-"""What every step has in common, and how steps are applied to the blocks of a file."""
+"""What every step has in common. `running` applies steps to the blocks of a file."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import msgspec
 import polars as pl
 
-from ingest.blocks import Block, Cells, Field, Reader
+from ingest.blocks import Cells, Field, Reader
 from ingest.names import pair_names
 from ingest.problems import Problem, Refusal
+from ingest.steps.fields import fields_of
 
 _BLOCKS_READ_AHEAD = 2
+_MOST_LISTED = 5
 
 
-class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True):
+class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True, omit_defaults=True):
     """One change to a file's cells. Its result must not depend on where the file is cut into blocks.
 
-    A step that adds, drops or repeats rows does so with `Cells.take`, which keeps each row's origin. The rows are then
-    counted for it. A column that it makes or changes names its parents in `Field.made_from`.
+    A step that adds, drops or repeats rows does so with `Cells.take` or `Cells.filter`, which keep each row's origin.
+    Its rows and changed cells are then counted for it. A column that it makes or changes names its parents in
+    `Field.made_from`. Each of its fields is annotated with `fields.about`.
     """
 
+    title: ClassVar[str] = ""
+    """The name of this kind of step, as a menu shows it."""
     in_order: ClassVar[bool] = False
     """Whether `apply` hands something on to the next block. If not, blocks are changed side by side."""
 
     def describe(self) -> str:
-        """Return what the step does, as a sentence."""
+        """Return what the step does, as a sentence. It quotes none of the values that the step holds."""
         raise NotImplementedError
 
     def start(self, rows: "IncomingRows") -> Any:
@@ -36,12 +40,62 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
         return None
 
     def apply(self, cells: Cells, carry: Any) -> tuple[Cells, Any]:
-        """Return the changed block, and the carry for the next one."""
+        """Return the changed block, and the carry for the next one. The carry that was given is left as it is."""
         raise NotImplementedError
 
     def most_rows(self, carry: Any) -> int | None:
         """Return how many rows a block may have before this step, if it would otherwise grow too large."""
         return None
+
+    def group_starts(self, cells: Cells, carry: Any) -> pl.Series | None:
+        """Tell for each row whether a group begins with it, if an `in_order` step has to see whole groups of rows.
+
+        The last group of a block is then held back until the next group begins, or its file or sheet ends.
+        """
+        return None
+
+    def headers_from(self, carry: Any) -> tuple[str, ...]:
+        """Return the keys of the columns whose values the step turns into headers."""
+        return ()
+
+    def needed_columns(self) -> tuple[str, ...]:
+        """Return the headers of the columns that the step names, which a file has to have."""
+        given = (getattr(self, each.name) for each in fields_of(type(self)) if each.holds == "columns")
+        return tuple(header for each in given if each for header in ([each] if isinstance(each, str) else each))
+
+    def held_values(self) -> list[str]:
+        """Return the values of cells that the step holds, such as the spellings to merge."""
+        found: list[str] = []
+
+        def note(value: str) -> str:
+            found.append(value)
+            return value
+
+        self.with_values(note)
+        return found
+
+    def with_values(self, change: Callable[[str], str]) -> Self:
+        """Return the step with each value that it holds changed, as a mask changes it."""
+        held = (each.name for each in fields_of(type(self)) if each.holds == "values")
+        return msgspec.structs.replace(self, **{name: _changed(getattr(self, name), change) for name in held})
+
+    def refusal(self, code: str, message: str, fix: str, **place: Any) -> Refusal:
+        """Return a Refusal that names this step. `place` may give the problem's `column` and `value`."""
+        return Refusal(Problem(code, f"{message} The step is: {self.describe()}", fix, **place))
+
+
+def _changed(held: Any, change: Callable[[str], str]) -> Any:
+    """Return a text, a tuple or a struct with each of the texts in it changed."""
+    if isinstance(held, str):
+        return change(held) if held else held
+    if isinstance(held, tuple):
+        return tuple(_changed(each, change) for each in held)
+    return type(held)(*_changed(msgspec.structs.astuple(held), change))
+
+
+def listed(headers: Sequence[str]) -> str:
+    """Return headers as a sentence lists them, leaving out the middle of a long list."""
+    return ", ".join(headers if len(headers) <= _MOST_LISTED else [*headers[:2], "…", headers[-1]])
 
 
 @dataclass(frozen=True)
@@ -55,67 +109,48 @@ class IncomingRows:
     expected: Collection[str]
     """The headers that the steps gave for the table's earlier files."""
 
+    @property
+    def has_records(self) -> bool:
+        """Whether each row names its own fields, so that a column may first appear after the sample."""
+        return self.reader.options.format in ("json", "xml")
+
     def blocks(self) -> Iterator[Cells]:
         """Read the blocks in order. Nothing is read unless a step asks for it."""
-        return (cells for cells, _ in _read_ahead(self.reader)) if self.whole_file else iter([self.reader.sample])
+        return (cells for cells, _ in read_ahead(self.reader)) if self.whole_file else iter([self.reader.sample])
+
+    def all_fields(self) -> list[Field]:
+        """Return every column. For records, and for several files or sheets, that takes reading them all once."""
+        seen = {each.key: each for each in self.reader.sample.columns}
+        for cells in self.blocks() if self.has_records or len(self.reader.members) > 1 else ():
+            seen |= {each.key: each for each in cells.columns if each.key not in seen}
+        return list(seen.values())
+
+    def field(self, header: str) -> Field:
+        """Return the column with this header, as `fields` does."""
+        return self.fields([header])[0]
 
     def fields(self, headers: Sequence[str]) -> list[Field]:
-        """Return the columns with these headers, or raise a Refusal if the whole file lacks one."""
-        seen = {field.key: field for field in self.reader.sample.columns}
+        """Return the columns with these headers, in their order, or raise `ColumnMissing`."""
+        seen = {each.key: each for each in self.reader.sample.columns}
+        headers = list(dict.fromkeys(headers))
 
         def keys_by_header() -> dict[str, str]:
             return pair_names(zip(headers, headers, strict=True), zip(seen, seen, strict=True))
 
         blocks = self.blocks()  # A JSON key may first appear after the sample.
-        while len(found := keys_by_header()) < len(set(headers)) and (cells := next(blocks, None)) is not None:
-            seen |= {field.key: field for field in cells.columns}
-        if self.whole_file and (missing := [header for header in headers if header not in found]):
-            message = f"The file lacks a column that a step needs. The step is: {self.step.describe()}"
-            raise Refusal(Problem("step-column-missing", message, "Change or remove the step.", column=missing[0]))
-        return [seen[key] for key in found.values()]
+        while len(found := keys_by_header()) < len(headers) and (cells := next(blocks, None)) is not None:
+            seen |= {each.key: each for each in cells.columns}
+        if missing := [header for header in headers if header not in found]:
+            message, fix = "The file lacks a column that a step needs.", "Change or remove the step."
+            raise ColumnMissing(*self.step.refusal("step-column-missing", message, fix, column=missing[0]).problems)
+        return [seen[found[header]] for header in headers]
 
 
-def with_steps(reader: Reader, steps: Sequence[Step], *, whole_file: bool, expected: Collection[str] = ()) -> Reader:
-    """Return a reader of the rows that the steps make. Without `whole_file`, only its sample may be used."""
-    for step in steps:
-        reader = _with_step(reader, step, step.start(IncomingRows(step, reader, whole_file, expected)))
-    return reader
+class ColumnMissing(Refusal):
+    """A step names a column that the rows lack. A preview goes on without the step, and a load stops."""
 
 
-def _with_step(reader: Reader, step: Step, first_carry: Any) -> Reader:
-    most_rows = step.most_rows(first_carry)
-
-    def side_by_side() -> Iterator[Block]:
-        for block in reader.blocks():
-            yield replace(block, read=partial(_read_and_apply, block.read, step, first_carry))
-
-    def in_order() -> Iterator[Block]:
-        carry = first_carry
-        for whole, progress in _read_ahead(reader):
-            for cells in whole.split(most_rows) if most_rows else [whole]:
-                changed, carry = _apply(step, cells, carry)
-                yield Block(partial(replace, changed), progress)
-
-    sample, _ = _apply(step, next(reader.sample.split(most_rows)) if most_rows else reader.sample, first_carry)
-    return replace(reader, sample=sample, blocks=in_order if step.in_order or most_rows else side_by_side)
-
-
-def _read_and_apply(read: Callable[[], Cells], step: Step, carry: Any) -> Cells:
-    return _apply(step, read(), carry)[0]
-
-
-def _apply(step: Step, cells: Cells, carry: Any) -> tuple[Cells, Any]:
-    """Apply a step to a block, and count the rows of the file that it dropped or turned into several."""
-    changed, carry = step.apply(cells, carry)
-    if changed.rows is cells.rows and changed.height == cells.height:
-        return changed, carry
-    rows = changed.row_numbers()
-    before, after = cells.row_numbers().n_unique(), rows.n_unique()
-    places = pl.DataFrame({"row": rows}).select(pl.int_range(pl.len()).over("row")).to_series()
-    return replace(changed, places=places, filtered=cells.filtered + before - after), carry
-
-
-def _read_ahead(reader: Reader) -> Iterator[tuple[Cells, float]]:
+def read_ahead(reader: Reader) -> Iterator[tuple[Cells, float]]:
     """Yield each block's cells and progress in order, while other threads read the next blocks."""
     waiting: deque[tuple[Future[Cells], float]] = deque()
     with ThreadPoolExecutor(_BLOCKS_READ_AHEAD, thread_name_prefix="read") as threads:

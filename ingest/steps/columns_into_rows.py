@@ -1,0 +1,143 @@
+"""Turn columns such as months into rows. The step names the columns to keep, so a new month follows by itself.
+
+Team   Jan  Feb        Team   Name  Value        Team   Q1 Hours  Q1 Cost        Team   Name  Hours  Cost
+Sales  10   12    →    Sales  Jan   10           Sales  10        900       →    Sales  Q1    10     900
+                       Sales  Feb   12
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+import polars as pl
+
+from ingest import blocks
+from ingest.blocks import Cells, Field
+from ingest.steps.cells import (
+    Column,
+    columns_for,
+    columns_of,
+    end_to_end,
+    enforce_growth,
+    new_field,
+    refuse_taken_headers,
+    with_columns,
+)
+from ingest.steps.fields import Header, about
+from ingest.steps.step import IncomingRows, Step, listed
+
+_BETWEEN_WORDS = " \t\n_-.:/,"
+_MOST_GROWTH = 6
+"""Blocks are cut smaller first if the step makes more than this many cells for each that it is given."""
+_Groups = dict[tuple[str, int], dict[str, Field]]
+"""The columns of each group by measure. A group is known by its label, and by its number if the label is repeated."""
+
+
+@dataclass(frozen=True)
+class _Arrangement:
+    """Which of the file's columns stay, and where each of the others goes."""
+
+    kept: frozenset[str]
+    fields: list[Field]
+    """All the columns that were known before the first block."""
+    most_rows: int | None
+
+
+class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
+    """The step that makes a row for each column that is not kept, or for each group of such columns."""
+
+    keep: Annotated[
+        tuple[str, ...], about("Columns to keep", "All the others become rows, in later files too.", "columns")
+    ]
+    names_to: Annotated[Header, about("Column for the headers", "For example, Month.", "headers")] = "Name"
+    values_to: Annotated[Header, about("Column for the values", "For example, Amount.", "headers")] = "Value"
+    measures: Annotated[
+        tuple[Header, ...],
+        about(
+            "Repeating columns",
+            "For groups such as Q1 Hours, Q1 Cost, Q2 Hours: the words that begin or end the headers, here Hours and "
+            "Cost. Each becomes a column, in place of the one for the values.",
+            "headers",
+        ),
+    ] = ()
+    keep_empty: Annotated[bool, about("Keep empty cells", "Make a row even where there is no value.")] = False
+
+    title = "Columns into rows"
+
+    def describe(self) -> str:
+        """Return what the step does, as a sentence."""
+        which = f"all columns but {listed(self.keep)}" if self.keep else "all columns"
+        return f"Turn {which} into rows of {listed([self.names_to, *(self.measures or [self.values_to])])}."
+
+    def start(self, rows: IncomingRows) -> _Arrangement:
+        """Find the columns that stay. A column that a step added, such as the file's name, is always among them."""
+        kept, fields = {each.key for each in rows.fields(self.keep)}, rows.all_fields()
+        kept |= {each.key for each in fields if each.made_from == ()}
+        groups = self._groups(each for each in fields if each.key not in kept)
+        if rows.whole_file and (missing := [m for m in self.measures if not any(m in g for g in groups.values())]):
+            message, fix = "The file lacks the columns that a step needs.", "Change or remove the step."
+            raise self.refusal("step-column-missing", message, fix, column=missing[0])
+        made = len(groups) * (len(kept) + 1 + max(len(self.measures), 1))
+        most_rows = max(blocks.BLOCK_CELLS // made, 1) if made > _MOST_GROWTH * len(fields) else None
+        return _Arrangement(frozenset(kept), fields, most_rows)
+
+    def most_rows(self, carry: _Arrangement) -> int | None:
+        """Return how many rows a block may have, if many kept columns would make it too large."""
+        return carry.most_rows
+
+    def apply(self, cells: Cells, carry: _Arrangement) -> tuple[Cells, _Arrangement]:
+        """Return a row for each row and group, in that order."""
+        known = {each.key for each in carry.fields}
+        fields = [*carry.fields, *(each for each in cells.columns if each.key not in known)]
+        groups = self._groups(each for each in fields if each.key not in carry.kept)
+        moved = {each.key for group in groups.values() for each in group.values()}
+        staying = columns_for(cells, [each for each in fields if each.key not in moved])
+        stacks = [self._stack(cells, groups, measure) for measure in self.measures or [self.values_to]]
+        enforce_growth(cells, pl.repeat(len(groups), cells.height, eager=True), len(staying) + 1 + len(stacks))
+
+        made = pl.int_range(cells.height * len(groups), dtype=pl.UInt32, eager=True)
+        row, group = made // max(len(groups), 1), made % max(len(groups), 1)
+        in_stack = group * cells.height + row
+        if not (self.keep_empty and len(fields) == len(known)):
+            is_wanted = pl.select(pl.any_horizontal(each.values.is_not_null() for each in stacks)).to_series()
+            is_wanted = is_wanted.gather(in_stack)
+            if self.keep_empty:  # A column without a header is only in the blocks in which it has a value.
+                is_wanted |= pl.Series([any(f.key in known for f in g.values()) for g in groups.values()]).gather(group)
+            row, group, in_stack = (each.filter(is_wanted) for each in (row, group, in_stack))
+
+        labels = pl.Series([label or None for label, _ in groups], dtype=pl.String).gather(group)
+        names = Column(Field(self.names_to, self.names_to, made_from=(self.names_to,)), labels)
+        new = [names, *(each.gather(in_stack) for each in stacks)]
+        refuse_taken_headers(self, new, staying)
+        repeated = with_columns(cells, staying).take(row)
+        return with_columns(repeated, [*columns_of(repeated).values(), *new]), carry
+
+    def _groups(self, fields: Iterable[Field]) -> _Groups:
+        """Sort columns into groups. A column that has none of the measures in its header is in no group, and stays."""
+        groups: _Groups = {}
+        copies: dict[tuple[str, str], int] = {}
+        for each in fields:
+            if found := self._label_and_measure(each.header):
+                label, measure = found
+                copies[found] = copies.get(found, 0) + 1
+                groups.setdefault((label, copies[found]), {})[measure] = each
+        return groups
+
+    def _label_and_measure(self, header: str) -> tuple[str, str] | None:
+        if not self.measures:
+            return header, self.values_to
+        header = header.strip()
+        for measure in sorted(self.measures, key=len, reverse=True):
+            if header[-len(measure) :].casefold() == measure.casefold():
+                return header[: -len(measure)].rstrip(_BETWEEN_WORDS), measure
+            if header[: len(measure)].casefold() == measure.casefold():
+                return header[len(measure) :].lstrip(_BETWEEN_WORDS), measure
+        return None
+
+    def _stack(self, cells: Cells, groups: _Groups, measure: str) -> Column:
+        """Return one measure's cells, group after group. They are empty for a group that lacks the measure."""
+        fields = [group.get(measure, Field("", measure)) for group in groups.values()]
+        field = new_field(measure, (each for each in fields if each.key))
+        if not fields:
+            return Column(field, pl.Series(dtype=pl.String))
+        return end_to_end(columns_for(cells, fields), field)

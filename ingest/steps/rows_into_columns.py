@@ -1,0 +1,112 @@
+"""Turn rows that each hold a name and a value into one row for each record.
+
+Field  Value        Name  Age
+Name   Ada     →    Ada   36
+Age    36           Bo    41
+Name   Bo
+Age    41
+"""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import polars as pl
+
+from ingest import blocks
+from ingest.blocks import Cells, Field, fields_for
+from ingest.limits import COLUMNS
+from ingest.steps.cells import columns_for, empty_as_null, parents_of, text_column, with_columns
+from ingest.steps.fields import about
+from ingest.steps.step import IncomingRows, Step
+
+
+@dataclass(frozen=True)
+class _Records:
+    """What the step learned from the whole file."""
+
+    names: Field
+    values: Field
+    others: list[Field]
+    columns: dict[str, Field]
+    """The new column for each name, in the order first seen."""
+
+
+class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
+    """The step that makes a column for each name.
+
+    A record is a run of rows that agree in all the other columns. If the table has no other columns, a record begins
+    wherever the file's first name comes again.
+    """
+
+    names_from: Annotated[str, about("Column of names", "Each of its values becomes a header.", "columns")]
+    values_from: Annotated[str, about("Column of values", "Its values go under those headers.", "columns")]
+
+    title = "Name and value rows into columns"
+    in_order = True
+
+    def __post_init__(self) -> None:
+        if self.names_from.casefold() == self.values_from.casefold():
+            raise ValueError("The names and the values must be in different columns")
+
+    def describe(self) -> str:
+        """Return what the step does, as a sentence."""
+        return f"Make a column for each name in {self.names_from}, with the values in {self.values_from}."
+
+    def start(self, rows: IncomingRows) -> _Records:
+        """Read every row once to learn the names."""
+        names, values = rows.fields([self.names_from, self.values_from])
+        seen: dict[str, None] = {}
+        others: dict[str, Field] = {}
+        for cells in rows.blocks():
+            others |= {each.key: each for each in cells.columns if each.key not in (names.key, values.key)}
+            seen |= dict.fromkeys(_names(cells, names, values).drop_nulls().unique(maintain_order=True))
+            COLUMNS.enforce(len(others) + len(seen))
+        fields = (replace(each, made_from=values.parents) for each in fields_for([*others, *seen])[len(others) :])
+        return _Records(names, values, list(others.values()), dict(zip(seen, fields, strict=True)))
+
+    def headers_from(self, carry: _Records) -> tuple[str, ...]:
+        """Return the column of names and its parents."""
+        return parents_of([carry.names])
+
+    def group_starts(self, cells: Cells, carry: _Records) -> pl.Series:
+        """Tell for each row whether a record begins with it."""
+        starts = pl.int_range(cells.height, eager=True) == 0
+        if all(each.made_from == () for each in carry.others):
+            return starts | _names(cells, carry.names, carry.values).eq_missing(next(iter(carry.columns), ""))
+        for other in columns_for(cells, carry.others):
+            starts |= other.values.ne_missing(other.values.shift())
+        return starts
+
+    def most_rows(self, carry: _Records) -> int:
+        """Return how many rows a block may have if every one of them is a record by itself."""
+        return max(blocks.BLOCK_CELLS // max(len(carry.others) + len(carry.columns), 1), 1)
+
+    def apply(self, cells: Cells, carry: _Records) -> tuple[Cells, _Records]:
+        """Return a row for each record, which counts as made from the record's first row."""
+        starts = self.group_starts(cells, carry)
+        entries = pl.DataFrame({"record": starts.cum_sum() - 1, "name": _names(cells, carry.names, carry.values)})
+        entries = entries.with_row_index("position").drop_nulls("name")
+        if len(twice := entries.filter(pl.struct("record", "name").is_duplicated())):
+            fix = "Every record has to begin with the same name, or have a column that tells it from the next."
+            place = {"column": carry.names.key, "value": twice["name"][0]}
+            raise self.refusal("step-name-repeated", "One record has the same name twice.", fix, **place)
+        firsts = starts.arg_true().filter(pl.int_range(starts.sum(), eager=True).is_in(entries["record"].implode()))
+        records = cells.take(firsts)
+        entries = entries.with_columns(pl.col("record").rank("dense") - 1)
+        by_name = entries.partition_by("name", as_dict=True)
+        source = text_column(cells, carry.values)
+        in_file = source.rows_in_file(cells.row_numbers())
+        columns = columns_for(records, carry.others)
+        for name, field in carry.columns.items():
+            own = by_name.get((name,), entries.clear())
+            positions = own["position"].clear(records.height).scatter(own["record"], own["position"])
+            rows_down = in_file.gather(positions) - records.row_numbers()
+            columns.append(replace(source.gather(positions), field=field, rows_down=rows_down))
+        return with_columns(records, columns), carry
+
+
+def _names(cells: Cells, names: Field, values: Field) -> pl.Series:
+    """Return each row's name. It is empty text for a value without a name, and null for a row that has neither."""
+    name = empty_as_null(text_column(cells, names).values.str.strip_chars())
+    has_value = text_column(cells, values).values.is_not_null()
+    return name.set(name.is_null() & has_value, "")

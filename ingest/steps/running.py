@@ -1,0 +1,108 @@
+"""Applying steps to the blocks of a file, and counting what each one does."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise
+from typing import Any
+
+import polars as pl
+
+from ingest.blocks import Block, Cells, Reader, StepEffect
+from ingest.column_types import as_text
+from ingest.steps import limits
+from ingest.steps.cells import stacked
+from ingest.steps.step import ColumnMissing, IncomingRows, Step, read_ahead
+
+
+def with_steps(reader: Reader, steps: Sequence[Step], *, whole_file: bool, expected: Collection[str] = ()) -> Reader:
+    """Return a reader of the rows that the steps make. Without `whole_file`, only its sample may be used."""
+    for step in steps:
+        try:
+            reader = _with_step(reader, step, step.start(IncomingRows(step, reader, whole_file, expected)))
+        except ColumnMissing as missing:
+            if whole_file:
+                raise
+            sample = reader.sample
+            unchanged = StepEffect(sample.height, sample.height, problem=missing.problems[0])
+            reader = replace(reader, sample=replace(sample, effects=(*sample.effects, unchanged)))
+    return reader
+
+
+def _with_step(reader: Reader, step: Step, first_carry: Any) -> Reader:
+    most_rows = step.most_rows(first_carry)
+
+    def side_by_side() -> Iterator[Block]:
+        for block in reader.blocks():
+            yield replace(block, read=partial(_read_and_apply, block.read, step, first_carry))
+
+    def in_order() -> Iterator[Block]:
+        carry = first_carry
+        for whole, progress in _in_whole_groups(read_ahead(reader), step, first_carry):
+            for cells in whole.split(most_rows, step.group_starts(whole, carry)) if most_rows else [whole]:
+                changed, carry = _apply(step, cells, carry)
+                yield Block(partial(replace, changed), progress)
+
+    sample = reader.sample
+    if most_rows:
+        sample = next(sample.split(most_rows, step.group_starts(sample, first_carry)))
+    sample, _ = _apply(step, sample, first_carry)
+    return replace(reader, sample=sample, blocks=in_order if step.in_order or most_rows else side_by_side)
+
+
+def _in_whole_groups(blocks: Iterator[tuple[Cells, float]], step: Step, carry: Any) -> Iterator[tuple[Cells, float]]:
+    """Yield the blocks, moving the last group of rows of each into the next block of the same file or sheet."""
+    if type(step).group_starts is Step.group_starts:
+        yield from blocks
+        return
+    held: Cells | None = None
+    for (block, progress), (following, _) in pairwise(chain(blocks, [(None, 1.0)])):
+        assert block is not None
+        cells, held = block if held is None else stacked(held, block), None
+        starts = step.group_starts(cells, carry)
+        if starts is not None and following is not None and following.origin == cells.origin:
+            cut = (starts & (cells.row_places() == 0)).arg_true().last() or 0
+            assert isinstance(cut, int)
+            held = cells.slice(cut)
+            limits.STEP_CELLS.enforce(held.height * len(held.columns))
+            cells, held = cells.slice(0, cut), replace(held, rows=held.row_numbers() - cells.span)
+        yield cells, progress
+
+
+def _read_and_apply(read: Callable[[], Cells], step: Step, carry: Any) -> Cells:
+    return _apply(step, read(), carry)[0]
+
+
+def _apply(step: Step, cells: Cells, carry: Any) -> tuple[Cells, Any]:
+    """Apply a step to a block, and count the cells that it changed or the rows that it dropped and made."""
+    changed, next_carry = step.apply(cells, carry)
+    effect = StepEffect(cells.height, changed.height, headers_from=step.headers_from(carry))
+    if changed.rows is cells.rows and changed.height == cells.height:
+        effect = replace(effect, changed_cells=_count_changed(cells, changed))
+    else:
+        places = _places(changed.row_numbers())
+        rows_lost = (cells.height - cells.added) - (changed.height if places is None else int((places == 0).sum()))
+        changed = replace(changed, places=places, filtered=cells.filtered + rows_lost)
+    return replace(changed, effects=(*cells.effects, effect)), next_carry
+
+
+def _places(rows: pl.Series) -> pl.Series | None:
+    """Return each row's place among the neighbours that have its number, or None if no number is repeated."""
+    is_first = rows.ne_missing(rows.shift())
+    if is_first.all():
+        return None
+    position = pl.int_range(len(rows))
+    return pl.select(position - pl.when(is_first).then(position).forward_fill()).to_series()
+
+
+def _count_changed(before: Cells, after: Cells) -> int:
+    """Count the cells that differ from those under the same key before, and the filled cells of new columns."""
+    old = {each.key: values for each, values in before.columns.items()}
+    count = 0
+    for each, values in after.columns.items():
+        if each.key not in old:
+            count += values.count()
+        elif values is not old[each.key]:
+            is_same_type = values.dtype == old[each.key].dtype
+            count += int(values.ne_missing(old[each.key] if is_same_type else as_text(old[each.key])).sum())
+    return count
