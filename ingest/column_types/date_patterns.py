@@ -26,6 +26,8 @@ _OFFSET = rf"(?P<offset>{OFFSET_PATTERN})"
 _TIME = rf"{_HOUR}:{_MINUTE}(?::{_SECOND}(?:[.,]{_FRACTION})?)?(?:\s*{_HALF})?"
 _DOTTED_TIME = rf"{_HOUR}\.{_MINUTE}(?:\.{_SECOND}(?:[.,]{_FRACTION})?)?(?:\s*{_HALF})?"
 _BEFORE_TIME = r"(?:t|,?\s+(?:(?:at|um|à|às|a las|alle|om|kl\.|klo|в|-)\s)?)"
+_YEAR_WORD = r" ?[гrр]\."
+"""Russian, Polish and Ukrainian dates may end in the first letter of the word for year."""
 _ANY_MONTH_NAME = r"(?P<month>[^\s0-9.,/-]+)"
 _ANY_WEEKDAY = r"(?P<weekday>[^\s0-9.,]+)"
 """In other languages any word matches, and the parser then looks it up."""
@@ -81,9 +83,7 @@ def date_patterns(spelling: Spelling) -> list[str]:
         return [_padded(f"{_SHORT_YEAR}{mark}{_MONTH}{mark}{_DAY}") for mark in ("-", "/", r"\.")]
     first, second = (_DAY, _MONTH) if spelling.date_order == "dmy" else (_MONTH, _DAY)
     dates = [f"{first}{mark}{second}{mark}{year}" for mark in "/-"]
-    dotted = [
-        rf"{first}\. ?{second}\. ?{_YEAR}(?: ?[гrр]\.|\.)?"
-    ]  # Slavic dates may end in a point, or in `г.` for year.
+    dotted = [rf"{first}\. ?{second}\. ?{_YEAR}(?:{_YEAR_WORD}|\.)?"]
     if spelling.century:  # 1.2.10 is a version, so a dotted date with a short year needs its padding.
         dotted.append(_padded(rf"{first}\.{second}\.{_SHORT_YEAR}"))
     if spelling.date_separator == ".":
@@ -96,7 +96,8 @@ def _named_dates(code: str, year: str) -> list[str]:
     month, weekday = (_ANY_MONTH_NAME, _ANY_WEEKDAY) if code else (_NAMED_MONTH, _WEEKDAY)
     start, day = rf"(?:{weekday}\.?,?\s+)?", _DAY + ("(?:er|º)?" if code else "(?:st|nd|rd|th)?")
     usual = [
-        rf"{start}{day}(?:\.?\s+(?:of\s)?|[-/.]){month}(?:\.?,?\s+|\.?[-/]|\.){year}",
+        rf"{start}{day}(?:\.?\s+(?:of\s)?|[-/.]){month}(?:\.?,?\s+|\.?[-/]|\.){year}"
+        + (f"(?:{_YEAR_WORD})?" if code else ""),
         rf"{start}{month}(?:\.?\s+|[-/]){day}(?:,\s*|\s+|[-/]){year}",
         rf"{_YEAR}[-/ ]{month}[-/ ]{_DAY}",
         _padded(f"{_DAY}{month}{_YEAR}"),

@@ -16,6 +16,8 @@ LANGUAGES = (
 """Thai and Persian are left out, because their dates count the years of other calendars."""
 
 _SHORTEST_NAME = 3
+_NOT_IN_CLDR = {"de": {"mrz": 3}}
+"""Windows, and so Excel, shortens März in its own way."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def language(code: str) -> Language:
     forms = [(context, width) for context in ("format", "stand-alone") for width in ("wide", "abbreviated")]
     names = [(fold(name), number) for context, width in forms for number, name in locale.months[context][width].items()]
     months = _with_short_forms({name: number for name, number in names if not re.search("[0-9]", name)})
+    months |= _NOT_IN_CLDR.get(code, {})
     weekdays = frozenset(fold(name) for context, width in forms for name in locale.days[context][width].values())
     march = {3: locale.months["format"]["abbreviated"][3], 4: locale.months["format"]["wide"][3]}
     layouts = [_layout(locale.date_formats[length].pattern, march) for length in ("long", "medium", "full")]

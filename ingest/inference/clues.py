@@ -33,14 +33,12 @@ class Clues:
     def any_matches(self, pattern: str) -> bool:
         """Tell whether some value of the column matches."""
         if not (answer := any(map(re.compile(pattern).fullmatch, self.values))):
-            self.probes[Reading(STRING, unless=rf"^\s*(?:{pattern})\s*$")] = None
+            self.watch_for(pattern)
         return answer
 
-    def collect(self, pattern: str) -> list[str]:
-        """Return the values of the column that match, and have the check bring any that are not among the examples."""
-        known = sorted(filter(re.compile(pattern).fullmatch, self.values))
+    def watch_for(self, pattern: str) -> None:
+        """Have the check bring the values that match, so that they may become examples."""
         self.probes[Reading(STRING, unless=rf"^\s*(?:{pattern})\s*$")] = None
-        return known
 
     def count_distinct(self, start: int, end: int, most: int) -> int:
         """Count the different texts that the values have between two positions, but no further than `most`."""

@@ -18,16 +18,18 @@ _QUANTITY_WORDS = (
     r"|\w*preis|betrag|prix|montant|precio|importe"
 )
 _IDENTIFIER_WORDS = r"\w*code|id|ref|reference|sku|ean|gtin|upc|isbn|imei|iban|account|card|phone|tracking|serial"
-_NUMBERING_WORDS = r"version|ver|clause|(?<!cross )section|subsection|paragraph|chapter|wbs|icd|code|kapitel"
+_NUMBERING_WORDS = (
+    r"version|ver|clause|(?<!cross )section|subsection|paragraph|chapter|wbs|icd|diagnosis|account$|code|kapitel"
+)
 _BANK_CODE_WORDS = r"sort|routing|branch|bank|part|version|no|nr|number"
 _LIST_WORDS = r"list|ids|codes|tags|choices|options|answers|selected|selections|categories|weekdays|channels"
 _DURATION_WORDS = (
-    r"m?m:ss?|min:sec|min sec|duration|length|elapsed|lap|pace|split|runtime|score|ratio|scale|verse|dauer|duree"
+    r"m?m:ss?|mm ss|min:sec|min sec|duration|length|elapsed|lap|pace|split|runtime|score|ratio|scale|verse|dauer|duree"
     r"|duracion|durata|(?:chip|gun|race|talk|hold|wait|handle|run|playing) time"
 )
 _COUNTRY_WORDS = r"country|nation\w*|language|lang|locale|land|pays|pais|origin|region|market"
 
-_NUMBERED = r"[0-9]{1,3}(?:\.(?:[0-9]|[1-9][0-9]))?"
+_NUMBERED = r"[0-9]{1,3}(?:[.,](?:[0-9]|[1-9][0-9])?)?"
 """A count has no leading zero, so one value such as `1.05` shows that a column holds quantities."""
 _CUT_ID = r"[1-9](?:[.,][0-9]{1,5})?E\+(?:1[1-9]|2[01])"
 """A spreadsheet shows a whole number of twelve digits or more in this way, with six of them at most."""
@@ -71,30 +73,35 @@ def may_be_lists(column: Ambiguity) -> bool:
 def _numbering(column: Ambiguity) -> str | None:
     """Find clauses and versions: `1.10` beside `1.1` or `1.9`, or any `1.2` under a header such as Version."""
     clues = column.clues
-    if column.best.type != DOUBLE or column.best.spelling.decimal_mark != "." or clues.header_says(_QUANTITY_WORDS):
+    if column.best.type != DOUBLE or not column.best.spelling.decimal_mark or clues.header_says(_QUANTITY_WORDS):
         return None
-    if clues.header_says(_NUMBERING_WORDS) and clues.all_match(r"[0-9]{1,4}(?:\.[0-9]{1,3})?"):
+    if clues.header_says(_NUMBERING_WORDS) and clues.all_match(r"[0-9]{1,6}(?:\.[0-9]{0,3})?"):
         return "the header suggests a numbering, and as numbers 1.1 and 1.10 would be the same"
     # Each open question costs a probe on every row, so the one that is likeliest to end the matter comes first.
-    may_be_numbered = clues.all_so_far if clues.all_so_far(r"[0-9]+(?:\.[0-9])?") else clues.all_match
-    if not (may_be_numbered(_NUMBERED) and clues.any_matches(PADDED_FRACTION) and clues.any_matches(r"[0-9]+\.[1-9]")):
+    may_be_numbered = clues.all_so_far if clues.all_so_far("[0-9]+(?:[.,][0-9]?)?") else clues.all_match
+    if not (may_be_numbered(_NUMBERED) and clues.any_matches(PADDED_FRACTION) and clues.any_matches("[0-9]+[.,][1-9]")):
         return None
-    padded = clues.collect(PADDED_FRACTION)
-    twins = [value[:-1] for value in padded] + [value[:-2] + "9" for value in padded if value.endswith(".10")]
-    is_numbering = clues.any_matches("|".join(map(re.escape, twins)))
-    return "these look like a numbering, and as numbers 1.1 and 1.10 would be the same" if is_numbering else None
+    padded = sorted(filter(re.compile(PADDED_FRACTION).fullmatch, clues.values))
+    twins = [value[:-1] for value in padded] + [value[:-2] + "9" for value in padded if value.endswith("10")]
+    if clues.any_matches("|".join(map(re.escape, twins))):
+        return "these look like a numbering, and as numbers 1.1 and 1.10 would be the same"
+    clues.watch_for(PADDED_FRACTION)
+    return None
 
 
 def _cut_ids(column: Ambiguity) -> str | None:
     """Find ids that a spreadsheet cut to `4.01234E+12`. Stored as a number, that would invent the missing digits."""
     clues = column.clues
-    if column.best.type != DOUBLE or not clues.all_match(f"[0-9]+|{_CUT_ID}"):
+    if column.best.type != DOUBLE or not column.best.spelling.exponent:
         return None
-    if clues.header_says(_IDENTIFIER_WORDS) or (
-        not clues.header_says(_QUANTITY_WORDS) and clues.any_matches(r"[0-9]{7,}|[1-9][.,][0-9]{4,5}E.*")
-    ):
-        return "these look like long ids that a spreadsheet has cut short, so their last digits are lost"
-    return None
+    if clues.header_says(_IDENTIFIER_WORDS):
+        is_cut = clues.all_match(r"[0-9]+|[1-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
+    else:
+        is_cut = not clues.header_says(_QUANTITY_WORDS) and clues.all_match(f"[0-9]+|{_CUT_ID}")
+        is_cut = is_cut and clues.any_matches(r"[0-9]{7,}|[1-9][.,][0-9]{4,5}E.*")
+    return (
+        "these look like long ids that a spreadsheet has cut short, so their last digits are lost" if is_cut else None
+    )
 
 
 def _lists(column: Ambiguity, marks: DecimalMarks, options: Options) -> str | None:

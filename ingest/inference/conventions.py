@@ -3,6 +3,7 @@
 A convention is one answer to such a doubt: day first, or a decimal comma. `RANKED_EVIDENCE` decides which one wins.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -113,7 +114,12 @@ def _may_be_year_first(evidence: Evidence, trial: Trial, clues: Clues, options: 
         return False
     if separator == "-" or clues.any_matches(f".{{6}}{ahead}.*"):
         return True
-    return firsts < lasts and clues.all_match(_two_digits(this_year - _RECENT_YEARS, 99) + ".*")
+    recent = _two_digits(this_year - _RECENT_YEARS, 99)
+    if firsts == lasts or not clues.all_match(f"{recent}.*"):
+        return False
+    # One day of each month, as in `15/12/23` and `15/01/24`, has no more years than months.
+    months = clues.count_distinct(3, 5, _ENOUGH_DISTINCT)
+    return months < lasts or not clues.all_match(f".{{6}}{recent}.*")
 
 
 def _two_digits(least: int, most: int) -> str:
@@ -214,7 +220,7 @@ def _points_look_like_thousands(column: Ambiguity, file: FileContext) -> Guess |
     if column.kind != "decimal_mark" or not _doubt_is_about_a_point(column):
         return None
     clues = column.clues
-    is_padded = clues.any_matches(r".*\.[0-9]{2}0[^0-9]*")
+    is_padded = clues.any_matches(r".*[0-9]\.[0-9]{2}0[^0-9]*")
     if is_padded and column.best.spelling.currency:
         return _ask(column)
     whole = "[1-9][0-9]*" if is_padded else "[1-9][0-9]{2}"
@@ -277,7 +283,7 @@ def _preferring(column: Ambiguity, name: str) -> list[Reading]:
 
 
 def _doubt_is_about_a_point(column: Ambiguity) -> bool:
-    return "." in (_telling_value(column.evidence, column.readings) or "")
+    return bool(re.search(r"\d[.．]\d", _telling_value(column.evidence, column.readings) or ""))
 
 
 def _mark_may_be_foreign(column: Ambiguity, file: FileContext) -> bool:

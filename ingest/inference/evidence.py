@@ -17,7 +17,7 @@ from ingest.types import Reading
 FIRST_VALUES = 24
 _NULLS = {"", *(word.lower() for word in NULL_WORDS)}
 _NARROW = str.maketrans(FULL_WIDTH)
-PADDED_FRACTION = r"[0-9]{1,3}\.[1-9]0"
+PADDED_FRACTION = "[0-9]{1,3}[.,][1-9]0"
 """Values such as `1.10` are kept whatever their number, since each may have its twin `1.1` elsewhere in the column."""
 _EXAMPLES_PER_SHAPE = 2
 _MOST_SHAPES = 150

@@ -109,6 +109,11 @@ def test_points_that_look_like_thousands_are_a_question_in_any_row_and_under_any
     assert kinds(check_columns(tmp_path, cells, delimiter=delimiter, sample_rows=2)) == [("x", "decimal_mark")]
 
 
+def test_the_point_of_a_currency_is_no_reason_to_ask(tmp_path):
+    result = check_columns(tmp_path, ["Rs.1,200", "Rs.950"], delimiter=",")
+    assert (kinds(result), result.values()) == ([], ["1200", "950"])
+
+
 def test_the_answer_that_they_are_thousands_is_remembered(tmp_path):
     before = saved(BIGINT, decimal_mark="", thousands_mark=".")
     result = check_columns(tmp_path, ["3.000", "61"], before, delimiter=",")
@@ -123,6 +128,7 @@ def test_the_answer_that_they_are_thousands_is_remembered(tmp_path):
         (["12-03-04", "12-03-05"], ["dmy", "mdy", "ymd"]),
         (["14-03-24"] * 40 + ["15-03-24"], []),
         (["14/03/24"], []),
+        (["15/11/23", "15/12/23", "15/01/24"], []),
         (["24-03-14"] * 40 + ["24-03-85"], []),
     ],
 )
