@@ -14,7 +14,7 @@ from ingest.recipe import Recipe, TargetTable
 from ingest.schema import Column, ColumnSpec, Learned, Schema
 from ingest.types import NUMBERS, Reading, Spelling
 
-LAYOUT = ("format", "encoding", "delimiter", "row_delimiter", "quote", "escape", "header", "skip_rows")
+LAYOUT = ("format", "encoding", "delimiter", "breaks", "row_delimiter", "quote", "escape", "header", "skip_rows")
 ANSWERS = ("date_order", "century", "decimal_mark", "negative_mark", "month_language", "edited_export")
 """Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
 MOST_SOURCES = 20
