@@ -44,7 +44,7 @@ _NUMBER_AND_UNIT = re.compile(
 
 
 def _dropping(unit: str) -> Allowance:
-    return Allowance(Edit(unit=unit), NUMBERS, unit, f"are in {unit}", f"drop the unit {unit}")
+    return Allowance(Edit(unit=unit), NUMBERS, unit, "carry a unit", f"drop the unit {unit}")
 
 
 def _with_unit_dropped(evidence: Evidence) -> Iterator[Reading]:
