@@ -23,6 +23,7 @@ _CURRENCY = re.compile(
 )
 _NUMERIC = re.compile(rf"[-+−(\s]*(?:[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?|{INFINITY})[-)%\s]*")
 _PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
+_DATE_OR_TIME = re.compile("[0-9]+[-/:][0-9]")
 _DEBIT_OR_CREDIT = re.compile(r"(?i)(?<=[0-9\s])[cd]r\.?$")
 _NO_CENTS = re.compile(r"(?<=[0-9])([.,/])[-–—]{1,2}$")
 _LONGEST = 400
@@ -56,7 +57,7 @@ def spellings(values: Sequence[str]) -> Iterator[Spelling]:
     """Yield each spelling whose marks occur in the values that look like numbers, those for whole numbers first."""
     seen = _Marks()
     for value in values:
-        if len(value) > _LONGEST:
+        if len(value) > _LONGEST or _DATE_OR_TIME.match(value):
             continue
         if _PLAIN.fullmatch(value):
             seen.characters.update(value)

@@ -254,7 +254,8 @@ def _strptime_format(found: re.Match[str]) -> str | None:
 
 def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
     """Yield a reading for each type and each way of writing a date that the values show."""
-    values = [value for value in values if len(value) <= _LONGEST]
+    has_eight_digits = declared and any(len(value) == 8 and value.isdigit() for value in values)
+    values = [value for value in values if len(value) <= _LONGEST and not value.replace(".", "", 1).isdigit()]
     time_separators = [""] if any(":" in value for value in values) else []
     time_separators += ["."] if any(map(_DOTTED_TIME.search, values)) else []
     spellings = list(_date_spellings(values))
@@ -263,7 +264,7 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
         yield Reading(kind, replace(spelling, time_separator=separator))
     if any(value[:1].isdigit() and ":" in value[:3] for value in values):
         yield Reading(TIME)
-    if declared and any(len(value) == 8 and value.isdigit() for value in values):
+    if has_eight_digits:
         yield EIGHT_DIGITS
 
 

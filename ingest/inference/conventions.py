@@ -103,18 +103,20 @@ def _may_be_year_first(evidence: Evidence, trial: Trial, clues: Clues, options: 
     is_laid_out_as_saved = not saved.date_separator or (saved.century and saved.date_separator == separator)
     if own > others or (saved_convention(evidence, "date_order") and is_laid_out_as_saved):
         return False
-    this_year = date.today().year % 100
-    ahead = _two_digits(this_year + 2, 99)
+    ahead = _years_from(2)
     if own < others:  # Only this order fits, but so it would fit the sort code `40-11-15`.
         return bool(evidence.edit.type) or clues.header_says(DATE_WORDS) or not clues.any_matches(f"{ahead}.*")
-    if clues.any_matches(f"{ahead}.*"):
-        return False
+    return not clues.any_matches(f"{ahead}.*") and _first_number_varies_like_a_year(clues, separator)
+
+
+def _first_number_varies_like_a_year(clues: Clues, separator: str) -> bool:
+    """Tell whether the first number varies less than the last. With dashes, as in ISO dates, a tie is enough."""
     firsts, lasts = (clues.count_distinct(start, start + 2, _ENOUGH_DISTINCT) for start in (0, 6))
     if firsts > lasts:
         return False
-    if separator == "-" or clues.any_matches(f".{{6}}{ahead}.*"):
+    if separator == "-" or clues.any_matches(f".{{6}}{_years_from(2)}.*"):
         return True
-    recent = _two_digits(this_year - _RECENT_YEARS, 99)
+    recent = _years_from(-_RECENT_YEARS)
     if firsts == lasts or not clues.all_match(f"{recent}.*"):
         return False
     # One day of each month, as in `15/12/23` and `15/01/24`, has no more years than months.
@@ -122,8 +124,9 @@ def _may_be_year_first(evidence: Evidence, trial: Trial, clues: Clues, options: 
     return months < lasts or not clues.all_match(f".{{6}}{recent}.*")
 
 
-def _two_digits(least: int, most: int) -> str:
-    return "(?:" + "|".join(f"{number:02}" for number in range(least, most + 1)) + ")"
+def _years_from(years_from_now: int) -> str:
+    """Return a pattern for the two-digit years from that one up to 99."""
+    return "(?:" + "|".join(f"{year:02}" for year in range(date.today().year % 100 + years_from_now, 100)) + ")"
 
 
 @dataclass(frozen=True)
@@ -343,7 +346,7 @@ def _settle_language(column: Ambiguity, guess: Guess, file: FileContext) -> Gues
         return guess
     known = chosen_convention(evidence, file.options, "month_language") or saved_convention(evidence, "month_language")
     doubts = () if known in readings else (Doubt("month_language", value, tuple(readings.values())),)
-    reading = readings.pop(known, None) or readings.pop(reading.spelling.month_language)
+    reading = readings.pop(known if known in readings else reading.spelling.month_language)
     return replace(guess, reading=reading, probes=(*guess.probes, *readings.values()), doubts=(*guess.doubts, *doubts))
 
 
