@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ingest.blocks import Choice, Field, Notice, Origin
+from ingest.fixes import Fix
 from ingest.options import Options
 from ingest.outline import Outline, Total
 from ingest.problems import Problem, Refusal, counted
@@ -135,6 +136,12 @@ class Findings:
     """The rows of the file that steps dropped."""
     added: int = 0
     """How many more good and bad rows there are because steps turned one row of the file into several."""
+    fixed: int = 0
+    """The cells that a person typed over."""
+    left_out: int = 0
+    """The bad rows that a person left out. They no longer count among the bad rows."""
+    unapplied_fixes: tuple[Fix, ...] = ()
+    """The fixes that did not find their cell in a bad row of the file as it is now read."""
     questions: tuple[Question, ...] = ()
     causes: tuple[Cause, ...] = ()
     notices: tuple[Notice, ...] = ()
@@ -145,7 +152,7 @@ class Findings:
     @property
     def proven_total(self) -> Total | None:
         """The file's own total, if the good rows add up to it."""
-        if not self.complete or self.bad_rows or self.filtered or self.added:
+        if not self.complete or self.bad_rows or self.filtered or self.added or self.fixed or self.left_out:
             return None
         proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
         return next(proofs, None)
@@ -153,7 +160,7 @@ class Findings:
     @property
     def rows_in_file(self) -> int:
         """The number of rows that the file has, whatever became of them."""
-        return self.rows + self.bad_rows + self.skipped + self.filtered - self.added
+        return self.rows + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
 
     @property
     def fields(self) -> list[Field]:

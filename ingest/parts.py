@@ -1,6 +1,6 @@
 """The files that a check leaves in its folder: typed parts, bad rows and their problems."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from uuid import uuid4
 
 import polars as pl
@@ -8,12 +8,18 @@ import polars as pl
 from ingest import disk
 from ingest.column_types import dtype
 from ingest.findings import Findings, Part
+from ingest.fixes import RowId
 from ingest.storage import StoragePath
 
 ROW = pl.Schema({"row": pl.Int64, "place": pl.Int64})
 """What tells the rows of one file apart: the row of the file, and the place among the rows that steps made from it."""
 PROBLEMS = pl.Schema(ROW | dict.fromkeys(("key", "column", "value", "code", "message"), pl.String()))
+ROW_ID = ("row", "place", "origin")
+"""The columns that tell apart the rows of all the files and sheets of a load. They are the fields of `RowId`."""
+POSITION = "position"
+"""The column that says where a bad row stood among its block's rows, so that it can go back there once mended."""
 
+_FROM = pl.Schema({"source": pl.String, "origin": pl.Int64})
 _KINDS = ("part", "bad", "problems")
 
 
@@ -34,9 +40,9 @@ def _write(frame: pl.DataFrame, path: StoragePath) -> tuple[str, int]:
     return path.name, disk.write_parquet(frame, path)
 
 
-def remove_others(folder: StoragePath, findings: Findings) -> None:
+def remove_others(folder: StoragePath, *all_findings: Findings) -> None:
     """Remove the files that earlier passes and checks left, which these findings do not name."""
-    kept = {name for part in findings.parts for name in part.files}
+    kept = {name for findings in all_findings for part in findings.parts for name in part.files}
     for path in list(folder.iterdir()):
         if path.name.partition("-")[0] in _KINDS and path.suffix == ".parquet" and path.name not in kept:
             path.unlink()
@@ -62,27 +68,45 @@ def _scan(paths: list[StoragePath], findings: Findings) -> pl.LazyFrame:
 def read_problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """Return a row for each problem of a bad row.
 
-    Its columns are `source` (the file's name) and those of `PROBLEMS`. The key is empty if the row could not be read.
+    Its columns are `source` (the file's name), `origin` and those of `PROBLEMS`. The key is empty if the row could not
+    be read.
     """
     frames = [_placed(folder / part.problems_file, part, PROBLEMS) for part in findings.parts if part.problems_file]
-    return pl.concat(frames) if frames else pl.LazyFrame(schema={"source": pl.String, **PROBLEMS})
+    return pl.concat(frames) if frames else pl.LazyFrame(schema={**_FROM, **PROBLEMS})
 
 
 def read_bad_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """Return the bad rows.
 
-    Each has `source` (the file's name), `row`, `place`, and either its `cells` as written, in the order of the schema's
-    columns, or the `text` that could not be split.
+    Each has `source` (the file's name), the columns `ROW_ID`, and either its `cells` as written, in the order of the
+    schema's columns, or the `text` that could not be split.
     """
     positions = [str(position) for position in range(len(findings.schema.columns))]
     schema = pl.Schema(ROW | dict.fromkeys(["text", *positions], pl.String()))
-    blank = pl.LazyFrame(schema={"source": pl.String, **schema})
+    blank = pl.LazyFrame(schema={**_FROM, **schema})
     frames = [_placed(folder / part.bad_file, part, schema) for part in findings.parts if part.bad_file]
     cells = pl.when(pl.col("text").is_null()).then(pl.concat_list(positions or [pl.lit(None, pl.String)]))
-    return pl.concat([blank, *frames]).select("source", *ROW, cells.alias("cells"), "text")
+    return pl.concat([blank, *frames]).select("source", *ROW_ID, cells.alias("cells"), "text")
 
 
 def _placed(path: StoragePath, part: Part, schema: pl.Schema) -> pl.LazyFrame:
-    frame = disk.scan_parquet([path], schema=schema, missing_columns="insert")
+    frame = disk.scan_parquet([path], schema=schema, missing_columns="insert", extra_columns="ignore")
     frame = frame.with_columns(pl.col("row") + part.first_row, pl.col("place").fill_null(0))
-    return frame.select(pl.lit(part.source).alias("source"), pl.all())
+    return frame.select(
+        pl.lit(part.source).alias("source"), pl.lit(part.origin.index, pl.Int64).alias("origin"), pl.all()
+    )
+
+
+def frame_of_ids(ids: Iterable[RowId]) -> pl.DataFrame:
+    """Return a frame with the columns `ROW_ID`."""
+    return pl.DataFrame([(at.row, at.place, at.origin) for at in ids], dict.fromkeys(ROW_ID, pl.Int64), orient="row")
+
+
+def only_rows(frame: pl.LazyFrame, ids: Collection[RowId]) -> pl.LazyFrame:
+    """Keep the bad rows, or the problems, of these rows."""
+    return frame.join(frame_of_ids(ids).lazy(), on=ROW_ID, how="semi", maintain_order="left")
+
+
+def without_rows(frame: pl.LazyFrame, ids: Collection[RowId]) -> pl.LazyFrame:
+    """Drop the bad rows, or the problems, of these rows."""
+    return frame.join(frame_of_ids(ids).lazy(), on=ROW_ID, how="anti", maintain_order="left") if ids else frame

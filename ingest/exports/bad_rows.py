@@ -1,6 +1,6 @@
 """Bad rows as a CSV file that can be mended and uploaded again as it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -8,6 +8,7 @@ import polars as pl
 
 from ingest import exports, parts
 from ingest.findings import Findings, Part
+from ingest.fixes import RowId
 from ingest.schema import Column
 from ingest.storage import StoragePath
 from ingest.types import STRING
@@ -33,7 +34,9 @@ def cell_columns(findings: Findings) -> list[Column]:
     return [replace(column, type=STRING, display_name=column.header) for column in own]
 
 
-def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) -> Iterator[pl.DataFrame]:
+def batches(
+    folder: StoragePath, findings: Findings, columns: Sequence[Column], without: Collection[RowId] = ()
+) -> Iterator[pl.DataFrame]:
     """Yield the reason, the cells by physical name, the text of a row that could not be split, and `IN_PLACE`."""
     places = {column.key: place for place, column in enumerate(findings.schema.columns)}
 
@@ -52,7 +55,8 @@ def batches(folder: StoragePath, findings: Findings, columns: Sequence[Column]) 
     for part in (part for part in findings.parts if part.bad_file):
         one = replace(findings, parts=(part,))
         reasons = parts.read_problems(folder, one).group_by(*parts.ROW).agg(said.str.join(" ").alias(REASON))
-        rows = _judged(folder, one).join(reasons, on=list(parts.ROW), how="left").sort(*parts.ROW)
+        rows = parts.without_rows(_judged(folder, one), without)
+        rows = rows.join(reasons, on=list(parts.ROW), how="left").sort(*parts.ROW)
         reason = pl.format("{}: {}", place, REASON).alias(REASON)
         cells = [cell(column, part) for column in columns]
         yield rows.select(reason, *cells, pl.col("text").alias(UNSPLIT), IN_PLACE).collect()

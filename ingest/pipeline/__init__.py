@@ -83,7 +83,7 @@ def run(
             except Restart as restart:
                 reader = restart.reader
         if folder and not any(findings.schema.problems()):
-            lookups = Lookups(None if stored_keys is None else _in_new_types(stored_keys, findings))
+            lookups = Lookups(None if stored_keys is None else in_new_types(stored_keys, findings))
             if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), lookups):
                 findings = report(passes, complete=True)
     if folder:
@@ -176,7 +176,7 @@ def _suggest_levels(findings: Findings, rows: pl.DataFrame, filled: set[str]) ->
     return sensitivity.suggest(groups[False]) | sensitivity.suggest(groups[True], header_alone=False)
 
 
-def _in_new_types(stored_keys: pl.LazyFrame, findings: Findings) -> pl.LazyFrame:
+def in_new_types(stored_keys: pl.LazyFrame, findings: Findings) -> pl.LazyFrame:
     """Return the table's keys in the types that this load widens them to."""
 
     def converted(values: pl.Series, reading: Reading) -> pl.Series:

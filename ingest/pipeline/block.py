@@ -297,9 +297,8 @@ def _bad_frames(
         at = is_bad.arg_true()
         planned = ((plan.tasks[each.key], values) for each, values in cells.columns.items() if each.key in plan.tasks)
         written = {str(task.position): as_text(values.gather(at)) for task, values in planned}
-        rows.append(
-            pl.DataFrame({"row": cells.row_numbers().gather(at), "place": cells.row_places().gather(at), **written})
-        )
+        where = {"row": cells.row_numbers().gather(at), "place": cells.row_places().gather(at), parts.POSITION: at}
+        rows.append(pl.DataFrame(where | written))
     return pl.concat(rows, how="diagonal").sort(*parts.ROW), pl.concat(problems).sort(*parts.ROW, maintain_order=True)
 
 

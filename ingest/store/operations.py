@@ -88,6 +88,24 @@ def delete(table: StoredTable, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
     return commit(table, stamp, "DELETE", build)
 
 
+def correct(table: StoredTable, position: int, value: pl.Series, stamp: Stamp) -> Snapshot:
+    """Put one value into the column that it is named after, in the row at this position from 0."""
+
+    def corrected(writer: Writer, start: int, part: StoredPart) -> StoredPart | None:
+        if not start <= position < start + part.rows:
+            return part
+        rows = table.rows([part]).collect()
+        old, at = rows[value.name], position - start
+        return writer.write(rows.with_columns(pl.concat([old[:at], value, old[at + 1 :]])))
+
+    def build(writer: Writer) -> Snapshot:
+        parts = tuple(filter(None, (corrected(writer, *placed) for placed in table.parts_with_offsets())))
+        never_filled = tuple(name for name in table.snapshot.never_filled if name != value.name)
+        return dataclasses.replace(table.snapshot, parts=parts, never_filled=never_filled)
+
+    return commit(table, stamp, "UPDATE", build)
+
+
 def restore(table: StoredTable, earlier: Snapshot, stamp: Stamp) -> Snapshot:
     """Commit an earlier snapshot again as the table's next version."""
     if earlier.table_id != table.snapshot.table_id or not all((table.folder / p.file).exists() for p in earlier.parts):

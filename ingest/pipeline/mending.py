@@ -1,0 +1,209 @@
+"""Applying fixes to a finished check. The file is not read again, since the check has kept the cells of its bad rows.
+
+The mended rows are typed and judged like any block, and those that pass go back to their places among the good rows.
+A fix never changes a column's type.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import msgspec
+import polars as pl
+
+from ingest import disk, parts
+from ingest.bad_cells import BadRow, BadRows
+from ingest.blocks import Block, Cells, Field
+from ingest.findings import Cause, ColumnFindings, Findings, Part
+from ingest.fixes import Fix, RowId
+from ingest.pipeline import in_new_types
+from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
+from ingest.recipe import Recipe
+from ingest.recipe.sources import ANSWERS
+from ingest.rules import RULES, Lookups
+from ingest.schema import Schema
+from ingest.storage import StoragePath
+
+_BASIS_LENGTH = 16
+_NO_BEARING_ON_CELLS = (*ANSWERS, "sample_rows", "infer_columns")
+
+
+def basis_of(recipe: Recipe, findings: Findings) -> str:
+    """Return a hash of all that decides which cell of a file a row's number and a column's key stand for."""
+    deciding = (findings.options.without(*_NO_BEARING_ON_CELLS).given(), recipe.all_steps, recipe.expected)
+    return hashlib.sha256(msgspec.json.encode(deciding, order="deterministic")).hexdigest()[:_BASIS_LENGTH]
+
+
+def mend(
+    folder: StoragePath, findings: Findings, recipe: Recipe, fixes: Sequence[Fix], stored_keys: pl.LazyFrame | None
+) -> Findings:
+    """Return the findings as they are with the fixes. New files are added to the folder, and none is removed.
+
+    `findings` are those of the file as it stands. A fix that does not find its very cell there is not applied.
+    """
+    basis = basis_of(recipe, findings)
+    candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
+    found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
+    applied = [fix for fix in candidates if fix.at in found and _finds_its_cell(fix, found[fix.at])]
+    left_out = {fix.at for fix in applied if fix.leaves_row_out}
+    rows: dict[RowId, BadRow] = {}
+    for fix in (fix for fix in applied if fix.at not in left_out):
+        row = rows.get(fix.at, found[fix.at])
+        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new})
+    is_applied = set(applied)
+    unapplied = tuple(fix for fix in fixes if fix not in is_applied)
+    if not applied:
+        return replace(findings, unapplied_fixes=unapplied)
+
+    judged = _judge(folder, findings, recipe, list(rows.values()), stored_keys)
+    mended = replace(
+        findings,
+        parts=tuple(_mended_part(folder, findings, part, judged, {*rows, *left_out}) for part in findings.parts),
+        rows=findings.rows + judged.good.height,
+        bad_rows=findings.bad_rows - judged.good.height - len(left_out),
+        left_out=len(left_out),
+        fixed=sum(fix.at not in left_out for fix in applied),
+        unapplied_fixes=unapplied,
+    )
+    mended = replace(mended, causes=_causes(folder, mended, [*findings.causes, *judged.causes]))
+    before = [found[at] for at in (*rows, *left_out)]
+    return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
+
+
+def _finds_its_cell(fix: Fix, row: BadRow) -> bool:
+    return fix.leaves_row_out or (fix.key in row.cells and row.cells[fix.key] == fix.old)
+
+
+@dataclass(frozen=True)
+class _Judged:
+    """What became of the mended rows. Each frame has the columns `parts.ROW_ID` besides its own."""
+
+    good: pl.DataFrame
+    bad: pl.DataFrame
+    problems: pl.DataFrame
+    causes: Sequence[Cause]
+
+
+def _judge(
+    folder: StoragePath, findings: Findings, recipe: Recipe, rows: Sequence[BadRow], stored_keys: pl.LazyFrame | None
+) -> _Judged:
+    """Check the mended rows as one block, in which they are numbered from 1. A clash of keys is theirs to lose."""
+    columns, specs = findings.schema.columns, recipe.by_key
+    written = {Field(c.key, c.header): pl.Series([row.cells[c.key] for row in rows], dtype=pl.String) for c in columns}
+    block = Block(partial(Cells, columns=written, height=len(rows), span=len(rows)), 1.0)
+    named = {column.name: specs[column.key] for column in findings.schema.included}
+    rules = [rule for kind in RULES for rule in kind.for_columns(named)]
+    tasks = {c.key: ColumnTask(c.name if c.include else "", place, c.reading) for place, c in enumerate(columns)}
+    plan = BlockPlan(tasks, tuple(rule for rule in rules if not rule.across_rows))
+
+    result = check_block(block, plan, folder, (), None)
+    all_good = parts.read_rows(folder, replace(findings, parts=(*findings.parts, result.part)))
+    lookups = Lookups(None if stored_keys is None else in_new_types(stored_keys, findings))
+    violations = [
+        replace(violation, positions=own)
+        for rule in rules
+        if rule.across_rows and result.part.rows
+        for violation in rule.violations(all_good.select(rule.columns), lookups)
+        if len(own := violation.positions.filter(violation.positions >= findings.rows) - findings.rows)
+    ]
+    if violations:
+        result = check_block(block, plan, folder, violations, None)
+    return _read_back(folder, replace(findings, parts=(result.part,)), result, [row.at for row in rows])
+
+
+def _read_back(folder: StoragePath, of_block: Findings, result: BlockResult, ids: Sequence[RowId]) -> _Judged:
+    numbered = parts.frame_of_ids(ids).with_row_index("number", offset=1).cast({"number": pl.Int64})
+
+    def with_ids(name: str, empty: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        frame = disk.scan_parquet([folder / name]).collect() if name else pl.DataFrame(schema=empty)
+        own = frame.drop("place", parts.POSITION, strict=False).rename({"row": "number"})
+        return own.join(numbered, on="number", maintain_order="left").drop("number")
+
+    bad, problems = with_ids(result.part.bad_file, parts.ROW), with_ids(result.part.problems_file, parts.PROBLEMS)
+    good_ids = numbered.join(bad, on=parts.ROW_ID, how="anti", maintain_order="left").select(parts.ROW_ID)
+    good = good_ids.with_columns(parts.read_rows(folder, of_block).collect().to_struct("values"))
+    return _Judged(good, bad, problems, result.causes)
+
+
+def _mended_part(folder: StoragePath, findings: Findings, part: Part, judged: _Judged, touched: set[RowId]) -> Part:
+    """Return the part with its mended rows among the good ones, and without the rows that are left out."""
+    if not (part.bad_file and any(at.origin == part.origin.index and at.row >= part.first_row for at in touched)):
+        return part
+
+    def placed(name: str) -> pl.LazyFrame:
+        origin = pl.lit(part.origin.index, pl.Int64)
+        return disk.scan_parquet([folder / name]).with_columns(pl.col("row") + part.first_row, origin=origin)
+
+    own = parts.only_rows(placed(part.bad_file), touched).collect()
+    if own.is_empty():
+        return part
+    positions = own.select(
+        *parts.ROW_ID, parts.POSITION if parts.POSITION in own else pl.lit(None).alias(parts.POSITION)
+    )
+
+    def revised(name: str, new: pl.DataFrame) -> pl.DataFrame | None:
+        kept = parts.without_rows(placed(name), touched).collect()
+        frame = pl.concat([kept, new.join(own, on=parts.ROW_ID, how="semi")], how="diagonal_relaxed")
+        frame = frame.drop("origin").with_columns(pl.col("row") - part.first_row).sort(*parts.ROW, maintain_order=True)
+        return frame if frame.height else None
+
+    good = parts.read_rows(folder, replace(findings, parts=(part,))).collect()
+    returning = judged.good.join(positions, on=parts.ROW_ID)
+    if returning.height:
+        good = _merged_in_order(good, returning, placed(part.bad_file).collect())
+    bad = revised(part.bad_file, judged.bad.join(positions, on=parts.ROW_ID))
+    written = parts.write(folder, good, bad, revised(part.problems_file, judged.problems))
+    return replace(written, first_row=part.first_row, source=part.source, origin=part.origin)
+
+
+def _merged_in_order(good: pl.DataFrame, returning: pl.DataFrame, all_bad: pl.DataFrame) -> pl.DataFrame:
+    """Return a block's good rows and its mended ones, in the order that they have in the file."""
+    taken = all_bad.get_column(parts.POSITION, default=pl.Series([], dtype=pl.Int64)).drop_nulls()
+    every = pl.int_range(good.height + len(taken), eager=True)
+    order = pl.concat([every.filter(~every.is_in(taken.implode())), returning[parts.POSITION].cast(pl.Int64)])
+    return pl.concat([good, returning["values"].struct.unnest()])[order.arg_sort(nulls_last=True)]
+
+
+def _causes(folder: StoragePath, findings: Findings, known: Sequence[Cause]) -> tuple[Cause, ...]:
+    """Count the problems that remain. `known` has the wording of each."""
+    wording = {(cause.first.code, cause.key): cause.first for cause in known}
+    grouped = parts.read_problems(folder, findings).group_by("code", pl.col("key").fill_null(""), maintain_order=True)
+    counted = grouped.agg(pl.len(), pl.col("source", "row", "value").first()).collect()
+    return tuple(
+        Cause(replace(wording[code, key], row=row, value=value), count, key, source)
+        for code, key, count, source, row, value in counted.rows()
+    )
+
+
+def _with_columns_recounted(
+    findings: Findings, good: pl.DataFrame, before: Sequence[BadRow], after: Sequence[BadRow]
+) -> Findings:
+    """Bring each column's figures up to date. One that had no NULL becomes nullable if a fix has emptied a cell."""
+    misfits: Counter[str] = Counter()
+    for cause in findings.causes:
+        misfits[cause.key] += cause.count
+    with_nulls = {values.name for values in good["values"].struct.unnest() if values.has_nulls()}
+
+    def empty_cells(rows: Sequence[BadRow]) -> Iterator[str]:
+        return (key for row in rows for key, value in row.cells.items() if value is None)
+
+    emptied = Counter(empty_cells(after))
+    emptied.subtract(empty_cells(before))
+
+    def recounted(key: str, found: ColumnFindings) -> ColumnFindings:
+        remarks = tuple(
+            replace(remark, message=f"Before the fixes: {remark.message}") if is_outdated else remark
+            for remark in found.remarks
+            for is_outdated in [remark.needs_attention and misfits[key] != found.misfits]
+            if misfits[key] or not is_outdated
+        )
+        return replace(found, misfits=misfits[key], nulls=max(found.nulls + emptied[key], 0), remarks=remarks)
+
+    columns = (replace(c, nullable=True) if c.include and c.name in with_nulls else c for c in findings.schema.columns)
+    return replace(
+        findings,
+        schema=Schema(tuple(columns)),
+        columns={key: recounted(key, found) for key, found in findings.columns.items()},
+    )
