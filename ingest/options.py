@@ -23,7 +23,7 @@ SELECTIONS = ("member", "sheet", *RECORD_SETTINGS)
 ROW_SETTINGS = ("keep_rows", "leave_out_rows")
 """These name rows of one file by their numbers, so a table does not remember them."""
 WHOLE_DOCUMENT = "$"
-SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total")
+SKIPPABLE = ("titles", "header-rows", "empty-rows", "margins", "repeated-headers", "notes", "total", "merged-cells")
 
 SettingKind = Literal["text", "characters", "number", "switch", "list", "names"]
 

@@ -98,6 +98,8 @@ class Total:
     first_row: int = 0
     last_row: int = 0
     """The rows that it sums run from `first_row` to here. Both are 0 if it sums none."""
+    row_count: int = 0
+    """How many data rows it sums."""
     adds_up: tuple[str, ...] = ()
     """The keys of the columns in which it is the sum of those rows."""
     differs: tuple[str, ...] = ()

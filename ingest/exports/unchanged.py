@@ -20,7 +20,15 @@ from ingest.types import NESTED, ColumnType, Reading
 
 NOTICE = Problem("own-export", "This is an unchanged export of the table, and is read exactly as it was written.")
 _LAYOUTS = {
-    "csv": Options(format="csv", encoding="utf-8", delimiter=",", quote='"', escape='"', header=True),
+    "csv": Options(
+        format="csv",
+        encoding="utf-8",
+        delimiter=",",
+        quote='"',
+        escape='"',
+        header=True,
+        keep=("header-rows", "notes", "total"),
+    ),
     "jsonl": Options(format="json", encoding="utf-8"),
     "xlsx": Options(format="excel", header=True, skip_rows=0, keep=SKIPPABLE),
 }

@@ -1,8 +1,35 @@
-"""Where the table lies in a grid of text cells: below titles, between margins, above notes and a total."""
+"""Finds the tables in a grid of text cells, by giving each row a role and cutting tables from the roles.
 
-from ingest.layout.finding import HEAD_ROWS, find_layout, layout_of
-from ingest.layout.grid import Grid
-from ingest.layout.table import Layout
-from ingest.layout.tail import TAIL_ROWS
+| Module | Job |
+| --- | --- |
+| `grid`, `kinds`, `rows` | Cells, what one cell holds, and what one row shows |
+| `header`, `layout` | A table's first rows: its titles, its header and its columns |
+| `boundaries`, `notes`, `totals` | Where another table starts; which last rows are notes; which rows are totals |
+| `labels`, `labelling` | The roles that rows can have, and the walk down a table that gives them |
+| `survey` | Every table of a sheet or a file, and the one to read |
+| `table`, `view` | That table's rows for loading, and for showing |
 
-__all__ = ["HEAD_ROWS", "TAIL_ROWS", "Grid", "Layout", "find_layout", "layout_of"]
+A long file is taken for one plain table until a block shows otherwise and raises `NeedsSurvey`. Its reader then
+surveys the whole file and restarts.
+"""
+
+from ingest.layout.grid import Grid, GridSource
+from ingest.layout.layout import HEAD_ROWS, Layout
+from ingest.layout.notes import TAIL_ROWS
+from ingest.layout.survey import DeclaredTable, Survey, survey
+from ingest.layout.table import NeedsSurvey, Table
+from ingest.layout.view import view_of
+
+__all__ = [
+    "HEAD_ROWS",
+    "TAIL_ROWS",
+    "DeclaredTable",
+    "Grid",
+    "GridSource",
+    "Layout",
+    "NeedsSurvey",
+    "Survey",
+    "Table",
+    "survey",
+    "view_of",
+]

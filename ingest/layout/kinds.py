@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-EMPTY, TEXT, NUMBER = "", "text", "number"
+EMPTY, TEXT, NUMBER, DATE = "", "text", "number", "date"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[+-]\d\d(?::?\d\d)?))?"
@@ -30,7 +30,7 @@ _TYPED_SHARE = 0.8
 
 
 def kind_of(cell: str) -> str:
-    """Of a stripped cell. A word that stands for NULL is EMPTY."""
+    """Return the kind of a stripped cell. A word that stands for NULL is EMPTY."""
     if not cell:
         return EMPTY
     if cell.isdecimal():
@@ -41,21 +41,22 @@ def kind_of(cell: str) -> str:
 
 
 def is_typed(kind: str) -> bool:
+    """Tell whether cells of this kind are evidently values, as numbers and dates are."""
     return kind not in (EMPTY, TEXT)
 
 
 def is_column_name(cell: str) -> bool:
-    """Where all is text, nothing but the words themselves tells a header from a row."""
+    """Tell whether the cell is a usual name for a column. Where all is text, nothing else tells a header."""
     return bool(_COLUMN_NAME.fullmatch(cell.strip()))
 
 
 def is_rule(row: Sequence[str]) -> bool:
-    """A line that is drawn under a header or around a table, by a database's client or in Markdown."""
+    """Tell whether the row is a line drawn under a header or around a table, such as `----+----`."""
     return all(map(_RULE.fullmatch, row)) and any(line in cell for cell in row for line in ("---", "===", "___"))
 
 
 def column_kinds(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The kind that nearly all of each column's cells have, or else TEXT."""
+    """Return the kind that nearly all of each column's cells have, or else TEXT."""
     kinds = []
     for column in zip_longest(*rows, fillvalue=""):
         seen = Counter(filter(None, map(kind_of, column)))

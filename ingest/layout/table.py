@@ -1,20 +1,24 @@
-"""Cut the table out of a grid, and say what was left out."""
+"""Cuts the table that is read out of each block by its rows' labels, and says what was left out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property
 
 import polars as pl
 
-from ingest import limits
-from ingest.blocks import Cells, Field, Notice, Reject, fields_for
-from ingest.layout import tail
-from ingest.layout.grid import Grid
-from ingest.layout.kinds import is_rule
-from ingest.layout.omissions import CUT_OFF, SKIPPED, Omissions, shown_row, skipped_notice
-from ingest.layout.second_table import LONG_SECOND_TABLE, SECOND_TABLE, Following, first_table_end
+from ingest import blocks, limits
+from ingest.blocks import Cells, Field, Notice, Reject
+from ingest.layout import labels
+from ingest.layout.boundaries import LOOK_ROWS
+from ingest.layout.grid import Grid, GridSource
+from ingest.layout.labelling import LabelledTable, Window, ends_outsized, other_headers, titled_repeats
+from ingest.layout.labels import Label
+from ingest.layout.layout import Layout
+from ingest.layout.notes import count_before_notes
+from ingest.layout.totals import labelled_rows
 from ingest.options import Options
-from ingest.problems import Problem, Refusal
+from ingest.outline import parse_rows
+from ingest.problems import Problem
 
 TOO_FEW_CELLS = Problem(
     "too-few-cells",
@@ -22,156 +26,199 @@ TOO_FEW_CELLS = Problem(
     "Add the missing cells. If only its last ones are missing, have short rows filled up.",
     setting="short_rows",
 )
+CUT_OFF = Problem(
+    "cut-off-row",
+    "The last row is short and has no line end, so the file may have been cut off.",
+    "Download the file again, or complete the row.",
+)
+SECOND_TABLE = Problem(
+    "second-table",
+    "The row is under another header, but has the same kinds of values, so it may belong to the table or not.",
+    "Give the range of the table to read.",
+    setting="range",
+)
+_COLUMNS_OUTSIDE = Problem("columns-outside", "Cells beside the table's range were not read.", setting="range")
+_MOST_ROWS_ABOVE_SAMPLE = 1000
 
-Earlier = Callable[[], Iterable[Grid]]
+
+class NeedsSurvey(Exception):
+    """A block has rows that only the whole file can label, such as a possible total or another table."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
-    titles: int
-    """The number of rows above the header."""
-    header_rows: tuple[tuple[str, ...], ...]
-    headers: tuple[str, ...]
-    ruled: bool
-    """A line is drawn under the header."""
-    width: int
-    """With the margins."""
-    columns: range
-    """The positions between the margins."""
-    kinds: tuple[str, ...]
-    keep: tuple[str, ...]
-    titles_given: bool
-    header_given: bool
-    short_rows_are_bad: bool
+class Table:
+    """The table that is read, with the settings that say which of its rows to keep."""
+
+    found: LabelledTable
+    options: Options
+    notices: tuple[Notice, ...] = ()
+    """What is to be said of the table as a whole. They go with the first block."""
+    lookalikes: tuple[range, ...] = ()
+    """The rows of later tables that may be more of this one. They are bad rows, so that somebody decides."""
 
     @property
-    def top(self) -> int:
-        """The number of rows above the data."""
-        return self.titles + len(self.header_rows)
+    def layout(self) -> Layout:
+        """Return the table's header and columns."""
+        return self.found.layout
 
-    def options(self, options: Options) -> Options:
-        return options.with_defaults(header=bool(self.header_rows), skip_rows=self.titles)
+    def in_force(self, options: Options) -> Options:
+        """Return the settings with what was detected filled in."""
+        return options.with_defaults(header=bool(self.layout.header_rows), skip_rows=self.layout.start)
 
-    def field(self, position: int) -> Field:
-        if position in self.columns:
-            return self._fields[position - self.columns.start]
-        # A margin column that turns out to hold data.
-        if self.header_rows:
-            return Field(f"(blank, column {position + 1})", "")
-        name = f"t__c{position if position >= self.columns.stop else len(self.columns) + position}"
-        return Field(name, name)
+    def sample(self, source: GridSource, count: int, *, is_whole: bool) -> Cells:
+        """Return the table's rows among the first `count` below its header."""
+        layout = self.layout
+        start = layout.start if layout.start > _MOST_ROWS_ABOVE_SAMPLE else 0
+        stop = layout.top + min(count, blocks.BLOCK_CELLS // max(layout.width, 1))
+        grid = source.grid(start, stop, layout.width)
+        grid = grid if is_whole else replace(grid, unfinished=False)
+        return self.cells(grid, start, numbered_from=0)
 
-    @cached_property
-    def _fields(self) -> list[Field]:
-        if self.header_rows:
-            return fields_for(self.headers[position] for position in self.columns)
-        return fields_for(f"t__c{number}" for number in range(len(self.columns)))
+    def plain_cells(self, grid: Grid, *, first: bool, following: Callable[[], Grid] | None) -> Cells:
+        """Return the rows of one block of a long file that has not been surveyed, or raise NeedsSurvey.
 
-    def cells(
-        self, grid: Grid, *, first: bool, last: bool, earlier: Earlier = tuple, following: Following | None = None
-    ) -> Cells:
-        """The table's rows in one block. `earlier` gives the blocks before it, and is called only to sum a total.
-
-        A second table is refused in a block with others `following`, which would take its rows for the first one's.
+        `following` gives the first rows of the next block. The last block has none, and holds any notes.
         """
-        left_out = self._left_out(grid, first)
-        if (end := self.end(grid, left_out.empty, first=first, following=following)) is not None:
-            if following:
-                raise Refusal(LONG_SECOND_TABLE)
-            self._without_tail(grid.head(end), left_out, earlier)
-            others = set(range(end, grid.frame.height)) - set(left_out.empty)
-            grid = replace(grid, faults={**grid.faults, **dict.fromkeys(others, SECOND_TABLE)})
-        elif last:
-            grid = self._without_tail(grid, left_out, earlier)
-        if self.short_rows_are_bad and grid.lengths is not None:
-            short = set((grid.lengths < self.columns.stop).arg_true()) - set(left_out.empty)
-            grid = replace(grid, faults={**dict.fromkeys(short, TOO_FEW_CELLS), **grid.faults})
-        frame, numbers = left_out.rest(grid)
-        rejects = tuple(
-            Reject(index + 1, replace(problem, row=index + 1), grid.written(index))
-            for index, problem in sorted(grid.faults.items())
-            if left_out.keeps(index)
+        layout = self.layout
+        window = Window(grid.slice(layout.top if first else 0, grid.height), layout)
+        if self._stands_out(window, following):
+            raise NeedsSurvey
+        start = 0 if first else layout.top + 1  # Any place below the header and its line will do.
+        notes = {}
+        if not following and (rows := window.last_rows()):
+            count = count_before_notes(window.grid, rows, layout)
+            if "total" not in self.options.keep and ends_outsized(window.grid, rows[:count], layout):
+                raise NeedsSurvey
+            notes = {index + (layout.top if first else start): labels.NOTE for index in rows[count:]}
+        table = replace(self, found=replace(self.found, labels=self.found.labels | notes))
+        return table.cells(
+            grid if not following else replace(grid, unfinished=False), start, window=None if first else window
         )
-        notices = _top_notices(self, grid) if first else []
-        notices += left_out.notices(grid) + self._short_rows(grid, numbers)
-        header = len(self.header_rows) if first else 0
+
+    def _stands_out(self, window: Window, following: Callable[[], Grid] | None) -> bool:
+        """Tell whether a block has a possible total, a balance, a title or another table's header."""
+        grid, keep = window.grid, self.options.keep
+        totals, balances = labelled_rows(grid, self.layout)
+        if (totals and "total" not in keep) or (balances and "notes" not in keep):
+            return True
+        headings = window.headings()
+        breaks = pl.concat([window.empty, headings])
+        if following and (breaks >= grid.height - LOOK_ROWS).any():
+            window = Window(grid.followed_by(following().slice(0, 2 * LOOK_ROWS)), self.layout)
+            breaks = pl.concat([window.empty, headings := window.headings()])
+        if len(headings) and titled_repeats(window, headings):
+            return True
+        return "notes" not in keep and next(other_headers(window.grid, breaks, self.layout), None) is not None
+
+    def cells(self, grid: Grid, start: int, *, numbered_from: int | None = None, window: Window | None = None) -> Cells:
+        """Return the table's rows in a block whose first row has the index `start` in the file.
+
+        The rows are numbered within the block, unless `numbered_from` gives another index to count from.
+        """
+        shift = 0 if numbered_from is None else start - numbered_from
+        window = window or Window(grid.within(self.layout.bounds), self.layout)
+        left_out = self.left_out(window, start)
+        top = min(grid.height, max(0, self.layout.top - start))
+        dropped = pl.concat([pl.Series(dtype=pl.UInt32), *left_out.values()])
+        faults = self._faults(window, start, top, dropped)
+        if faults and labels.OUTSIDE in left_out:
+            left_out[labels.OUTSIDE] = _without(left_out[labels.OUTSIDE], _indexes(list(faults)))
+        frame, numbers = _rest(grid.frame, top, dropped.append(_indexes(list(faults))))
+        notices = [*_notices(window.grid, left_out), *self._short_rows(grid, numbers), *self._cells_outside(frame)]
+        header = range(max(self.layout.start, start), min(self.layout.top, start + grid.height))
         return Cells(
             columns=self._columns(frame),
             height=frame.height,
-            span=grid.frame.height,
-            rows=numbers,
-            rejects=rejects,
-            skipped=max(0, grid.frame.height - frame.height - len(rejects) - header),
-            notices=tuple(notices),
+            span=grid.height + shift,
+            rows=numbers + shift if numbers is not None and shift else numbers,
+            rejects=tuple(
+                Reject(index + shift + 1, replace(problem, row=index + shift + 1), grid.written(index))
+                for index, problem in sorted(faults.items())
+            ),
+            skipped=max(0, grid.height + shift - frame.height - len(faults) - len(header)),
+            notices=(*(self.notices if start == shift else ()), *(_shifted(each, shift) for each in notices)),
         )
 
-    def _left_out(self, grid: Grid, first: bool) -> Omissions:
-        left_out = Omissions(self.top if first else 0, grid.empty_rows(), self.keep)
-        if first and self.ruled and self.top < grid.frame.height:
-            left_out.add("empty-rows", [self.top])
-        if "repeated-headers" not in self.keep:
-            left_out.add("repeated-headers", (index for row in self.header_rows for index in grid.copies_of(row)))
-        return left_out
+    def left_out(self, window: Window, start: int) -> dict[Label, pl.Series]:
+        """Return the rows below the header that are left out, by their label, as indexes into the window."""
+        height = window.grid.height
+        top, end = max(0, self.layout.top - start), min(height, max(0, self.found.end - start))
+        by_label: dict[Label, list[int]] = {labels.BLANK: [], labels.REPEATED_HEADER: list(window.repeats)}
+        for index, label in self.found.labels.items():
+            if 0 <= index - start < height:
+                by_label.setdefault(label, []).append(index - start)
+        found = {label: _indexes(rows) for label, rows in by_label.items()}
+        found[labels.BLANK] = found[labels.BLANK].append(window.empty)
+        found = {
+            label: rows.filter((rows >= top) & (rows < end)).sort()
+            for label, rows in found.items()
+            if len(rows) and label.keep not in self.options.keep
+        }
+        if end < height:
+            found[labels.OUTSIDE] = pl.int_range(end, height, dtype=pl.UInt32, eager=True)
+        if self._kept or self._unwanted:
+            kept, unwanted = (_within(each, start, top, height) for each in (self._kept, self._unwanted))
+            found = {label: _without(rows, pl.concat([kept, unwanted])) for label, rows in found.items()}
+            found[labels.LEFT_OUT] = unwanted
+        return {label: rows for label, rows in found.items() if len(rows)}
 
-    def end(self, grid: Grid, empty: pl.Series, *, first: bool, following: Following | None = None) -> int | None:
-        """Which of the grid's empty rows has a second table below it, if any has."""
-        if "notes" in self.keep or empty.is_empty():
-            return None
-        if first:  # Empty rows above the header, or right under it, end no table.
-            empty = empty.filter(empty >= self.top)
-            empty = empty.filter(empty != pl.int_range(len(empty), eager=True) + self.top)
-        return first_table_end(grid, empty, self.kinds, self.header_rows, following)
+    @cached_property
+    def _kept(self) -> list[range]:
+        return [rows for text in self.options.keep_rows if (rows := parse_rows(text))]
 
-    def _without_tail(self, grid: Grid, left_out: Omissions, earlier: Earlier) -> Grid:
-        """Leave out the notes and the total, and find fault with a last row that was cut off."""
+    @cached_property
+    def _unwanted(self) -> list[range]:
+        return [rows for text in self.options.leave_out_rows if (rows := parse_rows(text))]
 
-        def above(index: int) -> Iterator[pl.DataFrame]:
-            for number, block in enumerate(earlier()):
-                yield self._left_out(block, number == 0).rest(block)[0]
-            yield left_out.rest(grid.head(index))[0]
-
-        @cache
-        def is_total(index: int) -> bool:
-            return index not in grid.faults and tail.is_total(grid.cells(index), partial(above, index))
-
-        if not (rows := left_out.last_rows(grid, tail.TAIL_ROWS)):
-            return grid
-        end = tail.notes_start(grid, rows, self.kinds)
-        if is_total(rows[(lone := tail.lone_texts_start(grid, rows[:end])) - 1]):
-            end = lone  # Below a total, even a word or two are a note.
-        left_out.add("notes", rows[end:])
-        if (final := rows[end - 1]) in grid.faults:
-            return grid
-        is_short = grid.lengths is not None and grid.lengths[final] < self.columns.stop
-        may_be_cut_off = grid.unfinished and final == grid.frame.height - 1 and is_short
-        if is_total(final):
-            left_out.add("total", [final])
-            left_out.add("empty-rows", (index for index in rows[: end - 1][-1:] if is_rule(grid.cells(index))))
-        elif may_be_cut_off:
-            return replace(grid, faults={**grid.faults, final: CUT_OFF})
-        return grid
+    def _faults(self, window: Window, start: int, top: int, dropped: pl.Series) -> dict[int, Problem]:
+        """Return the rows that are bad whatever their values are."""
+        grid, faults = window.grid, {}
+        if grid.lengths is not None:
+            is_short = grid.lengths < self.layout.columns.stop
+            if self.options.short_rows == "bad":
+                faults = dict.fromkeys(_without(is_short.arg_true(), window.empty), TOO_FEW_CELLS)
+            if grid.unfinished and grid.height and is_short[-1] and grid.height - 1 not in window.empty:
+                faults[grid.height - 1] = CUT_OFF
+        faults |= grid.faults
+        if faults:
+            faults = {index: faults[index] for index in _without(_indexes(list(faults)), dropped) if index >= top}
+        if self.lookalikes:
+            chosen = _within([*self._kept, *self._unwanted], start, top, grid.height)
+            doubted = _without(_within(self.lookalikes, start, top, grid.height), chosen.append(window.empty))
+            faults |= dict.fromkeys(doubted, SECOND_TABLE)
+        return faults
 
     def _columns(self, frame: pl.DataFrame) -> dict[Field, pl.Series]:
-        found = frame.get_columns()
-        if len(found) < self.columns.stop:
-            found += [pl.repeat(None, frame.height, dtype=pl.String, eager=True)] * (self.columns.stop - len(found))
+        """Return the table's columns, and any margin that has data after all."""
+        found, layout = frame.get_columns(), self.layout
+        if len(found) < layout.columns.stop:
+            found += [pl.repeat(None, frame.height, dtype=pl.String, eager=True)] * (layout.columns.stop - len(found))
         # Margins with data come in the order of their first value, which does not depend on where blocks are cut.
         late = sorted(
             (starts[0], position)
             for position, column in enumerate(found)
-            if position not in self.columns
+            if position not in layout.columns
+            and (layout.bounds is None or position in layout.bounds)
             and column.null_count() < frame.height
             and len(starts := (column.str.strip_chars() != "").arg_true())
         )
-        limits.COLUMNS.enforce(len(self.columns) + len(late))
-        positions = [*self.columns, *(position for _, position in late)]
-        return {self.field(position): found[position] for position in positions}
+        limits.COLUMNS.enforce(len(layout.columns) + len(late))
+        positions = [*layout.columns, *(position for _, position in late)]
+        return {layout.field(position): found[position] for position in positions}
+
+    def _cells_outside(self, frame: pl.DataFrame) -> list[Notice]:
+        """Return the notice that the table's rows have cells beside its range, if they have."""
+        if (bounds := self.layout.bounds) is None:
+            return []
+        count = sum(column.count() for position, column in enumerate(frame.get_columns()) if position not in bounds)
+        return [Notice(_COLUMNS_OUTSIDE, count)] if count else []
 
     def _short_rows(self, grid: Grid, numbers: pl.Series | None) -> list[Notice]:
+        """Return the notice that rows were filled up, if any were."""
         if grid.lengths is None:
             return []
         lengths = grid.lengths if numbers is None else grid.lengths.gather(numbers - 1)
-        short = (lengths < self.columns.stop).arg_true()
+        short = (lengths < self.layout.columns.stop).arg_true()
         if short.is_empty():
             return []
         row = short[0] + 1 if numbers is None else numbers[short[0]]
@@ -179,21 +226,41 @@ class Layout:
         return [Notice(Problem("short-rows", message, row=row), len(short))]
 
 
-def _top_notices(layout: Layout, grid: Grid) -> list[Notice]:
-    found = []
-    if layout.titles and grid.frame.height:
-        title = next(
-            filter(None, (shown_row(grid, index) for index in range(min(layout.titles, grid.frame.height)))), None
-        )
-        notice = skipped_notice("titles", layout.titles, 0, title)
-        found.append(replace(notice, keep="") if layout.titles_given or not title else notice)
-    if len(layout.header_rows) > 1:
-        message = "The header has several rows, which were joined."
-        problem = Problem("header-joined", message, row=layout.titles + 1, setting="keep")
-        found.append(Notice(problem, len(layout.header_rows), "header-rows"))
-    if not layout.header_rows and not layout.header_given:
-        message = "The first row looks like data, so the columns were given numbers for names."
-        found.append(Notice(Problem("no-header", message, row=layout.titles + 1, setting="header")))
-    if margins := layout.width - len(layout.columns):
-        found.append(Notice(SKIPPED["margins"], margins, "margins"))
-    return found
+def _indexes(rows: list[int]) -> pl.Series:
+    return pl.Series(rows, dtype=pl.UInt32)
+
+
+def _without(rows: pl.Series, others: pl.Series) -> pl.Series:
+    return rows.filter(~rows.is_in(others.implode()))
+
+
+def _within(ranges: list[range] | tuple[range, ...], start: int, top: int, height: int) -> pl.Series:
+    """Return those of the file's rows that lie in a block from `top` on, as indexes into the block."""
+    spans = ((max(top, rows.start - start), min(height, rows.stop - start)) for rows in ranges)
+    parts = [pl.int_range(first, stop, dtype=pl.UInt32, eager=True) for first, stop in spans if first < stop]
+    return pl.concat([_indexes([]), *parts]).unique().sort()
+
+
+def _rest(frame: pl.DataFrame, top: int, dropped: pl.Series) -> tuple[pl.DataFrame, pl.Series | None]:
+    """Return the rows from `top` on that are not dropped, with their numbers unless they are all of the frame."""
+    if not top and dropped.is_empty():
+        return frame, None
+    numbers = pl.int_range(top + 1, frame.height + 1, eager=True)
+    if dropped.is_empty():
+        return frame.slice(top), numbers
+    kept = pl.repeat(True, len(numbers), eager=True).scatter(dropped.sort() - top, False)
+    return frame.slice(top).filter(kept), numbers.filter(kept)
+
+
+def _notices(grid: Grid, left_out: dict[Label, pl.Series]) -> Iterator[Notice]:
+    """Yield a notice for each label that leaves rows out, with the first of them."""
+    for label, rows in left_out.items():
+        rows = _without(rows, grid.empty_rows()) if label == labels.OUTSIDE else rows
+        if len(rows):
+            value = " ".join(filter(None, grid.cells(rows[0]))) if label.keep and label != labels.BLANK else None
+            yield Notice(replace(label.notice, row=rows[0] + 1, value=value), len(rows), label.keep)
+
+
+def _shifted(notice: Notice, shift: int) -> Notice:
+    row = notice.problem.row
+    return notice if row is None else replace(notice, problem=replace(notice.problem, row=row + shift))

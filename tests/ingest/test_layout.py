@@ -2,9 +2,8 @@ import polars as pl
 import pytest
 
 from ingest import blocks
-from ingest.layout import Grid, find_layout
+from ingest.layout import Grid, GridSource, survey
 from ingest.options import Options
-from ingest.problems import Refusal
 from tests.ingest.formats.text_tables import read
 
 HEADER = "Branch,Units,Area\n"
@@ -157,9 +156,9 @@ def test_a_margin_that_gets_data_late_becomes_a_column(tmp_path):
 
 def test_a_sheet_may_grow_wider_or_narrower_from_block_to_block():
     top = Grid(pl.DataFrame([["Stock", None], ["Item", "Count"], ["Pen", "4"]], orient="row"))
-    layout = find_layout(top, Options())
-    wider = layout.cells(Grid(pl.DataFrame([["Ink", "5", "late"]], orient="row")), first=False, last=False)
-    narrower = layout.cells(Grid(pl.DataFrame([["Lamp"]], orient="row")), first=False, last=True)
+    table = survey(GridSource.of(top), Options(), is_whole=False).table
+    wider = table.cells(Grid(pl.DataFrame([["Ink", "5", "late"]], orient="row")), 3)
+    narrower = table.cells(Grid(pl.DataFrame([["Lamp"]], orient="row")), 4)
     assert [(field.header, cells.item()) for field, cells in wider.columns.items()] == [
         ("Item", "Ink"),
         ("Count", "5"),
@@ -192,15 +191,22 @@ def test_a_drawn_table_is_read_without_its_lines(tmp_path, text):
     ["Town,Shops,Staff\nHull,1,2\n", "By day\nDay,Sold\n2024-03-04,5\n", "Who,What,When,Sum\nAda,Pen,2024-03-04,5\n"],
 )
 @pytest.mark.parametrize("total", ["", "Total,23,60.75\n"])
-def test_the_rows_of_a_second_table_are_bad_rows(tmp_path, second, total):
+def test_the_rows_of_a_second_table_are_set_aside(tmp_path, second, total):
     table = read(tmp_path, f"{HEADER}{ROWS}{total}\n{second}")
-    assert (table.headers, table.rows) == (["Branch", "Units", "Area"], TABLE)
-    assert [each[1:] for each in table.rejects] == [("second-table", line) for line in second.splitlines()]
+    assert (table.headers, table.rows, table.notices["other-tables"]) == (["Branch", "Units", "Area"], TABLE, 1)
+    assert_set_aside(table, second, is_alike=second.startswith("Town"))
+
+
+def assert_set_aside(table, second, is_alike):
+    """The rows of a table that may be more of the first are bad rows. Those of any other are counted in a notice."""
+    lines = second.splitlines()
+    assert [each[1:] for each in table.rejects] == [("second-table", line) for line in lines if is_alike]
+    assert table.notices.get("rows-outside", 0) == (0 if is_alike else len(lines))
 
 
 def test_a_long_first_table_is_no_preamble_of_a_wider_one(tmp_path):
     table = read(tmp_path, "Item,Count\n" + "Pen,4\n" * 30 + "\n" + HEADER + ROWS * 20)
-    assert (table.headers, len(table.rows), len(table.rejects)) == (["Item", "Count"], 30, 61)
+    assert (table.headers, len(table.rows), table.notices["rows-outside"]) == (["Item", "Count"], 30, 61)
 
 
 def test_a_second_table_can_be_read_as_more_rows(tmp_path):
@@ -214,10 +220,10 @@ def test_an_empty_row_alone_starts_no_second_table(tmp_path, between):
 
 
 def test_a_second_table_in_a_sheet_is_kept_as_csv():
-    rows = [["Item", "Count"], ["Pen", "4"], ["Ink", "5"], [None, None], ["Name", "Day"], ["Quill, Ada", "2024-03-04"]]
+    rows = [["Item", "Count"], ["Pen", "4"], ["Ink", "5"], [None, None], ["Name", "Age"], ["Quill, Ada", "41"]]
     grid = Grid(pl.DataFrame(rows, orient="row"))
-    cells = find_layout(grid, Options()).cells(grid, first=True, last=True)
-    assert [reject.text for reject in cells.rejects] == ["Name,Day", '"Quill, Ada",2024-03-04']
+    cells = survey(GridSource.of(grid), Options(), is_whole=True).table.cells(grid, 0)
+    assert [reject.text for reject in cells.rejects] == ["Name,Age", '"Quill, Ada",41']
 
 
 PEOPLE = "Name,Town\nAda,Hull\nBo,York\nCy,Bath\n"
@@ -237,7 +243,7 @@ PEOPLE = "Name,Town\nAda,Hull\nBo,York\nCy,Bath\n"
 def test_a_second_table_is_told_among_text_and_after_many_gaps(tmp_path, first, second):
     table = read(tmp_path, f"{first}\n{second}")
     assert [table.headers, *table.rows] == [line.split(",") for line in first.split()]
-    assert [each[1:] for each in table.rejects] == [("second-table", line) for line in second.splitlines()]
+    assert_set_aside(table, second, is_alike=second.startswith(("Product", "Town,Shops,Staff")))
 
 
 @pytest.mark.parametrize(
@@ -251,9 +257,10 @@ def test_groups_of_text_are_one_table(tmp_path, group):
 @pytest.mark.parametrize("size", range(300, 312))
 def test_a_second_table_never_joins_the_first_wherever_blocks_are_cut(tmp_path, monkeypatch, size):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", size * 2)
+    monkeypatch.setattr(blocks, "SAMPLE_BYTES", 500)
     first = HEADER + ROWS * 47
-    with pytest.raises(Refusal, match="too long to be set aside"):
-        read(tmp_path, first + "\nTown,Shops,Staff\n" + "Hull,1,2\n" * 500)
+    table = read(tmp_path, first + "\nTown,Shops,Staff\n" + "Hull,1,2\n" * 500)
+    assert (len(table.rows), len(table.rejects)) == (141, 501)
     table = read(tmp_path, first + "\nTown,Shops,Staff\nHull,1,2\n")
     assert (len(table.rows), len(table.rejects)) == (141, 2)
 

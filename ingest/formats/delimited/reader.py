@@ -1,8 +1,8 @@
 """Opens CSV and other delimited text: detects its dialect and layout, and gives a sample and blocks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from ingest import blocks, limits
@@ -16,9 +16,12 @@ from ingest.formats.delimited.sniffing import detect_dialect, shows_backslash_es
 from ingest.formats.delimited.splitting import split
 from ingest.formats.detection import empty_file
 from ingest.formats.wrapping import noted
-from ingest.layout import HEAD_ROWS, Grid, Layout, layout_of
+from ingest.layout import HEAD_ROWS, Grid, GridSource, Layout, NeedsSurvey, Table, survey, view_of
+from ingest.layout.grid import Piece
 from ingest.layout.kinds import TEXT, is_column_name, kind_of
+from ingest.layout.rows import PADDING
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
+from ingest.outline import CellRange, FileView
 from ingest.problems import Problem, Refusal
 
 _FEWEST_ROWS = 3
@@ -48,38 +51,77 @@ class _DelimitedFile:
 
     content: Content
     dialect: Dialect
-    layout: Layout
+    table: Table
     top_bytes: int
     notices: tuple[Notice, ...]
 
     def pieces(self, size: int) -> Iterator[tuple[Chunk, bytes]]:
         """Yield the text of each block in the plain form, with the first rows of the next block."""
-        # Splitting validates the text, so the main thread need not, unless it has to translate it.
-        chunks = utf8_chunks(self.content, size, checked=not self.dialect.is_plain)
-        return cut_blocks(self.dialect.plain_chunks(chunks), self.dialect, self.layout.width, self.top_bytes)
+        return _cut(self.content, self.dialect, size, self.table.layout.width, self.top_bytes)
 
     def grid(self, data: bytes) -> Grid:
-        """Split a block's text into cells. A row with bytes that are not UTF-8 is a fault."""
-        try:
-            return split(data, self.dialect, self.layout.width)
-        except UnicodeDecodeError:
-            return split(with_bad_bytes_marked(data), self.dialect, self.layout.width)
+        """Split a block's text into the table's columns."""
+        return _grid(data, self.dialect, self.table.layout.width)
 
-    def read(self, data: bytes, number: int, ahead: bytes, size: int) -> Cells:
-        """Return the table's rows in block `number`. `ahead` is the start of the next block, if there is one."""
+    def read(self, data: bytes, start: int) -> Cells:
+        """Return the table's rows in a block of a surveyed file. `start` is the index of the block's first row."""
+        return noted(() if start else self.notices, self.table.cells(self.grid(data), start))
 
-        def earlier() -> Iterable[Grid]:
-            return (self.grid(piece.data) for piece, _ in islice(self.pieces(size), number))
-
+    def read_plain(self, data: bytes, first: bool, ahead: bytes) -> Cells:
+        """Return the rows of a block, or restart with a survey if they need one. `ahead` starts the next block."""
         following = partial(self.grid, ahead) if ahead else None
-        cells = self.layout.cells(
-            self.grid(data), first=not number, last=not ahead, earlier=earlier, following=following
-        )
-        return noted(() if number else self.notices, cells)
+        try:
+            cells = self.table.plain_cells(self.grid(data), first=first, following=following)
+        except NeedsSurvey:
+            raise Restart(open_reader(self.content, self.table.options, surveyed=True)) from None
+        return noted(self.notices if first else (), cells)
+
+    def blocks(self, *, surveyed: bool, may_escape: bool) -> Iterator[Block]:
+        """Yield the blocks, and restart if a late row shows that backslashes escape quotes."""
+        start = 0
+        for number, (piece, ahead) in enumerate(self.pieces(blocks.BLOCK_BYTES)):
+            if may_escape and (escapes := shows_backslash_escapes(piece.data, self.dialect)) is not None:
+                if escapes:
+                    raise Restart(open_reader(self.content, replace(self.table.options, escape="\\")))
+                may_escape = False
+            if surveyed:
+                yield Block(partial(self.read, piece.data, start), piece.progress)
+                start += self.grid(piece.data).height if ahead else 0
+            else:
+                yield Block(partial(self.read_plain, piece.data, not number, ahead), piece.progress)
 
 
-def open_reader(content: Content, options: Options) -> Reader:
-    """Return the reader of a delimited file. It restarts if a late row shows that backslashes escape quotes."""
+def _cut(content: Content, dialect: Dialect, size: int, width: int, top_bytes: int) -> Iterator[tuple[Chunk, bytes]]:
+    # Splitting validates the text, so the main thread need not, unless it has to translate it.
+    chunks = utf8_chunks(content, size, checked=not dialect.is_plain)
+    return cut_blocks(dialect.plain_chunks(chunks), dialect, width, top_bytes)
+
+
+def _grid(data: bytes, dialect: Dialect, width: int) -> Grid:
+    """Split text into cells. A row with bytes that are not UTF-8 is a fault."""
+    try:
+        return split(data, dialect, max(width, 1))
+    except UnicodeDecodeError:
+        return split(with_bad_bytes_marked(data), dialect, max(width, 1))
+
+
+def _source(content: Content, dialect: Dialect, rows: list[list[str]], head: bytes | None) -> GridSource:
+    """Return the rows of the file's `head`, or of the whole file if that is None. `rows` are the first ones."""
+    width = max(map(len, rows), default=1)
+
+    def pieces() -> Iterator[Piece]:
+        if head is None:
+            texts: Iterator[bytes] = (piece.data for piece, _ in _cut(content, dialect, blocks.BLOCK_BYTES, width, 0))
+        else:
+            texts = bounded_pieces(head, dialect, width)
+        return (partial(_grid, text, dialect) for text in texts)
+
+    return GridSource(pieces, rows)
+
+
+def open_reader(content: Content, options: Options, *, surveyed: bool = False) -> Reader:
+    """Return the reader of a delimited file. A long one is read to its end now only if it is to be `surveyed`."""
+    options = options.without("skip_rows") if options.range else options
     validate_settings(options)
     data, whole, dialect, records = _head(content, options)
     if dialect.ruler and dialect.ruler.has_header:
@@ -92,45 +134,75 @@ def open_reader(content: Content, options: Options) -> Reader:
     # Margins do not count, and a spreadsheet may write up to 16,384 cells to a row.
     limits.COLUMNS.enforce(max((len(record.cells or ()) for record in records), default=0) // _CELLS_PER_COLUMN)
     rows = [[show_bad_bytes(dialect.restore(cell)) for cell in _cells(record, data, dialect)] for record in records]
-    notices: tuple[Notice, ...] = ()
-    if options.header is not False and header_lacks_row_names(records[options.skip_rows or 0 :], data, dialect):
+    lacks_name = options.header is not False and header_lacks_row_names(
+        records[options.skip_rows or 0 :], data, dialect
+    )
+    if lacks_name:
         rows[options.skip_rows or 0].insert(0, "")
-        notices += (Notice(ROW_NAMES),)
-    if dialect.row_delimiter and options.row_delimiter is None:
-        notices += (Notice(_LINE_FEEDS),)
-    layout = layout_of(rows, options)
-    _require_table(rows, layout)
-    file = _DelimitedFile(content, dialect, layout, records[layout.top - 1].end if layout.top else 0, notices)
+    has_line_feeds = dialect.row_delimiter and options.row_delimiter is None
+    notices = tuple(
+        Notice(each) for each, applies in ((ROW_NAMES, lacks_name), (_LINE_FEEDS, has_line_feeds)) if applies
+    )
+    _require_rows(rows)
+    area = CellRange.parse(options.range or "")
+    is_far_down = area is not None and area.top + HEAD_ROWS > data.count(b"\n") and not content.partial
+    surveyed = whole or surveyed or is_far_down
+    source = partial(_source, content, dialect, rows, None if surveyed and not whole else data)
+    found = survey(held := source(), options, is_whole=surveyed)
+    layout = found.table.layout
+    _require_room(layout, len(records))
+    top_bytes = records[layout.top - 1].end if 0 < layout.top <= len(records) else 0
+    file = _DelimitedFile(content, dialect, found.table, top_bytes, notices)
+    is_plain = found.is_plain and layout.top <= len(records)
+
+    @cache
+    def whole_reader() -> Reader:
+        return open_reader(content, options, surveyed=True)
 
     def read_blocks() -> Iterator[Block]:
-        size, watching = blocks.BLOCK_BYTES, may_escape
-        for number, (piece, ahead) in enumerate(file.pieces(size)):
-            if watching and (escapes := shows_backslash_escapes(piece.data, dialect)) is not None:
-                if escapes:
-                    raise Restart(open_reader(content, replace(options, escape="\\")))
-                watching = False
-            yield Block(partial(file.read, piece.data, number, ahead, size), piece.progress)
+        if not (surveyed or is_plain):
+            raise Restart(whole_reader())
+        yield from file.blocks(surveyed=surveyed, may_escape=may_escape)
 
-    in_force = layout.options(options).with_defaults(
+    def view(to_the_end: bool) -> FileView:
+        if to_the_end and not surveyed and (whole_view := whole_reader().view):
+            return whole_view(True)
+        return view_of(source(), found, is_whole=surveyed)
+
+    in_force = _with_dialect(found.table.in_force(options), dialect, _line_end(data, records))
+    sample = found.table.sample(held, options.sample_rows or DEFAULT_SAMPLE_ROWS, is_whole=surveyed)
+    return Reader(
+        options=in_force, sample=noted(notices, sample), blocks=read_blocks, outline=found.outline(), view=view
+    )
+
+
+def _with_dialect(options: Options, dialect: Dialect, line_end: str) -> Options:
+    """Return the settings with the detected dialect filled in."""
+    return options.with_defaults(
         delimiter=(dialect.ruler.bar or None) if dialect.ruler else dialect.delimiter,
         breaks=",".join(map(str, dialect.ruler.breaks)) or None if dialect.ruler else None,
-        row_delimiter=dialect.row_delimiter or _line_end(data, records),
+        row_delimiter=dialect.row_delimiter or line_end,
         quote=dialect.quote,
         escape=dialect.escape or dialect.quote,
         multiline=dialect.multiline,
     )
-    return Reader(options=in_force, sample=_sample(file, data, whole, options), blocks=read_blocks)
 
 
-def _require_table(rows: list[list[str]], layout: Layout) -> None:
-    """Raise a Refusal if the first rows are all blank, or if those above the table would fill the memory."""
-    is_blank = not any(cell.strip() for row in rows for cell in row)
-    if is_blank and len(rows) < _MOST_EMPTY_ROWS:
-        raise empty_file()
-    if is_blank or layout.top * layout.width > _MOST_CELLS_ABOVE_TABLE:
-        limit = f"{_MOST_EMPTY_ROWS:,} lines" if is_blank else f"{_MOST_CELLS_ABOVE_TABLE:,} cells"
-        message = f"No table starts within the file's first {limit}, which is the limit."
-        raise Refusal(Problem("past-a-limit", message, "Delete the lines above the table."))
+def _require_rows(rows: list[list[str]]) -> None:
+    """Raise a Refusal if the first rows are all blank."""
+    if not any(cell.strip(PADDING) for row in rows for cell in row):
+        raise empty_file() if len(rows) < _MOST_EMPTY_ROWS else _starts_too_late(f"{_MOST_EMPTY_ROWS:,} lines")
+
+
+def _require_room(layout: Layout, first_rows: int) -> None:
+    """Raise a Refusal if the rows above the table would fill the memory, since the first block holds them all."""
+    if layout.top <= first_rows and layout.top * layout.width > _MOST_CELLS_ABOVE_TABLE:
+        raise _starts_too_late(f"{_MOST_CELLS_ABOVE_TABLE:,} cells")
+
+
+def _starts_too_late(limit: str) -> Refusal:
+    message = f"No table starts within the file's first {limit}, which is the limit."
+    return Refusal(Problem("past-a-limit", message, "Delete the lines above the table."))
 
 
 def _head(content: Content, options: Options) -> tuple[bytes, bool, Dialect, list[ParsedRow]]:
@@ -182,15 +254,6 @@ def _line_end(data: bytes, records: list[ParsedRow]) -> str:
         if all(data.endswith(end.encode(), 0, record.end) for record in records[:-1] or records):
             return end
     return "\n"
-
-
-def _sample(file: _DelimitedFile, data: bytes, whole: bool, options: Options) -> Cells:
-    """Return the table's first rows, for the preview."""
-    first = next(bounded_pieces(data, file.dialect, file.layout.width, file.top_bytes))
-    grid = file.grid(first)
-    count = file.layout.top + (options.sample_rows or DEFAULT_SAMPLE_ROWS)
-    last = whole and first is data and grid.frame.height <= count
-    return noted(file.notices, file.layout.cells(grid.head(count), first=True, last=last))
 
 
 def header_lacks_row_names(records: Sequence[ParsedRow], data: bytes, dialect: Dialect) -> bool:

@@ -36,7 +36,14 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
     def text(index: int) -> str:
         return show_bad_bytes(dialect.restore(grid.text(index).rstrip("\r\n"), as_written=True))
 
-    restored = replace(grid, frame=frame, text=text, unfinished=not data.endswith((b"\n", b"\r")))
+    def record(index: int) -> list[str]:
+        if index in grid.faults and not dialect.ruler:
+            cells = grammar_of(dialect).record(grid.text(index).encode(), 0).cells
+            return [show_bad_bytes(dialect.restore(cell)) for cell in cells] if cells else [text(index)]
+        length = width if grid.lengths is None else grid.lengths[index]
+        return [show_bad_bytes(cell or "") for cell in frame.row(index)[:length]]
+
+    restored = replace(grid, frame=frame, text=text, record=record, unfinished=not data.endswith((b"\n", b"\r")))
     return _with_undecodable_rows(restored) if has_bad_bytes(data) else restored
 
 

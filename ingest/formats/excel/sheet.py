@@ -11,6 +11,7 @@ from python_calamine import CalamineSheet, CellError
 from ingest import limits
 from ingest.formats.excel.cell_text import places_of, texts_of
 from ingest.formats.excel.format_labels import Label
+from ingest.outline import CellRange
 
 _CHUNK_CELLS = 200_000
 
@@ -44,6 +45,8 @@ class Sheet:
     labelled: pl.DataFrame = field(default_factory=LABELLED.to_frame)
     """The number cells whose format shows a label, each with that label's index in `labels`."""
     hidden_columns: list[range] = field(default_factory=list)
+    merged: list[CellRange] = field(default_factory=list)
+    """The merged ranges. Only the first cell of each has its value."""
 
     @property
     def height(self) -> int:

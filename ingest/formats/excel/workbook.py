@@ -8,10 +8,15 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from ingest import limits
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet, sheet_of
+from ingest.layout import DeclaredTable
+from ingest.outline import CellRange
 
 
 class Workbook:
     """A workbook as calamine reads it. Each subclass restores what calamine loses of one kind."""
+
+    lists_merged_cells = False
+    """calamine is to read the merged ranges. It cannot for ods, and those of xlsx are found in its XML."""
 
     def __init__(self, data: bytes, size: int, *, stored_values: bool = False) -> None:
         self.data = data
@@ -39,11 +44,19 @@ class Workbook:
         last_row, last_column = source.end or (0, 0)
         enforce_extent(last_row + 1, last_column + 1, self.size)
         limits.COLUMNS.enforce(source.width)
-        return sheet_of(source)
+        sheet = sheet_of(source)
+        if self.lists_merged_cells:
+            merged = source.merged_cell_ranges
+            sheet.merged = [CellRange(top, left, bottom + 1, right + 1) for (top, left), (bottom, right) in merged]
+        return sheet
 
     def read_start(self, name: str) -> Sheet | None:
         """Return the first rows of a long sheet, or None unless that is quicker than reading all of it."""
         return None
+
+    def declared_tables(self, name: str) -> list[DeclaredTable]:
+        """Return the tables that the workbook declares on a sheet."""
+        return []
 
     @cached_property
     def _opened(self) -> CalamineWorkbook:
@@ -52,4 +65,4 @@ class Workbook:
 
     def _source(self, name: str) -> CalamineSheet:
         """Return calamine's sheet of this name."""
-        return self._opened.get_sheet_by_name(name, load_merged_cells=False)
+        return self._opened.get_sheet_by_name(name, load_merged_cells=self.lists_merged_cells)

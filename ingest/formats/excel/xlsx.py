@@ -15,6 +15,8 @@ from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
 from ingest.formats.excel.xlsx_markup import as_series, pieces_of
 from ingest.formats.excel.xlsx_misleading import MisleadingCells
+from ingest.layout import DeclaredTable
+from ingest.outline import CellRange
 
 _PIECE_BYTES = 3 * 1024 * 1024
 _VALUE = re.compile(rb"<(?:v|t|t [^>]*)>[^<]")
@@ -72,6 +74,21 @@ class Xlsx(Workbook):
                 else:
                     shortened.writestr(other, b"" if _NOT_NEEDED.search(plain) else self._archive.read(other))
         return self._read(name, copy.getvalue(), [start])
+
+    def declared_tables(self, name: str) -> list[DeclaredTable]:
+        """Return the sheet's Excel Tables."""
+        folder, file = posixpath.split(self._sheets[name][0].lower().replace("\\", "/"))
+        links = f"{folder}/_rels/{file}.rels"
+        parts = (
+            posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))[1:].lower()
+            for link in (self._xml(links) if links in self._parts else ())
+            if link.get("Type", "").endswith("/table")
+        )
+        return [
+            DeclaredTable(area, table.get("headerRowCount") != "0", int(table.get("totalsRowCount") == "1"))
+            for table in (self._xml(part) for part in parts if part in self._parts)
+            if (area := CellRange.parse(table.get("ref", "")))
+        ]
 
     def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
         """Read a sheet with calamine, and correct it by the details in these pieces of its XML."""

@@ -15,6 +15,7 @@ from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, l
 from ingest.formats.excel.format_labels import Label, label_of, padding_of, with_padding
 from ingest.formats.excel.sheet import EPOCH_1900, EPOCH_1904, HIDDEN, UNSAVED, Sheet
 from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
+from ingest.outline import CellRange
 
 _BUILT_IN = {str(each): "d" for each in (14, 15, 16, 17, 22)} | {str(each): "h" for each in (18, 19, 20, 21, 45, 47)}
 _BUILT_IN |= {"5": "$0", "6": "$0", "7": "$0.00", "8": "$0.00", "42": "$0", "44": "$0.00", "9": "0%", "10": "0.00%"}
@@ -116,6 +117,10 @@ class SheetDetails:
         if self._labelled:
             sheet.labels, sheet.labelled = self._labels, pl.concat(self._labelled)
         _clear_covered(sheet, self._merged)
+        sheet.merged = [
+            CellRange(int(top) - 1, column_of(left.decode()), int(bottom), column_of(right.decode()) + 1)
+            for left, top, right, bottom in self._merged
+        ]
         return sheet
 
 

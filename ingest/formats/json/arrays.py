@@ -1,10 +1,9 @@
 """Reads JSON records that are arrays, such as `[["id", "city"], [1, "Oslo"]]`, like rows of delimited text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice, zip_longest
-from typing import Any
+from itertools import accumulate, chain, zip_longest
 
 import msgspec
 import polars as pl
@@ -15,7 +14,8 @@ from ingest.formats.json import values
 from ingest.formats.json.batches import FIRST_ROWS, RecordBatch, batches_of
 from ingest.formats.json.document import RecordSource
 from ingest.formats.records import block_rows
-from ingest.layout import Grid, Layout, find_layout
+from ingest.layout import Grid, GridSource, NeedsSurvey, Table, survey
+from ingest.layout.grid import Piece
 from ingest.options import Options
 from ingest.problems import Problem
 
@@ -28,36 +28,54 @@ class ArrayRows:
 
     records: RecordSource
     most_rows: int
-    layout: Layout
+    table: Table
+    starts: tuple[int, ...] | None
+    """The index of each batch's first row, if the whole file has been surveyed."""
+    is_plain: bool
     least_rows = FIRST_ROWS
 
     def cells(self, batch: RecordBatch, number: int, last: bool) -> Cells:
-        """Return the table's rows in batch `number`."""
-        earlier, following = partial(self._before, number), None if last else partial(Grid, pl.DataFrame())
-        return _cells(batch, self.layout, first=not number, last=last, earlier=earlier, following=following)
-
-    def _before(self, number: int) -> Iterator[Grid]:
-        """Read the batches before this one again, so that a total row can be checked against them."""
-        found = batches_of(
-            self.records.runs(self.records.start()), most_rows=self.most_rows, least_rows=self.least_rows
-        )
-        return (_grid(*_split(batch)) for batch, _ in islice(found, number))
+        """Return the table's rows in batch `number`, or raise NeedsSurvey."""
+        if self.starts is not None:
+            return _cells(batch, self.table, partial(self.table.cells, start=self.starts[number]))
+        if not self.is_plain:
+            raise NeedsSurvey
+        following = None if last else partial(Grid, pl.DataFrame())
+        return _cells(batch, self.table, partial(self.table.plain_cells, first=not number, following=following))
 
 
 def open_arrays(
-    records: RecordSource, sample: RecordBatch, options: Options, *, whole: bool, width: int
+    records: RecordSource, sample: RecordBatch, options: Options, *, whole: bool, width: int, surveyed: bool
 ) -> tuple[ArrayRows, Cells]:
-    """Find the layout in the sample, and return the reader of later batches and the sample's cells."""
-    layout = find_layout(_grid(*_split(sample)), options)
-    cells = _cells(sample, layout, first=True, last=whole)
-    return ArrayRows(records, block_rows(max(width, len(cells.columns))), layout), cells
+    """Find the table, and return the reader of later batches and the sample's cells."""
+    grid = _grid(*_split(sample))
+    most_rows = block_rows(max(width, grid.frame.width))
+
+    def batches() -> Iterator[RecordBatch]:
+        found = batches_of(records.runs(records.start()), most_rows=most_rows, least_rows=FIRST_ROWS)
+        return (batch for batch, _ in found)
+
+    def pieces() -> Iterator[Piece]:
+        return (partial(_piece, _grid(*_split(batch))) for batch in batches())
+
+    source = GridSource(pieces) if surveyed and not whole else GridSource.of(grid)
+    found = survey(source, options, is_whole=whole or surveyed)
+    starts = tuple(accumulate((batch.span for batch in batches()), initial=0)) if whole or surveyed else None
+    cells = _cells(sample, found.table, partial(found.table.cells, start=0))
+    return ArrayRows(records, most_rows, found.table, starts, found.is_plain), cells
 
 
-def _cells(batch: RecordBatch, layout: Layout, **place: Any) -> Cells:
-    """Return the table's rows in a batch. `place` says where in the file the batch is."""
+def _piece(grid: Grid, width: int) -> Grid:
+    """Return the grid with at least so many columns, since a batch has only those that its own arrays fill."""
+    missing = range(grid.frame.width, width)
+    return replace(grid, frame=grid.frame.with_columns(pl.lit(None, pl.String).alias(str(place)) for place in missing))
+
+
+def _cells(batch: RecordBatch, table: Table, cut: Callable[[Grid], Cells]) -> Cells:
+    """Return the rows that `cut` takes from a batch."""
     columns, rejects = _split(batch)
-    cells = layout.cells(_grid(columns, rejects), **place)
-    numbers = {layout.field(place).key for place, column in enumerate(columns) if column.has_numbers}
+    cells = cut(_piece(_grid(columns, rejects), table.layout.width))
+    numbers = {table.layout.field(place).key for place, column in enumerate(columns) if column.has_numbers}
     return replace(cells, numbers=frozenset(numbers & {field.key for field in cells.columns}))
 
 

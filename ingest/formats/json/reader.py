@@ -18,6 +18,7 @@ from ingest.formats.json.lenient import Syntax
 from ingest.formats.json.wrapped import unwrap_values
 from ingest.formats.records import block_rows, no_records
 from ingest.formats.wrapping import noted
+from ingest.layout import NeedsSurvey
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Refusal
 
@@ -38,12 +39,12 @@ def open_reader(content: Content, options: Options) -> Reader:
     return _reader(find_records(content, syntax, options.records_path), options)
 
 
-def _reader(records: RecordSource, options: Options, width: int = 0) -> Reader:
+def _reader(records: RecordSource, options: Options, width: int = 0, *, surveyed: bool = False) -> Reader:
     """Return the reader of these records, with blocks that are short enough for a table of at least this width."""
     try:
-        return _open(records, options, width)
+        return _open(records, options, width, surveyed)
     except TooManyCells as too_many:
-        return _reader(records, options, too_many.width)
+        return _reader(records, options, too_many.width, surveyed=surveyed)
     except RecordsMoved as other:
         return _reader(other.records, options)
     except Refusal as refusal:
@@ -52,7 +53,7 @@ def _reader(records: RecordSource, options: Options, width: int = 0) -> Reader:
         raise Refusal(*hints, *refusal.problems) from None
 
 
-def _open(records: RecordSource, options: Options, width: int) -> Reader:
+def _open(records: RecordSource, options: Options, width: int, surveyed: bool) -> Reader:
     """Read the sample, and choose by it whether the records are objects, arrays or plain values."""
     sample_rows = options.sample_rows or DEFAULT_SAMPLE_ROWS
     sample_rows = min(sample_rows, block_rows(width)) if width else sample_rows
@@ -66,7 +67,9 @@ def _open(records: RecordSource, options: Options, width: int) -> Reader:
 
         row_reader: _RowReader
         layout = options.with_defaults(header=True, skip_rows=0, keep=("header-rows",)) if records.header else options
-        row_reader, sample = arrays.open_arrays(records, RecordBatch.of(runs), layout, whole=whole, width=width)
+        row_reader, sample = arrays.open_arrays(
+            records, RecordBatch.of(runs), layout, whole=whole, width=width, surveyed=surveyed
+        )
     else:
         read = objects.cells_of_objects if kind == b"{" else objects.cells_of_scalars
         sample = read(RecordBatch.of(batches.first_records(runs, sample_rows)[0]))
@@ -118,6 +121,8 @@ def _cells(row_reader: _RowReader, options: Options, batch: RecordBatch, number:
         return noted(() if number else row_reader.records.notices, cells)
     except TooManyCells as too_many:
         raise Restart(_reader(row_reader.records, options, too_many.width)) from None
+    except NeedsSurvey:
+        raise Restart(_reader(row_reader.records, options, surveyed=True)) from None
 
 
 def _plain(cells: Cells, options: Options) -> Cells:

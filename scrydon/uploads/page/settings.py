@@ -32,6 +32,7 @@ LABELS: dict[Any, str] = {
     "empty-rows": "Empty rows",
     "margins": "Margins",
     "repeated-headers": "Repeated headers",
+    "merged-cells": "Empty cells under a merged label",
     "notes": "Notes",
     "total": "Totals",
     "dmy": "Day first",

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
+from ingest.blocks import Restart
 from ingest.formats.excel import sheet_table
 from ingest.problems import Refusal
 from tests.ingest.formats.test_parquet import opened
@@ -50,7 +51,11 @@ def zipped(path, parts):
 def read(path, **options):
     """The columns by header, and the notices as code, row, column and count."""
     columns, notices, above = {}, [], 0
-    for block in opened(path, **options).blocks():
+    try:
+        blocks = list(opened(path, **options).blocks())
+    except Restart as restart:
+        blocks = restart.reader.blocks()
+    for block in blocks:
         cells = pickle.loads(pickle.dumps(block.read))()
         for field, values in cells.columns.items():
             columns.setdefault(field.header, []).extend(values)

@@ -1,0 +1,270 @@
+"""Walks down one table, finds where it ends, and labels each row that is not data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, takewhile
+
+import polars as pl
+
+from ingest.layout import labels
+from ingest.layout.boundaries import LOOK_ROWS, likely_headers, starts_a_table
+from ingest.layout.grid import Grid, GridSource
+from ingest.layout.kinds import is_rule, is_typed
+from ingest.layout.labels import Label
+from ingest.layout.layout import Layout, Region
+from ingest.layout.notes import TAIL_ROWS, count_before_notes
+from ingest.layout.rows import filled, lone_text
+from ingest.layout.totals import Prover, Sign, is_outsized, labelled_rows, landmarks, unlabelled_rows
+from ingest.outline import NO_END, Total
+
+_MOST_TITLE_ROWS = 30
+_MOST_LABELLED = 50_000
+"""A table with more rows labelled as totals is a list of totals, and none is left out."""
+_MOST_UNLABELLED = 2_000
+_NEIGHBOURS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelledTable:
+    """A table's layout, its extent and its labels. Rows are indexes into the whole grid."""
+
+    layout: Layout
+    end: int = NO_END
+    """The row at which the next table's titles start, or the region ends."""
+    bottom: int = NO_END
+    """The row after its last data or total."""
+    rows: int | None = None
+    labels: dict[int, Label] = field(default_factory=dict)
+    """The rows that are not data, but for empty rows and repeats of the header, which any block can tell."""
+    totals: tuple[Total, ...] = ()
+
+
+class Window:
+    """Some consecutive rows of a table, and what stands out among them."""
+
+    def __init__(self, grid: Grid, layout: Layout) -> None:
+        self.grid, self.layout = grid, layout
+        self.empty = grid.empty_rows()
+        repeats = {index for row in layout.header_rows for index in grid.copies_of(row)}
+        # A line of the header with a single cell is a repeat only next to another line's repeat.
+        if lone := [list(filter(None, row)) for row in layout.header_rows if filled(row) == 1]:
+            near = {row for index in repeats for row in (index - 1, index + 1) if 0 <= row < grid.height}
+            repeats |= {row for row in near if list(filter(None, grid.row(row))) in lone}
+        self.repeats = sorted(repeats)
+
+    def without_data(self) -> pl.Series:
+        """Return the rows that are empty or repeat the header."""
+        return pl.concat([self.empty, pl.Series(self.repeats, dtype=pl.UInt32)])
+
+    def headings(self) -> pl.Series:
+        """Return the rows of one text in a table with values, which may head a group or be the next table's title."""
+        return self.grid.lone_rows() if any(map(is_typed, self.layout.kinds)) else pl.Series(dtype=pl.UInt32)
+
+    def last_rows(self) -> list[int]:
+        """Return the last rows that are neither empty nor repeats of the header."""
+        is_filled = pl.repeat(True, self.grid.height, eager=True).scatter(self.without_data(), False)
+        return is_filled.arg_true().tail(TAIL_ROWS).to_list()
+
+
+def other_headers(grid: Grid, breaks: pl.Series, layout: Layout) -> Iterator[int]:
+    """Yield the rows at which another table's header starts. Only the rows next to each decide."""
+    for index in likely_headers(grid, breaks):
+        below = grid.slice(index, index + LOOK_ROWS)
+        above = [grid.cells(row) for row in range(max(0, index - 2), index)]
+        rows = [below.cells(row) for row in range(below.height)]
+        after_gap, has_title = not all(map(any, above)), bool(lone_text(above[-1]))
+        is_table = starts_a_table(rows, layout.kinds, after_gap=after_gap, has_title=has_title)
+        if is_table and not any(0 in below.copies_of(row) for row in layout.header_rows):
+            yield index
+
+
+def label_table(
+    source: GridSource, layout: Layout, region: Region, *, is_whole: bool, declared_totals: int = 0
+) -> LabelledTable:
+    """Label a table's rows. Unless the source `is_whole`, the rows that it has may not be the table's last."""
+    walk = _Walk(source, layout, region)
+    walk.find_end()
+    has_ended = is_whole or walk.is_followed or walk.end == region.bottom
+    if has_ended:
+        walk.label_notes()
+        walk.mark_ends()
+    walk.signs |= dict.fromkeys(range(walk.end - declared_totals, walk.end), Sign.DECLARED)
+    totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
+    walk.label_totals(totals, has_ended)
+    if not has_ended:
+        return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
+    rows = walk.filled - len(walk.labels)
+    return LabelledTable(
+        layout=layout,
+        end=walk.end if walk.is_followed else region.bottom,
+        bottom=max(
+            (index + 1 for index in walk.tail if walk.labels.get(index) in (None, labels.TOTAL)), default=layout.top
+        ),
+        rows=rows,
+        labels=walk.labels,
+        totals=tuple(replace(each, is_grand=each.is_left_out and each.row_count == rows > 0) for each in totals),
+    )
+
+
+class _Walk:
+    """What has been learned of one table so far."""
+
+    def __init__(self, source: GridSource, layout: Layout, region: Region) -> None:
+        self._source, self._layout, self._region = source, layout, region
+        self.end = layout.top
+        self.is_followed = False
+        """Another table starts at `end`."""
+        self.filled = 0
+        """The number of rows that are neither empty nor repeats of the header."""
+        self.tail: list[int] = []
+        """The last of those rows."""
+        self.labels: dict[int, Label] = {layout.top: labels.BLANK} if layout.ruled else {}
+        self.signs: dict[int, Sign] = {}
+        self._labelled = 0
+
+    def _grid(self, start: int, stop: int) -> Grid:
+        layout = self._layout
+        return self._source.grid(start, min(stop, self._region.bottom), layout.width).within(layout.bounds)
+
+    def _windows(self, stop: int) -> Iterator[tuple[int, Window]]:
+        layout = self._layout
+        for start, grid in self._source.windows(layout.top, stop, layout.width):
+            yield start, Window(grid.within(layout.bounds), layout)
+
+    def find_end(self) -> None:
+        """Go down to the next table or the region's end, and note the rows that stand out on the way."""
+        for start, window in self._windows(self._region.bottom):
+            stop = start + window.grid.height
+            if not self._region.is_one_table and (end := self._next_table(start, stop)) is not None:
+                self.is_followed, stop = True, end
+                window = Window(window.grid.slice(0, max(0, end - start)), self._layout)
+            self._note(start, window)
+            self.end = stop
+            if self.is_followed:
+                break
+        # The next table's titles may have begun in the window before.
+        self.filled -= sum(index >= self.end for index in self.tail)
+        self.tail = [index for index in self.tail if index < self.end]
+
+    def _next_table(self, start: int, stop: int) -> int | None:
+        """Return the row at which the titles start of a table whose header is between these rows, if there is one."""
+        start = max(self._layout.top, start - 2)
+        window = Window(self._grid(start, stop + LOOK_ROWS), self._layout)
+        totals = pl.Series(list(labelled_rows(window.grid, self._layout)[0]), dtype=pl.UInt32)
+        for index in other_headers(window.grid, pl.concat([window.empty, window.headings(), totals]), self._layout):
+            above = self._titles_above(start + index)
+            if start + index < stop and start + index - len(above) > self._layout.top:
+                gaps = [row for row, text in above.items() if not text]
+                return min(gaps or above or [start + index])
+        return None
+
+    def _titles_above(self, index: int) -> dict[int, str]:
+        """Return the text of each row in the run of empty rows and lone texts that ends above this row."""
+        start = max(self._layout.top, index - _MOST_TITLE_ROWS)
+        grid = self._grid(start, index)
+        rows = ((row, grid.cells(row - start)) for row in reversed(range(start, index)))
+        run = takewhile(lambda pair: not any(pair[1]) or bool(lone_text(pair[1])), rows)
+        return {row: lone_text(cells) for row, cells in run}
+
+    def _note(self, start: int, window: Window) -> None:
+        """Take note of a window's balances, titles and possible totals."""
+        grid, layout = window.grid, self._layout
+        self.filled += grid.height - len(window.without_data())
+        self.tail = (self.tail + [start + index for index in window.last_rows()])[-TAIL_ROWS:]
+        labelled, balances = labelled_rows(grid, layout)
+        self.labels |= {start + index: labels.BALANCE for index in balances}
+        headings = window.headings()
+        totals = {start + index for index in labelled}
+        for index in titled_repeats(window, headings):
+            self._label_titles(start + index, totals)
+        self._labelled += len(labelled)
+        if not layout.amounts or self._labelled > _MOST_LABELLED:
+            self.signs.clear()
+            return
+        breaks = pl.concat([window.without_data(), headings]).sort().head(_MOST_LABELLED).to_list()
+        room = max(0, _MOST_UNLABELLED - len(self.signs))
+        signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), Sign.PLACE)
+        signs |= dict(islice(unlabelled_rows(grid, layout).items(), room))
+        signs |= labelled | dict.fromkeys(breaks, Sign.BREAK)
+        if len(self.signs) <= _MOST_LABELLED or labelled:
+            self.signs |= {start + index: sign for index, sign in signs.items() if index not in grid.faults}
+
+    def _label_titles(self, repeat: int, totals: set[int]) -> None:
+        """Label the titles above a repeat of the header. A lone text that nothing sets apart may be data."""
+        above = self._titles_above(repeat)
+        if any(text in row for text in above.values() if text for row in self._layout.header_rows):
+            return  # It is a line of the header itself.
+        gap = min((row for row, text in above.items() if not text), default=repeat)
+        follows_total = min(above, default=0) - 1 in totals
+        for row, text in above.items():
+            if text and (row > gap or follows_total or text in self._layout.titles):
+                self.labels[row] = labels.REPEATED_TITLE
+
+    def _tail(self) -> tuple[Grid, list[int]]:
+        """Return the grid that starts at the first row of the tail, and the tail's indexes in it."""
+        rows = [index - self.tail[0] for index in self.tail if index not in self.labels]
+        return self._grid(self.tail[0], self.tail[-1] + 1), rows
+
+    def label_notes(self) -> None:
+        """Label the notes below the table."""
+        if self.tail:
+            grid, rows = self._tail()
+            notes = rows[count_before_notes(grid, rows, self._layout) :]
+            self.labels |= {self.tail[0] + index: labels.NOTE for index in notes}
+
+    def mark_ends(self) -> None:
+        """Take the first and the last row for possible totals, whatever they are called, if they are large enough."""
+        if not self.tail or not self._layout.amounts or self._labelled > _MOST_LABELLED:
+            return
+        grid, rows = self._tail()
+        if ends_outsized(grid, rows, self._layout):
+            self.signs.setdefault(self.tail[0] + rows[-1], Sign.PLACE)
+        if starts_outsized(self._grid(self._layout.top, min(self.end, self._layout.top + _NEIGHBOURS)), self._layout):
+            self.signs.setdefault(self._layout.top, Sign.PLACE)
+
+    def prove_totals(self) -> list[Total]:
+        """Sum the table, if any row may be a total."""
+        signs = {index: sign for index, sign in self.signs.items() if index < self.end}
+        signs |= {index: Sign.BREAK for index in self.labels if signs.get(index) != Sign.DECLARED}
+        if not any(signs.values()):
+            return []
+        if not self._layout.amounts:
+            return [Total(row=index + 1) for index, sign in signs.items() if sign == Sign.DECLARED]
+
+        def windows() -> Iterator[tuple[int, Grid, pl.Series]]:
+            for start, window in self._windows(self.end):
+                labelled = [index - start for index in self.labels if 0 <= index - start < window.grid.height]
+                yield start, window.grid, window.without_data().append(pl.Series(labelled, dtype=pl.UInt32))
+
+        return Prover(self._layout, list(landmarks(windows(), signs, self._layout))).totals()
+
+    def label_totals(self, totals: list[Total], has_ended: bool) -> None:
+        """Label the proven totals. At the table's end, a line above a total and any lone text below it go too."""
+        self.labels |= {total.row - 1: labels.TOTAL for total in totals if total.is_left_out}
+        last = max((index for index in self.tail if self.labels.get(index) == labels.TOTAL), default=None)
+        if last is None or not has_ended:
+            return
+        grid = self._tail()[0]
+        rest = {index: grid.cells(index - self.tail[0]) for index in self.tail if index not in self.labels}
+        self.labels |= {index: labels.BLANK for index, cells in rest.items() if is_rule(cells)}
+        below = {index: cells for index, cells in rest.items() if index > last}
+        if all(map(lone_text, below.values())):
+            self.labels |= dict.fromkeys(below, labels.NOTE)
+
+
+def titled_repeats(window: Window, headings: pl.Series) -> list[int]:
+    """Return the repeats of the header that may have a title above them."""
+    if not window.repeats:
+        return []
+    near = set(headings)
+    return [index for index in window.repeats if index < 3 or not near.isdisjoint(range(index - 3, index))]
+
+
+def ends_outsized(grid: Grid, rows: list[int], layout: Layout) -> bool:
+    """Tell whether the last of these rows may be the total of the others."""
+    return bool(rows) and is_outsized(grid, rows[-1], rows[-_NEIGHBOURS:-1], layout)
+
+
+def starts_outsized(grid: Grid, layout: Layout) -> bool:
+    """Tell whether the grid's first row may be the total of those below it."""
+    return bool(grid.height) and is_outsized(grid, 0, list(range(1, min(grid.height, _NEIGHBOURS))), layout)
