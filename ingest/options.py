@@ -55,7 +55,7 @@ def _setting(label: str, help: str, formats: tuple[str, ...], kind: SettingKind 
 class Options:
     """The settings for reading a file. One that is `None`, or an empty list, is detected from the file."""
 
-    format: str | None = _setting("Format", "Told from the content; the extension is a hint.", FORMATS, choices=FORMATS)
+    format: str | None = _setting("Format", "Detected from the file's contents.", FORMATS, choices=FORMATS)
     member: str | None = _setting("File in the archive", "Its name, or * for all as one.", FORMATS)
     encoding: str | None = _setting("Encoding", "Such as utf-8 or windows-1252.", DELIMITED + JSON)
     delimiter: str | None = _setting("Column delimiter", "One character or several.", DELIMITED, "characters")
@@ -72,7 +72,9 @@ class Options:
     range: str | None = _setting("Range", "The table's cells, as A3:F20, or as A3:F to its end.", GRIDS)
     header: bool | None = _setting("First row is header", "Off: the first row is data.", GRIDS, "switch")
     skip_rows: int | None = _setting("Rows to skip", "Rows above the header.", GRIDS, "number")
-    keep: tuple[str, ...] = _setting("Take back in", "Read what would be skipped.", GRIDS, "list", choices=SKIPPABLE)
+    keep: tuple[str, ...] = _setting(
+        "Keep", "Read these instead of leaving them out.", GRIDS, "list", choices=SKIPPABLE
+    )
     keep_rows: tuple[str, ...] = _setting(
         "Rows to keep", "Rows to read whatever they look like, as 7 or 7-9.", GRIDS, "list", flag="keep-row"
     )
