@@ -107,6 +107,9 @@ class Total:
     is_grand: bool = False
     """It sums exactly the rows that are read."""
     is_left_out: bool = True
+    sheet: str = ""
+    source: str = ""
+    """Where several files or sheets are read as one, this names the total's own as messages do, as `sheet North`."""
 
 
 @dataclass(frozen=True)

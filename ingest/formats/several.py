@@ -10,6 +10,7 @@ from ingest.blocks import Block, Cells, Field, Origin, Reader
 from ingest.formats.likeness import ONE_AT_A_TIME, compare
 from ingest.formats.wrapping import restarting_within
 from ingest.input_file import InputFile
+from ingest.outline import Total
 from ingest.problems import Problem, Refusal
 
 
@@ -85,9 +86,31 @@ def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
 
     sheets = tuple(each.sheet for each, source in zip(origins, sources, strict=True) if source is sources[0])
     options = replace(first.options, sheet=sheets) if first.options.sheet else first.options
+    outline = replace(first.outline, totals=_joined_totals(origins, readers)) if several else first.outline
     return replace(
-        first, options=options, sample=labels[0](lambda: first.sample), blocks=blocks, members=tuple(readers)
+        first,
+        options=options,
+        outline=outline,
+        sample=labels[0](lambda: first.sample),
+        blocks=blocks,
+        members=tuple(readers),
     )
+
+
+def _joined_totals(origins: Sequence[Origin], readers: Sequence[Reader]) -> tuple[Total, ...]:
+    """Return the totals of all the readers. A grand total proves a column only if every reader's proves it."""
+    proven = [
+        {key for total in reader.outline.totals if total.is_grand and not total.differs for key in total.adds_up}
+        for reader in readers
+    ]
+    everywhere = set.intersection(*proven)
+    totals = []
+    for origin, reader in zip(origins, readers, strict=True):
+        for total in reader.outline.totals:
+            shared = tuple(key for key in total.adds_up if key in everywhere)
+            proof = replace(total, adds_up=shared) if total.is_grand and shared else replace(total, is_grand=False)
+            totals.append(replace(proof, sheet=origin.sheet, source=str(origin)))
+    return tuple(totals)
 
 
 def _origins(sources: Sequence[InputFile], readers: Sequence[Reader]) -> list[Origin]:

@@ -143,8 +143,11 @@ class FileTab:
         read, outline = self.cells_read, self.state.findings.outline
         found = [(place, table, area) for place, table in self.tables if (area := CellRange.parse(table.range))]
         others = [(place, table, area) for place, table, area in found if not (read and area.overlaps(read))]
-        is_first_sheet = self.sheet not in self.state.findings.options.sheet_names[1:]
-        doubted = {total.row for total in outline.totals if total.differs and is_first_sheet}
+        first_file = self.state.draft.files[0].name if len(self.state.draft.files) > 1 else ""
+        in_view = (
+            each for each in outline.totals if each.sheet in ("", self.sheet) and each.source.startswith(first_file)
+        )
+        doubted = {total.row for total in in_view if total.differs}
         rows, above = [], 0
         for row in self.view.rows if self.view else ():
             index = row.number - 1
