@@ -15,9 +15,6 @@ from ingest.outline import CellRange
 class Workbook:
     """A workbook as calamine reads it. Each subclass restores what calamine loses of one kind."""
 
-    lists_merged_cells = False
-    """calamine is to read the merged ranges. It cannot for ods, and those of xlsx are found in its XML."""
-
     def __init__(self, data: bytes, size: int, *, stored_values: bool = False) -> None:
         self.data = data
         self.stored_values = stored_values
@@ -33,6 +30,11 @@ class Workbook:
             for sheet in self._opened.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         }
+
+    @property
+    def lists_merged_cells(self) -> bool:
+        """Tell whether calamine is to read the merged ranges. It cannot for ods, and those of xlsx are in its XML."""
+        return False
 
     def has_data(self, name: str) -> bool:
         """Tell whether a sheet has any cell with a value."""

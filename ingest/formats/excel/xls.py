@@ -27,10 +27,10 @@ _LONGEST_DURATION = 1000
 class Xls(Workbook):
     """An xls or xlsb workbook."""
 
-    def __init__(self, data: bytes, size: int) -> None:
-        """Ask for the merged ranges of an xls only, since looking for them fails in an xlsb that ends early."""
-        super().__init__(data, size)
-        self.lists_merged_cells = not data.startswith(ZIP)
+    @property
+    def lists_merged_cells(self) -> bool:
+        """Tell whether this is an xls, since looking for merged ranges fails in an xlsb that ends early."""
+        return not self.data.startswith(ZIP)
 
     def read(self, name: str) -> Sheet:
         """Return a whole sheet, with its durations and early dates as the workbook shows them."""
