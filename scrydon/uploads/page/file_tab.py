@@ -50,6 +50,11 @@ class FileRow:
         return self.is_below_header and not self.row.is_left_out
 
     @property
+    def reason(self) -> str:
+        """Return why the row is left out or doubted, unless its role says that already."""
+        return "" if self.row.role in (Role.BLANK, Role.OUTSIDE) else self.row.reason
+
+    @property
     def says_left_out(self) -> bool:
         """Tell whether to say so. It goes without saying for a header or a blank row."""
         return self.row.is_left_out and self.row.role not in (Role.HEADER, Role.BLANK, Role.OUTSIDE)

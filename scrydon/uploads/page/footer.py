@@ -96,7 +96,8 @@ class Footer:
         if not total or not (names := self._names(total.adds_up)):
             return ""
         several = len(findings.options.sheet_names) > 1 or len(self.state.draft.files) > 1
-        owner = f"each {'sheet' if findings.options.sheet else 'file'}’s own total" if several else "the file’s total"
+        whole = "sheet" if findings.options.sheet else "file"
+        owner = f"each {whole}’s own total" if several else f"the {whole}’s total"
         return f"{_listed(names)} {'adds' if len(names) == 1 else 'add'} up to {owner}"
 
     @property

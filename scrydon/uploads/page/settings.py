@@ -237,10 +237,11 @@ class SettingsPanel:
         return "".join(f"{header}\n" for header in self.in_force.serial_dates)
 
     @property
-    def sheets_to_join(self) -> list[str]:
-        """Return the sheets that have the same columns as the one sheet that is read, itself among them."""
+    def sheets_to_join(self) -> str:
+        """Name the sheets that have the same columns as the one sheet that is read, or return empty text."""
         findings = self.state.findings if self.state.readable else None
-        return placing.sheets_alike(findings) if findings and len(findings.options.sheet_names) == 1 else []
+        alike = placing.sheets_alike(findings) if findings and len(findings.options.sheet_names) == 1 else []
+        return _listed(tuple(alike))
 
     @property
     def notices(self) -> list[tuple[Notice, str]]:

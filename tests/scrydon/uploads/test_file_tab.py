@@ -13,7 +13,7 @@ STACKED = "item,count\nBolt,4\nNut,5\nWasher,6\n\n\ncity,zip,staff\nOslo,150,7\n
 
 def test_joined_sheets_are_remembered_for_next_months_workbook(upload):
     page = upload(budget(), name="budget.xlsx")
-    assert "The sheets North, South have the same columns." in page.look()
+    assert "The sheets North and South have the same columns." in page.look()
     page.post("place", join_sheets="true")
     table = page.confirm().table
     next_month = upload(budget(East=region("East", 1)), name="budget.xlsx", table=table)
