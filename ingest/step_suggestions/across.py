@@ -1,0 +1,140 @@
+"""Candidates for a table whose headers hold values: months across the top, or groups of columns that repeat."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from ingest.layout.kinds import EMPTY, NUMBER
+from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
+from ingest.step_suggestions.headers import cuts_of, names_measure, period_of, series_of, words_of
+from ingest.steps import ColumnsIntoRows
+from ingest.steps.step import listed
+
+_MOST_COMPARED_COLUMNS = 12
+_MOST_SERIES = 3
+_MOST_GROUPINGS = 4
+_ALIKE = 0.8
+"""Neighbouring columns with this likeness are taken to hold the same kind of thing."""
+_PARTS_OF_ONE_THING = {"address", "addr", "line", "street"}
+"""`Address 1` and `Address 2` are numbered, but are no series."""
+
+Groups = dict[str, dict[str, GridColumn]]
+"""Columns by their measure, and then by their label: `Q1 Hours` is under `Hours` and `Q1`."""
+
+
+def series_across(grid: Grid) -> Iterator[Candidate]:
+    """Propose to turn columns into rows if their headers form a series, as `Jan, Feb` or `Sprint 1, Sprint 2` do."""
+    by_series: dict[str, list[GridColumn]] = defaultdict(list)
+    for column in grid.columns if grid.has_header else ():
+        if series := series_of(column.header):
+            by_series[series].append(column)
+    for series, columns in sorted(by_series.items(), key=lambda each: -len(each[1]))[:_MOST_SERIES]:
+        if len(columns) < 2 or _PARTS_OF_ONE_THING.intersection(words_of(series)):
+            continue
+        is_period = bool(period_of(columns[0].header))
+        enough = {2: 0.6 if is_period else 0.4, 3: 0.9 if is_period else 0.7}.get(len(columns), 0.9)
+        coverage = 0.6 + 0.4 * ramp(len(columns) / len(grid.columns), 0.1, 0.45)
+        score = enough * coverage * ramp(_likeness(columns), 0.2, 0.7)
+        yield _into_rows(grid, columns, score, series if is_period else "Name")
+
+
+def alike_across(grid: Grid) -> Iterator[Candidate]:
+    """Propose to turn neighbouring columns into rows if they hold the same values, as a column for each judge does."""
+    if not grid.has_header or len(grid.columns) > 100:
+        return
+    runs = [[grid.columns[1]]] if len(grid.columns) > 1 else []
+    for left, right in pairwise(grid.columns[1:]):
+        if right.kind == EMPTY or left.kind == EMPTY or (left.kind == right.kind and likeness([left, right]) >= _ALIKE):
+            runs[-1].append(right)
+        else:
+            runs.append([right])
+    for run in sorted(runs, key=len, reverse=True)[:2]:
+        named = [column for column in run if not names_measure(column.header)]
+        if len(run) >= 2 and all(column.header for column in run):
+            yield _into_rows(grid, run, _one_measure(grid, run) * (0.6 + 0.4 * len(named) / len(run)), "Name")
+    if len(rest := grid.columns[1:]) >= 3 and len(runs) > 1 and all(column.kind == NUMBER for column in rest):
+        yield _into_rows(grid, rest, 0.3, "Name")
+
+
+def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
+    """Score a run of alike columns by all else that speaks for their being one measure."""
+    words = Counter(word for column in run for word in set(words_of(column.header)))
+    shares_word = max(words.values(), default=0) == len(run)
+    enough = {2: 0.55, 3: 0.85}.get(len(run), 1.0)
+    is_rest_of_table = len(grid.columns) - len(run) <= 2 and run[-1] is grid.columns[-1]
+    if run[0].kind == NUMBER:
+        evidence = 0.25 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.8, 0.95) + 0.15 * shares_word
+    else:
+        columns_with = Counter(text for column in run for text in {look.text for look in column.filled})
+        overlap = share([columns_with[look.text] > 1 for column in run for look in column.filled])
+        evidence = 0.1 + 0.45 * ramp(overlap, 0.2, 0.8) + 0.1 * is_rest_of_table + 0.1 * shares_word
+    return enough * evidence
+
+
+def _likeness(columns: Sequence[GridColumn]) -> float:
+    return likeness(columns[:: len(columns) // _MOST_COMPARED_COLUMNS + 1])
+
+
+def _into_rows(grid: Grid, columns: Sequence[GridColumn], score: float, label: str) -> Candidate:
+    moved = tuple(column.key for column in columns)
+    step = ColumnsIntoRows(_others(grid, columns), grid.free_header(label, "Name"), grid.free_header("Value"))
+    return Candidate((step,), f"Turn {columns[0].header} … {columns[-1].header} into rows.", score, moved)
+
+
+def _others(grid: Grid, columns: Sequence[GridColumn]) -> tuple[str, ...]:
+    moved = set(columns)
+    return tuple(column.key for column in grid.columns if column not in moved)
+
+
+def groups_across(grid: Grid) -> Iterator[Candidate]:
+    """Propose a row for each group of columns that repeats, as in `Q1 Hours, Q1 Cost, Q2 Hours, Q2 Cost`."""
+    if not grid.has_header:
+        return
+    label_first: Groups = defaultdict(dict)
+    label_last: Groups = defaultdict(dict)
+    for column in grid.columns:
+        if not column.header or period_of(column.header):
+            continue
+        # A header without a label is the first of its kind, as in `Name, Name.1`, or is simply repeated.
+        label_last[column.header][column.key.removeprefix(column.field.header).strip()] = column
+        for start, end in cuts_of(column.header):
+            label_first[end][start], label_last[start][end] = column, column
+    for groups in (*_groupings(label_first), *_groupings(label_last)):
+        columns = list(dict.fromkeys(column for by_label in groups.values() for column in by_label.values()))
+        labels = list(dict.fromkeys(label for by_label in groups.values() for label in by_label))
+        alike = fmean(_likeness(list(each.values())) for each in list(groups.values())[:_MOST_COMPARED_COLUMNS])
+        is_series, is_wrong_way = _is_series(labels), _is_series(list(groups))
+        evidence = 0.97 if is_series else 0.72 if len(labels) > 2 else 0.6 if len(groups) > 2 else 0.48
+        coverage = 0.55 + 0.4 * ramp(len(columns) / len(grid.columns), 0.15, 0.6) + 0.05 * len(columns) / len(grid.columns)
+        score = evidence * coverage * ramp(alike, 0.2, 0.8) * (0.8 if is_wrong_way else 1) * (0.9 + 0.1 * alike)
+        names_to = grid.free_header(period_of(labels[-1]) or "Group", "Group")
+        step = ColumnsIntoRows(_others(grid, columns), names_to, measures=tuple(groups))
+        says = f"Turn the repeating columns {listed(list(groups))} into a row for each group."
+        yield Candidate((step,), says, score, tuple(column.key for column in columns))
+
+
+def _groupings(by_measure: Groups) -> Iterator[Groups]:
+    """Yield sets of measures that have the same labels, or most of them, beginning with that of the most columns."""
+    repeated = {measure: by_label for measure, by_label in by_measure.items() if len(by_label) > 1}
+    sizes = Counter[frozenset[str]]()
+    for by_label in repeated.values():
+        sizes[frozenset(by_label)] += len(by_label)
+    for labels, _ in sizes.most_common(_MOST_GROUPINGS):
+        groups: Groups = {}
+        taken: set[GridColumn] = set()
+        for measure, by_label in repeated.items():
+            own = {label: column for label, column in by_label.items() if label in labels and column not in taken}
+            if len(own) > max(len(labels) / 2, 1):
+                groups[measure] = own
+                taken.update(own.values())
+        if len(groups) > 1:
+            yield groups
+
+
+def _is_series(labels: Sequence[str]) -> bool:
+    """Tell whether labels count through something, as `Q1, Q2` and `Puzzle A, Puzzle B` do."""
+    labels = [label for label in labels if label]
+    series = [series_of(label) for label in labels]
+    is_lettered = all(len(word) == 1 for label in labels for word in words_of(label)[-1:])
+    return (all(series) and agreement(series) > 0.5) or is_lettered

@@ -1,0 +1,113 @@
+"""Candidates for a table whose field names run down its first column."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ingest.layout.kinds import TEXT
+from ingest.step_suggestions.grid import (
+    MOST_COMPARED_ROWS,
+    Candidate,
+    Grid,
+    agreement,
+    look_of,
+    pattern_of,
+    ramp,
+    regularity,
+    share,
+)
+from ingest.step_suggestions.headers import names_measure, names_period, period_of, series_of
+from ingest.steps import HeaderIntoRow, RowsIntoColumns, SplitColumn, Step, SwapRowsAndColumns
+
+_MOST_FIELDS = 120
+"""A table with more rows than this is not taken to lie on its side."""
+_MOST_COMPARED_COLUMNS = 40
+_NAME_AND_VALUE = re.compile(r"([^\W\d][^:=]{0,40}?)\s*([:=])(?!//)")
+
+
+def on_its_side(grid: Grid) -> Iterator[Candidate]:
+    """Propose to swap rows and columns if the rows are more regular than the columns, and begin with field names."""
+    if len(grid.columns) < 3 or not 2 <= grid.full_height <= _MOST_FIELDS:
+        return
+    first, *body = grid.columns[:_MOST_COMPARED_COLUMNS]
+    names = [cell for cell in first.cells if cell]
+    down, across = regularity([each.looks for each in body]), regularity(list(zip(*(e.looks for e in body), strict=True)))
+    if not (down and across and names) or len(names) < 0.7 * grid.height:
+        return
+    typing_gain = (across.kind - down.kind) + (across.pattern - down.pattern)
+    value_gain = (across.size - down.size) + (across.text - down.text)
+    headers = [each.header for each in body] if grid.has_header else []
+    naming_gain = _reads_as_names(names) - (_reads_as_names(headers) if headers else 0.3)
+    corner_names_headers = names_period(first.header) and share([period_of(each) for each in headers]) > 0.5
+    evidence = 1.1 * typing_gain + 0.35 * value_gain + 0.45 * naming_gain + 0.5 * corner_names_headers
+    is_header_like = ramp(len(set(names)) / len(names), 0.5, 0.85) * (1 if first.is_text else 0.4)
+    enough = 0.7 if len(body) == 2 or grid.height == 2 else 1
+    score = ramp(evidence, -0.2, 0.95) * is_header_like * enough
+    yield Candidate((SwapRowsAndColumns(),), "Swap rows and columns, since the field names run down the side.", score)
+
+
+def _reads_as_names(texts: Sequence[str]) -> float:
+    """Return, from 0 to 1, how much texts read as the names of fields and not as values of one field."""
+    texts = texts[:MOST_COMPARED_ROWS]
+    series = [series_of(text) or place for place, text in enumerate(texts)]
+    is_words = share([(look := look_of(text)) and look.kind == TEXT for text in texts])
+    is_varied = 1 - agreement([pattern_of(text) for text in texts])
+    named = ramp(share([names_measure(text) for text in texts]), 0, 0.6)
+    return is_words * (1 - agreement(series)) * (0.3 + 0.55 * named + 0.15 * is_varied)
+
+
+def names_and_values(grid: Grid) -> Iterator[Candidate]:
+    """Propose a column for each name, if records are written one field a line, as `Age,36` or `Age: 36`."""
+    says = "Turn the name and value rows into one row for each record."
+    header_first = (HeaderIntoRow(),)
+    if len(grid.columns) == 1:
+        (column,) = grid.columns
+        lines = [column.header] * grid.has_header + [cell for cell in column.cells if cell]
+        found = [match for line in lines if (match := _NAME_AND_VALUE.match(line))]
+        if found and len(found) >= 0.9 * len(lines):
+            has_title = grid.has_header and not _NAME_AND_VALUE.match(column.header)
+            split = SplitColumn(column.key if has_title else "Column 1", found[0][2], ("Field name", "Field value"))
+            steps: tuple[Step, ...] = (*(() if has_title else header_first), split, RowsIntoColumns(*split.into))
+            yield Candidate(steps, says, _repeats_as_records([match[1] for match in found]))
+    elif len(grid.columns) == 2:
+        names, values = grid.columns
+        is_header_data = not grid.has_header or names.header in names.cells
+        rows = [(names.header, values.header)] * (is_header_data and grid.has_header)
+        rows += [row for row in zip(names.cells, values.cells, strict=True) if row[0]]
+        steps = (RowsIntoColumns(names.key, values.key),)
+        if is_header_data:
+            steps = (*header_first, RowsIntoColumns("Column 1", "Column 2"))
+        evidence = 1.0 if is_header_data and grid.has_header else 0.35 + _typing_gain(rows)
+        if names.is_text:
+            yield Candidate(steps, says, min(evidence, 1) * _repeats_as_records([name for name, _ in rows]))
+    elif len(grid.columns) <= 6:
+        *others, names, values = grid.columns
+        records = list(zip(*(each.cells for each in others), strict=True))
+        runs = sum(1 for _ in groupby(records))
+        is_each_name_once = len(set(zip(records, names.cells, strict=True))) == grid.height
+        if names.is_text and is_each_name_once and 2 <= runs == len(set(records)) <= grid.height / 2:
+            gain = _typing_gain(list(zip(names.cells, values.cells, strict=True)))
+            repeats = len(set(names.cells)) <= grid.height / 2
+            yield Candidate((RowsIntoColumns(names.key, values.key),), says, ramp(gain, 0.2, 0.9) * repeats)
+
+
+def _repeats_as_records(names: Sequence[str]) -> float:
+    """Return, from 0 to 1, how nearly the names are the same few again and again, each record with the same first."""
+    records: list[list[str]] = []
+    for name in names:
+        if name == names[0]:
+            records.append([])
+        records[-1].append(name)
+    if len(records) < 2 or len(set(names)) < 2 or any(len(set(each)) < len(each) for each in records):
+        return 0.0
+    return ramp(len(names) / (len(records) * len(set(names))), 0.3, 0.8)
+
+
+def _typing_gain(rows: Sequence[tuple[str, str]]) -> float:
+    """Return how much more regular the values are in a column for each name than in one column."""
+    by_name = defaultdict(list)
+    for name, value in rows[: 2 * MOST_COMPARED_ROWS]:
+        by_name[name].append(look_of(value))
+    apart, together = regularity(list(by_name.values())), regularity([sum(by_name.values(), [])])
+    return (apart.kind - together.kind) + (apart.pattern - together.pattern) if apart and together else 0.0
