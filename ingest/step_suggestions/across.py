@@ -61,10 +61,10 @@ def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
     """Score a run of alike columns by all else that speaks for their being one measure."""
     words = Counter(word for column in run for word in set(words_of(column.header)))
     shares_word = max(words.values(), default=0) == len(run)
-    enough = {2: 0.55, 3: 0.85}.get(len(run), 1.0)
+    enough = {2: 0.6, 3: 0.9}.get(len(run), 1.0)
     is_rest_of_table = len(grid.columns) - len(run) <= 2 and run[-1] is grid.columns[-1]
     if run[0].kind == NUMBER:
-        evidence = 0.25 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.8, 0.95) + 0.15 * shares_word
+        evidence = 0.3 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.75, 0.92) + 0.2 * shares_word
     else:
         columns_with = Counter(text for column in run for text in {look.text for look in column.filled})
         overlap = share([columns_with[look.text] > 1 for column in run for look in column.filled])
@@ -106,7 +106,9 @@ def groups_across(grid: Grid) -> Iterator[Candidate]:
         alike = fmean(_likeness(list(each.values())) for each in list(groups.values())[:_MOST_COMPARED_COLUMNS])
         is_series, is_wrong_way = _is_series(labels), _is_series(list(groups))
         evidence = 0.97 if is_series else 0.72 if len(labels) > 2 else 0.6 if len(groups) > 2 else 0.48
-        coverage = 0.55 + 0.4 * ramp(len(columns) / len(grid.columns), 0.15, 0.6) + 0.05 * len(columns) / len(grid.columns)
+        coverage = (
+            0.55 + 0.4 * ramp(len(columns) / len(grid.columns), 0.15, 0.6) + 0.05 * len(columns) / len(grid.columns)
+        )
         score = evidence * coverage * ramp(alike, 0.2, 0.8) * (0.8 if is_wrong_way else 1) * (0.9 + 0.1 * alike)
         names_to = grid.free_header(period_of(labels[-1]) or "Group", "Group")
         step = ColumnsIntoRows(_others(grid, columns), names_to, measures=tuple(groups))
@@ -135,6 +137,6 @@ def _groupings(by_measure: Groups) -> Iterator[Groups]:
 def _is_series(labels: Sequence[str]) -> bool:
     """Tell whether labels count through something, as `Q1, Q2` and `Puzzle A, Puzzle B` do."""
     labels = [label for label in labels if label]
-    series = [series_of(label) for label in labels]
+    series = ["#" if period_of(label) else series_of(label) for label in labels]
     is_lettered = all(len(word) == 1 for label in labels for word in words_of(label)[-1:])
-    return (all(series) and agreement(series) > 0.5) or is_lettered
+    return (all(series) and agreement(series) > 0.6) or is_lettered

@@ -22,6 +22,7 @@ _PERIODS = {
 }
 _PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()), re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:st|nd|rd|th)?")
+_MONTH_WORD = re.compile(rf"(?<![^\W_]){_MONTH}(?![^\W\d_])")
 _BAND = re.compile(r"(?:[<>≤≥=$€£ +%#k\-–]|to|under|over|and|or|more|less|than|years?)+")
 _MEASURE = re.compile(
     r"[%\[(°/]|\b(?:total|sum|count|number|no|num|amount|average|avg|mean|median|min|max|minimum|maximum|std|rate|ratio"
@@ -47,11 +48,11 @@ def names_period(header: str) -> bool:
 def series_of(header: str) -> str:
     """Return what a header shares with the others of its series, or empty text if it can belong to none.
 
-    That is `Month` for `Jan`, `#` for a number or a band such as `10-19`, and `sprint #` for `Sprint 7`.
+    That is `Month` for `Jan`, `#` for a number or a band such as `10-19`, and `sales #` for `Sales 7` or `Sales May`.
     """
     if period := period_of(header):
         return period
-    masked, numbers = _NUMBER.subn("#", header.casefold())
+    masked, numbers = _NUMBER.subn("#", _MONTH_WORD.sub("0", header.casefold()))
     if not numbers:
         return ""
     return "#" if _BAND.fullmatch(masked) else masked

@@ -77,11 +77,12 @@ class Trial:
 
 
 def _ranked(candidates: list[Candidate]) -> list[Candidate]:
+    """Return the possible candidates, best first. Of those that would read the same, only the best is kept."""
     best_first = sorted((each for each in candidates if each.score >= POSSIBLE), key=lambda each: -each.score)
-    by_steps: dict[tuple[Step, ...], Candidate] = {}
+    different: dict[tuple[str, tuple[str, ...]], Candidate] = {}
     for candidate in best_first:
-        by_steps.setdefault(candidate.steps, candidate)
-    return list(by_steps.values())
+        different.setdefault((candidate.says, candidate.columns), candidate)
+    return list(different.values())
 
 
 def first_rows(reader: Reader, earlier: tuple[Step, ...]) -> Trial:
@@ -109,7 +110,7 @@ def best_alternatives(start: Trial) -> list[Trial]:
 
 
 def _alternatives(start: Trial) -> Iterator[Trial]:
-    """Yield first all that is likely, together. Then yield parts of that and its rivals, in the order of their scores."""
+    """Yield all the likely candidates together, and then parts of that and its rivals, in the order of their scores."""
     mended = start
     tried: set[type[Step]] = set()
     while likely := [c for c in mended.mending if c.score >= LIKELY and type(c.steps[0]) not in tried]:

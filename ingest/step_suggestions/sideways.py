@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from ingest.layout.kinds import TEXT
 from ingest.step_suggestions.grid import (
@@ -32,7 +32,10 @@ def on_its_side(grid: Grid) -> Iterator[Candidate]:
         return
     first, *body = grid.columns[:_MOST_COMPARED_COLUMNS]
     names = [cell for cell in first.cells if cell]
-    down, across = regularity([each.looks for each in body]), regularity(list(zip(*(e.looks for e in body), strict=True)))
+    down, across = (
+        regularity([each.looks for each in body]),
+        regularity(list(zip(*(e.looks for e in body), strict=True))),
+    )
     if not (down and across and names) or len(names) < 0.7 * grid.height:
         return
     typing_gain = (across.kind - down.kind) + (across.pattern - down.pattern)
@@ -43,7 +46,7 @@ def on_its_side(grid: Grid) -> Iterator[Candidate]:
     evidence = 1.1 * typing_gain + 0.35 * value_gain + 0.45 * naming_gain + 0.5 * corner_names_headers
     is_header_like = ramp(len(set(names)) / len(names), 0.5, 0.85) * (1 if first.is_text else 0.4)
     enough = 0.7 if len(body) == 2 or grid.height == 2 else 1
-    score = ramp(evidence, -0.2, 0.95) * is_header_like * enough
+    score = ramp(evidence, -0.25, 0.8) * is_header_like * enough
     yield Candidate((SwapRowsAndColumns(),), "Swap rows and columns, since the field names run down the side.", score)
 
 
@@ -109,5 +112,5 @@ def _typing_gain(rows: Sequence[tuple[str, str]]) -> float:
     by_name = defaultdict(list)
     for name, value in rows[: 2 * MOST_COMPARED_ROWS]:
         by_name[name].append(look_of(value))
-    apart, together = regularity(list(by_name.values())), regularity([sum(by_name.values(), [])])
+    apart, together = regularity(list(by_name.values())), regularity([list(chain(*by_name.values()))])
     return (apart.kind - together.kind) + (apart.pattern - together.pattern) if apart and together else 0.0

@@ -101,7 +101,9 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     evidence = 0.2 + 0.2 * (len(lengths) > 1) + 0.25 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
     evidence += 0.15 * is_numbers * is_long - 0.25 * is_always_last
     evidence -= 0.25 * bool(_ONE_VALUE.intersection(words_of(column.header)))
-    is_common = 0.55 + 0.35 * ramp(len(rows) / (len(rows) + len(singles)), 0.02, 0.2) + 0.1 * len(rows) / len(column.cells)
+    is_common = (
+        0.55 + 0.35 * ramp(len(rows) / (len(rows) + len(singles)), 0.02, 0.2) + 0.1 * len(rows) / len(column.cells)
+    )
     enough = {1: 0.55, 2: 0.85}.get(len(lists), 1.0)
     return min(evidence, 0.95) * ramp(one_sort, 0.2, 0.75) * is_whole * is_short * is_common * enough
 

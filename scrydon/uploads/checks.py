@@ -14,7 +14,7 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from scrydon.jobs import queue
 from scrydon.tables import loading
-from scrydon.uploads import cleaning, file_views, previews
+from scrydon.uploads import cleaning, file_views, previews, step_suggestions
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.stored import encode
@@ -128,6 +128,7 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
     load, recipe = replace(draft.load, sha256=draft.sha256), previews.recipe_of(draft, files)
     cleaning.sweep_draft(draft.pk)
     check.folder.mkdir(parents=True, exist_ok=True)
+    step_suggestions.keep(draft, files)
     if keeps_rows := previews.needs_worker(draft):
         FirstRows.read(draft, files, recipe).keep(check)
     check.result = checked = loading.check(
