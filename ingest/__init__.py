@@ -3,6 +3,7 @@
 Polars and pandas are imported on first use, so that importing a part of this package stays quick.
 """
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
@@ -21,19 +22,25 @@ if TYPE_CHECKING:
 __all__ = ["Options", "Problem", "Refusal", "infer", "read"]
 
 FilePath = str | PathLike[str]
+Steps = Sequence[dict[str, Any]]
 
 
-def infer(path: FilePath, *, schema: FilePath | None = None, **settings: Any) -> "Findings":
+def infer(path: FilePath, *, schema: FilePath | None = None, steps: Steps | None = None, **settings: Any) -> "Findings":
     """Check every row of a file, and return its proposed schema, questions and bad rows.
 
-    `settings` are the fields of `Options`.
+    `steps` are written as in a schema document, and outrank its own. `settings` are the fields of `Options`.
     """
-    with _run(path, schema, settings, keep_rows=False) as (result, _):
+    with _run(path, schema, steps, settings, keep_rows=False) as (result, _):
         return result.findings
 
 
 def read(
-    path: FilePath, *, schema: FilePath | None = None, bad_rows: Literal["fail", "skip"] = "fail", **settings: Any
+    path: FilePath,
+    *,
+    schema: FilePath | None = None,
+    steps: Steps | None = None,
+    bad_rows: Literal["fail", "skip"] = "fail",
+    **settings: Any,
 ) -> "pd.DataFrame":
     """Return a file's typed rows as a DataFrame.
 
@@ -42,7 +49,7 @@ def read(
     from ingest import parts
     from ingest.dataframes import to_pandas
 
-    with _run(path, schema, settings, keep_rows=True) as (result, folder):
+    with _run(path, schema, steps, settings, keep_rows=True) as (result, folder):
         findings = result.findings
         if objections := findings.objections(skip_bad_rows=bad_rows == "skip"):
             raise findings.refusal(objections)
@@ -50,11 +57,12 @@ def read(
 
 
 def _run(
-    path: FilePath, schema: FilePath | None, settings: dict[str, Any], *, keep_rows: bool
+    path: FilePath, schema: FilePath | None, steps: Steps | None, settings: dict[str, Any], *, keep_rows: bool
 ) -> "AbstractContextManager[tuple[RunResult, Path]]":
     from ingest import documents
     from ingest.pipeline import run_without_table
     from ingest.recipe import Choices
 
     document = None if schema is None else documents.parse(Path(schema).read_bytes())
-    return run_without_table([InputFile.at(path)], Choices(options=Options(**settings)), document, keep_rows=keep_rows)
+    choices = Choices(options=Options(**settings), steps=None if steps is None else documents.parse_steps(steps))
+    return run_without_table([InputFile.at(path)], choices, document, keep_rows=keep_rows)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ingest.blocks import Choice, Field, Notice, Origin
+from ingest.blocks import Choice, Field, Notice, Origin, StepEffect
 from ingest.fixes import Fix
 from ingest.options import Options
 from ingest.outline import Outline, Total
@@ -81,7 +81,7 @@ class ColumnFindings:
     sampled_type: ColumnType | None = None
     """The type that the sample alone gave the column. None if the sample lacks it."""
     made_from: tuple[str, ...] | None = None
-    """If a step made or changed the column, the keys of the file's own columns that its values come from."""
+    """If a step made or changed the column, the keys of the columns that its values come from, however indirectly."""
 
 
 @dataclass(frozen=True)
@@ -133,9 +133,11 @@ class Findings:
     bad_rows: int
     skipped: int
     filtered: int = 0
-    """The rows of the file that steps dropped."""
+    """The rows of the file that steps dropped, or combined with another row."""
     added: int = 0
     """How many more good and bad rows there are because steps turned one row of the file into several."""
+    effects: tuple[StepEffect, ...] = ()
+    """What each of the recipe's `all_steps` did."""
     fixed: int = 0
     """The cells that a person typed over."""
     left_out: int = 0

@@ -40,3 +40,6 @@ ARCHIVE_ENTRIES = Limit("SCRYDON_MAX_ARCHIVE_ENTRIES", 10_000, "The archive", "e
 COLUMNS = Limit("SCRYDON_MAX_COLUMNS", 5000, "The table's width", "columns")
 CELL_SIZE = Limit("SCRYDON_MAX_CELL_BYTES", 16 * MB, "A cell", "bytes")
 NESTING = Limit("SCRYDON_MAX_NESTING", 100, "The nesting of a value", "levels")
+STEP_CELLS = Limit("SCRYDON_MAX_STEP_CELLS", 10_000_000, "What a step holds at once or makes from one row", "cells")
+DISTINCT_ROWS = Limit("SCRYDON_MAX_DISTINCT_ROWS", 50_000_000, "The search for duplicates", "different rows")
+REPLACED_TEXT = Limit("SCRYDON_MAX_REPLACED_BYTES", 4000, "The text that a replacement searches or adds", "bytes")

@@ -13,7 +13,10 @@ from ingest.storage import StoragePath
 
 ROW = pl.Schema({"row": pl.Int64, "place": pl.Int64})
 """What tells the rows of one file apart: the row of the file, and the place among the rows that steps made from it."""
-PROBLEMS = pl.Schema(ROW | dict.fromkeys(("key", "column", "value", "code", "message"), pl.String()))
+PROBLEMS = pl.Schema(
+    ROW | dict.fromkeys(("key", "column", "value", "code", "message"), pl.String()) | {"rows_down": pl.Int64()}
+)
+"""`column` and `rows_down` say where the faulty cell stands in the file, even if a step has moved it."""
 ROW_ID = ("row", "place", "origin")
 """The columns that tell apart the rows of all the files and sheets of a load. They are the fields of `RowId`."""
 POSITION = "position"
@@ -69,10 +72,11 @@ def read_problems(folder: StoragePath, findings: Findings) -> pl.LazyFrame:
     """Return a row for each problem of a bad row.
 
     Its columns are `source` (the file's name), `origin` and those of `PROBLEMS`. The key is empty if the row could not
-    be read.
+    be read. `cell_row` is the number of the file's row that has the faulty cell.
     """
     frames = [_placed(folder / part.problems_file, part, PROBLEMS) for part in findings.parts if part.problems_file]
-    return pl.concat(frames) if frames else pl.LazyFrame(schema={**_FROM, **PROBLEMS})
+    problems = pl.concat(frames) if frames else pl.LazyFrame(schema={**_FROM, **PROBLEMS})
+    return problems.with_columns(cell_row=pl.col("row") + pl.col("rows_down").fill_null(0))
 
 
 def read_bad_rows(folder: StoragePath, findings: Findings) -> pl.LazyFrame:

@@ -188,6 +188,8 @@ class ColumnSpec:
     """False for a column that is only expected. A JSON key may first appear after the sample."""
     declared: Edit | None = None
     learned: Learned | None = None
+    lineage: tuple[str, ...] = ()
+    """In a remembered recipe, the columns that steps made this one from, as `memory.lineage_of` names them."""
 
     def reads_like(self, other: "ColumnSpec") -> bool:
         """Tell whether both read a column in the same way, whether it was found in the file or only expected."""

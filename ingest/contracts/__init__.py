@@ -1,5 +1,6 @@
 """Writing a schema for other systems, as SQL or as a data contract."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ingest.contracts import standards
@@ -7,6 +8,7 @@ from ingest.contracts.engines import ENGINES
 from ingest.documents import describe_schema, to_yaml
 from ingest.problems import Problem, Refusal, refuse
 from ingest.schema import LEVELS, Schema
+from ingest.steps import Step
 
 __all__ = ["TARGETS", "render"]
 
@@ -28,9 +30,18 @@ TARGETS = {
 
 
 def render(
-    schema: Schema, table_name: str, target: str, *, description: str = "", classification: str = LEVELS[0]
+    schema: Schema,
+    table_name: str,
+    target: str,
+    *,
+    description: str = "",
+    classification: str = LEVELS[0],
+    steps: Sequence[Step] = (),
 ) -> str:
-    """Return a schema as text for one of the `TARGETS`. No column gets a level below the table's `classification`."""
+    """Return a schema as text for one of the `TARGETS`. No column gets a level below the table's `classification`.
+
+    Only a schema document has a place for the `steps`.
+    """
     if target not in TARGETS:
         raise Refusal(Problem("unknown-schema-target", f"{target!r} is not a target.", f"Use {', '.join(TARGETS)}."))
     refuse(schema.problems())
@@ -46,5 +57,5 @@ def render(
     if target == "frictionless":
         return standards.table_schema(schema)
     return to_yaml(
-        describe_schema(schema) if target == "yaml" else standards.data_contract(schema, table_name, description)
+        describe_schema(schema, steps) if target == "yaml" else standards.data_contract(schema, table_name, description)
     )

@@ -1,6 +1,6 @@
 """Findings and schemas as plain data, which `parse` reads back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -11,11 +11,15 @@ from ingest.options import Options
 from ingest.problems import Problem
 from ingest.schema import Column, Edit, Schema
 from ingest.sensitivity import Suggestion
+from ingest.steps import Step
 from ingest.types import NUMBERS
 
 
 def describe(
-    findings: Findings, given: Options | None = None, suggestions: Mapping[str, Suggestion] | None = None
+    findings: Findings,
+    given: Options | None = None,
+    suggestions: Mapping[str, Suggestion] | None = None,
+    steps: Sequence[Step] = (),
 ) -> dict[str, Any]:
     """Return the findings as a schema document.
 
@@ -38,6 +42,7 @@ def describe(
         "format": findings.options.format,
         "options": {name: value for name, value in options.items() if name != "format"},
         "detected": {name: value for name, value in options.items() if name not in chosen},
+        **_steps(steps),
         "rows": findings.rows,
         "bad_rows": findings.bad_rows,
         "skipped": findings.skipped,
@@ -50,9 +55,14 @@ def describe(
     }
 
 
-def describe_schema(schema: Schema) -> dict[str, Any]:
-    """Return a schema as a document that lists its columns."""
-    return {"columns": [_column(column) for column in schema.columns]}
+def describe_schema(schema: Schema, steps: Sequence[Step] = ()) -> dict[str, Any]:
+    """Return a schema as a document that lists its columns, and the steps that lead to them."""
+    return {**_steps(steps), "columns": [_column(column) for column in schema.columns]}
+
+
+def _steps(steps: Sequence[Step]) -> dict[str, Any]:
+    """Return the key `steps` only if there are any, since an empty list would remove a table's."""
+    return {"steps": _plain(steps)} if steps else {}
 
 
 def to_yaml(document: Mapping[str, Any]) -> str:

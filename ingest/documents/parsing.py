@@ -14,8 +14,10 @@ from ingest.names import name_problem
 from ingest.options import SETTINGS, Options, from_typed
 from ingest.problems import Refusal, refuse
 from ingest.schema import Edit
-from ingest.steps import AnyStep
+from ingest.steps import AnyStep, Step
 from ingest.types import ColumnType, Spelling
+
+MOST_STEPS = 50
 
 _EDIT_FIELDS = get_type_hints(Edit) | {"type": str}
 _OPTION_FIELDS = get_type_hints(Options)
@@ -36,7 +38,7 @@ def parse(text: str | bytes) -> Document:
     """Return the document that JSON or YAML text holds, or raise a Refusal that names its fault."""
     top = _section(load(text), _KEYS, "The schema")
     entries = top.get("columns", [])
-    steps = _converted(top["steps"], tuple[AnyStep, ...], "steps") if "steps" in top else None
+    steps = parse_steps(top["steps"]) if "steps" in top else None
     if not isinstance(entries, list) or (not entries and steps is None):
         raise wrong_document("The schema lists no columns.", "Under `columns`, give each a `name` and a `type`.")
     limits.COLUMNS.enforce(len(entries))
@@ -48,6 +50,14 @@ def parse(text: str | bytes) -> Document:
     document = Document(_options(top), _with_key(columns, key), steps)
     refuse(document.draft().problems() if columns else ())
     return document
+
+
+def parse_steps(given: Any) -> tuple[Step, ...]:
+    """Return the steps that a list of mappings gives, as under a document's `steps`, or raise a Refusal."""
+    steps: tuple[Step, ...] = _converted(given, tuple[AnyStep, ...], "steps")
+    if len(steps) > MOST_STEPS:
+        raise wrong_document(f"There are more than {MOST_STEPS} steps.", "One step can name several columns.")
+    return steps
 
 
 def _options(top: dict[str, Any]) -> Options:

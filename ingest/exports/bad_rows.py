@@ -48,7 +48,9 @@ def batches(
             written = written.fill_null(pl.lit(part.origin.sheet or None, pl.String))
         return written.alias(column.name)
 
-    said = pl.concat_str("column", "message", separator=": ", ignore_nulls=True)
+    is_elsewhere = pl.col("cell_row") != pl.col("row")
+    faulty = pl.when(is_elsewhere).then(pl.format("{} (row {})", "column", "cell_row")).otherwise("column")
+    said = pl.concat_str(faulty, "message", separator=": ", ignore_nulls=True)
     place = pl.concat_str(
         pl.col("source").replace("", None), pl.format("row {}", "row"), separator=", ", ignore_nulls=True
     )

@@ -9,7 +9,7 @@ from operator import or_
 import polars as pl
 
 from ingest import parts
-from ingest.blocks import Block, Cells, Field, Notice, Origin
+from ingest.blocks import Block, Cells, Field, Notice, Origin, StepEffect
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
 from ingest.column_types.parsing import SPREADSHEET_ERRORS
 from ingest.column_types.series import all_null
@@ -106,6 +106,7 @@ class BlockResult:
     skipped: int
     filtered: int
     added: int
+    effects: tuple[StepEffect, ...]
     bad_rows: int
     causes: list[Cause]
     notices: tuple[Notice, ...]
@@ -150,6 +151,7 @@ def check_block(
         skipped=cells.skipped,
         filtered=cells.filtered,
         added=cells.added,
+        effects=cells.effects,
         bad_rows=cells.height - good.height + len(cells.rejects),
         causes=_causes(cells, faults),
         notices=cells.notices,
@@ -279,7 +281,9 @@ def _causes(cells: Cells, faults: Sequence[_Fault]) -> list[Cause]:
     first = {reject.problem.code: reject for reject in reversed(cells.rejects)}
     found = [Cause(replace(each.problem, row=each.row), counts[code]) for code, each in first.items()]
     for fault in faults:
-        row, header, value = _problems(cells, fault, most=1).select("row", "column", "value").row(0)
+        row, header, value = (
+            _problems(cells, fault, most=1).select(pl.col("row") + pl.col("rows_down"), "column", "value").row(0)
+        )
         found.append(
             Cause(replace(fault.problem, row=row, column=header, value=value), int(fault.where.sum()), fault.key)
         )
@@ -290,7 +294,7 @@ def _bad_frames(
     cells: Cells, plan: BlockPlan, faults: Sequence[_Fault], is_bad: pl.Series | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return the bad rows as they were written, and a frame with one line for each problem."""
-    unsplit = [(r.row, 0, "", None, r.problem.value, r.problem.code, r.problem.message) for r in cells.rejects]
+    unsplit = [(r.row, 0, "", None, r.problem.value, r.problem.code, r.problem.message, 0) for r in cells.rejects]
     problems = [pl.DataFrame(unsplit, parts.PROBLEMS, orient="row"), *(_problems(cells, fault) for fault in faults)]
     rows = [pl.DataFrame([(r.row, 0, r.text) for r in cells.rejects], {**parts.ROW, "text": pl.String}, orient="row")]
     if is_bad is not None:
@@ -305,12 +309,15 @@ def _bad_frames(
 def _problems(cells: Cells, fault: _Fault, most: int | None = None) -> pl.DataFrame:
     at = fault.where.arg_true().slice(0, most)
     column = next((each for each in cells.columns if each.key == fault.key), None)
+    header = pl.lit(column.header if column else fault.key)
+    headers, rows_down = cells.file_headers.get(fault.key), cells.rows_down.get(fault.key)
     return pl.select(
         row=cells.row_numbers().gather(at),
         place=cells.row_places().gather(at),
         key=pl.lit(fault.key),
-        column=pl.lit(column.header if column else fault.key),
+        column=header if headers is None else pl.lit(headers.gather(at)).fill_null(header),
         value=as_text(cells.columns[column].gather(at)) if column else pl.lit(None, pl.String),
         code=pl.lit(fault.problem.code),
         message=pl.lit(fault.problem.message),
+        rows_down=pl.lit(0, pl.Int64) if rows_down is None else rows_down.gather(at).fill_null(0),
     )

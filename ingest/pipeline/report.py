@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from ingest.blocks import Notice
+from ingest.blocks import Notice, StepEffect
 from ingest.column_types import as_text, family_of, parse
 from ingest.findings import Answer, Cause, ColumnFindings, Findings, Misfit, Offer, Question, Remark
 from ingest.inference import Evidence, Guess
@@ -60,6 +60,7 @@ def report(passes: Passes, complete: bool) -> Findings:
             *(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
             *_questions_of_reader(noticed, passes),
         ),
+        effects=tuple(sum(each, StepEffect()) for each in zip(*(result.effects for result in results), strict=True)),
         causes=causes,
         notices=(*(notice for notice in noticed if not notice.answers), *_notices_of_columns(passes, included, totals)),
         choices=dict(passes.reader.choices),
@@ -106,6 +107,7 @@ def _column_findings(
     misfits: Counter[str] = Counter()
     for cause in causes:
         misfits[cause.key] += cause.count
+    made_from = _parents_in_any_block(passes)
     return {
         key: ColumnFindings(
             nulls=height - totals[key].filled,
@@ -113,10 +115,19 @@ def _column_findings(
             values=tuple(dict.fromkeys(evidence.first))[:_SHOWN_VALUES],
             remarks=tuple(_remarks(passes, key, totals[key], causes)) if passes.inference.explain else (),
             sampled_type=passes.sampled_types.get(key),
-            made_from=evidence.source.made_from,
+            made_from=made_from.get(key, evidence.source.made_from),
         )
         for key, evidence in passes.inference.evidence.items()
     }
+
+
+def _parents_in_any_block(passes: Passes) -> dict[str, tuple[str, ...]]:
+    """Return the parents of each column that a step made. A later block may have one that the sample lacks."""
+    found: dict[str, tuple[str, ...]] = {}
+    for each in (each for result in passes.results for each in result.tallies if each.made_from):
+        if found.get(each.key) != each.made_from:
+            found[each.key] = tuple(dict.fromkeys((*found.get(each.key, ()), *(each.made_from or ()))))
+    return found
 
 
 def _column(passes: Passes, key: str, nulls: int, height: int) -> Column:

@@ -3,8 +3,9 @@
 Two files are of one source if they have the same layout, and give the table's columns under the same headers.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from hashlib import blake2b
 
 from ingest.blocks import Field
 from ingest.findings import Findings
@@ -119,7 +120,13 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         detected=findings.options.without(*ANSWERS),
         sheets=tuple(choice.value for choice in findings.choices.get("sheet", ()) if choice.note != "empty"),
         columns=tuple(
-            ColumnSpec(key=c.key, header=c.header, table_key=keys[c.name], learned=_conventions_in(c, recipe, findings))
+            ColumnSpec(
+                key=c.key,
+                header=c.header,
+                table_key=keys[c.name],
+                learned=_conventions_in(c, recipe, findings),
+                lineage=lineage_of(findings.columns[c.key].made_from or ()),
+            )
             for c in findings.schema.included
             if c.name in keys
         ),
@@ -132,6 +139,16 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
     others = (each for each in recipes if each is not former)
     return (replace(new, columns=tuple(specs.values())), *others)[:MOST_SOURCES]
+
+
+def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:
+    """Return a short hash of each column's key. A step may turn headers into values, which a recipe is not to keep."""
+    return tuple(sorted({blake2b(fold(key).encode(), digest_size=6).hexdigest() for key in keys}))
+
+
+def replaced_recipe(before: Sequence[Recipe], after: Sequence[Recipe]) -> Recipe | None:
+    """Return the recipe of the source that `remember` has brought up to date, or None if the source is new."""
+    return next((each for each in before if each not in after[1:] and _is_same_source(each, after[0])), None)
 
 
 def after_schema_edit(recipes: Sequence[Recipe], before: Schema, after: Schema) -> tuple[Recipe, ...]:

@@ -85,7 +85,8 @@ def _with_specs(
     specs |= {key: spec for key, spec in expected.items() if key not in specs}
     columns = tuple(spec.edited(edits.get(key)) for key, spec in specs.items())
     problems = match.doubts or list(_objections(columns, table) if table else ())
-    return replace(recipe, columns=columns, problems=tuple(problems))
+    # A step's column that the sample lacks may yet come later in the file. But it is the likely cause of any problem.
+    return replace(recipe, columns=columns, problems=(*recipe.problems, *problems) if problems else ())
 
 
 def _specs_for_table(

@@ -134,7 +134,10 @@ class _SourceFinder:
             return bare._replace(recipe=replace(bare.recipe, has_table_shape=True))
         found = self._read_as(source)
         is_stranger = _headers(found.fields).isdisjoint(fold(spec.header) for spec in source.columns)
-        return self._read_as(replace(source, steps=())) if source.steps and is_stranger else found
+        if not (source.steps and is_stranger):
+            return found
+        without_steps = self._read_as(replace(source, steps=()))
+        return without_steps._replace(recipe=replace(without_steps.recipe, problems=found.recipe.problems))
 
     def _unless_edited_export(self, found: _Sample, source: Recipe) -> _Sample:
         """Return the reading, but with no steps for an export that has been edited. If it may be one, a person says."""
@@ -183,7 +186,11 @@ class _SourceFinder:
         unchanged = self._files.open(recipe)
         reader = recipe.apply_steps(unchanged, whole_file=False)
         fields, own = list(reader.sample.columns), {each.key for each in unchanged.sample.columns}
-        recipe = replace(recipe, made=tuple(each.header for each in fields if each.key not in own))
+        recipe = replace(
+            recipe,
+            made=tuple(each.header for each in fields if each.key not in own),
+            problems=tuple(effect.problem for effect in reader.sample.effects if effect.problem),
+        )
         return _Sample(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))
 
     def _read_with(self, found: _Sample, **settings: Any) -> _Sample:

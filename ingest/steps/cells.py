@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from ingest import limits
 from ingest.blocks import Cells, Field
 from ingest.column_types import as_text
 from ingest.column_types.series import all_null
-from ingest.limits import COLUMNS
 from ingest.names import fold
-from ingest.steps import limits
 from ingest.steps.step import Step
 
 
@@ -124,7 +123,7 @@ def with_new(step: Step, cells: Cells, new: Sequence[Column], old: Sequence[Fiel
 
 def refuse_taken_headers(step: Step, new: Sequence[Column], others: Sequence[Column]) -> None:
     """Raise a Refusal if a new column has the header of another column, or if there are too many columns."""
-    COLUMNS.enforce(len(new) + len(others))
+    limits.COLUMNS.enforce(len(new) + len(others))
     taken = {fold(each.field.key) for each in others}
     for key in (each.field.key for each in new):
         if fold(key) in taken:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import polars as pl
 
+from ingest import limits
 from ingest.blocks import Cells, Field
-from ingest.steps import limits
 from ingest.steps.cells import columns_for, empty_as_null, with_changed
 from ingest.steps.fields import about
 from ingest.steps.patterns import check_pattern

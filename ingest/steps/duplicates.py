@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from ingest import limits
 from ingest.blocks import Cells
 from ingest.column_types import as_text
-from ingest.steps import limits
 from ingest.steps.step import IncomingRows, Step
 
 _Seen = tuple[pl.Series, ...]

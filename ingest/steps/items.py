@@ -12,9 +12,8 @@ from typing import Annotated
 import msgspec
 import polars as pl
 
-from ingest import blocks
+from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.limits import COLUMNS
 from ingest.steps.cells import Column, empty_as_null, enforce_growth, text_column, with_new
 from ingest.steps.expand import objects_in
 from ingest.steps.fields import about
@@ -68,7 +67,7 @@ class RowForEachItem(Step, frozen=True, tag="row_for_each_item"):
                 parts, places = objects_in(items)
                 names |= dict.fromkeys(parts)
                 has_plain_items |= items.count() > len(places)
-            COLUMNS.enforce(len(keys) + len(names))
+            limits.COLUMNS.enforce(len(keys) + len(names))
             enforce_growth(cells, counts, len(keys) + len(names))
             most_rows += _rows_that_fit(counts, len(keys) + len(names))
         children = fields_for([*keys, *(prefix + name for name in names)])[len(keys) :]

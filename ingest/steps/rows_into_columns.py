@@ -12,9 +12,8 @@ from typing import Annotated
 
 import polars as pl
 
-from ingest import blocks
+from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.limits import COLUMNS
 from ingest.steps.cells import columns_for, empty_as_null, parents_of, text_column, with_columns
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
@@ -60,7 +59,7 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
         for cells in rows.blocks():
             others |= {each.key: each for each in cells.columns if each.key not in (names.key, values.key)}
             seen |= dict.fromkeys(_names(cells, names, values).drop_nulls().unique(maintain_order=True))
-            COLUMNS.enforce(len(others) + len(seen))
+            limits.COLUMNS.enforce(len(others) + len(seen))
         fields = (replace(each, made_from=values.parents) for each in fields_for([*others, *seen])[len(others) :])
         return _Records(names, values, list(others.values()), dict(zip(seen, fields, strict=True)))
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from ingest import limits
 from ingest.blocks import Block, Cells, Reader, StepEffect
 from ingest.column_types import as_text
-from ingest.steps import limits
 from ingest.steps.cells import stacked
 from ingest.steps.step import ColumnMissing, IncomingRows, Step, read_ahead
 

@@ -12,7 +12,7 @@ import polars as pl
 from ingest.blocks import Cells, Field, Reader
 from ingest.names import pair_names
 from ingest.problems import Problem, Refusal
-from ingest.steps.fields import fields_of
+from ingest.steps.fields import Holds, fields_of
 
 _BLOCKS_READ_AHEAD = 2
 _MOST_LISTED = 5
@@ -60,7 +60,11 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
 
     def needed_columns(self) -> tuple[str, ...]:
         """Return the headers of the columns that the step names, which a file has to have."""
-        given = (getattr(self, each.name) for each in fields_of(type(self)) if each.holds == "columns")
+        return self.headers("columns")
+
+    def headers(self, holds: Holds) -> tuple[str, ...]:
+        """Return the headers in one kind of field: the "columns" that the step reads, or the "headers" of new ones."""
+        given = (getattr(self, each.name) for each in fields_of(type(self)) if each.holds == holds)
         return tuple(header for each in given if each for header in ([each] if isinstance(each, str) else each))
 
     def held_values(self) -> list[str]:

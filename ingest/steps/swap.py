@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from ingest import limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.steps import limits
 from ingest.steps.cells import Column, columns_for, end_to_end, parents_of, with_columns
 from ingest.steps.step import IncomingRows, Step
 

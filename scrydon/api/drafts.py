@@ -14,11 +14,13 @@ from ingest.names import physical_name
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe.drift import KeyChange
+from ingest.steps import Step
 from scrydon.api import bodies
 from scrydon.api.access import TokenRequest, known_table, own_draft, team_to_load_in
 from scrydon.api.parameters import ColumnEdit, Paging, Parameters, SchemaParameters, Settings, StrictModel, Text
 from scrydon.api.responses import CSV, TEXT, ChangeState, gives
-from scrydon.governance.visibility import without_names
+from scrydon.governance.visibility import ColumnVisibility, without_names
+from scrydon.tables.reading.steps import hidden_steps
 from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import confirming, editing, forms, staging
 from scrydon.uploads.access import require_unfinished
@@ -54,6 +56,12 @@ class ColumnEdits(StrictModel):
     """Edits of a draft's columns."""
 
     columns: dict[str, ColumnEdit] = Field(description="By each column's key, or its header where it has none.")
+
+
+class DraftSteps(StrictModel):
+    """All the steps of a draft."""
+
+    steps: list[dict[str, Any]] | None = Field(description="As in a schema document. Null goes back to the table's.")
 
 
 class ConfirmParameters(Parameters):
@@ -153,6 +161,15 @@ def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> D
     return _detail(draft)
 
 
+@router.put(f"{DRAFT}/steps", response=DraftDetail)
+def set_steps(request: TokenRequest, draft_id: UUID, given: DraftSteps) -> DraftDetail:
+    """Set the steps that reshape and clean the file, in their order."""
+    draft = own_draft(request, draft_id)
+    steps = None if given.steps is None else documents.parse_steps(given.steps)
+    editing.set_steps(actor=request.auth, draft=draft, steps=steps)
+    return _detail(draft)
+
+
 @router.put(f"{DRAFT}/schema", response=DraftDetail, openapi_extra=bodies.FILE_BODY)
 def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """Take settings and columns from the body, which is a schema document in JSON or YAML."""
@@ -167,8 +184,11 @@ def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
 def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaParameters]) -> HttpResponse:
     """Get the proposed schema, written for another system."""
     draft = own_draft(request, draft_id)
-    schema, name = _readable(draft).proposal.schema, physical_name(_table_name(draft))
-    return HttpResponse(contracts.render(schema, name, given.target, classification=draft.level), content_type=TEXT)
+    state, name = _readable(draft), physical_name(_table_name(draft))
+    text = contracts.render(
+        state.proposal.schema, name, given.target, classification=draft.level, steps=_steps(draft, state)
+    )
+    return HttpResponse(text, content_type=TEXT)
 
 
 @router.get(f"{DRAFT}/bad-rows", openapi_extra=gives(CSV))
@@ -210,6 +230,15 @@ def _readable(draft: Draft) -> DraftState:
     return state
 
 
+def _steps(draft: Draft, state: DraftState) -> tuple[Step, ...]:
+    """Return the draft's steps, or none if any is a step of the table's that the uploader may not see whole."""
+    steps, hidden = (
+        state.checked.recipe.steps,
+        hidden_steps(draft.table, ColumnVisibility.of(draft.uploader, draft.team)),
+    )
+    return steps if hidden.keys().isdisjoint(steps) else ()
+
+
 def _table_name(draft: Draft) -> str:
     return draft.table.name if draft.table else draft.load.name
 
@@ -233,7 +262,7 @@ def _detail(draft: Draft) -> DraftDetail:
         proposal = state.proposal
         options = draft.load.options.with_defaults(**without_names(state.findings.options).given())
         findings = replace(state.findings, schema=proposal.schema, options=options)
-        answer.proposal = documents.describe(findings, draft.load.options, proposal.suggestions)
+        answer.proposal = documents.describe(findings, draft.load.options, proposal.suggestions, _steps(draft, state))
         answer.needs_review, answer.plan = proposal.needs_review, proposal.plan
         answer.key_change = proposal.drift.key_change if proposal.drift else None
     return answer

@@ -11,6 +11,8 @@ from ninja import Header, Query, Router
 from ninja import Status as Answer
 from pydantic import Field
 
+from ingest import documents
+from ingest.documents import syntax
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
@@ -41,6 +43,7 @@ class LoadChoices(Parameters):
     leave_out: list[Text] = Field([], description="Columns of the file that are not to be loaded.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
     again: bool = Field(False, description="Append a file that the table already holds. Needs an Idempotency-Key.")
+    steps: str | None = Field(None, description="A JSON list, as in a schema document. Without it, the table's apply.")
 
 
 class LoadParameters(Settings, LoadChoices):
@@ -75,7 +78,8 @@ def load_file(
         message = "With again, a retry could not be told from another load."
         raise Refusal(Problem("key-required", message, "Send an Idempotency-Key header.", setting="again"))
     options = Options(**forms.cleaned(given.as_posted(), forms.OPTIONS))
-    load = Load(name=table, mode=given.mode, bad_rows=given.bad_rows, again=given.again, options=options)
+    steps = None if given.steps is None else documents.parse_steps(syntax.load(given.steps))
+    load = Load(name=table, mode=given.mode, bad_rows=given.bad_rows, again=given.again, options=options, steps=steps)
     named = NamedColumns(primary_key=given.primary_key, leave_out=given.leave_out)
     file = bodies.announced(request, file_name)
     with scratch_folder() as folder:

@@ -37,7 +37,7 @@ def infer(*, files: list[InputFile], options: Options, bad_rows: str, schema: Bi
     for question in findings.questions:
         terminal.say(f"Question: {terminal.with_flag(question.problem)}")
     if as_json:
-        print_json(documents.describe(findings, options, suggestions))
+        print_json(documents.describe(findings, options, suggestions, result.recipe.steps))
     else:
         reasons = {key: f"Suggested as {each.level}: {each.reason}." for key, each in suggestions.items()}
         terminal.show("\n".join(_summary(findings, reasons)))

@@ -126,10 +126,21 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
     """Make an empty table from a schema."""
     from ingest import documents
 
-    declared, opened = documents.parse(schema.read()).schema(), open_team(team)
+    document = documents.parse(schema.read())
+    declared, opened = document.schema(), open_team(team)
     from scrydon.tables.schemas import declare_table
 
-    _done(declare_table(actor=None, team=opened, name=name, schema=declared, description=description, level=level))
+    _done(
+        declare_table(
+            actor=None,
+            team=opened,
+            name=name,
+            schema=declared,
+            description=description,
+            level=level,
+            steps=document.steps or (),
+        )
+    )
 
 
 @table.command()

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ingest import FilePath, Options, Problem
+from ingest import FilePath, Options, Problem, Steps
 from ingest.input_file import InputFile
 from scrydon.python.session import in_catalog
 
@@ -26,6 +26,10 @@ class Result:
     rows_loaded: int
     bad_rows: int
     skipped: int
+    filtered: int
+    """The rows of the file that steps dropped, or combined with another row."""
+    added: int
+    """The further rows that steps made by turning one row into several."""
     notices: tuple[Problem, ...]
     schema_changes: tuple[str, ...]
     """What the load did to the columns of a table that already existed."""
@@ -62,6 +66,7 @@ def load(
     mode: Literal["append", "replace", "upsert"] = "append",
     primary_key: str | Sequence[str] = (),
     schema: FilePath | None = None,
+    steps: Steps | None = None,
     mapping: Mapping[str, str] | None = None,
     leave_out: str | Sequence[str] = (),
     bad_rows: Literal["fail", "skip"] = "fail",
@@ -80,7 +85,14 @@ def load(
             actor=None,
             team=operator_team(team),
             files=[input_file],
-            load=Load(name=table, mode=mode, bad_rows=bad_rows, again=again, options=Options(**settings)),
+            load=Load(
+                name=table,
+                mode=mode,
+                bad_rows=bad_rows,
+                again=again,
+                options=Options(**settings),
+                steps=None if steps is None else documents.parse_steps(steps),
+            ),
             document=documents.parse(Path(schema).read_bytes()) if schema else None,
             named=NamedColumns(primary_key=_listed(primary_key), leave_out=_listed(leave_out), mapping=mapping or {}),
         )
@@ -92,6 +104,8 @@ def load(
         rows_loaded=change.receipt.rows_loaded,
         bad_rows=change.receipt.bad_rows,
         skipped=change.receipt.skipped,
+        filtered=change.receipt.filtered,
+        added=change.receipt.added,
         notices=tuple(notice.problem for notice in result.findings.notices) if result.findings else (),
         schema_changes=tuple(map(str, change.differences)) if change.version.number > 1 else (),
     )

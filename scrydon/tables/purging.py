@@ -32,6 +32,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
         with transaction.atomic():
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
+            _forget_recipes(table)
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
             table.recipe_versions.exclude(versions=table.current).delete()
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
@@ -75,6 +76,13 @@ def _begin(table: Table, note_to_authors: str) -> None:
     (_markers() / str(table.id)).touch()
     for change in table.changes.waiting():
         deciding.close(change, Status.VOID, None, note_to_authors)
+
+
+def _forget_recipes(table: Table) -> None:
+    """Take the recipes out of the outcomes of the table's changes, since their steps may hold the values of cells."""
+    for change in table.changes.only("stored_outcome").iterator():
+        if change.stored_outcome.get("recipes"):
+            table.changes.filter(id=change.id).update(stored_outcome=change.stored_outcome | {"recipes": None})
 
 
 def _announce(action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool) -> None:

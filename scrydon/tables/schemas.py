@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 from ingest import store
 from ingest.problems import Problem, Refusal, refuse
+from ingest.recipe import Recipe
 from ingest.recipe.memory import after_schema_edit
-from ingest.schema import Column, DriftPolicy, Edit, Edits, Schema
+from ingest.schema import Column, ColumnSpec, DriftPolicy, Edit, Edits, Schema
+from ingest.steps import AnyStep, Step
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
@@ -30,9 +32,10 @@ def declare_table(
     description: str = "",
     level: str = INTERNAL,
     key: str = "",
+    steps: tuple[Step, ...] = (),
 ) -> Change:
-    """Submit a change that makes an empty table with this schema."""
-    request = Declaration(name, description, level, schema)
+    """Submit a change that makes an empty table with this schema, and with these steps for its files."""
+    request = Declaration(name, description, level, schema, steps)
     return changes.submit(actor=actor, team=team, table=None, kind=ChangeKind.DECLARE, request=request, key=key)
 
 
@@ -57,17 +60,20 @@ class Declaration:
     description: str
     level: str
     schema: Schema
+    steps: tuple[AnyStep, ...] = ()
 
     def effect(self, context: ChangeContext) -> Effect:
         """Return the effect of making the table, or raise a Refusal if its name or schema is wrong."""
         refuse(name_problems(context.team, self.name))
         _validate(self.schema, self.level)
+        specs = tuple(ColumnSpec(key=c.key, header=c.header, table_key=c.key) for c in self.schema.included)
         outcome = Outcome(
             summary="Declare the table",
             schema=self.schema,
             level=self.level,
             name=self.name,
             description=self.description,
+            recipes=plain([Recipe(steps=self.steps, columns=specs)]) if self.steps else None,
         )
         return Effect(
             outcome=outcome,

@@ -11,6 +11,7 @@ from ingest import documents
 from ingest.recipe import Choices
 from ingest.recipe.resolve import over_document
 from ingest.schema import Edit, Edits
+from ingest.steps import Step
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -29,6 +30,12 @@ def set_options(*, actor: User, draft: Draft, options: Mapping[str, Any]) -> Non
     with _revising(actor, draft, options):
         draft.load = replace(draft.load, options=replace(draft.load.options, **options))
         _put_right(draft, [None], options)
+
+
+def set_steps(*, actor: User, draft: Draft, steps: tuple[Step, ...] | None) -> None:
+    """Put these steps in the place of the draft's. None goes back to those that the table has for such a file."""
+    with _revising(actor, draft, ["steps"]):
+        draft.load = replace(draft.load, steps=steps)
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:

@@ -64,8 +64,16 @@ class DocumentForm(NewTableForm):
 
     def schema(self) -> Schema:
         """Return the schema that the document declares."""
+        return self._document.schema()
+
+    def declaration(self) -> dict[str, Any]:
+        """Return the form's entries with the document's steps."""
+        return super().declaration() | {"steps": self._document.steps or ()}
+
+    @cached_property
+    def _document(self) -> documents.Document:
         file = self.cleaned_data["file"]
-        return documents.parse(file.read() if file else self.cleaned_data["text"]).schema()
+        return documents.parse(file.read() if file else self.cleaned_data["text"])
 
 
 class NewColumnForm(TypedForm):

@@ -29,6 +29,7 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
         message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
         yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
     yield from proposed.schema.problems()
+    yield from proposed.problems
     for column in proposed.file.columns:
         if column.primary_key and not column.include:
             message = "This column is in the primary key, so it cannot be left out."

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ingest.recipe import TargetTable
+from ingest.problems import Problem
 from ingest.recipe.drift import Drift, compare
 from ingest.schema import LEVELS, NO_EDIT, Column, Edit, Schema
 from ingest.sensitivity import Suggestion, is_more_harmful
 from scrydon.governance.levels import after_raising, higher, is_lower
 from scrydon.tables.loading.checking import LABELS, FileCheck, Load, labels_of
+from scrydon.tables.loading.inheritance import Parents, levels_of_earlier_columns
 from scrydon.tables.models import Table
 from scrydon.tables.targets import target_of
 
@@ -29,6 +30,8 @@ class ProposedSchema:
     raised: dict[str, Suggestion]
     """By physical name, those that raise a column in which the table already holds values."""
     drift: Drift | None = None
+    problems: tuple[Problem, ...] = ()
+    """Why the steps cannot keep the protection of the columns that they read."""
 
 
 def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> ProposedSchema:
@@ -40,9 +43,12 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
     suggested = _open_suggestions(table, filled, found, checked.suggestions)
     # A level that was chosen for a column's earlier values says nothing about the values that this file brings.
     overruled = filled - _with_chosen_level(found, load)
-    floors = _inherited_levels(target, load, checked) | {name: each.level for name, each in suggested.items()}
+    floors = levels_of_earlier_columns(table, checked)
+    floors |= {name: higher(each.level, floors.get(name, each.level)) for name, each in suggested.items()}
     columns = [_at_least(c, floors, overruled) for c in (drift.schema.columns if drift else labelled)]
     columns = _without_outgrown_masks(table, columns, level)
+    parents = Parents(table, checked, load.edits, columns)
+    columns = parents.passed_on(columns, level)
     final = {column.name: column for column in columns if column.include}
     dismissed = {name: it for name, it in suggested.items() if _is_below(final.get(name), level, it)}
     return ProposedSchema(
@@ -53,6 +59,7 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
         dismissed=dismissed,
         raised={name: suggested[name] for name in suggested if name in filled and name not in dismissed},
         drift=drift,
+        problems=tuple(parents.header_problems()),
     )
 
 
@@ -95,16 +102,6 @@ def _was_lowered_from(table: Table, name: str, level: str) -> bool:
         for each in version.differences
         if (each.column, each.field) == (name, "classification")
     )
-
-
-def _inherited_levels(table: TargetTable | None, load: Load, checked: FileCheck) -> dict[str, str]:
-    """Return, by physical name, the highest level among the columns that a step made each new column from."""
-    stored = {column.key: column.classification for column in table.schema.columns} if table else {}
-    levels = {spec.key: stored[spec.table_key] for spec in checked.recipe.columns if spec.table_key in stored}
-    new = [column for column in checked.findings.schema.included if column.key not in levels]
-    levels |= {key: edit.classification for key, edit in load.edits.items() if edit.classification in LEVELS}
-    parents = {c.name: levels.keys() & (checked.findings.columns[c.key].made_from or ()) for c in new}
-    return {name: max((levels[key] for key in keys), key=LEVELS.index) for name, keys in parents.items() if keys}
 
 
 def _labelled(column: Column, edit: Edit | None) -> Column:

@@ -11,7 +11,7 @@ from ingest.options import Options
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.recipe import Recipe
-from ingest.recipe.memory import remember
+from ingest.recipe.memory import remember, replaced_recipe
 from ingest.schema import Edits, Schema
 from ingest.storage import StoragePath
 from ingest.types import NUMBERS
@@ -78,8 +78,20 @@ class LoadRequest:
         begins_filling = self.checked.recipe.read.short_rows == "fill" and not filled_before
         if begins_filling and has_uneven_masks(proposed.schema.included, proposed.level):
             yield Risk("Short rows are filled up with NULL, though a masked value may stand in another column of one.")
+        if table and self._changes_steps(table, proposed):
+            yield Risk("The steps that the file goes through are changed.")
         if table:
             yield from self._risks_to_stored_rows(context, proposed)
+
+    def _changes_steps(self, table: Table, proposed: ProposedSchema) -> bool:
+        """Tell whether the file's source had other steps. A new source may have none, or those of another."""
+        recipe = self.checked.recipe
+        if recipe.own_file or not any(each.steps for each in (recipe, *table.recipes)):
+            return bool(recipe.steps)
+        after = remember(table.recipes, recipe, self.checked.findings, proposed.schema)
+        if former := replaced_recipe(table.recipes, after):
+            return recipe.steps != former.steps
+        return recipe.steps not in ((), *(each.steps for each in table.recipes))
 
     def _risks_to_stored_rows(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
         mapped = (spec for spec in self.checked.recipe.columns if spec.is_mapped)

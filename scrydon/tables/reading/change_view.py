@@ -11,7 +11,9 @@ from ingest.exports import bad_rows
 from ingest.findings import Findings
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal
+from ingest.recipe import Recipe
 from ingest.recipe.drift import Drift
+from ingest.recipe.memory import remember, replaced_recipe
 from ingest.schema import Column
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -27,6 +29,7 @@ from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.reading.history import withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
+from scrydon.tables.reading.steps import ShownStep, shown_steps
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
 from scrydon.tables.undoing import Deletion
@@ -114,6 +117,36 @@ class ChangeView:
         ]
 
     @property
+    def steps(self) -> list[tuple[str, ShownStep]]:
+        """Return a load's steps through the reader's masks. On an existing table, some are "New" or "Removed"."""
+        if not isinstance(self._request, LoadRequest) or self._request.checked.recipe.own_file:
+            return []
+        before = self._recipes_before
+        after = remember(before, self._request.checked.recipe, self._findings, self.change.outcome.schema)
+        former = replaced_recipe(before, after) or Recipe()
+        # Steps that the table had are not the uploader's own, so the uploader's masks cover them too.
+        hidden = {
+            step: shown
+            for recipe in before
+            for step, shown in zip(recipe.steps, shown_steps(recipe, self._protected, self._visibility), strict=True)
+            if shown.step is None
+        }
+        own = zip(after[0].steps, shown_steps(after[0], self._protected, self._file_visibility), strict=True)
+        old = zip(former.steps, shown_steps(former, self._protected, self._visibility), strict=True)
+        return [
+            *(("New" if before and step not in former.steps else "", hidden.get(step, shown)) for step, shown in own),
+            *(("Removed", shown) for step, shown in old if step not in after[0].steps),
+        ]
+
+    @property
+    def _recipes_before(self) -> tuple[Recipe, ...]:
+        table = self.change.table
+        if table is None or self.change.status != Status.APPLIED:
+            return table.recipes if table else ()
+        earlier = table.versions.filter(number=self.change.version.number - 1).first()
+        return earlier.recipes.recipes if earlier and earlier.recipes else ()
+
+    @property
     def has_file(self) -> bool:
         """Tell whether this is a load whose file is kept: all of it while it waits, and its bad rows once applied."""
         return isinstance(self._request, LoadRequest)
@@ -153,12 +186,15 @@ class ChangeView:
         masking = self._masking
         clear = {column.key for column in self._findings.schema.included if column.name in self._quotable}
         shown = [column.key for column in self._findings.schema.included if column.name in masking.masks]
+        # The file's own header of a moved cell may be a masked value by now, or that of a withheld column.
+        headers = {column.key: column.header for column in self._findings.schema.included}
         whole_row = pl.col("key").fill_null("") == ""
         found = bad_rows.problems(self.change.folder, self._findings).filter(whole_row | pl.col("key").is_in(shown))
         masking.note("change.read_in_clear", self.change)
         return [
-            Problem(code=each["code"], message=each["message"], row=each["row"], column=each["column"], value=value)
+            Problem(code=each["code"], message=each["message"], row=each["cell_row"], column=column, value=value)
             for each in found.slice(offset, limit).collect().iter_rows(named=True)
+            for column in [each["column"] if self._sees_shifted_rows else headers.get(each["key"])]
             for may_see_row in [each[bad_rows.IN_PLACE] or self._sees_shifted_rows]
             for value in [each["value"] if self._sees_all or (may_see_row and each["key"] in clear) else None]
         ]

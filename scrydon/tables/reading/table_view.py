@@ -11,11 +11,13 @@ from django.core.exceptions import PermissionDenied
 
 from ingest import exports, store
 from ingest.schema import Column, Schema
+from ingest.steps import Step
 from scrydon.accounts.models import User
 from scrydon.tables import targets
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
 from scrydon.tables.reading.masking import Masking, visibility_of
+from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import plain
 
 if TYPE_CHECKING:
@@ -60,6 +62,7 @@ class TableView:
         self.version = table.current if version is None else table.version(version)
         self._stored = store.StoredTable(table.location, self.version.snapshot)
         protected = table.protected(self.version.schema_version.classified, self.version.number)
+        self._protected, self._visibility = protected, visibility
         self._masking = Masking(reader, table.team, table.id, visibility, protected)
 
     @property
@@ -80,13 +83,21 @@ class TableView:
         shown = [column for column in declared.included if column.name in self.masks]
         return Schema(tuple(column if whole_key else replace(column, primary_key=False) for column in shown))
 
+    @property
+    def steps(self) -> list[Step]:
+        """Return the steps of the latest source that has any, or none unless the reader may see them all whole."""
+        recipes = self.version.recipes.recipes if self.version.recipes and not self._visibility.is_outside else ()
+        recipe = next((each for each in recipes if each.steps), None)
+        shown = shown_steps(recipe, self._protected, self._visibility) if recipe else []
+        return [each.step for each in shown if each.step] if all(each.step for each in shown) else []
+
     def contract(self, target: str) -> str:
         """Return the schema written for another system, which is one of `ingest.contracts.TARGETS`."""
         from ingest import contracts
 
         table = self.table
         return contracts.render(
-            self.schema, table.name, target, description=table.description, classification=table.level
+            self.schema, table.name, target, description=table.description, classification=table.level, steps=self.steps
         )
 
     def count(self, filters: Sequence[Filter] = ()) -> int:

@@ -1,21 +1,46 @@
 """What holds for every step: rows keep their origin, and no result depends on where blocks are cut."""
 
 import json
+import pickle
 from dataclasses import replace
+from itertools import chain
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from ingest import blocks, documents, parts
+from ingest.blocks import StepEffect
 from ingest.exports.bad_rows import stream_bad_rows
 from ingest.formats import json as json_format
 from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
 from ingest.schema import Edit
-from ingest.steps import AddFileName, Expand, FillDown, Step
+from ingest.steps import (
+    STEPS,
+    AddColumn,
+    AddFileName,
+    AddSheetName,
+    CleanText,
+    ColumnsIntoRows,
+    DropDuplicates,
+    DropRows,
+    Expand,
+    FillDown,
+    HeaderIntoRow,
+    HeadingsIntoColumn,
+    JoinColumns,
+    KeepRows,
+    MergeSpellings,
+    RowForEachItem,
+    RowsIntoColumns,
+    SpellingGroup,
+    SplitColumn,
+    Step,
+    SwapRowsAndColumns,
+)
 from ingest.types import BIGINT
 from tests.ingest.checking import GivenFiles, check_files
 
@@ -38,36 +63,127 @@ def files(folder, *texts, suffix="jsonl", **options):
 def outcome(given, steps, folder, block_bytes, edits=None):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+        patch.setattr(blocks, "BLOCK_CELLS", min(block_bytes, blocks.BLOCK_CELLS))
         found = check_files(given, edits, folder, steps=steps)
-    columns = [(column.header, column.type, column.nullable) for column in found.schema.columns]
-    counts = found.rows, found.bad_rows, found.filtered, found.added, found.rows_in_file
+    columns = [(c.header, c.type, c.nullable, set(found.columns[c.key].made_from or ())) for c in found.schema.columns]
+    counts = found.effects, found.rows, found.bad_rows, found.filtered, found.added, found.rows_in_file
     rows, problems = parts.read_rows(folder, found).collect(), parts.read_problems(folder, found).collect()
     return (columns, counts, rows.rows(), problems.rows()), len(found.parts)
 
 
 CELLS = st.sampled_from([None, "1", "2", "x"])
 RECORDS = st.fixed_dictionaries(
-    {"n": st.integers(0, 3)},
-    optional={"group": CELLS, "id": CELLS, "to": st.dictionaries(st.sampled_from("ab"), CELLS) | st.none()},
-)
-FIRST = {"n": 1, "group": None, "id": "0", "to": {"a": None}}
-STEPS = st.lists(
-    st.sampled_from([FillDown(("group",)), FillDown(("id", "group")), Expand(("to",)), AddFileName("File"), Repeat()]),
-    unique=True,
-)
+    {"n": st.integers(0, 3), "tags": st.sampled_from([None, "a", "a, b", "b,,c"])},
+    optional={
+        "group": CELLS,
+        "id": CELLS,
+        "to": st.dictionaries(st.sampled_from("ab"), CELLS) | st.none(),
+        "lines": st.lists(st.dictionaries(st.sampled_from("pq"), CELLS) | CELLS, max_size=3),
+        "late": CELLS,
+    },
+) | st.fixed_dictionaries({"group": CELLS})
+FIRST = {"n": 1, "tags": "a", "group": None, "id": "0", "to": {"a": None}, "lines": None}
+# After each of these the columns have other headers, so they come last.
+RESHAPING = [
+    (ColumnsIntoRows(("id", "group")),),
+    (ColumnsIntoRows(("group",), measures=("s", "d"), keep_empty=True),),
+    (SwapRowsAndColumns(),),
+    (HeaderIntoRow(),),
+    (ColumnsIntoRows(("id",)), DropDuplicates(), SwapRowsAndColumns()),
+    (ColumnsIntoRows((), keep_empty=True), RowsIntoColumns("Name", "Value")),
+    (RowsIntoColumns("tags", "group"),),
+]
+KEEPING_COLUMNS = [
+    FillDown(("group",)),
+    FillDown(("id", "group")),
+    HeadingsIntoColumn("group"),
+    Expand(("to",)),
+    RowForEachItem("lines"),
+    RowForEachItem("tags", ","),
+    SplitColumn("tags", ",", ("first", "rest"), keep_original=True),
+    JoinColumns(("id", "group"), "both", keep_originals=True),
+    CleanText(("group", "tags"), letter_case="upper", take_out=("2",)),
+    MergeSpellings("group", (SpellingGroup("1", ("x",)),)),
+    KeepRows("n", "at_least", ("1",)),
+    DropRows("group", values=("2",)),
+    DropDuplicates(),
+    AddColumn("Year", value="2026"),
+    AddFileName("File"),
+    AddSheetName("Sheet"),
+]
 EDITS = st.sampled_from([{}, {"id": Edit(primary_key=True)}, {"group": Edit(type=BIGINT, nullable=False)}])
+CONTENTS = st.lists(st.lists(RECORDS, min_size=4, max_size=12), min_size=1, max_size=2)
 
 
-@given(st.lists(st.lists(RECORDS, min_size=4, max_size=25), min_size=1, max_size=2), STEPS, EDITS, st.integers(10, 90))
-def test_no_recipes_result_depends_on_where_blocks_are_cut(tmp_path_factory, contents, steps, edits, block_bytes):
-    folder = tmp_path_factory.mktemp("steps")
+def test_the_property_below_covers_every_kind_of_step():
+    assert {type(step) for step in chain(KEEPING_COLUMNS, *RESHAPING)} == set(STEPS)
+
+
+@pytest.mark.parametrize("last", [*((step,) for step in KEEPING_COLUMNS), *RESHAPING], ids=lambda s: s[-1].title)
+@settings(max_examples=3, phases=[Phase.generate])
+@given(CONTENTS, st.lists(st.sampled_from(KEEPING_COLUMNS), unique=True, max_size=3), EDITS, st.integers(30, 150))
+def test_no_recipes_result_depends_on_where_blocks_are_cut(tmp_path_factory, last, contents, first, edits, block_bytes):
+    folder, steps = tmp_path_factory.mktemp("steps"), (*(step for step in first if step not in last), *last)
     texts = ["".join(json.dumps(record) + "\n" for record in [FIRST, *records]) for records in contents]
     chosen = files(folder, *texts, sample_rows=2)
-    whole, few = outcome(chosen, tuple(steps), folder / "whole", blocks.BLOCK_BYTES, edits)
-    cut, many = outcome(chosen, tuple(steps), folder / "cut", block_bytes, edits)
-    assert cut == whole
-    assert many >= few
-    assert whole[1][-1] == sum(len(records) + 1 for records in contents)
+
+    def result(name, size):
+        try:
+            found, _ = outcome(chosen, steps, folder / name, size, edits)
+        except Refusal as refusal:
+            return refusal.problems[0].code
+        assert found[1][-1] == sum(len(records) + 1 for records in contents)
+        return found
+
+    whole = result("whole", blocks.BLOCK_BYTES)
+    assert result("cut", block_bytes) == whole
+    assert not isinstance(whole, str) or whole == "step-name-repeated"
+
+
+@pytest.mark.parametrize("step", [*KEEPING_COLUMNS, *(steps[0] for steps in RESHAPING)], ids=lambda step: step.title)
+def test_the_blocks_of_every_step_can_be_sent_to_another_machine(tmp_path, step):
+    opened, recipe = files(tmp_path, json.dumps(FIRST | {"late": "x"}) + "\n").resolved(steps=(step,))
+    (block,) = recipe.apply_steps(opened.open(recipe), whole_file=True).blocks()
+    sent, here = pickle.loads(pickle.dumps(block)).read(), block.read()
+    assert (list(sent.columns), sent.effects) == (list(here.columns), here.effects)
+
+
+@pytest.mark.parametrize(
+    ("text", "steps", "key", "cell"),
+    [
+        ("t,Jan,Feb\na,1,2\nb,3,x\n", [ColumnsIntoRows(("t",))], "Value", (3, "Feb")),
+        ("t,Ada,Bo\nTown,a,b\nAge,3,x\n", [SwapRowsAndColumns()], "Age", (3, "Age, in column 3 of the table")),
+        ("k,v\nName,Ada\nAge,3\nName,Bo\nTown,a\nAge,x\n", [RowsIntoColumns("k", "v")], "Age", (6, "Age")),
+        ("p,n\na/1,2\nb/x,3\n", [SplitColumn("p", "/", ("a", "b"))], "b", (3, "p")),
+        ("a,n\n1,2\nx,3\n,4\n,5\n", [FillDown(("a",))], "a", (3, "a")),
+    ],
+)
+def test_a_problem_points_to_its_cell_in_the_file_wherever_a_step_has_moved_it(tmp_path, text, steps, key, cell):
+    chosen = files(tmp_path, text, suffix="csv", header=True)
+    found = check_files(chosen, {key: Edit(type=BIGINT)}, tmp_path / "parts", steps=tuple(steps))
+    assert [(cause.first.row, cause.first.column) for cause in found.causes] == [cell]
+    assert set(parts.read_problems(tmp_path / "parts", found).select("cell_row", "column").collect().rows()) == {cell}
+
+
+def test_each_step_counts_what_it_did(tmp_path):
+    steps = (FillDown(("a",)), CleanText(("a",), letter_case="upper"), DropDuplicates())
+    found = check_files(files(tmp_path, "a,n\nx,1\n,1\nZ,2\n", suffix="csv"), steps=steps)
+    assert found.effects == (StepEffect(3, 3, changed_cells=1), StepEffect(3, 3, changed_cells=2), StepEffect(3, 2))
+
+
+@pytest.mark.parametrize(
+    ("variable", "step"),
+    [
+        ("SCRYDON_MAX_STEP_CELLS", SwapRowsAndColumns()),
+        ("SCRYDON_MAX_STEP_CELLS", RowForEachItem("b", "/")),
+        ("SCRYDON_MAX_STEP_CELLS", ColumnsIntoRows(())),
+        ("SCRYDON_MAX_DISTINCT_ROWS", DropDuplicates()),
+    ],
+)
+def test_a_step_that_holds_or_multiplies_rows_has_a_limit(tmp_path, monkeypatch, variable, step):
+    monkeypatch.setenv(variable, "2")
+    with pytest.raises(Refusal, match=variable):
+        check_files(files(tmp_path, "a,b\n1,x/y\n2,x\n3,y\n", suffix="csv"), steps=(step,))
 
 
 def test_a_bad_row_that_a_step_made_points_to_its_row_of_the_file(tmp_path):

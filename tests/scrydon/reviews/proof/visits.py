@@ -146,6 +146,7 @@ VISITS = {
     "api:discard": send("DELETE"),
     "api:change_settings": send("PATCH", {"delimiter": ";"}),
     "api:edit_columns": send("PATCH", {"columns": {"code": {"primary_key": True}}}),
+    "api:set_steps": send("PUT", {"steps": None}, {"steps": [{"step": "drop_duplicates"}]}),
     "api:declare_schema": send("PUT", b"columns: []"),
     "api:get_draft_schema": get(),
     "api:get_draft_bad_rows": get(),

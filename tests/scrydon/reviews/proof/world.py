@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from ingest.schema import Edit
+from ingest.steps import CleanText, DropRows, MergeSpellings, SpellingGroup
 from ingest.types import BIGINT
 from scrydon.accounts import tokens
 from scrydon.accounts.models import Invitation
@@ -53,6 +54,10 @@ ENTITLED = {
     "zq_amended_description": OWNERS,
     "zq_key_confidential": ADMINS,
     "zq_note_restricted": OWNERS,
+    "zq_step_saved_confidential": ADMINS,
+    "zq_step_saved_restricted": OWNERS,
+    "zq_step_new_confidential": {"uploader", *ADMINS},
+    "zq_step_new_restricted": {"uploader", *OWNERS},
     # Names, which those who may not know of them are not to learn either.
     WITHHELD: OWNERS,
     FIRST_NAME: {"uploader", *OWNERS},  # It is also the header in their own file.
@@ -110,7 +115,11 @@ def build(team, people, load, run_jobs):
     )
     stored = "1,zq_stored_public,zq_stored_internal,zq_stored_confidential,1,zq_stored_restricted\n"
     stored += "2,b,b,b,2,zq_filter_restricted\n"
-    load(f"{HEADER}\n{stored}", mode="replace")
+    saved = (
+        MergeSpellings("code", (SpellingGroup("x", ("zq_step_saved_confidential",)),)),
+        DropRows("pay", values=("zq_step_saved_restricted",)),
+    )
+    load(f"{HEADER}\n{stored}", mode="replace", steps=saved)
     bad = "id,city,code,pay\n3,c,c,3\n1,d,zq_bad_confidential,4\n4,d,d,zq_bad_restricted\n5,e,e,5,zq_bad_unsplit\n"
     bad += "zq_bad_short,f,6\n7;g;g;zq_bad_semicolons\n8,zq_bad_swapped,h,h\n"  # Each is in a public column.
     with_bad_rows = load(bad, uploader, bad_rows="skip")
@@ -136,9 +145,14 @@ def build(team, people, load, run_jobs):
     edits |= {"d": Edit(include=False), "e": Edit(classification="restricted", type=BIGINT)}
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")
     upsert = "id,city,code,added\n1,f,zq_plan_confidential,zq_plan_added_restricted\n"
+    steps = (
+        saved[0],
+        CleanText(("code",), find="zq_step_new_confidential"),
+        DropRows("added", values=("zq_step_new_restricted",)),
+    )
     waiting = [
         confirming.confirm(actor=uploader, draft=submitted),
-        load(upsert, uploader, mode="upsert", edits=levels(added="restricted")),
+        load(upsert, uploader, mode="upsert", edits=levels(added="restricted"), steps=steps),
         undoing.delete_rows(
             actor=owner, table=table, filters=[Filter(WITHHELD, "eq", "zq_filter_restricted")], count=1
         ),

@@ -1,0 +1,84 @@
+"""A recipe's steps as one reader may see them. The values in a step are masked like the cells of its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from ingest.recipe import Recipe
+from ingest.recipe.memory import lineage_of
+from ingest.schema import Column
+from ingest.steps import Step
+from ingest.steps.fields import fields_of
+from ingest.types import STRING
+from scrydon.governance import ColumnVisibility
+from scrydon.governance.levels import RESTRICTED, under
+from scrydon.governance.masks import CLEAR, DENY, REDACTED
+from scrydon.tables.models import Table
+
+_UNKNOWN = Column(key="", header="", name="", display_name="", type=STRING, classification=RESTRICTED)
+"""Stands for a column that the table leaves out. It has no level, so its values count as restricted."""
+
+
+@dataclass(frozen=True)
+class ShownStep:
+    """One step, through a reader's masks."""
+
+    sentence: str
+    step: Step | None
+    """The step itself, unless it holds a value or names a column that is hidden from the reader."""
+    values: tuple[tuple[str, str], ...] = ()
+    """The label and the text of each field that holds values."""
+
+    def __str__(self) -> str:
+        return " ".join([self.sentence, *(f"{label}: {text}." for label, text in self.values)])
+
+
+def shown_steps(recipe: Recipe, columns: Sequence[Column], visibility: ColumnVisibility) -> list[ShownStep]:
+    """Return the steps of a remembered recipe. `columns` are the table's, each already under the table's level."""
+    by_key = {column.key: column for column in columns}
+
+    def masks_of(header: str) -> set[str]:
+        """Return the reader's masks of the columns that get their values from the one with this header."""
+        (name,) = lineage_of([header])
+        specs = (spec for spec in recipe.columns if name in (*spec.lineage, *lineage_of([spec.key])))
+        return {visibility.mask(by_key.get(spec.table_key, _UNKNOWN)) for spec in specs}
+
+    def shown(step: Step) -> ShownStep:
+        read, made = (list(map(masks_of, step.headers(holds))) for holds in ("columns", "headers"))
+        masks = set[str]().union(*read, *made)
+        if DENY in masks:
+            return ShownStep("A step on a column that is withheld from you.", None)
+        is_left_out = not all(read) or not masks
+        if step.held_values() and (masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))):
+            return ShownStep(step.describe(), None, tuple((label, REDACTED) for label, _ in _values(step)))
+        return ShownStep(step.describe(), step, _values(step))
+
+    return list(map(shown, recipe.steps))
+
+
+def shown_in(table: Table, recipe: Recipe, visibility: ColumnVisibility) -> list[ShownStep]:
+    """Return the steps of one of the table's recipes, under the levels and masks that the table has now."""
+    return shown_steps(recipe, [under(column, table.level) for column in table.schema.included], visibility)
+
+
+def hidden_steps(table: Table | None, visibility: ColumnVisibility) -> dict[Step, ShownStep]:
+    """Return those of a table's steps that the reader may not see whole, each with what they see instead."""
+    if table is None:
+        return {}
+    pairs = (zip(each.steps, shown_in(table, each, visibility), strict=True) for each in table.recipes)
+    return {step: shown for each in pairs for step, shown in each if shown.step is None}
+
+
+def _values(step: Step) -> tuple[tuple[str, str], ...]:
+    held = ((each.label, getattr(step, each.name)) for each in fields_of(type(step)) if each.holds == "values")
+    return tuple((label, _as_text(value)) for label, value in held if value)
+
+
+def _as_text(held: object) -> str:
+    """Return a value in quotes, a list of values, or a group of spellings as `"USA" ← "usa", "U.S.A."`."""
+    if isinstance(held, tuple):
+        return (", " if all(isinstance(each, str) for each in held) else "; ").join(map(_as_text, held))
+    if isinstance(held, msgspec.Struct):
+        return " ← ".join(map(_as_text, msgspec.structs.astuple(held)))
+    return f'"{held}"'

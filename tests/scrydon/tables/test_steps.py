@@ -1,0 +1,123 @@
+"""Steps on a table: next month's file, the review of a change, protection, receipts and purges."""
+
+import pytest
+from django.db import connection
+from django.template.loader import render_to_string
+
+from ingest import documents
+from ingest.problems import Refusal
+from ingest.schema import Edit
+from ingest.steps import (
+    ColumnsIntoRows,
+    DropRows,
+    FillDown,
+    JoinColumns,
+    RowsIntoColumns,
+    SplitColumn,
+    SwapRowsAndColumns,
+)
+from scrydon.tables import purging, schemas
+from scrydon.tables.models import Status
+from scrydon.tables.reading import ChangeView, TableView
+
+MONTHS = (ColumnsIntoRows(("team",), "month", "amount"),)
+RESTRICTED = Edit(classification="restricted")
+
+
+def levels(table):
+    table.refresh_from_db()
+    return {column.name: column.classification for column in table.schema.included}
+
+
+def test_next_months_column_follows_by_itself_and_the_receipt_adds_up(load, rows):
+    load("team,Jan,Feb\na,5,6\n", steps=MONTHS)
+    change = load("team,Jan,Feb,Mar\na,5,6,7\nb,,,\n", mode="replace")
+    assert rows(change.table) == [("a", "Jan", 5), ("a", "Feb", 6), ("a", "Mar", 7)]
+    assert render_to_string("tables/counts.html", {"receipt": change.receipt}).strip() == (
+        "2 rows in the file + 2 made by steps = 3 loaded + 0 bad + 0 skipped + 1 dropped or combined by steps"
+    )
+
+
+@pytest.mark.parametrize("by", [[], ["team", "month"]])
+def test_a_later_file_without_a_steps_column_is_stopped_with_both_named(load, by):
+    load("team,Jan,Feb\na,5,6\n", steps=MONTHS, by=by)
+    with pytest.raises(Refusal) as refusal:
+        load("unit,Jan,Feb\na,5,6\n")
+    first = refusal.value.problems[0]
+    assert (first.code, first.column) == ("step-column-missing", "team")
+    assert MONTHS[0].describe() in first.message
+
+
+def test_a_change_of_steps_waits_for_a_review_that_shows_it(load, analyst, admin):
+    load("a,n\nx,2\n,3\n", steps=(FillDown(("a",)),))
+    assert load("a,n\nw,4\n", analyst).status == Status.APPLIED
+    assert load("a,n\nw,5\n", analyst, steps=(FillDown(("a",)),)).status == Status.APPLIED
+    change = load("a,n\nw,6\n", analyst, steps=(DropRows("a", values=("z",)),))
+    view = ChangeView(reader=admin, change=change)
+    assert (change.status, view.reasons) == (Status.WAITING, ("The steps that the file goes through are changed.",))
+    assert [(state, str(shown)) for state, shown in view.steps] == [
+        ("New", 'Drop the rows where a equals a given value. Values: "z".'),
+        ("Removed", "Fill a down."),
+    ]
+    assert load("a,n\nw,7\n", analyst, steps=()).status == Status.WAITING
+
+
+def test_a_column_keeps_the_protection_of_one_that_a_step_has_used_up(load):
+    load("id,pay,note\n1,a/b,c\n", edits={"pay": RESTRICTED, "note": Edit(masks={"viewer": "null"})})
+    steps = (SplitColumn("pay", "/", ("x", "w")), JoinColumns(("id", "note"), "both", keep_originals=True))
+    table = load("id,pay,note\n2,c/d,e\n", steps=steps, edits={"x": Edit(classification="public")}).table
+    assert (levels(table)["x"], levels(table)["w"]) == ("restricted", "restricted")
+    assert table.classified.columns["both"].masks == {"viewer": "null"}
+
+
+def test_a_later_load_raises_a_column_whose_parent_has_been_raised(load):
+    table = load("id,pay\n1,a/b\n", steps=(SplitColumn("pay", "/", ("x", "w"), keep_original=True),)).table
+    schemas.edit_schema(actor=None, table=table, edits={"pay": RESTRICTED})
+    assert levels(load("id,pay\n2,c/d\n").table)["x"] == "restricted"
+
+
+def test_values_that_other_steps_send_to_a_new_column_keep_their_level(load):
+    load("team,Jan,Feb\na,5,6\n", steps=MONTHS, edits={"amount": RESTRICTED})
+    table = load("team,Jan,Feb\nb,7,8\n", steps=(ColumnsIntoRows(("team", "Jan"), "month", "sum"),)).table
+    assert [name for name, level in levels(table).items() if level == "restricted"] == ["amount", "Jan", "sum"]
+
+
+def test_the_pieces_of_one_column_keep_their_different_levels(load):
+    load("id,who\n1,a/b\n", steps=(SplitColumn("who", "/", ("x", "w")),), edits={"x": RESTRICTED})
+    assert levels(load("id,who\n2,c/d\n").table) == {"id": "internal", "x": "restricted", "w": "internal"}
+
+
+@pytest.mark.parametrize("step", [SwapRowsAndColumns(), RowsIntoColumns("who", "n")])
+def test_a_protected_columns_values_do_not_become_headers(load, refused, step):
+    load("who,id,n\nada,1,2\n", edits={"who": RESTRICTED})
+    assert "protected-values-as-headers" in refused(load, "who,id,n\nbo,3,4\n", steps=(step,))
+
+
+def test_a_schema_gives_its_steps_only_to_a_reader_who_may_see_their_values(load, analyst):
+    steps = (DropRows("who", values=("ada",)),)
+    table = load("who,n\nbo,2\n", steps=steps, edits={"who": Edit(classification="confidential")}).table
+    assert documents.parse(TableView(reader=None, table=table).contract("yaml")).steps == steps
+    assert documents.parse(TableView(reader=analyst, table=table).contract("yaml")).steps is None
+
+
+def test_a_declared_table_applies_its_steps_to_its_first_file(team, load, rows):
+    columns = "{name: team, type: STRING}, {name: month, type: STRING}, {name: amount, type: BIGINT}"
+    schema = documents.parse(f"columns: [{columns}]").schema()
+    schemas.declare_table(actor=None, team=team, name="people", schema=schema, steps=MONTHS)
+    assert rows(load("team,Jan\na,5\n").table) == [("a", "Jan", 5)]
+
+
+def test_a_purge_erases_the_values_of_steps_that_the_table_no_longer_has(load):
+    def is_in_catalog():
+        with connection.cursor() as cursor:
+            for name in connection.introspection.table_names():
+                cursor.execute(f'SELECT * FROM "{name}"')
+                if "zq_held" in str(cursor.fetchall()):
+                    return True
+        return False
+
+    load("who,n\nbo,2\n", steps=(DropRows("who", values=("zq_held",)),))
+    table = load("who,n\ncy,3\n", steps=()).table
+    assert is_in_catalog()
+    purging.purge_history(actor=None, table=table)
+    assert not is_in_catalog()
