@@ -156,14 +156,23 @@ class Options:
         if self.range is not None and not CellRange.parse(self.range):
             raise wrong_setting("range", "must run from the top left to the bottom right, as A3:F20 or A3:F")
         for name in ROW_SETTINGS:
-            if not all(parse_rows(str(rows)) for rows in getattr(self, name)):
-                raise wrong_setting(name, "must be row numbers, as 7 or 7-9")
+            if not all(parse_rows(str(rows).rpartition("!")[2]) for rows in getattr(self, name)):
+                raise wrong_setting(name, "must be row numbers, as 7, 7-9 or North!7")
             object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
 
     @property
     def sheet_names(self) -> tuple[str, ...]:
         """Return the sheets that are named, whether there are none, one or several."""
         return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
+
+    def for_sheet(self, sheet: str) -> Self:
+        """Return the settings for one sheet. A row such as `North!7` is row 7 there, and no row of any other sheet."""
+
+        def own(entries: tuple[str, ...]) -> tuple[str, ...]:
+            parted = (entry.rpartition("!") for entry in entries)
+            return tuple(rows for name, _, rows in parted if name.casefold() in ("", sheet.casefold()))
+
+        return replace(self, keep_rows=own(self.keep_rows), leave_out_rows=own(self.leave_out_rows))
 
     def given(self) -> dict[str, Any]:
         """Return the settings that are not automatic, by name."""

@@ -7,14 +7,24 @@ from functools import partial
 from ingest.blocks import Cells, Notice, Reader
 from ingest.formats.likeness import listed
 from ingest.formats.wrapping import transformed
-from ingest.options import Options
-from ingest.problems import Problem
+from ingest.options import ROW_SETTINGS, Options, wrong_setting
+from ingest.problems import Problem, Refusal
 
 OTHER_SHEETS = "other-sheets"
 
 
 def sheet_readers(first: Reader, options: Options) -> list[Reader]:
     """Return a reader for each sheet that the settings ask for. `first` reads the first named, or the likeliest."""
+    readers = _chosen_readers(first, options)
+    read = {"", *(name.casefold() for reader in readers for name in reader.options.sheet_names)}
+    for setting in ROW_SETTINGS:
+        if any(entry.rpartition("!")[0].casefold() not in read for entry in getattr(options, setting)):
+            raise wrong_setting(setting, "must name only sheets that are read")
+    return readers
+
+
+def _chosen_readers(first: Reader, options: Options) -> list[Reader]:
+    """Return the readers of the named sheets, or of all that are alike, with one notice about the rest."""
     if first.open_sheet is None:
         return [first]
     if len(options.sheet_names) > 1:
@@ -49,10 +59,23 @@ def _sheets_like(first: Reader) -> list[Reader]:
         if choice.value == first.options.sheet:
             readers.append(first)
         elif choice.note not in ("empty", "hidden"):
-            reader = first.open_sheet(choice.value)
+            try:
+                reader = first.open_sheet(choice.value)
+            except Refusal:
+                # A range or rows to skip may leave nothing of a cover sheet, which is no fault.
+                if _is_as_wide(first, choice.value):
+                    raise
+                continue
             if shares_most_headers(headers, [field.key for field in reader.sample.columns]):
                 readers.append(reader)
     return readers
+
+
+def _is_as_wide(first: Reader, sheet: str) -> bool:
+    """Tell whether a sheet may have a table with as many columns as one on the first sheet has."""
+    tables = first.outline.tables
+    widths = {table.columns for table in tables if table.sheet == first.options.sheet}
+    return any(table.columns in widths or not table.range for table in tables if table.sheet == sheet)
 
 
 def _with_unread_sheets(unread: list[str], cells: Cells) -> Cells:

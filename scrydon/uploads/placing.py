@@ -73,17 +73,17 @@ def make_header(in_force: Options, row: int) -> dict[str, Any]:
     return {"range": str(moved), "header": True}
 
 
-def keep_row(given: Options, row: int) -> dict[str, Any]:
-    """Read a row. If the person had left it out, that is merely taken back."""
-    if (left_out := _without_row(given.leave_out_rows, row)) != given.leave_out_rows:
+def keep_row(given: Options, sheet: str, row: int) -> dict[str, Any]:
+    """Read a row. One that the person left out is merely taken back. `sheet` is empty unless several are read."""
+    if (left_out := _without_row(given.leave_out_rows, sheet, row)) != given.leave_out_rows:
         return {"leave_out_rows": left_out}
-    return {"keep_rows": (*_without_row(given.keep_rows, row), str(row))}
+    return {"keep_rows": (*_without_row(given.keep_rows, sheet, row), _entry(sheet, row, row))}
 
 
-def leave_out_row(given: Options, row: int) -> dict[str, Any]:
-    """Leave a row out, whether or not the person had kept it."""
-    left_out = (*_without_row(given.leave_out_rows, row), str(row))
-    return {"keep_rows": _without_row(given.keep_rows, row), "leave_out_rows": left_out}
+def leave_out_row(given: Options, sheet: str, row: int) -> dict[str, Any]:
+    """Leave a row out, whether or not the person had kept it. `sheet` is empty unless several are read."""
+    left_out = (*_without_row(given.leave_out_rows, sheet, row), _entry(sheet, row, row))
+    return {"keep_rows": _without_row(given.keep_rows, sheet, row), "leave_out_rows": left_out}
 
 
 def likeliest_tables(findings: Findings) -> dict[str | None, FoundTable]:
@@ -108,14 +108,20 @@ def unread_tables(findings: Findings) -> list[FoundTable]:
     return [table for table in others if table.rows != 0]
 
 
-def _without_row(entries: tuple[str, ...], row: int) -> tuple[str, ...]:
+def _without_row(entries: tuple[str, ...], sheet: str, row: int) -> tuple[str, ...]:
     """Return a list of rows without this one: `5-9` without 7 is `5-6` and `8-9`."""
     kept: list[str] = []
     for entry in entries:
-        indexes = parse_rows(entry)
-        if indexes is None or row - 1 not in indexes:
+        named, _, rows = entry.rpartition("!")
+        indexes = parse_rows(rows)
+        if named != sheet or indexes is None or row - 1 not in indexes:
             kept.append(entry)
         else:
             spans = ((indexes.start + 1, row - 1), (row + 1, indexes.stop))
-            kept += [f"{first}-{last}" if first < last else str(first) for first, last in spans if first <= last]
+            kept += [_entry(sheet, first, last) for first, last in spans if first <= last]
     return tuple(kept)
+
+
+def _entry(sheet: str, first: int, last: int) -> str:
+    """Write rows as the settings have them: `7`, `7-9` or `North!7`."""
+    return (f"{sheet}!" if sheet else "") + (f"{first}-{last}" if first < last else str(first))

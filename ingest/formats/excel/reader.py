@@ -39,7 +39,7 @@ def _sheet_reader(contents: Contents, options: Options, given: str | None) -> Re
     @cache
     def whole() -> SheetTable:
         with refuse_if_damaged():
-            return SheetTable.of(workbook.read(name), options, declared, is_whole=True)
+            return SheetTable.of(workbook.read(name), options.for_sheet(name), declared, is_whole=True)
 
     def reader_of(table: SheetTable) -> Reader:
         def all_of_it() -> SheetTable:
@@ -66,7 +66,7 @@ def _sheet_reader(contents: Contents, options: Options, given: str | None) -> Re
     area = CellRange.parse(options.range or "")
     if not is_whole and area and area.top + HEAD_ROWS > sheet.height:
         return reader_of(whole())
-    return reader_of(SheetTable.of(sheet, options, declared, is_whole=is_whole))
+    return reader_of(SheetTable.of(sheet, options.for_sheet(name), declared, is_whole=is_whole))
 
 
 def _read_noted(notices: tuple[Notice, ...], read: Callable[[], Cells]) -> Cells:

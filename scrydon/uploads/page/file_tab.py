@@ -99,9 +99,9 @@ class FileTab:
         return not self.sheet or self.sheet in self.state.findings.options.sheet_names
 
     @property
-    def reads_several(self) -> bool:
-        """Tell whether several sheets or files are read. A row's number then means a row in each of them."""
-        return len(self.state.findings.options.sheet_names) > 1 or len(self.state.draft.files) > 1
+    def reads_several_files(self) -> bool:
+        """Tell whether several files are read. A row's number then means a row in each of them."""
+        return len(self.state.draft.files) > 1
 
     @cached_property
     def tables(self) -> list[tuple[int, FoundTable]]:

@@ -54,14 +54,15 @@ def _settings_for(posted: Mapping[str, str], findings: Findings, given: Options)
     numbers = forms.cleaned(posted, _NUMBERS)
     texts = forms.cleaned(posted, {name: forms.OPTIONS[name] for name in ("sheet", "range")})
     sheet, in_force = next(iter(texts.get("sheet", ())), None), given.with_defaults(**findings.options.given())
+    sheet_of_row = sheet if sheet and len(findings.options.sheet_names) > 1 else ""
     if "table" in numbers and numbers["table"] < len(findings.outline.tables):
         return placing.read_table(findings, findings.outline.tables[numbers["table"]])
     if "header_row" in numbers:
         return placing.make_header(in_force, numbers["header_row"])
     if "keep_row" in numbers:
-        return placing.keep_row(given, numbers["keep_row"])
+        return placing.keep_row(given, sheet_of_row, numbers["keep_row"])
     if "leave_out_row" in numbers:
-        return placing.leave_out_row(given, numbers["leave_out_row"])
+        return placing.leave_out_row(given, sheet_of_row, numbers["leave_out_row"])
     if "range" in texts:
         return placing.read_range(sheet, texts["range"] or "", in_force)
     if "join_sheets" in posted:

@@ -14,6 +14,7 @@ from ingest.schema import Edit
 from ingest.types import INT
 from scrydon.cli import main
 from scrydon.tables.reading import ChangeView
+from tests.workbooks import budget
 
 HEADER = ("Account", "Amount")
 NORTH, SOUTH = [HEADER, ("Rent", 1), ("Fuel", 2)], [("South",), (), HEADER, ("Rent", 4)]
@@ -75,3 +76,15 @@ def test_sheet_may_be_one_text_or_a_list_wherever_it_is_written(written, sheet):
     assert msgspec.json.decode(json.dumps({"sheet": written}), type=Options).sheet == sheet
     document = {"options": {"sheet": written}, "columns": [{"name": "a", "type": "INT"}]}
     assert documents.parse(json.dumps(document)).options.sheet == sheet
+
+
+def test_a_row_may_be_left_out_of_one_sheet_alone(load, rows, refused):
+    book = exports.workbook({"North": NORTH, "South": NORTH})
+    table = load(book, file="a.xlsx", read=ALL | {"leave_out_rows": ["south!2"]}).table
+    assert rows(table) == [("Rent", 1, "North"), ("Fuel", 2, "North"), ("Fuel", 2, "South")]
+    assert refused(load, book, file="a.xlsx", read=ALL | {"leave_out_rows": ["West!2"]}) == ["wrong-setting"]
+
+
+def test_a_range_that_leaves_nothing_of_the_cover_does_not_refuse_all_sheets(load, rows):
+    table = load(budget(), file="a.xlsx", read={"all_sheets": True, "range": "A7:C8", "header": False}).table
+    assert [row[2] for row in rows(table)] == [300, 400, 51, 68]

@@ -73,6 +73,10 @@ def test_one_sheet_that_does_not_add_up_spoils_the_proof(upload):
     shown = page.look()
     assert "adds up" not in shown
     assert "the total in row 10 of sheet East is not the sum" in shown
+    page.post("place", sheet="East", leave_out_row=10)
+    assert page.draft.load.options.leave_out_rows == ("East!10",)
+    shown = page.look()
+    assert "12 rows will load" in shown
 
 
 def test_the_end_of_a_long_file_is_shown_once_a_worker_has_read_it(upload):
@@ -99,7 +103,7 @@ def test_cells_and_sheet_names_stay_text(upload):
 
 
 def test_keeping_a_row_takes_it_out_of_a_span_that_was_left_out():
-    assert placing.keep_row(Options(leave_out_rows=("5-9",)), 6) == {"leave_out_rows": ("5", "7-9")}
+    assert placing.keep_row(Options(leave_out_rows=("5-9",)), "", 6) == {"leave_out_rows": ("5", "7-9")}
 
 
 def test_the_first_rows_are_those_of_the_columns_that_the_search_finds(upload):
