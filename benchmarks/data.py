@@ -147,6 +147,11 @@ def _dates(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _months(frame: pl.DataFrame) -> pl.DataFrame:
+    amounts = {f"{date(2026, n + 1, 1):%b %Y}": pl.col("price").shift(n) for n in range(12)}
+    return frame.select("id", "town", "reference", **amounts)
+
+
 Writer = Callable[[BinaryIO, int], None]
 _EUROPEAN = {"separator": ";", "decimal_comma": True, "date_format": "%d.%m.%Y", "datetime_format": "%d.%m.%Y %H:%M:%S"}
 
@@ -166,6 +171,7 @@ FILES: dict[str, tuple[Writer, int]] = {
     "quoted.csv": (delimited(quote_style="always"), 2_000_000),
     "mostly-empty.csv": (delimited(_mostly_empty), 8_000_000),
     "dates.csv": (delimited(_dates), 1_000_000),
+    "months.csv": (delimited(_months), 8_000_000),
     "orders.jsonl": (_json_lines, 2_000_000),
     "nested.jsonl": (_nested_json_lines, 1_000_000),
     "orders.json": (_json_array, 2_000_000),

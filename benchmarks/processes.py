@@ -29,13 +29,15 @@ class Measure:
     seconds: float
     megabytes: float
     """Peak memory without mapped files. Linux only."""
+    processor_seconds: float
+    """The time of all its threads together, which other programs on the machine disturb less than the clock's."""
 
 
 def run(command: Command, folder: Path) -> Measure:
     """Run a command with a data folder of its own, and measure it."""
     environment = os.environ | {"SCRYDON_HOME": str(folder / "home")}
     with TemporaryFile() as output:
-        start, peak = time.perf_counter(), 0
+        start, peak, used = time.perf_counter(), 0, _processor_seconds()
         with subprocess.Popen(command, stdout=output, stderr=output, env=environment) as process:
             while process.poll() is None:
                 peak = max(peak, _anonymous_kilobytes(process.pid))
@@ -44,7 +46,13 @@ def run(command: Command, folder: Path) -> Measure:
         if process.returncode:
             output.seek(0)
             raise SystemExit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-    return Measure(seconds, peak / 1000)
+    return Measure(seconds, peak / 1000, _processor_seconds() - used)
+
+
+def _processor_seconds() -> float:
+    """Return the processor time of all the child processes that have ended."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _anonymous_kilobytes(pid: int) -> int:
@@ -65,7 +73,11 @@ def side_by_side(programs: Mapping[str, Program], runs: int, scratch: Path) -> d
                     os.sync()
                     measures[name].append(run(command, Path(folder)))
     return {
-        name: Measure(median(each.seconds for each in found), max(each.megabytes for each in found))
+        name: Measure(
+            median(each.seconds for each in found),
+            max(each.megabytes for each in found),
+            median(each.processor_seconds for each in found),
+        )
         for name, found in measures.items()
     }
 

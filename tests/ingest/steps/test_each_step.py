@@ -5,7 +5,7 @@ import pytest
 
 from ingest import documents, parts
 from ingest.problems import Refusal
-from ingest.steps import STEPS, SpellingGroup
+from ingest.steps import STEPS, AddColumn, SpellingGroup
 from ingest.steps.fields import fields_of
 from ingest.steps.merge_spellings import propose_groups
 from tests.ingest.checking import check_files
@@ -115,6 +115,15 @@ def test_a_step_that_cannot_be_done_safely_is_refused(tmp_path, steps, text, cod
     with pytest.raises(Refusal) as refusal:
         check(tmp_path, text, steps)
     assert refusal.value.problems[0].code == code
+
+
+def test_each_file_gives_its_own_cell_above_the_table(tmp_path):
+    texts = [f"Sales as of 2026-0{month}-28\n\nteam,n,m\na,2,3\nb,4,5\n" for month in (1, 2)]
+    steps = (AddColumn("Day", "cell", cell="a1", pattern=r"\d[\d-]+"),)
+    found = check_files(files(tmp_path, *texts, suffix="csv"), None, tmp_path / "parts", steps=steps)
+    assert [day.month for day in parts.read_rows(tmp_path / "parts", found).collect()["Day"]] == [1, 1, 2, 2]
+    with pytest.raises(Refusal, match="does not have the value"):
+        check_files(files(tmp_path, *texts, suffix="csv"), steps=(AddColumn("Day", "cell", cell="A4"),))
 
 
 def test_a_pattern_that_would_make_another_engine_backtrack_for_years_is_answered(tmp_path):
