@@ -9,7 +9,7 @@ import polars as pl
 from ingest.layout.grid import Grid
 from ingest.layout.header import Head
 from ingest.layout.kinds import DATE, EMPTY, NUMBER, TEXT, is_column_name, is_rule, is_typed, kind_of
-from ingest.layout.rows import YEAR, Row, filled, has_figures, is_run, joined, lone_text
+from ingest.layout.rows import YEAR, Row, filled, has_figures, is_comment, is_pair, is_run, joined, lone_text
 
 LOOK_ROWS = 8
 """So many rows, from a likely header on, tell whether a table starts there."""
@@ -117,8 +117,9 @@ def _is_a_table(head: Head, is_taken_for_titles: bool) -> bool:
     """Tell whether rows above another table are a table too, and not lines such as `Account,1234`."""
     start = head.start()
     rows = [head.rows[index] for index in head.used if index >= start and filled(head.rows[index]) > 1]
+    rows = [row for row in rows if not (is_comment(row) or is_pair(row))]
     count = sum(map(head.is_data, rows))
-    if count and not head.is_data(head.rows[start]) and not head.rows[start][0].endswith(":"):
+    if count and not head.is_data(head.rows[start]) and not is_pair(head.rows[start]):
         return count > 1 or head.full > 2 or not is_taken_for_titles
     return len(rows) >= (LONGEST_PREAMBLE if is_taken_for_titles else 3)
 
@@ -146,10 +147,8 @@ def _stands_alone(left: Sequence[Row], right: Sequence[Row]) -> bool:
     ours, theirs = ([index for index, row in enumerate(side) if filled(row) > 1] for side in (left, right))
     if len(ours) < 2 or len(theirs) < 2 or has_figures(right[theirs[0]]):
         return False
-    if 3 * len(ours) < 2 * (ours[-1] - ours[0]) or any(any(row) for row in left[ours[-1] + 1 : ours[-1] + 2]):
-        return False  # The left side only labels the rows of the right.
     labels = [right[index][0] for index in theirs[1:]]
-    if 2 * sum(kind_of(label) in (TEXT, DATE) for label in labels) <= len(labels) or not all(labels):
+    if _only_labels_rows(left, ours) or not _are_labels(labels):
         return False
     if right[theirs[0]][0] and right[theirs[0]][0] == left[ours[0]][0]:
         return labels != [left[index][0] for index in ours[1:]]
@@ -158,3 +157,13 @@ def _stands_alone(left: Sequence[Row], right: Sequence[Row]) -> bool:
     # One row more on the left may be a total, and a shorter list of words on the right may be remarks.
     is_other_length = theirs[-1] > ours[-1] or (theirs[-1] < ours[-1] - 1 and has_values)
     return is_unbroken and is_other_length
+
+
+def _only_labels_rows(rows: Sequence[Row], wide: list[int]) -> bool:
+    """Tell whether these columns are too sparse for a table. `wide` lists their rows that have several cells."""
+    return 3 * len(wide) < 2 * (wide[-1] - wide[0]) or any(map(any, rows[wide[-1] + 1 : wide[-1] + 2]))
+
+
+def _are_labels(cells: list[str]) -> bool:
+    """Tell whether a column has no gap, and mostly texts or dates."""
+    return all(cells) and 2 * sum(kind_of(cell) in (TEXT, DATE) for cell in cells) > len(cells)

@@ -104,22 +104,14 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
     inside = [only(row, region.columns) for row in written]
     head = Head(inside) if region.is_one_table else first_table(inside)
     rows = head.rows
-    searching = not region.starts_with_table and "titles" not in options.keep
-    start = head.start() if searching else next(iter(head.used), 0)
-    has_header = bool(head.used) and (not head.is_data(rows[start]) if options.header is None else options.header)
-    end = head.header_end(start) if has_header and "header-rows" not in options.keep else start + has_header
+    start, end = _header_rows(head, region, options)
+    has_header = end > start
     header = head.names(start, end)
     width = len(header) if has_header else _width([row for row in rows[start:] if any(row)], head.length)
     if region.columns or (has_header and "titles" in options.keep):
         width = max(width, head.length)
     columns = _columns(head, start, has_header, width, region, options)
-    data = [row for row in rows[end:] if filled(row) > 1]
-    sampled = list(
-        zip_longest(
-            *data[:: len(data) // max(_FEWEST_SAMPLED_ROWS, min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(width, 1))) + 1],
-            fillvalue="",
-        )
-    )[:width]
+    sampled = _sampled_columns(rows[end:], width)
     amounts = _amounts(sampled)
     return Layout(
         start=region.top + start,
@@ -137,6 +129,22 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         date_columns=tuple(position for position, cells in enumerate(sampled) if _is_mostly(DATE, cells)),
         amounts=tuple(amounts[: 2 * _MOST_SUMMED_COLUMNS]),
     )
+
+
+def _header_rows(head: Head, region: Region, options: Options) -> tuple[int, int]:
+    """Return where the header starts and ends. Both are the first row of data if there is no header."""
+    searching = not region.starts_with_table and "titles" not in options.keep
+    start = head.start() if searching else next(iter(head.used), 0)
+    if not head.used or options.header is False or (options.header is None and head.is_data(head.rows[start])):
+        return start, start
+    return start, start + 1 if "header-rows" in options.keep else head.header_end(start)
+
+
+def _sampled_columns(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
+    """Return each column's cells in some evenly spread rows that have more than one cell."""
+    data = [row for row in rows if filled(row) > 1]
+    count = max(_FEWEST_SAMPLED_ROWS, min(_SAMPLED_ROWS, _SAMPLED_CELLS // max(width, 1)))
+    return list(zip_longest(*data[:: len(data) // count + 1], fillvalue=""))[:width]
 
 
 def _width(rows: Sequence[Row], usual: int) -> int:

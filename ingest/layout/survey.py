@@ -89,10 +89,9 @@ def survey(source: GridSource, options: Options, *, is_whole: bool, declared: Se
     )
     layout = chosen.layout
     has_choices = area or options.keep_rows or options.leave_out_rows
-    stands_out = others or layout.bounds or chosen.totals or set(chosen.labels) - {layout.top} or has_choices
-    stands_out = stands_out or (
-        not is_whole and starts_outsized(source.grid(layout.top, layout.top + HEAD_ROWS, layout.width), layout)
-    )
+    stands_out = any((others, layout.bounds, chosen.totals, set(chosen.labels) - {layout.top}, has_choices))
+    if not stands_out and not is_whole:
+        stands_out = starts_outsized(source.grid(layout.top, layout.top + HEAD_ROWS, layout.width), layout)
     return Survey(tables, table, not stands_out)
 
 

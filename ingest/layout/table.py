@@ -98,7 +98,7 @@ class Table:
     def _stands_out(self, window: Window, following: Callable[[], Grid] | None) -> bool:
         """Tell whether a block has a possible total, a balance, a title or another table's header."""
         grid, keep = window.grid, self.options.keep
-        totals, balances = labelled_rows(grid, self.layout)
+        totals, balances = labelled_rows(grid, self.layout, quickly=True)
         if (totals and "total" not in keep) or (balances and "notes" not in keep):
             return True
         headings = window.headings()

@@ -59,10 +59,10 @@ _DIGITS_NEEDED = {Sign.PLACE: 8, Sign.SOME_LABELS_MISSING: 5, Sign.NO_LABEL: 2}
 """So many digits must agree to rule out chance, where no word says that a row is a total."""
 
 
-def labelled_rows(grid: Grid, layout: Layout) -> tuple[dict[int, Sign], list[int]]:
+def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple[dict[int, Sign], list[int]]:
     """Return the rows that are labelled as totals, and those that state a balance and have no date."""
     frame = grid.frame
-    if not layout.amounts or (found := _rows_with_a_stem(frame, layout)).is_empty():
+    if not layout.amounts or (found := _rows_with_a_stem(frame, layout, quickly)).is_empty():
         return {}, []
     cells = pl.nth(_present({layout.columns.start, *layout.text_columns, *layout.label_columns}, frame))
     labels = [pl.nth(position) for position in _present(layout.label_columns, frame)]
@@ -96,10 +96,11 @@ def _present(positions: Iterable[int], frame: pl.DataFrame) -> list[int]:
     return sorted(position for position in positions if position < frame.width)
 
 
-def _rows_with_a_stem(frame: pl.DataFrame, layout: Layout) -> pl.Series:
+def _rows_with_a_stem(frame: pl.DataFrame, layout: Layout, quickly: bool) -> pl.Series:
     """Return the rows that deserve a closer look. This runs on every block, so it reads few of the cells.
 
-    A label stands in the first columns of text, unless the row leaves the table's first label out.
+    A label stands in the first columns of text, unless the row leaves the table's first label out. To go `quickly`
+    through a long file whose start had no total, only the first column is searched in rows that have that label.
     """
     first, texts = layout.columns.start, _present(layout.text_columns, frame)
     found = [pl.Series(dtype=pl.UInt32)]
@@ -109,14 +110,15 @@ def _rows_with_a_stem(frame: pl.DataFrame, layout: Layout) -> pl.Series:
         hits = cells.str.contains_any(_STEMS, ascii_case_insensitive=True).arg_true()
         found.append(hits if rows is None else rows.gather(hits))
 
-    for position in texts[:_SEARCHED_COLUMNS]:
+    searched = [position for position in texts[:_SEARCHED_COLUMNS] if position == first or not quickly]
+    for position in searched:
         search(position)
     if first not in texts and first < frame.width:
         search(first, (~frame.to_series(first).is_between(pl.lit("0"), pl.lit(":"))).arg_true())
     for key in _present(layout.label_columns[:1], frame):
         if frame.to_series(key).has_nulls():
             unlabelled = frame.to_series(key).is_null().arg_true()
-            for position in texts[_SEARCHED_COLUMNS:]:
+            for position in set(texts) - set(searched):
                 search(position, unlabelled)
     return pl.concat(found).unique().sort()
 
@@ -235,14 +237,17 @@ class Prover:
                 mark.total = mark.total or self._prove_from_below(mark, position)
         if sum(mark.total is not None for mark in self.marks) > proven:
             self._prove_from_above()  # A grand total may sum groups whose own totals stand above them.
-        # Where `Total` is one of a column's categories, to leave out only some of them would be the worst of both.
-        categories = [mark for mark in self.marks if mark.sign == Sign.CATEGORY]
-        if 2 * sum(mark.total is None for mark in categories) > 1 + (len(categories) > 2):
-            for mark in categories:
-                mark.total = mark.total and replace(mark.total, is_left_out=False, is_grand=False)
+        self._keep_categories_together()
         has_subtotals = any(mark.total for mark in self.marks if mark.sign == Sign.WORD)
         found = (mark.total or self._unproven(mark, has_subtotals) for mark in self.marks)
         return [total for total in found if total]
+
+    def _keep_categories_together(self) -> None:
+        """Keep every row of the category `Total` if several do not add up, since half a category would mislead."""
+        categories = [mark for mark in self.marks if mark.sign == Sign.CATEGORY]
+        if sum(mark.total is None for mark in categories) > 1:
+            for mark in categories:
+                mark.total = mark.total and replace(mark.total, is_left_out=False, is_grand=False)
 
     def _prove_from_above(self) -> None:
         """Prove the totals that stand below their rows."""

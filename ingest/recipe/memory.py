@@ -12,6 +12,7 @@ from ingest.findings import Findings
 from ingest.names import fold
 from ingest.options import INFERRED, Options
 from ingest.recipe import Recipe, TargetTable
+from ingest.recipe.ranges import remembered
 from ingest.schema import Column, ColumnSpec, Learned, Schema
 from ingest.types import NUMBERS, Reading, Spelling
 
@@ -113,7 +114,7 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         return tuple(recipes)
     keys = {column.name: column.key for column in schema.included}
     new = Recipe(
-        read=recipe.read.without(*ANSWERS),
+        read=remembered(recipe.read, findings.outline, findings.options).without(*ANSWERS),
         steps=recipe.steps,
         made=recipe.made,
         is_guarded=recipe.is_guarded and bool(recipe.steps),  # A person has said that such a file is no export.

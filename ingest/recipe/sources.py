@@ -18,6 +18,7 @@ from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.recipe.memory import ANSWERS, LAYOUT, kind_of
+from ingest.recipe.ranges import moved_range
 from ingest.schema import Schema
 from ingest.steps import STEP_SETTINGS
 from ingest.steps.expand import Expand
@@ -93,19 +94,35 @@ class _SourceFinder:
         """Read the sample by each source's settings, and return the reading in which the table knows most headers."""
         sources = self._table.recipes or (Recipe(),)
         with suppress(Refusal):
-            plain = self._read_as(Recipe(read=sources[0].read.without(*LAYOUT, *STEP_SETTINGS)))
+            plain = self._read_as(Recipe(read=sources[0].read.without("range", *LAYOUT, *STEP_SETTINGS)))
             if any(each.key == REASON for each in plain.fields):
                 read = plain.recipe.read.without(*STEP_SETTINGS)
                 return self._read(Recipe(read=read, own_file="bad rows", is_guarded=True))
         readings, refusals = [], []
         for source in sources:
             try:
-                readings.append((self._read_in_best_layout(source), source))
+                readings.append((self._read_in_best_layout(self._with_moved_range(source)), source))
             except Refusal as refusal:
                 refusals.append(refusal)
         if not readings:
             raise refusals[0]
         return self._unless_edited_export(*max(readings, key=lambda pair: _fit(*pair)))
+
+    def _with_moved_range(self, source: Recipe) -> Recipe:
+        """Return the source with its range where this file has the table, unless the person gives a range."""
+        if not source.read.range or self._choices.options.range:
+            return source
+
+        def at(cells: str | None) -> Recipe:
+            return replace(source, read=replace(source.read, range=cells))
+
+        def known_headers(cells: str) -> int:
+            with suppress(Refusal):
+                return self._read_as(at(cells)).known
+            return 0
+
+        whole = self._read_as(Recipe(read=at(None).read.without(*STEP_SETTINGS))).reader
+        return at(moved_range(source.read.range, whole.outline, whole.options, known_headers))
 
     def _read_in_best_layout(self, source: Recipe) -> _Sample:
         """Read the sample in a source's layout, or in the detected one if that is an export's or gives more headers."""

@@ -24,6 +24,7 @@ TABLE = [["Mill", "12", "40.5"], ["Quay", "4", "12.25"], ["Hill", "7", "8.0"]]
         ("Report,Stock,,\n,,\n", 2),
         ("Exported by Ada, Monday, March 4, 2024\n", 1),
         ("sep=,\n", 1),
+        ("#Setting:,on\n" * 25 + "\n", 26),
         ("\n\n", 2),
     ],
 )

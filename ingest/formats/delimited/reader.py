@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
+from typing import NamedTuple
 
 from ingest import blocks, limits
 from ingest.blocks import Block, Cells, Notice, Reader, Restart
@@ -131,23 +132,59 @@ def open_reader(content: Content, options: Options, *, surveyed: bool = False) -
         if escapes:
             return open_reader(content, replace(options, escape="\\"))
         may_escape = False
+    rows, notices = _first_rows(data, dialect, records, options)
+    in_force = _with_dialect(options, dialect, _line_end(data, records))
+    head = _Head(
+        None if not whole and (surveyed or _is_far_down(options, data, content)) else data,
+        whole,
+        rows,
+        records,
+        notices,
+    )
+    return _reader(content, dialect, head, options, in_force, may_escape=may_escape)
+
+
+def _is_far_down(options: Options, data: bytes, content: Content) -> bool:
+    """Tell whether the range starts too late for the file's first bytes to show its table."""
+    area = CellRange.parse(options.range or "")
+    return area is not None and area.top + HEAD_ROWS > data.count(b"\n") and not content.partial
+
+
+def _first_rows(
+    data: bytes, dialect: Dialect, records: list[ParsedRow], options: Options
+) -> tuple[list[list[str]], tuple[Notice, ...]]:
+    """Return the cells of the first rows, and the notices about how they were read."""
     # Margins do not count, and a spreadsheet may write up to 16,384 cells to a row.
     limits.COLUMNS.enforce(max((len(record.cells or ()) for record in records), default=0) // _CELLS_PER_COLUMN)
     rows = [[show_bad_bytes(dialect.restore(cell)) for cell in _cells(record, data, dialect)] for record in records]
-    lacks_name = options.header is not False and header_lacks_row_names(
-        records[options.skip_rows or 0 :], data, dialect
-    )
-    if lacks_name:
-        rows[options.skip_rows or 0].insert(0, "")
-    has_line_feeds = dialect.row_delimiter and options.row_delimiter is None
-    notices = tuple(
-        Notice(each) for each, applies in ((ROW_NAMES, lacks_name), (_LINE_FEEDS, has_line_feeds)) if applies
-    )
     _require_rows(rows)
-    area = CellRange.parse(options.range or "")
-    is_far_down = area is not None and area.top + HEAD_ROWS > data.count(b"\n") and not content.partial
-    surveyed = whole or surveyed or is_far_down
-    source = partial(_source, content, dialect, rows, None if surveyed and not whole else data)
+    notices = []
+    if options.header is not False and header_lacks_row_names(records[options.skip_rows or 0 :], data, dialect):
+        rows[options.skip_rows or 0].insert(0, "")
+        notices.append(Notice(ROW_NAMES))
+    if dialect.row_delimiter and options.row_delimiter is None:
+        notices.append(Notice(_LINE_FEEDS))
+    return rows, tuple(notices)
+
+
+class _Head(NamedTuple):
+    """The start of a file."""
+
+    data: bytes | None
+    """The text to survey, or None to survey all of a long file."""
+    is_whole: bool
+    rows: list[list[str]]
+    records: list[ParsedRow]
+    notices: tuple[Notice, ...]
+
+
+def _reader(
+    content: Content, dialect: Dialect, head: _Head, options: Options, in_force: Options, *, may_escape: bool
+) -> Reader:
+    """Find the table, and return its reader."""
+    records, notices = head.records, head.notices
+    surveyed = head.is_whole or head.data is None
+    source = partial(_source, content, dialect, head.rows, head.data)
     found = survey(held := source(), options, is_whole=surveyed)
     layout = found.table.layout
     _require_room(layout, len(records))
@@ -169,7 +206,7 @@ def open_reader(content: Content, options: Options, *, surveyed: bool = False) -
             return whole_view(True)
         return view_of(source(), found, is_whole=surveyed)
 
-    in_force = _with_dialect(found.table.in_force(options), dialect, _line_end(data, records))
+    in_force = found.table.in_force(in_force)
     sample = found.table.sample(held, options.sample_rows or DEFAULT_SAMPLE_ROWS, is_whole=surveyed)
     return Reader(
         options=in_force, sample=noted(notices, sample), blocks=read_blocks, outline=found.outline(), view=view

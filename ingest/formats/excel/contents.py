@@ -9,6 +9,7 @@ from ingest.formats.excel.refusals import refuse_if_damaged
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.sheet_table import SheetTable
 from ingest.formats.excel.workbook import Workbook
+from ingest.layout import Layout
 from ingest.layout.kinds import is_typed
 from ingest.options import Options
 from ingest.outline import FoundTable
@@ -97,14 +98,25 @@ class Contents:
         if _FRONT_NAME.fullmatch(name):
             return typed < 2 or rows <= 1
         texts = [cell.casefold() for column in table.sheet.columns for cell in column.drop_nulls()]
+        return (not layout.amounts and typed < 2 and self._names_other_sheets(name, texts)) or _is_cover(
+            layout, rows, texts
+        )
+
+    def _names_other_sheets(self, name: str, texts: list[str]) -> bool:
+        """Tell whether a sheet's texts name most other sheets, as a list of contents does."""
         others = {other.casefold() for other in self.filled if other != name}
         named = {other for other in others if any(re.match(rf"{re.escape(other)}\b", text) for text in texts)}
-        if typed < 2 and 2 * len(named) > len(others) and not any(position for position, _ in layout.amounts):
-            return True
-        has_title = bool(layout.titles) or not layout.header_rows or not all(each.header for each in layout.fields)
-        is_pairs = len(layout.columns) == 2 and has_title and not (typed and layout.header_rows)
-        is_prose = layout.full <= 1 and not typed and sum(" " in text for text in texts) * 2 >= len(texts)
-        return is_prose or (is_pairs and rows <= _MOST_COVER_ROWS)
+        return 2 * len(named) > len(others)
+
+
+def _is_cover(layout: Layout, rows: int, texts: list[str]) -> bool:
+    """Tell whether a sheet has only phrases, or a title and a few lines such as `Prepared by, Finance`."""
+    has_values = any(map(is_typed, layout.kinds))
+    if layout.full <= 1:
+        return not has_values and 2 * sum(" " in text for text in texts) >= len(texts)
+    has_title = bool(layout.titles) or not layout.header_rows or not all(each.header for each in layout.fields)
+    is_pairs = len(layout.columns) == 2 and has_title and not (has_values and layout.header_rows)
+    return is_pairs and rows <= _MOST_COVER_ROWS
 
 
 def _unread(name: str) -> _SheetSummary:
