@@ -5,5 +5,5 @@ APRIL = "Item,Count\nPen,4\nInk,5\nPad,1\nCup,2\n\nDay,Sold\n2024-04-04,1\n2024-
 
 
 def test_a_range_follows_its_table_down_and_to_its_new_end(load, rows):
-    load(MARCH, range="A5:B7", leave_out_rows=("7",))
+    load(MARCH, read={"range": "A5:B7", "leave_out_rows": ("7",)})
     assert [sold for _, sold in rows(load(APRIL).table)] == [5, 1, 2, 3]
