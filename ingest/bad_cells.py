@@ -1,5 +1,6 @@
 """Bad rows cell by cell, as a person needs them in order to mend them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,12 @@ class BadRow:
     """The text of a row that could not be split."""
     faults: dict[str, str]
     """What is wrong with each faulty cell, by key. The key is empty for a row that could not be split."""
+    moved: dict[str, tuple[int, str]]
+    """For each faulty cell that a step has moved, the row and the header that it has in the file."""
+
+    def has(self, fix: Fix) -> bool:
+        """Tell whether the row has the fix's old value in the fix's column."""
+        return fix.key in self.cells and self.cells[fix.key] == fix.old
 
 
 @dataclass(frozen=True)
@@ -50,12 +57,23 @@ class BadRows:
         near = tuple(part for part in self.findings.parts if (part.origin.index, part.first_row) <= last)
         findings, keys = replace(self.findings, parts=near), [column.key for column in self.findings.schema.columns]
         faults: dict[RowId, dict[str, str]] = {}
+        moved: dict[RowId, dict[str, tuple[int, str]]] = defaultdict(dict)
+        headers = {column.key: column.header for column in findings.schema.columns}
         problems = parts.only_rows(replace(self, findings=findings)._problems(), ids)
         for each in problems.collect().iter_rows(named=True):
             faults.setdefault(_id_of(each), {})[each["key"]] = each["message"]
+            if (each["cell_row"], each["column"]) != (each["row"], headers.get(each["key"])):
+                moved[_id_of(each)][each["key"]] = each["cell_row"], each["column"]
         rows = parts.only_rows(parts.read_bad_rows(self.folder, findings), faults).collect()
         return [
-            BadRow(at, each["source"], dict(zip(keys, each["cells"] or (), strict=False)), each["text"], faults[at])
+            BadRow(
+                at,
+                each["source"],
+                dict(zip(keys, each["cells"] or (), strict=False)),
+                each["text"],
+                faults[at],
+                moved[at],
+            )
             for each in rows.iter_rows(named=True)
             for at in [_id_of(each)]
         ]

@@ -21,7 +21,7 @@ from ingest.fixes import Fix, RowId
 from ingest.pipeline import in_new_types
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
 from ingest.recipe import Recipe
-from ingest.recipe.sources import ANSWERS
+from ingest.recipe.memory import ANSWERS
 from ingest.rules import RULES, Lookups
 from ingest.schema import Schema
 from ingest.storage import StoragePath
@@ -46,7 +46,7 @@ def mend(
     basis = basis_of(recipe, findings)
     candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
     found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
-    applied = [fix for fix in candidates if fix.at in found and _finds_its_cell(fix, found[fix.at])]
+    applied = [fix for fix in candidates if fix.at in found and (fix.leaves_row_out or found[fix.at].has(fix))]
     left_out = {fix.at for fix in applied if fix.leaves_row_out}
     rows: dict[RowId, BadRow] = {}
     for fix in (fix for fix in applied if fix.at not in left_out):
@@ -70,10 +70,6 @@ def mend(
     mended = replace(mended, causes=_causes(folder, mended, [*findings.causes, *judged.causes]))
     before = [found[at] for at in (*rows, *left_out)]
     return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
-
-
-def _finds_its_cell(fix: Fix, row: BadRow) -> bool:
-    return fix.leaves_row_out or (fix.key in row.cells and row.cells[fix.key] == fix.old)
 
 
 @dataclass(frozen=True)
@@ -154,8 +150,22 @@ def _mended_part(folder: StoragePath, findings: Findings, part: Part, judged: _J
     if returning.height:
         good = _merged_in_order(good, returning, placed(part.bad_file).collect())
     bad = revised(part.bad_file, judged.bad.join(positions, on=parts.ROW_ID))
-    written = parts.write(folder, good, bad, revised(part.problems_file, judged.problems))
+    problems = _pointing_to_file(judged.problems, parts.read_problems(folder, replace(findings, parts=(part,))))
+    written = parts.write(folder, good, bad, revised(part.problems_file, problems))
     return replace(written, first_row=part.first_row, source=part.source, origin=part.origin)
+
+
+def _pointing_to_file(problems: pl.DataFrame, earlier: pl.LazyFrame) -> pl.DataFrame:
+    """Give the problems of cells that are still faulty the place in the file that their earlier problems name."""
+    cell, place = [*parts.ROW_ID, "key"], ["column", "rows_down"]
+    joined = problems.lazy().join(
+        earlier.select(*cell, *place).unique(cell), on=cell, how="left", maintain_order="left", suffix=" before"
+    )
+    return (
+        joined.with_columns(pl.coalesce(f"{name} before", name).alias(name) for name in place)
+        .select(problems.columns)
+        .collect()
+    )
 
 
 def _merged_in_order(good: pl.DataFrame, returning: pl.DataFrame, all_bad: pl.DataFrame) -> pl.DataFrame:
@@ -170,10 +180,10 @@ def _causes(folder: StoragePath, findings: Findings, known: Sequence[Cause]) -> 
     """Count the problems that remain. `known` has the wording of each."""
     wording = {(cause.first.code, cause.key): cause.first for cause in known}
     grouped = parts.read_problems(folder, findings).group_by("code", pl.col("key").fill_null(""), maintain_order=True)
-    counted = grouped.agg(pl.len(), pl.col("source", "row", "value").first()).collect()
+    counted = grouped.agg(pl.len(), pl.col("source", "cell_row", "column", "value").first()).collect()
     return tuple(
-        Cause(replace(wording[code, key], row=row, value=value), count, key, source)
-        for code, key, count, source, row, value in counted.rows()
+        Cause(replace(wording[code, key], row=row, column=column, value=value), count, key, source)
+        for code, key, count, source, row, column, value in counted.rows()
     )
 
 

@@ -107,7 +107,7 @@ def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]
     except Exception:
         confirming.discard(actor=request.auth, draft=draft)  # Its sender never learns its address.
         raise
-    return Status(201, _detail(draft))
+    return Status(201, draft_detail(draft))
 
 
 @router.get("/drafts", response=list[DraftSummary])
@@ -120,7 +120,7 @@ def list_drafts(request: TokenRequest, given: Query[Paging]) -> list[DraftSummar
 @router.get(DRAFT, response=DraftDetail)
 def get_draft(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """Get a draft and its proposal. While the state is checking, the figures are the sample's: ask again."""
-    return _detail(own_draft(request, draft_id))
+    return draft_detail(own_draft(request, draft_id))
 
 
 @router.patch(DRAFT, response=DraftDetail)
@@ -128,7 +128,7 @@ def choose(request: TokenRequest, draft_id: UUID, choices: DraftChoices) -> Draf
     """Change the choices that are given, and leave the others."""
     draft = own_draft(request, draft_id)
     editing.choose(actor=request.auth, draft=draft, choices=choices.as_posted())
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.patch(f"{DRAFT}/settings", response=DraftDetail)
@@ -136,14 +136,14 @@ def change_settings(request: TokenRequest, draft_id: UUID, settings: Settings) -
     """Change how the file is read. Null goes back to automatic."""
     draft = own_draft(request, draft_id)
     editing.set_options(actor=request.auth, draft=draft, options=forms.cleaned(settings.as_posted(), forms.OPTIONS))
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.patch(f"{DRAFT}/columns", response=DraftDetail)
 def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> DraftDetail:
     """Edit columns and answer their questions. Null goes back to automatic; a column's masks are set together."""
     draft = own_draft(request, draft_id)
-    state = _readable(draft)
+    state = readable_state(draft)
     known = {*state.findings.columns, *state.orphans}
     fix = "Give its key, or its header where the proposal shows none."
     refuse(
@@ -158,7 +158,7 @@ def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> D
         by_reset.setdefault(frozenset(reset), {})[key] = edit
     for fields, alike in by_reset.items():
         editing.edit_columns(actor=request.auth, draft=draft, edits=alike, reset=fields)
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.put(f"{DRAFT}/steps", response=DraftDetail)
@@ -167,7 +167,7 @@ def set_steps(request: TokenRequest, draft_id: UUID, given: DraftSteps) -> Draft
     draft = own_draft(request, draft_id)
     steps = None if given.steps is None else documents.parse_steps(given.steps)
     editing.set_steps(actor=request.auth, draft=draft, steps=steps)
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.put(f"{DRAFT}/schema", response=DraftDetail, openapi_extra=bodies.FILE_BODY)
@@ -177,14 +177,14 @@ def declare_schema(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     require_unfinished(draft)
     bodies.announced(request, "schema")
     editing.declare(actor=request.auth, draft=draft, text=request.body)
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.get(f"{DRAFT}/schema", openapi_extra=gives(TEXT))
 def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaParameters]) -> HttpResponse:
     """Get the proposed schema, written for another system."""
     draft = own_draft(request, draft_id)
-    state, name = _readable(draft), physical_name(_table_name(draft))
+    state, name = readable_state(draft), physical_name(_table_name(draft))
     text = contracts.render(
         state.proposal.schema, name, given.target, classification=draft.level, steps=_steps(draft, state)
     )
@@ -194,7 +194,7 @@ def get_draft_schema(request: TokenRequest, draft_id: UUID, given: Query[SchemaP
 @router.get(f"{DRAFT}/bad-rows", openapi_extra=gives(CSV))
 def get_draft_bad_rows(request: TokenRequest, draft_id: UUID) -> HttpResponseBase:
     """Download the draft's bad rows, as a CSV file to mend and upload again."""
-    state = _readable(own_draft(request, draft_id))
+    state = readable_state(own_draft(request, draft_id))
     if not (state.check and state.all_rows_checked):
         raise Refusal(*state.obstacles)
     return attachment(stream_bad_rows(state.check.folder, state.findings), "bad-rows.csv", CSV)
@@ -205,7 +205,7 @@ def check_again(request: TokenRequest, draft_id: UUID) -> DraftDetail:
     """Start the check again if it failed through no fault of the file, such as on a full disk."""
     draft = own_draft(request, draft_id)
     editing.check_again(actor=request.auth, draft=draft)
-    return _detail(draft)
+    return draft_detail(draft)
 
 
 @router.post(f"{DRAFT}/confirm", response={200: ChangeState, 202: ChangeState})
@@ -223,7 +223,8 @@ def discard(request: TokenRequest, draft_id: UUID) -> None:
     confirming.discard(actor=request.auth, draft=own_draft(request, draft_id))
 
 
-def _readable(draft: Draft) -> DraftState:
+def readable_state(draft: Draft) -> DraftState:
+    """Return the state of a draft, or raise a Refusal if it is loaded or its file cannot be read."""
     require_unfinished(draft)
     if not (state := DraftState.of(draft)).readable:
         raise Refusal(*state.obstacles)
@@ -243,7 +244,8 @@ def _table_name(draft: Draft) -> str:
     return draft.table.name if draft.table else draft.load.name
 
 
-def _detail(draft: Draft) -> DraftDetail:
+def draft_detail(draft: Draft) -> DraftDetail:
+    """Describe a draft as it now stands."""
     summary: dict[str, Any] = {"id": draft.pk, "file_name": draft.title, "change": draft.change_id}
     if draft.change and draft.landed:
         return DraftDetail(**summary, state="loaded", revision=draft.revision, table=draft.change.table_name)

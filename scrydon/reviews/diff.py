@@ -128,7 +128,8 @@ class Diff:
     @property
     def amendable(self) -> bool:
         """Whether a reviewer can still amend the change's columns."""
-        return self.change.status == Status.WAITING and self.change.kind not in (ChangeKind.RESTORE, ChangeKind.DELETE)
+        only_of_rows = (ChangeKind.RESTORE, ChangeKind.DELETE, ChangeKind.CORRECT)
+        return self.change.status == Status.WAITING and self.change.kind not in only_of_rows
 
     @property
     def has_rows(self) -> bool:

@@ -17,6 +17,7 @@ from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import authority_problems, permission_problems, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
+from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
@@ -26,7 +27,7 @@ from scrydon.tables.records import Amendment, plain
 from scrydon.tables.schemas import Declaration, SchemaEdit
 from scrydon.tables.undoing import Deletion, Restore
 
-AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion
+AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion | Correction
 _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.CREATE: LoadRequest,
     ChangeKind.LOAD: LoadRequest,
@@ -34,6 +35,7 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.SCHEMA: SchemaEdit,
     ChangeKind.RESTORE: Restore,
     ChangeKind.DELETE: Deletion,
+    ChangeKind.CORRECT: Correction,
 }
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
 
@@ -156,8 +158,9 @@ def _of_known_columns(actor: User | None, change: Change, edits: Edits) -> Edits
 def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) -> None:
     with changes.guarding_values(actor, change.table):
         request, context = request_of(change), context_of(change)
-        if isinstance(request, Restore | Deletion):
-            raise Refusal(Problem("cannot-amend", "A restore or a deletion cannot be amended.", "Request changes."))
+        if isinstance(request, Restore | Deletion | Correction):
+            message = "A restore, a deletion or a correction cannot be amended."
+            raise Refusal(Problem("cannot-amend", message, "Request changes."))
         proposed = changes.assess(request, context).outcome.classified
         request = request.amended(edits, level)
         effect = changes.assess(request, context)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.utils.crypto import salted_hmac
 
+from ingest.fixes import RowId
 from ingest.options import Options
 from ingest.schema import Column, Schema
 from scrydon.governance.risks import Classified
@@ -58,6 +59,11 @@ class Delivery:
     skipped: int
     filtered: int = 0
     added: int = 0
+    fixed: int = 0
+    left_out: int = 0
+    mends: int | None = None
+    """If the rows are some that an earlier load set aside, the version which that load made."""
+    mended_rows: tuple[RowId, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

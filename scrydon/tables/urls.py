@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from scrydon.tables.views import access, catalog, data, downloads, history, schema, settings
+from scrydon.tables.views import access, catalog, data, downloads, fixes, history, schema, settings
 
 _of_a_table = [
     path("", data.data, name="data"),
@@ -21,6 +21,9 @@ _of_a_table = [
     path("columns/<slug:name>/drop/", schema.drop_column, name="drop_column"),
     path("history/", history.history, name="history"),
     path("history/<int:version>/bad-rows/", downloads.bad_rows, name="bad_rows"),
+    path("history/<int:version>/fixes/", fixes.fixes, name="fixes"),
+    path("history/<int:version>/mend/", fixes.mend, name="mend"),
+    path("history/<int:version>/rows/<int:number>/correct/<slug:name>/", fixes.correct, name="correct"),
     path("history/<int:version>/restore/", history.restore, name="restore"),
     path("access/", access.access, name="access"),
     path("settings/", settings.settings, name="settings"),

@@ -34,7 +34,9 @@ _ACTIONS: dict[str, str] = {
     ChangeKind.SCHEMA: "table.schema_edited",
     ChangeKind.RESTORE: "table.restored",
     ChangeKind.DELETE: "table.rows_deleted",
+    ChangeKind.CORRECT: "table.cell_corrected",
 }
+_NOTED_IF_ANY = ("filtered", "added", "fixed", "left_out", "mends")
 
 
 @transaction.atomic
@@ -68,7 +70,8 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         audit.record(action="change.approved", actor=change.decided_by, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
     details = {"version": version.number, "rows": version.rows, **delivered}
-    details = {name: value for name, value in details.items() if value or name not in ("filtered", "added")}
+    details = {name: value for name, value in details.items() if value or name not in _NOTED_IF_ANY}
+    details.pop("mended_rows", None)
     if previous and change.diff:
         details["differences"] = plain(without_typed_text(change.differences))
     if change.amended_by:

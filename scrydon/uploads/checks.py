@@ -8,11 +8,12 @@ from functools import partial
 from django.db import transaction
 from django.db.models import Exists, Q
 
-from ingest import outages, parts, profiles, store
+from ingest import disk, outages, parts, profiles, store
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from scrydon.jobs import queue
+from scrydon.locks import locked
 from scrydon.tables import loading
 from scrydon.uploads import cleaning, file_views, previews, step_suggestions
 from scrydon.uploads.models import Check, Draft, Stage
@@ -37,6 +38,8 @@ def ensure_check(draft: Draft) -> None:
     if (check := checks.first()) and previews.is_due(draft):
         draft.refresh_from_db(fields=previews.FIELDS)  # The worker may have opened the file since.
     if (wanted := wanted_hash(draft)) == (check and check.inputs_hash):
+        if lacks_fixes(check, draft):
+            _follow_fixes(draft)
         return
     with transaction.atomic():
         if not Draft.objects.select_for_update().filter(pk=draft.pk, revision=draft.revision).only("pk"):
@@ -90,10 +93,14 @@ def run(*, check_id: str) -> None:
         else:
             if not check.all_rows_checked:
                 _check_all_rows(check, files)
+                if lacks_fixes(check, Draft.objects.get(pk=draft.pk)):  # They were changed while the check ran.
+                    _follow_fixes(draft)
             assert check.result is not None
             file_views.keep(draft, files, check.result)
             _profile(check)
     except Exception:
+        if check.all_rows_checked and Check.objects.filter(pk=check_id).exclude(result_json=check.result_json).exists():
+            return  # Its fixes have changed, and another job profiles the rows as they are now.
         if Check.objects.filter(pk=check_id).exists():
             raise
         # The check was superseded. Any other error only came of its files having been cleared away.
@@ -112,6 +119,12 @@ def fail(problems: Sequence[Problem], *, check_id: str) -> None:
 
 def _save(check: Check, **fields: object) -> None:
     if not Check.objects.filter(pk=check.pk).update(**fields):
+        raise Superseded
+
+
+def _save_while_unchanged(check: Check, **fields: object) -> None:
+    """Save the fields, unless the check is gone or a fix has changed its result."""
+    if not Check.objects.filter(pk=check.pk, result_json=check.result_json).update(**fields):
         raise Superseded
 
 
@@ -144,28 +157,61 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
     if keeps_rows:
         FirstRows.read(draft, files, checked.recipe, checked.findings.schema.included).keep(check)
     Draft.objects.filter(pk=draft.pk).update(sha256=checked.sha256)
+    _plan_and_save(check, draft)
+
+
+def _plan_and_save(check: Check, draft: Draft) -> None:
+    """Plan the load of the check's result, and store both. From then on the draft can be confirmed."""
+    checked = check.result
+    assert checked is not None
     if draft.table:
+        load = replace(draft.load, sha256=checked.sha256)
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
         planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)
         if outages.DISK_FULL in planned.problems:
-            raise Refusal(
-                outages.DISK_FULL
-            )  # This says nothing about the file, so the check fails and can be repeated.
+            # This says nothing about the file, so the check fails and can be repeated.
+            raise Refusal(outages.DISK_FULL)
         check.plan, check.problems = planned.plan, tuple(p for p in planned.problems if p not in unplanned.problems)
     results = {name: getattr(check, name) for name in ("result_json", "plan_json", "problems_json")}
-    _save(check, stage=Stage.PROFILING, progress=1, **results)
+    check.stage = Stage.PROFILING
+    _save(check, stage=check.stage, progress=1, **results)
+
+
+def lacks_fixes(check: Check | None, draft: Draft) -> bool:
+    """Tell whether a finished check has other fixes than its draft."""
+    return bool(check and check.all_rows_checked and check.result and check.result.fixes != draft.load.fixes)
+
+
+def _follow_fixes(draft: Draft) -> None:
+    """Give the draft's finished check the draft's fixes. This reads only what the check has kept, so no job waits."""
+    with locked(f"fixes-{draft.uploader_id}"):
+        check = Check.objects.select_related("draft").filter(draft=draft).first()
+        if not (check and check.result and lacks_fixes(check, check.draft)):
+            return
+        draft = check.draft
+        try:
+            with disk.refusing_when_full():
+                check.result = loading.with_fixes(check.result, draft.load.fixes, draft.table, check.folder)
+            _plan_and_save(check, draft)
+        except Exception:
+            if Check.objects.filter(pk=check.pk).exists():
+                raise
+            return  # A newer check has taken its place, and will have the fixes.
+    queue.enqueue(run, size=draft.size, on_failure=fail, check_id=str(check.pk))  # For the profiles.
 
 
 def _profile(check: Check) -> None:
     assert check.result is not None
     findings = check.result.findings
     if any(findings.schema.problems()):  # The parts may not have the columns under these names.
-        _save(check, stage=Stage.DONE)
+        _save_while_unchanged(check, stage=Stage.DONE)
         return
     columns, rows = findings.schema.included, parts.read_rows(check.folder, findings)
     at_once = max(PROFILED_CELLS // max(findings.rows, 1), 1)
     found: dict[str, profiles.Profile] = {}
     for start in range(0, len(columns), at_once):
-        _save(check, stage=Stage.PROFILING)
+        _save_while_unchanged(check, stage=Stage.PROFILING)
         found |= profiles.profile(rows, columns[start : start + at_once])
-    _save(check, stage=Stage.DONE, profiles_json=encode({column.key: found[column.name] for column in columns}))
+    _save_while_unchanged(
+        check, stage=Stage.DONE, profiles_json=encode({column.key: found[column.name] for column in columns})
+    )

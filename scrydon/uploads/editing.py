@@ -27,27 +27,27 @@ from scrydon.uploads.records import Mistake
 
 def set_options(*, actor: User, draft: Draft, options: Mapping[str, Any]) -> None:
     """Change fields of `Options`. None, or an empty tuple for a list, goes back to automatic."""
-    with _revising(actor, draft, options):
+    with revising(actor, draft, options):
         draft.load = replace(draft.load, options=replace(draft.load.options, **options))
         _put_right(draft, [None], options)
 
 
 def set_steps(*, actor: User, draft: Draft, steps: tuple[Step, ...] | None) -> None:
     """Put these steps in the place of the draft's. None goes back to those that the table has for such a file."""
-    with _revising(actor, draft, ["steps"]):
+    with revising(actor, draft, ["steps"]):
         draft.load = replace(draft.load, steps=steps)
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:
     """Change fields of `Load`: name, description, level, mode, bad_rows or again."""
-    with _revising(actor, draft, choices):
+    with revising(actor, draft, choices):
         draft.load = replace(draft.load, **choices)
 
 
 def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[str] = ()) -> None:
     """Lay the edits over the earlier ones, once the fields in `reset` of those columns are automatic again."""
     fields = {name for edit in edits.values() for name in edit.given()}.union(reset)
-    with _revising(actor, draft, fields):
+    with revising(actor, draft, fields):
         merged = dict(draft.load.edits)
         for key, edit in edits.items():
             merged[key] = replace(merged.get(key, Edit()), **dict.fromkeys(reset)) | edit
@@ -58,7 +58,7 @@ def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[s
 
 def note_mistake(*, actor: User, draft: Draft, mistake: Mistake) -> None:
     """Keep an entry that could not be saved, so that it stays on the page and blocks the load until corrected."""
-    with _revising(actor, draft, ()):
+    with revising(actor, draft, ()):
         _put_right(draft, [mistake.problem.column], mistake.entries)
         draft.mistakes = (*draft.mistakes, mistake)
 
@@ -68,7 +68,7 @@ def declare(*, actor: User, draft: Draft, text: str | bytes) -> None:
     require_uploader(actor, draft)
     document = documents.parse(text)
     fields = previews.fields(draft, over_document(draft.load.choices.without(draft.document), document, None))
-    with _revising(actor, draft, ["schema"]):
+    with revising(actor, draft, ["schema"]):
         draft.load = over_document(draft.load.without(draft.document), document, fields)
         draft.document, draft.mistakes = over_document(Choices(), document, fields), ()
 
@@ -78,7 +78,7 @@ def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
     if table:
         require(table.team, actor, Role.ANALYST)
         require_not_archived(table)
-    with _revising(actor, draft, ["table"]):
+    with revising(actor, draft, ["table"]):
         draft.table, draft.team = table, table.team if table else draft.team
         draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False)
         Check.objects.filter(draft=draft).delete()
@@ -92,7 +92,7 @@ def check_again(*, actor: User, draft: Draft) -> None:
 
 
 @contextmanager
-def _revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[None]:
+def revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[None]:
     """Save what the block changes in the draft as its next revision, withdraw it from review and check it again."""
     require_uploader(actor, draft)
     with transaction.atomic():

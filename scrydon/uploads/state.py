@@ -10,7 +10,7 @@ from ingest.schema import NO_EDIT, Column, Edit, Schema
 from scrydon.tables import loading
 from scrydon.tables.loading import FileCheck, Proposal
 from scrydon.uploads import previews
-from scrydon.uploads.checks import wanted_hash
+from scrydon.uploads.checks import lacks_fixes, wanted_hash
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.records import Mistake
 
@@ -32,7 +32,7 @@ class DraftState:
             return cls(draft, None)
         if check and previews.is_due(draft):
             draft.refresh_from_db()  # The worker may have opened the file, and chosen its table, since it was fetched.
-        if wanted_hash(draft) == (check and check.inputs_hash):
+        if wanted_hash(draft) == (check and check.inputs_hash) and not lacks_fixes(check, draft):
             return cls(draft, check)
         return cls(draft, Check(draft=draft, result_json=check.result_json if check else "null"), is_outdated=True)
 

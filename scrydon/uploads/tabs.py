@@ -32,6 +32,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "bad_rows": "Set bad rows aside",
     "again": "Append it again",
 }
+_NOTED_APART = ("options", "edits", "fixes")
 SUBMITTED = "The draft was submitted for review."
 
 
@@ -92,13 +93,17 @@ def note_edit(draft: "Draft", before: Values) -> None:
 def values_of(draft: "Draft") -> Values:
     """Return every choice in the draft, with each role's mask as a value of its own."""
     load = draft.load
-    whole = {each.name: getattr(load, each.name) for each in fields(load) if each.name not in ("options", "edits")}
+    whole = {each.name: getattr(load, each.name) for each in fields(load) if each.name not in _NOTED_APART}
     whole |= load.options.given() | {"table": draft.table or "a new table", "bad_rows": load.bad_rows == "skip"}
     values: Values = {(None, name): value for name, value in whole.items()}
     for key, edit in load.edits.items():
         given = edit.given()
         masks = {f"{role}_mask": mask for role, mask in given.pop("masks", {}).items()}
         values |= {(key, name): value for name, value in (given | masks).items()}
+    for fix in load.fixes:
+        # A label shows the field up to its colon. The rest tells apart the rows that have the same number.
+        field = f"row {fix.at.row:,}:{fix.at.origin} {fix.at.place} {fix.basis}"
+        values[fix.key or None, field] = "left out" if fix.leaves_row_out else fix.new or ""
     return values
 
 
@@ -115,7 +120,7 @@ def _is_submitted_unseen(draft: "Draft") -> bool:
 
 
 def _label(edit: LastEdit) -> str:
-    words = edit.field.replace("_", " ").capitalize()
+    words = edit.field.partition(":")[0].replace("_", " ").capitalize()
     if edit.key is None:
         return LABELS.get(edit.field, words)
     return f"{'Physical name' if edit.field == 'name' else words} of {shorten(edit.key)}"
@@ -124,7 +129,7 @@ def _label(edit: LastEdit) -> str:
 def _in_words(edit: LastEdit, values: Values) -> str:
     match value := values.get((edit.key, edit.field)):
         case None:
-            return "automatic"
+            return "as in the file" if ":" in edit.field else "automatic"
         case bool():
             return "on" if value else "off"
         case "" | ():

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from scrydon.uploads.views import controls, downloads, draft, file_tab, home, transfer
+from scrydon.uploads.views import controls, downloads, draft, file_tab, fixes, home, transfer
 
 app_name = "uploads"
 urlpatterns = [
@@ -22,5 +22,6 @@ urlpatterns = [
     path("uploads/<uuid:draft_id>/settings/", controls.settings, name="settings"),
     path("uploads/<uuid:draft_id>/columns/", controls.columns, name="columns"),
     path("uploads/<uuid:draft_id>/choices/", controls.choices, name="choices"),
+    path("uploads/<uuid:draft_id>/fixes/", fixes.fixes, name="fixes"),
     path("uploads/<uuid:draft_id>/confirm/", controls.confirm, name="confirm"),
 ]

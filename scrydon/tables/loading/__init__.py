@@ -4,7 +4,7 @@ A load is `check`ed, shown as a `Proposal`, and submitted. The confirmation page
 command line, the API and Python take them all at once with `load_files`.
 """
 
-from scrydon.tables.loading.checking import FileCheck, Load, check, inputs_hash, preview, recipe_for
+from scrydon.tables.loading.checking import FileCheck, Load, check, inputs_hash, preview, recipe_for, with_fixes
 from scrydon.tables.loading.load_files import LoadResult, load_files
 from scrydon.tables.loading.proposal import Proposal, propose
 from scrydon.tables.loading.request import submit_load
@@ -21,4 +21,5 @@ __all__ = [
     "propose",
     "recipe_for",
     "submit_load",
+    "with_fixes",
 ]

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, pipeline
+from ingest import blocks, parts, pipeline
 from ingest.findings import Findings
+from ingest.fixes import Fix
 from ingest.hashing import hashing
+from ingest.pipeline.mending import basis_of, mend
 from ingest.plan import MODES
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe
@@ -34,6 +36,16 @@ LABELS = ("display_name", "classification", "masks", "description", "drift")
 """The fields of an edit that have no bearing on the rows, so that changing them needs no new check."""
 
 
+@dataclass(frozen=True)
+class MendedRows:
+    """The rows that an earlier load set aside, and that a later one brings in."""
+
+    version: int
+    """The version that the earlier load made."""
+    fixes: tuple[Fix, ...]
+    """Each names its row as the earlier load does, and its column as the later one does."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Load(Choices):
     """All that a person chooses about a load. `name`, `description` and `level` are those of a new table."""
@@ -47,6 +59,9 @@ class Load(Choices):
     file_name: str = ""
     sha256: str = ""
     """The file's, if it is known already."""
+    fixes: tuple[Fix, ...] = ()
+    """They belong to this file alone, so they are no part of the `choices`, from which recipes are made."""
+    mends: MendedRows | None = None
 
     def __post_init__(self) -> None:
         for setting, choices in {"mode": MODES, "bad_rows": BAD_ROW_POLICIES}.items():
@@ -83,10 +98,20 @@ class FileCheck:
     """The rows whose key that version has were set aside."""
     masked: tuple[str, ...] = ()
     """The keys of the columns that hold their own mask's output."""
+    fixes: tuple[Fix, ...] = ()
+    unmended: Findings | None = None
+    """If there are fixes, the findings of the file without them."""
+
+    @property
+    def basis(self) -> str:
+        """Return what a fix must name in order to be applied to the file as it was read for this check."""
+        return basis_of(self.recipe, self.findings)
 
     def still_holds(self, table: Table | None, load: Load) -> bool:
         """Tell whether the rows would be read in the same way now. Another load may have landed in between."""
-        if self.choices != load.choices or (self.has_compared_keys and load.mode != "append"):
+        if (self.choices, self.fixes) != (load.choices, load.fixes) or (
+            self.has_compared_keys and load.mode != "append"
+        ):
             return False
         if table is None or self.version_id == table.published_id:
             return self.policy == (table and table.drift_policy)
@@ -158,7 +183,20 @@ def check(
         )
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
-        return replace(checked, sha256=hashed.result())
+        checked = replace(checked, sha256=hashed.result())
+    return with_fixes(checked, load.fixes, table, folder)
+
+
+def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, folder: StoragePath) -> FileCheck:
+    """Return a finished check with these fixes in the place of those that it had. The file is not read."""
+    if fixes == checked.fixes:
+        return checked
+    unmended = checked.unmended or checked.findings
+    keys = table.stored.keys() if table and checked.has_compared_keys else None
+    findings = mend(folder, unmended, checked.recipe, fixes, keys) if fixes else unmended
+    parts.remove_others(folder, unmended, checked.findings, findings)  # A page may still be reading the last ones.
+    masked = columns_holding_masks(table, findings, folder) if table else ()
+    return replace(checked, findings=findings, fixes=fixes, unmended=unmended if fixes else None, masked=masked)
 
 
 def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> FileCheck:

@@ -9,11 +9,18 @@ from ingest.schema import LEVELS
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import has_uneven_masks, protection_problems
 from scrydon.tables.effects import ChangeContext
-from scrydon.tables.loading.checking import FileCheck, Load
+from scrydon.tables.loading.checking import FileCheck, Load, MendedRows
 from scrydon.tables.loading.masked_values import erasures
 from scrydon.tables.loading.proposed_schema import ProposedSchema
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
+
+NOT_SET_ASIDE = Problem(
+    "not-set-aside",
+    "Some of these cells are not among the rows that are still set aside, so nothing was loaded.",
+    "They may have been mended and loaded already. Look at the rows that are left.",
+)
+LOAD_UNDONE = Problem("load-undone", "That load has since been replaced or undone, so its bad rows cannot be mended.")
 
 
 def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
@@ -46,6 +53,7 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
             table, findings, checked.masked, load.mode, ColumnVisibility.of(context.author, context.team)
         )
     yield from (question.problem for question in findings.questions)
+    yield from _about_fixes(table, load, findings, proposed)
     yield from _about_rows(load, findings)
 
 
@@ -64,11 +72,28 @@ def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | No
     }
     if not same:
         return None
-    follows = dict(table.versions.filter(rows__gt=0).values_list("number", "follows"))
-    number: int | None = table.current.number
-    while number is not None and number not in same:
-        number = follows.get(number)
-    return same[number] if number else None
+    return next((same[number] for number in table.versions_in_effect() if number in same), None)
+
+
+def _about_fixes(table: Table | None, load: Load, findings: Findings, proposed: ProposedSchema) -> Iterator[Problem]:
+    if findings.complete and findings.unapplied_fixes:
+        message = "Some fixes do not apply to the file as it is now read."
+        yield Problem("fixes-not-applied", message, "Remove them under Problems, or go back to the earlier settings.")
+    if table and load.mends:
+        yield from _about_mended_rows(table, load.mends, proposed)
+
+
+def _about_mended_rows(table: Table, mended: MendedRows, proposed: ProposedSchema) -> Iterator[Problem]:
+    """Refuse set-aside rows that the table already holds, or that would change its columns with no plan shown."""
+    if mended.version not in table.versions_in_effect():
+        yield LOAD_UNDONE
+    elif not table.version(mended.version).receipt.rows_mended_since.isdisjoint(fix.at for fix in mended.fixes):
+        yield NOT_SET_ASIDE
+    types = {column.name: column.type for column in table.schema.included}
+    for column in proposed.file.included:
+        if types.get(column.name) != column.type:
+            message, fix = "These values do not fit the table's column as it is.", "Change them, or upload the rows."
+            yield Problem("would-change-schema", message, fix, column=column.key)
 
 
 def _about_short_rows(findings: Findings, proposed: ProposedSchema) -> Iterator[Problem]:

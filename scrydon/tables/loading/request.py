@@ -189,6 +189,10 @@ class LoadRequest:
                 skipped=findings.skipped,
                 filtered=findings.filtered,
                 added=findings.added,
+                fixed=len(load.mends.fixes) if load.mends else findings.fixed,
+                left_out=findings.left_out,
+                mends=load.mends.version if load.mends else None,
+                mended_rows=tuple(sorted({fix.at for fix in load.mends.fixes})) if load.mends else (),
             ),
         )
 

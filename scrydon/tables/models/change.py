@@ -27,6 +27,7 @@ class ChangeKind(models.TextChoices):
     SCHEMA = "schema", "Schema edit"
     RESTORE = "restore", "Restore"
     DELETE = "delete", "Deletion of rows"
+    CORRECT = "correct", "Correction of a cell"
 
 
 class Status(models.TextChoices):

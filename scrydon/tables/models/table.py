@@ -154,6 +154,17 @@ class Table(models.Model):
         """Return the rows with no mask. What is shown to anyone comes from `scrydon.tables.reading` instead."""
         return store.StoredTable(self.location, self.current.snapshot)
 
+    def versions_in_effect(self) -> list[int]:
+        """Return the numbers of the versions whose rows the table carries on, newest first.
+
+        A replace, a restore to before it, or a deletion of all rows ends a version's effect.
+        """
+        follows = dict(self.versions.filter(rows__gt=0).values_list("number", "follows"))
+        numbers = [self.current.number]
+        while earlier := follows.get(numbers[-1]):
+            numbers.append(earlier)
+        return numbers
+
     def version(self, number: int) -> "Version":
         """Return the version with this number, or raise a Refusal."""
         if 1 <= number <= self.current.number:

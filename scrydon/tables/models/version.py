@@ -7,6 +7,7 @@ import msgspec
 from django.conf import settings
 from django.db import models
 
+from ingest.fixes import RowId
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
@@ -115,6 +116,10 @@ class Receipt(models.Model):
     skipped = models.BigIntegerField()
     filtered = models.BigIntegerField(default=0)  # The rows of the file that steps dropped.
     added = models.BigIntegerField(default=0)  # The further rows that steps made by turning one into several.
+    fixed = models.BigIntegerField(default=0)  # The cells that a person typed over.
+    left_out = models.BigIntegerField(default=0)  # The bad rows that a person left out.
+    mends = models.PositiveIntegerField(null=True)  # The version whose load had set these rows aside.
+    mended_rows = RecordField(default=list)  # Which of that load's rows they are.
 
     def __str__(self) -> str:
         return self.file_name
@@ -122,13 +127,26 @@ class Receipt(models.Model):
     @property
     def rows_in_file(self) -> int:
         """Return the number of rows that the file had, before any step dropped or added some."""
-        return self.rows_loaded + self.bad_rows + self.skipped + self.filtered - self.added
+        return self.rows_loaded + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
 
     @property
     def has_bad_rows_to_download(self) -> bool:
-        """Tell whether the load set rows aside that no purge has erased since. A purge empties the change's request."""
-        unpurged = Receipt.objects.filter(id=self.id).exclude(change__request={})
-        return self.bad_rows > 0 and unpurged.exists()
+        """Tell whether the load set rows aside that have been neither mended nor purged since."""
+        unpurged = Receipt.objects.filter(id=self.id).exclude(change__request={})  # A purge empties the request.
+        return self.bad_rows > len(self.rows_mended_since) and unpurged.exists()
+
+    @cached_property
+    def mendings(self) -> list["Receipt"]:
+        """Return the later loads that brought in some of this one's bad rows, and that have not been undone."""
+        later = Receipt.objects.filter(version__table=self.version.table_id, mends=self.version.number)
+        found = list(later.select_related("version").order_by("version__number")) if self.bad_rows else []
+        in_effect = self.version.table.versions_in_effect() if found else []
+        return [receipt for receipt in found if receipt.version.number in in_effect]
+
+    @property
+    def rows_mended_since(self) -> set[RowId]:
+        """Return those of the bad rows that have been mended and loaded."""
+        return {at for receipt in self.mendings for at in msgspec.convert(receipt.mended_rows, list[RowId])}
 
     @property
     def options(self) -> Options:
@@ -143,4 +161,6 @@ class Receipt(models.Model):
     def document(self) -> dict[str, object]:
         """Return the receipt as the API and the command line print it."""
         own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped", "filtered", "added")
-        return {name: getattr(self, name) for name in own} | {"settings": self.shown_options.given()}
+        by_hand = ("fixed", "left_out", "mends")
+        figures = {name: getattr(self, name) for name in (*own, *by_hand)} | {"mended": len(self.rows_mended_since)}
+        return figures | {"settings": self.shown_options.given()}

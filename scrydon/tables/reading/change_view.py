@@ -7,8 +7,10 @@ from functools import cached_property
 import polars as pl
 
 from ingest import store
+from ingest.bad_cells import BadRow, BadRows
 from ingest.exports import bad_rows
 from ingest.findings import Findings
+from ingest.fixes import RowId
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Recipe
@@ -22,11 +24,14 @@ from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import REDACTED
 from scrydon.governance.risks import reasons_for
 from scrydon.tables import deciding, rounds
+from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
+from scrydon.tables.loading.objections import LOAD_UNDONE
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
+from scrydon.tables.reading.fixes import ShownFix, through_masks
 from scrydon.tables.reading.history import withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.reading.steps import ShownStep, shown_steps
@@ -43,7 +48,7 @@ class ChangeView:
     def __init__(self, *, reader: User | None, change: Change, view_as: str = "") -> None:
         self._own = reader is None or reader == change.author
         require(change.team, reader, Role.VIEWER if self._own or change.status == Status.APPLIED else Role.ADMIN)
-        self.reader, self.change = reader, change
+        self.reader, self.change, self._view_as = reader, change, view_as
         self._visibility = visibility_of(reader, change.team, view_as)
         self._file_visibility = ColumnVisibility(()) if self._own and not view_as else self._visibility
         self._withheld = withheld_in(change, self._visibility)
@@ -203,7 +208,7 @@ class ChangeView:
         """Give a CSV file to mend and upload again. Of a row that the reader may not see, it has only the number."""
         masking, findings = self._masking, self._findings
         written = bad_rows.cell_columns(findings)
-        read = bad_rows.batches(self.change.folder, findings, findings.schema.included)
+        read = bad_rows.batches(self.change.folder, findings, findings.schema.included, self._mended_since)
         masking.note("change.bad_rows_exported", self.change, always=True)
         if self._sees_all:
             return bad_rows.as_csv(read, written)
@@ -213,13 +218,67 @@ class ChangeView:
         # With a cell past the last header, a hidden row stays bad if the file is uploaded.
         unsplit = pl.when(~is_shown).then(pl.lit(REDACTED)).alias(bad_rows.UNSPLIT)
 
-        def through_masks(batch: pl.DataFrame) -> pl.DataFrame:
+        def with_masks(batch: pl.DataFrame) -> pl.DataFrame:
             shown = batch.select(is_shown).to_series()
             cells = masking.apply(batch).select(pl.when(shown).then(pl.all()).name.keep())
             return batch.select(reason, unsplit).hstack(cells)
 
-        masked = map(through_masks, read)
+        masked = map(with_masks, read)
         return bad_rows.as_csv(masked, [column for column in written if column.name in masking.masks])
+
+    @cached_property
+    def fixes(self) -> list[ShownFix]:
+        """Return what was typed over or left out by hand, for as long as the change's values are kept."""
+        change, request = self.change, self._request
+        by = change.author.username if change.author else "operator"
+        if isinstance(request, Correction):
+            columns = {column.name: column for column in self._protected if column.name == request.column}
+            masking = Masking(self.reader, change.team, change.target_id, self._visibility, list(columns.values()))
+            masking.note("change.read_in_clear", change)
+            return through_masks([request.fix], columns, masking, {}, by)
+        if not isinstance(request, LoadRequest) or not (request.load.fixes or request.load.mends):
+            return []
+        fixes, of_file = request.load.fixes, self
+        if (mends := request.load.mends) and change.table:
+            earlier = change.table.version(mends.version).change
+            fixes, of_file = mends.fixes, ChangeView(reader=self.reader, change=earlier, view_as=self._view_as)
+        if not of_file._sees_shifted_rows:  # The faulty value may belong to a column that is masked for them.
+            fixes = tuple(replace(fix, old=REDACTED) for fix in fixes)
+        self._masking.note("change.read_in_clear", change)
+        sources = {part.origin.index: part.source for part in of_file._findings.parts}
+        return through_masks(
+            fixes, {each.key: each for each in self._findings.schema.included}, self._masking, sources, by
+        )
+
+    def set_aside(self) -> BadRows:
+        """Return an applied load's bad rows that are not mended yet, to a reader who may mend them.
+
+        Rows that are shown to the reader must pass through `quoted`.
+        """
+        require(self.change.team, self.reader, Role.ANALYST)
+        if not self._sees_shifted_rows:
+            message = "These rows can be mended only by their uploader, or by someone who sees every column in clear."
+            raise Refusal(Problem("not-in-clear", message, "Ask an owner."))
+        if self.change.version.number not in self.change.version.table.versions_in_effect():
+            raise Refusal(LOAD_UNDONE)
+        return BadRows(self.change.folder, self._findings, self._mended_since)
+
+    def quoted(self, rows: Sequence[BadRow]) -> list[BadRow]:
+        """Return rows of `set_aside` without the columns that were left out, and any text that is not the reader's."""
+        self._masking.note("change.read_in_clear", self.change)
+        loaded = {column.key for column in self._findings.schema.included}
+        return [
+            replace(
+                row,
+                cells={key: value for key, value in row.cells.items() if key in loaded},
+                text=row.text if self._sees_all or row.text is None else REDACTED,
+            )
+            for row in rows
+        ]
+
+    @property
+    def _mended_since(self) -> set[RowId]:
+        return self.change.receipt.rows_mended_since if self.change.status == Status.APPLIED else set()
 
     @property
     def _waits(self) -> bool:

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.exceptions import PermissionDenied
 
 from ingest import exports, store
+from ingest.problems import Problem, Refusal
 from ingest.schema import Column, Schema
 from ingest.steps import Step
 from scrydon.accounts.models import User
@@ -76,6 +77,11 @@ class TableView:
         return self._masking.masks
 
     @property
+    def in_clear(self) -> set[str]:
+        """Return the physical names of the columns that the reader sees with no mask."""
+        return {column.name for column in self._masking.clear}
+
+    @property
     def schema(self) -> Schema:
         """Return the columns that are not withheld, as declared. If part of the key is withheld, there is no key."""
         declared = self.version.schema_version.schema
@@ -120,6 +126,18 @@ class TableView:
             rows = self._masking.apply(self._stored.page(offset, limit))
         self._note("table.read_in_clear")
         return RowPage(rows, total)
+
+    def row_number(self, query: Query, number: int) -> int:
+        """Return the number that the query's row with this number has in the whole version. Both count from 1."""
+        if not 1 <= number <= self._count(query.filters):
+            raise Refusal(Problem("no-such-row", f"There is no row {number:,}."))
+        if not (query.filters or query.sort):
+            return number
+        place = self._order(query).slice(number - 1, 1).collect(engine="streaming").item() if query.sort else number - 1
+        numbered = self._masking.apply(self._stored.rows()).with_row_index(_PLACE, offset=1)
+        matching = numbered.filter(predicate(query.filters, self.columns)).select(_PLACE)
+        found: int = matching.slice(place, 1).collect(engine="streaming").item()
+        return found
 
     def batches(self, query: Query = ALL, *, to: str) -> Iterator[pl.DataFrame]:
         """Yield every matching row, in at least one batch. `to` tells the audit log where they go, such as `csv`."""

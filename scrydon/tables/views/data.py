@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Page, Paginator
@@ -15,7 +16,7 @@ from ingest.schema import Column
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
 from scrydon.forms.repeats import submission_key
-from scrydon.tables import undoing
+from scrydon.tables import correcting, undoing
 from scrydon.tables.filters import OPERATORS, Filter
 from scrydon.tables.forms.base import DeletionForm
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
@@ -66,7 +67,11 @@ def row(request: TeamRequest, table_id: UUID, number: int) -> HttpResponse:
         (ColumnHeading(column, view.masks[column.name]), column_types.as_text(found.rows[column.name]).item())
         for column in view.columns
     ]
-    return show(request, table, "tables/row.html", tab="data", cells=cells, number=number, total=found.total)
+    context: dict[str, Any] = {"cells": cells, "number": number, "total": found.total}
+    if view.version == table.current and table.team.grants(request.user, Role.ANALYST) and not table.archived:
+        context["correctable"] = view.in_clear & {each.name for each in correcting.correctable(request.user, table)}
+        context["stored_number"] = view.row_number(address.query, number)
+    return show(request, table, "tables/row.html", tab="data", **context)
 
 
 def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:

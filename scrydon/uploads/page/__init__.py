@@ -17,6 +17,7 @@ from scrydon.uploads.page import bad_rows, first_rows, plan, questions, raw, set
 from scrydon.uploads.page.breaks import BreaksEditor
 from scrydon.uploads.page.fields import FieldRow, field_rows
 from scrydon.uploads.page.file_tab import FileTab
+from scrydon.uploads.page.fixes import FixList
 from scrydon.uploads.page.footer import Footer
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.state import DraftState
@@ -150,6 +151,10 @@ class ConfirmationPage:
     def raw_lines(self) -> list[str]:
         in_force = self.settings.in_force
         return raw.first_lines(self.draft.files[0].input_file, in_force.encoding, in_force.member)
+
+    @cached_property
+    def fixes(self) -> FixList:
+        return FixList(self.state)
 
     @cached_property
     def footer(self) -> Footer:

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import polars as pl
-
-from ingest import parts
 from ingest.findings import Cause
-from ingest.problems import SHOWN_VALUE_LENGTH
+from scrydon.tables.mend_grid import MendGrid
+from scrydon.uploads.fixing import bad_rows_of
 from scrydon.uploads.page.fields import FieldRow
-from scrydon.uploads.page.tokens import EditButton
+from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
 
 MOST_CAUSES_SHOWN = 20
@@ -24,12 +21,17 @@ class CauseWithRows:
 
     cause: Cause
     field: FieldRow | None
-    rows: list[dict[str, Any]]
+    grid: MendGrid | None
+
+    @property
+    def token(self) -> str:
+        """Return a name for the cause that is safe in HTML."""
+        return token_of(f"{self.cause.first.code} {self.cause.key}")
 
     @property
     def more(self) -> int:
         """Return how many rows with this cause are not shown."""
-        return self.cause.count - len(self.rows)
+        return self.cause.count - (len(self.grid.rows) if self.grid else 1)
 
     @property
     def remedies(self) -> list[EditButton]:
@@ -48,11 +50,11 @@ def commonest_causes(state: DraftState, fields: Sequence[FieldRow]) -> list[Caus
     return [CauseWithRows(cause, by_key.get(cause.key), _first_rows(state, cause)) for cause in causes]
 
 
-def _first_rows(state: DraftState, cause: Cause) -> list[dict[str, Any]]:
-    """Return the first rows that are bad for this cause. Until the check ends, only one is known."""
-    if not (state.check and state.all_rows_checked):
-        return [{"row": cause.first.row, "value": cause.first.value}]
-    problems = parts.read_problems(state.check.folder, state.findings)
-    own = problems.filter(pl.col("code") == cause.first.code, pl.col("key").fill_null("") == cause.key)
-    shown = own.head(ROWS_SHOWN_FOR_A_CAUSE).select("source", "row", pl.col("value").str.head(4 * SHOWN_VALUE_LENGTH))
-    return shown.collect(engine="streaming").to_dicts()
+def _first_rows(state: DraftState, cause: Cause) -> MendGrid | None:
+    """Return the first rows that are bad for this cause, or None until the check has ended."""
+    if not state.all_rows_checked:
+        return None
+    checked, rows = state.checked, bad_rows_of(state).page(0, ROWS_SHOWN_FOR_A_CAUSE, cause)
+    unapplied = set(checked.findings.unapplied_fixes)
+    applied = [fix for fix in checked.fixes if fix not in unapplied]
+    return MendGrid.of(rows, checked.findings.schema.included, checked.basis, applied)

@@ -34,6 +34,7 @@ OWN_CHECK = {
     "reviews:decide": 'name="fingerprint"',
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',
+    "tables/mend.html": 'name="cell"',  # Each box names its row and the value that was shown.
 }
 SAFE_TO_REPEAT = {"reviews:decide_item"}  # It sets values, and is sent again until it gets through.
 OF_THE_CURRENT_TEAM = "accounts:(?:team|policies)|reviews:(?:governance|audit|start_review)|uploads:sample"

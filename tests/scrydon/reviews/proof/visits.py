@@ -6,6 +6,7 @@ from ingest.contracts import TARGETS
 from ingest.exports import FORMATS
 from tests.scrydon.reviews.proof.world import WITHHELD
 
+FIXED = "the versions that were made by mending and correcting"
 KEYED = "the table whose key is partly confidential"
 
 
@@ -45,6 +46,8 @@ GRID = (
 ROWS = ("version=1", "view_as=owner", "sort=code&where=code~zq", "where=pay=x")
 TABS = ("tab=file", "tab=file&lines=true", "tab=file&sheet=zq", "tab=problems", "q=zq")
 RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confidential"}
+A_CELL = '{"at": {"row": 4}, "key": "pay", "old": "a guess"}'
+A_FIX = {"row": 4, "column": "pay", "old": "a guess", "new": "1"}
 GUESS = b"id,code,pay\n1,x,x\n"
 
 VISITS = {
@@ -81,6 +84,7 @@ VISITS = {
     "uploads:settings": post({"delimiter": ";"}),
     "uploads:columns": post({"keys": "all", "classification": "public"}),
     "uploads:choices": post({"mode": "replace"}),
+    "uploads:fixes": post({"remove_unapplied": "yes"}),
     "uploads:confirm": post(),
     "reviews:inbox": get("tab=mine", "tab=decided"),
     "reviews:change": get("all=1&view_as=admin"),
@@ -114,6 +118,9 @@ VISITS = {
     "tables:drop_column": post(),
     "tables:history": get(),
     "tables:bad_rows": get(),
+    "tables:fixes": get(version=FIXED),
+    "tables:mend": form({"cell": A_CELL, "value": "1"}),
+    "tables:correct": form({"value": "x"}, name=["code", WITHHELD]),
     "tables:restore": post(version=[1]),
     "tables:access": form({"level": "internal"}),
     "tables:settings": get(),
@@ -150,6 +157,14 @@ VISITS = {
     "api:declare_schema": send("PUT", b"columns: []"),
     "api:get_draft_schema": get(),
     "api:get_draft_bad_rows": get(),
+    "api:get_draft_bad_cells": get(),
+    "api:get_draft_fixes": get(),
+    "api:fix_cells": send("PATCH", {"basis": "another", "fixes": [A_FIX]}),
+    "api:remove_fixes": send("DELETE"),
+    "api:get_change_fixes": get(),
+    "api:get_set_aside": get(),
+    "api:mend_set_aside": post({"fixes": [A_FIX]}),
+    "api:correct_cell": post({"column": "code", "old": "a guess", "new": "x"}, query="version=1"),
     "api:check_again": post(),
     "api:confirm": post(),
     "api:list_changes": get(),

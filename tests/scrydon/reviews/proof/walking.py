@@ -14,7 +14,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 
 from scrydon.tables.models import Change
-from tests.scrydon.reviews.proof.visits import KEYED, VISITS
+from tests.scrydon.reviews.proof.visits import FIXED, KEYED, VISITS
 
 
 def routes(resolver=None, prefix="", inherited=()):
@@ -29,9 +29,10 @@ def routes(resolver=None, prefix="", inherited=()):
 
 def requests(world):
     fingerprints = dict(Change.objects.values_list("pk", "fingerprint"))
+    named = {KEYED: [world.keyed.pk], FIXED: world.fixed_versions}
     for name, parameters in routes():
         for visit in VISITS.get(name, ()):
-            given = {key: [world.keyed.pk] if value == KEYED else value for key, value in visit.arguments.items()}
+            given = {key: named[value] if isinstance(value, str) else value for key, value in visit.arguments.items()}
             for values in itertools.product(*((world.arguments | given)[each] for each in parameters)):
                 arguments, body = dict(zip(parameters, values, strict=True)), visit.body
                 if name.startswith("reviews:") and "change_id" in arguments:

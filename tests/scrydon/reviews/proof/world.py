@@ -2,17 +2,19 @@
 
 from types import SimpleNamespace
 
+from ingest.fixes import Fix, RowId
 from ingest.schema import Edit
 from ingest.steps import CleanText, DropRows, MergeSpellings, SpellingGroup
 from ingest.types import BIGINT
 from scrydon.accounts import tokens
 from scrydon.accounts.models import Invitation
 from scrydon.reviews import comments, periodic
-from scrydon.tables import deciding, schemas, undoing
+from scrydon.tables import correcting, deciding, mending, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
-from scrydon.uploads import confirming, editing, staging
+from scrydon.uploads import confirming, editing, fixing, staging
+from scrydon.uploads.state import DraftState
 from tests.scrydon.reviews.test_governance import close
 
 OWNERS = {"owner"}
@@ -58,6 +60,14 @@ ENTITLED = {
     "zq_step_saved_restricted": OWNERS,
     "zq_step_new_confidential": {"uploader", *ADMINS},
     "zq_step_new_restricted": {"uploader", *OWNERS},
+    "zq_fix_old_restricted": {"uploader", *OWNERS},
+    "zq_fix_new_confidential": {"uploader", *ADMINS},
+    "zq_fix_new_restricted": {"uploader", *OWNERS},
+    "zq_fix_in_draft": {"analyst"},
+    "zq_mended_old_shifted": {"uploader", *OWNERS},
+    "zq_mended_new_confidential": {"uploader", *ADMINS},
+    "zq_corrected_confidential": ADMINS,
+    "zq_corrected_restricted": OWNERS,
     # Names, which those who may not know of them are not to learn either.
     WITHHELD: OWNERS,
     FIRST_NAME: {"uploader", *OWNERS},  # It is also the header in their own file.
@@ -103,6 +113,15 @@ def build(team, people, load, run_jobs):
         run_jobs()
         return draft
 
+    def type_over(draft, row, *cells):
+        basis = DraftState.of(draft).checked.basis
+        fixing.add_fixes(actor=draft.uploader, draft=draft, fixes=[Fix(RowId(row), *cell, basis) for cell in cells])
+
+    def correct(actor, column, old, new):
+        table.refresh_from_db()
+        correction = correcting.Correction(table.current.number, 2, column, old, new)
+        return correcting.correct_cell(actor=actor, table=table, correction=correction)
+
     old = f"{HEADER},raised,gone\n1,zq_old_public,a,zq_old_confidential,1,zq_old_restricted,"
     old += "zq_old_since_raised,zq_old_since_dropped\n"
     edits = levels(**LEVELS, gone="restricted") | {"pay": Edit(classification="restricted", type=BIGINT)}
@@ -122,7 +141,13 @@ def build(team, people, load, run_jobs):
     load(f"{HEADER}\n{stored}", mode="replace", steps=saved)
     bad = "id,city,code,pay\n3,c,c,3\n1,d,zq_bad_confidential,4\n4,d,d,zq_bad_restricted\n5,e,e,5,zq_bad_unsplit\n"
     bad += "zq_bad_short,f,6\n7;g;g;zq_bad_semicolons\n8,zq_bad_swapped,h,h\n"  # Each is in a public column.
-    with_bad_rows = load(bad, uploader, bad_rows="skip")
+    with_bad_rows = load(f"{bad}zq_mended_old_shifted,i,i,9\n", uploader, bad_rows="skip")
+    fixes = [
+        Fix(RowId(9), "id", "zq_mended_old_shifted", "9"),
+        Fix(RowId(9), "code", "i", "zq_mended_new_confidential"),
+    ]
+    mended = mending.mend_set_aside(actor=uploader, receipt=with_bad_rows.receipt, fixes=fixes)
+    corrected = correct(owner, "code", "b", "zq_corrected_confidential")
     keyed = "id,city,code\n1,a,zq_key_confidential\n2,a,zq_key_confidential\n"
     keyed = load(keyed, name="zq_table_name", by=["code", "id"], edits=levels(code="confidential")).table
     table.refresh_from_db()
@@ -141,9 +166,12 @@ def build(team, people, load, run_jobs):
     table.refresh_from_db()
     new = "a,b,c,d,e\nzq_new_internal,zq_new_confidential,zq_new_restricted,zq_new_left_out,1\nx,x,x,x,zq_new_misfit\n"
     new += "zq_new_shifted,x,x,zq_telling_word_café,x\n"  # The page shows this word in each likely encoding.
+    new += "x,x,x,x,zq_fix_old_restricted\n"
     edits = levels(b="confidential", c="restricted")
     edits |= {"d": Edit(include=False), "e": Edit(classification="restricted", type=BIGINT)}
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")
+    typed = ("b", "x", "zq_fix_new_confidential"), ("c", "x", "zq_fix_new_restricted")
+    type_over(submitted, 5, *typed, ("e", "zq_fix_old_restricted", "2"))
     upsert = "id,city,code,added\n1,f,zq_plan_confidential,zq_plan_added_restricted\n"
     steps = (
         saved[0],
@@ -156,23 +184,26 @@ def build(team, people, load, run_jobs):
         undoing.delete_rows(
             actor=owner, table=table, filters=[Filter(WITHHELD, "eq", "zq_filter_restricted")], count=1
         ),
+        correct(owner, WITHHELD, "zq_filter_restricted", "zq_corrected_restricted"),
         undoing.restore(actor=analyst, table=table, version=1),
         schemas.edit_schema(actor=owner, table=table, edits={WITHHELD: Edit(classification="internal")}),
     ]
     assert {change.status for change in waiting} == {Status.WAITING}
     comments.add(actor=owner, change=waiting[-1], column=WITHHELD, text="zq_comment_restricted")
     guesses = draft_of(analyst, "id,city,code,pay\n1,g,zq_draft,9\n2,g,g,g\n", table, mode="upsert", bad_rows="skip")
+    type_over(guesses, 3, ("code", "g", "zq_fix_in_draft"))
 
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
     publication = table.publications.create(team=team, destination="none", name="copy", role=4, publisher=owner)
     return SimpleNamespace(
         tokens={name: tokens.create(name="proof", actor=user) for name, user in people.items()},
         keyed=keyed,
+        fixed_versions=[mended.version.number, corrected.version.number],
         arguments={
             "team": [team.slug],
             "table": [table.name],
             "table_id": [table.pk],
-            "change_id": [change.pk for change in (*waiting, *rounds, with_bad_rows)],
+            "change_id": [change.pk for change in (*waiting, *rounds, with_bad_rows, mended)],
             "draft_id": [submitted.pk, guesses.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],

@@ -1,0 +1,50 @@
+"""Receipts count the fixes of a load, and a stored cell can be corrected."""
+
+from django.db import migrations, models
+
+import scrydon.tables.models.fields
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("tables", "0006_remove_saved_options"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="receipt",
+            name="fixed",
+            field=models.BigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="left_out",
+            field=models.BigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="mended_rows",
+            field=scrydon.tables.models.fields.RecordField(default=list),
+        ),
+        migrations.AddField(
+            model_name="receipt",
+            name="mends",
+            field=models.PositiveIntegerField(null=True),
+        ),
+        migrations.AlterField(
+            model_name="change",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("create", "New table"),
+                    ("declare", "New empty table"),
+                    ("load", "Load"),
+                    ("schema", "Schema edit"),
+                    ("restore", "Restore"),
+                    ("delete", "Deletion of rows"),
+                    ("correct", "Correction of a cell"),
+                ],
+                max_length=8,
+            ),
+        ),
+    ]
