@@ -7,7 +7,7 @@ from statistics import fmean
 
 from ingest.layout.kinds import EMPTY, NUMBER
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
-from ingest.step_suggestions.headers import cuts_of, names_measure, period_of, series_of, words_of
+from ingest.step_suggestions.headers import cuts_of, names_measure, period_of, reads_as_names, series_of, words_of
 from ingest.steps import ColumnsIntoRows
 from ingest.steps.step import listed
 
@@ -50,11 +50,20 @@ def alike_across(grid: Grid) -> Iterator[Candidate]:
         else:
             runs.append([right])
     for run in sorted(runs, key=len, reverse=True)[:2]:
-        named = [column for column in run if not names_measure(column.header)]
         if len(run) >= 2 and all(column.header for column in run):
-            yield _into_rows(grid, run, _one_measure(grid, run) * (0.6 + 0.4 * len(named) / len(run)), "Name")
+            yield _into_rows(grid, run, _one_measure(grid, run), "Name")
+    for word, count in Counter(word for column in grid.columns for word in _end_words(column)).most_common(2):
+        if count > 1 and not word.isdigit():
+            columns = [column for column in grid.columns if word in _end_words(column)]
+            yield _into_rows(grid, columns, 0.4 * _likeness(columns), "Name")
     if len(rest := grid.columns[1:]) >= 3 and len(runs) > 1 and all(column.kind == NUMBER for column in rest):
         yield _into_rows(grid, rest, 0.3, "Name")
+
+
+def _end_words(column: GridColumn) -> list[str]:
+    """Return the first and the last word of a header that has several, such as `north` and `sales`."""
+    words = words_of(column.header)
+    return [words[0], words[-1]] if len(words) > 1 and words[0] != words[-1] else []
 
 
 def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
@@ -69,6 +78,10 @@ def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
         columns_with = Counter(text for column in run for text in {look.text for look in column.filled})
         overlap = share([columns_with[look.text] > 1 for column in run for look in column.filled])
         evidence = 0.1 + 0.45 * ramp(overlap, 0.2, 0.8) + 0.1 * is_rest_of_table + 0.1 * shares_word
+    if not shares_word:
+        # Values that became headers, such as towns, are of one form, and none is the name of a measure.
+        evidence *= 0.7 + 0.3 * ramp(agreement([len(words_of(column.header)) for column in run]), 0.3, 0.7)
+        evidence *= 1 - 0.5 * ramp(share([names_measure(column.header) for column in run]), 0, 0.6)
     return enough * evidence
 
 
@@ -77,6 +90,9 @@ def _likeness(columns: Sequence[GridColumn]) -> float:
 
 
 def _into_rows(grid: Grid, columns: Sequence[GridColumn], score: float, label: str) -> Candidate:
+    if grid.columns[1] in columns or not grid.columns[1].is_text:
+        # Rows such as `Height (m)` and `Weight (kg)` would put different measures into the one column of values.
+        score *= 1 - 0.4 * ramp(reads_as_names([cell for cell in grid.columns[0].cells if cell]), 0.5, 0.8)
     moved = tuple(column.key for column in columns)
     step = ColumnsIntoRows(_others(grid, columns), grid.free_header(label, "Name"), grid.free_header("Value"))
     return Candidate((step,), f"Turn {columns[0].header} … {columns[-1].header} into rows.", score, moved)

@@ -1,6 +1,10 @@
 """What a header says about its column: whether it is a value, such as a month, or the name of a measure."""
 
 import re
+from collections.abc import Sequence
+
+from ingest.layout.kinds import TEXT
+from ingest.step_suggestions.grid import MOST_COMPARED_ROWS, agreement, look_of, pattern_of, ramp, share
 
 _MONTH = (
     r"(?:jan(?:uary?|vier)?|feb(?:ruary?|rero)?|mar(?:ch|s|zo)?|apr(?:il)?|ma[yi]o?|jun[ei]?o?|jul[yi]?o?|aug(?:ust)?"
@@ -28,7 +32,8 @@ _MEASURE = re.compile(
     r"[%\[(°/]|\b(?:total|sum|count|number|no|num|amount|average|avg|mean|median|min|max|minimum|maximum|std|rate|ratio"
     r"|per|percent|percentage|price|cost|costs|value|name|id|date|time|type|age|size|weight|height|width|length|depth"
     r"|area|population|income|revenue|profit|sales|tax|net|gross|qty|quantity|code|status|score|rank|high|low|year"
-    r"|speed|capacity|power|temperature|gender|address|phone|email|description|title|balance|debit|credit)\b"
+    r"|speed|capacity|power|temperature|gender|address|phone|email|description|title|balance|debit|credit"
+    r"|budget|actual|variance|margin|discount|stock|units|hours|latitude|longitude|lat|lon)\b"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|[#%]")
 _PERIOD_NAMES = {"month", "year", "quarter", "week", "day", "date", "time", "period"}
@@ -61,6 +66,16 @@ def series_of(header: str) -> str:
 def names_measure(header: str) -> bool:
     """Tell whether a text has a unit or a word that names of columns often have, as `Weight (kg)` has both."""
     return bool(_MEASURE.search(header.casefold().replace("_", " ")))
+
+
+def reads_as_names(texts: Sequence[str]) -> float:
+    """Return, from 0 to 1, how much texts read as the names of fields and not as values of one field."""
+    texts = texts[:MOST_COMPARED_ROWS]
+    series = [series_of(text) or place for place, text in enumerate(texts)]
+    is_words = share([(look := look_of(text)) and look.kind == TEXT for text in texts])
+    is_varied = 1 - agreement([pattern_of(text) for text in texts])
+    named = ramp(share([names_measure(text) for text in texts]), 0, 0.6)
+    return is_words * (1 - agreement(series)) * (0.3 + 0.55 * named + 0.15 * is_varied)
 
 
 def words_of(header: str) -> list[str]:

@@ -42,22 +42,37 @@ def labels_written_once(grid: Grid) -> Iterator[Candidate]:
     """Propose to fill down the columns at the left that have a value only where a group of rows begins."""
     counts = _filled_in_each_row(grid)
     found: list[tuple[GridColumn, float]] = []
-    full_columns = 0
+    full: list[GridColumn] = []
     for column in grid.columns[: min(_MOST_LABEL_COLUMNS, len(grid.columns) - 1)]:
         if score := _is_written_once(column, counts):
-            # A label within a group begins anew with each group, as a month does with each quarter.
-            is_nested = not found or all(b for a, b in zip(found[-1][0].cells, column.cells, strict=True) if a)
-            if is_nested and not (found and full_columns):
-                found.append((column, score * (1, 0.55, 0.4, 0.3)[min(full_columns, 3)]))
+            if found and _begins_anew(column, [bool(cell) for cell in found[-1][0].cells]):
+                found.append((column, score))
+            elif not found:
+                is_within_groups = all(
+                    sum(starts) > 1 and _begins_anew(column, starts) for starts in map(_changes, full)
+                )
+                found.append(
+                    (column, score * (1 if not full else 0.75 if is_within_groups else 0.5 / len(full) ** 0.5))
+                )
         elif any(column.cells):
             if found:
                 break
-            full_columns += 1
+            full.append(column)
     for size in dict.fromkeys([len(found), 1]) if found else ():
         keys = tuple(column.key for column, _ in found[:size])
         score = found[0][1] * (1 if size == len(found) else 0.8)
         row = max(found[0][0].cells.index("") - 1, 0)
         yield Candidate((FillDown(keys),), f"Fill {listed(keys)} down.", score, keys, row)
+
+
+def _changes(column: GridColumn) -> list[bool]:
+    """Tell for each row whether its value differs from the one above."""
+    return [above != cell for above, cell in pairwise(["", *column.cells])]
+
+
+def _begins_anew(column: GridColumn, group_starts: Sequence[bool]) -> bool:
+    """Tell whether a column has a value wherever a wider group begins, as a month has with each quarter."""
+    return all(cell for cell, is_start in zip(column.cells, group_starts, strict=True) if is_start)
 
 
 def _is_written_once(column: GridColumn, counts: Sequence[int]) -> float:

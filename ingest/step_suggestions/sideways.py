@@ -5,19 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
-from ingest.layout.kinds import TEXT
 from ingest.step_suggestions.grid import (
     MOST_COMPARED_ROWS,
     Candidate,
     Grid,
-    agreement,
     look_of,
-    pattern_of,
     ramp,
     regularity,
     share,
 )
-from ingest.step_suggestions.headers import names_measure, names_period, period_of, series_of
+from ingest.step_suggestions.headers import names_period, period_of, reads_as_names
 from ingest.steps import HeaderIntoRow, RowsIntoColumns, SplitColumn, Step, SwapRowsAndColumns
 
 _MOST_FIELDS = 120
@@ -41,23 +38,13 @@ def on_its_side(grid: Grid) -> Iterator[Candidate]:
     typing_gain = (across.kind - down.kind) + (across.pattern - down.pattern)
     value_gain = (across.size - down.size) + (across.text - down.text)
     headers = [each.header for each in body] if grid.has_header else []
-    naming_gain = _reads_as_names(names) - (_reads_as_names(headers) if headers else 0.3)
+    naming_gain = reads_as_names(names) - (reads_as_names(headers) if headers else 0.3)
     corner_names_headers = names_period(first.header) and share([period_of(each) for each in headers]) > 0.5
     evidence = 1.1 * typing_gain + 0.35 * value_gain + 0.45 * naming_gain + 0.5 * corner_names_headers
     is_header_like = ramp(len(set(names)) / len(names), 0.5, 0.85) * (1 if first.is_text else 0.4)
     enough = 0.7 if len(body) == 2 or grid.height == 2 else 1
     score = ramp(evidence, -0.25, 0.8) * is_header_like * enough
     yield Candidate((SwapRowsAndColumns(),), "Swap rows and columns, since the field names run down the side.", score)
-
-
-def _reads_as_names(texts: Sequence[str]) -> float:
-    """Return, from 0 to 1, how much texts read as the names of fields and not as values of one field."""
-    texts = texts[:MOST_COMPARED_ROWS]
-    series = [series_of(text) or place for place, text in enumerate(texts)]
-    is_words = share([(look := look_of(text)) and look.kind == TEXT for text in texts])
-    is_varied = 1 - agreement([pattern_of(text) for text in texts])
-    named = ramp(share([names_measure(text) for text in texts]), 0, 0.6)
-    return is_words * (1 - agreement(series)) * (0.3 + 0.55 * named + 0.15 * is_varied)
 
 
 def names_and_values(grid: Grid) -> Iterator[Candidate]:

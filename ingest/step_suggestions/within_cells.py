@@ -8,6 +8,7 @@ from statistics import fmean
 
 import msgspec
 
+from ingest.column_types import as_text
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, pattern_of, ramp, share
 from ingest.step_suggestions.headers import period_of, words_of
@@ -98,7 +99,7 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     is_plural = column.header.endswith(("s", "(s)")) and not column.header.endswith(("ss", "us"))
     is_numbers = all(kind_of(item) == NUMBER for item in items[:50])
 
-    evidence = 0.2 + 0.2 * (len(lengths) > 1) + 0.25 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
+    evidence = 0.22 + 0.2 * (len(lengths) > 1) + 0.25 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
     evidence += 0.15 * is_numbers * is_long - 0.25 * is_always_last
     evidence -= 0.25 * bool(_ONE_VALUE.intersection(words_of(column.header)))
     is_common = (
@@ -116,7 +117,9 @@ def mixed_spellings(grid: Grid) -> Iterator[Candidate]:
     """Propose to merge spellings such as `USA`, `usa` and `U.S.A.`, in columns that hold a few values many times."""
     steps, row, score = [], grid.height, 0.0
     for column in [each for each in grid.columns[:200] if each.is_text][:_MOST_TEXT_COLUMNS]:
-        counts = Counter(filter(None, column.cells))
+        # A space at the end of a cell cannot be seen, so it is enough to make another spelling.
+        written = [cell.lstrip() if cell else "" for cell in as_text(column.values).to_list()]
+        counts = Counter(filter(None, written))
         values = len({_NOT_ALPHANUMERIC.sub("", cell.casefold()) for cell in counts})
         if values == len(counts) or values > 0.7 * counts.total():
             continue
@@ -124,7 +127,7 @@ def mixed_spellings(grid: Grid) -> Iterator[Candidate]:
         # Single letters, as in the units `m` and `M`, often differ by their case alone.
         if groups := tuple(each.group for each in proposed if len(each.group.into) > 1):
             steps.append(MergeSpellings(column.key, groups))
-            row = min(row, column.cells.index(groups[0].spellings[0].strip()))
+            row = min(row, written.index(groups[0].spellings[0].lstrip()))
             score = max(score, 0.45 + 0.35 * ramp((len(counts) - values) / values, 0.02, 0.2))
     if keys := tuple(step.column for step in steps):
         yield Candidate(tuple(steps), f"Merge the spellings in {listed(keys)}.", score, keys, max(row - 1, 0))
