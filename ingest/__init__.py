@@ -1,4 +1,4 @@
-"""Files in, typed tables out. `infer` and `read` need no Django and store nothing.
+"""Files in, typed tables out. These functions need no Django and store nothing.
 
 Polars and pandas are imported on first use, so that importing a part of this package stays quick.
 """
@@ -16,10 +16,12 @@ from ingest.problems import Problem, Refusal
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ingest.documents import Document
     from ingest.findings import Findings
     from ingest.pipeline import RunResult
+    from ingest.recipe import Choices
 
-__all__ = ["Options", "Problem", "Refusal", "infer", "read"]
+__all__ = ["Options", "Problem", "Refusal", "infer", "read", "suggest_steps"]
 
 FilePath = str | PathLike[str]
 Steps = Sequence[dict[str, Any]]
@@ -56,13 +58,35 @@ def read(
         return to_pandas(parts.read_rows(folder, findings).collect(), findings.schema.included)
 
 
+def suggest_steps(
+    path: FilePath, *, schema: FilePath | None = None, steps: Steps | None = None, **settings: Any
+) -> list[dict[str, Any]]:
+    """Return up to three ways to tidy a file, best first, as `scrydon infer --json` prints them.
+
+    Only the sample is read. If there are steps, the suggestions are about their result, and go after them.
+    """
+    from ingest import step_suggestions
+    from ingest.recipe.resolve import resolve
+    from ingest.recipe.sources import InputFiles
+
+    files = InputFiles([InputFile.at(path)])
+    recipe = resolve(files, None, *_choices_and_document(schema, steps, settings))
+    return [each.as_document() for each in step_suggestions.suggest_steps(files, recipe)]
+
+
 def _run(
     path: FilePath, schema: FilePath | None, steps: Steps | None, settings: dict[str, Any], *, keep_rows: bool
 ) -> "AbstractContextManager[tuple[RunResult, Path]]":
-    from ingest import documents
     from ingest.pipeline import run_without_table
+
+    return run_without_table([InputFile.at(path)], *_choices_and_document(schema, steps, settings), keep_rows=keep_rows)
+
+
+def _choices_and_document(
+    schema: FilePath | None, steps: Steps | None, settings: dict[str, Any]
+) -> "tuple[Choices, Document | None]":
+    from ingest import documents
     from ingest.recipe import Choices
 
     document = None if schema is None else documents.parse(Path(schema).read_bytes())
-    choices = Choices(options=Options(**settings), steps=None if steps is None else documents.parse_steps(steps))
-    return run_without_table([InputFile.at(path)], choices, document, keep_rows=keep_rows)
+    return Choices(options=Options(**settings), steps=None if steps is None else documents.parse_steps(steps)), document

@@ -25,7 +25,7 @@ _SPELLING_KEYS = {each.name for each in fields(Spelling)} & set(_EDIT_FIELDS)
 # Besides what is read, a document may hold all that `describe` reports.
 _COLUMN_KEYS = {*_EDIT_FIELDS, "header", "key", "spelling", "nulls", "misfits", "remarks", "sensitive"}
 _KEYS = {"format", "options", "detected", "steps", "columns", "primary_key", "questions"}
-_KEYS |= {"rows", "bad_rows", "skipped", "tables", "totals", "problems", "notices"}
+_KEYS |= {"rows", "bad_rows", "skipped", "tables", "totals", "suggestions", "problems", "notices"}
 
 _CHOICES = {name: SETTINGS[name].choices for name in ("date_order", "century", "decimal_mark", "negative_mark")}
 _CHOICES["drift"] = ("widen", "reject")

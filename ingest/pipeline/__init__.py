@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -31,6 +31,9 @@ from ingest.sensitivity import SensitivityDetector, Suggestion
 from ingest.storage import StoragePath
 from ingest.types import Reading
 
+if TYPE_CHECKING:
+    from ingest.step_suggestions import StepSuggestion
+
 
 class SampleRows(NamedTuple):
     """The sample's rows, by physical name. Bad rows are among them."""
@@ -52,6 +55,7 @@ class RunResult:
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     """The levels that sensitive columns should have, by key."""
     rows: SampleRows | None = None
+    step_suggestions: "tuple[StepSuggestion, ...]" = ()
 
 
 def run(
@@ -130,11 +134,13 @@ def run_without_table(
     document: Document | None = None,
     *,
     keep_rows: bool,
+    suggest: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Iterator[tuple[RunResult, Path]]:
     """Run files that go into no table, and give the result and a folder that lasts until the block ends.
 
-    With `keep_rows` the parts are in that folder. Without, the columns get remarks.
+    With `keep_rows` the parts are in that folder. Without, the columns get remarks. With `suggest`, the result
+    has suggested steps.
     """
     files = InputFiles(input_files)
     recipe = resolve(files, None, choices, document)
@@ -142,6 +148,10 @@ def run_without_table(
         folder = Path(name) if keep_rows or recipe.primary_key else None
         result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress)
         refuse([*document.missing(result.findings.schema), *result.findings.schema.problems()] if document else ())
+        if suggest:
+            from ingest.step_suggestions import suggest_steps  # A load has no use for it.
+
+            result = replace(result, step_suggestions=suggest_steps(files, recipe))
         yield result, Path(name)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from ingest.layout.kinds import EMPTY, NUMBER
+from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
 from ingest.step_suggestions.headers import cuts_of, names_measure, period_of, reads_as_names, series_of, words_of
 from ingest.steps import ColumnsIntoRows
@@ -74,6 +74,8 @@ def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
     is_rest_of_table = len(grid.columns) - len(run) <= 2 and run[-1] is grid.columns[-1]
     if run[0].kind == NUMBER:
         evidence = 0.3 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.75, 0.92) + 0.2 * shares_word
+    elif run[0].kind == "switch":  # Columns of yes and no have the same values whatever they are about.
+        evidence = 0.3 + 0.2 * shares_word
     else:
         columns_with = Counter(text for column in run for text in {look.text for look in column.filled})
         overlap = share([columns_with[look.text] > 1 for column in run for look in column.filled])
@@ -121,7 +123,7 @@ def groups_across(grid: Grid) -> Iterator[Candidate]:
         labels = list(dict.fromkeys(label for by_label in groups.values() for label in by_label))
         alike = fmean(_likeness(list(each.values())) for each in list(groups.values())[:_MOST_COMPARED_COLUMNS])
         is_series, is_wrong_way = _is_series(labels), _is_series(list(groups))
-        evidence = 0.97 if is_series else 0.72 if len(labels) > 2 else 0.6 if len(groups) > 2 else 0.48
+        evidence = 0.97 if is_series else _are_values(labels, columns)
         coverage = (
             0.55 + 0.4 * ramp(len(columns) / len(grid.columns), 0.15, 0.6) + 0.05 * len(columns) / len(grid.columns)
         )
@@ -148,6 +150,13 @@ def _groupings(by_measure: Groups) -> Iterator[Groups]:
                 taken.update(own.values())
         if len(groups) > 1:
             yield groups
+
+
+def _are_values(labels: Sequence[str], columns: Sequence[GridColumn]) -> float:
+    """Score labels that form no series. `North, South, West` are values, and `Billing, Shipping` are mere roles."""
+    has_many_figures = len(columns) > 4 and share([column.kind == NUMBER for column in columns]) > 0.5
+    evidence = 0.72 if len(labels) > 2 else 0.6 if has_many_figures else 0.48
+    return evidence * (1 - 0.5 * share([names_measure(label) or is_column_name(label) for label in labels]))
 
 
 def _is_series(labels: Sequence[str]) -> bool:

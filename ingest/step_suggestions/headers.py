@@ -33,7 +33,7 @@ _MEASURE = re.compile(
     r"|per|percent|percentage|price|cost|costs|value|name|id|date|time|type|age|size|weight|height|width|length|depth"
     r"|area|population|income|revenue|profit|sales|tax|net|gross|qty|quantity|code|status|score|rank|high|low|year"
     r"|speed|capacity|power|temperature|gender|address|phone|email|description|title|balance|debit|credit"
-    r"|budget|actual|variance|margin|discount|stock|units|hours|latitude|longitude|lat|lon)\b"
+    r"|budget|actual|variance|margin|discount|stock|units|hours|latitude|longitude|lat|lon|x|y|z)\b"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|[#%]")
 _PERIOD_NAMES = {"month", "year", "quarter", "week", "day", "date", "time", "period"}

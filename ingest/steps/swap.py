@@ -14,6 +14,9 @@ from ingest.blocks import Cells, Field, fields_for
 from ingest.steps.cells import Column, columns_for, end_to_end, parents_of, with_columns
 from ingest.steps.step import IncomingRows, Step
 
+_Carry = tuple[list[Field], bool]
+"""The table's columns, and whether they have headers, which then become the first column."""
+
 
 class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
     """The step that makes the first column the header, and each other column a row. It holds the whole table."""
@@ -25,22 +28,25 @@ class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
         """Return what the step does, as a sentence."""
         return "Swap rows and columns."
 
-    def start(self, rows: IncomingRows) -> list[Field]:
+    def start(self, rows: IncomingRows) -> _Carry:
         """Return the table's own columns. One that a step added, such as the file's name, is not swapped."""
-        return [each for each in rows.all_fields() if each.made_from != ()]
+        fields = [each for each in rows.all_fields() if each.made_from != ()]
+        is_named_by_step = any(each.parents != (each.key,) for each in fields)
+        return fields, rows.reader.options.header is not False or is_named_by_step
 
-    def headers_from(self, carry: list[Field]) -> tuple[str, ...]:
+    def headers_from(self, carry: _Carry) -> tuple[str, ...]:
         """Return the first column and its parents."""
-        return parents_of(carry[:1])
+        return parents_of(carry[0][:1])
 
-    def group_starts(self, cells: Cells, carry: list[Field]) -> pl.Series:
+    def group_starts(self, cells: Cells, carry: _Carry) -> pl.Series:
         """Begin no group, so that the rows are held back until their file or sheet ends."""
         return pl.repeat(False, cells.height, eager=True)
 
-    def apply(self, cells: Cells, carry: list[Field]) -> tuple[Cells, list[Field]]:
+    def apply(self, cells: Cells, carry: _Carry) -> tuple[Cells, _Carry]:
         """Return the swapped table. All its rows count as made from the first row of the file."""
-        known = {each.key for each in carry}
-        fields = [*carry, *(each for each in cells.columns if each.key not in known and each.made_from != ())]
+        own, has_headers = carry
+        known = {each.key for each in own}
+        fields = [*own, *(each for each in cells.columns if each.key not in known and each.made_from != ())]
         if not fields:
             return cells, carry
         limits.STEP_CELLS.enforce(cells.height * len(fields))
@@ -49,7 +55,7 @@ class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
         height = len(others) if cells.height else 0
         swapped = cells.take(pl.zeros(height, pl.UInt32, eager=True))
         labels = pl.Series([each.field.header or None for each in others[:height]], dtype=pl.String)
-        columns = [Column(replace(corner, made_from=(corner.key,)), labels)]
+        columns = [Column(replace(corner, made_from=(corner.key,)), labels)] if has_headers else []
         if height:
             columns += _rows_as_columns(cells, others, new_fields)
         added = columns_for(swapped, [each for each in cells.columns if each.made_from == ()])

@@ -1,6 +1,7 @@
 """The commands `scrydon infer` and `scrydon read`, which store nothing."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -17,6 +18,7 @@ from scrydon.cli.reading import reading_options
 if TYPE_CHECKING:
     from ingest.findings import Findings
     from ingest.pipeline import RunResult
+    from ingest.step_suggestions import Excerpt, StepSuggestion
 
 WIDEST_NAME = 40
 """Names are padded to line up, but a longer one does not widen every line."""
@@ -37,10 +39,11 @@ def infer(*, files: list[InputFile], options: Options, bad_rows: str, schema: Bi
     for question in findings.questions:
         terminal.say(f"Question: {terminal.with_flag(question.problem)}")
     if as_json:
-        print_json(documents.describe(findings, options, suggestions, result.recipe.steps))
+        document = documents.describe(findings, options, suggestions, result.recipe.steps)
+        print_json(document | {"suggestions": [each.as_document() for each in result.step_suggestions]})
     else:
         reasons = {key: f"Suggested as {each.level}: {each.reason}." for key, each in suggestions.items()}
-        terminal.show("\n".join(_summary(findings, reasons)))
+        terminal.show("\n".join([*_summary(findings, reasons), *_suggested_steps(result.step_suggestions)]))
 
 
 @click.command()
@@ -67,7 +70,9 @@ def _checked(
     document = documents.parse(schema.read()) if schema else None
     with ExitStack() as stack:
         with terminal.progress_bar("Checking every row") as progress:
-            run = run_without_table(files, Choices(options=options), document, keep_rows=keep_rows, progress=progress)
+            run = run_without_table(
+                files, Choices(options=options), document, keep_rows=keep_rows, suggest=not keep_rows, progress=progress
+            )
             result, folder = stack.enter_context(run)
         terminal.report(result.findings)
         yield result, folder
@@ -91,3 +96,21 @@ def _summary(findings: "Findings", sensitive: dict[str, str]) -> Iterator[str]:
             yield f"    {remark.message}" + (f" ({examples})" if examples else "")
         if column.key in sensitive:
             yield f"    {sensitive[column.key]}"
+
+
+def _suggested_steps(suggestions: Sequence["StepSuggestion"]) -> Iterator[str]:
+    for number, suggestion in enumerate(suggestions, 1):
+        yield f"\nSuggestion {number}: {suggestion.says}"
+        for title, excerpt in (("Before", suggestion.before), ("After", suggestion.after)):
+            yield from (f"    {'' if place else title:8}{line}" for place, line in enumerate(_lined_up(excerpt)))
+        yield f"    {'Steps':8}{json.dumps(suggestion.as_document()['steps'], ensure_ascii=False)}"
+    if suggestions:
+        yield "\nNothing was applied. To apply a suggestion, add its steps to `steps` in a file for --schema."
+
+
+def _lined_up(excerpt: "Excerpt") -> Iterator[str]:
+    headers = (*excerpt.headers, f"and {excerpt.more_columns:,} more" if excerpt.more_columns else "")
+    rows = [[" ".join((cell or "").split()) for cell in row] for row in (headers, *((*r, "") for r in excerpt.rows))]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
