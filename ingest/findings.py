@@ -157,7 +157,8 @@ class Findings:
         if not self.complete or self.bad_rows or self.filtered or self.added or self.fixed or self.left_out:
             return None
         proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
-        return next(proofs, None)
+        untouched = {key for key, found in self.columns.items() if found.made_from is None}
+        return next((each for each in proofs if not self.effects or untouched.issuperset(each.adds_up)), None)
 
     @property
     def rows_in_file(self) -> int:

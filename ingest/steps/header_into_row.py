@@ -36,8 +36,9 @@ class HeaderIntoRow(Step, frozen=True, tag="header_into_row"):
         """Return the block with numbered columns. The header counts as made from the row below it."""
         fields, done = carry
         takes_header = done is not None and cells.height > 0 and cells.origin not in done
+        cells = cells.take(pl.int_range(-1 if takes_header else 0, cells.height, eager=True).clip(0))
         if done is not None and takes_header:
-            cells, done = cells.take(pl.int_range(-1, cells.height, eager=True).clip(0)), done | {cells.origin}
+            done |= {cells.origin}
         numbered = []
         for number, column in enumerate(columns_for(cells, fields), 1):
             header, column = f"Column {number}", column.as_text()

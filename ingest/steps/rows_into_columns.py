@@ -89,7 +89,7 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
             fix = "Every record has to begin with the same name, or have a column that tells it from the next."
             place = {"column": carry.names.key, "value": twice["name"][0]}
             raise self.refusal("step-name-repeated", "One record has the same name twice.", fix, **place)
-        firsts = starts.arg_true().filter(pl.int_range(starts.sum(), eager=True).is_in(entries["record"].implode()))
+        firsts = starts.arg_true().gather(entries["record"].unique(maintain_order=True))
         records = cells.take(firsts)
         entries = entries.with_columns(pl.col("record").rank("dense") - 1)
         by_name = entries.partition_by("name", as_dict=True)

@@ -14,6 +14,7 @@ READING_ORDER = (
     "formats",
     "types",
     "schema-documents",
+    "steps",
     "uploading-again",
     "tables",
     "governance",

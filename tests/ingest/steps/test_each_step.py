@@ -126,6 +126,12 @@ def test_each_file_gives_its_own_cell_above_the_table(tmp_path):
         check_files(files(tmp_path, *texts, suffix="csv"), steps=(AddColumn("Day", "cell", cell="A4"),))
 
 
+def test_the_files_total_proves_nothing_of_a_column_that_a_step_has_changed(tmp_path):
+    text = "a,n|x,12|w,30|z,45|Total,87"
+    assert check(tmp_path, text, "{step: clean_text, columns: [a], letter_case: upper}").proven_total
+    assert not check(tmp_path, text, "{step: clean_text, columns: [n], take_out: [2]}").proven_total
+
+
 def test_a_pattern_that_would_make_another_engine_backtrack_for_years_is_answered(tmp_path):
     steps = "{step: drop_rows, column: a, test: matches, values: ['^(a+)+$']}"
     assert check(tmp_path, f"a,n|{'a' * 200}!,2|aaa,3", steps).rows == 1
