@@ -7,7 +7,15 @@ from statistics import fmean
 
 from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
-from ingest.step_suggestions.headers import cuts_of, names_measure, period_of, reads_as_names, series_of, words_of
+from ingest.step_suggestions.headers import (
+    cuts_of,
+    names_measure,
+    period_of,
+    reads_as_names,
+    series_of,
+    without_numbers,
+    words_of,
+)
 from ingest.steps import ColumnsIntoRows
 from ingest.steps.step import listed
 
@@ -162,6 +170,6 @@ def _are_values(labels: Sequence[str], columns: Sequence[GridColumn]) -> float:
 def _is_series(labels: Sequence[str]) -> bool:
     """Tell whether labels count through something, as `Q1, Q2` and `Puzzle A, Puzzle B` do."""
     labels = [label for label in labels if label]
-    series = ["#" if period_of(label) else series_of(label) for label in labels]
+    is_numbered = all(map(series_of, labels)) and agreement([without_numbers(label) for label in labels]) > 0.6
     is_lettered = all(len(word) == 1 for label in labels for word in words_of(label)[-1:])
-    return (all(series) and agreement(series) > 0.6) or is_lettered
+    return is_numbered or is_lettered or all(map(period_of, labels))

@@ -57,10 +57,14 @@ def series_of(header: str) -> str:
     """
     if period := period_of(header):
         return period
-    masked, numbers = _NUMBER.subn("#", _MONTH_WORD.sub("0", header.casefold()))
-    if not numbers:
+    if (masked := without_numbers(header)) == header.casefold():
         return ""
     return "#" if _BAND.fullmatch(masked) else masked
+
+
+def without_numbers(header: str) -> str:
+    """Return a header in lower case, with `#` for each number and each month."""
+    return _NUMBER.sub("#", _MONTH_WORD.sub("0", header.casefold()))
 
 
 def names_measure(header: str) -> bool:

@@ -27,6 +27,7 @@ from scrydon.uploads.access import require_unfinished
 from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
+from scrydon.uploads.step_suggestions import suggestions_for
 
 router = Router(tags=["Drafts"])
 DRAFT = "/drafts/{draft_id}"
@@ -265,6 +266,7 @@ def draft_detail(draft: Draft) -> DraftDetail:
         options = draft.load.options.with_defaults(**without_names(state.findings.options).given())
         findings = replace(state.findings, schema=proposal.schema, options=options)
         answer.proposal = documents.describe(findings, draft.load.options, proposal.suggestions, _steps(draft, state))
+        answer.proposal["suggestions"] = [each.as_document() for each in suggestions_for(draft)]
         answer.needs_review, answer.plan = proposal.needs_review, proposal.plan
         answer.key_change = proposal.drift.key_change if proposal.drift else None
     return answer
