@@ -95,7 +95,10 @@ class Head:
             if not (self._continues(upper, index) if index == above + 1 else self._is_units(index)):
                 break
             end = index + 1
-        end += self._count_facts(end)
+        if facts := self._count_facts(end):
+            end += facts
+            below = next((index for index in self.used[:-1] if index >= end), None)
+            end = below + 1 if below is not None and self._is_units(below) else end
         # Below a header of several rows, pandas gives the name of the index a row of its own.
         row = self.rows[end] if start + 1 < end < len(self.rows) - 1 else [""]
         is_index_name = filled(row) == 1 and row[0] and (self._is_labels(row) or is_column_name(row[0]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ingest.findings import Findings
 from ingest.options import SELECTIONS, Options
 from ingest.problems import Problem
+from ingest.recipe.ranges import ranges_share_cells
 from ingest.schema import LEVELS
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import has_uneven_masks, protection_problems
@@ -69,6 +70,7 @@ def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | No
         receipt.version.number: receipt
         for receipt in Receipt.objects.filter(sha256=sha256, version__table=table, rows_loaded__gt=0)
         if _share_rows(receipt.options, findings.options)
+        and ranges_share_cells(receipt.options, findings.options, findings.outline)
     }
     if not same:
         return None
