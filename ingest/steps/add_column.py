@@ -6,6 +6,7 @@ import polars as pl
 
 from ingest.blocks import Cells, Field, Reader
 from ingest.outline import CellRange
+from ingest.problems import Problem
 from ingest.steps.cells import Column, repeated, with_new
 from ingest.steps.fields import NewHeader, about
 from ingest.steps.patterns import check_pattern
@@ -57,7 +58,7 @@ class AddColumn(Step, frozen=True, tag="add_column"):
             text = groups[0] or groups[1]
         if not text:
             message = f"{cells.origin or 'The file'} does not have the value that a step needs."
-            raise self.refusal("step-value-missing", message, "Change or remove the step.", column=self.header)
+            raise self.refusal(Problem("step-value-missing", message, "Change or remove the step.", column=self.header))
         column = Column(Field(self.header, self.header, made_from=()), repeated(text, cells.height))
         return with_new(self, cells, [column]), carry
 

@@ -10,6 +10,7 @@ from ingest.blocks import Cells, Field
 from ingest.column_types import as_text
 from ingest.column_types.series import all_null
 from ingest.names import fold
+from ingest.problems import Problem
 from ingest.steps.step import Step
 
 
@@ -128,7 +129,7 @@ def refuse_taken_headers(step: Step, new: Sequence[Column], others: Sequence[Col
     for key in (each.field.key for each in new):
         if fold(key) in taken:
             message = "A step makes a column whose header is taken."
-            raise step.refusal("step-header-taken", message, "Give the new column another header.", column=key)
+            raise step.refusal(Problem("step-header-taken", message, "Give the new column another header.", column=key))
         taken.add(fold(key))
 
 

@@ -13,6 +13,7 @@ import polars as pl
 
 from ingest import blocks
 from ingest.blocks import Cells, Field
+from ingest.problems import Problem
 from ingest.steps.cells import (
     Column,
     columns_for,
@@ -76,7 +77,7 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         groups = self._groups(each for each in fields if each.key not in kept)
         if rows.whole_file and (missing := [m for m in self.measures if not any(m in g for g in groups.values())]):
             message, fix = "The file lacks the columns that a step needs.", "Change or remove the step."
-            raise self.refusal("step-column-missing", message, fix, column=missing[0])
+            raise self.refusal(Problem("step-column-missing", message, fix, column=missing[0]))
         made = len(groups) * (len(kept) + 1 + max(len(self.measures), 1))
         most_rows = max(blocks.BLOCK_CELLS // made, 1) if made > _MOST_GROWTH * len(fields) else None
         return _Arrangement(frozenset(kept), fields, most_rows)

@@ -7,7 +7,7 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.column_types import parse
-from ingest.problems import counted
+from ingest.problems import Problem, counted
 from ingest.steps.cells import Column, is_blank, text_column
 from ingest.steps.fields import about
 from ingest.steps.patterns import check_pattern
@@ -93,11 +93,11 @@ class _FilterRows(Step, frozen=True):
                 )
                 fix = "Clean the column in an earlier step, or set the decimal mark."
                 value = column.values.filter(misfits)[0]
-                raise self.refusal("step-cannot-compare", message, fix, column=column.field.key, value=value)
+                raise self.refusal(Problem("step-cannot-compare", message, fix, column=column.field.key, value=value))
             passes: pl.Series = _COMPARISONS[self.test](values, bound)
             return passes
         fix = "Write it like 1200.5 or 2026-03-01."
-        raise self.refusal("wrong-step", "The value to compare with is neither a number nor a date.", fix)
+        raise self.refusal(Problem("wrong-step", "The value to compare with is neither a number nor a date.", fix))
 
 
 class KeepRows(_FilterRows, frozen=True, tag="keep_rows"):

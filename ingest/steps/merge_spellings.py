@@ -13,7 +13,7 @@ import polars as pl
 from ingest.blocks import Cells, Field
 from ingest.column_types import as_text
 from ingest.names import fold
-from ingest.problems import counted
+from ingest.problems import Problem, counted
 from ingest.steps.cells import text_column, with_changed
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
@@ -52,7 +52,7 @@ class MergeSpellings(Step, frozen=True, tag="merge_spellings"):
             for spelling in group.spellings:
                 if merged.setdefault(spelling, group.into) != group.into:
                     message, fix = "A spelling is in two groups.", "Keep it in one of them."
-                    raise self.refusal("wrong-step", message, fix, column=field.key, value=spelling)
+                    raise self.refusal(Problem("wrong-step", message, fix, column=field.key, value=spelling))
         return field, merged
 
     def apply(self, cells: Cells, carry: tuple[Field, dict[str, str]]) -> tuple[Cells, tuple[Field, dict[str, str]]]:

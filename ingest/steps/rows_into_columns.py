@@ -14,6 +14,7 @@ import polars as pl
 
 from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
+from ingest.problems import Problem
 from ingest.steps.cells import columns_for, empty_as_null, parents_of, text_column, with_columns
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
@@ -87,8 +88,8 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
         entries = entries.with_row_index("position").drop_nulls("name")
         if len(twice := entries.filter(pl.struct("record", "name").is_duplicated())):
             fix = "Every record has to begin with the same name, or have a column that tells it from the next."
-            place = {"column": carry.names.key, "value": twice["name"][0]}
-            raise self.refusal("step-name-repeated", "One record has the same name twice.", fix, **place)
+            message, name = "One record has the same name twice.", twice["name"][0]
+            raise self.refusal(Problem("step-name-repeated", message, fix, column=carry.names.key, value=name))
         firsts = starts.arg_true().gather(entries["record"].unique(maintain_order=True))
         records = cells.take(firsts)
         entries = entries.with_columns(pl.col("record").rank("dense") - 1)

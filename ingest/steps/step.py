@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -83,9 +83,9 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
         held = (each.name for each in fields_of(type(self)) if each.holds == "values")
         return msgspec.structs.replace(self, **{name: _changed(getattr(self, name), change) for name in held})
 
-    def refusal(self, code: str, message: str, fix: str, **place: Any) -> Refusal:
-        """Return a Refusal that names this step. `place` may give the problem's `column` and `value`."""
-        return Refusal(Problem(code, f"{message} The step is: {self.describe()}", fix, **place))
+    def refusal(self, problem: Problem) -> Refusal:
+        """Return a Refusal with the problem, whose message then names this step."""
+        return Refusal(replace(problem, message=f"{problem.message} The step is: {self.describe()}"))
 
 
 def _changed(held: Any, change: Callable[[str], str]) -> Any:
@@ -146,7 +146,9 @@ class IncomingRows:
             seen |= {each.key: each for each in cells.columns}
         if missing := [header for header in headers if header not in found]:
             message, fix = "The file lacks a column that a step needs.", "Change or remove the step."
-            raise ColumnMissing(*self.step.refusal("step-column-missing", message, fix, column=missing[0]).problems)
+            raise ColumnMissing(
+                *self.step.refusal(Problem("step-column-missing", message, fix, column=missing[0])).problems
+            )
         return [seen[found[header]] for header in headers]
 
 
