@@ -16,6 +16,7 @@ READING_ORDER = (
     "schema-documents",
     "steps",
     "uploading-again",
+    "fixes",
     "tables",
     "governance",
     "sensitive-data",
