@@ -111,6 +111,8 @@ class Part:
     source: str = ""
     """The file or sheet that these rows are from, where several are read as one or a column holds the file's name."""
     origin: Origin = field(default_factory=Origin)
+    mended: str = ""
+    """If fixes changed the block, a hash of what they did to it."""
 
     @property
     def files(self) -> list[str]:

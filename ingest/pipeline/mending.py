@@ -37,11 +37,17 @@ def basis_of(recipe: Recipe, findings: Findings) -> str:
 
 
 def mend(
-    folder: StoragePath, findings: Findings, recipe: Recipe, fixes: Sequence[Fix], stored_keys: pl.LazyFrame | None
+    folder: StoragePath,
+    findings: Findings,
+    recipe: Recipe,
+    fixes: Sequence[Fix],
+    stored_keys: pl.LazyFrame | None,
+    earlier: Sequence[Part] = (),
 ) -> Findings:
     """Return the findings as they are with the fixes. New files are added to the folder, and none is removed.
 
     `findings` are those of the file as it stands. A fix that does not find its very cell there is not applied.
+    Those of the `earlier` mended parts that would come out the same are not written again.
     """
     basis = basis_of(recipe, findings)
     candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
@@ -58,9 +64,10 @@ def mend(
         return replace(findings, unapplied_fixes=unapplied)
 
     judged = _judge(folder, findings, recipe, list(rows.values()), stored_keys)
+    touched, reusable = {*rows, *left_out}, {part.mended: part for part in earlier}
     mended = replace(
         findings,
-        parts=tuple(_mended_part(folder, findings, part, judged, {*rows, *left_out}) for part in findings.parts),
+        parts=tuple(_mended_part(folder, findings, part, judged, touched, reusable) for part in findings.parts),
         rows=findings.rows + judged.good.height,
         bad_rows=findings.bad_rows - judged.good.height - len(left_out),
         left_out=len(left_out),
@@ -123,7 +130,14 @@ def _read_back(folder: StoragePath, of_block: Findings, result: BlockResult, ids
     return _Judged(good, bad, problems, result.causes)
 
 
-def _mended_part(folder: StoragePath, findings: Findings, part: Part, judged: _Judged, touched: set[RowId]) -> Part:
+def _mended_part(
+    folder: StoragePath,
+    findings: Findings,
+    part: Part,
+    judged: _Judged,
+    touched: set[RowId],
+    reusable: Mapping[str, Part],
+) -> Part:
     """Return the part with its mended rows among the good ones, and without the rows that are left out."""
     if not (part.bad_file and any(at.origin == part.origin.index and at.row >= part.first_row for at in touched)):
         return part
@@ -135,6 +149,13 @@ def _mended_part(folder: StoragePath, findings: Findings, part: Part, judged: _J
     own = parts.only_rows(placed(part.bad_file), touched).collect()
     if own.is_empty():
         return part
+    outcomes = (
+        each.join(own, on=parts.ROW_ID, how="semi").sort(parts.ROW_ID)
+        for each in (own, judged.good, judged.bad, judged.problems)
+    )
+    mended = hashlib.sha256(repr([part.file, *(each.rows() for each in outcomes)]).encode()).hexdigest()
+    if mended in reusable:
+        return reusable[mended]
     positions = own.select(
         *parts.ROW_ID, parts.POSITION if parts.POSITION in own else pl.lit(None).alias(parts.POSITION)
     )
@@ -152,7 +173,7 @@ def _mended_part(folder: StoragePath, findings: Findings, part: Part, judged: _J
     bad = revised(part.bad_file, judged.bad.join(positions, on=parts.ROW_ID))
     problems = _pointing_to_file(judged.problems, parts.read_problems(folder, replace(findings, parts=(part,))))
     written = parts.write(folder, good, bad, revised(part.problems_file, problems))
-    return replace(written, first_row=part.first_row, source=part.source, origin=part.origin)
+    return replace(written, first_row=part.first_row, source=part.source, origin=part.origin, mended=mended)
 
 
 def _pointing_to_file(problems: pl.DataFrame, earlier: pl.LazyFrame) -> pl.DataFrame:

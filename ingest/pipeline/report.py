@@ -55,7 +55,10 @@ def report(passes: Passes, complete: bool) -> Findings:
         schema=Schema(tuple(_column(passes, key, found.nulls, height) for key, found in columns.items())),
         columns=columns,
         rows=sum(result.part.rows for result in results),
-        **{n: sum(getattr(result, n) for result in results) for n in ("bad_rows", "skipped", "filtered", "added")},
+        bad_rows=sum(result.bad_rows for result in results),
+        skipped=sum(result.skipped for result in results),
+        filtered=sum(result.filtered for result in results),
+        added=sum(result.added for result in results),
         questions=(
             *(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
             *_questions_of_reader(noticed, passes),

@@ -64,6 +64,7 @@ class Delivery:
     mends: int | None = None
     """If the rows are some that an earlier load set aside, the version which that load made."""
     mended_rows: tuple[RowId, ...] = ()
+    is_download_of_bad_rows: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,7 +36,7 @@ _ACTIONS: dict[str, str] = {
     ChangeKind.DELETE: "table.rows_deleted",
     ChangeKind.CORRECT: "table.cell_corrected",
 }
-_NOTED_IF_ANY = ("filtered", "added", "fixed", "left_out", "mends")
+_NOTED_IF_ANY = ("filtered", "added", "fixed", "left_out", "mends", "is_download_of_bad_rows")
 
 
 @transaction.atomic

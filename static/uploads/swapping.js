@@ -4,7 +4,7 @@
 import { Idiomorph } from "../vendor/idiomorph-0.8.0/idiomorph.esm.js";
 import { isBeingTyped } from "./typing.js";
 
-const FOCUSABLE = "button[name], summary, .fields select, a[hx-boost]";
+const FOCUSABLE = "button[name], summary, .fields select, .mend-grid [aria-invalid], a[hx-boost]";
 const HANDLED_BY_HTMX = "[hx-post], [hx-get], [hx-boost]";
 
 htmx.defineExtension("morph", {

@@ -32,6 +32,7 @@ def test_three_typos_are_mended_in_place(page_of, team, tmp_path, check_page, sc
     expect(page.locator("#counts")).to_contain_text("57 good rows, 3 bad")
     enter(page, "Orders in row 18", "120")
     expect(page.locator("#counts")).to_contain_text("58 good rows, 2 bad")
+    expect(control(page, "Orders in row 24")).to_be_focused()
     settled(page)
     check_page(page)
     screenshot(page, "fixes-problems")

@@ -16,7 +16,7 @@ from ingest.recipe import Choices
 from ingest.recipe.resolve import resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
-from ingest.steps.fill_down import FillDown
+from ingest.steps import ColumnsIntoRows, FillDown
 from ingest.types import BIGINT, DATE
 
 AGES = "id,name,age\n1,Ann,31\n2,Bo,4O\n3,Cy,52\n4,Di,4O\n5,Ed,x\n"
@@ -94,6 +94,10 @@ def test_rows_are_told_apart_across_files_and_blocks(tmp_path, monkeypatch):
     assert checked.mended(*like)[1]["age"].to_list() == [-1 if n % 50 == 7 else n for n in range(150)] * 2
     _, rows = checked.mended(checked.fix(109, "age", "x", "-1", origin=1))
     assert rows["age"].to_list().index(-1) == 147 + 105
+    before = checked.mended(*like)[0].parts
+    after = mend(tmp_path, checked.findings, checked.recipe, [*like[1:], replace(like[0], new="-2")], None, before)
+    assert len(set(after.parts) - set(before)) == 1
+    assert parts.read_rows(tmp_path, after).collect()["age"][7] == -2
 
 
 @pytest.mark.parametrize(
@@ -120,3 +124,13 @@ def test_a_row_that_cannot_be_split_can_be_left_out(tmp_path):
 def test_there_is_a_limit_to_the_number_of_fixes():
     with pytest.raises(Refusal, match="at most 5,000 fixes"):
         merged((), (Fix(RowId(row)) for row in range(MOST_FIXES + 1)))
+
+
+def test_rows_that_a_step_made_from_one_are_mended_apart(tmp_path):
+    steps = (ColumnsIntoRows(keep=("item",), names_to="month", values_to="amount"),)
+    text, edits = "item,Jan,Feb\nink,x,x\npen,3,4\n", {"amount": Edit(type=BIGINT)}
+    checked = Checked(tmp_path, text, edits=edits, steps=steps)
+    fix = checked.fix(2, "amount", "x", "2")
+    findings, rows = checked.mended(replace(fix, at=RowId(2, place=1)), replace(fix, new="y"))
+    assert rows.rows() == [("ink", "Feb", 2), ("pen", "Jan", 3), ("pen", "Feb", 4)]
+    assert [(cause.first.column, cause.first.value) for cause in findings.causes] == [("Jan", "y")]

@@ -107,6 +107,12 @@ class FileCheck:
         """Return what a fix must name in order to be applied to the file as it was read for this check."""
         return basis_of(self.recipe, self.findings)
 
+    @property
+    def applied_fixes(self) -> list[Fix]:
+        """Return the fixes that found their cell."""
+        unapplied = set(self.findings.unapplied_fixes)
+        return [fix for fix in self.fixes if fix not in unapplied]
+
     def still_holds(self, table: Table | None, load: Load) -> bool:
         """Tell whether the rows would be read in the same way now. Another load may have landed in between."""
         if (self.choices, self.fixes) != (load.choices, load.fixes) or (
@@ -193,7 +199,7 @@ def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, 
         return checked
     unmended = checked.unmended or checked.findings
     keys = table.stored.keys() if table and checked.has_compared_keys else None
-    findings = mend(folder, unmended, checked.recipe, fixes, keys) if fixes else unmended
+    findings = mend(folder, unmended, checked.recipe, fixes, keys, checked.findings.parts) if fixes else unmended
     parts.remove_others(folder, unmended, checked.findings, findings)  # A page may still be reading the last ones.
     masked = columns_holding_masks(table, findings, folder) if table else ()
     return replace(checked, findings=findings, fixes=fixes, unmended=unmended if fixes else None, masked=masked)

@@ -21,7 +21,6 @@ NOT_SET_ASIDE = Problem(
     "Some of these cells are not among the rows that are still set aside, so nothing was loaded.",
     "They may have been mended and loaded already. Look at the rows that are left.",
 )
-LOAD_UNDONE = Problem("load-undone", "That load has since been replaced or undone, so its bad rows cannot be mended.")
 
 
 def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
@@ -54,7 +53,7 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
             table, findings, checked.masked, load.mode, ColumnVisibility.of(context.author, context.team)
         )
     yield from (question.problem for question in findings.questions)
-    yield from _about_fixes(table, load, findings, proposed)
+    yield from _about_fixes(table, load, checked, proposed)
     yield from _about_rows(load, findings)
 
 
@@ -77,19 +76,39 @@ def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | No
     return next((same[number] for number in table.versions_in_effect() if number in same), None)
 
 
-def _about_fixes(table: Table | None, load: Load, findings: Findings, proposed: ProposedSchema) -> Iterator[Problem]:
-    if findings.complete and findings.unapplied_fixes:
+def _about_fixes(table: Table | None, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
+    if checked.findings.complete and checked.findings.unapplied_fixes:
         message = "Some fixes do not apply to the file as it is now read."
         yield Problem("fixes-not-applied", message, "Remove them under Problems, or go back to the earlier settings.")
     if table and load.mends:
         yield from _about_mended_rows(table, load.mends, proposed)
+    elif table and load.mode == "append" and not load.again and may_repeat_mended_rows(table, checked):
+        message = "Some of the table's bad rows have been mended in History, and this file may hold them too."
+        fix = "If you downloaded it after that, or have taken them out, load it all the same."
+        yield Problem("may-be-loaded", message, fix, setting="again")
+
+
+def may_repeat_mended_rows(table: Table, checked: FileCheck) -> bool:
+    """Tell whether the file is a download of bad rows, and the table holds some that were mended in History."""
+    mended = Receipt.objects.filter(version__table=table, mends__isnull=False).values_list("version__number", flat=True)
+    return checked.recipe.own_file == "bad rows" and not set(mended).isdisjoint(table.versions_in_effect())
+
+
+def against_mending(table: Table, version: int) -> Iterator[Problem]:
+    """Yield the reasons why none of the rows that this version's load set aside can be mended any more."""
+    in_effect = table.versions_in_effect()
+    downloads = table.versions.filter(number__gt=version, receipt__is_download_of_bad_rows=True)
+    if version not in in_effect:
+        yield Problem("load-undone", "That load has since been replaced or undone, so its bad rows cannot be mended.")
+    elif later := set(downloads.values_list("number", flat=True)).intersection(in_effect):
+        message = f"Version {min(later)} loaded a download of bad rows, which may have held these."
+        yield Problem("may-be-loaded", message, "Download them, and upload those that the table still lacks.")
 
 
 def _about_mended_rows(table: Table, mended: MendedRows, proposed: ProposedSchema) -> Iterator[Problem]:
     """Refuse set-aside rows that the table already holds, or that would change its columns with no plan shown."""
-    if mended.version not in table.versions_in_effect():
-        yield LOAD_UNDONE
-    elif not table.version(mended.version).receipt.rows_mended_since.isdisjoint(fix.at for fix in mended.fixes):
+    yield from against_mending(table, mended.version)
+    if not table.version(mended.version).receipt.rows_mended_since.isdisjoint(fix.at for fix in mended.fixes):
         yield NOT_SET_ASIDE
     types = {column.name: column.type for column in table.schema.included}
     for column in proposed.file.included:

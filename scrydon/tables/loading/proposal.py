@@ -15,7 +15,7 @@ from scrydon.governance.risks import Classified, permission_problems, reasons_fo
 from scrydon.tables import rounds
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
-from scrydon.tables.loading.objections import loaded_before, objections
+from scrydon.tables.loading.objections import loaded_before, may_repeat_mended_rows, objections
 from scrydon.tables.loading.proposed_schema import propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, ChangeKind, Receipt, Table
@@ -45,6 +45,7 @@ class Proposal:
     drift: Drift | None = None
     plan: Plan | None = None
     loaded_before: Receipt | None = None
+    may_repeat_mended_rows: bool = False
 
 
 def propose(
@@ -90,6 +91,7 @@ def propose(
             proposal,
             drift=proposed.drift.without(withheld),
             loaded_before=loaded_before(table, checked.sha256, checked.findings),
+            may_repeat_mended_rows=may_repeat_mended_rows(table, checked),
         )
         if "wrong-field" not in codes:
             problems += permission_problems(visibility, table.classified, Classified(proposed.schema, proposed.level))

@@ -191,6 +191,7 @@ class LoadRequest:
                 added=findings.added,
                 fixed=len(load.mends.fixes) if load.mends else findings.fixed,
                 left_out=findings.left_out,
+                is_download_of_bad_rows=self.checked.recipe.own_file == "bad rows" and not load.mends,
                 mends=load.mends.version if load.mends else None,
                 mended_rows=tuple(sorted({fix.at for fix in load.mends.fixes})) if load.mends else (),
             ),

@@ -1,8 +1,16 @@
 """Receipts count the fixes of a load, and a stored cell can be corrected."""
 
+from typing import Any
+
 from django.db import migrations, models
 
 import scrydon.tables.models.fields
+
+
+def mark_downloads_of_bad_rows(apps: Any, _: Any) -> None:
+    """Mark the loads whose file had the column that a download of bad rows begins with."""
+    receipts = apps.get_model("tables", "Receipt").objects
+    receipts.filter(change__request__contains='"Why it was set aside"').update(is_download_of_bad_rows=True)
 
 
 class Migration(migrations.Migration):
@@ -31,6 +39,11 @@ class Migration(migrations.Migration):
             name="mends",
             field=models.PositiveIntegerField(null=True),
         ),
+        migrations.AddField(
+            model_name="receipt",
+            name="is_download_of_bad_rows",
+            field=models.BooleanField(default=False),
+        ),
         migrations.AlterField(
             model_name="change",
             name="kind",
@@ -47,4 +60,5 @@ class Migration(migrations.Migration):
                 max_length=8,
             ),
         ),
+        migrations.RunPython(mark_downloads_of_bad_rows, migrations.RunPython.noop),
     ]

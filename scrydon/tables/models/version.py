@@ -120,6 +120,7 @@ class Receipt(models.Model):
     left_out = models.BigIntegerField(default=0)  # The bad rows that a person left out.
     mends = models.PositiveIntegerField(null=True)  # The version whose load had set these rows aside.
     mended_rows = RecordField(default=list)  # Which of that load's rows they are.
+    is_download_of_bad_rows = models.BooleanField(default=False)  # Which load's rows those were is not known.
 
     def __str__(self) -> str:
         return self.file_name

@@ -12,7 +12,7 @@ from ingest.exports import bad_rows
 from ingest.findings import Findings
 from ingest.fixes import RowId
 from ingest.plan import Plan
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Recipe
 from ingest.recipe.drift import Drift
 from ingest.recipe.memory import remember, replaced_recipe
@@ -27,7 +27,7 @@ from scrydon.tables import deciding, rounds
 from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
-from scrydon.tables.loading.objections import LOAD_UNDONE
+from scrydon.tables.loading.objections import against_mending
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
@@ -259,8 +259,7 @@ class ChangeView:
         if not self._sees_shifted_rows:
             message = "These rows can be mended only by their uploader, or by someone who sees every column in clear."
             raise Refusal(Problem("not-in-clear", message, "Ask an owner."))
-        if self.change.version.number not in self.change.version.table.versions_in_effect():
-            raise Refusal(LOAD_UNDONE)
+        refuse(against_mending(self.change.version.table, self.change.version.number))
         return BadRows(self.change.folder, self._findings, self._mended_since)
 
     def quoted(self, rows: Sequence[BadRow]) -> list[BadRow]:

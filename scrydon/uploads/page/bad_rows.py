@@ -55,6 +55,4 @@ def _first_rows(state: DraftState, cause: Cause) -> MendGrid | None:
     if not state.all_rows_checked:
         return None
     checked, rows = state.checked, bad_rows_of(state).page(0, ROWS_SHOWN_FOR_A_CAUSE, cause)
-    unapplied = set(checked.findings.unapplied_fixes)
-    applied = [fix for fix in checked.fixes if fix not in unapplied]
-    return MendGrid.of(rows, checked.findings.schema.included, checked.basis, applied)
+    return MendGrid.of(rows, checked.findings.schema.included, checked.basis, checked.applied_fixes)

@@ -1,10 +1,14 @@
 """The first rows of the table to be, typed as the edits have them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import polars as pl
 from django.utils.safestring import SafeString
 
+from ingest.column_types import parse
+from ingest.fixes import RowId
 from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Column
@@ -49,7 +53,7 @@ def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> Rows
         return RowsPreview(problems=refusal.problems)
     if first is None:
         return None
-    level = draft.level
+    level, first = draft.level, _with_fixes(first, state)
     # While a name is wrong, the rows go by another.
     named = zip(first.columns, first.rows.columns, strict=True)
     sampled = {column.key: replace(column, name=name) for column, name in named}
@@ -64,6 +68,32 @@ def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> Rows
     ]
     rows = [(number, SafeString("".join(row))) for number, *row in zip(first.numbers, *cells, strict=True)]
     return RowsPreview(shown, rows, withheld=len(columns) - len(shown))
+
+
+def _with_fixes(first: FirstRows, state: DraftState) -> FirstRows:
+    """Return the first rows with the values that were typed over theirs, and without those that are left out."""
+    applied = state.checked.applied_fixes if state.all_rows_checked else []
+    places: Counter[int] = Counter()
+    positions: dict[RowId, int] = {}
+    for position, number in enumerate(first.numbers):
+        positions[RowId(number, places[number])] = position
+        places[number] += 1
+    if not (fixes := [fix for fix in applied if fix.at in positions]):
+        return first
+    rows, misfits = first.rows, first.misfits
+    for column, name in zip(first.columns, rows.columns, strict=True):
+        if own := [fix for fix in fixes if fix.key == column.key]:
+            at, typed = [positions[fix.at] for fix in own], pl.Series([fix.new for fix in own], dtype=pl.String)
+            values, failed = parse(typed, column.reading)
+            still_wrong = typed.clear(len(own)) if failed is None else typed.set(~failed, None)
+            picks = pl.int_range(rows.height, eager=True).scatter(at, [rows.height + n for n in range(len(own))])
+            rows = rows.with_columns(pl.concat([rows[name], values]).gather(picks))
+            misfits = misfits.with_columns(pl.concat([misfits[name], still_wrong]).gather(picks))
+    left_out = {positions[fix.at] for fix in fixes if fix.leaves_row_out}
+    kept = pl.Series([position not in left_out for position in range(rows.height)])
+    return FirstRows(
+        first.columns, rows.filter(kept), misfits.filter(kept), pl.Series(first.numbers).filter(kept).to_list()
+    )
 
 
 def _first_rows(state: DraftState, keys: set[str]) -> FirstRows | None:

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from django.urls import reverse
 
 from ingest.fixes import Fix, RowId
 from ingest.problems import Refusal
@@ -145,6 +146,30 @@ def test_set_aside_rows_are_mended_once_and_history_says_so(table, owner, client
     undoing.restore(actor=owner, table=fresh(table), version=1)
     mend(owner, table, DI)
     assert ages(table) == [31, 52, 40]
+
+
+def test_a_download_of_bad_rows_and_history_do_not_both_load_a_row_unasked(page, owner, upload):
+    page.edit("id", primary_key="false")
+    page.post("choices", set_aside="true")
+    change = page.confirm()
+    download = b"".join(ChangeView(reader=owner, change=change).bad_rows()).replace(b"4O", b"40").replace(b",x", b",7")
+    mend(owner, change.table, BO)
+    again = upload(download, table=fresh(change.table))
+    assert "this file may hold them too. Append it again" in again.look()
+    with pytest.raises(Refusal, match="may hold them too"):
+        again.confirm()
+    again.post("choices", again="true")
+    again.confirm()
+    with pytest.raises(Refusal, match="Version 3 loaded a download of bad rows"):
+        mend(owner, change.table, DI)
+
+
+def test_the_first_rows_show_the_fixes(page):
+    type_over(page, 3, "40")
+    type_over(page, 5, "forty")
+    press(page, "Leave out row 6")
+    rows = page.client.get(reverse("uploads:first_rows", args=[page.pk])).text
+    assert re.findall(r'<td class="(\w+)[^>]*>(40|4O|forty|x)<', rows) == [("number", "40"), ("misfit", "forty")]
 
 
 def test_mending_from_history_never_widens_a_column(upload, owner):
