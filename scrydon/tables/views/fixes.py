@@ -24,6 +24,7 @@ from scrydon.tables.views.frame import redirect_after, show, team_table
 
 FIXES_A_PAGE = 200
 BAD_ROWS_A_PAGE = 25
+CELLS_THAT_TELL_A_ROW = 5
 
 
 @require_GET
@@ -85,7 +86,8 @@ def _bad_rows_page(request: TeamRequest, receipt: Receipt, typed: list[Fix]) -> 
 def correct(request: TeamRequest, table_id: UUID, version: int, number: int, name: str) -> HttpResponse:
     """Show one cell of the row with this number in this version, and correct it."""
     table = team_table(request, table_id, Role.ANALYST)
-    old = _stored_text(request, table, version, number, name)
+    cells = _stored_cells(request, table, version, number, name)
+    old = cells[name]
     typed, problems = request.POST.get("value", old or ""), tuple[Problem, ...]()
     if request.method == "POST":
         try:
@@ -98,13 +100,13 @@ def correct(request: TeamRequest, table_id: UUID, version: int, number: int, nam
             return redirect_after(request, change, "tables:data", "The cell is corrected. History can undo this.")
         except Refusal as refusal:
             problems = refusal.problems
-    context = {"column": table.classified.columns[name], "number": number, "old": old, "typed": typed}
+    context = {"column": table.classified.columns[name], "number": number, "cells": cells, "old": old, "typed": typed}
     context["is_multiline"] = any(mark in f"{old}{typed}" for mark in "\r\n")
     return show(request, table, "tables/correct.html", refused=bool(problems), tab="data", problems=problems, **context)
 
 
-def _stored_text(request: TeamRequest, table: Table, version: int, number: int, name: str) -> str | None:
-    """Return a cell that the person may correct, as the table shows it. Any other is a 404."""
+def _stored_cells(request: TeamRequest, table: Table, version: int, number: int, name: str) -> dict[str, str | None]:
+    """Return the row's first cells and the named one, as text. One that cannot be corrected is a 404."""
     try:
         view = TableView(reader=request.user, table=table, version=version)
     except Refusal:
@@ -112,5 +114,5 @@ def _stored_text(request: TeamRequest, table: Table, version: int, number: int, 
     is_clear = name in view.in_clear and name in {each.name for each in correcting.correctable(request.user, table)}
     if not (is_clear and 1 <= number <= view.version.rows):
         raise Http404
-    text: str | None = as_text(view.page(offset=number - 1, limit=1).rows[name]).item()
-    return text
+    row = view.page(offset=number - 1, limit=1).rows
+    return {each: as_text(row[each]).item() for each in (*row.columns[:CELLS_THAT_TELL_A_ROW], name)}
