@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise, takewhile
+from math import isclose
 from statistics import fmean
 
 from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
 from ingest.step_suggestions.headers import (
     cuts_of,
+    names_category,
     names_measure,
     period_of,
     reads_as_names,
@@ -16,7 +20,7 @@ from ingest.step_suggestions.headers import (
     without_numbers,
     words_of,
 )
-from ingest.steps import ColumnsIntoRows
+from ingest.steps import ColumnsIntoRows, DropRows
 from ingest.steps.step import listed
 
 _MOST_COMPARED_COLUMNS = 12
@@ -24,8 +28,8 @@ _MOST_SERIES = 3
 _MOST_GROUPINGS = 4
 _ALIKE = 0.8
 """Neighbouring columns with this likeness are taken to hold the same kind of thing."""
-_PARTS_OF_ONE_THING = {"address", "addr", "line", "street"}
-"""`Address 1` and `Address 2` are numbered, but are no series."""
+_MERELY_NUMBERED = {"address", "addr", "line", "street", "column", "col", "field", "unnamed"}
+"""`Address 1, Address 2` and `Column 1, Column 2` are numbered, but are no series."""
 
 Groups = dict[str, dict[str, GridColumn]]
 """Columns by their measure, and then by their label: `Q1 Hours` is under `Hours` and `Q1`."""
@@ -38,13 +42,32 @@ def series_across(grid: Grid) -> Iterator[Candidate]:
         if series := series_of(column.header):
             by_series[series].append(column)
     for series, columns in sorted(by_series.items(), key=lambda each: -len(each[1]))[:_MOST_SERIES]:
-        if len(columns) < 2 or _PARTS_OF_ONE_THING.intersection(words_of(series)):
+        if len(columns) < 2 or _MERELY_NUMBERED.intersection(words_of(series)):
             continue
         is_period = bool(period_of(columns[0].header))
         enough = {2: 0.6 if is_period else 0.4, 3: 0.9 if is_period else 0.7}.get(len(columns), 0.9)
         coverage = 0.6 + 0.4 * ramp(len(columns) / len(grid.columns), 0.1, 0.45)
         score = enough * coverage * ramp(_likeness(columns), 0.2, 0.7)
-        yield _into_rows(grid, columns, score, series if is_period else "Name")
+        label = series if is_period else "Name"
+        candidate = _into_rows(grid, columns, score, label)
+        if total := _total_of(grid, columns):
+            # A total that stayed would be repeated in each new row, and so be counted several times.
+            (step,) = _into_rows(grid, [*columns, total], score, label).steps
+            assert isinstance(step, ColumnsIntoRows)
+            says = f"{candidate.says} Leave out {total.header}, which is their sum."
+            yield replace(candidate, steps=(step, DropRows(step.names_to, values=(total.field.header,))), says=says)
+        yield candidate
+
+
+def _total_of(grid: Grid, columns: Sequence[GridColumn]) -> GridColumn | None:
+    """Return the column that is called a total and is the sum of these in each row, if there is one."""
+    for total in (each for each in grid.columns if "total" in words_of(each.header) and each not in columns):
+        with suppress(ValueError):
+            rows = zip(total.cells, *(column.cells for column in columns), strict=True)
+            figures = ([float(cell.replace(",", "") or 0) for cell in row] for row in rows)
+            if any(total.cells) and all(isclose(first, sum(rest), abs_tol=0.011) for first, *rest in figures):
+                return total
+    return None
 
 
 def alike_across(grid: Grid) -> Iterator[Candidate]:
@@ -58,14 +81,17 @@ def alike_across(grid: Grid) -> Iterator[Candidate]:
         else:
             runs.append([right])
     for run in sorted(runs, key=len, reverse=True)[:2]:
-        if len(run) >= 2 and all(column.header for column in run):
+        if sum(column.kind != EMPTY for column in run) >= 2 and all(column.header for column in run):
             yield _into_rows(grid, run, _one_measure(grid, run), "Name")
     for word, count in Counter(word for column in grid.columns for word in _end_words(column)).most_common(2):
         if count > 1 and not word.isdigit():
             columns = [column for column in grid.columns if word in _end_words(column)]
             yield _into_rows(grid, columns, 0.4 * _likeness(columns), "Name")
-    if len(rest := grid.columns[1:]) >= 3 and len(runs) > 1 and all(column.kind == NUMBER for column in rest):
-        yield _into_rows(grid, rest, 0.3, "Name")
+    figures = list(takewhile(lambda column: column.kind in (NUMBER, EMPTY), reversed(grid.columns[1:])))[::-1]
+    if len(figures) >= 3:
+        # Figures of different sizes may be one measure too, as the sales of a large and a small town are.
+        evidence = ramp(len(figures), 2, 5) * _is_one_format(figures) * (len(grid.columns) - len(figures) <= 3)
+        yield _into_rows(grid, figures, (0.35 + 0.22 * evidence) * _reads_as_values(figures), "Name")
 
 
 def _end_words(column: GridColumn) -> list[str]:
@@ -81,18 +107,32 @@ def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
     enough = {2: 0.6, 3: 0.9}.get(len(run), 1.0)
     is_rest_of_table = len(grid.columns) - len(run) <= 2 and run[-1] is grid.columns[-1]
     if run[0].kind == NUMBER:
-        evidence = 0.3 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.75, 0.92) + 0.2 * shares_word
+        evidence = (
+            0.3 + 0.3 * is_rest_of_table * ramp(_likeness(run), 0.75, 0.92) * _is_one_format(run) + 0.28 * shares_word
+        )
     elif run[0].kind == "switch":  # Columns of yes and no have the same values whatever they are about.
         evidence = 0.3 + 0.2 * shares_word
     else:
         columns_with = Counter(text for column in run for text in {look.text for look in column.filled})
         overlap = share([columns_with[look.text] > 1 for column in run for look in column.filled])
         evidence = 0.1 + 0.45 * ramp(overlap, 0.2, 0.8) + 0.1 * is_rest_of_table + 0.1 * shares_word
-    if not shares_word:
-        # Values that became headers, such as towns, are of one form, and none is the name of a measure.
-        evidence *= 0.7 + 0.3 * ramp(agreement([len(words_of(column.header)) for column in run]), 0.3, 0.7)
-        evidence *= 1 - 0.5 * ramp(share([names_measure(column.header) for column in run]), 0, 0.6)
-    return enough * evidence
+    return enough * evidence * _reads_as_values(run)
+
+
+def _is_one_format(columns: Sequence[GridColumn]) -> float:
+    """Return, from 0 to 1, how nearly all these columns have fractions, or none. A count beside prices has not."""
+    have_fractions = [any("." in look.text.removesuffix(".0") for look in column.filled) for column in columns]
+    return ramp(agreement(have_fractions), 0.5, 0.9)
+
+
+def _reads_as_values(columns: Sequence[GridColumn]) -> float:
+    """Return, from 0 to 1, how much headers read as values, such as towns, apart from the words that all share."""
+    words = [words_of(column.header) for column in columns]
+    shared = set(words[0]).intersection(*words)
+    own = [" ".join(word for word in each if word not in shared) for each in words]
+    is_one_form = 1.0 if shared else 0.7 + 0.3 * ramp(agreement([len(each) for each in words]), 0.3, 0.7)
+    texts = own if shared else [column.header for column in columns]
+    return is_one_form * (1 - 0.5 * ramp(share([names_measure(text) for text in texts]), 0, 0.6))
 
 
 def _likeness(columns: Sequence[GridColumn]) -> float:
@@ -100,7 +140,7 @@ def _likeness(columns: Sequence[GridColumn]) -> float:
 
 
 def _into_rows(grid: Grid, columns: Sequence[GridColumn], score: float, label: str) -> Candidate:
-    if grid.columns[1] in columns or not grid.columns[1].is_text:
+    if (grid.columns[1] in columns or not grid.columns[1].is_text) and not names_category(grid.columns[0].header):
         # Rows such as `Height (m)` and `Weight (kg)` would put different measures into the one column of values.
         score *= 1 - 0.4 * ramp(reads_as_names([cell for cell in grid.columns[0].cells if cell]), 0.5, 0.8)
     moved = tuple(column.key for column in columns)

@@ -36,6 +36,7 @@ _MEASURE = re.compile(
     r"|budget|actual|variance|margin|discount|stock|units|hours|latitude|longitude|lat|lon|x|y|z)\b"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|[#%]")
+_CATEGORIES = {"account", "category", "product", "department", "region", "country", "customer", "team", "project"}
 _PERIOD_NAMES = {"month", "year", "quarter", "week", "day", "date", "time", "period"}
 
 
@@ -48,6 +49,11 @@ def period_of(header: str) -> str:
 def names_period(header: str) -> bool:
     """Tell whether a header is a word such as `Month` or `Fiscal year`."""
     return any(word.removesuffix("s") in _PERIOD_NAMES for word in words_of(header)[-1:])
+
+
+def names_category(header: str) -> bool:
+    """Tell whether a header says that its rows are things of one sort, as `Account` and `Product name` do."""
+    return not _CATEGORIES.isdisjoint(words_of(header))
 
 
 def series_of(header: str) -> str:

@@ -31,7 +31,7 @@ def section_headings(grid: Grid) -> Iterator[Candidate]:
         is_text = share([kind_of(column.cells[row]) == TEXT for row in headings[:50]])
         # Where rows often have few values, one with a single value is nothing special.
         stands_out = 0.6 + 0.4 * share([count > 2 for count in full])
-        on_top = 1.0 if headings[0] == 0 else 0.75 if headings[0] <= 2 else 0.5
+        on_top = 1.0 if headings[0] == 0 else 0.75 if headings[0] <= 2 or len(headings) > 2 else 0.5
         enough = {1: 0.55, 2: 0.95}.get(len(headings), 1.0)
         score = 0.98 * ramp(leads, 0.2, 0.75) * (0.6 + 0.4 * is_text) * stands_out * on_top * enough * 0.9**place
         step = HeadingsIntoColumn(column.key, grid.free_header("Section"))
@@ -84,9 +84,10 @@ def _is_written_once(column: GridColumn, counts: Sequence[int]) -> float:
     # Somebody who writes a label only once does not write it twice running.
     is_once = 1 - ramp(share([above == below for above, below in pairwise(labels)]), 0.1, 0.4)
     gaps = len(cells) - len(labels)
-    has_gaps = ramp(gaps / len(cells), 0.05, 0.35) * (0.5 if gaps == 1 else 1)
+    has_gaps = ramp(gaps / len(cells), 0.03, 0.25) * (0.5 if gaps == 1 else 1)
     is_beside_values = share([count > 1 for cell, count in zip(column.cells, counts, strict=True) if cell])
     is_year = names_period(column.header) or all(period_of(label) for label in labels[:10])
     is_label = 0.75 if column.kind == NUMBER and not is_year else 1.0
-    enough = (0.65 if len(labels) == 1 else 1) * (1 if cells[0] else 0.6)
+    # A single value above a long empty column is more likely a note.
+    enough = (1 if len(labels) > 1 else 0.65 if len(cells) < 30 else 0.4) * (1 if cells[0] else 0.6)
     return 0.95 * is_once * has_gaps * (0.5 + 0.5 * is_beside_values) * is_label * enough

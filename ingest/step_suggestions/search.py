@@ -8,12 +8,14 @@ from ingest.blocks import Reader
 from ingest.problems import Refusal
 from ingest.step_suggestions import across, labels, sideways, within_cells
 from ingest.step_suggestions.grid import Candidate, Grid
-from ingest.steps import ColumnsIntoRows, HeaderIntoRow, RowForEachItem, RowsIntoColumns, Step, SwapRowsAndColumns
+from ingest.steps import RowsIntoColumns, Step, SwapRowsAndColumns
 from ingest.steps.running import with_steps
 
 MOST_SUGGESTIONS = 3
 LIKELY = 0.5
 """A table with no candidate of this score is tidy. Only such candidates are put together into one alternative."""
+PLAIN = 0.58
+"""Mending the labels alone ranks above mending them and reshaping, unless the reshaping has this score."""
 POSSIBLE = 0.25
 """A candidate of this score is worth offering after a likely one, in case that is not what the person wants."""
 MOST_CELLS = 8000
@@ -33,7 +35,6 @@ _RESHAPING = (
     within_cells.nested_lists,
     within_cells.lists_in_text,
 )
-_RESHAPING_STEPS = (ColumnsIntoRows, RowForEachItem, RowsIntoColumns, SwapRowsAndColumns)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class Trial:
             return None
         if not reader.sample.height or any(effect.problem for effect in reader.sample.effects):
             return None
-        return Trial(reader, self.full_height, self.has_header, (*self.applied, candidate))
+        has_header = self.has_header or _makes_header(candidate.steps)
+        return Trial(reader, self.full_height, has_header, (*self.applied, candidate))
 
 
 def _ranked(candidates: list[Candidate]) -> list[Candidate]:
@@ -90,8 +92,12 @@ def first_rows(reader: Reader, earlier: tuple[Step, ...]) -> Trial:
     sample = reader.sample
     rows = max(MOST_CELLS // max(len(sample.columns), 1), FEWEST_ROWS)
     cut = replace(sample.slice(0, rows) if rows < sample.height else sample, effects=())
-    makes_header = any(isinstance(step, (*_RESHAPING_STEPS[2:], HeaderIntoRow)) for step in earlier)
-    return Trial(replace(reader, sample=cut), sample.height, makes_header or reader.options.header is not False)
+    has_header = reader.options.header is not False or _makes_header(earlier)
+    return Trial(replace(reader, sample=cut), sample.height, has_header)
+
+
+def _makes_header(steps: tuple[Step, ...]) -> bool:
+    return any(isinstance(step, RowsIntoColumns | SwapRowsAndColumns) for step in steps)
 
 
 def best_alternatives(start: Trial) -> list[Trial]:
@@ -120,12 +126,26 @@ def _alternatives(start: Trial) -> Iterator[Trial]:
     # Each entry is a score, the rows to go on from, and the candidate to try on them, if any.
     entries: list[tuple[float, Trial, Candidate | None]] = [(c.score, mended, c) for c in mended.reshaping]
     if mended.applied:
-        entries.append((LIKELY if entries and entries[0][0] >= LIKELY else 1.0, mended, None))
-        entries.sort(key=lambda entry: -entry[0])
+        entries.append((PLAIN, mended, None))
         # The labels may be right as they are, so each of the first rows' own candidates is an alternative too.
         entries += [(c.score * LIKELY, start, c) for c in (*start.mending, *start.reshaping)]
     else:
         entries += [(c.score, start, c) for c in start.mending]
-    for _, before, candidate in sorted(entries, key=lambda entry: -entry[0])[: 3 * MOST_SUGGESTIONS]:
+    swapped: list[Trial] = []
+    for score, before, candidate in sorted(entries, key=lambda entry: -entry[0])[: 3 * MOST_SUGGESTIONS]:
+        if score < PLAIN and swapped:
+            yield from _after_swapping(swapped.pop())
         if after := before.then(candidate) if candidate else before:
+            swapped += [after] if isinstance(after.steps[-1], SwapRowsAndColumns) else []
             yield after
+    for trial in swapped:
+        yield from _after_swapping(trial)
+
+
+def _after_swapping(swapped: Trial) -> Iterator[Trial]:
+    """Yield the swapped table with its likeliest flaw mended too, since swapping can bring a flaw to light."""
+    if len(swapped.grid.columns) >= swapped.full_height:  # Otherwise some of its columns are not known here.
+        for candidate in _ranked([*swapped.mending, *swapped.reshaping])[:1]:
+            is_new = candidate.score >= LIKELY and not isinstance(candidate.steps[0], SwapRowsAndColumns)
+            if is_new and (after := swapped.then(candidate)):
+                yield after

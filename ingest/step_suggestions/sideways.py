@@ -14,12 +14,16 @@ from ingest.step_suggestions.grid import (
     regularity,
     share,
 )
-from ingest.step_suggestions.headers import names_period, period_of, reads_as_names
+from ingest.step_suggestions.headers import names_category, names_period, period_of, reads_as_names
 from ingest.steps import HeaderIntoRow, RowsIntoColumns, SplitColumn, Step, SwapRowsAndColumns
 
 _MOST_FIELDS = 120
 """A table with more rows than this is not taken to lie on its side."""
 _MOST_COMPARED_COLUMNS = 40
+_FIELD_NAMES = re.compile(
+    r"(?i)(?:attribute|parameter|metric|feature|field|measure|indicator|variable|statistic|specification|kpi)s?"
+)
+"""The header of a column that lists the names of fields."""
 _NAME_AND_VALUE = re.compile(r"([^\W\d][^:=]{0,40}?)\s*([:=])(?!//)")
 
 
@@ -40,10 +44,11 @@ def on_its_side(grid: Grid) -> Iterator[Candidate]:
     headers = [each.header for each in body] if grid.has_header else []
     naming_gain = reads_as_names(names) - (reads_as_names(headers) if headers else 0.3)
     corner_names_headers = names_period(first.header) and share([period_of(each) for each in headers]) > 0.5
-    evidence = 1.1 * typing_gain + 0.35 * value_gain + 0.45 * naming_gain + 0.5 * corner_names_headers
+    evidence = 1.1 * typing_gain + 0.5 * value_gain + 0.45 * naming_gain + 0.5 * corner_names_headers
+    evidence += 0.3 * bool(_FIELD_NAMES.fullmatch(first.header)) + 0.1 * (len(grid.columns) > grid.full_height)
     is_header_like = ramp(len(set(names)) / len(names), 0.5, 0.85) * (1 if first.is_text else 0.4)
     enough = 0.7 if len(body) == 2 or grid.height == 2 else 1
-    score = ramp(evidence, -0.25, 0.8) * is_header_like * enough
+    score = ramp(evidence, -0.25, 0.8) * is_header_like * enough * (0.8 if names_category(first.header) else 1)
     yield Candidate((SwapRowsAndColumns(),), "Swap rows and columns, since the field names run down the side.", score)
 
 
@@ -68,7 +73,11 @@ def names_and_values(grid: Grid) -> Iterator[Candidate]:
         steps = (RowsIntoColumns(names.key, values.key),)
         if is_header_data:
             steps = (*header_first, RowsIntoColumns("Column 1", "Column 2"))
-        evidence = 1.0 if is_header_data and grid.has_header else 0.35 + _typing_gain(rows)
+        evidence = (
+            1.0
+            if is_header_data and grid.has_header
+            else 0.2 + 0.6 * reads_as_names(list(dict(rows))) + _typing_gain(rows)
+        )
         if names.is_text:
             yield Candidate(steps, says, min(evidence, 1) * _repeats_as_records([name for name, _ in rows]))
     elif len(grid.columns) <= 6:

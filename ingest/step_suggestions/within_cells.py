@@ -11,12 +11,23 @@ import msgspec
 from ingest.column_types import as_text
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
 from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, pattern_of, ramp, share
-from ingest.step_suggestions.headers import period_of, words_of
+from ingest.step_suggestions.headers import words_of
 from ingest.steps import Expand, MergeSpellings, RowForEachItem, Step
 from ingest.steps.merge_spellings import propose_groups
 from ingest.steps.step import listed
 
-_SEPARATORS = {",": 1.0, ";": 1.0, "|": 1.0, "\n": 0.8, "/": 0.6, " & ": 0.55, " and ": 0.5, "+": 0.55}
+_SEPARATORS = {
+    ",": 1.0,
+    ";": 1.0,
+    "|": 1.0,
+    "、": 1.0,
+    "•": 1.0,
+    "\n": 0.85,
+    "/": 0.7,
+    " & ": 0.6,
+    " and ": 0.5,
+    "+": 0.6,
+}
 """Each with how surely it parts the items of a list."""
 _MOST_LISTS = 60
 _MOST_TEXT_COLUMNS = 40
@@ -24,6 +35,9 @@ _LONGEST_LIST = 2000
 _ONE_VALUE = {"address", "location", "description", "comment", "comments", "note", "notes", "remarks", "text"}
 """Words in the header of a column whose commas are only punctuation."""
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_END_OF_A_NAME = re.compile(r"(?i)(?:inc|ltd|llc|llp|plc|gmbh|corp|co|sons|jr|sr|the)\.?")
+"""`Acme, Inc.` and `Smith & Sons` are one name each."""
+_QUANTITY = re.compile(r"[\d.]+ ?(?P<unit>[a-z]+)")
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])")
 
 
@@ -62,12 +76,12 @@ def lists_in_text(grid: Grid) -> Iterator[Candidate]:
 
 
 def _rows_with_lists(column: GridColumn, separator: str) -> list[int]:
-    """Return the rows with the separator, unless it is mostly part of a number, a date, an address or JSON."""
+    """Return the rows with the separator, unless it is mostly part of a number, a date, a path or JSON."""
     rows = [row for row, cell in enumerate(column.cells) if separator in cell.strip(separator)]
     cells = [column.cells[row] for row in rows[:_MOST_LISTS]]
     is_list = [
         len(cell) <= _LONGEST_LIST
-        and cell[0] not in "[{"
+        and not cell.startswith(("[", "{", "/"))
         and kind_of(cell) == TEXT
         and separator in _THOUSANDS.sub("", cell)
         for cell in cells
@@ -79,7 +93,7 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     """Return, from 0 to 1, how much more regular the column's items are than its cells."""
     cells = list(dict.fromkeys(column.cells[row][:_LONGEST_LIST] for row in rows))[:_MOST_LISTS]
     lists = [[item.strip() for item in cell.split(separator) if item.strip()][:30] for cell in cells]
-    lists = [each for each in lists if len(each) > 1]
+    lists = [each for each in lists if len(each) > 1 and not _END_OF_A_NAME.fullmatch(each[-1])]
     if not lists:
         return 0.0
     singles = [cell for cell in column.cells if cell and separator not in cell]
@@ -89,7 +103,7 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     # The items of a list are of one sort, whereas the parts of `12 High St, Leeds` or `May 1, 2020` are not.
     one_sort = fmean(agreement([_sort_of(item) for item in each]) for each in lists)
     is_whole = 1 - share([item.count("(") != item.count(")") for item in items])
-    is_short = 1 - ramp(fmean(len(item.split()) for item in items), 3.5, 8)
+    is_short = 1 - ramp(fmean(len(item.split()) for item in items), *((3.5, 8) if separator == "," else (6, 14)))
     # They also turn up alone or in another place, whereas `UK` in `Leeds, UK` is always last.
     alone, not_last = set(singles), {item for each in lists for item in each[:-1]}
     moves = share([each[-1] in alone or each[-1] in not_last for each in lists])
@@ -99,9 +113,9 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     is_plural = column.header.endswith(("s", "(s)")) and not column.header.endswith(("ss", "us"))
     is_numbers = all(kind_of(item) == NUMBER for item in items[:50])
 
-    evidence = 0.22 + 0.2 * (len(lengths) > 1) + 0.25 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
-    evidence += 0.15 * is_numbers * is_long - 0.25 * is_always_last
-    evidence -= 0.25 * bool(_ONE_VALUE.intersection(words_of(column.header)))
+    evidence = 0.3 + 0.25 * (len(lengths) > 1) + 0.22 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
+    evidence += 0.15 * is_numbers * is_long - 0.3 * is_always_last
+    evidence -= 0.35 * bool(_ONE_VALUE.intersection(words_of(column.header)))
     is_common = (
         0.55 + 0.35 * ramp(len(rows) / (len(rows) + len(singles)), 0.02, 0.2) + 0.1 * len(rows) / len(column.cells)
     )
@@ -109,8 +123,11 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
     return min(evidence, 0.95) * ramp(one_sort, 0.2, 0.75) * is_whole * is_short * is_common * enough
 
 
-def _sort_of(item: str) -> tuple[str, bool]:
-    return "9" if period_of(item) and item[0].isdigit() else pattern_of(item)[:1], item[0].islower()
+def _sort_of(item: str) -> str:
+    """Return what the items of one list share: how they begin, or their unit, in which `1 hour, 48 min` differ."""
+    if quantity := _QUANTITY.fullmatch(item):
+        return quantity["unit"].removesuffix("s")
+    return "lower" if item[0].islower() else pattern_of(item)[:1]
 
 
 def mixed_spellings(grid: Grid) -> Iterator[Candidate]:
@@ -121,7 +138,8 @@ def mixed_spellings(grid: Grid) -> Iterator[Candidate]:
         written = [cell.lstrip() if cell else "" for cell in as_text(column.values).to_list()]
         counts = Counter(filter(None, written))
         values = len({_NOT_ALPHANUMERIC.sub("", cell.casefold()) for cell in counts})
-        if values == len(counts) or values > 0.7 * counts.total():
+        is_list_of_names = values > 0.7 * counts.total() and len(counts) < 1.1 * values
+        if values == len(counts) or is_list_of_names:
             continue
         proposed = [each for each in propose_groups([column.values]) if kind_of(each.group.into) == TEXT]
         # Single letters, as in the units `m` and `M`, often differ by their case alone.

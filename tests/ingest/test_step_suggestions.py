@@ -31,6 +31,16 @@ UNTIDY = {
         ["Shop", "Name", "Value"],
         ["York", "Sales Mar", "25"],
     ),
+    "months and their total": (
+        "Category,Jan,Feb,Mar,Total\nSales,100,110,120,330\nCost of sales,40,44,50,134\nTax,10,11,12,33\n",
+        ["Category", "Month", "Value"],
+        ["Tax", "Mar", "12"],
+    ),
+    "spellings in a short list": (
+        "Name,Country\nAda,USA\nBo,UK\nCy,Peru\nDi,usa\n",
+        ["Name", "Country"],
+        ["Di", "USA"],
+    ),
     "repeating groups": (
         "Team,Q1 Hours,Q1 Cost,Q2 Hours,Q2 Cost\nRed,10,900.50,12,950.25\nBlue,14,700.75,11,810.20\n",
         ["Team", "Quarter", "Hours", "Cost"],
@@ -102,6 +112,11 @@ TIDY = {
         "Ada,a@example.org,555-0101,555-0102,555-0103\n"
         "Bo,b@example.org,555-0111,555-0112,555-0113\n"
     ),
+    "durations": 'Film,Length\nUp,"1 hour, 36 min"\nHeat,"2 hours, 50 min"\nShort,12 min\nJaws,"2 hours, 4 min"\n',
+    "paths": "Page,Visits\n/,10\n/shop/lamps,4\n/shop/desks/oak,2\n/help,7\n",
+    "numbered columns": "Column1,Column2,Column3,Column4\nAda,Oslo,red,tea\nBo,Rome,blue,milk\n",
+    "companies": 'Company,Town\n"Acme, Inc.",Leeds\nGlobex,York\n"Initech, LLC",Bath\n"Hooli, Inc.",Ely\n',
+    "German orders": "Artikel,Menge,Preis,Betrag,Steuer\nLampe,2,10.50,21.00,3.99\nStift,10,1.20,12.00,2.28\n",
     "one column": "Name\nAda\nBo\n",
 }
 
@@ -141,6 +156,11 @@ def test_with_steps_given_the_suggestions_are_about_their_result(file):
     found = ingest.suggest_steps(file(BUDGET), steps=[{"step": "fill_down", "columns": ["Department"]}])
     assert found[0]["says"] == "Turn Jan 2026 … Mar 2026 into rows."
     assert found[0]["before"]["rows"][1][0] == "Sales"
+
+
+def test_a_total_that_is_not_the_sum_of_the_months_is_kept(file):
+    first = ingest.suggest_steps(file("Team,Jan,Feb,Mar,Total\nRed,1,2,3,6\nBlue,4,5,6,99\n"))[0]
+    assert first["after"]["headers"] == ["Team", "Total", "Month", "Value"]
 
 
 def test_the_rows_shown_are_those_where_the_flaw_is(file):
