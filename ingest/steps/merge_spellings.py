@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -86,6 +86,11 @@ def propose_groups(column: Iterable[pl.Series]) -> list[ProposedGroup]:
         counts.update(dict(as_text(values).drop_nulls().alias("value").value_counts().iter_rows()))
         if len(counts) > MOST_SPELLINGS:
             return []
+    return groups_among(counts)
+
+
+def groups_among(counts: Mapping[str, int]) -> list[ProposedGroup]:
+    """Return the groups that `propose_groups` does, given the number of cells for each spelling."""
     alike: dict[str, dict[str, int]] = defaultdict(dict)
     for spelling in sorted(counts, key=lambda each: (not _is_tidy(each), -counts[each], each)):
         alike[_fingerprint(spelling)][spelling] = counts[spelling]

@@ -1,10 +1,11 @@
 """What a person can change about a draft. Each change starts whatever reading and checking it calls for."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import msgspec
 from django.db import transaction
 
 from ingest import documents
@@ -18,7 +19,7 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
-from scrydon.uploads import matching_tables, previews, tabs
+from scrydon.uploads import matching_tables, previews, step_trials, tabs
 from scrydon.uploads.access import require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
@@ -36,6 +37,16 @@ def set_steps(*, actor: User, draft: Draft, steps: tuple[Step, ...] | None) -> N
     """Put these steps in the place of the draft's. None goes back to those that the table has for such a file."""
     with revising(actor, draft, ["steps"]):
         draft.load = replace(draft.load, steps=steps)
+
+
+def change_steps(*, actor: User, draft: Draft, change: Callable[[tuple[Step, ...]], tuple[Step, ...]]) -> None:
+    """Apply a change to the steps that are in force at this moment, be they the person's own or the table's."""
+    with revising(actor, draft, ["steps"]):
+        before = step_trials.steps_of(draft)
+        if (after := change(before)) != before:
+            # With no table there is nothing to overrule, and the file may yet be sent to one that has steps.
+            steps = documents.parse_steps(msgspec.to_builtins(after)) if after or draft.table else None
+            draft.load = replace(draft.load, steps=steps)
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:

@@ -19,7 +19,7 @@ from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import Column
 from scrydon.tables import loading
 from scrydon.tables.targets import target_of
-from scrydon.uploads import matching_tables
+from scrydon.uploads import matching_tables, step_trials
 from scrydon.uploads.models import Check, Draft
 
 ENOUGH_BYTES = 2 * SAMPLE_BYTES
@@ -59,6 +59,8 @@ def refresh(draft: Draft, files: InputFiles, unchanged: Q) -> None:
         draft.similar_tables = [
             str(table.pk) for table in matching_tables.offered(draft, draft.preview.findings.fields)
         ]
+    if needs_worker(draft):
+        step_trials.keep(draft, files)
     Draft.objects.filter(unchanged, pk=draft.pk).update(**{name: getattr(draft, name) for name in FIELDS})
 
 

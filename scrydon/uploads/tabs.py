@@ -6,11 +6,14 @@ acknowledged it. The same holds for a request for review that was submitted else
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Self
 
 from ingest.options import SETTINGS
 from ingest.problems import shorten
+from ingest.steps import Step
+from scrydon.governance import ColumnVisibility
+from scrydon.tables.reading.steps import hidden_steps
 from scrydon.uploads.records import LastEdit
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "level": "Classification of the table",
     "table": "Table to load into",
     "bad_rows": "Set bad rows aside",
+    "steps": "The list of steps",
     "again": "Append it again",
 }
 _NOTED_APART = ("options", "edits", "fixes")
@@ -53,6 +57,18 @@ class Tab:
             return cls(headers[TAB_HEADER][:LONGEST_TAB_ID], int(revision), waiting_change)
         except (KeyError, ValueError):
             return None
+
+
+@dataclass(frozen=True)
+class _StepList:
+    """A draft's steps as one value. Its text quotes nothing that the table's masks hide from the uploader."""
+
+    steps: tuple[Step, ...]
+    draft: "Draft" = field(compare=False)
+
+    def __str__(self) -> str:
+        hidden = hidden_steps(self.draft.table, ColumnVisibility.of(self.draft.uploader, self.draft.team))
+        return " ".join(hidden[step].sentence if step in hidden else step.describe() for step in self.steps)
 
 
 class StaleEdit(Exception):
@@ -95,6 +111,7 @@ def values_of(draft: "Draft") -> Values:
     load = draft.load
     whole = {each.name: getattr(load, each.name) for each in fields(load) if each.name not in _NOTED_APART}
     whole |= load.options.given() | {"table": draft.table or "a new table", "bad_rows": load.bad_rows == "skip"}
+    whole["steps"] = None if load.steps is None else _StepList(load.steps, draft)
     values: Values = {(None, name): value for name, value in whole.items()}
     for key, edit in load.edits.items():
         given = edit.given()
@@ -132,8 +149,10 @@ def _in_words(edit: LastEdit, values: Values) -> str:
             return "as in the file" if ":" in edit.field else "automatic"
         case bool():
             return "on" if value else "off"
-        case "" | ():
+        case "" | () | _StepList(steps=()):
             return "empty"
+        case _StepList():
+            return f"“{value}”"
         case tuple():
             return f"“{shorten(', '.join(map(str, value)))}”"
     return f"“{shorten(str(value))}”"

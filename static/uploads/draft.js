@@ -3,6 +3,7 @@
 import "./file_tab.js";
 import "./first_rows.js";
 import "./outbox.js";
+import "./steps.js";
 import "./swapping.js";
 
 function countPicked() {

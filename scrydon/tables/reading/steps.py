@@ -52,9 +52,14 @@ def shown_steps(recipe: Recipe, columns: Sequence[Column], visibility: ColumnVis
         is_left_out = not all(read) or not masks
         if step.held_values() and (masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))):
             return ShownStep(step.describe(), None, tuple((label, REDACTED) for label, _ in _values(step)))
-        return ShownStep(step.describe(), step, _values(step))
+        return shown_whole(step)
 
     return list(map(shown, recipe.steps))
+
+
+def shown_whole(step: Step) -> ShownStep:
+    """Return a step as it is shown to someone from whom nothing in it is hidden."""
+    return ShownStep(step.describe(), step, _values(step))
 
 
 def shown_in(table: Table, recipe: Recipe, visibility: ColumnVisibility) -> list[ShownStep]:

@@ -19,6 +19,7 @@ from scrydon.uploads.page.fields import FieldRow, field_rows
 from scrydon.uploads.page.file_tab import FileTab
 from scrydon.uploads.page.fixes import FixList
 from scrydon.uploads.page.footer import Footer
+from scrydon.uploads.page.steps import StepsPanel
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.state import DraftState
 
@@ -111,6 +112,10 @@ class ConfirmationPage:
     @cached_property
     def settings(self) -> settings.SettingsPanel:
         return settings.SettingsPanel(self.state)
+
+    @cached_property
+    def steps(self) -> StepsPanel:
+        return StepsPanel(self.state, self.query)
 
     @cached_property
     def questions(self) -> list[questions.QuestionGroup]:

@@ -1,0 +1,194 @@
+"""The steps on the confirmation page: each as a sentence with its effect, and those that are suggested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+from django.http import QueryDict
+
+from ingest.blocks import StepEffect
+from ingest.problems import Problem, counted
+from ingest.recipe.sources import InputFiles
+from ingest.step_suggestions import StepSuggestion
+from ingest.steps import Step
+from ingest.steps.fields import fields_of
+from scrydon.governance import ColumnVisibility
+from scrydon.tables.reading.steps import ShownStep, hidden_steps, shown_whole
+from scrydon.uploads import previews, step_lists, step_trials
+from scrydon.uploads.page.step_editor import StepEditor
+from scrydon.uploads.state import DraftState
+from scrydon.uploads.step_forms import KINDS
+from scrydon.uploads.step_suggestions import suggestions_for
+from scrydon.uploads.step_trials import SampleAtStep
+
+_HIDDEN_PROBLEM = Problem("wrong-step", "This step cannot be applied to the file.", "Remove it, or ask an owner.")
+
+
+@dataclass(frozen=True)
+class StepRow:
+    """One step in the list."""
+
+    token: str
+    shown: ShownStep
+    effect: str
+    """Empty while it is not known."""
+    problem: Problem | None
+    is_remembered: bool
+    previous: str
+    """The token of the step before it, if there is one. `following` is that of the step after it."""
+    following: str
+
+    @property
+    def reason(self) -> str:
+        """Return the problem's message without the step's sentence, which stands just above it."""
+        return self.problem.message.removesuffix(f" The step is: {self.shown.sentence}") if self.problem else ""
+
+
+@dataclass(frozen=True)
+class OfferedSuggestion:
+    """A suggestion that the person has not put off."""
+
+    token: str
+    suggestion: StepSuggestion
+    not_now: str
+    """What the address holds under `not_now` once this one is put off too."""
+
+    @property
+    def steps_json(self) -> str:
+        return msgspec.json.encode(self.suggestion.steps).decode()
+
+
+@dataclass
+class StepsPanel:
+    """The steps of a draft. The address names the open one in `step` or `add`, and what is put off in `not_now`."""
+
+    state: DraftState
+    query: QueryDict
+
+    kinds = {tag: kind.title for tag, kind in KINDS.items()}
+    kinds_for_a_column = {
+        tag: kind.title for tag, kind in KINDS.items() if any(f.name in ("column", "columns") for f in fields_of(kind))
+    }
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        draft = self.state.draft
+        return step_trials.steps_of(draft) if draft.files and (draft.preview or draft.problems) else ()
+
+    @property
+    def token(self) -> str:
+        return step_lists.token_of_list(self.steps)
+
+    @cached_property
+    def rows(self) -> list[StepRow]:
+        """Return the list of steps, through the masks of the person at the page."""
+        draft = self.state.draft
+        if not self.steps:
+            return []
+        hidden = hidden_steps(draft.table, ColumnVisibility.of(draft.uploader, draft.team))
+        tokens = ["", *step_lists.tokens_of(self.steps), ""]
+        rows = []
+        for index, step in enumerate(self.steps):
+            problem = self._problem_of(index)
+            row = StepRow(
+                token=tokens[index + 1],
+                shown=hidden.get(step) or shown_whole(step),
+                effect=self._effect_of(index),
+                problem=_HIDDEN_PROBLEM if problem and step in hidden else problem,
+                is_remembered=step in self._remembered,
+                previous=tokens[index],
+                following=tokens[index + 2],
+            )
+            rows.append(row)
+        return rows
+
+    @property
+    def is_in_view(self) -> bool:
+        """Tell whether the page has a list of steps. Without one, a quiet menu in its head offers the first."""
+        return bool(self.rows or self.editor or self.may_restore)
+
+    @property
+    def stops_the_reading(self) -> bool:
+        """Tell whether it is a step that makes the file unreadable. The list then says why."""
+        return bool(self.state.draft.problems) and any(row.problem for row in self.rows)
+
+    @property
+    def may_restore(self) -> bool:
+        """Tell whether the table remembers steps, and the person has made others of them."""
+        draft = self.state.draft
+        if draft.load.steps is None or not self._remembered or not draft.table:
+            return False
+        return all(recipe.steps != self.steps for recipe in draft.table.recipes if recipe.steps)
+
+    @cached_property
+    def editor(self) -> StepEditor | None:
+        """Return the step that the person has chosen or is adding, if any."""
+        tokens = [row.token for row in self.rows]
+        if (token := self.query.get("step")) in tokens:
+            index = tokens.index(token)
+            step = self.rows[index].shown.step
+            return StepEditor(self.state, self.query, self._samples, index, step and type(step), step, token)
+        if (kind := KINDS.get(self.query.get("add", ""))) and (self.state.readable or self.steps):
+            return StepEditor(self.state, self.query, self._samples, len(self.steps), kind)
+        return None
+
+    @cached_property
+    def suggestions(self) -> list[OfferedSuggestion]:
+        """Return the suggestions that have not been put off. There are none while a step is open or needs mending."""
+        if self.editor or any(row.problem for row in self.rows):
+            return []
+        put_off = self.query.get("not_now", "").split()
+        by_token = {step_lists.token_of_list(each.steps): each for each in suggestions_for(self.state.draft)}
+        return [
+            OfferedSuggestion(token, each, " ".join([*put_off, token]))
+            for token, each in by_token.items()
+            if token not in put_off
+        ]
+
+    @cached_property
+    def _remembered(self) -> set[Step]:
+        table = self.state.draft.table
+        return {step for recipe in table.recipes for step in recipe.steps} if table else set()
+
+    @cached_property
+    def _samples(self) -> list[SampleAtStep]:
+        """Return the sample before the first step and after each, or nothing while a worker has yet to read it."""
+        draft = self.state.draft
+        if previews.is_due(draft):
+            return []
+        if previews.needs_worker(draft):
+            return step_trials.kept(draft)
+        return step_trials.try_steps(draft, InputFiles(draft.input_files))
+
+    @cached_property
+    def _effects(self) -> Sequence[StepEffect]:
+        """Return what each step did, or nothing if the latest result is of other steps."""
+        if not self.state.readable or self.state.latest.recipe.steps != self.steps:
+            return ()
+        return self.state.latest.findings.effects[-len(self.steps) :]
+
+    def _effect_of(self, index: int) -> str:
+        if index >= len(self._effects):
+            return ""
+        words = effect_in_words(self._effects[index])
+        return words if self.state.latest.findings.complete else f"{words} in the first rows"
+
+    def _problem_of(self, index: int) -> Problem | None:
+        """Return why a step cannot be applied, whether that shows in the sample or only further down the file."""
+        state = self.state
+        if state.draft.problems:
+            return self._samples[index + 1].problem if self._samples else None
+        if index < len(self._effects) and (problem := self._effects[index].problem):
+            return problem
+        found_later = state.check.problems if state.check else ()
+        return next((each for each in found_later if each.message.endswith(self.steps[index].describe())), None)
+
+
+def effect_in_words(effect: StepEffect) -> str:
+    """Return what a step did, such as "412 cells changed" or "12 rows became 36"."""
+    if effect.rows_after != effect.rows_before:
+        return f"{counted(effect.rows_before, 'row')} became {effect.rows_after:,}"
+    if effect.changed_cells:
+        return f"{counted(effect.changed_cells, 'cell')} changed"
+    return f"Still {counted(effect.rows_after, 'row')}"
