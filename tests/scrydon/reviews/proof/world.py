@@ -14,7 +14,9 @@ from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
 from scrydon.uploads import confirming, editing, fixing, staging
+from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
+from scrydon.uploads.step_suggestions import suggestions_for
 from tests.scrydon.reviews.test_governance import close
 
 OWNERS = {"owner"}
@@ -42,6 +44,7 @@ ENTITLED = {
     "zq_new_shifted": {"uploader", *OWNERS},
     "zq_bad_unsplit": {"uploader", *OWNERS},
     "zq_draft": {"analyst"},
+    "zq_row_of_suggestion": {"analyst"},
     "zq_new_internal": {"uploader", *ADMINS},
     "zq_new_confidential": {"uploader", *ADMINS},
     "zq_new_restricted": {"uploader", *OWNERS},
@@ -192,6 +195,8 @@ def build(team, people, load, run_jobs):
     comments.add(actor=owner, change=waiting[-1], column=WITHHELD, text="zq_comment_restricted")
     guesses = draft_of(analyst, "id,city,code,pay\n1,g,zq_draft,9\n2,g,g,g\n", table, mode="upsert", bad_rows="skip")
     type_over(guesses, 3, ("code", "g", "zq_fix_in_draft"))
+    with_suggestion = draft_of(analyst, "team,Jan,Feb,Mar\nzq_row_of_suggestion,1,2,3\nb,4,5,7\n")
+    assert suggestions_for(Draft.objects.get(pk=with_suggestion.pk))
 
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
     publication = table.publications.create(team=team, destination="none", name="copy", role=4, publisher=owner)
@@ -204,7 +209,7 @@ def build(team, people, load, run_jobs):
             "table": [table.name],
             "table_id": [table.pk],
             "change_id": [change.pk for change in (*waiting, *rounds, with_bad_rows, mended)],
-            "draft_id": [submitted.pk, guesses.pk],
+            "draft_id": [submitted.pk, guesses.pk, with_suggestion.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],
             "item_id": [review.items.filter(owners_only=True).first().pk],
