@@ -144,6 +144,8 @@ class Findings:
     """The cells that a person typed over."""
     left_out: int = 0
     """The bad rows that a person left out. They no longer count among the bad rows."""
+    existing: int = 0
+    """The good rows that were left out because the table has them. They no longer count among the good rows."""
     unapplied_fixes: tuple[Fix, ...] = ()
     """The fixes that did not find their cell in a bad row of the file as it is now read."""
     questions: tuple[Question, ...] = ()
@@ -156,7 +158,15 @@ class Findings:
     @property
     def proven_total(self) -> Total | None:
         """The file's own total, if the good rows add up to it."""
-        if not self.complete or self.bad_rows or self.filtered or self.added or self.fixed or self.left_out:
+        if (
+            not self.complete
+            or self.bad_rows
+            or self.filtered
+            or self.added
+            or self.fixed
+            or self.left_out
+            or self.existing
+        ):
             return None
         proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
         untouched = {key for key, found in self.columns.items() if found.made_from is None}
@@ -165,7 +175,13 @@ class Findings:
     @property
     def rows_in_file(self) -> int:
         """The number of rows that the file has, whatever became of them."""
-        return self.rows + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
+        return self.rows + self.existing + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
+
+    @property
+    def per_cent(self) -> tuple[str, ...]:
+        """The physical names of the columns whose values are shown as per cent, in their text or by a cell format."""
+        formatted = {notice.problem.column for notice in self.notices if notice.problem.code == "per-cent-cells"}
+        return tuple(each.name for each in self.schema.included if each.spelling.percent or each.header in formatted)
 
     @property
     def fields(self) -> list[Field]:

@@ -86,6 +86,24 @@ def make(table: StoredTable, schema: Schema, rows: CheckedRows, mode: str, hidde
     )
 
 
+def make_partial(
+    table: StoredTable, schema: Schema, rows: CheckedRows, replaced: pl.Series, hidden: Collection[str] = ()
+) -> Plan:
+    """Return the plan for replacing the stored rows for which `replaced` is true, as `make` does for other loads."""
+    checks.check(table, schema)
+    checks.check_replacement(rows, schema)
+    if set(schema.primary_key).isdisjoint(hidden):
+        checks.check_new_keys(table, schema, rows, replaced)
+    stored, removed = table.snapshot, int(replaced.sum())
+    return Plan(
+        mode="replace",
+        version=stored.version,
+        inserted=rows.findings.rows,
+        removed=removed,
+        unchanged=stored.rows - removed,
+    )
+
+
 def _comparable(table: StoredTable, schema: Schema) -> bool:
     """Tell whether the stored rows can be paired with the file's by key.
 

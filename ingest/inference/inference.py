@@ -187,14 +187,17 @@ def _widened(columns: Sequence[tuple[Evidence, Reading]]) -> dict[str, ColumnTyp
 
 
 def _wider_types(evidence: Evidence, saved: ColumnType, natural: Reading) -> Iterator[ColumnType | None]:
-    """Yield the types that a saved type may become without loss, narrowest first."""
+    """Yield the types that a saved type may become without loss, narrowest first.
+
+    A key of whole numbers never becomes DOUBLE, since `4.01235E+12` among them is an id that has lost its digits.
+    """
     if saved.name in INTEGERS:
         yield from map(ColumnType, INTEGERS[INTEGERS.index(saved.name) + 1 :])
     if saved.name in INTEGERS and natural.type.name == "DECIMAL":
         yield decimal_for(list(evidence.examples), natural.spelling, decimal(_BIGINT_DIGITS, 0))
     elif saved.name == "DECIMAL":
         yield decimal_for(list(evidence.examples), natural.spelling, saved)
-    elif saved == FLOAT or (saved.name in INTEGERS and natural.type == DOUBLE):
+    elif saved == FLOAT or (saved.name in INTEGERS and natural.type == DOUBLE and not evidence.spec.primary_key):
         yield DOUBLE
     elif saved == DATE:
         yield DATETIME

@@ -66,12 +66,14 @@ def run(
     *,
     explain: bool = False,
     stored_keys: pl.LazyFrame | None = None,
+    within: Callable[[Sequence[Column]], pl.Expr] | None = None,
     progress: Callable[[float], None] | None = None,
     executor: Executor | None = None,
 ) -> RunResult:
     """Check every row, and write the typed parts and the bad rows into the folder.
 
     Rules across rows are applied to the parts, so only if there is a folder. With `explain`, columns get remarks.
+    `within` gives, for the file's columns, a test that each row has to pass.
     """
     refuse(recipe.problems)
     if folder:
@@ -88,7 +90,8 @@ def run(
                 reader = restart.reader
         if folder and not any(findings.schema.problems()):
             lookups = Lookups(None if stored_keys is None else in_new_types(stored_keys, findings))
-            if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), lookups):
+            test = within(findings.schema.included) if within else None
+            if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), lookups, test):
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)

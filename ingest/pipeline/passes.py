@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -20,6 +21,7 @@ from ingest.names import physical_names
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
 from ingest.pipeline.remarks import offer_probes
 from ingest.rules import RULES, Lookups, Rule, Violation
+from ingest.rules.within_filter import rows_outside
 from ingest.schema import ColumnSpec
 from ingest.sensitivity import SensitivityDetector
 from ingest.storage import StoragePath
@@ -90,15 +92,15 @@ class Passes:
         self._pass(work, last=None)
         self._check_stale(work)
 
-    def apply_rules_across_rows(self, work: Work, rows: pl.LazyFrame, lookups: Lookups) -> bool:
-        """Set aside those of the good `rows` that break such a rule, and tell whether there were any."""
+    def apply_rules_across_rows(self, work: Work, rows: pl.LazyFrame, lookups: Lookups, within: pl.Expr | None) -> bool:
+        """Set aside those of the good `rows` that break such a rule or fail `within`, and tell whether any did."""
         ends = pl.Series([result.part.rows for result in self.results]).cum_sum()
-        for rule in (rule for rule in self.rules if rule.across_rows):
-            for violation in rule.violations(rows.select(rule.columns), lookups):
-                found = pl.DataFrame({"position": violation.positions.cast(pl.Int64)})
-                for (index,), own in found.group_by(ends.search_sorted(found["position"], "right").alias("block")):
-                    first = ends[index] - self.results[index].part.rows
-                    self._violations[index].append(replace(violation, positions=own["position"] - first))
+        judged = [rule.violations(rows.select(rule.columns), lookups) for rule in self.rules if rule.across_rows]
+        for violation in chain(*judged, () if within is None else rows_outside(rows, within)):
+            found = pl.DataFrame({"position": violation.positions.cast(pl.Int64)})
+            for (index,), own in found.group_by(ends.search_sorted(found["position"], "right").alias("block")):
+                first = ends[index] - self.results[index].part.rows
+                self._violations[index].append(replace(violation, positions=own["position"] - first))
         self._redo = set(self._violations)
         self._check_stale(work)
         return bool(self._violations)

@@ -84,6 +84,8 @@ class Recipe:
     """The headers that the steps gave for earlier files."""
     made: tuple[str, ...] = ()
     """The headers that the steps give, and that the file itself lacks."""
+    per_cent: tuple[str, ...] = ()
+    """The physical names of the columns that the source's files have shown as per cent."""
 
     own_file: Literal["", "export", "edited export", "bad rows"] = ""
     """Set if the file is no sender's, but one that the table gave out."""

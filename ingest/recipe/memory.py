@@ -135,11 +135,13 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
     candidates = (each for each in recipes if not (recipe.has_table_shape and each.all_steps))
     former = next((each for each in candidates if _is_same_source(each, new)), None)
     specs = {spec.table_key: spec for spec in former.columns} if former else {}
-    for spec in new.columns:
-        earlier = specs[spec.table_key].learned if spec.table_key in specs else None
+    for spec in new.columns:  # They take this file's order, which is what tells repeated headers apart.
+        earlier = specs.pop(spec.table_key).learned if spec.table_key in specs else None
         specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
     others = (each for each in recipes if each is not former)
-    return (replace(new, columns=tuple(specs.values())), *others)[:MOST_SOURCES]
+    per_cent = tuple(sorted({*findings.per_cent, *(former.per_cent if former else ())}))
+    columns = [specs.pop(spec.table_key) for spec in new.columns]
+    return (replace(new, columns=(*columns, *specs.values()), per_cent=per_cent), *others)[:MOST_SOURCES]
 
 
 def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:

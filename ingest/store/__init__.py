@@ -2,7 +2,18 @@
 
 from ingest.store.checks import check, check_new_keys
 from ingest.store.log import Commit, Stamp, TableChanged, commits_after, settle
-from ingest.store.operations import alter, append, correct, create, delete, purge, replace, restore, upsert
+from ingest.store.operations import (
+    alter,
+    append,
+    correct,
+    create,
+    delete,
+    purge,
+    replace,
+    replace_some,
+    restore,
+    upsert,
+)
 from ingest.store.snapshot import Snapshot, StoredColumn, StoredPart, columns_of
 from ingest.store.sorting import reordered
 from ingest.store.table import CheckedRows, StoredTable
@@ -31,6 +42,7 @@ __all__ = [
     "purge",
     "reordered",
     "replace",
+    "replace_some",
     "restore",
     "settle",
     "upsert",

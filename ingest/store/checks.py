@@ -83,13 +83,22 @@ def missing_column(column: Column) -> Problem:
     return Problem("missing-column", f"The file lacks a column that {reason}.", fix, column=column.name)
 
 
-def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows) -> None:
-    """Refuse to append keys that the table holds. A check with `stored_keys` has done this for its own snapshot."""
+def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows, replaced: pl.Series | None = None) -> None:
+    """Refuse to add keys that the table holds, other than in the `replaced` rows.
+
+    A check with `stored_keys` has done this for its own snapshot.
+    """
     if key := schema.primary_key:
-        held = conformed(table, schema).select(key).join(rows.table.rows().select(key), on=key, how="semi")
+        stored = conformed(table, schema).select(key)
+        held = (stored if replaced is None else stored.filter(~replaced)).join(
+            rows.table.rows().select(key), on=key, how="semi"
+        )
         if count := held.select(pl.len()).collect(engine="streaming").item():
             message = f"The table already holds {counted(count, 'key')} of this file."
-            raise Refusal(Problem("key-taken", message, "Check the file again to see which, or upsert it."))
+            fix = "Check the file again to see which, or upsert it."
+            if replaced is not None or rows.findings.existing:
+                fix = "They belong to other rows, which would stay. Correct the keys, or upsert the file."
+            raise Refusal(Problem("key-taken", message, fix))
 
 
 def _first_to_change(table: StoredTable, columns: Sequence[Column]) -> Column | None:

@@ -11,7 +11,7 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.storage import StoragePath
 from ingest.store import log
-from ingest.store.checks import check, check_new_rows, check_replacement, check_upsert
+from ingest.store.checks import check, check_new_keys, check_new_rows, check_replacement, check_upsert
 from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
 from ingest.store.matching import KeyMatching, PartMatch
@@ -47,6 +47,26 @@ def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp)
     return commit(table, stamp, "WRITE", build)
 
 
+def replace_some(table: StoredTable, schema: Schema, rows: CheckedRows, replaced: pl.Series, stamp: Stamp) -> Snapshot:
+    """Remove the stored rows for which `replaced` is true, and add the checked rows after those that remain."""
+
+    def thin(writer: Writer, placed: tuple[int, StoredPart]) -> StoredPart | None:
+        start, part = placed
+        goes = replaced.slice(start, part.rows)
+        if not goes.any() and not needs_rewriting(table.snapshot, schema):
+            return part
+        return None if goes.all() else writer.write(conformed(table, schema, [part]).collect().filter(~goes))
+
+    def build(writer: Writer) -> Snapshot:
+        check(table, schema)
+        check_replacement(rows, schema)
+        check_new_keys(table, schema, rows, replaced)
+        kept = in_parallel(partial(thin, writer), table.parts_with_offsets())
+        return _next(table, schema, [*kept, *writer.adopt(rows.table)], rows)
+
+    return commit(table, stamp, "WRITE", build)
+
+
 def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
     """Update the rows whose key the file has, and add its other rows.
 
@@ -55,10 +75,12 @@ def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) 
 
     def build(writer: Writer) -> Snapshot:
         matching = check_upsert(table, schema, rows)
-        update = partial(_update, table, schema, writer)
+        counts: list[int] = []
+        update = partial(_update, table, schema, writer, counts)
         with matching.groups() as groups:
             parts = [part for group in groups for part in in_parallel(update, group)]
-        return _next(table, schema, [*parts, *_insert(matching, writer)], rows)
+        upserted = _next(table, schema, [*parts, *_insert(matching, writer)], rows)
+        return dataclasses.replace(upserted, changed_rows=sum(counts))
 
     return commit(table, stamp, "MERGE", build)
 
@@ -134,7 +156,10 @@ def _conform(table: StoredTable, schema: Schema, writer: Writer) -> tuple[Stored
     return in_parallel(lambda part: writer.write(conformed(table, schema, [part]).collect()), table.snapshot.parts)
 
 
-def _update(table: StoredTable, schema: Schema, writer: Writer, match: PartMatch) -> StoredPart | None:
+def _update(
+    table: StoredTable, schema: Schema, writer: Writer, counts: list[int], match: PartMatch
+) -> StoredPart | None:
+    """Return the part with the file's values in it, and add to `counts` how many of its rows that changes."""
     reshaped = needs_rewriting(table.snapshot, schema)
     if match.rows.is_empty() and not reshaped:
         return match.part
@@ -143,6 +168,8 @@ def _update(table: StoredTable, schema: Schema, writer: Writer, match: PartMatch
     changed = [new for new in match.rows if not before[new.name].equals(new)]
     if not changed:
         return writer.write(old) if reshaped else match.part
+    differs = pl.DataFrame([before[new.name].ne_missing(new) for new in changed])
+    counts.append(differs.select(pl.any_horizontal(pl.all()).sum()).item())
     return writer.write(old.with_columns(old[new.name].scatter(match.places, new) for new in changed))
 
 

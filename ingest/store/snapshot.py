@@ -38,6 +38,8 @@ class Snapshot:
     """The parts in the order of their rows, which Delta itself does not keep."""
     never_filled: tuple[str, ...] = ()
     """The STRING columns that have never held a value."""
+    changed_rows: int = 0
+    """If an upsert made this version, the number of stored rows in which it changed a value."""
 
     @property
     def rows(self) -> int:

@@ -94,6 +94,7 @@ def _attempt(
         (folder / log.FOLDER).mkdir(parents=True, exist_ok=True)
         with disk.flushing() as flush:
             built = build(Writer(folder, version, written, flush))
+        built = built if operation == "MERGE" else replace(built, changed_rows=0)
         built = replace(built, table_id=base.table_id, version=version, change_id=stamp.change_id)
         disk.flush([folder, folder.parent])
         log.write(folder, base, log.Commit(stamp, built), operation)

@@ -50,6 +50,12 @@ class DraftChoices(StrictModel):
     )
     mode: str = Field("append", description="append, replace or upsert.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
+    skip_existing: bool = Field(False, description="Leave out the rows that the table already has.")
+    where: list[Text] = Field([], description="With replace: only the rows that pass these tests, as day>=2024-04-01.")
+    replaces: int | None = Field(
+        None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."
+    )
+    accept: list[Text] = Field([], description="The codes of doubts to load in spite of, such as similar-keys.")
     again: bool = Field(False, description="Append a file that the table already holds.")
 
 
@@ -128,7 +134,9 @@ def get_draft(request: TokenRequest, draft_id: UUID) -> DraftDetail:
 def choose(request: TokenRequest, draft_id: UUID, choices: DraftChoices) -> DraftDetail:
     """Change the choices that are given, and leave the others."""
     draft = own_draft(request, draft_id)
-    editing.choose(actor=request.auth, draft=draft, choices=choices.as_posted())
+    given = choices.model_dump(exclude_unset=True)
+    lists = {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    editing.choose(actor=request.auth, draft=draft, choices=given | lists)
     return draft_detail(draft)
 
 

@@ -42,6 +42,12 @@ class LoadChoices(Parameters):
     primary_key: list[Text] = Field([], description="The columns that identify a row.")
     leave_out: list[Text] = Field([], description="Columns of the file that are not to be loaded.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
+    skip_existing: bool = Field(False, description="Leave out the rows that the table already has.")
+    where: list[Text] = Field([], description="With replace: only the rows that pass these tests, as day>=2024-04-01.")
+    replaces: int | None = Field(
+        None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."
+    )
+    accept: list[Text] = Field([], description="The codes of doubts to load in spite of, such as similar-keys.")
     again: bool = Field(False, description="Append a file that the table already holds. Needs an Idempotency-Key.")
     steps: str | None = Field(None, description="A JSON list, as in a schema document. Without it, the table's apply.")
 
@@ -79,7 +85,18 @@ def load_file(
         raise Refusal(Problem("key-required", message, "Send an Idempotency-Key header.", setting="again"))
     options = Options(**forms.cleaned(given.as_posted(), forms.OPTIONS))
     steps = None if given.steps is None else documents.parse_steps(syntax.load(given.steps))
-    load = Load(name=table, mode=given.mode, bad_rows=given.bad_rows, again=given.again, options=options, steps=steps)
+    load = Load(
+        name=table,
+        mode=given.mode,
+        bad_rows=given.bad_rows,
+        skip_existing=given.skip_existing,
+        where=tuple(given.where),
+        replaces=given.replaces,
+        accept=tuple(given.accept),
+        again=given.again,
+        options=options,
+        steps=steps,
+    )
     named = NamedColumns(primary_key=given.primary_key, leave_out=given.leave_out)
     file = bodies.announced(request, file_name)
     with scratch_folder() as folder:

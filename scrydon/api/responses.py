@@ -14,6 +14,7 @@ from ingest import exports
 from ingest.problems import Problem
 from ingest.schema import Column
 from scrydon.accounts.models import Role, User
+from scrydon.governance import ColumnVisibility
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.tables.records import plain
@@ -77,7 +78,7 @@ class ChangeState(ChangeSummary):
     @classmethod
     def seen_by(cls, reader: User, change: Change, **more: Any) -> Self:
         """Describe a change without anything that is hidden from the reader."""
-        view = ChangeView(reader=reader, change=change)
+        view, visibility = ChangeView(reader=reader, change=change), ColumnVisibility.of(reader, change.team)
         return cls.of(
             change,
             note=change.note if change.author == reader or change.team.grants(reader, Role.ADMIN) else "",
@@ -90,7 +91,7 @@ class ChangeState(ChangeSummary):
                 for each in amendment.differences
             ],
             version=change.version.number if hasattr(change, "version") else None,
-            receipt=plain(change.receipt.document()) if hasattr(change, "receipt") else None,
+            receipt=plain(change.receipt.document(visibility)) if hasattr(change, "receipt") else None,
             **more,
         )
 

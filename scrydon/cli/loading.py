@@ -30,7 +30,11 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("--schema", type=schema_file, help="Declared columns, as JSON or YAML.")
 @click.option("--map", "mapping", multiple=True, metavar="HEADER=COLUMN", callback=_pairs, help="A renamed column.")
 @click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column of the file that is not to be loaded.")
-@click.option("--again", is_flag=True, help="Append a file that the table already holds.")
+@click.option("--where", multiple=True, metavar="TEST", help="With --mode replace: only the rows that pass it.")
+@click.option("--replaces", type=int, metavar="VERSION", help="With --mode replace: only the rows of that load.")
+@click.option("--skip-existing", is_flag=True, help="Leave out the rows that the table already has.")
+@click.option("--again", is_flag=True, help="Append a file, or rows, that the table already holds.")
+@click.option("--accept", multiple=True, metavar="CODE", help="Load in spite of this doubt, such as similar-keys.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and write nothing.")
 @json_option
 @team_option
@@ -46,7 +50,11 @@ def load(
     schema: BinaryIO | None,
     mapping: dict[str, str],
     leave_out: tuple[str, ...],
+    where: tuple[str, ...],
+    replaces: int | None,
+    skip_existing: bool,
     again: bool,
+    accept: tuple[str, ...],
     dry_run: bool,
     as_json: bool,
     team: str | None,
@@ -71,7 +79,17 @@ def load(
             actor=None,
             team=opened,
             files=files,
-            load=Load(name=name, mode=mode, bad_rows=bad_rows, again=again, options=options),
+            load=Load(
+                name=name,
+                mode=mode,
+                bad_rows=bad_rows,
+                where=where,
+                replaces=replaces,
+                skip_existing=skip_existing,
+                again=again,
+                accept=accept,
+                options=options,
+            ),
             document=document,
             named=NamedColumns(primary_key=key, leave_out=leave_out, mapping=mapping),
             dry_run=dry_run,
@@ -88,6 +106,8 @@ def load(
 
 
 def _print_receipt(change: "Change", as_json: bool) -> None:
+    from scrydon.governance import ColumnVisibility
+
     receipt, version = change.receipt, change.version
     if version.number > 1:
         for difference in change.differences:
@@ -95,11 +115,16 @@ def _print_receipt(change: "Change", as_json: bool) -> None:
     for risk in change.risks if version.number == 1 else ():
         terminal.say(risk.reason)
     if as_json:
-        print_json({"table": change.table_name, "version": version.number, "rows": version.rows, **receipt.document()})
+        figures = receipt.document(ColumnVisibility.of(None, change.team))
+        print_json({"table": change.table_name, "version": version.number, "rows": version.rows, **figures})
         return
     aside = f", and set {counted(receipt.bad_rows, 'bad row')} aside" if receipt.bad_rows else ""
     click.echo(f"Loaded {counted(receipt.rows_loaded, 'row')} into {change.table_name}{aside}.", nl=False)
     click.echo(f" Version {version.number} has {counted(version.rows, 'row')}.")
+    if receipt.existing:
+        terminal.say(f"Left out {counted(receipt.existing, 'row')} that the table already had.")
+    if receipt.is_partial:
+        terminal.say(f"They replace {counted(receipt.removed or 0, 'row')}.")
     if receipt.bad_rows:
         terminal.say(f"To mend them: scrydon table bad-rows {change.table_name} {version.number}")
 
@@ -109,6 +134,7 @@ def _print_plan(proposal: "Proposal", findings: "Findings", as_json: bool) -> No
 
     if as_json:
         counts = {"rows_loaded": 0, "rows_to_load": findings.rows, "bad_rows": findings.bad_rows}
+        counts["existing"] = findings.existing
         drift = proposal.drift and {name: each for name, each in vars(proposal.drift).items() if name != "schema"}
         print_json({**counts, "columns": drift, "plan": proposal.plan, "problems": proposal.problems})
     else:

@@ -193,6 +193,7 @@ def history(name: str, as_json: bool, team: str | None) -> None:
             terminal.show(f"{'':>4}  {purge.at:%Y-%m-%d %H:%M}  {'':>13}  {purge.author}: Purge the history")
         terminal.show(
             "{version:>4}  {at:%Y-%m-%d %H:%M}  {rows:>13,}  {author}: {summary}".format_map(entry.document())
+            + (f" where {' and '.join(map(str, entry.filters))}" if entry.filters else "")
         )
 
 

@@ -61,6 +61,11 @@ class Delivery:
     added: int = 0
     fixed: int = 0
     left_out: int = 0
+    existing: int = 0
+    is_partial: bool = False
+    """Only some of the stored rows are replaced."""
+    replaces: int | None = None
+    """If those are the rows of an earlier load, the version which that load made."""
     mends: int | None = None
     """If the rows are some that an earlier load set aside, the version which that load made."""
     mended_rows: tuple[RowId, ...] = ()

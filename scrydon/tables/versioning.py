@@ -25,7 +25,7 @@ from scrydon.tables.models import (
     Version,
 )
 from scrydon.tables.models.table import NO_ROLE
-from scrydon.tables.records import Dropped, Outcome, plain
+from scrydon.tables.records import Delivery, Dropped, Outcome, plain
 
 _ACTIONS: dict[str, str] = {
     ChangeKind.CREATE: "table.created",
@@ -36,7 +36,17 @@ _ACTIONS: dict[str, str] = {
     ChangeKind.DELETE: "table.rows_deleted",
     ChangeKind.CORRECT: "table.cell_corrected",
 }
-_NOTED_IF_ANY = ("filtered", "added", "fixed", "left_out", "mends", "is_download_of_bad_rows")
+_NOTED_IF_ANY = (
+    "existing",
+    "is_partial",
+    "replaces",
+    "filtered",
+    "added",
+    "fixed",
+    "left_out",
+    "mends",
+    "is_download_of_bad_rows",
+)
 
 
 @transaction.atomic
@@ -44,7 +54,7 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
     """Record a committed change in one transaction: its version, schema, recipes, receipt and audit entry."""
     table = Table.objects.select_for_update().filter(id=change.target_id).first() or _new_table(change, outcome)
     previous = table.published
-    replaced = outcome.delivery is not None and outcome.delivery.mode == "replace"
+    replaced = outcome.delivery is not None and outcome.delivery.mode == "replace" and not outcome.delivery.is_partial
     table.published = version = Version.objects.create(
         table=table,
         number=previous.number + 1 if previous else 1,
@@ -60,7 +70,9 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
     delivered = asdict(outcome.delivery) if outcome.delivery else {}
     if outcome.delivery:
         del delivered["options"]
-        Receipt.objects.create(change=change, version=version, settings=plain(outcome.delivery.options), **delivered)
+        counts = _counts(outcome.delivery, previous.rows if previous else 0, snapshot)
+        settings = plain(outcome.delivery.options)
+        Receipt.objects.create(change=change, version=version, settings=settings, **delivered, **counts)
         table.pending, table.loaded_at = False, version.created_at
     table.save()
 
@@ -78,6 +90,13 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         details["amended_by"] = change.amended_by
     audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
     signals.table_changed.send(Table, table=table)
+
+
+def _counts(delivery: Delivery, rows_before: int, snapshot: Snapshot) -> dict[str, int]:
+    """Return what an upsert or a replace did to the stored rows, as fields of its receipt."""
+    if delivery.mode == "upsert":
+        return {"inserted": snapshot.rows - rows_before, "changed": snapshot.changed_rows}
+    return {"removed": rows_before + delivery.rows_loaded - snapshot.rows} if delivery.mode == "replace" else {}
 
 
 def _new_table(change: Change, outcome: Outcome) -> Table:

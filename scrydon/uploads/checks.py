@@ -54,7 +54,10 @@ def wanted_hash(draft: Draft) -> str | None:
     """Return the `inputs_hash` of the check that the draft should have, or None while its file cannot be read."""
     if not (draft.arrived if previews.is_due(draft) else draft.preview and not draft.problems):
         return None
-    planned_for = draft.table and (draft.load.mode, draft.team.role_of(draft.uploader))
+    load = draft.load
+    planned_for: object = draft.table and (load.mode, draft.team.role_of(draft.uploader))
+    if load.is_partial or load.skip_existing:
+        planned_for = planned_for, load.where, load.replaces, load.skip_existing
     return loading.inputs_hash(draft.table, draft.load.choices, planned_for, draft.arrived)
 
 

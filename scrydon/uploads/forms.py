@@ -78,6 +78,10 @@ LOAD = {
     "mode": forms.CharField(),
     "set_aside": forms.BooleanField(required=False),
     "again": forms.BooleanField(required=False),
+    "skip_existing": forms.BooleanField(required=False),
+    "where": Lines(required=False, max_length=LONGEST_TEXT),
+    "replaces": forms.IntegerField(required=False, min_value=1),
+    "accept": Lines(required=False),
 }
 COLUMN = {
     **{name: _switch() for name in ("include", "nullable", "primary_key", "rounding", "percent", "leading_zeros")},

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, parts, pipeline
+from ingest import blocks, doubts, parts, pipeline
 from ingest.findings import Findings
 from ingest.fixes import Fix
 from ingest.hashing import hashing
@@ -16,21 +17,26 @@ from ingest.pipeline.mending import basis_of, mend
 from ingest.plan import MODES
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe
+from ingest.recipe.drift import compare
 from ingest.recipe.resolve import resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Column, DriftPolicy, Edit
 from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
+from ingest.store import CheckedRows
 from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import INTERNAL
 from scrydon.tables.effects import ChangeContext
+from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.loading.masked_values import columns_holding_masks
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
 from scrydon.tables.targets import target_of
 
 BAD_ROW_POLICIES = ("fail", "skip")
+ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys")
+"""The codes of the doubts that a person can overrule for one load."""
 BLOCKS_WORTH_A_CLUSTER = 8
 LABELS = ("display_name", "classification", "masks", "description", "drift")
 """The fields of an edit that have no bearing on the rows, so that changing them needs no new check."""
@@ -56,6 +62,12 @@ class Load(Choices):
     mode: str = "append"
     bad_rows: str = "fail"
     again: bool = False
+    skip_existing: bool = False
+    where: tuple[str, ...] = ()
+    """Tests such as `day>=2024-04-01`. Only the stored rows that pass them all are replaced."""
+    replaces: int | None = None
+    """The version of an earlier load. Only its rows are replaced."""
+    accept: tuple[str, ...] = ()
     file_name: str = ""
     sha256: str = ""
     """The file's, if it is known already."""
@@ -67,6 +79,26 @@ class Load(Choices):
         for setting, choices in {"mode": MODES, "bad_rows": BAD_ROW_POLICIES}.items():
             if getattr(self, setting) not in choices:
                 raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(choices)}.", setting=setting))
+        if not set(self.accept) <= set(ACCEPTABLE):
+            raise Refusal(Problem("wrong-setting", f"Choose among {', '.join(ACCEPTABLE)}.", setting="accept"))
+        if self.filters and self.replaces is not None:
+            raise Refusal(Problem("wrong-setting", "Replace by a filter or one load, not both.", setting="where"))
+        if self.is_partial and self.mode != "replace":
+            message = "A filter, or a load to replace, needs the mode replace."
+            raise Refusal(Problem("wrong-setting", message, setting="mode"))
+        if self.skip_existing and self.mode != "append":
+            message = "Only an append can leave out the rows that the table has."
+            raise Refusal(Problem("wrong-setting", message, setting="mode"))
+
+    @property
+    def filters(self) -> list[Filter]:
+        """Return the tests of `where`, or raise a Refusal if one cannot be read."""
+        return [Filter.parse(text) for text in self.where]
+
+    @property
+    def is_partial(self) -> bool:
+        """Tell whether the load replaces only some of the table's rows."""
+        return bool(self.where) or self.replaces is not None
 
     @property
     def choices(self) -> Choices:
@@ -100,7 +132,14 @@ class FileCheck:
     """The keys of the columns that hold their own mask's output."""
     fixes: tuple[Fix, ...] = ()
     unmended: Findings | None = None
-    """If there are fixes, the findings of the file without them."""
+    """If there are fixes, or existing rows are left out, the findings of the file without either."""
+    mode: str = ""
+    """The mode for which the file was compared with its table, or empty text if it was not."""
+    where: tuple[str, ...] = ()
+    skip_existing: bool = False
+    hidden: tuple[str, ...] = ()
+    """The physical names of the table's columns that were not compared, being masked for the uploader."""
+    doubts: tuple[Problem, ...] = ()
 
     @property
     def basis(self) -> str:
@@ -119,6 +158,10 @@ class FileCheck:
             self.has_compared_keys and load.mode != "append"
         ):
             return False
+        if (self.where, self.skip_existing) != (load.where, load.skip_existing):
+            return False
+        if table and self.skip_existing and self.version_id != table.published_id:
+            return False  # The table may have gained or lost some of the file's rows.
         if table is None or self.version_id == table.published_id:
             return self.policy == (table and table.drift_policy)
         then = table.versions.filter(pk=self.version_id or 0, purged=False).first()
@@ -172,7 +215,8 @@ def check(
 ) -> FileCheck:
     """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
     recipe = recipe or recipe_for(files, table, load)
-    keys = _keys_to_compare(actor, table, recipe) if table and load.mode == "append" else None
+    adds_every_row = load.mode == "append" and not load.skip_existing
+    keys = _keys_to_compare(actor, table, recipe) if table and adds_every_row else None
     with (
         nullcontext(sha256) if sha256 else hashing(files.members, load.sha256) as hashed,
         _cluster_for(files) as cluster,
@@ -184,13 +228,44 @@ def check(
             folder,
             explain=explain,
             stored_keys=keys,
+            within=partial(predicate, load.filters) if load.where else None,
             progress=progress,
             executor=cluster,
         )
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
-        checked = replace(checked, sha256=hashed.result())
-    return with_fixes(checked, load.fixes, table, folder)
+        checked = replace(checked, sha256=hashed.result(), where=load.where, skip_existing=load.skip_existing)
+    if table and not load.mends:
+        checked = replace(checked, mode=load.mode, hidden=tuple(sorted(masked_for(actor, table))))
+    return with_fixes(checked, load.fixes, table, folder) if load.fixes else _compared(checked, table, folder)
+
+
+def masked_for(reader: User | None, table: Table) -> set[str]:
+    """Return the physical names of the table's columns that a reader does not see in clear."""
+    visibility = ColumnVisibility.of(reader, table.team)
+    return {column.name for column in table.schema.included if not visibility.in_clear(column, table.level)}
+
+
+def _compared(checked: FileCheck, table: Table | None, folder: StoragePath) -> FileCheck:
+    """Return the check with its doubts about the file, and without the rows that the table has if that was asked."""
+    findings, target = checked.findings, target_of(table)
+    if not (table and target and checked.mode) or findings.questions:
+        return checked
+    schema = compare(target, checked.recipe, findings, checked.choices.edits).schema
+    if any(findings.schema.problems()) or any(schema.problems()):
+        return checked
+    comparison = doubts.Comparison(
+        table=target,
+        stored=table.stored,
+        recipe=checked.recipe,
+        rows=CheckedRows(folder, findings),
+        schema=schema,
+        hidden=checked.hidden,
+    )
+    checked = replace(checked, doubts=tuple(doubts.find(comparison, checked.mode)))
+    if not checked.skip_existing or not set(checked.hidden).isdisjoint(each.name for each in comparison.shared):
+        return checked  # Masks are among the objections to such a load.
+    return replace(checked, findings=doubts.without_existing(comparison), unmended=checked.unmended or findings)
 
 
 def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, folder: StoragePath) -> FileCheck:
@@ -202,7 +277,8 @@ def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, 
     findings = mend(folder, unmended, checked.recipe, fixes, keys, checked.findings.parts) if fixes else unmended
     parts.remove_others(folder, unmended, checked.findings, findings)  # A page may still be reading the last ones.
     masked = columns_holding_masks(table, findings, folder) if table else ()
-    return replace(checked, findings=findings, fixes=fixes, unmended=unmended if fixes else None, masked=masked)
+    mended = replace(checked, findings=findings, fixes=fixes, unmended=unmended if fixes else None, masked=masked)
+    return _compared(mended, table, folder)
 
 
 def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> FileCheck:

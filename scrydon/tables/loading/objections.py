@@ -10,9 +10,10 @@ from ingest.schema import LEVELS
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import has_uneven_masks, protection_problems
 from scrydon.tables.effects import ChangeContext
-from scrydon.tables.loading.checking import FileCheck, Load, MendedRows
+from scrydon.tables.loading.checking import FileCheck, Load, MendedRows, masked_for
 from scrydon.tables.loading.masked_values import erasures
 from scrydon.tables.loading.proposed_schema import ProposedSchema
+from scrydon.tables.loading.replacing import replacement_problems
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
 
@@ -32,9 +33,7 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
         return
     if table is None:
         yield from name_problems(context.team, load.name)
-    elif load.mode == "append" and not load.again and (receipt := loaded_before(table, checked.sha256, findings)):
-        message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
-        yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
+    yield from _about_the_table(context, load, checked)
     yield from proposed.schema.problems()
     yield from proposed.problems
     for column in proposed.file.columns:
@@ -57,6 +56,43 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
     yield from _about_rows(load, findings)
 
 
+def _about_the_table(context: ChangeContext, load: Load, checked: FileCheck) -> Iterator[Problem]:
+    """Yield the reasons that come of comparing the file with what the table holds."""
+    if (table := context.table) is None:
+        if load.replaces is not None:
+            yield Problem("not-replaceable", "There is no such table, so it has no load to replace.", setting="table")
+        return
+    if _doubles_rows(load) and (receipt := loaded_before(table, checked.sha256, checked.findings)):
+        message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
+        yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
+    elif checked.findings.complete:
+        yield from _open_doubts(load, checked)
+    if load.is_partial or load.skip_existing:
+        yield from _about_stored_rows(table, load, checked, masked_for(context.author, table))
+
+
+def _doubles_rows(load: Load) -> bool:
+    """Tell whether rows that the table has would be added again, though nobody has asked for that."""
+    return load.mode == "append" and not (load.again or load.skip_existing)
+
+
+def _open_doubts(load: Load, checked: FileCheck) -> Iterator[Problem]:
+    """Yield the doubts about the file that the load's choices do not settle."""
+    for doubt in checked.doubts:
+        if _doubles_rows(load) if doubt.code == "rows-exist" else doubt.code not in load.accept:
+            yield doubt
+
+
+def _about_stored_rows(table: Table, load: Load, checked: FileCheck, hidden: set[str]) -> Iterator[Problem]:
+    """Yield the reasons why the uploader may not have stored rows picked out, to replace them or to compare them."""
+    yield from replacement_problems(table, load, hidden)
+    in_file = {column.name for column in checked.findings.schema.included}
+    if load.skip_existing and in_file & hidden.union(checked.hidden):
+        message = "Rows can be left out only if you see all of the file's columns in clear."
+        fix = "Take those rows out of the file, or ask an owner to load it."
+        yield Problem("masked-comparison", message, fix, setting="skip_existing")
+
+
 def _share_rows(one: Options, other: Options) -> bool:
     """Tell whether two readings of one file give some of the same rows, as they do if they have a sheet in common."""
     shares_a_sheet = one.sheet == other.sheet or not set(one.sheet_names).isdisjoint(other.sheet_names)
@@ -73,7 +109,12 @@ def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | No
     }
     if not same:
         return None
-    return next((same[number] for number in table.versions_in_effect() if number in same), None)
+    # A filter may have taken the file's rows away since. Comparing the rows themselves then tells.
+    filtered = set(
+        table.versions.filter(receipt__is_partial=True, receipt__replaces=None).values_list("number", flat=True)
+    )
+    latest = next((number for number in table.versions_in_effect() if number in same or number in filtered), 0)
+    return same.get(latest)
 
 
 def _about_fixes(table: Table | None, load: Load, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:

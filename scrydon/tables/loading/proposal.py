@@ -29,6 +29,9 @@ _NO_PLAN = {
     "upsert-without-key",
     "open-question",
     "not-in-clear",
+    "masked-filter",
+    "masked-comparison",
+    "not-replaceable",
 }
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+import polars as pl
+
 from ingest import plan as plans
 from ingest import store
 from ingest.findings import Findings
@@ -25,12 +27,13 @@ from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.loading.checking import FileCheck, Load, labels_of
 from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
+from scrydon.tables.loading.replacing import replaced_rows
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
 from scrydon.tables.retyping import ask_about_stored_text
 
 _VERBS = {"append": "Append", "replace": "Replace all rows with", "upsert": "Upsert"}
-_TELLING = {"append": "key-taken", "upsert": "missing-column"}
+_TELLING = {"append": "key-taken", "replace": "key-taken", "upsert": "missing-column"}
 """The refusals that depend on whether the table holds the file's keys."""
 
 
@@ -98,7 +101,9 @@ class LoadRequest:
         yield from (
             Risk(f"The file's column {each.key!r} is mapped to {each.name}.", each.name or "") for each in mapped
         )
-        if self.load.mode == "replace":
+        if self.load.is_partial:
+            yield Risk("Some of the table's rows are replaced.")
+        elif self.load.mode == "replace":
             yield Risk("All of the table's rows are replaced.")
         elif context.existing.rows and self.key_is_masked(context, proposed, context.author):
             yield Risk("Rows are matched on a key that is masked for the uploader.")
@@ -116,15 +121,18 @@ class LoadRequest:
 
     def plan(self, context: ChangeContext, proposed: ProposedSchema, hidden: set[str]) -> Plan:
         """Return what the load would do to the stored rows, without comparing the `hidden` columns."""
-        return plans.make(
-            context.existing.stored, self._for_store(context, proposed), self._rows(context), self.load.mode, hidden
-        )
+        stored, schema, rows = context.existing.stored, self._for_store(context, proposed), self._rows(context)
+        if self.load.is_partial:
+            return plans.make_partial(stored, schema, rows, self._replaced(context, schema), hidden)
+        return plans.make(stored, schema, rows, self.load.mode, hidden)
+
+    def _replaced(self, context: ChangeContext, schema: Schema) -> pl.Series:
+        return replaced_rows(context.existing, self.load, schema, self._rows(context))
 
     def _for_store(self, context: ChangeContext, proposed: ProposedSchema) -> Schema:
         """Return the table's next schema. Stored text that is retyped is read by its own spelling."""
-        return (
-            proposed.schema if self.load.mode == "replace" else ask_about_stored_text(context.existing, proposed.schema)
-        )
+        keeps_no_row = self.load.mode == "replace" and not self.load.is_partial
+        return proposed.schema if keeps_no_row else ask_about_stored_text(context.existing, proposed.schema)
 
     def _bound_plan(self, context: ChangeContext, proposed: ProposedSchema) -> object:
         """Return the part of the plan that an approval is for. Rows that the load would leave alone are not in it."""
@@ -132,6 +140,8 @@ class LoadRequest:
             return None
         try:
             plan = self.plan(context, proposed, set())
+            if self.load.where:  # With another version, as many rows may pass the filter and yet be others.
+                return plan.inserted, plan.removed, plan.version
             cells = [(cell.key, cell.column, cell.old, cell.new) for cell in plan.sample]
             return (
                 None
@@ -151,6 +161,8 @@ class LoadRequest:
         if table is None:
             return store.create(location, proposed.schema, rows, stamp)
         schema = self._for_store(context, proposed)
+        if self.load.is_partial:
+            return store.replace_some(table.stored, schema, rows, self._replaced(context, schema), stamp)
         has_compared = self.checked.has_compared_keys and self.checked.version_id == table.published_id
         if self.load.mode == "append" and not (has_compared and schema.primary_key == table.schema.primary_key):
             store.check_new_keys(table.stored, schema, rows)
@@ -163,7 +175,7 @@ class LoadRequest:
 
     def _outcome(self, context: ChangeContext, proposed: ProposedSchema) -> Outcome:
         load, findings = self.load, self.checked.findings
-        verb = _VERBS[load.mode] if context.table else "Create the table with"
+        verb = _verb(load) if context.table else "Create the table with"
         author = context.author.username if context.author else ""
         saved = context.table.recipes if context.table else ()
         recipes = remember(saved, self.checked.recipe, findings, proposed.schema)
@@ -191,11 +203,21 @@ class LoadRequest:
                 added=findings.added,
                 fixed=len(load.mends.fixes) if load.mends else findings.fixed,
                 left_out=findings.left_out,
+                existing=findings.existing,
+                is_partial=load.is_partial,
+                replaces=load.replaces,
                 is_download_of_bad_rows=self.checked.recipe.own_file == "bad rows" and not load.mends,
                 mends=load.mends.version if load.mends else None,
                 mended_rows=tuple(sorted({fix.at for fix in load.mends.fixes})) if load.mends else (),
             ),
         )
+
+
+def _verb(load: Load) -> str:
+    """Return the words that begin the summary of a load. Every reader sees them, so they do not quote the filter."""
+    if load.replaces is not None:
+        return f"Replace the load of version {load.replaces} with"
+    return "Replace some rows with" if load.where else _VERBS[load.mode]
 
 
 def _settings_for_receipt(findings: Findings, recipe: Recipe) -> Options:

@@ -157,13 +157,15 @@ class Table(models.Model):
     def versions_in_effect(self) -> list[int]:
         """Return the numbers of the versions whose rows the table carries on, newest first.
 
-        A replace, a restore to before it, or a deletion of all rows ends a version's effect.
+        A replace of all rows or of its own, a restore to before it, or a deletion of all rows ends a version's effect.
         """
         follows = dict(self.versions.filter(rows__gt=0).values_list("number", "follows"))
         numbers = [self.current.number]
         while earlier := follows.get(numbers[-1]):
             numbers.append(earlier)
-        return numbers
+        replacing = dict(self.versions.filter(receipt__replaces__gt=0).values_list("number", "receipt__replaces"))
+        replaced = {replacing.get(number) for number in numbers}
+        return [number for number in numbers if number not in replaced]
 
     def version(self, number: int) -> "Version":
         """Return the version with this number, or raise a Refusal."""

@@ -13,7 +13,7 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.store import Snapshot
 from scrydon.governance.risks import Classified
-from scrydon.governance.visibility import without_names
+from scrydon.governance.visibility import ColumnVisibility, without_names
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
 
@@ -118,6 +118,12 @@ class Receipt(models.Model):
     added = models.BigIntegerField(default=0)  # The further rows that steps made by turning one into several.
     fixed = models.BigIntegerField(default=0)  # The cells that a person typed over.
     left_out = models.BigIntegerField(default=0)  # The bad rows that a person left out.
+    existing = models.BigIntegerField(default=0)  # The rows that were left out because the table had them.
+    is_partial = models.BooleanField(default=False)  # Only some of the stored rows were replaced.
+    replaces = models.PositiveIntegerField(null=True)  # The version whose load these rows replace.
+    inserted = models.BigIntegerField(null=True)  # Of an upsert, the rows whose key was new.
+    changed = models.BigIntegerField(null=True)  # Of an upsert. It depends on masked values, so see `changed_for`.
+    removed = models.BigIntegerField(null=True)  # Of a replace.
     mends = models.PositiveIntegerField(null=True)  # The version whose load had set these rows aside.
     mended_rows = RecordField(default=list)  # Which of that load's rows they are.
     is_download_of_bad_rows = models.BooleanField(default=False)  # Which load's rows those were is not known.
@@ -128,7 +134,19 @@ class Receipt(models.Model):
     @property
     def rows_in_file(self) -> int:
         """Return the number of rows that the file had, before any step dropped or added some."""
-        return self.rows_loaded + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
+        not_loaded = self.existing + self.bad_rows + self.left_out + self.skipped + self.filtered
+        return self.rows_loaded + not_loaded - self.added
+
+    def changed_for(self, visibility: ColumnVisibility) -> int | None:
+        """Return how many rows an upsert changed, or None for a reader who does not see every column in clear.
+
+        Otherwise they could upsert a guess at a masked value, and read here whether it was right.
+        """
+        if self.changed is None:
+            return None
+        version = self.version
+        columns = version.table.protected(version.schema_version.classified, version.number)
+        return self.changed if all(map(visibility.in_clear, columns)) else None
 
     @property
     def has_bad_rows_to_download(self) -> bool:
@@ -159,9 +177,11 @@ class Receipt(models.Model):
         """Return the settings that any reader may see, which leaves out those that name columns."""
         return without_names(self.options)
 
-    def document(self) -> dict[str, object]:
-        """Return the receipt as the API and the command line print it."""
+    def document(self, visibility: ColumnVisibility) -> dict[str, object]:
+        """Return the receipt as the API and the command line print it for one reader."""
         own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped", "filtered", "added")
         by_hand = ("fixed", "left_out", "mends")
         figures = {name: getattr(self, name) for name in (*own, *by_hand)} | {"mended": len(self.rows_mended_since)}
+        figures |= {name: getattr(self, name) for name in ("existing", "inserted", "removed", "replaces")}
+        figures["changed"] = self.changed_for(visibility)
         return figures | {"settings": self.shown_options.given()}

@@ -32,12 +32,11 @@ from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schem
 from scrydon.tables.loading.request import LoadRequest, plan_for
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.reading.fixes import ShownFix, through_masks
-from scrydon.tables.reading.history import withheld, withheld_in
+from scrydon.tables.reading.history import shown_filters, withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.reading.steps import ShownStep, shown_steps
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
-from scrydon.tables.undoing import Deletion
 
 _LARGE = ("published__stored_snapshot", "published__profiles", "published__schema_version__diff")
 
@@ -109,17 +108,9 @@ class ChangeView:
 
     @property
     def filters(self) -> list[Filter]:
-        """Return a deletion's filters, with the values that are masked for the reader redacted."""
-        if not isinstance(self._request, Deletion):
-            return []
-        clear = {column.name.lower() for column in self._protected if self._visibility.in_clear(column)}
-        hidden = {name.lower() for name in self._withheld}
-        return [
-            each
-            if each.column.lower() in clear
-            else Filter("A withheld column" if each.column.lower() in hidden else each.column, each.operator, REDACTED)
-            for each in self._request.filters
-        ]
+        """Return the filters of a deletion or a replace, with the values that are masked for the reader redacted."""
+        clear = [column.name for column in self._protected if self._visibility.in_clear(column)]
+        return shown_filters(self.change, clear, self._withheld)
 
     @property
     def steps(self) -> list[tuple[str, ShownStep]]:

@@ -1,8 +1,10 @@
 """A table's versions, newest first, without the columns that are withheld from the reader."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
+import msgspec
 from django.db.models import Min
 
 from ingest.schema import Schema
@@ -10,9 +12,11 @@ from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.audit import models as audit_log
 from scrydon.governance import ColumnVisibility
+from scrydon.governance.masks import REDACTED
 from scrydon.tables import rounds
 from scrydon.tables.differences import Difference
-from scrydon.tables.models import Change, Receipt, Status, Table, Version
+from scrydon.tables.filters import Filter
+from scrydon.tables.models import Change, ChangeKind, Receipt, Status, Table, Version
 
 _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome")
 
@@ -35,6 +39,14 @@ class HistoryEntry:
     """How this version changed the schema, if it did."""
     purges: list[Purge]
     """The purges that were made while this version was the current one, newest first."""
+    visibility: ColumnVisibility
+    filters: list[Filter]
+    """The tests that chose the rows which were deleted or replaced."""
+
+    @property
+    def changed(self) -> int | None:
+        """Return how many rows an upsert changed, if the reader may know."""
+        return self.receipt.changed_for(self.visibility) if self.receipt else None
 
     def document(self) -> dict[str, object]:
         """Return the entry as the API and the command line print it."""
@@ -47,7 +59,8 @@ class HistoryEntry:
             "rows": version.rows,
             "purged": version.purged,
             "schema_changes": [str(difference) for difference in self.differences],
-            "receipt": self.receipt and self.receipt.document(),
+            "where": [str(each) for each in self.filters],
+            "receipt": self.receipt and self.receipt.document(self.visibility),
         }
 
 
@@ -69,6 +82,8 @@ def history(
             getattr(version, "receipt", None),
             _differences(table, version, visibility),
             purges.get(version.number, []),
+            visibility,
+            _filters(table, version, visibility),
         )
         for version in versions[offset : None if limit is None else offset + limit]
     ]
@@ -77,6 +92,30 @@ def history(
 def withheld(table: Table, visibility: ColumnVisibility) -> set[str]:
     """Return the names of the table's columns, present or dropped, that the reader is not to learn."""
     return visibility.withheld([*table.schema.included, *(each.column for each in table.dropped.values())], table.level)
+
+
+def shown_filters(change: Change, clear: Collection[str], hidden: Collection[str]) -> list[Filter]:
+    """Return the filters of a deletion or a replace, with the values redacted except in the `clear` columns.
+
+    The names of the `hidden` columns are left out too. A purge empties the request, and so leaves no filter.
+    """
+    filters = msgspec.convert(change.request.get("filters", []), list[Filter])
+    filters += map(Filter.parse, change.request.get("load", {}).get("where", ()))
+    clear, hidden = ({name.lower() for name in names} for names in (clear, hidden))
+    return [
+        each
+        if each.column.lower() in clear
+        else Filter("A withheld column" if each.column.lower() in hidden else each.column, each.operator, REDACTED)
+        for each in filters
+    ]
+
+
+def _filters(table: Table, version: Version, visibility: ColumnVisibility) -> list[Filter]:
+    if version.change.kind != ChangeKind.DELETE and not (hasattr(version, "receipt") and version.receipt.is_partial):
+        return []
+    protected = table.protected(version.schema_version.classified, version.number)
+    clear = [column.name for column in protected if visibility.in_clear(column)]
+    return shown_filters(version.change, clear, withheld(table, visibility) | visibility.withheld(protected))
 
 
 def _purges_by_version(table: Table) -> dict[int, list[Purge]]:

@@ -12,6 +12,7 @@ from scrydon.accounts.models import Role
 from scrydon.forms.repeats import submission_key
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import reading, undoing
+from scrydon.tables.loading.replacing import replaceable_loads
 from scrydon.tables.models import Change, Table
 from scrydon.tables.views.frame import redirect_after, refusal_as_message, show, team_table
 
@@ -24,7 +25,16 @@ def history(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table = team_table(request, table_id)
     page, entries = _page(request, table, table.current.number, schema_only=False)
     waiting = Change.objects.visible_to(request.user).waiting().filter(table=table).light().select_related("author")
-    return show(request, table, "tables/history.html", tab="history", page=page, entries=entries, waiting=waiting)
+    return show(
+        request,
+        table,
+        "tables/history.html",
+        tab="history",
+        page=page,
+        entries=entries,
+        waiting=waiting,
+        replaceable=replaceable_loads(table),
+    )
 
 
 @require_GET

@@ -50,7 +50,8 @@ class Footer:
     def columns_with_errors(self) -> set[str | None]:
         """Return the keys of the columns that have something to put right."""
         keys = self.state.findings.columns if self.state.readable else {}
-        return {p.column for p in self.state.obstacles if p.column in keys and p.code != "open-question"}
+        errors = set(self.state.obstacles).difference(self.state.checked.doubts if keys else ())
+        return {p.column for p in errors if p.column in keys and p.code != "open-question"}
 
     @cached_property
     def next_thing_to_do(self) -> str:
@@ -81,6 +82,8 @@ class Footer:
         }
         if {cause.first.code for cause in state.findings.causes} == {"key-exists"}:
             worded["bad-rows"] = "Their keys are in the table. Choose Upsert to update those rows, or set them aside."
+        if not set(state.checked.doubts).isdisjoint(state.obstacles):
+            return "The file may not be what it seems. Settle that in the plan first."
         if other := next((problem for problem in state.obstacles if problem.code not in worded), None):
             return f"{other.message} {other.fix}".strip()
         codes = {problem.code for problem in state.obstacles}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ingest.problems import Problem
 from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
 from ingest.schema import Edit
 from scrydon.uploads.page.tokens import EditButton, token_of
@@ -26,7 +27,18 @@ class LoadPlanView:
 
     @property
     def about_mode(self) -> str:
-        return MODES[self.state.draft.load.mode]
+        load = self.state.draft.load
+        return "Removes the chosen rows and adds the file's." if load.is_partial else MODES[load.mode]
+
+    @property
+    def where(self) -> str:
+        """Return the tests that choose the rows to replace, one on each line."""
+        return "\n".join(self.state.draft.load.where)
+
+    @property
+    def doubts(self) -> list[Problem]:
+        """Return the signs that the file is not what it seems, which the person has yet to settle."""
+        return [each for each in self.state.checked.doubts if each in self.state.obstacles]
 
     @property
     def drift(self) -> Drift:

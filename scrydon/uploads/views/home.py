@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from ingest.problems import Refusal
 from scrydon.accounts.middleware import TeamRequest
+from scrydon.tables.loading.replacing import replaceable_loads
 from scrydon.tables.models import Change, Table
 from scrydon.uploads import staging
 from scrydon.uploads.models import Draft
@@ -37,9 +38,14 @@ def home(request: TeamRequest) -> HttpResponse:
 
 @require_GET
 def more(request: TeamRequest, table_id: UUID) -> HttpResponse:
-    """Show the place to drop a file for an existing table."""
+    """Show the place to drop a file for an existing table, or to replace one of its loads."""
     table = get_object_or_404(Table.objects.writable_by(request.user), pk=table_id)
-    return render(request, "uploads/more.html", {"table": table})
+    version = request.GET.get("replaces", "")
+    loads = replaceable_loads(table) if version else {}
+    replaced = next((receipt for number, receipt in loads.items() if str(number) == version), None)
+    if version and not replaced:
+        raise Http404
+    return render(request, "uploads/more.html", {"table": table, "replaced": replaced})
 
 
 @require_POST

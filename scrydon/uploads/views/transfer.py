@@ -13,7 +13,7 @@ from ingest.problems import Problem, Refusal
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Team
 from scrydon.tables.models import Table
-from scrydon.uploads import staging
+from scrydon.uploads import editing, staging
 from scrydon.uploads.models import Draft, StagedFile
 
 STATUSES = {"wrong-offset": 409, "past-a-limit": 413, "length-required": 411, "disk-full": 507}
@@ -27,6 +27,8 @@ class Announcement:
     team: int
     """This is the team that the page showed, even if another tab has switched teams since."""
     table: UUID | None = None
+    replaces: int | None = None
+    """This is the version of the table's load that the files replace, if they do."""
     draft: UUID | None = None
     """This names the draft to resume, if there is one."""
     beginnings: tuple[staging.Beginning, ...] = ()
@@ -102,7 +104,10 @@ def _draft_for(request: TeamRequest, wanted: Announcement) -> Draft:
             actor=request.user, draft_id=wanted.draft, files=wanted.files, beginnings=wanted.beginnings
         )
     team, table = _destination(request, wanted)
-    return staging.start(actor=request.user, team=team, files=wanted.files, table=table, as_usual=True)
+    draft = staging.start(actor=request.user, team=team, files=wanted.files, table=table, as_usual=True)
+    if table and wanted.replaces:
+        editing.choose(actor=request.user, draft=draft, choices={"mode": "replace", "replaces": wanted.replaces})
+    return draft
 
 
 def _refused(refusal: Refusal, **more: int) -> JsonResponse:

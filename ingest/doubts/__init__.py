@@ -1,0 +1,29 @@
+"""Signs that a later file is not what it seems, found by comparing it with its table.
+
+Each doubt is a `Problem` that stops the load, and whose `setting` is the way on. No comparison reads a stored value in
+a `hidden` column, so nobody can test a guess at a value that is masked for them.
+"""
+
+from collections.abc import Iterator
+
+from ingest.doubts.columns import codes_as_numbers, shifted_columns
+from ingest.doubts.comparison import Comparison
+from ingest.doubts.keys import similar_keys
+from ingest.doubts.overlap import overlap, without_existing
+from ingest.doubts.per_cent import changed_scale
+from ingest.problems import Problem
+
+__all__ = ["Comparison", "find", "without_existing"]
+
+
+def find(comparison: Comparison, mode: str) -> Iterator[Problem]:
+    """Yield the doubts about loading a checked file in this mode."""
+    if not comparison.rows.findings.rows or not comparison.stored.snapshot.rows:
+        return
+    yield from shifted_columns(comparison)
+    yield from codes_as_numbers(comparison)
+    yield from changed_scale(comparison)
+    if mode != "replace":
+        yield from similar_keys(comparison)
+    if mode == "append" and not comparison.schema.primary_key:
+        yield from overlap(comparison)

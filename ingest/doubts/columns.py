@@ -1,0 +1,85 @@
+"""Columns that would go into the wrong place, or be read as what they are not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ingest.doubts.comparison import Comparison
+from ingest.names import fold
+from ingest.options import EXCEL
+from ingest.problems import Problem, counted
+from ingest.recipe.memory import kind_of
+
+Layout = Sequence[tuple[str, str]]
+"""A file's columns in order: the key of the table's column, or empty text for a new one, and the folded header."""
+
+_SHIFT_FIX = "Map the columns that moved. If they are in their places, accept shifted-columns."
+
+
+def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem if columns that only their place tells apart are not where the table's files had them."""
+    findings, specs, table = comparison.rows.findings, comparison.recipe.by_key, comparison.table
+    if comparison.recipe.own_file:
+        return
+    if findings.options.header is False:
+        yield from _another_width(comparison)
+        return
+    # An empty column cannot put a value in the wrong place, and sheets have them at their edges.
+    columns = [c for c in findings.schema.columns if c.header or findings.columns[c.key].nulls < findings.rows]
+    layout = [(specs[column.key].table_key, fold(column.header)) for column in columns]
+    earlier = [[(each.table_key, fold(each.header)) for each in recipe.columns] for recipe in table.recipes]
+    earlier.append([(column.key, fold(column.header)) for column in table.schema.columns])
+    repeated = {header for each in (layout, *earlier) for header, n in Counter(h for _, h in each).items() if n > 1}
+    for header in sorted(repeated | {""}):
+        alike = [column for column in columns if fold(column.header) == header]
+        if not any(specs[c.key].table_key for c in alike) or any(specs[c.key].is_mapped for c in alike):
+            continue
+        if not any(_is_in_place(header, layout, each) for each in earlier):
+            which = "Columns with no header" if not header else "Columns with the same header"
+            message = f"{which} are told apart by their places, and those differ from the earlier files'."
+            yield Problem("shifted-columns", message, _SHIFT_FIX, column=alike[0].key, setting="accept")
+
+
+def _is_in_place(header: str, layout: Layout, earlier: Layout) -> bool:
+    """Tell whether each column with this header follows the same column as it did, and none has joined them."""
+    now, then = _neighbours(header, layout), _neighbours(header, earlier)
+    is_complete = not header or len(now) == len(then)
+    return is_complete and all(each in then for each in now)
+
+
+def _neighbours(header: str, layout: Layout) -> list[tuple[str, str | None]]:
+    """Return each column with this header, and the nearest one to its left that has another."""
+    found, left = [], None
+    for key, own in layout:
+        if own == header:
+            found.append((key, left))
+        elif own:
+            left = key
+    return found
+
+
+def _another_width(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem if a file without a header has not as many columns as the table's files had."""
+    findings, table = comparison.rows.findings, comparison.table
+    width, stored = len(findings.schema.columns), table.schema.columns
+    sources = (each for each in table.recipes if kind_of(each.detected) == kind_of(findings.options))
+    is_usual = width in (len(stored), *(len(each.columns) for each in sources if each.detected.header is False))
+    # A sheet does not show that it has an empty last column.
+    ends_empty = findings.options.format in EXCEL and width < len(stored) and all(c.nullable for c in stored[width:])
+    if not (is_usual or ends_empty or any(spec.is_mapped for spec in comparison.recipe.columns)):
+        message = (
+            f"The file has no header and {counted(width, 'column')}, where the table has {len(stored):,}, "
+            "so their places may have shifted."
+        )
+        yield Problem("shifted-columns", message, _SHIFT_FIX, setting="accept")
+
+
+def codes_as_numbers(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem for codes such as `1.10` that a column of numbers would change, unless its type was chosen."""
+    findings = comparison.rows.findings
+    declared = {column.name for column in comparison.table.schema.included if "type" in column.declared}
+    by_header = {column.header: column for column in comparison.shared if column.name not in declared}
+    for problem in (notice.problem for notice in findings.notices if notice.problem.code == "codes-as-numbers"):
+        if column := by_header.get(problem.column or ""):
+            fix = "If they are codes, choose STRING. If they are numbers, convert codes; that is remembered."
+            value = next(iter(findings.columns[column.key].values), None)
+            yield Problem(problem.code, problem.message, fix, column=column.key, value=value, setting="convert_codes")

@@ -1,0 +1,36 @@
+"""Choosing the stored rows that a load replaces. A selection is a series that is true for each chosen row."""
+
+import polars as pl
+
+from ingest.problems import Problem, Refusal, counted
+from ingest.schema import Schema
+from ingest.store.conversion import conformed
+from ingest.store.equal_rows import equal_rows
+from ingest.store.table import CheckedRows, StoredTable
+
+
+def passing(table: StoredTable, schema: Schema, rows: CheckedRows, test: pl.Expr) -> pl.Series:
+    """Select the stored rows that pass a test. Raise a Refusal if any of the file's rows fails it."""
+    test = test.fill_null(False)
+    if failing := rows.table.rows().select((~test).sum()).collect(engine="streaming").item():
+        message = f"The file has {counted(failing, 'row')} outside the rows that it replaces."
+        raise Refusal(Problem("outside-the-filter", message, "Correct them, or widen the filter.", setting="where"))
+    return conformed(table, schema).select(test).collect(engine="streaming").to_series()
+
+
+def of_load(table: StoredTable, schema: Schema, then: StoredTable, count: int) -> pl.Series:
+    """Select the rows that an earlier load added, which were the last `count` of the table as it was `then`.
+
+    While their parts are still the table's, no row is read. Otherwise they are found by their values.
+    """
+    added = [part for start, part in then.parts_with_offsets() if start >= then.snapshot.rows - count]
+    if set(added) <= set(table.snapshot.parts):
+        return pl.concat([pl.repeat(part in added, part.rows, eager=True) for part in table.snapshot.parts])
+    names = [column.name for column in schema.included if column.name in then.snapshot.types]
+    now = (conformed(table, schema, [part]).collect() for part in table.snapshot.parts)
+    loaded = (conformed(then, schema, [part]).collect() for part in added)
+    found = equal_rows(now, loaded, names, max(table.snapshot.rows, count)) if names else pl.Series([False])
+    if gone := count - int(found.sum()):
+        message = f"Since that load, {counted(gone, 'row')} of it {'was' if gone == 1 else 'were'} changed or deleted."
+        raise Refusal(Problem("load-changed", message, "Replace its rows by a filter instead.", setting="where"))
+    return found

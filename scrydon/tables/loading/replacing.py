@@ -1,0 +1,56 @@
+"""Replacing only some of a table's rows: those that pass a filter, or those that one earlier load added."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ingest import store
+from ingest.problems import Problem
+from ingest.schema import Schema
+from ingest.store import selection
+from scrydon.tables.filters import predicate
+from scrydon.tables.loading.checking import Load
+from scrydon.tables.models import ChangeKind, Receipt, Table
+
+
+def replaceable_loads(table: Table) -> dict[int, Receipt]:
+    """Return by version the loads whose rows can be replaced. An upsert's rows are partly those of earlier loads."""
+    receipts = Receipt.objects.filter(version__table=table, version__purged=False, rows_loaded__gt=0)
+    in_effect = set(table.versions_in_effect())
+    found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
+    return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}
+
+
+def replacement_problems(table: Table, load: Load, hidden: set[str]) -> Iterator[Problem]:
+    """Yield the reasons why the uploader cannot replace these rows. The `hidden` columns are masked for them."""
+    for each in load.filters:
+        if each.column.lower() in map(str.lower, hidden):
+            message = "Rows can be replaced only by the columns that you see in clear."
+            yield Problem("masked-filter", message, "Filter by others, or ask an owner.", column=each.column)
+    if load.replaces is None:
+        return
+    if load.replaces not in replaceable_loads(table):
+        message = f"Version {load.replaces} is no load whose rows can be replaced."
+        fix = "Choose a load that was no upsert, and has not been replaced, undone or purged."
+        yield Problem("not-replaceable", message, fix, setting="replaces")
+    elif hidden and _may_have_changed_since(table, load.replaces):
+        # Whether its rows are still found would tell whether a guess that was written over a masked value was right.
+        message = "Rows may have been changed since that load, and you do not see every column in clear."
+        yield Problem("masked-comparison", message, "Replace its rows by a filter, or ask an owner.", setting="where")
+
+
+def replaced_rows(table: Table, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
+    """Select the stored rows that the load replaces. With an earlier load go its bad rows that were mended since."""
+    if load.replaces is None:
+        return selection.passing(table.stored, schema, rows, predicate(load.filters, rows.findings.schema.included))
+    receipt = replaceable_loads(table)[load.replaces]
+    selected = pl.repeat(False, table.rows, eager=True)
+    for each in (receipt, *(mending for mending in receipt.mendings if mending.mode == "append")):
+        then = store.StoredTable(table.location, each.version.snapshot)
+        selected |= selection.of_load(table.stored, schema, then, each.rows_loaded)
+    return selected
+
+
+def _may_have_changed_since(table: Table, version: int) -> bool:
+    later = table.versions.filter(number__gt=version)
+    return later.filter(receipt__mode="upsert").exists() or later.filter(change__kind=ChangeKind.CORRECT).exists()

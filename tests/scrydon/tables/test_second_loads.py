@@ -1,0 +1,209 @@
+"""Loads into a table that has rows: overlaps, damaged keys, shifted columns, and replacing some of the rows."""
+
+import io
+
+import openpyxl
+import pytest
+
+from ingest.problems import Refusal
+from ingest.schema import Edit
+from ingest.store import equal_rows
+from scrydon.tables import purging, reading, undoing
+from scrydon.tables.filters import Filter
+
+
+def days(first, last, month=3):
+    return "day,shop,takings\n" + "".join(f"2024-{month:02}-{n:02},Quay,{37 * n}\n" for n in range(first, last + 1))
+
+
+def workbook(values, number_format):
+    content = io.BytesIO()
+    book = openpyxl.Workbook()
+    book.active.append(["shop", "margin"])
+    for row, value in enumerate(values, 2):
+        book.active.append([f"Shop {value}", value])
+        book.active.cell(row, 2).number_format = number_format
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (days(1, 20), days(20, 30)),
+        (days(1, 20), days(3, 5)),
+        ("id,total\nA1,5\nA2,6\nA3,7\n", "id,total\nA3,7\nA2,6\nA4,7\nA5,1\nA6,2\n"),
+        ("answer\n" + "Yes\nNo\nNo\nMaybe\n" * 3, "answer\r\n" + "Yes\r\nNo\r\nNo\r\nMaybe\r\n" * 3),
+    ],
+)
+def test_an_overlap_stops_the_load_unless_the_rows_are_wanted_twice(load, refused, first, second):
+    load(first)
+    assert refused(load, second) == ["rows-exist"]
+    assert load(second, again=True).receipt.rows_loaded == second.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("answer,size\nYes,S\nNo,S\nYes,S\nNo,M\n", "answer,size\nNo,M\nNo,S\n"),
+        ("branch,units\nMill,1\nQuay,2\nDock,3\nPark,4\n", "branch,units\nMill,1\nQuay,2\nDock,7\nPark,9\n"),
+        ("day,item\n2024-03-01,Tea\n2024-03-01,Tea\n2024-03-01,Bun\n", "day,item\n2024-03-01,Bun\n2024-03-02,Tea\n"),
+    ],
+)
+def test_rows_that_repeat_by_nature_are_no_overlap(load, first, second):
+    load(first)
+    assert load(second).receipt.rows_loaded == second.count("\n") - 1
+
+
+def test_an_overlap_at_either_end_of_a_large_file_is_found(load, refused, monkeypatch):
+    monkeypatch.setattr("ingest.doubts.comparison.SAMPLE_CELLS", 1)
+
+    def invoices(numbers):
+        return "id,total\n" + "".join(f"{n},{n * 7 % 100}\n" for n in numbers)
+
+    load(invoices(range(1000)))
+    assert refused(load, invoices(range(990, 2000))) == refused(load, invoices(range(2000, 990, -1))) == ["rows-exist"]
+
+
+def test_skipping_leaves_out_a_row_only_as_often_as_the_table_has_it(load, rows, monkeypatch):
+    monkeypatch.setattr(equal_rows, "BUCKET_ROWS", 2)
+    load("item,price\nTea,2\nBun,\n")
+    change = load("item,price\nTea,2\nBun,\nTea,2\nPie,4\n", skip_existing=True)
+    assert rows(change.table) == [("Tea", 2), ("Bun", None), ("Tea", 2), ("Pie", 4)]
+    assert (change.receipt.existing, change.receipt.rows_loaded, change.receipt.rows_in_file) == (2, 2, 4)
+    assert load("item,price\nPie,4\n", skip_existing=True).version.rows == 4
+
+
+def test_skipping_does_not_hide_a_changed_row_with_a_stored_key(load, refused):
+    load("id,total\n1,5\n2,6\n", by=["id"])
+    assert refused(load, "id,total\n1,5\n2,7\n", skip_existing=True) == ["key-taken"]
+    assert load("id,total\n2,6\n3,7\n", skip_existing=True).version.rows == 3
+
+
+def test_no_comparison_tells_whether_a_guess_at_a_masked_value_is_right(load, refused, analyst):
+    load("day,pay\n2024-03-01,500\n2024-03-02,600\n", edits={"pay": Edit(classification="confidential")})
+    right, wrong = (load(f"day,pay\n2024-03-01,{pay}\n", analyst, dry_run=True).problems for pay in (500, 501))
+    assert right == wrong
+    assert refused(load, "day,pay\n2024-03-01,500\n", analyst, skip_existing=True) == ["masked-comparison"]
+    assert refused(load, "day,pay\n2024-03-01,500\n", analyst, mode="replace", where=("pay=500",)) == ["masked-filter"]
+
+
+def test_a_masked_key_is_not_compared_with_similar_ones(load, analyst):
+    load("code,n\nAB1,1\nCD2,2\n", by=["code"], edits={"code": Edit(classification="confidential")})
+    assert not load("code,n\nab1,1\n", analyst, mode="upsert", dry_run=True).problems
+
+
+@pytest.mark.parametrize(
+    ("stored", "damaged"),
+    [
+        (("00417", "00502"), "417"),
+        (("AB1", "CD2"), "ab1"),
+        (("AB1", "CD2"), "AB1  "),
+        (("4012345678901", "5098765432109"), "4012350000000"),
+        (("04012345678901", "05098765432109"), "4.01235E+12"),
+        (("4000123456789017", "4000123456789025"), "4000123456789010"),
+    ],
+)
+def test_a_damaged_key_stops_the_load_until_it_is_accepted(load, refused, stored, damaged):
+    load("code,n\n" + "".join(f"{key},1\n" for key in stored), by=["code"])
+    assert refused(load, f"code,n\n{damaged},2\n", mode="upsert") == ["similar-keys"]
+    assert load(f"code,n\n{damaged},2\n", mode="upsert", accept=("similar-keys",)).version.rows == 3
+
+
+def test_a_table_that_tells_keys_apart_by_case_takes_more_of_them(load):
+    load("code,n\nab,1\nAb,2\n", by=["code"])
+    assert load("code,n\nAB,3\n").version.rows == 3
+
+
+def test_a_key_does_not_widen_to_double(load, refused):
+    load("number,n\n1,1\n2,1\n", by=["number"])
+    assert refused(load, "number,n\n3.5,1\n") == ["bad-rows"]
+
+
+def test_shifted_columns_are_mapped_once(load, refused, rows):
+    header = "Kind,Bought,Unit,Sold,Unit,Fee,Unit\n"
+    load("Kind,Bought,Unit,Fee,Unit\nBuy,1,BTC,2,EUR\n")
+    assert refused(load, header + "Swap,1,BTC,500,USD,4,EUR\n") == ["shifted-columns"]
+    load(header + "Swap,1,BTC,500,USD,4,EUR\n", edits={"Unit (3)": Edit(name="Unit_2")})
+    assert rows(load(header + "Swap,2,ETH,9,GBP,5,CHF\n").table)[-1] == ("Swap", 2, "ETH", 5, "CHF", 9, "GBP")
+
+
+def test_a_new_last_column_shifts_nothing(load):
+    load("Bought,Unit,Fee,Unit\n1,BTC,2,EUR\n")
+    assert load("Bought,Unit,Fee,Unit,Note\n3,ETH,2,EUR,late\n").version.rows == 2
+
+
+def test_per_cent_that_comes_or_goes_as_a_cell_format_stops_the_load(load, refused):
+    load(workbook([0.125, 0.2], "0.0%"), file="a.xlsx")
+    assert refused(load, workbook([12.5, 30], "0.0"), file="b.xlsx") == ["changed-scale"]
+    assert load("shop,margin\nQuay,0.31\n").version.rows == 3
+    load(workbook([12.5, 30], "0.0"), name="plain", file="a.xlsx")
+    assert refused(load, workbook([0.125, 0.2], "0.0%"), name="plain", file="b.xlsx") == ["changed-scale"]
+
+
+def test_codes_go_into_a_column_of_numbers_only_on_somebodys_word(load, refused):
+    load("title,n\nA,1.25\nB,2.75\n")
+    assert refused(load, "title,n\nC,1.9\nD,1.10\nE,1.1\n") == ["codes-as-numbers"]
+    load("title,n\nC,1.9\nD,1.10\nE,1.1\n", read={"convert_codes": True})
+    assert load("title,n\nF,2.9\nG,2.10\nH,2.1\n").version.rows == 8
+
+
+def test_a_filter_replaces_its_rows_and_makes_the_files_others_bad(load, refused, rows):
+    load(days(1, 4))
+    chosen = {"mode": "replace", "where": ("day>=2024-03-02", "day<2024-03-04")}
+    corrected = "day,shop,takings\n2024-03-02,Quay,1.5\n2024-03-09,Quay,2\n"
+    assert refused(load, corrected, **chosen) == ["bad-rows"]
+    change = load(corrected, bad_rows="skip", **chosen)
+    assert [row[2] for row in rows(change.table)] == [37, 148, 1.5]
+    assert (change.receipt.removed, change.receipt.bad_rows) == (2, 1)
+
+
+def test_a_filter_without_replace_is_refused(load, refused):
+    assert refused(load, days(1, 2), where=("shop=Quay",)) == ["wrong-setting"]
+
+
+def test_a_partial_replace_keeps_the_key_unique(load, refused):
+    load("id,shop\n1,Quay\n2,Mill\n", by=["id"])
+    assert refused(load, "id,shop\n2,Quay\n", mode="replace", where=("shop=Quay",)) == ["key-taken"]
+    assert load("id,shop\n1,Quay\n3,Quay\n", mode="replace", where=("shop=Quay",)).version.rows == 3
+
+
+@pytest.mark.parametrize("later", ["3", "3.5"])
+def test_one_load_is_replaced_even_after_its_rows_were_converted(load, refused, rows, later):
+    for text in ("a,1", "b,2\nc,2", f"d,{later}"):
+        load(f"item,n\n{text}\n")
+    change = load("item,n\nb,9\n", mode="replace", replaces=2)
+    assert rows(change.table) == [("a", 1), ("d", float(later)), ("b", 9)]
+    assert refused(load, "item,n\nb,8\n", mode="replace", replaces=2) == ["not-replaceable"]
+    assert load("item,n\nb,2\nc,2\n").version.rows == 5
+
+
+def test_a_load_whose_rows_have_changed_is_not_half_replaced(load, refused):
+    load("id,n\n1,1\n2,2\n", by=["id"])
+    load("id,n\n2,5\n", mode="upsert")
+    assert refused(load, "id,n\n7,7\n", mode="replace", replaces=1) == ["load-changed"]
+
+
+def test_an_upserts_changed_count_is_kept_for_those_who_see_every_column(load, people, owner, analyst):
+    load("id,city,code,pay\n1,Oslo,first-code-1111,51000\n2,Bergen,second-code-2222,1\n4,Rome,x,2\n", mode="upsert")
+    people.refresh_from_db()
+    receipts = (reading.history(reader=reader, table=people)[0].document()["receipt"] for reader in (owner, analyst))
+    assert [(each["inserted"], each["changed"]) for each in receipts] == [(1, 1), (1, None)]
+
+
+def test_a_deletions_filter_is_in_the_history_under_the_masks_until_a_purge(people, owner, analyst):
+    def shown(reader):
+        people.refresh_from_db()
+        return " ".join(reading.history(reader=reader, table=people)[0].document()["where"])
+
+    undoing.delete_rows(actor=None, table=people, filters=[Filter.parse("code=second-code-2222")], count=1)
+    assert shown(owner) == "code is second-code-2222"
+    assert "code is" in shown(analyst) and "2222" not in shown(analyst)
+    purging.purge_history(actor=owner, table=people)
+    assert shown(owner) == ""
+
+
+def test_a_doubt_names_its_evidence(load):
+    load(days(1, 20))
+    with pytest.raises(Refusal, match="already has 6 of this file's 11 rows"):
+        load(days(15, 25))
