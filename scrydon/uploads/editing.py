@@ -25,6 +25,8 @@ from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.records import Mistake
 
+_OF_ONE_MODE: dict[str, Any] = {"where": (), "replaces": None, "skip_existing": False}
+
 
 def set_options(*, actor: User, draft: Draft, options: Mapping[str, Any]) -> None:
     """Change fields of `Options`. None, or an empty tuple for a list, goes back to automatic."""
@@ -91,7 +93,7 @@ def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
         require_not_archived(table)
     with revising(actor, draft, ["table"]):
         draft.table, draft.team = table, table.team if table else draft.team
-        draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False)
+        draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False, accept=(), **_OF_ONE_MODE)
         Check.objects.filter(draft=draft).delete()
 
 

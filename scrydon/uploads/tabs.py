@@ -35,6 +35,10 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "bad_rows": "Set bad rows aside",
     "steps": "The list of steps",
     "again": "Append it again",
+    "skip_existing": "Leave out the rows that the table has",
+    "where": "Rows to replace",
+    "replaces": "Load to replace",
+    "accept": "Accepted doubts",
 }
 _NOTED_APART = ("options", "edits", "fixes")
 SUBMITTED = "The draft was submitted for review."

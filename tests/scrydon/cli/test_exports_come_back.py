@@ -67,7 +67,7 @@ def test_a_table_with_a_spelling_of_its_own(scrydon, tmp_path, export):
     (tmp_path / "schema").write_text("columns: [{name: Share, type: DOUBLE, percent: true}]")
     scrydon("load file --table t --schema schema --delimiter ; --file-name-column From --null-word -", SPELLED)
     comes_back(scrydon, export, "--where Count=1234")  # Nothing in this row tells what its point means.
-    scrydon("load file --table t", SPELLED.replace("2,5;", "2,500;"))
+    scrydon("load file --table t --again", SPELLED.replace("2,5;", "2,500;"))
     first, again, _ = map(json.loads, scrydon("export t").splitlines())
     assert first == again
     assert list(first.values())[:8] == [1.234, 1234, "1200.50", 0.125, *["2024-04-03"] * 3, "'=kept"]

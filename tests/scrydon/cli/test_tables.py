@@ -109,7 +109,7 @@ def test_loads_at_once_all_land_and_a_purge_leaves_no_byte(tmp_path):
         return [path for path in home.rglob("*") if path.is_file() and marker in path.read_bytes()]
 
     finish(load(1))
-    finish(load(2), load(3))
+    finish(load(2, "--again"), load(3, "--again"))
     assert finish(start("export", "words")).count(b"marker") == 3
     finish(load(4, "--mode", "replace"))
     assert traces(b"marker1")

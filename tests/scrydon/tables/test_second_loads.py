@@ -198,7 +198,8 @@ def test_a_deletions_filter_is_in_the_history_under_the_masks_until_a_purge(peop
 
     undoing.delete_rows(actor=None, table=people, filters=[Filter.parse("code=second-code-2222")], count=1)
     assert shown(owner) == "code is second-code-2222"
-    assert "code is" in shown(analyst) and "2222" not in shown(analyst)
+    assert "code is" in shown(analyst)
+    assert "2222" not in shown(analyst)
     purging.purge_history(actor=owner, table=people)
     assert shown(owner) == ""
 
