@@ -52,9 +52,10 @@ def change_steps(*, actor: User, draft: Draft, change: Callable[[tuple[Step, ...
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:
-    """Change fields of `Load`: name, description, level, mode, bad_rows or again."""
+    """Change fields of `Load`, such as its name, level or mode. Another mode drops what belonged to the last."""
     with revising(actor, draft, choices):
-        draft.load = replace(draft.load, **choices)
+        is_other_mode = choices.get("mode", draft.load.mode) != draft.load.mode
+        draft.load = replace(draft.load, **{**(_OF_ONE_MODE if is_other_mode else {}), **choices})
 
 
 def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[str] = ()) -> None:

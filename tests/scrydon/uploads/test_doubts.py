@@ -1,0 +1,42 @@
+"""The confirmation page shows each doubt about a later file with a way on, and replaces some of a table's rows."""
+
+import pytest
+
+MARCH = "day,takings\n2024-03-30,5\n2024-03-31,6\n"
+
+
+@pytest.fixture
+def table(upload):
+    return upload(MARCH).confirm().table
+
+
+def test_one_click_leaves_out_the_rows_that_the_table_has(upload, table):
+    draft_page = upload("day,takings\n2024-03-31,6\n2024-04-01,7\n", table=table)
+    assert "already has 1 of this file's 2 rows" in draft_page.look()
+    draft_page.post("choices", skip_existing="on")
+    assert "Left out: 1 row" in draft_page.look()
+    draft_page.post("choices", mode="replace")
+    assert "2 inserted" in draft_page.look()
+    draft_page.post("choices", mode="append")
+    draft_page.post("choices", skip_existing="on")
+    draft_page.look()
+    assert draft_page.confirm().table.rows == 3
+
+
+def test_a_filter_limits_a_replace(upload, table):
+    draft_page = upload("day,takings\n2024-03-31,9\n", table=table)
+    draft_page.post("choices", mode="replace")
+    draft_page.post("choices", where="date>=2024-03-31")
+    assert "no such column" in draft_page.look()
+    draft_page.post("choices", where="day>=2024-03-31")
+    assert "1 inserted 0 changed 1 left alone 1 removed" in draft_page.look()
+    assert draft_page.confirm().table.stored.rows().collect()["takings"].to_list() == [5, 9]
+
+
+def test_similar_keys_can_be_accepted(upload):
+    first = upload("code,n\nAB1,1\n")
+    first.edit("code", primary_key="true")
+    draft_page = upload("code,n\nab1,2\n", table=first.confirm().table)
+    assert "It is right as it is" in draft_page.look()
+    draft_page.post("choices", accept="similar-keys")
+    assert draft_page.confirm().table.rows == 2
