@@ -78,12 +78,16 @@ def after_table_change(*, table: Table, **signal: object) -> None:
 
 def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bool, **signal: object) -> None:
     """Remove the table's drafts, or else only what they hold of its history."""
-    from scrydon.uploads import checks  # It brings Polars, and this module is loaded with Django.
+    from scrydon.uploads import borrowed_steps, checks  # They bring Polars, and this module is loaded with Django.
 
+    present_steps = {step for recipe in table.recipes for step in recipe.steps}
     for draft in Draft.objects.filter(Q(table=table) | Q(change__table=table) | Q(change__in=change_ids)):
         if erase_drafts or draft.landed:
             remove(draft)
         else:
+            if borrowed_steps.give_up(draft, but=present_steps):
+                draft.revision += 1
+                draft.save(update_fields=[*borrowed_steps.CHANGED_FIELDS, "revision"])
             checks.keep_only_if_current(draft)
     # A file that was kept after the load of another table holds this table's rows too.
     loaded = Receipt.objects.filter(version__table=table).values("sha256")

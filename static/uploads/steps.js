@@ -1,5 +1,7 @@
 // The form of a step: finding and ticking columns, gathering the groups of spellings, and the keyboard's place.
 
+import { keepUnsent, unsent } from "../scrydon/unsent.js";
+
 const MOST_NAMED = 8;
 
 let openForm = null; // The id of the form that was last on the page, and that of the link which opened it.
@@ -38,6 +40,36 @@ function noteEntries(form) {
   form.querySelectorAll("div.field > input").forEach(noteSpaces);
 }
 
+const entriesKey = () => `${document.getElementById("draft").dataset.address}step`;
+
+/** Gives each control that holds an entry, with a name that stays the same if more spellings have been found since. */
+function namedControls(form) {
+  return [...form.querySelectorAll(":is(input, select, textarea):not([data-narrow])")].map((control) => {
+    const unnamed = control.type === "checkbox" ? control.value : control.closest("[data-group]")?.ariaLabel;
+    return [control.name || `${control.type} ${unnamed}`, control, control.type === "checkbox" ? "checked" : "value"];
+  });
+}
+
+/** Keeps what has been entered in the tab's storage, so that it outlasts a reload. */
+function keepEntries(form) {
+  noteEntries(form);
+  const entries = namedControls(form).map(([name, control, property]) => [name, control[property]]);
+  keepUnsent(entriesKey(), [{ form: form.id, entries }]);
+}
+
+function restoreEntries(form) {
+  const [kept] = unsent(entriesKey());
+  if (kept?.form !== form.id) return keepUnsent(entriesKey(), []);
+  const entries = new Map(kept.entries);
+  for (const [name, control, property] of namedControls(form)) control[property] = entries.get(name) ?? control[property];
+}
+
+/** Tells whether the open form has something that the load would go without. A save may be on its way already. */
+function isUnsaved(form) {
+  if (document.getElementById("draft").dataset.saving?.includes("/steps/")) return false;
+  return !form.elements.replaces.value || unsent(entriesKey()).length > 0;
+}
+
 function narrow(search) {
   const wanted = search.value.trim().toLowerCase();
   for (const label of search.closest("[data-group], [data-columns]").querySelectorAll(".picks label")) {
@@ -50,11 +82,14 @@ function followForm() {
   if ((form?.id ?? null) === openForm) return;
   openForm = form?.id ?? null;
   if (!form) {
+    if (!document.getElementById("draft")) return;
+    if (!document.getElementById("step-editor")) keepUnsent(entriesKey(), []);
     const next = document.getElementById(opener) ?? document.querySelector("#step-menu summary");
     if (!document.activeElement.matches("#draft :is(input, textarea, select)")) next?.focus();
     return;
   }
   opener = form.closest("li").querySelector("[aria-expanded]")?.id;
+  restoreEntries(form);
   noteEntries(form);
   form.querySelector("input:not([type=hidden]), select, textarea, button").focus({ preventScroll: true });
   form.closest("li").scrollIntoView({ block: "nearest" });
@@ -63,7 +98,7 @@ function followForm() {
 document.addEventListener("input", ({ target }) => {
   if (!target.form?.matches(".step-form")) return;
   if (target.matches("[data-narrow]")) narrow(target);
-  else noteEntries(target.form);
+  else keepEntries(target.form);
 });
 
 // The spellings are those of one column, so the form is fetched again for another.
@@ -77,14 +112,19 @@ document.addEventListener(
   "click",
   (event) => {
     const { target } = event;
+    const form = document.querySelector(".step-form");
     // By the second half of a double click, another step or suggestion may have moved under the pointer.
     if (event.detail > 1 && target.closest(":is(#steps, #suggestions) :is([hx-post], [hx-boost])")) {
       event.preventDefault();
       event.stopPropagation();
+    } else if (form && target.closest("#confirm") && isUnsaved(form)) {
+      event.stopPropagation();
+      form.querySelector("[data-unsaved]").hidden = false;
+      form.querySelector("[name=save]").focus();
     } else if (target.matches("[data-tick]")) {
       const shown = ticksIn(target.closest("[data-columns]")).filter((box) => !box.parentElement.hidden);
       for (const box of shown) box.checked = target.dataset.tick === "true";
-      noteEntries(target.form);
+      keepEntries(target.form);
     } else if (target.matches("[data-close-step]")) {
       document.getElementById("close-step").click();
     } else if (target.matches("#step-menu a")) {

@@ -1,6 +1,6 @@
 """A recipe's steps as one reader may see them. The values in a step are masked like the cells of its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -68,11 +68,21 @@ def shown_in(table: Table, recipe: Recipe, visibility: ColumnVisibility) -> list
 
 
 def hidden_steps(table: Table | None, visibility: ColumnVisibility) -> dict[Step, ShownStep]:
-    """Return those of a table's steps that the reader may not see whole, each with what they see instead."""
+    """Return those of a table's steps that the reader may not see whole, each with what they see instead.
+
+    Its former steps count too, since a draft may have taken one over before the table gave it up.
+    """
     if table is None:
         return {}
-    pairs = (zip(each.steps, shown_in(table, each, visibility), strict=True) for each in table.recipes)
-    return {step: shown for each in pairs for step, shown in each if shown.step is None}
+
+    def hidden_in(recipes: Iterable[Recipe]) -> dict[Step, ShownStep]:
+        pairs = (zip(each.steps, shown_in(table, each, visibility), strict=True) for each in recipes if each.steps)
+        return {step: shown for each in pairs for step, shown in each if shown.step is None}
+
+    present = {step for recipe in table.recipes for step in recipe.steps}
+    stored = (recipe for version in table.recipe_versions.iterator() for recipe in version.recipes)
+    former = hidden_in(recipe for recipe in stored if not present.issuperset(recipe.steps))
+    return {step: shown for step, shown in former.items() if step not in present} | hidden_in(table.recipes)
 
 
 def _values(step: Step) -> tuple[tuple[str, str], ...]:

@@ -13,9 +13,9 @@ from ingest.recipe.sources import InputFiles
 from ingest.step_suggestions import StepSuggestion
 from ingest.steps import Step
 from ingest.steps.fields import fields_of
-from scrydon.governance import ColumnVisibility
-from scrydon.tables.reading.steps import ShownStep, hidden_steps, shown_whole
+from scrydon.tables.reading.steps import ShownStep, shown_whole
 from scrydon.uploads import previews, step_lists, step_trials
+from scrydon.uploads.borrowed_steps import hidden_from_uploader
 from scrydon.uploads.page.step_editor import StepEditor
 from scrydon.uploads.state import DraftState
 from scrydon.uploads.step_forms import KINDS
@@ -51,8 +51,6 @@ class OfferedSuggestion:
 
     token: str
     suggestion: StepSuggestion
-    not_now: str
-    """What the address holds under `not_now` once this one is put off too."""
 
     @property
     def steps_json(self) -> str:
@@ -83,10 +81,9 @@ class StepsPanel:
     @cached_property
     def rows(self) -> list[StepRow]:
         """Return the list of steps, through the masks of the person at the page."""
-        draft = self.state.draft
         if not self.steps:
             return []
-        hidden = hidden_steps(draft.table, ColumnVisibility.of(draft.uploader, draft.team))
+        hidden = hidden_from_uploader(self.state.draft)
         tokens = ["", *step_lists.tokens_of(self.steps), ""]
         rows = []
         for index, step in enumerate(self.steps):
@@ -111,7 +108,12 @@ class StepsPanel:
     @property
     def stops_the_reading(self) -> bool:
         """Tell whether it is a step that makes the file unreadable. The list then says why."""
-        return bool(self.state.draft.problems) and any(row.problem for row in self.rows)
+        return bool(self.state.draft.problems) and self.needs_mending
+
+    @property
+    def needs_mending(self) -> bool:
+        """Tell whether any step cannot be applied."""
+        return any(row.problem for row in self.rows)
 
     @property
     def may_restore(self) -> bool:
@@ -136,15 +138,16 @@ class StepsPanel:
     @cached_property
     def suggestions(self) -> list[OfferedSuggestion]:
         """Return the suggestions that have not been put off. There are none while a step is open or needs mending."""
-        if self.editor or any(row.problem for row in self.rows):
+        if self.editor or self.needs_mending:
             return []
         put_off = self.query.get("not_now", "").split()
-        by_token = {step_lists.token_of_list(each.steps): each for each in suggestions_for(self.state.draft)}
-        return [
-            OfferedSuggestion(token, each, " ".join([*put_off, token]))
-            for token, each in by_token.items()
-            if token not in put_off
-        ]
+        found = (OfferedSuggestion(step_lists.token_of_list(s.steps), s) for s in suggestions_for(self.state.draft))
+        return [each for each in found if each.token not in put_off]
+
+    @property
+    def not_now(self) -> str:
+        """Return what the address holds under `not_now` once the suggestions on the page are put off too."""
+        return " ".join([*self.query.get("not_now", "").split(), *(each.token for each in self.suggestions)])
 
     @cached_property
     def _remembered(self) -> set[Step]:

@@ -11,6 +11,7 @@ import pytest
 
 from ingest.schema import Edit
 from ingest.steps import STEPS, CleanText, DropDuplicates, DropRows, FillDown, MergeSpellings, SpellingGroup
+from scrydon.tables import purging
 from scrydon.uploads import editing
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.step_lists import tokens_of
@@ -98,7 +99,8 @@ def test_a_step_that_cannot_be_applied_says_why_and_is_mended_in_place(upload, e
     page.look()
     page.edit("team", description="Who spends it")
     page.post("steps", **entries("split_column", column='"place"', separator=";", into="team\r\nCountry"))
-    assert "Cannot be applied" in page.look()
+    assert "A step cannot be applied." in page.look()
+    assert "whose header is taken" in page.html
     (token,) = tokens_of(page.draft.load.steps)
     assert "Leeds; UK" in page.look(step=token)
     page.post("steps", **entries("split_column", token, column='"place"', separator=";", into="City\r\nCountry"))
@@ -139,7 +141,8 @@ def test_a_suggestion_is_applied_once_and_not_on_top_of_another(upload):
     assert "Turn Jan … Mar into rows." in page.look()
     steps = html.unescape(re.search('name="apply" value="(.*?)"', page.html)[1])
     after = re.search(r'"after": "(\w+)"', page.html)[1]
-    assert "Turn Jan … Mar into rows." not in page.look(not_now=re.search(r"not_now=(\w+)", page.html)[1])
+    put_off = re.search(r"not_now=([\w+]+)", page.html)[1].replace("+", " ")
+    assert "Suggested" not in page.look(not_now=put_off)
     for _ in range(2):
         page.post("steps", apply=steps, after=after)
     assert "no longer as the page" in page.post("steps", apply=msgspec.json.encode([FILL]).decode(), after=after)
@@ -177,3 +180,26 @@ def test_remembered_steps_are_shown_through_the_masks_and_can_be_put_back(upload
     assert "Go back to the table’s steps" in page.look()
     page.post("steps", restore="true")
     assert page.draft.load.steps is None
+
+
+@pytest.fixture
+def borrowing(upload, analyst):
+    """An analyst's page, whose own list of steps has one from the table that holds a value hidden from them."""
+    first = upload(TEAMS)
+    with_steps(first, DropRows("place", values=("zq_hidden",)))
+    first.edit("place", classification="confidential")
+    page = upload(TEAMS + "Audit,Bonn; DE\n", actor=analyst, table=first.confirm().table)
+    page.post("steps", **entries("fill_down", columns='["team"]'))
+    assert len(page.draft.load.steps) == 2
+    return page
+
+
+def test_a_hidden_step_that_the_table_gives_up_stays_hidden_and_goes_with_a_purge(borrowing, upload, owner):
+    later = upload(TEAMS + "Tax,Rome; IT\n", table=borrowing.draft.table)
+    with_steps(later)
+    table = later.confirm().table
+    assert not table.recipes[0].steps
+    assert "zq_" not in borrowing.look()
+    purging.purge_history(actor=owner, table=table, erase_drafts=False)
+    assert "zq_" not in borrowing.look()
+    assert borrowing.draft.load.steps == (FILL,)
