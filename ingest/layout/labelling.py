@@ -14,7 +14,15 @@ from ingest.layout.labels import Label
 from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes
 from ingest.layout.rows import filled, lone_text
-from ingest.layout.totals import Prover, Sign, is_outsized, labelled_rows, landmarks, unlabelled_rows
+from ingest.layout.totals import (
+    Prover,
+    Sign,
+    is_outsized,
+    labelled_rows,
+    landmarks,
+    may_sum_rows_below,
+    unlabelled_rows,
+)
 from ingest.outline import NO_END, Total
 
 _MOST_TITLE_ROWS = 30
@@ -223,16 +231,18 @@ class _Walk:
             self.signs.setdefault(self._layout.top, Sign.PLACE)
 
     def prove_totals(self) -> list[Total]:
-        """Sum the table, if any row may be a total."""
+        """Sum the table as far down as any possible total can reach."""
         signs = {index: sign for index, sign in self.signs.items() if index < self.end}
         signs |= {index: Sign.BREAK for index in self.labels if signs.get(index) != Sign.DECLARED}
         if not any(signs.values()):
             return []
         if not self._layout.amounts:
             return [Total(row=index + 1) for index, sign in signs.items() if sign == Sign.DECLARED]
+        needs_all = any(may_sum_rows_below(index, sign, self._layout) for index, sign in signs.items())
+        stop = self.end if needs_all else 1 + max(index for index, sign in signs.items() if sign)
 
         def windows() -> Iterator[tuple[int, Grid, pl.Series]]:
-            for start, window in self._windows(self.end):
+            for start, window in self._windows(stop):
                 labelled = [index - start for index in self.labels if 0 <= index - start < window.grid.height]
                 yield start, window.grid, window.without_data().append(pl.Series(labelled, dtype=pl.UInt32))
 

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import islice
+from functools import partial
+from operator import add, sub
 
 import polars as pl
 
+from ingest.column_types.series import fill_gaps, null_unless
 from ingest.layout.grid import Grid
 from ingest.layout.kinds import DATE, NUMBER, kind_of
 from ingest.layout.layout import Layout
@@ -144,21 +146,37 @@ def is_outsized(grid: Grid, index: int, others: list[int], layout: Layout) -> bo
     places = [place for place in _present(marks, grid.frame) if kind_of(cells[place]) == NUMBER]
     if len(others) < 2 or not places:
         return False
-    rows = grid.frame[[index, *others]].select(amounts(place, marks[place]) for place in places)
+    rows = amounts(grid.frame[[index, *others]], [(place, marks[place]) for place in places])
     outsized = rows.select((pl.all().first() > 0) & (pl.all().first() * 1.01 >= pl.all().slice(1).sum())).row(0)
     return 2 * outsized.count(True) > len(places)
 
 
-def amounts(position: int, mark: str) -> pl.Expr:
-    """Return a column's numbers, however each is dressed. A total often has a currency sign that its rows lack."""
-    cell = pl.nth(position)
+def amounts(frame: pl.DataFrame, columns: Sequence[tuple[int, str]]) -> pl.DataFrame:
+    """Return the numbers in these columns, each of which is given by its position and its decimal mark."""
+    found = {}
+    for mark in {mark for _, mark in columns}:
+        positions = [position for position, its_mark in columns if its_mark == mark]
+        # The columns are read end to end as one, so that a wide table takes no more steps than a narrow one.
+        numbers = _numbers_in(pl.concat([frame.to_series(position) for position in positions]), mark)
+        for count, position in enumerate(positions):
+            found[position, mark] = numbers.slice(count * frame.height, frame.height).alias(f"{position}{mark}")
+    return pl.DataFrame([found[each] for each in columns])
+
+
+def _numbers_in(cells: pl.Series, mark: str) -> pl.Series:
+    """Return the cells' numbers. Most are plain, so only the others are searched with patterns."""
+    plain = cells.cast(pl.Float64 if mark == "." else pl.Int64, strict=False).cast(pl.Float64)
+    numbers = fill_gaps(plain, cells, partial(_dressed_numbers, mark=mark))
+    return null_unless(numbers, numbers.is_finite())
+
+
+def _dressed_numbers(cells: pl.Series, mark: str) -> pl.Series:
+    """Return the cells' numbers, however each is dressed. A total often has a currency sign that its rows lack."""
+    cell = pl.first()
     digits = cell.str.replace_all(rf"[^0-9{mark}]", "").str.replace(",", ".", literal=True)
     is_amount = cell.str.contains(r"^[^\pL\d]*(?:[A-Z]{3})?[^\pL\d]*\d[\d\s.,'’]*[^\pL\d]*(?:[A-Z]{3})?\s*$")
     sign = pl.when(cell.str.contains(r"^\D*[-−(]|-\s*$")).then(-1).otherwise(1)
-    dressed = pl.when(is_amount).then(digits.cast(pl.Float64, strict=False) * sign)
-    plain = cell.cast(pl.Float64, strict=False)
-    number = pl.coalesce(plain, dressed) if mark == "." else dressed
-    return pl.when(number.is_finite()).then(number).alias(f"{position}{mark}")
+    return cells.to_frame().select(pl.when(is_amount).then(digits.cast(pl.Float64, strict=False) * sign)).to_series()
 
 
 Sums = tuple[float, ...]
@@ -193,7 +211,7 @@ def landmarks(
     for start, grid, skipped in windows:
         end = start + grid.height
         marked = sorted(index - start for index in signs if start <= index < end)
-        own = grid.frame.select(amounts(*each) for each in layout.amounts).fill_null(0)
+        own = amounts(grid.frame, layout.amounts).fill_null(0)
         own = own.with_columns((pl.all() != 0).cast(pl.Float64).name.suffix(" count"), rows=1.0)
         weights = pl.repeat(1.0, grid.height, eager=True).scatter(skipped, 0.0)
         weights = weights.scatter([index for index in marked if signs[index + start] >= Sign.WORD], 0.0)
@@ -206,8 +224,17 @@ def landmarks(
     yield Landmark(end, Sign.BREAK, (), (0.0,) * len(done), done)
 
 
-def _plus(one: Sums, other: Sums, times: int = 1) -> Sums:
-    return tuple(a + times * b for a, b in zip(one, other, strict=True))
+def _plus(one: Sums, other: Sums) -> Sums:
+    return tuple(map(add, one, other))
+
+
+def _minus(one: Sums, other: Sums) -> Sums:
+    return tuple(map(sub, one, other))
+
+
+def may_sum_rows_below(index: int, sign: Sign, layout: Layout) -> bool:
+    """Tell whether a row may be a total that stands above its rows. Any other can only sum the rows above it."""
+    return sign >= Sign.WORD or (sign != Sign.BREAK and index == layout.top)
 
 
 @dataclass(frozen=True)
@@ -233,7 +260,7 @@ class Prover:
         self._prove_from_above()
         proven = sum(mark.total is not None for mark in self.marks)
         for position, mark in enumerate(self.marks):
-            if mark.sign >= Sign.WORD or (mark.sign and mark.index == self.layout.top):
+            if may_sum_rows_below(mark.index, mark.sign, self.layout):
                 mark.total = mark.total or self._prove_from_below(mark, position)
         if sum(mark.total is not None for mark in self.marks) > proven:
             self._prove_from_above()  # A grand total may sum groups whose own totals stand above them.
@@ -254,7 +281,7 @@ class Prover:
         unlabelled = doubtful = zero = (0.0,) * len(self.marks[0].own)
         self._starts = [_Start(self.layout.top, zero, zero)]
         for mark in self.marks:
-            mark.before = _plus(mark.before, unlabelled, -1)
+            mark.before = _minus(mark.before, unlabelled)
             if mark.sign and not mark.total:
                 mark.total = _best(self._groups_above(mark, doubtful))
             if mark.total and mark.sign < Sign.WORD and not mark.is_subtracted:
@@ -266,18 +293,19 @@ class Prover:
 
     def _groups_above(self, mark: Landmark, doubtful: Sums) -> Iterator[Total | None]:
         most = _MOST_GROUPS if mark.sign >= Sign.WORD else _MOST_GROUPS_WITHOUT_WORD
-        for start in (*islice(reversed(self._starts), most), self._starts[0]):
-            sums = _plus(mark.before, start.sums, -1)
+        latest = self._starts[max(1, len(self._starts) - most) :]
+        for start in (*reversed(latest), self._starts[0]):
+            sums = _minus(mark.before, start.sums)
             yield self._compare(mark, sums, start.index, mark.index)
             if doubtful != start.doubtful:
-                yield self._compare(mark, _plus(sums, _plus(doubtful, start.doubtful, -1)), start.index, mark.index)
+                yield self._compare(mark, _plus(sums, _minus(doubtful, start.doubtful)), start.index, mark.index)
 
     def _prove_from_below(self, mark: Landmark, position: int) -> Total | None:
         """Prove a total that stands above its rows."""
         above = mark.before if mark.sign >= Sign.WORD else _plus(mark.before, mark.own)
         later = (*self.marks[position + 1 : position + 1 + _MOST_GROUPS], self.marks[-1])
         ends = (end for end in later if end.total or not end.sign or end.sign >= Sign.WORD)
-        return _best(self._compare(mark, _plus(end.before, above, -1), mark.index + 1, end.index) for end in ends)
+        return _best(self._compare(mark, _minus(end.before, above), mark.index + 1, end.index) for end in ends)
 
     def _compare(self, mark: Landmark, sums: Sums, start: int, stop: int) -> Total | None:
         """Return the total that the row is, if it agrees well enough with the sums of the rows from `start` on."""
