@@ -39,6 +39,7 @@ def test_one_machine_imports_none_of_the_extras(tmp_path):
 import sys
 from scrydon.cli import main
 main("load t.csv --table t".split(), standalone_mode=False)
+assert not {"numpy", "scrydon.tables.reading"} & set(sys.modules), "A small load imports what only the pages need."
 import scrydon.urls
 assert not {"allauth", "boto3", "distributed", "obstore", "psycopg"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | {"SCRYDON_HOME": "home"}, check=True)
