@@ -29,6 +29,6 @@ def give_up(draft: Draft, *, but: Collection[Step] = ()) -> bool:
     if not held or not (hidden := held.intersection(hidden_from_uploader(draft))):
         return False
     if draft.load.steps is not None:
-        draft.load = replace(draft.load, steps=tuple(step for step in draft.load.steps if step not in hidden))
+        draft.load = replace(draft.load, steps=tuple(step for step in draft.load.steps if step not in hidden) or None)
     draft.preview, draft.preview_hash, draft.problems = None, "", ()
     return True

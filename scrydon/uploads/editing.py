@@ -19,7 +19,7 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
-from scrydon.uploads import matching_tables, previews, step_trials, tabs
+from scrydon.uploads import borrowed_steps, matching_tables, previews, step_trials, tabs
 from scrydon.uploads.access import require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
@@ -93,6 +93,8 @@ def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
         require(table.team, actor, Role.ANALYST)
         require_not_archived(table)
     with revising(actor, draft, ["table"]):
+        if table != draft.table and borrowed_steps.give_up(draft):
+            draft.save(update_fields=borrowed_steps.CHANGED_FIELDS)
         draft.table, draft.team = table, table.team if table else draft.team
         draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False, accept=(), **_OF_ONE_MODE)
         Check.objects.filter(draft=draft).delete()

@@ -54,12 +54,12 @@ function namedControls(form) {
 function keepEntries(form) {
   noteEntries(form);
   const entries = namedControls(form).map(([name, control, property]) => [name, control[property]]);
-  keepUnsent(entriesKey(), [{ form: form.id, entries }]);
+  keepUnsent(entriesKey(), [{ subject: form.dataset.subject, entries }]);
 }
 
 function restoreEntries(form) {
   const [kept] = unsent(entriesKey());
-  if (kept?.form !== form.id) return keepUnsent(entriesKey(), []);
+  if (kept?.subject !== form.dataset.subject) return keepUnsent(entriesKey(), []);
   const entries = new Map(kept.entries);
   for (const [name, control, property] of namedControls(form)) control[property] = entries.get(name) ?? control[property];
 }

@@ -135,7 +135,7 @@ def test_steps_are_added_mended_moved_and_removed_by_keyboard(page, file, check_
     control(page, "Details of place").click()
     expect(page.locator("#column-steps")).to_be_visible()
     screenshot(page, "column-steps")
-    page.get_by_role("link", name="Split a column…").press("Enter")
+    page.get_by_role("link", name="Split a column").press("Enter")
     expect(control(page, "Column")).to_be_focused()
     for key in ("Tab", ",", "Enter"):
         page.keyboard.press(key)

@@ -30,11 +30,11 @@ from scrydon.tables.filters import Filter
 from scrydon.tables.loading.objections import against_mending
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
-from scrydon.tables.models import Change, Status, Table
+from scrydon.tables.models import Change, RecipeVersion, Status, Table
 from scrydon.tables.reading.fixes import ShownFix, through_masks
 from scrydon.tables.reading.history import shown_filters, withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
-from scrydon.tables.reading.steps import ShownStep, shown_steps
+from scrydon.tables.reading.steps import ShownStep, hidden_among, shown_steps
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
 
@@ -121,18 +121,23 @@ class ChangeView:
         after = remember(before, self._request.checked.recipe, self._findings, self.change.outcome.schema)
         former = replaced_recipe(before, after) or Recipe()
         # Steps that the table had are not the uploader's own, so the uploader's masks cover them too.
-        hidden = {
-            step: shown
-            for recipe in before
-            for step, shown in zip(recipe.steps, shown_steps(recipe, self._protected, self._visibility), strict=True)
-            if shown.step is None
-        }
+        hidden = hidden_among(before, self._recipe_history, self._protected, self._visibility)
         own = zip(after[0].steps, shown_steps(after[0], self._protected, self._file_visibility), strict=True)
         old = zip(former.steps, shown_steps(former, self._protected, self._visibility), strict=True)
         return [
             *(("New" if before and step not in former.steps else "", hidden.get(step, shown)) for step, shown in own),
             *(("Removed", shown) for step, shown in old if step not in after[0].steps),
         ]
+
+    @property
+    def _recipe_history(self) -> list[RecipeVersion]:
+        """Return all the recipes that the table had before this change."""
+        if (table := self.change.table) is None:
+            return []
+        if self.change.status != Status.APPLIED:
+            return list(table.recipe_versions.all())
+        earlier = table.versions.filter(number__lt=self.change.version.number)
+        return list(table.recipe_versions.filter(pk__in=earlier.values("recipes")))
 
     @property
     def _recipes_before(self) -> tuple[Recipe, ...]:

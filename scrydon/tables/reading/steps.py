@@ -14,7 +14,7 @@ from ingest.types import STRING
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import CLEAR, DENY, REDACTED
-from scrydon.tables.models import Table
+from scrydon.tables.models import RecipeVersion, Table
 
 _UNKNOWN = Column(key="", header="", name="", display_name="", type=STRING, classification=RESTRICTED)
 """Stands for a column that the table leaves out. It has no level, so its values count as restricted."""
@@ -62,27 +62,29 @@ def shown_whole(step: Step) -> ShownStep:
     return ShownStep(step.describe(), step, _values(step))
 
 
-def shown_in(table: Table, recipe: Recipe, visibility: ColumnVisibility) -> list[ShownStep]:
-    """Return the steps of one of the table's recipes, under the levels and masks that the table has now."""
-    return shown_steps(recipe, [under(column, table.level) for column in table.schema.included], visibility)
-
-
 def hidden_steps(table: Table | None, visibility: ColumnVisibility) -> dict[Step, ShownStep]:
-    """Return those of a table's steps that the reader may not see whole, each with what they see instead.
-
-    Its former steps count too, since a draft may have taken one over before the table gave it up.
-    """
+    """Return those of a table's steps that the reader may not see whole, under the masks that it has now."""
     if table is None:
         return {}
+    columns = [under(column, table.level) for column in table.schema.included]
+    return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility)
 
-    def hidden_in(recipes: Iterable[Recipe]) -> dict[Step, ShownStep]:
-        pairs = (zip(each.steps, shown_in(table, each, visibility), strict=True) for each in recipes if each.steps)
+
+def hidden_among(
+    recipes: Sequence[Recipe], history: Iterable[RecipeVersion], columns: Sequence[Column], visibility: ColumnVisibility
+) -> dict[Step, ShownStep]:
+    """Return the steps of these recipes that the reader may not see whole, each with what they see instead.
+
+    The steps in the table's `history` count too, since a draft may have taken one over before the table gave it up.
+    """
+
+    def hidden_in(some: Iterable[Recipe]) -> dict[Step, ShownStep]:
+        pairs = (zip(each.steps, shown_steps(each, columns, visibility), strict=True) for each in some)
         return {step: shown for each in pairs for step, shown in each if shown.step is None}
 
-    present = {step for recipe in table.recipes for step in recipe.steps}
-    stored = (recipe for version in table.recipe_versions.iterator() for recipe in version.recipes)
-    former = hidden_in(recipe for recipe in stored if not present.issuperset(recipe.steps))
-    return {step: shown for step, shown in former.items() if step not in present} | hidden_in(table.recipes)
+    present = {step for recipe in recipes for step in recipe.steps}
+    former = hidden_in(each for version in history for each in version.recipes if not present.issuperset(each.steps))
+    return {step: shown for step, shown in former.items() if step not in present} | hidden_in(recipes)
 
 
 def _values(step: Step) -> tuple[tuple[str, str], ...]:

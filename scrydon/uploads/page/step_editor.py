@@ -101,9 +101,14 @@ class StepEditor:
         return str(self.kind.__struct_config__.tag) if self.kind else ""
 
     @property
+    def subject(self) -> str:
+        """Return a name for what the form is about, under which the browser keeps the entries until they are saved."""
+        return token_of(repr((self.token, self.tag, self.query.get("column"))))
+
+    @property
     def form_id(self) -> str:
         """Return the id of the form. While it stays the same, the page leaves the person's entries as they are."""
-        return "step-" + token_of(repr((self.token, self.tag, self.query.get("column"), self.incoming_keys)))
+        return "step-" + token_of(repr((self.subject, self.incoming_keys)))
 
     @cached_property
     def incoming_keys(self) -> list[str]:

@@ -167,7 +167,7 @@ def test_remembered_steps_are_shown_through_the_masks_and_can_be_put_back(upload
     table = first.confirm().table
     assert "zq_from" in upload(TEAMS, table=table).look()
 
-    page = upload(TEAMS + "Audit,Bonn; DE\n", actor=analyst, table=table)
+    page = upload("team,place\nAudit,Bonn; DE\n", actor=analyst, table=table)
     stale = Tab(page)
     for token in tokens[:2]:
         assert "Merge 1 spelling in place." in page.look(step=token)
@@ -188,14 +188,19 @@ def borrowing(upload, analyst):
     first = upload(TEAMS)
     with_steps(first, DropRows("place", values=("zq_hidden",)))
     first.edit("place", classification="confidential")
-    page = upload(TEAMS + "Audit,Bonn; DE\n", actor=analyst, table=first.confirm().table)
+    page = upload("team,place\nAudit,Bonn; DE\n", actor=analyst, table=first.confirm().table)
     page.post("steps", **entries("fill_down", columns='["team"]'))
     assert len(page.draft.load.steps) == 2
     return page
 
 
+def test_a_hidden_step_stays_behind_when_the_file_goes_to_another_table(borrowing):
+    assert "zq_" not in borrowing.post("choices", table="") + borrowing.look()
+    assert borrowing.draft.load.steps == (FILL,)
+
+
 def test_a_hidden_step_that_the_table_gives_up_stays_hidden_and_goes_with_a_purge(borrowing, upload, owner):
-    later = upload(TEAMS + "Tax,Rome; IT\n", table=borrowing.draft.table)
+    later = upload("team,place\nTax,Rome; IT\n", table=borrowing.draft.table)
     with_steps(later)
     table = later.confirm().table
     assert not table.recipes[0].steps
@@ -203,3 +208,13 @@ def test_a_hidden_step_that_the_table_gives_up_stays_hidden_and_goes_with_a_purg
     purging.purge_history(actor=owner, table=table, erase_drafts=False)
     assert "zq_" not in borrowing.look()
     assert borrowing.draft.load.steps == (FILL,)
+
+
+def test_a_hidden_step_that_the_table_gives_up_stays_hidden_in_the_uploaders_change(borrowing, upload):
+    later = upload("team,place\nTax,Rome; IT\n", table=borrowing.draft.table)
+    with_steps(later)
+    later.confirm()
+    borrowing.post("choices", check_again="true")
+    review = borrowing.client.get(borrowing.confirm().get_absolute_url()).content.decode()
+    assert "Fill team down." in review
+    assert "zq_" not in review
