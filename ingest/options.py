@@ -101,6 +101,9 @@ class Options:
     row_tag: str | None = _setting("Row tag", "The element that makes a row.", XML)
     attributes: bool | None = _setting("Attributes as fields", "Off: attributes are left out.", XML, "switch")
     attribute_prefix: str | None = _setting("Attribute prefix", "Put before an attribute's name.", XML, "characters")
+    lists: tuple[str, ...] = _setting(
+        "Lists", "Children to read as lists even if no row has two.", XML, "list", flag="list"
+    )
     expand: tuple[str, ...] = _setting(
         "Expand", "Columns of objects to split into one column per key.", JSON + XML, "list"
     )

@@ -6,7 +6,7 @@ a `hidden` column, so nobody can test a guess at a value that is masked for them
 
 from collections.abc import Iterator
 
-from ingest.doubts.columns import codes_as_numbers, shifted_columns
+from ingest.doubts.columns import codes_as_numbers, lists_as_text, shifted_columns
 from ingest.doubts.comparison import Comparison
 from ingest.doubts.keys import similar_keys
 from ingest.doubts.overlap import overlap, without_existing
@@ -22,6 +22,7 @@ def find(comparison: Comparison, mode: str) -> Iterator[Problem]:
         return
     yield from shifted_columns(comparison)
     yield from codes_as_numbers(comparison)
+    yield from lists_as_text(comparison)
     yield from changed_scale(comparison)
     if mode != "replace":
         yield from similar_keys(comparison)

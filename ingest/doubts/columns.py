@@ -3,15 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import polars as pl
+
 from ingest.doubts.comparison import Comparison
 from ingest.names import fold
-from ingest.options import EXCEL
+from ingest.options import EXCEL, JSON, XML
 from ingest.problems import Problem, counted
 from ingest.recipe.memory import kind_of
+from ingest.schema import NO_EDIT
+from ingest.types import TEXTS
 
 Layout = Sequence[tuple[str, str]]
 """A file's columns in order: the key of the table's column, or empty text for a new one, and the folded header."""
 
+_NESTED = r"(?s)^(?:\[.*\]|\{.*\})$"
+_LATEST_ROWS = 1000
 _SHIFT_FIX = "Map the columns that moved. If they are in their places, accept shifted-columns."
 
 
@@ -31,17 +37,22 @@ def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
     repeated = {header for each in (layout, *earlier) for header, n in Counter(h for _, h in each).items() if n > 1}
     for header in sorted(repeated | {""}):
         alike = [column for column in columns if fold(column.header) == header]
-        if not any(specs[c.key].table_key for c in alike) or any(specs[c.key].is_mapped for c in alike):
-            continue
-        if not any(_is_in_place(header, layout, each) for each in earlier):
+        chosen = {specs[c.key].table_key for c in alike if comparison.recipe.edits.get(c.key, NO_EDIT).name}
+        is_matched = any(specs[c.key].table_key for c in alike)
+        if is_matched and not any(_is_in_place(header, layout, each, chosen - {""}) for each in earlier):
             which = "Columns with no header" if not header else "Columns with the same header"
             message = f"{which} are told apart by their places, and those differ from the earlier files'."
             yield Problem("shifted-columns", message, _SHIFT_FIX, column=alike[0].key, setting="accept")
 
 
-def _is_in_place(header: str, layout: Layout, earlier: Layout) -> bool:
-    """Tell whether each column with this header follows the same column as it did, and none has joined them."""
+def _is_in_place(header: str, layout: Layout, earlier: Layout, chosen: set[str]) -> bool:
+    """Tell whether each column with this header follows the same column as it did, and none has joined them.
+
+    Once a person has mapped some to the table's `chosen` columns, only the others that are matched must be in place.
+    """
     now, then = _neighbours(header, layout), _neighbours(header, earlier)
+    if chosen:
+        return all((key, left) in then for key, left in now if key and key not in chosen)
     is_complete = not header or len(now) == len(then)
     return is_complete and all(each in then for each in now)
 
@@ -71,6 +82,22 @@ def _another_width(comparison: Comparison) -> Iterator[Problem]:
             "so their places may have shifted."
         )
         yield Problem("shifted-columns", message, _SHIFT_FIX, setting="accept")
+
+
+def lists_as_text(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem for a column of plain text that would get lists, as when an XML child first repeats."""
+    if comparison.rows.findings.options.format not in (*XML, *JSON):
+        return
+    for column in comparison.shared:
+        if column.type.name not in TEXTS or column.name in comparison.hidden:
+            continue
+        values, is_nested = comparison.sample[column.name].drop_nulls(), pl.col(column.name).str.contains(_NESTED)
+        if len(values) and values.str.contains(_NESTED).all():
+            stored = comparison.latest([column.name], _LATEST_ROWS).drop_nulls()
+            if stored.height and stored.filter(is_nested).is_empty():
+                message = "This file has lists or objects where the table has plain text, so they would be JSON text."
+                fix = "Leave the column out. If JSON text is right, accept lists-as-text."
+                yield Problem("lists-as-text", message, fix, column=column.key, value=values[0], setting="accept")
 
 
 def codes_as_numbers(comparison: Comparison) -> Iterator[Problem]:

@@ -139,6 +139,10 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         earlier = specs.pop(spec.table_key).learned if spec.table_key in specs else None
         specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
     others = (each for each in recipes if each is not former)
+    if former and former.detected.lists:  # A list stays one through a file that lacks it.
+        new = replace(
+            new, detected=replace(new.detected, lists=tuple(sorted({*former.detected.lists, *new.detected.lists})))
+        )
     per_cent = tuple(sorted({*findings.per_cent, *(former.per_cent if former else ())}))
     columns = [specs.pop(spec.table_key) for spec in new.columns]
     return (replace(new, columns=(*columns, *specs.values()), per_cent=per_cent), *others)[:MOST_SOURCES]

@@ -201,6 +201,9 @@ class _SourceFinder:
         if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
             recipe = replace(recipe, defaults=Options(short_rows="bad"))
         unchanged = self._files.open(recipe)
+        if lists := self._single_children(unchanged):
+            recipe = replace(recipe, defaults=replace(recipe.defaults, lists=lists))
+            unchanged = self._files.open(recipe)
         reader = recipe.apply_steps(unchanged, whole_file=False)
         fields, own = list(reader.sample.columns), {each.key for each in unchanged.sample.columns}
         recipe = replace(
@@ -209,6 +212,12 @@ class _SourceFinder:
             problems=tuple(effect.problem for effect in reader.sample.effects if effect.problem),
         )
         return _Sample(recipe, reader, fields, sum(fold(each.header) in self._known for each in fields))
+
+    def _single_children(self, reader: Reader) -> tuple[str, ...]:
+        """Return the children of an XML file's rows that the table has as lists, and that no row of it repeats."""
+        known = {name for each in self._table.recipes for name in each.detected.lists}.difference(reader.options.lists)
+        is_xml = reader.options.format == "xml"
+        return tuple(each.header for each in reader.sample.columns if is_xml and each.header in known)
 
     def _read_with(self, found: _Sample, **settings: Any) -> _Sample:
         return self._read(replace(found.recipe, read=replace(found.recipe.read, **settings)))

@@ -88,7 +88,7 @@ def apply_masks(
 
 def without_names(options: Options) -> Options:
     """Return the settings without those that name columns, since a column may be withheld from a reader."""
-    return replace(options, infer_columns=(), expand=(), file_name_column=None, sheet_name_column=None)
+    return replace(options, infer_columns=(), expand=(), lists=(), file_name_column=None, sheet_name_column=None)
 
 
 def _guarded(problem: Problem, mask: str) -> Problem:

@@ -1,7 +1,7 @@
 """Turns a row element into fields. What they are called, and which of them are arrays, depends on all the rows."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, cast
 
 from ingest import limits
@@ -35,6 +35,11 @@ class ElementFields:
         """Return the tags of the children that are read as JSON, because they repeat or have children of their own."""
         return frozenset(self.repeating | self._children.keys())
 
+    @property
+    def lists(self) -> tuple[str, ...]:
+        """Return the names of the children that are read as arrays."""
+        return tuple(name for member, name in self.names.items() if member in self.repeating)
+
     def nested(self, children: list[Element]) -> Any:
         """Return the array or object that the children of one tag make: empty text for nothing, and None for plain
         text.
@@ -62,7 +67,7 @@ class ElementFields:
             if tag in repeating:
                 found.setdefault(tag, []).append(self._value(child))
             elif tag in found:
-                self._note_repeats(children)
+                self._note_repeats(tag for tag, count in Counter(each.tag for each in children).items() if count > 1)
                 return self.members(element)
             elif len(child) or child.keys():
                 found.update(self._child_members(child))
@@ -73,9 +78,15 @@ class ElementFields:
             self._name(found)
         return found
 
-    def _note_repeats(self, children: list[Element]) -> None:
+    def read_as_lists(self, names: Collection[str]) -> None:
+        """Read the children that have these names as arrays, though none has been seen to repeat."""
+        named = {member for member, name in self.names.items() if isinstance(member, str) and name in names}
+        if tags := named - self.repeating:
+            self._note_repeats(tags)
+
+    def _note_repeats(self, tags: Iterable[str]) -> None:
         """Note which children repeat, so that they are read as arrays in every row."""
-        self.repeating.update(tag for tag, count in Counter(child.tag for child in children).items() if count > 1)
+        self.repeating.update(tags)
         self.row.revisions += 1
         # Their attributes move into the arrays, and are columns no longer.
         for member in [member for member in self.names if isinstance(member, tuple) and member[0] in self.repeating]:

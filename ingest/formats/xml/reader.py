@@ -87,13 +87,14 @@ def _reader(settings: _RowSettings) -> Reader:
         most = min(most, blocks.BLOCK_CELLS // 2 // max(len(sample.fields.names), 1))
         if height > most or sample.position > blocks.SAMPLE_BYTES or (sample.revised and len(runs) == 1):
             break
+    sample.fields.read_as_lists(settings.options.lists)
     settings = replace(settings, fields=sample.fields)
     if sample.revised:
         return _reader(settings)
     if sample.finished and not sample.fields.names:
         raise no_records()
     return Reader(
-        options=replace(settings.options, row_tag=settings.row.name),
+        options=replace(settings.options, row_tag=settings.row.name, lists=sample.fields.lists),
         sample=as_cells(runs, min(height, most), sample.fields.names, sample.left_out()),
         blocks=partial(_blocks, settings),
         choices={"row_tag": settings.choices},

@@ -35,7 +35,7 @@ from scrydon.tables.records import digest
 from scrydon.tables.targets import target_of
 
 BAD_ROW_POLICIES = ("fail", "skip")
-ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys")
+ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys", "lists-as-text")
 """The codes of the doubts that a person can overrule for one load."""
 BLOCKS_WORTH_A_CLUSTER = 8
 LABELS = ("display_name", "classification", "masks", "description", "drift")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
 from ingest.schema import Edit
@@ -39,6 +40,20 @@ class LoadPlanView:
     def doubts(self) -> list[Problem]:
         """Return the signs that the file is not what it seems, which the person has yet to settle."""
         return [each for each in self.state.checked.doubts if each in self.state.obstacles]
+
+    @property
+    def shifted(self) -> list[tuple[str, str, str, list[EditButton]]]:
+        """Return each column whose place is in doubt: its key, its token, its first value, and where it could go."""
+        findings, into = self.state.findings, {pair.key: pair.name for pair in self.drift.matched}
+        keys = {each.column for each in self.doubts if each.code == "shifted-columns"}
+        shifted = []
+        for header in sorted({fold(column.header) for column in findings.schema.columns if column.key in keys}):
+            alike = [column.key for column in findings.schema.included if fold(column.header) == header]
+            names = [into[key] for key in alike if key in into][:MOST_MAPPINGS_OFFERED]
+            for key in alike[:MOST_MAPPINGS_OFFERED]:
+                buttons = [EditButton(f"Into {name}", Edit(name=name)) for name in names if name != into.get(key)]
+                shifted.append((key, token_of(key), next(iter(findings.columns[key].values), ""), buttons))
+        return shifted
 
     @property
     def drift(self) -> Drift:

@@ -40,3 +40,11 @@ def test_similar_keys_can_be_accepted(upload):
     assert "It is right as it is" in draft_page.look()
     draft_page.post("choices", accept="similar-keys")
     assert draft_page.confirm().table.rows == 2
+
+
+def test_a_shifted_column_is_mapped_with_one_click(upload):
+    table = upload("Bought,Unit,Fee,Unit\n1,BTC,2,EUR\n").confirm().table
+    draft_page = upload("Bought,Unit,Sold,Unit,Fee,Unit\n1,ETH,5,USD,4,CHF\n", table=table)
+    assert "Into Unit_2" in draft_page.look()
+    draft_page.edit("Unit (3)", name="Unit_2")
+    assert draft_page.confirm().table.stored.rows().collect().row(1) == (1, "ETH", 4, "CHF", 5, "USD")

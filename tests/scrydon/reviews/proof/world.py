@@ -54,6 +54,7 @@ ENTITLED = {
     "zq_plan_confidential": {"uploader", *ADMINS},
     "zq_plan_added_restricted": {"uploader", *OWNERS},
     "zq_filter_restricted": OWNERS,
+    "zq_replace_filter_restricted": OWNERS,
     "zq_comment_restricted": OWNERS,
     "zq_comment_since_restricted": OWNERS,
     "zq_amended_description": OWNERS,
@@ -151,6 +152,8 @@ def build(team, people, load, run_jobs):
     ]
     mended = mending.mend_set_aside(actor=uploader, receipt=with_bad_rows.receipt, fixes=fixes)
     corrected = correct(owner, "code", "b", "zq_corrected_confidential")
+    period = "zq_replace_filter_restricted"
+    load(f"{HEADER}\n20,j,j,j,20,{period}\n", mode="replace", where=(f"{WITHHELD}={period}",))
     keyed = "id,city,code\n1,a,zq_key_confidential\n2,a,zq_key_confidential\n"
     keyed = load(keyed, name="zq_table_name", by=["code", "id"], edits=levels(code="confidential")).table
     table.refresh_from_db()
