@@ -177,6 +177,8 @@ def test_a_joined_header_can_be_taken_apart(tmp_path):
     "text",
     [
         "| id | item |\n|---|--:|\n| 1 | Pen |\n| 2 | Lamp |\n",
+        "id | item\n---|---\n1 | Pen\n2 | Lamp\n",
+        "+---+---+\n| id | item |\n+---+---+\n| 1 | Pen |\n| 2 | Lamp |\n+---+---+\n",
         " id | item \n----+------\n  1 | Pen\n  2 | Lamp\n(2 rows)\n",
         "+----+------+\n| id | item |\n+----+------+\n|  1 | Pen  |\n|  2 | Lamp |\n+----+------+\n2 rows in set\n",
         "id,item\n--,----\n1,Pen\n2,Lamp\n\n(2 rows affected)\n",

@@ -51,6 +51,8 @@ def drawn_ruler(lines: Sequence[str]) -> Ruler | None:
         for at in (number - 1, number + 1):
             header = lines[at] if 0 <= at < len(lines) and not is_drawn_line(lines[at]) else ""
             ruler = _ruler_of_bars(header) or (_ruler_of_dashes(rule, lines[at:]) if header and at < number else None)
+            if ruler and at > number > 0 and _has_same_bars(lines[number - 1], header, ruler.bar):
+                return None  # This is the first row, and it does not line up with the header above the rule.
             if ruler and _mostly_fit(ruler, [header], 1) and _mostly_fit(ruler, lines[at:], _FITTING_SHARE):
                 is_escaped = ruler.bar and any("\\" + ruler.bar in line for line in lines)  # As Markdown does.
                 # SQL*Plus may wrap a header over two lines, and the upper one then fits as well.
@@ -63,6 +65,11 @@ def drawn_ruler(lines: Sequence[str]) -> Ruler | None:
                     )
                 )
     return None
+
+
+def _has_same_bars(line: str, other: str, bar: str) -> bool:
+    """Tell whether bars divide two lines into as many cells, wherever the bars stand."""
+    return has_values(line) and line.count(bar) == other.count(bar)
 
 
 def _is_part_of_header(line: str, ruler: Ruler) -> bool:
