@@ -23,10 +23,11 @@ UNDECODABLE = Problem(
     "Correct the row, or choose another encoding.",
     setting="encoding",
 )
-BAD_BYTE = "\ufdd1"
-"""In decoded text, this character and two hexadecimal digits stand for a byte that did not decode.
+BAD_BYTE = "\ufdef\ufdec\ufdee"
+"""In decoded text, this mark and two hexadecimal digits stand for a byte that did not decode.
 
-Unicode sets it aside for a program's own use. The usual replacement character would not do, since files contain it.
+No single character would do, since a file may contain any. These are three that Unicode sets aside for a program's own
+use, in an order that means nothing.
 """
 _MARK_BAD_BYTES = "scrydon.mark"
 _WESTERN_WEIGHT = 2

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from ingest.formats.decoding import BAD_BYTE, UNDECODABLE, has_bad_bytes
 from ingest.layout import Grid
 from ingest.problems import Problem
 
@@ -23,7 +24,8 @@ ROW_COUNT = (
 )
 """What a database's shell writes under a table."""
 _MAY_BE_WIDE = r"[^\x00-\u02ff\u0370-\u052f\u2010-\u25fc]"
-_SECOND_HALF = "\ufdd0"  # It stands for the room that a character takes beyond its first place.
+_SECOND_HALF = "\ud800"
+"""It stands for the room that a character takes beyond its first place. No decoded text holds a lone surrogate."""
 
 MISALIGNED = Problem(
     "misaligned-row",
@@ -117,6 +119,8 @@ class Ruler:
             index: MISALIGNED for index, row in zip(unusual, rows, strict=True) if row is None or _overflows(row, width)
         }
         faults |= dict.fromkeys(self._continued(lines), CONTINUED)
+        if has_bad_bytes(data):  # A break may cut through the mark of such a byte, so the cells need not show it.
+            faults |= dict.fromkeys(lines.str.contains(BAD_BYTE, literal=True).arg_true(), UNDECODABLE)
         columns = [column.scatter(unusual, _nth(rows, place)) for place, column in enumerate(frame)] if rows else frame
         return Grid(pl.DataFrame(columns), faults, text=lambda index: lines[index])
 

@@ -118,3 +118,17 @@ def test_a_replacement_character_that_the_file_holds_is_a_value(tmp_path):
 def test_a_file_that_cannot_be_decoded_at_all_is_refused(tmp_path):
     with pytest.raises(Refusal, match="not utf-16 text"):
         read(tmp_path, "id,item\n1,Ink\n".encode("utf-16-le"), encoding="utf-16")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(("row", "options"), [("{},{}\n", {}), ("{:4}{}\n", {"breaks": "4"}), ("{:4}{}\n", {})])
+def test_no_valid_character_is_taken_for_a_bad_byte_or_dropped(tmp_path, encoding, row, options):
+    rows = [[str(number), f"a{chr(code)}E9"] for number, code in enumerate([*range(0xFDD0, 0xFDF0), 0xFFFD, 0xFFFF])]
+    text = "".join(row.format(*cells) for cells in [["id", "name"], *rows])
+    table = read(tmp_path, text.encode(encoding), encoding=encoding, **options)
+    assert (table.rows, table.rejects) == (rows, [])
+
+
+def test_a_bad_byte_just_before_a_column_break_makes_a_bad_row(tmp_path):
+    table = read(tmp_path, b"nameid\nAnna1\nZoe\xe92\nOtto3\n", encoding="utf-8", breaks="4", header=True)
+    assert (table.rows, len(table.rejects)) == ([["Anna", "1"], ["Otto", "3"]], 1)
