@@ -4,14 +4,14 @@ xlrd reads these. It is many times slower than calamine, so it reads the cells o
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import StringIO
 from itertools import pairwise
 
 import polars as pl
 import xlrd
 
-from ingest.formats.excel.format_labels import label_of, padding_of, with_padding
+from ingest.formats.excel.format_labels import Label, label_of, padding_of, with_padding
 from ingest.formats.excel.raised_text import read_raised
 from ingest.formats.excel.sheet import FOOTNOTE, REWRITTEN, Sheet
 
@@ -26,11 +26,7 @@ def apply_formats(sheet: Sheet, data: bytes, name: str) -> None:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=StringIO()
         )
-        codes = {
-            index: book.format_map[style.format_key].format_str or ""
-            for index, style in enumerate(book.xf_list)
-            if not style.is_style and style.format_key in book.format_map
-        }
+        codes = _format_codes(book)
         labels = {style: label for style, code in codes.items() if (label := label_of(code))}
         paddings = {style: pattern for style, code in codes.items() if (pattern := padding_of(code))}
         raised_fonts = {index for index, font in enumerate(book.font_list) if font.escapement == _SUPERSCRIPT}
@@ -40,11 +36,27 @@ def apply_formats(sheet: Sheet, data: bytes, name: str) -> None:
     except Exception:  # noqa: BLE001  xlrd fails in many ways on irregular files whose values calamine has read well.
         return
     sheet.hidden_columns = [range(at, at + 1) for at, column in source.colinfo_map.items() if column.hidden]
+    _label_and_pad_numbers(sheet, source, labels, paddings)
+    _read_raised_digits(sheet, source, raised_fonts)
+
+
+def _format_codes(book: xlrd.Book) -> dict[int, str]:
+    """Return the code of each cell style's number format, such as `0.00`, by the style's index."""
+    return {
+        index: book.format_map[style.format_key].format_str or ""
+        for index, style in enumerate(book.xf_list)
+        if not style.is_style and style.format_key in book.format_map
+    }
+
+
+def _label_and_pad_numbers(
+    sheet: Sheet, source: xlrd.sheet.Sheet, labels: Mapping[int, Label], paddings: Mapping[int, str]
+) -> None:
+    """Give each number the label and the leading zeros of its style."""
     numbers = list(_number_cells(source)) if labels or paddings else []
     sheet.set_labels((row, column, labels[style]) for row, column, style in numbers if style in labels)
     for pattern in set(paddings.values()):
         _pad(sheet, [(row, column) for row, column, style in numbers if paddings.get(style) == pattern], pattern)
-    _read_raised_digits(sheet, source, raised_fonts)
 
 
 def _number_cells(source: xlrd.sheet.Sheet) -> Iterator[tuple[int, int, int]]:
