@@ -17,14 +17,23 @@ class Label:
     """The value of the `keep` setting that reads such rows after all."""
 
 
-def _skipped(role: Role, reason: str, keep: str, message: str) -> Label:
-    return Label(role, reason, Problem(f"{keep}-skipped", message, setting="keep"), keep)
-
-
-TITLE = _skipped(Role.TITLE, "It stands above the header.", "titles", "Lines above the table were skipped.")
-BLANK = _skipped(Role.BLANK, "It holds no value.", "empty-rows", "Empty rows were skipped.")
-REPEATED_HEADER = _skipped(
-    Role.HEADER, "It repeats the header.", "repeated-headers", "Repeats of the header were skipped."
+TITLE = Label(
+    Role.TITLE,
+    "It stands above the header.",
+    Problem("titles-skipped", "Lines above the table were skipped.", setting="keep"),
+    "titles",
+)
+BLANK = Label(
+    Role.BLANK,
+    "It holds no value.",
+    Problem("empty-rows-skipped", "Empty rows were skipped.", setting="keep"),
+    "empty-rows",
+)
+REPEATED_HEADER = Label(
+    Role.HEADER,
+    "It repeats the header.",
+    Problem("repeated-headers-skipped", "Repeats of the header were skipped.", setting="keep"),
+    "repeated-headers",
 )
 REPEATED_TITLE = Label(
     Role.TITLE,
@@ -32,14 +41,24 @@ REPEATED_TITLE = Label(
     Problem("repeated-titles-skipped", "Titles above repeats of the header were skipped.", setting="keep"),
     "titles",
 )
-NOTE = _skipped(Role.NOTE, "It is a note below the table.", "notes", "Notes below the table were skipped.")
+NOTE = Label(
+    Role.NOTE,
+    "It is a note below the table.",
+    Problem("notes-skipped", "Notes below the table were skipped.", setting="keep"),
+    "notes",
+)
 BALANCE = Label(
     Role.NOTE,
     "It states a balance, and has no date.",
     Problem("balances-skipped", "Lines that state a balance were skipped.", setting="keep"),
     "notes",
 )
-TOTAL = _skipped(Role.TOTAL, "It is a total.", "total", "Totals and subtotals of other rows were skipped.")
+TOTAL = Label(
+    Role.TOTAL,
+    "It is a total.",
+    Problem("total-skipped", "Totals and subtotals of other rows were skipped.", setting="keep"),
+    "total",
+)
 LEFT_OUT = Label(
     Role.DATA,
     "The settings leave it out.",
