@@ -299,8 +299,13 @@ def workbook(**sheets):
 def test_a_sheet_that_has_moved_is_a_question_and_next_months_is_not(load, refused, rows):
     load(workbook(May=("sum", 1), Budget=("sum", 8)), file="a.xlsx")
     assert refused(load, workbook(Budget=("sum", 9), May=("sum", 2)), file="a.xlsx") == ["which-rows"]
-    assert refused(load, workbook(Notes=("by", "Ann"), May=("sum", 2)), file="a.xlsx") == ["which-rows"]
+    assert refused(load, workbook(People=("by", "Ann"), May=("sum", 2)), file="a.xlsx") == ["which-rows"]
     assert rows(load(workbook(June=("sum", 2), May=("sum", 1)), file="a.xlsx").table) == [(1,), (2,)]
+
+
+def test_a_new_cover_sheet_before_the_usual_one_is_passed_over(load, rows):
+    load(workbook(May=("sum", 1), Budget=("sum", 8)), file="a.xlsx")
+    assert rows(load(workbook(Notes=("by", "Ann"), May=("sum", 2)), file="a.xlsx").table) == [(1,), (2,)]
 
 
 def test_mended_bad_rows_neither_raise_nor_leave_a_question_about_the_decimal_mark(load, rows):
