@@ -130,7 +130,8 @@ class StepsPanel:
         if (token := self.query.get("step")) in tokens:
             index = tokens.index(token)
             step = self.rows[index].shown.step
-            return StepEditor(self.state, self.query, self._samples, index, step and type(step), step, token)
+            kind = type(step) if step else None
+            return StepEditor(self.state, self.query, self._samples, index, kind, step, token)
         if (kind := KINDS.get(self.query.get("add", ""))) and (self.state.readable or self.steps):
             return StepEditor(self.state, self.query, self._samples, len(self.steps), kind)
         return None
