@@ -7,7 +7,7 @@ import polars as pl
 
 from ingest import limits
 from ingest.options import Options
-from ingest.outline import FileView, Outline
+from ingest.outline import FileView, Outline, Section
 from ingest.problems import Problem
 from ingest.types import ColumnType
 
@@ -256,6 +256,8 @@ class Reader:
     outline: Outline = field(default_factory=Outline)
     view: Callable[[bool], FileView] | None = None
     """Gives the rows of a sheet or a text file with their roles. Passed True, it reads a long file to its end."""
+    sections: Callable[[bool], tuple[Section, ...]] = lambda _: ()
+    """Gives the sections of a sheet or a text file. Passed True, it reads a long file to its end."""
     members: "tuple[Reader, ...]" = ()
     """The readers of the files and sheets that this one joins, in the order of `Origin.index`."""
 

@@ -91,6 +91,25 @@ class FoundTable:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Section:
+    """A table, or the part of one from its header to the next repeat of that header."""
+
+    area: CellRange
+    data: range
+    """The indexes of its rows, without the header and without any totals at its end."""
+    headers: tuple[str, ...]
+    title: tuple[str, ...]
+    """Both are hashes: of each header, and of each word of the title right above it."""
+    is_continued: bool
+    """Another section of the same table follows."""
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """Return all that it can be known by in another file."""
+        return (*self.headers, *self.title)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Total:
     """A row that is a total or a subtotal, or is labelled as one."""
 

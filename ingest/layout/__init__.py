@@ -16,6 +16,7 @@ surveys the whole file and restarts.
 from ingest.layout.grid import Grid, GridSource
 from ingest.layout.layout import HEAD_ROWS, Layout
 from ingest.layout.notes import TAIL_ROWS
+from ingest.layout.sections import sections_of
 from ingest.layout.survey import DeclaredTable, Survey, survey
 from ingest.layout.table import NeedsSurvey, Table
 from ingest.layout.view import view_of
@@ -30,6 +31,7 @@ __all__ = [
     "NeedsSurvey",
     "Survey",
     "Table",
+    "sections_of",
     "survey",
     "view_of",
 ]

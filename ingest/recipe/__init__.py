@@ -14,6 +14,7 @@ from ingest.blocks import Reader
 from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Problem
+from ingest.recipe.places import Place
 from ingest.schema import NO_EDIT, ColumnSpec, DriftPolicy, Edit, Schema
 from ingest.steps import STEP_SETTINGS, AnyStep, steps_in_settings
 from ingest.steps.running import with_steps
@@ -78,8 +79,10 @@ class Recipe:
 
     detected: Options = field(default_factory=Options)
     """All the settings that were in force for the source's last file."""
+    place: Place | None = None
+    """What the range in `read` meant when a person gave it."""
     sheets: tuple[str, ...] = ()
-    """The sheets of that file which were not empty."""
+    """The sheets of the source's last file that were not empty."""
     expected: tuple[str, ...] = ()
     """The headers that the steps gave for earlier files."""
     made: tuple[str, ...] = ()

@@ -114,7 +114,8 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         return tuple(recipes)
     keys = {column.name: column.key for column in schema.included}
     new = Recipe(
-        read=remembered(recipe.read, findings.outline, findings.options).without(*ANSWERS),
+        read=remembered(recipe.read, recipe.place).without(*ANSWERS),
+        place=recipe.place,
         steps=recipe.steps,
         made=recipe.made,
         is_guarded=recipe.is_guarded and bool(recipe.steps),  # A person has said that such a file is no export.

@@ -3,26 +3,52 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ingest.blocks import Reader
 from ingest.options import ROW_SETTINGS, Options
 from ingest.outline import CellRange, Outline
-from ingest.problems import Problem, Refusal
+from ingest.recipe.places import Place, find_place, place_of, which_range
 
 _MOST_TABLES_TRIED = 8
 
 
-def remembered(read: Options, outline: Outline, detected: Options) -> Options:
+def remembered(read: Options, place: Place | None) -> Options:
     """Return the settings for later files, which may be longer and have other rows at the same numbers.
 
-    A range that reached its table's end is kept as running to the end. One that cut a table short is kept as it is.
+    A range that took all its table's rows is kept as running to the end. One that cut a table short is kept as it is.
     """
-    area = CellRange.parse(read.range or "")
-    if area and all(other.bottom <= area.bottom for other in _areas(outline, detected) if other.overlaps(area)):
+    if (area := CellRange.parse(read.range or "")) and place and place.end != "cut":
         read = replace(read, range=str(area.open_ended()))
     return read.without(*ROW_SETTINGS)
 
 
+def place_in(reader: Reader, cells: str, *, is_complete: bool) -> Place | None:
+    """Return what a range means in a file that is read without one. Only a complete file is read to its end."""
+    if not (area := CellRange.parse(cells)):
+        return None
+    place = place_of(area, reader.sections(False))
+    return place_of(area, reader.sections(True)) if is_complete and not (place and _is_plain(place)) else place
+
+
+def range_of(place: Place, reader: Reader) -> str | None:
+    """Return the range that a place has in the files, or None if none of them has a table with its headers."""
+
+    def in_one(member: Reader) -> CellRange | None:
+        area = find_place(place, member.sections(False)) if _is_plain(place) else None
+        return area or find_place(place, member.sections(True))
+
+    found = list(dict.fromkeys(str(area) for area in map(in_one, reader.members or [reader]) if area))
+    if len(found) > 1:
+        raise which_range(f"The table is at {found[0]} in one sheet or file, but at {found[1]} in another.")
+    return next(iter(found), None)
+
+
+def _is_plain(place: Place) -> bool:
+    """Tell whether a place is all of the only table with its headers, so that a long file's start is enough."""
+    return len(place.marks) == 1 and place.end == "section" and not place.starts_among_rows
+
+
 def moved_range(saved: str, outline: Outline, detected: Options, known_headers: Callable[[str], int]) -> str:
-    """Return the range of the table with the saved range's headers, since a longer table above may have moved it.
+    """Return the range with most of the table's headers, for a file in which no place is found.
 
     `known_headers` counts the known headers in a range. A person has to choose between tables that have as many.
     """
@@ -30,8 +56,7 @@ def moved_range(saved: str, outline: Outline, detected: Options, known_headers: 
     counts = {each: known_headers(each) for each in dict.fromkeys([saved, *others])}
     best = [each for each, count in counts.items() if count == max(counts.values())]
     if len(best) > 1 and saved not in best:
-        message = f"The table is no longer at {saved}, and could be at {' or '.join(best)}."
-        raise Refusal(Problem("which-rows", message, "Choose one. It is remembered.", setting="range"))
+        raise which_range(f"The table is no longer at {saved}, and could be at {' or '.join(best)}.")
     return best[0]
 
 

@@ -13,12 +13,13 @@ from ingest.exports.unchanged import read_back
 from ingest.formats.unpacking import unpack
 from ingest.input_file import InputFile
 from ingest.names import fold
-from ingest.options import RECORD_SETTINGS, WHOLE_DOCUMENT, Options
+from ingest.options import RECORD_SETTINGS, ROW_SETTINGS, WHOLE_DOCUMENT, Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.recipe.memory import ANSWERS, LAYOUT, kind_of
-from ingest.recipe.ranges import moved_range
+from ingest.recipe.places import Place
+from ingest.recipe.ranges import moved_range, place_in, range_of
 from ingest.schema import Schema
 from ingest.steps import STEP_SETTINGS
 from ingest.steps.expand import Expand
@@ -88,6 +89,7 @@ class _SourceFinder:
     def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
         self._files, self._table, self._choices = files, table, choices
         self._known = known_headers(table.schema, table.recipes)
+        self._is_complete = not any(each.partial for each in files.members)
         self._is_guarded = table.has_exported("csv") and all(map(_has_byte_order_mark, files.members))
 
     def best(self) -> _Sample:
@@ -103,10 +105,32 @@ class _SourceFinder:
             try:
                 readings.append((self._read_in_best_layout(self._with_moved_range(source)), source))
             except Refusal as refusal:
-                refusals.append(refusal)
+                refusals.append((refusal, source))
         if not readings:
-            raise refusals[0]
-        return self._unless_edited_export(*max(readings, key=lambda pair: _fit(*pair)))
+            raise refusals[0][0]
+        found, source = max(readings, key=lambda pair: _fit(*pair))
+        _, own_headers, is_same_kind = _fit(found, source)
+        for asked, other in refusals:
+            # Another source must not get round the question, unless the file is evidently one of its own.
+            if asked.problems[0].code == "which-rows" and not (is_same_kind and own_headers >= len(other.columns)):
+                raise asked
+        found = self._unless_edited_export(found, source)
+        return found._replace(recipe=replace(found.recipe, place=self._place(found.recipe, source)))
+
+    def _place(self, recipe: Recipe, source: Recipe) -> Place | None:
+        """Return what the recipe's range means. One that comes from the source still means what it did."""
+        if not recipe.read.range:
+            return None
+        if source.place and not self._choices.options.range:
+            return source.place
+        with suppress(Refusal):
+            return place_in(self._without_range(recipe), recipe.read.range, is_complete=self._is_complete)
+        return None
+
+    def _without_range(self, recipe: Recipe) -> Reader:
+        """Return a reader that finds the tables by itself, whichever cells the recipe and the person choose."""
+        options = self._choices.over(Choices(options=recipe.read)).options
+        return self._files.open(Recipe(read=options.without("range", "header", "skip_rows", *ROW_SETTINGS)))
 
     def _with_moved_range(self, source: Recipe) -> Recipe:
         """Return the source with its range where this file has the table, unless the person gives a range."""
@@ -121,7 +145,9 @@ class _SourceFinder:
                 return self._read_as(at(cells)).known
             return 0
 
-        whole = self._read_as(Recipe(read=at(None).read.without(*STEP_SETTINGS))).reader
+        whole = self._without_range(source)
+        if source.place and self._is_complete and (cells := range_of(source.place, whole)):
+            return at(cells)
         return at(moved_range(source.read.range, whole.outline, whole.options, known_headers))
 
     def _read_in_best_layout(self, source: Recipe) -> _Sample:

@@ -17,12 +17,12 @@ from ingest.formats.delimited.sniffing import detect_dialect, shows_backslash_es
 from ingest.formats.delimited.splitting import split
 from ingest.formats.detection import empty_file
 from ingest.formats.wrapping import noted
-from ingest.layout import HEAD_ROWS, Grid, GridSource, Layout, NeedsSurvey, Table, survey, view_of
+from ingest.layout import HEAD_ROWS, Grid, GridSource, Layout, NeedsSurvey, Table, sections_of, survey, view_of
 from ingest.layout.grid import Piece
 from ingest.layout.kinds import TEXT, is_column_name, kind_of
 from ingest.layout.rows import PADDING
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
-from ingest.outline import CellRange, FileView
+from ingest.outline import CellRange, FileView, Section
 from ingest.problems import Problem, Refusal
 
 _FEWEST_ROWS = 3
@@ -206,10 +206,18 @@ def _reader(
             return whole_view(True)
         return view_of(source(), found, is_whole=surveyed)
 
+    def sections(to_the_end: bool) -> tuple[Section, ...]:
+        return whole_reader().sections(True) if to_the_end and not surveyed else sections_of(source(), found.tables)
+
     in_force = found.table.in_force(in_force)
     sample = found.table.sample(held, options.sample_rows or DEFAULT_SAMPLE_ROWS, is_whole=surveyed)
     return Reader(
-        options=in_force, sample=noted(notices, sample), blocks=read_blocks, outline=found.outline(), view=view
+        options=in_force,
+        sample=noted(notices, sample),
+        blocks=read_blocks,
+        outline=found.outline(),
+        view=view,
+        sections=sections,
     )
 
 

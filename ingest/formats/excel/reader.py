@@ -59,6 +59,7 @@ def _sheet_reader(contents: Contents, options: Options, given: str | None) -> Re
             choices={"sheet": choices},
             outline=replace(outline, tables=contents.tables(name, outline.tables)),
             view=lambda to_the_end: (all_of_it() if to_the_end else table).view(),
+            sections=lambda to_the_end: (all_of_it() if to_the_end else table).sections(),
             open_sheet=partial(_sheet_reader, contents, options),
         )
 

@@ -11,10 +11,10 @@ import polars as pl
 from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice
 from ingest.formats.excel.meanings import Meanings
 from ingest.formats.excel.sheet import ERROR, FOOTNOTE, HIDDEN, UNSAVED, Sheet
-from ingest.layout import HEAD_ROWS, DeclaredTable, Grid, GridSource, Layout, Survey, survey, view_of
+from ingest.layout import HEAD_ROWS, DeclaredTable, Grid, GridSource, Layout, Survey, sections_of, survey, view_of
 from ingest.layout.kinds import NUMBER, kind_of
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
-from ingest.outline import FileView
+from ingest.outline import FileView, Section
 from ingest.problems import Problem
 
 _BLOCK_CELLS = 1_000_000
@@ -102,6 +102,10 @@ class SheetTable:
     def view(self) -> FileView:
         """Return the sheet's rows with their roles."""
         return view_of(GridSource.of(Grid(self.sheet.frame)), self.found, is_whole=self.is_whole)
+
+    def sections(self) -> tuple[Section, ...]:
+        """Return the sections of the sheet's tables."""
+        return sections_of(GridSource.of(Grid(self.sheet.frame)), self.found.tables)
 
     def sample(self) -> Cells:
         """Return the table's first rows."""
