@@ -19,7 +19,7 @@ _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _MOST_HEADER_BYTES = 16 * 1024
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """A file in an archive."""
 
     path: str
@@ -38,7 +38,7 @@ def is_tar(head: bytes) -> bool:
     return True
 
 
-def zip_entries(content: Content) -> list[Entry] | None:
+def zip_entries(content: Content) -> list[ArchiveEntry] | None:
     """Return the files in a zip, or None if the zip is itself a document, as a workbook is."""
     try:
         with content.seekable() as file, zipfile.ZipFile(file) as archive:
@@ -51,7 +51,9 @@ def zip_entries(content: Content) -> list[Entry] | None:
         raise damaged("zip") from error
     limits.ARCHIVE_ENTRIES.enforce(len(files))
     return [
-        Entry(info.filename, info.file_size, _inside(content, info.filename, Layer("zip", number)), _zip_problem(info))
+        ArchiveEntry(
+            info.filename, info.file_size, _inside(content, info.filename, Layer("zip", number)), _zip_problem(info)
+        )
         for number, info in enumerate(archive.infolist())
         if not info.filename.endswith("/")
     ]
@@ -66,7 +68,7 @@ def _zip_problem(info: zipfile.ZipInfo) -> Problem | None:
     return None
 
 
-def tar_entries(content: Content) -> Iterator[Entry]:
+def tar_entries(content: Content) -> Iterator[ArchiveEntry]:
     """Yield the files in a tar, as they come. Links are never followed."""
     count = 0
     with content.open() as stream:
@@ -87,14 +89,14 @@ def tar_entries(content: Content) -> Iterator[Entry]:
             stream.skip(limits.UNPACKED_SIZE.value)  # The compression's checksum comes last.
 
 
-def _tar_entry(content: Content, info: tarfile.TarInfo) -> Entry:
+def _tar_entry(content: Content, info: tarfile.TarInfo) -> ArchiveEntry:
     """Return a tar's file. One whose bytes are not in one piece behind its header cannot be read."""
     path = info.name.removeprefix("./")
     inside = _inside(content, path, Layer("tar", info.offset_data, info.size))
     if info.islnk() or info.issparse():
         message = "The tar holds the file as a link or with holes, which cannot be read."
-        return Entry(path, max(info.size, 1), inside, Problem("unknown-compression", message, UNPACK_IT))
-    return Entry(path, info.size, inside)
+        return ArchiveEntry(path, max(info.size, 1), inside, Problem("unknown-compression", message, UNPACK_IT))
+    return ArchiveEntry(path, info.size, inside)
 
 
 def _inside(archive: Content, path: str, layer: Layer) -> Content:

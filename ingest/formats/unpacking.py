@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from ingest import limits
 from ingest.blocks import Choice
 from ingest.formats import archives, compression
-from ingest.formats.archives import Entry
+from ingest.formats.archives import ArchiveEntry
 from ingest.formats.content import Content, Layer
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
@@ -75,7 +75,7 @@ def unpack_all(source: InputFile, member: str | None) -> Unpacked:
     return Unpacked([_decompressed(entry.content) for entry in chosen], _choices(entries))
 
 
-def _open(source: InputFile) -> tuple[Content, Iterable[Entry] | None]:
+def _open(source: InputFile) -> tuple[Content, Iterable[ArchiveEntry] | None]:
     """Return a file without its compression, and the files in it if it is an archive."""
     source.refuse_if_changed()
     content = Content(source, source.name, source.path.stat().st_size)
@@ -95,17 +95,17 @@ def _decompressed(content: Content) -> Content:
     return content
 
 
-def _is_ignored(entry: Entry) -> bool:
+def _is_ignored(entry: ArchiveEntry) -> bool:
     """Tell whether a file is hidden, or is a marker or a checksum."""
     return bool(_HIDDEN.search(entry.path) or _MARKER.search(entry.path))
 
 
-def _matches(entry: Entry, member: str | None) -> bool:
+def _matches(entry: ArchiveEntry, member: str | None) -> bool:
     """Tell whether `member` is the file's name or path, or a pattern that fits its path, or is not given."""
     return not member or member in (entry.content.name, entry.path) or fnmatchcase(entry.path, member)
 
 
-def _data_files(entries: list[Entry]) -> list[Entry]:
+def _data_files(entries: list[ArchiveEntry]) -> list[ArchiveEntry]:
     """Return the files that hold data, in order of name, and not those such as `_SUCCESS` and `README.md`."""
     files = [entry for entry in entries if not _is_ignored(entry)]
     files = [entry for entry in files if entry.size] or files[:1]
@@ -113,13 +113,13 @@ def _data_files(entries: list[Entry]) -> list[Entry]:
     return sorted(files, key=lambda entry: entry.path)
 
 
-def _choices(entries: list[Entry]) -> tuple[Choice, ...]:
+def _choices(entries: list[ArchiveEntry]) -> tuple[Choice, ...]:
     """Return the archive's data files and all of them as one, if there are several."""
     files = [Choice(entry.path) for entry in _data_files(entries)]
     return (Choice(ALL_MEMBERS, note="all as one table"), *files) if len(files) > 1 else ()
 
 
-def _chosen(entries: list[Entry], member: str | None) -> list[Entry]:
+def _chosen(entries: list[ArchiveEntry], member: str | None) -> list[ArchiveEntry]:
     """Return the files that `member` names or matches, or else the only data file, or raise a Refusal."""
     files = _data_files(entries)
     if named := [entry for entry in entries if entry.path == member]:

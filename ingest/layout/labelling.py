@@ -16,7 +16,7 @@ from ingest.layout.notes import TAIL_ROWS, count_before_notes
 from ingest.layout.rows import filled, lone_text
 from ingest.layout.totals import (
     Prover,
-    Sign,
+    TotalSign,
     is_outsized,
     labelled_rows,
     landmarks,
@@ -96,7 +96,7 @@ def label_table(
     if has_ended:
         walk.label_notes()
         walk.mark_ends()
-    walk.signs |= dict.fromkeys(range(walk.end - declared_totals, walk.end), Sign.DECLARED)
+    walk.signs |= dict.fromkeys(range(walk.end - declared_totals, walk.end), TotalSign.DECLARED)
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
     walk.label_totals(totals, has_ended)
     if not has_ended:
@@ -127,7 +127,7 @@ class _Walk:
         self.tail: list[int] = []
         """The last of those rows."""
         self.labels: dict[int, Label] = {layout.top: labels.BLANK} if layout.ruled else {}
-        self.signs: dict[int, Sign] = {}
+        self.signs: dict[int, TotalSign] = {}
         self._labelled = 0
 
     def _grid(self, start: int, stop: int) -> Grid:
@@ -191,9 +191,9 @@ class _Walk:
             return
         breaks = pl.concat([window.without_data(), headings]).sort().head(_MOST_LABELLED).to_list()
         room = max(0, _MOST_UNLABELLED - len(self.signs))
-        signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), Sign.PLACE)
+        signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), TotalSign.PLACE)
         signs |= dict(islice(unlabelled_rows(grid, layout).items(), room))
-        signs |= labelled | dict.fromkeys(breaks, Sign.BREAK)
+        signs |= labelled | dict.fromkeys(breaks, TotalSign.BREAK)
         if len(self.signs) <= _MOST_LABELLED or labelled:
             self.signs |= {start + index: sign for index, sign in signs.items() if index not in grid.faults}
 
@@ -226,18 +226,18 @@ class _Walk:
             return
         grid, rows = self._tail()
         if ends_outsized(grid, rows, self._layout):
-            self.signs.setdefault(self.tail[0] + rows[-1], Sign.PLACE)
+            self.signs.setdefault(self.tail[0] + rows[-1], TotalSign.PLACE)
         if starts_outsized(self._grid(self._layout.top, min(self.end, self._layout.top + _NEIGHBOURS)), self._layout):
-            self.signs.setdefault(self._layout.top, Sign.PLACE)
+            self.signs.setdefault(self._layout.top, TotalSign.PLACE)
 
     def prove_totals(self) -> list[Total]:
         """Sum the table as far down as any possible total can reach."""
         signs = {index: sign for index, sign in self.signs.items() if index < self.end}
-        signs |= {index: Sign.BREAK for index in self.labels if signs.get(index) != Sign.DECLARED}
+        signs |= {index: TotalSign.BREAK for index in self.labels if signs.get(index) != TotalSign.DECLARED}
         if not any(signs.values()):
             return []
         if not self._layout.amounts:
-            return [Total(row=index + 1) for index, sign in signs.items() if sign == Sign.DECLARED]
+            return [Total(row=index + 1) for index, sign in signs.items() if sign == TotalSign.DECLARED]
         needs_all = any(may_sum_rows_below(index, sign, self._layout) for index, sign in signs.items())
         stop = self.end if needs_all else 1 + max(index for index, sign in signs.items() if sign)
 

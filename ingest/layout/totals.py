@@ -40,7 +40,7 @@ _MOST_GROUPS = 200
 _MOST_GROUPS_WITHOUT_WORD = 8
 
 
-class Sign(IntEnum):
+class TotalSign(IntEnum):
     """What suggests that a row is a total. The weaker the sign is, the more the sums have to prove."""
 
     BREAK = 0
@@ -57,11 +57,11 @@ class Sign(IntEnum):
     DECLARED = 7
 
 
-_DIGITS_NEEDED = {Sign.PLACE: 8, Sign.SOME_LABELS_MISSING: 5, Sign.NO_LABEL: 2}
+_DIGITS_NEEDED = {TotalSign.PLACE: 8, TotalSign.SOME_LABELS_MISSING: 5, TotalSign.NO_LABEL: 2}
 """So many digits must agree to rule out chance, where no word says that a row is a total."""
 
 
-def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple[dict[int, Sign], list[int]]:
+def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple[dict[int, TotalSign], list[int]]:
     """Return the rows that are labelled as totals, and those that state a balance and have no date."""
     frame = grid.frame
     if not layout.amounts or (found := _rows_with_a_stem(frame, layout, quickly)).is_empty():
@@ -77,21 +77,21 @@ def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple
     is_odd = lacks_label | (pl.nth(layout.columns.start).str.contains(_TOTAL) & is_typed_first)
     sign = (
         pl.when(says(_TOTAL) & is_odd)
-        .then(Sign.LABEL.value)
+        .then(TotalSign.LABEL.value)
         .when(says(_BARE_TOTAL))
-        .then(Sign.CATEGORY.value if len(labels) > 1 else Sign.LABEL.value)
+        .then(TotalSign.CATEGORY.value if len(labels) > 1 else TotalSign.LABEL.value)
         .when(
             says(_TOTAL)
             & (says(r"(?i)(sub-?|grand )total") | (len(labels) <= 1) | pl.nth(layout.columns.start).is_null())
         )
-        .then(Sign.WORD.value)
+        .then(TotalSign.WORD.value)
     )
     dates = [pl.nth(at) for at in _present(layout.date_columns, frame)]
     has_date = pl.any_horizontal(not dates, *(each.str.contains(r"^\W*\d|\d{4}$").fill_null(False) for each in dates))
     rows = frame[found].select(index=found, sign=sign, is_balance=says(_BALANCE) & ~has_date)
     rows = rows.filter(~pl.col("index").is_in(list(grid.faults)))
     totals = rows.filter(pl.col("sign").is_not_null()).select("index", "sign").iter_rows()
-    return {index: Sign(sign) for index, sign in totals}, rows.filter("is_balance")["index"].to_list()
+    return {index: TotalSign(sign) for index, sign in totals}, rows.filter("is_balance")["index"].to_list()
 
 
 def _present(positions: Iterable[int], frame: pl.DataFrame) -> list[int]:
@@ -125,7 +125,7 @@ def _rows_with_a_stem(frame: pl.DataFrame, layout: Layout, quickly: bool) -> pl.
     return pl.concat(found).unique().sort()
 
 
-def unlabelled_rows(grid: Grid, layout: Layout) -> dict[int, Sign]:
+def unlabelled_rows(grid: Grid, layout: Layout) -> dict[int, TotalSign]:
     """Return the rows that have numbers but lack some of the labels that other rows have."""
     labels = _present(layout.label_columns, grid.frame)
     numbers = _present({position for position, _ in layout.amounts} - set(labels), grid.frame)
@@ -135,7 +135,8 @@ def unlabelled_rows(grid: Grid, layout: Layout) -> dict[int, Sign]:
     rows = grid.frame.select(missing=missing, has_number=pl.any_horizontal(pl.nth(numbers).is_not_null()))
     found = rows.with_row_index().filter(pl.col("missing") > 0, "has_number").select("index", "missing")
     return {
-        index: Sign.NO_LABEL if count == len(labels) else Sign.SOME_LABELS_MISSING for index, count in found.iter_rows()
+        index: TotalSign.NO_LABEL if count == len(labels) else TotalSign.SOME_LABELS_MISSING
+        for index, count in found.iter_rows()
     }
 
 
@@ -188,7 +189,7 @@ class Landmark:
     """A row that may be a total, or where a group may end."""
 
     index: int
-    sign: Sign
+    sign: TotalSign
     cells: Sequence[str]
     own: Sums
     before: Sums
@@ -200,7 +201,7 @@ class Landmark:
 
 
 def landmarks(
-    windows: Iterable[tuple[int, Grid, pl.Series]], signs: dict[int, Sign], layout: Layout
+    windows: Iterable[tuple[int, Grid, pl.Series]], signs: dict[int, TotalSign], layout: Layout
 ) -> Iterator[Landmark]:
     """Yield a landmark for each row with a sign, and one for the table's end.
 
@@ -214,14 +215,14 @@ def landmarks(
         own = amounts(grid.frame, layout.amounts).fill_null(0)
         own = own.with_columns((pl.all() != 0).cast(pl.Float64).name.suffix(" count"), rows=1.0)
         weights = pl.repeat(1.0, grid.height, eager=True).scatter(skipped, 0.0)
-        weights = weights.scatter([index for index in marked if signs[index + start] >= Sign.WORD], 0.0)
+        weights = weights.scatter([index for index in marked if signs[index + start] >= TotalSign.WORD], 0.0)
         counted = own.select(pl.all() * weights)
         before = counted.select(pl.all().cum_sum().shift(fill_value=0))[marked]
         for index, values, sums in zip(marked, own[marked].iter_rows(), before.iter_rows(), strict=True):
             sign = signs[index + start]
             yield Landmark(index + start, sign, grid.cells(index) if sign else (), values, _plus(done, sums))
         done = _plus(done, counted.sum().row(0))
-    yield Landmark(end, Sign.BREAK, (), (0.0,) * len(done), done)
+    yield Landmark(end, TotalSign.BREAK, (), (0.0,) * len(done), done)
 
 
 def _plus(one: Sums, other: Sums) -> Sums:
@@ -232,9 +233,9 @@ def _minus(one: Sums, other: Sums) -> Sums:
     return tuple(map(sub, one, other))
 
 
-def may_sum_rows_below(index: int, sign: Sign, layout: Layout) -> bool:
+def may_sum_rows_below(index: int, sign: TotalSign, layout: Layout) -> bool:
     """Tell whether a row may be a total that stands above its rows. Any other can only sum the rows above it."""
-    return sign >= Sign.WORD or (sign != Sign.BREAK and index == layout.top)
+    return sign >= TotalSign.WORD or (sign != TotalSign.BREAK and index == layout.top)
 
 
 @dataclass(frozen=True)
@@ -265,13 +266,13 @@ class Prover:
         if sum(mark.total is not None for mark in self.marks) > proven:
             self._prove_from_above()  # A grand total may sum groups whose own totals stand above them.
         self._keep_categories_together()
-        has_subtotals = any(mark.total for mark in self.marks if mark.sign == Sign.WORD)
+        has_subtotals = any(mark.total for mark in self.marks if mark.sign == TotalSign.WORD)
         found = (mark.total or self._unproven(mark, has_subtotals) for mark in self.marks)
         return [total for total in found if total]
 
     def _keep_categories_together(self) -> None:
         """Keep every row of the category `Total` if several do not add up, since half a category would mislead."""
-        categories = [mark for mark in self.marks if mark.sign == Sign.CATEGORY]
+        categories = [mark for mark in self.marks if mark.sign == TotalSign.CATEGORY]
         if sum(mark.total is None for mark in categories) > 1:
             for mark in categories:
                 mark.total = mark.total and replace(mark.total, is_left_out=False, is_grand=False)
@@ -284,15 +285,15 @@ class Prover:
             mark.before = _minus(mark.before, unlabelled)
             if mark.sign and not mark.total:
                 mark.total = _best(self._groups_above(mark, doubtful))
-            if mark.total and mark.sign < Sign.WORD and not mark.is_subtracted:
+            if mark.total and mark.sign < TotalSign.WORD and not mark.is_subtracted:
                 unlabelled, mark.is_subtracted = _plus(unlabelled, mark.own), True
-            elif not mark.total and mark.sign >= Sign.WORD:
+            elif not mark.total and mark.sign >= TotalSign.WORD:
                 doubtful = _plus(doubtful, mark.own)
-            if mark.total or not mark.sign or mark.sign >= Sign.WORD:
+            if mark.total or not mark.sign or mark.sign >= TotalSign.WORD:
                 self._starts.append(_Start(mark.index + 1, mark.before, doubtful))
 
     def _groups_above(self, mark: Landmark, doubtful: Sums) -> Iterator[Total | None]:
-        most = _MOST_GROUPS if mark.sign >= Sign.WORD else _MOST_GROUPS_WITHOUT_WORD
+        most = _MOST_GROUPS if mark.sign >= TotalSign.WORD else _MOST_GROUPS_WITHOUT_WORD
         latest = self._starts[max(1, len(self._starts) - most) :]
         for start in (*reversed(latest), self._starts[0]):
             sums = _minus(mark.before, start.sums)
@@ -302,9 +303,9 @@ class Prover:
 
     def _prove_from_below(self, mark: Landmark, position: int) -> Total | None:
         """Prove a total that stands above its rows."""
-        above = mark.before if mark.sign >= Sign.WORD else _plus(mark.before, mark.own)
+        above = mark.before if mark.sign >= TotalSign.WORD else _plus(mark.before, mark.own)
         later = (*self.marks[position + 1 : position + 1 + _MOST_GROUPS], self.marks[-1])
-        ends = (end for end in later if end.total or not end.sign or end.sign >= Sign.WORD)
+        ends = (end for end in later if end.total or not end.sign or end.sign >= TotalSign.WORD)
         return _best(self._compare(mark, _minus(end.before, above), mark.index + 1, end.index) for end in ends)
 
     def _compare(self, mark: Landmark, sums: Sums, start: int, stop: int) -> Total | None:
@@ -313,7 +314,7 @@ class Prover:
         agreeing: dict[int, int] = {}
         for number, (position, decimal_mark) in enumerate(columns if count else ()):
             if _agrees(mark.cells[position], decimal_mark, mark.own[number], sums[number], count):
-                is_proof = mark.own[number] and (mark.sign >= Sign.WORD or sums[len(columns) + number] > 1)
+                is_proof = mark.own[number] and (mark.sign >= TotalSign.WORD or sums[len(columns) + number] > 1)
                 agreeing[position] = len(re.sub(r"\D", "", mark.cells[position]).lstrip("0")) if is_proof else 0
         if not agreeing or not _is_proof(mark.sign, list(agreeing.values()), len(self._numbers(mark)), count):
             return None
@@ -334,9 +335,11 @@ class Prover:
 
     def _unproven(self, mark: Landmark, has_subtotals: bool) -> Total | None:
         """Return what to say of a row that sums no group: nothing, unless it looks like a total."""
-        if mark.sign == Sign.DECLARED:
+        if mark.sign == TotalSign.DECLARED:
             return Total(row=mark.index + 1)
-        if (mark.sign > Sign.WORD or (mark.sign == Sign.WORD and has_subtotals)) and (numbers := self._numbers(mark)):
+        if (mark.sign > TotalSign.WORD or (mark.sign == TotalSign.WORD and has_subtotals)) and (
+            numbers := self._numbers(mark)
+        ):
             return Total(row=mark.index + 1, differs=self._keys(numbers), is_left_out=False)
         return None
 
@@ -368,14 +371,14 @@ def _agrees(written: str, mark: str, value: float, amount: float, count: int) ->
     return abs(value - amount) <= slack + abs(value) * 1e-9 + 1e-9
 
 
-def _is_proof(sign: Sign, digits: list[int], numbers: int, count: int) -> bool:
+def _is_proof(sign: TotalSign, digits: list[int], numbers: int, count: int) -> bool:
     """Tell whether chance is ruled out.
 
     `digits` has the length of each number that agrees, out of the row's `numbers`. They sum `count` rows.
     """
-    if sign < Sign.WORD:
-        has_enough_columns = len(digits) > 1 or sign > Sign.PLACE
+    if sign < TotalSign.WORD:
+        has_enough_columns = len(digits) > 1 or sign > TotalSign.PLACE
         return has_enough_columns and 2 * len(digits) > numbers and sum(digits) >= _DIGITS_NEEDED[sign]
     if len(digits) >= numbers:
-        return sign > Sign.WORD or sum(digits) > (count == 1)
+        return sign > TotalSign.WORD or sum(digits) > (count == 1)
     return count > 1 and sum(digits) >= (1 if 2 * len(digits) >= numbers else 3)

@@ -9,7 +9,7 @@ from math import isclose
 from statistics import fmean
 
 from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
-from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, likeness, ramp, share
+from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, agreement, likeness, ramp, share
 from ingest.step_suggestions.headers import (
     cuts_of,
     names_category,
@@ -35,7 +35,7 @@ Groups = dict[str, dict[str, GridColumn]]
 """Columns by their measure, and then by their label: `Q1 Hours` is under `Hours` and `Q1`."""
 
 
-def series_across(grid: Grid) -> Iterator[Candidate]:
+def series_across(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to turn columns into rows if their headers form a series, as `Jan, Feb` or `Sprint 1, Sprint 2` do."""
     by_series: dict[str, list[GridColumn]] = defaultdict(list)
     for column in grid.columns if grid.has_header else ():
@@ -59,7 +59,7 @@ def series_across(grid: Grid) -> Iterator[Candidate]:
         yield candidate
 
 
-def _total_of(grid: Grid, columns: Sequence[GridColumn]) -> GridColumn | None:
+def _total_of(grid: SampleGrid, columns: Sequence[GridColumn]) -> GridColumn | None:
     """Return the column that is called a total and is the sum of these in each row, if there is one."""
     for total in (each for each in grid.columns if "total" in words_of(each.header) and each not in columns):
         with suppress(ValueError):
@@ -70,7 +70,7 @@ def _total_of(grid: Grid, columns: Sequence[GridColumn]) -> GridColumn | None:
     return None
 
 
-def alike_across(grid: Grid) -> Iterator[Candidate]:
+def alike_across(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to turn neighbouring columns into rows if they hold the same values, as a column for each judge does."""
     if not grid.has_header or len(grid.columns) > 100:
         return
@@ -100,7 +100,7 @@ def _end_words(column: GridColumn) -> list[str]:
     return [words[0], words[-1]] if len(words) > 1 and words[0] != words[-1] else []
 
 
-def _one_measure(grid: Grid, run: Sequence[GridColumn]) -> float:
+def _one_measure(grid: SampleGrid, run: Sequence[GridColumn]) -> float:
     """Score a run of alike columns by all else that speaks for their being one measure."""
     words = Counter(word for column in run for word in set(words_of(column.header)))
     shares_word = max(words.values(), default=0) == len(run)
@@ -139,7 +139,7 @@ def _likeness(columns: Sequence[GridColumn]) -> float:
     return likeness(columns[:: len(columns) // _MOST_COMPARED_COLUMNS + 1])
 
 
-def _into_rows(grid: Grid, columns: Sequence[GridColumn], score: float, label: str) -> Candidate:
+def _into_rows(grid: SampleGrid, columns: Sequence[GridColumn], score: float, label: str) -> Candidate:
     if (grid.columns[1] in columns or not grid.columns[1].is_text) and not names_category(grid.columns[0].header):
         # Rows such as `Height (m)` and `Weight (kg)` would put different measures into the one column of values.
         score *= 1 - 0.4 * ramp(reads_as_names([cell for cell in grid.columns[0].cells if cell]), 0.5, 0.8)
@@ -148,12 +148,12 @@ def _into_rows(grid: Grid, columns: Sequence[GridColumn], score: float, label: s
     return Candidate((step,), f"Turn {columns[0].header} … {columns[-1].header} into rows.", score, moved)
 
 
-def _others(grid: Grid, columns: Sequence[GridColumn]) -> tuple[str, ...]:
+def _others(grid: SampleGrid, columns: Sequence[GridColumn]) -> tuple[str, ...]:
     moved = set(columns)
     return tuple(column.key for column in grid.columns if column not in moved)
 
 
-def groups_across(grid: Grid) -> Iterator[Candidate]:
+def groups_across(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a row for each group of columns that repeats, as in `Q1 Hours, Q1 Cost, Q2 Hours, Q2 Cost`."""
     if not grid.has_header:
         return

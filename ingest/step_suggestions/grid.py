@@ -157,7 +157,7 @@ def likeness(columns: Sequence[GridColumn]) -> float:
     return kind * (0.3 + 0.4 * pattern + 0.3 * size)
 
 
-class Grid:
+class SampleGrid:
     """The first rows of a table, without the columns that a step added, such as the file's name."""
 
     def __init__(self, cells: Cells, *, has_header: bool, full_height: int) -> None:

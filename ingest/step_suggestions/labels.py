@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
-from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, ramp, share
+from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, ramp, share
 from ingest.step_suggestions.headers import names_period, period_of
 from ingest.steps import FillDown, HeadingsIntoColumn
 from ingest.steps.step import listed
@@ -13,12 +13,12 @@ _MOST_COLUMNS = 40
 _MOST_LABEL_COLUMNS = 6
 
 
-def _filled_in_each_row(grid: Grid) -> list[int]:
+def _filled_in_each_row(grid: SampleGrid) -> list[int]:
     rows = zip(*(column.cells for column in grid.columns[:_MOST_COLUMNS]), strict=True)
     return [len(row) - row.count("") for row in rows]
 
 
-def section_headings(grid: Grid) -> Iterator[Candidate]:
+def section_headings(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a column for the headings, if rows that hold only a text stand above runs of full rows."""
     counts = _filled_in_each_row(grid)
     for place, column in enumerate(grid.columns[:2]):
@@ -38,7 +38,7 @@ def section_headings(grid: Grid) -> Iterator[Candidate]:
         yield Candidate((step,), f"Turn the headings in {column.key} into a column.", score, (column.key,), headings[0])
 
 
-def labels_written_once(grid: Grid) -> Iterator[Candidate]:
+def labels_written_once(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to fill down the columns at the left that have a value only where a group of rows begins."""
     counts = _filled_in_each_row(grid)
     found: list[tuple[GridColumn, float]] = []

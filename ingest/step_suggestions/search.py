@@ -7,7 +7,7 @@ from functools import cached_property
 from ingest.blocks import Reader
 from ingest.problems import Refusal
 from ingest.step_suggestions import across, labels, sideways, within_cells
-from ingest.step_suggestions.grid import Candidate, Grid
+from ingest.step_suggestions.grid import Candidate, SampleGrid
 from ingest.steps import RowsIntoColumns, Step, SwapRowsAndColumns
 from ingest.steps.running import with_steps
 
@@ -52,9 +52,9 @@ class Trial:
         return tuple(step for candidate in self.applied for step in candidate.steps)
 
     @cached_property
-    def grid(self) -> Grid:
+    def grid(self) -> SampleGrid:
         """The rows, as the candidates are scored on them."""
-        return Grid(self.reader.sample, has_header=self.has_header, full_height=self.full_height)
+        return SampleGrid(self.reader.sample, has_header=self.has_header, full_height=self.full_height)
 
     @cached_property
     def mending(self) -> list[Candidate]:

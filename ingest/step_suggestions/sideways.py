@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from ingest.step_suggestions.grid import (
     MOST_COMPARED_ROWS,
     Candidate,
-    Grid,
+    SampleGrid,
     look_of,
     ramp,
     regularity,
@@ -27,7 +27,7 @@ _FIELD_NAMES = re.compile(
 _NAME_AND_VALUE = re.compile(r"([^\W\d][^:=]{0,40}?)\s*([:=])(?!//)")
 
 
-def on_its_side(grid: Grid) -> Iterator[Candidate]:
+def on_its_side(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to swap rows and columns if the rows are more regular than the columns, and begin with field names."""
     if len(grid.columns) < 3 or not 2 <= grid.full_height <= _MOST_FIELDS:
         return
@@ -52,7 +52,7 @@ def on_its_side(grid: Grid) -> Iterator[Candidate]:
     yield Candidate((SwapRowsAndColumns(),), "Swap rows and columns, since the field names run down the side.", score)
 
 
-def names_and_values(grid: Grid) -> Iterator[Candidate]:
+def names_and_values(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a column for each name, if records are written one field a line, as `Age,36` or `Age: 36`."""
     says = "Turn the name and value rows into one row for each record."
     header_first = (HeaderIntoRow(),)

@@ -10,7 +10,7 @@ import msgspec
 
 from ingest.column_types import as_text
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
-from ingest.step_suggestions.grid import Candidate, Grid, GridColumn, agreement, pattern_of, ramp, share
+from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, agreement, pattern_of, ramp, share
 from ingest.step_suggestions.headers import words_of
 from ingest.steps import Expand, MergeSpellings, RowForEachItem, Step
 from ingest.steps.merge_spellings import propose_groups
@@ -41,7 +41,7 @@ _QUANTITY = re.compile(r"[\d.]+ ?(?P<unit>[a-z]+)")
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])")
 
 
-def nested_lists(grid: Grid) -> Iterator[Candidate]:
+def nested_lists(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a row for each item of a JSON or XML list, also of one inside an object, as in `<lines><line>`."""
     for column in grid.columns:
         nested = [(row, cell) for row, cell in enumerate(column.cells) if cell[:1] in ("[", "{")][:_MOST_LISTS]
@@ -61,7 +61,7 @@ def nested_lists(grid: Grid) -> Iterator[Candidate]:
                 break
 
 
-def lists_in_text(grid: Grid) -> Iterator[Candidate]:
+def lists_in_text(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a row for each item of cells such as `red, green, blue`."""
     scored = 0
     for column in grid.columns:
@@ -130,7 +130,7 @@ def _sort_of(item: str) -> str:
     return "lower" if item[0].islower() else pattern_of(item)[:1]
 
 
-def mixed_spellings(grid: Grid) -> Iterator[Candidate]:
+def mixed_spellings(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to merge spellings such as `USA`, `usa` and `U.S.A.`, in columns that hold a few values many times."""
     steps, row, score = [], grid.height, 0.0
     for column in [each for each in grid.columns[:200] if each.is_text][:_MOST_TEXT_COLUMNS]:

@@ -7,7 +7,7 @@ import polars as pl
 from ingest.blocks import Cells, Field, Reader
 from ingest.outline import CellRange
 from ingest.problems import Problem
-from ingest.steps.cells import Column, repeated, with_new
+from ingest.steps.cells import StepColumn, repeated, with_new
 from ingest.steps.fields import NewHeader, about
 from ingest.steps.patterns import check_pattern
 from ingest.steps.step import IncomingRows, Step
@@ -59,7 +59,7 @@ class AddColumn(Step, frozen=True, tag="add_column"):
         if not text:
             message = f"{cells.origin or 'The file'} does not have the value that a step needs."
             raise self.refusal(Problem("step-value-missing", message, "Change or remove the step.", column=self.header))
-        column = Column(Field(self.header, self.header, made_from=()), repeated(text, cells.height))
+        column = StepColumn(Field(self.header, self.header, made_from=()), repeated(text, cells.height))
         return with_new(self, cells, [column]), carry
 
     def _cell_text(self, reader: Reader) -> str:

@@ -15,7 +15,7 @@ from ingest.steps.step import Step
 
 
 @dataclass(frozen=True)
-class Column:
+class StepColumn:
     """The cells of one column of a block, with where each of them stands in the file."""
 
     field: Field
@@ -27,21 +27,21 @@ class Column:
     file_headers: pl.Series | None = None
     """See `Cells.file_headers`."""
 
-    def as_text(self) -> "Column":
+    def as_text(self) -> "StepColumn":
         """Return the column as text whose type is yet to be inferred, even if the file declares one."""
         has_numbers = self.has_numbers or self.values.dtype.is_numeric()
         field = replace(self.field, type=None, nullable=None)
         return replace(self, field=field, values=as_text(self.values), has_numbers=has_numbers)
 
-    def changed_to(self, values: pl.Series) -> "Column":
+    def changed_to(self, values: pl.Series) -> "StepColumn":
         """Return the column with other values in the same cells."""
         return replace(self, field=replace(self.field, made_from=self.field.parents), values=values)
 
-    def moved_to(self, field: Field) -> "Column":
+    def moved_to(self, field: Field) -> "StepColumn":
         """Return the cells as those of another column. They still point to where they stand in the file."""
         return replace(self, field=field, file_headers=self.headers_in_file())
 
-    def gather(self, positions: pl.Series) -> "Column":
+    def gather(self, positions: pl.Series) -> "StepColumn":
         """Return the cells at these positions. A null position gives an empty cell."""
         return replace(
             self,
@@ -66,23 +66,23 @@ def repeated(text: str | None, height: int) -> pl.Series:
     return pl.Series([text], dtype=pl.String).new_from_index(0, height)
 
 
-def columns_of(cells: Cells) -> dict[str, Column]:
+def columns_of(cells: Cells) -> dict[str, StepColumn]:
     """Return the block's columns by key."""
     return {
-        each.key: Column(
+        each.key: StepColumn(
             each, values, each.key in cells.numbers, cells.rows_down.get(each.key), cells.file_headers.get(each.key)
         )
         for each, values in cells.columns.items()
     }
 
 
-def columns_for(cells: Cells, fields: Iterable[Field]) -> list[Column]:
+def columns_for(cells: Cells, fields: Iterable[Field]) -> list[StepColumn]:
     """Return these columns of the block. One that it lacks, as a block of JSON records may, is empty."""
     present, nothing = columns_of(cells), all_null(pl.String(), cells.height)
-    return [present.get(each.key) or Column(replace(each, type=None), nothing) for each in fields]
+    return [present.get(each.key) or StepColumn(replace(each, type=None), nothing) for each in fields]
 
 
-def text_column(cells: Cells, field: Field) -> Column:
+def text_column(cells: Cells, field: Field) -> StepColumn:
     """Return one column of the block, as text."""
     return columns_for(cells, [field])[0].as_text()
 
@@ -97,7 +97,7 @@ def parents_of(fields: Iterable[Field]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(key for each in fields for key in each.parents))
 
 
-def with_columns(cells: Cells, columns: Collection[Column]) -> Cells:
+def with_columns(cells: Cells, columns: Collection[StepColumn]) -> Cells:
     """Return the block with these columns and no others."""
     return replace(
         cells,
@@ -108,12 +108,14 @@ def with_columns(cells: Cells, columns: Collection[Column]) -> Cells:
     )
 
 
-def with_changed(cells: Cells, changed: Iterable[Column]) -> Cells:
+def with_changed(cells: Cells, changed: Iterable[StepColumn]) -> Cells:
     """Return the block with each of these columns in the place of the one that has its key."""
     return with_columns(cells, (columns_of(cells) | {each.field.key: each for each in changed}).values())
 
 
-def with_new(step: Step, cells: Cells, new: Sequence[Column], old: Sequence[Field] = (), keep: bool = False) -> Cells:
+def with_new(
+    step: Step, cells: Cells, new: Sequence[StepColumn], old: Sequence[Field] = (), keep: bool = False
+) -> Cells:
     """Return the block with new columns in the place of the old ones, or after them with `keep`, or else last."""
     columns, keys = list(columns_of(cells).values()), {each.key for each in old}
     place = max((place + 1 for place, each in enumerate(columns) if each.field.key in keys), default=len(columns))
@@ -122,7 +124,7 @@ def with_new(step: Step, cells: Cells, new: Sequence[Column], old: Sequence[Fiel
     return with_columns(cells, [*before, *new, *columns[place:]])
 
 
-def refuse_taken_headers(step: Step, new: Sequence[Column], others: Sequence[Column]) -> None:
+def refuse_taken_headers(step: Step, new: Sequence[StepColumn], others: Sequence[StepColumn]) -> None:
     """Raise a Refusal if a new column has the header of another column, or if there are too many columns."""
     limits.COLUMNS.enforce(len(new) + len(others))
     taken = {fold(each.field.key) for each in others}
@@ -133,12 +135,12 @@ def refuse_taken_headers(step: Step, new: Sequence[Column], others: Sequence[Col
         taken.add(fold(key))
 
 
-def end_to_end(columns: Sequence[Column], field: Field) -> Column:
+def end_to_end(columns: Sequence[StepColumn], field: Field) -> StepColumn:
     """Return the cells of several columns, one column after the other. They are text unless all have one type."""
     if len({(each.field.type, each.values.dtype) for each in columns}) > 1:
         columns = [each.as_text() for each in columns]
     is_moved = any(each.rows_down is not None for each in columns)
-    return Column(
+    return StepColumn(
         replace(field, type=columns[0].field.type),
         pl.concat([each.values for each in columns], rechunk=True),
         any(each.has_numbers for each in columns),
@@ -147,7 +149,7 @@ def end_to_end(columns: Sequence[Column], field: Field) -> Column:
     )
 
 
-def _rows_down(column: Column) -> pl.Series:
+def _rows_down(column: StepColumn) -> pl.Series:
     return pl.zeros(len(column.values), pl.Int64, eager=True) if column.rows_down is None else column.rows_down
 
 

@@ -15,7 +15,7 @@ from ingest import blocks
 from ingest.blocks import Cells, Field
 from ingest.problems import Problem
 from ingest.steps.cells import (
-    Column,
+    StepColumn,
     columns_for,
     columns_of,
     end_to_end,
@@ -107,7 +107,7 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
             row, group, in_stack = (each.filter(is_wanted) for each in (row, group, in_stack))
 
         labels = pl.Series([label or None for label, _ in groups], dtype=pl.String).gather(group)
-        names = Column(Field(self.names_to, self.names_to, made_from=(self.names_to,)), labels)
+        names = StepColumn(Field(self.names_to, self.names_to, made_from=(self.names_to,)), labels)
         new = [names, *(each.gather(in_stack) for each in stacks)]
         refuse_taken_headers(self, new, staying)
         repeated = with_columns(cells, staying).take(row)
@@ -135,10 +135,10 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
                 return header[len(measure) :].lstrip(_BETWEEN_WORDS), measure
         return None
 
-    def _stack(self, cells: Cells, groups: _Groups, measure: str) -> Column:
+    def _stack(self, cells: Cells, groups: _Groups, measure: str) -> StepColumn:
         """Return one measure's cells, group after group. They are empty for a group that lacks the measure."""
         fields = [group.get(measure, Field("", measure)) for group in groups.values()]
         field = new_field(measure, (each for each in fields if each.key))
         if not fields:
-            return Column(field, pl.Series(dtype=pl.String))
+            return StepColumn(field, pl.Series(dtype=pl.String))
         return end_to_end(columns_for(cells, fields), field)

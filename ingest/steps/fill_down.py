@@ -11,7 +11,7 @@ from typing import Annotated
 import polars as pl
 
 from ingest.blocks import Cells, Field, Origin
-from ingest.steps.cells import Column, columns_for, with_changed
+from ingest.steps.cells import StepColumn, columns_for, with_changed
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step, listed
 
@@ -67,7 +67,7 @@ class FillDown(Step, frozen=True, tag="fill_down"):
         return with_changed(cells, filled), ValuesAbove(carry.fields, cells.origin, last)
 
 
-def filled_down(column: Column, cells: Cells, above: ValueAbove | None) -> tuple[Column, ValueAbove]:
+def filled_down(column: StepColumn, cells: Cells, above: ValueAbove | None) -> tuple[StepColumn, ValueAbove]:
     """Return one of the block's columns with its empty cells filled, and its last value for the next block."""
     above = above or ValueAbove(column.values.clear(1), None, has_numbers=False)
     rows = cells.row_numbers()

@@ -8,7 +8,7 @@ import polars as pl
 from ingest.blocks import Cells, Field
 from ingest.column_types import parse
 from ingest.problems import Problem, counted
-from ingest.steps.cells import Column, is_blank, text_column
+from ingest.steps.cells import StepColumn, is_blank, text_column
 from ingest.steps.fields import about
 from ingest.steps.patterns import check_pattern
 from ingest.steps.step import IncomingRows, Step
@@ -62,7 +62,7 @@ class _FilterRows(Step, frozen=True):
         passes = self._passes(text_column(cells, field), decimal_mark).fill_null(False)
         return cells.filter(passes if self.keeps else ~passes), carry
 
-    def _passes(self, column: Column, decimal_mark: str) -> pl.Series:
+    def _passes(self, column: StepColumn, decimal_mark: str) -> pl.Series:
         text = column.values
         match self.test:
             case "equals":
@@ -81,7 +81,7 @@ class _FilterRows(Step, frozen=True):
                 return ~is_blank(text)
         return self._compared(column, "." if column.has_numbers else decimal_mark)
 
-    def _compared(self, column: Column, decimal_mark: str) -> pl.Series:
+    def _compared(self, column: StepColumn, decimal_mark: str) -> pl.Series:
         """Compare the cells as numbers or as dates. One that is neither stops the load, lest its row be lost."""
         for kind, spelling in ((DOUBLE, Spelling(decimal_mark=decimal_mark)), (_MOMENT, Spelling())):
             if (bound := parse(pl.Series(self.values), Reading(kind)).values.item()) is None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import polars as pl
 
 from ingest.blocks import Cells, Field, Origin
-from ingest.steps.cells import Column, columns_for, columns_of, refuse_taken_headers, with_columns
+from ingest.steps.cells import StepColumn, columns_for, columns_of, refuse_taken_headers, with_columns
 from ingest.steps.step import IncomingRows, Step
 
 _Carry = tuple[list[Field], frozenset[Origin] | None]
@@ -50,7 +50,7 @@ class HeaderIntoRow(Step, frozen=True, tag="header_into_row"):
         return with_columns(cells, [*numbered, *others]), (fields, done)
 
 
-def _with_header_first(column: Column) -> Column:
+def _with_header_first(column: StepColumn) -> StepColumn:
     rows_down = column.rows_in_file(pl.zeros(len(column.values), pl.Int64, eager=True))
     values = column.values.clone().scatter(0, column.field.header or None)
     return replace(column, values=values, rows_down=rows_down.clone().scatter(0, -1))

@@ -14,7 +14,7 @@ import polars as pl
 
 from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.steps.cells import Column, empty_as_null, enforce_growth, text_column, with_new
+from ingest.steps.cells import StepColumn, empty_as_null, enforce_growth, text_column, with_new
 from ingest.steps.expand import objects_in
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
@@ -90,7 +90,7 @@ class RowForEachItem(Step, frozen=True, tag="row_for_each_item"):
         return with_new(self, repeated, _item_columns(own, carry), [carry.field]), carry
 
 
-def _item_columns(items: Column, lists: _Lists) -> list[Column]:
+def _item_columns(items: StepColumn, lists: _Lists) -> list[StepColumn]:
     """Return the column of the items that are not objects, if the file has any, and a column for each key."""
     if not lists.children:
         return [items]
@@ -100,7 +100,7 @@ def _item_columns(items: Column, lists: _Lists) -> list[Column]:
     for name, child in lists.children.items():
         part = parts[name].filled(len(places)).spread(places, height) if name in parts else None
         values = part.text if part else items.values.clear(height)
-        columns.append(Column(child, values, bool(part and part.has_numbers), items.rows_down))
+        columns.append(StepColumn(child, values, bool(part and part.has_numbers), items.rows_down))
     return columns
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import polars as pl
 
 from ingest.blocks import Cells, Field
-from ingest.steps.cells import Column, columns_for, empty_as_null, new_field, repeated, with_new
+from ingest.steps.cells import StepColumn, columns_for, empty_as_null, new_field, repeated, with_new
 from ingest.steps.fields import NewHeader, about
 from ingest.steps.step import IncomingRows, Step, listed
 
@@ -36,7 +36,7 @@ class JoinColumns(Step, frozen=True, tag="join_columns"):
         """Return the block with the new column where the last of the old ones stood."""
         old = [each.as_text() for each in columns_for(cells, carry)]
         text = pl.select(pl.concat_str((each.values for each in old), separator=self.separator, ignore_nulls=True))
-        joined = Column(
+        joined = StepColumn(
             new_field(self.header, (each.field for each in old)),
             empty_as_null(text.to_series()),
             file_headers=repeated(listed([each.key for each in carry]), cells.height),

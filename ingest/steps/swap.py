@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest import limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.steps.cells import Column, columns_for, end_to_end, parents_of, with_columns
+from ingest.steps.cells import StepColumn, columns_for, end_to_end, parents_of, with_columns
 from ingest.steps.step import IncomingRows, Step
 
 _Carry = tuple[list[Field], bool]
@@ -55,14 +55,14 @@ class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
         height = len(others) if cells.height else 0
         swapped = cells.take(pl.zeros(height, pl.UInt32, eager=True))
         labels = pl.Series([each.field.header or None for each in others[:height]], dtype=pl.String)
-        columns = [Column(replace(corner, made_from=(corner.key,)), labels)] if has_headers else []
+        columns = [StepColumn(replace(corner, made_from=(corner.key,)), labels)] if has_headers else []
         if height:
             columns += _rows_as_columns(cells, others, new_fields)
         added = columns_for(swapped, [each for each in cells.columns if each.made_from == ()])
         return with_columns(swapped, [*columns, *added]), carry
 
 
-def _rows_as_columns(cells: Cells, columns: list[Column], fields: list[Field]) -> list[Column]:
+def _rows_as_columns(cells: Cells, columns: list[StepColumn], fields: list[Field]) -> list[StepColumn]:
     """Return each row of these columns as a column."""
     parents, rows = parents_of(each.field for each in columns), cells.row_numbers()
     stack = end_to_end(columns, columns[0].field)
@@ -70,7 +70,7 @@ def _rows_as_columns(cells: Cells, columns: list[Column], fields: list[Field]) -
     # The file's headers are values now, which a mask may cover, so a problem names its column by number.
     numbers = pl.Series([f"{number} of the table" for number in range(2, len(columns) + 2)])
     return [
-        Column(
+        StepColumn(
             replace(field, made_from=parents),
             stack.values.gather_every(cells.height, row),
             stack.has_numbers,

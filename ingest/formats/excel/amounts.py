@@ -8,13 +8,13 @@ from decimal import Context, Decimal
 
 import polars as pl
 
-from ingest.formats.excel.format_labels import Label, is_known_currency
+from ingest.formats.excel.format_labels import FormatLabel, is_known_currency
 
 _EXCEL_DIGITS = 15
 """Excel shows no more digits than these. Any beyond them are left by binary arithmetic, as in 0.30000000000000004."""
 
 
-def labels_to_write(labels: Sequence[Label], *, as_text: bool) -> list[Label]:
+def labels_to_write(labels: Sequence[FormatLabel], *, as_text: bool) -> list[FormatLabel]:
     """Return those of a column's labels without which its numbers would lose some of their meaning.
 
     A column that is read `as_text` has no use for a currency that all its amounts share.
@@ -31,7 +31,7 @@ def labels_to_write(labels: Sequence[Label], *, as_text: bool) -> list[Label]:
     return [label for label in labels if is_needed[label.kind]]
 
 
-def with_label(numbers: pl.Series, label: Label) -> pl.Series:
+def with_label(numbers: pl.Series, label: FormatLabel) -> pl.Series:
     """Return the numbers followed by the label, with at least as many decimal places as the format shows."""
     long = (numbers.str.contains(".", literal=True) & (numbers.str.len_bytes() > _EXCEL_DIGITS + 1)).arg_true()
     if len(long):

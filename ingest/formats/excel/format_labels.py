@@ -15,7 +15,7 @@ _SCALED = re.compile(r"[0#],+(?![0#?,])")
 
 
 @dataclass(frozen=True)
-class Label:
+class FormatLabel:
     """What a format shows beside a number, such as `€` for `#,##0.00 [$€-407]`."""
 
     kind: Literal["currency", "side", "fraction", "percentage"]
@@ -43,19 +43,19 @@ class _Section:
         return "" if _SCALED.search(self.digits) else next(sides, "")
 
 
-def label_of(code: str) -> Label | None:
+def label_of(code: str) -> FormatLabel | None:
     """Return the label that a number format shows, or None if it shows none that bears on the number's meaning."""
     positive, *others = _sections(code)
     places = positive.digits.partition(".")[2].count("0")
     if positive.side:
         negative = others[0].side if others else ""
-        return Label("side", positive.side, places, if_negative="" if negative == positive.side else negative)
+        return FormatLabel("side", positive.side, places, if_negative="" if negative == positive.side else negative)
     if "%" in positive.digits:
-        return Label("fraction", "%")
+        return FormatLabel("fraction", "%")
     if "%" in positive.words:
-        return Label("percentage", "%")
+        return FormatLabel("percentage", "%")
     currency = positive.named_currency or next(filter(is_known_currency, positive.words.split()), "")
-    return Label("currency", currency, places) if currency else None
+    return FormatLabel("currency", currency, places) if currency else None
 
 
 def is_known_currency(symbol: str) -> bool:

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 import polars as pl
 
-from ingest.formats.excel.format_labels import Label
+from ingest.formats.excel.format_labels import FormatLabel
 from ingest.formats.excel.sheet import REWRITTEN, Sheet
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -26,7 +26,7 @@ def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
     """Add what the formatting says to a sheet that calamine has read from the same workbook."""
     if not pl.Series([content.decode(errors="replace")]).str.contains(_WORTH_PARSING).item():
         return
-    labelled: list[tuple[int, int, Label]] = []
+    labelled: list[tuple[int, int, FormatLabel]] = []
     padded: list[tuple[int, int, str]] = []
     rows = columns = range(0)
     for element in _rows_and_columns(content, name):
@@ -50,16 +50,16 @@ def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
     sheet.overwrite(pl.DataFrame(padded, REWRITTEN, orient="row"))
 
 
-def _label_of(cell: Element, stored: str, shown: str) -> Label | None:
+def _label_of(cell: Element, stored: str, shown: str) -> FormatLabel | None:
     """Return the label that a number cell shows, if any."""
     places = len(fraction[1]) if (fraction := _FRACTION.search(shown)) else 0
     if side := _SIDE.search(shown):
         stands_for_minus = stored.startswith("-") and "-" not in shown
-        return Label("side", side[1].title(), places, if_negative=side[1].title() if stands_for_minus else "")
+        return FormatLabel("side", side[1].title(), places, if_negative=side[1].title() if stands_for_minus else "")
     if cell.get(f"{_OFFICE}value-type") == "percentage":
-        return Label("fraction", "%")
+        return FormatLabel("fraction", "%")
     currency = cell.get(f"{_OFFICE}currency")
-    return Label("currency", currency, places) if currency else None
+    return FormatLabel("currency", currency, places) if currency else None
 
 
 def _next_span(previous: range, element: Element, kind: str) -> range:

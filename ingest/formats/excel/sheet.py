@@ -10,7 +10,7 @@ from python_calamine import CalamineSheet, CellError
 
 from ingest import limits
 from ingest.formats.excel.cell_text import places_of, texts_of
-from ingest.formats.excel.format_labels import Label
+from ingest.formats.excel.format_labels import FormatLabel
 from ingest.outline import CellRange
 
 _CHUNK_CELLS = 200_000
@@ -41,7 +41,7 @@ class Sheet:
     """The columns that have a date cell."""
     epoch: datetime = EPOCH_1900
     """The day from which the workbook counts the serial numbers of its dates."""
-    labels: list[Label] = field(default_factory=list)
+    labels: list[FormatLabel] = field(default_factory=list)
     labelled: pl.DataFrame = field(default_factory=LABELLED.to_frame)
     """The number cells whose format shows a label, each with that label's index in `labels`."""
     hidden_columns: list[range] = field(default_factory=list)
@@ -63,9 +63,9 @@ class Sheet:
         for (position,), some in cells.group_by("column"):
             self.columns[position] = self.columns[position].clone().scatter(some["row"], some["text"])
 
-    def set_labels(self, cells: Iterable[tuple[int, int, Label]]) -> None:
+    def set_labels(self, cells: Iterable[tuple[int, int, FormatLabel]]) -> None:
         """Note the row and column of each number cell whose format shows a label, with that label."""
-        indexes: dict[Label, int] = {}
+        indexes: dict[FormatLabel, int] = {}
         rows = [(row, column, indexes.setdefault(label, len(indexes))) for row, column, label in cells]
         self.labels, self.labelled = list(indexes), pl.DataFrame(rows, LABELLED, orient="row")
 

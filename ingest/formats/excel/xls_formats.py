@@ -11,7 +11,7 @@ from itertools import pairwise
 import polars as pl
 import xlrd
 
-from ingest.formats.excel.format_labels import Label, label_of, padding_of, with_padding
+from ingest.formats.excel.format_labels import FormatLabel, label_of, padding_of, with_padding
 from ingest.formats.excel.raised_text import read_raised
 from ingest.formats.excel.sheet import FOOTNOTE, REWRITTEN, Sheet
 
@@ -50,7 +50,7 @@ def _format_codes(book: xlrd.Book) -> dict[int, str]:
 
 
 def _label_and_pad_numbers(
-    sheet: Sheet, source: xlrd.sheet.Sheet, labels: Mapping[int, Label], paddings: Mapping[int, str]
+    sheet: Sheet, source: xlrd.sheet.Sheet, labels: Mapping[int, FormatLabel], paddings: Mapping[int, str]
 ) -> None:
     """Give each number the label and the leading zeros of its style."""
     numbers = list(_number_cells(source)) if labels or paddings else []

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
-from ingest.formats.excel.format_labels import Label, label_of, padding_of, with_padding
+from ingest.formats.excel.format_labels import FormatLabel, label_of, padding_of, with_padding
 from ingest.formats.excel.sheet import EPOCH_1900, EPOCH_1904, HIDDEN, UNSAVED, Sheet
 from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
 from ingest.outline import CellRange
@@ -39,7 +39,7 @@ class NumberFormats:
     dates: list[str]
     clocks: list[str]
     """The styles that show a time without its day."""
-    labels: dict[str, Label]
+    labels: dict[str, FormatLabel]
     """The styles that show a label beside the number, such as a currency."""
     epoch: datetime
 

@@ -31,7 +31,7 @@ class Level(NamedTuple):
     name: str
 
 
-class Outline:
+class XmlOutline:
     """Takes finished elements out of a growing tree. It hands on the rows, and counts the rest."""
 
     def __init__(self, row: Level | None = None) -> None:

@@ -10,7 +10,7 @@ from ingest.blocks import Block, Choice, Reader, Restart
 from ingest.formats.content import Content
 from ingest.formats.records import block_rows, no_records
 from ingest.formats.xml.fields import ElementFields, Member
-from ingest.formats.xml.outline import Level, Outline
+from ingest.formats.xml.outline import Level, XmlOutline
 from ingest.formats.xml.parsing import parse_in_pieces
 from ingest.formats.xml.rows import DocumentPass, RowRun, as_cells
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
@@ -57,9 +57,9 @@ def _new_fields(options: Options) -> ElementFields:
     return ElementFields(options.attribute_prefix or "", bool(options.attributes))
 
 
-def _survey(content: Content, wanted: str | None) -> tuple[Outline, bool]:
+def _survey(content: Content, wanted: str | None) -> tuple[XmlOutline, bool]:
     """Count the elements at the start, going on for as long as none of them repeats."""
-    outline, finished = Outline(), False
+    outline, finished = XmlOutline(), False
     for tree in parse_in_pieces(content):
         finished = tree.finished
         deque(outline.take(tree), maxlen=0)
@@ -68,7 +68,7 @@ def _survey(content: Content, wanted: str | None) -> tuple[Outline, bool]:
     return outline, finished
 
 
-def _choices(outline: Outline, finished: bool) -> tuple[Choice, ...]:
+def _choices(outline: XmlOutline, finished: bool) -> tuple[Choice, ...]:
     """Return the tags that the person can choose as the row."""
     note = "" if finished else "at the start of the file"
     names = dict.fromkeys(level.name for level in sorted(outline.repeating | outline.parents))

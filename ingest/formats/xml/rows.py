@@ -15,7 +15,7 @@ from ingest.formats.records import block_rows, enforce_cell_size
 from ingest.formats.xml.fast_path import FastPath
 from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.learn_pattern import PatternLearner
-from ingest.formats.xml.outline import Level, Outline
+from ingest.formats.xml.outline import Level, XmlOutline
 from ingest.formats.xml.parsing import parse_in_pieces
 from ingest.problems import Problem
 
@@ -42,7 +42,7 @@ class DocumentPass:
     """One pass over a document, which learns its outline and its rows' fields as it goes."""
 
     def __init__(self, content: Content, row: Level, fields: ElementFields) -> None:
-        self.content, self.outline, self.fields = content, Outline(row), deepcopy(fields)
+        self.content, self.outline, self.fields = content, XmlOutline(row), deepcopy(fields)
         self._revisions = fields.revisions
         self.position = 0
         self.progress = 0.0
