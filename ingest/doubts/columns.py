@@ -23,7 +23,7 @@ _SHIFT_FIX = "Map the columns that moved. If they are in their places, accept sh
 
 def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem if columns that only their place tells apart are not where the table's files had them."""
-    findings, specs, table = comparison.rows.findings, comparison.recipe.by_key, comparison.table
+    findings, specs = comparison.rows.findings, comparison.recipe.by_key
     if comparison.recipe.own_file:
         return
     if findings.options.header is False:
@@ -32,9 +32,8 @@ def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
     # An empty column cannot put a value in the wrong place, and sheets have them at their edges.
     columns = [c for c in findings.schema.columns if c.header or findings.columns[c.key].nulls < findings.rows]
     layout = [(specs[column.key].table_key, fold(column.header)) for column in columns]
-    earlier = [[(each.table_key, fold(each.header)) for each in recipe.columns] for recipe in table.recipes]
-    earlier.append([(column.key, fold(column.header)) for column in table.schema.columns])
-    repeated = {header for each in (layout, *earlier) for header, n in Counter(h for _, h in each).items() if n > 1}
+    earlier = _earlier_layouts(comparison)
+    repeated = _repeated_headers(layout).union(*map(_repeated_headers, earlier))
     for header in sorted(repeated | {""}):
         alike = [column for column in columns if fold(column.header) == header]
         chosen = {specs[c.key].table_key for c in alike if comparison.recipe.edits.get(c.key, NO_EDIT).name}
@@ -43,6 +42,18 @@ def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
             which = "Columns with no header" if not header else "Columns with the same header"
             message = f"{which} are told apart by their places, and those differ from the earlier files'."
             yield Problem("shifted-columns", message, _SHIFT_FIX, column=alike[0].key, setting="accept")
+
+
+def _earlier_layouts(comparison: Comparison) -> list[Layout]:
+    """Return the layout of each of the table's sources, and the table's own."""
+    table = comparison.table
+    sources = [[(each.table_key, fold(each.header)) for each in recipe.columns] for recipe in table.recipes]
+    return [*sources, [(column.key, fold(column.header)) for column in table.schema.columns]]
+
+
+def _repeated_headers(layout: Layout) -> set[str]:
+    """Return the headers that several columns of a layout have."""
+    return {header for header, count in Counter(header for _, header in layout).items() if count > 1}
 
 
 def _is_in_place(header: str, layout: Layout, earlier: Layout, chosen: set[str]) -> bool:

@@ -54,10 +54,8 @@ def mend(
     found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
     applied = [fix for fix in candidates if fix.at in found and (fix.leaves_row_out or found[fix.at].has(fix))]
     left_out = {fix.at for fix in applied if fix.leaves_row_out}
-    rows: dict[RowId, BadRow] = {}
-    for fix in (fix for fix in applied if fix.at not in left_out):
-        row = rows.get(fix.at, found[fix.at])
-        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new})
+    typed = [fix for fix in applied if fix.at not in left_out]
+    rows = _typed_over(found, typed)
     is_applied = set(applied)
     unapplied = tuple(fix for fix in fixes if fix not in is_applied)
     if not applied:
@@ -71,12 +69,21 @@ def mend(
         rows=findings.rows + judged.good.height,
         bad_rows=findings.bad_rows - judged.good.height - len(left_out),
         left_out=len(left_out),
-        fixed=sum(fix.at not in left_out for fix in applied),
+        fixed=len(typed),
         unapplied_fixes=unapplied,
     )
     mended = replace(mended, causes=_causes(folder, mended, [*findings.causes, *judged.causes]))
     before = [found[at] for at in (*rows, *left_out)]
     return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
+
+
+def _typed_over(found: dict[RowId, BadRow], fixes: Sequence[Fix]) -> dict[RowId, BadRow]:
+    """Return the rows that these fixes name, with their new values."""
+    rows: dict[RowId, BadRow] = {}
+    for fix in fixes:
+        row = rows.get(fix.at, found[fix.at])
+        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new})
+    return rows
 
 
 @dataclass(frozen=True)

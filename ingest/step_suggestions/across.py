@@ -74,13 +74,7 @@ def alike_across(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to turn neighbouring columns into rows if they hold the same values, as a column for each judge does."""
     if not grid.has_header or len(grid.columns) > 100:
         return
-    runs = [[grid.columns[1]]] if len(grid.columns) > 1 else []
-    for left, right in pairwise(grid.columns[1:]):
-        if right.kind == EMPTY or left.kind == EMPTY or (left.kind == right.kind and likeness([left, right]) >= _ALIKE):
-            runs[-1].append(right)
-        else:
-            runs.append([right])
-    for run in sorted(runs, key=len, reverse=True)[:2]:
+    for run in sorted(_alike_runs(grid), key=len, reverse=True)[:2]:
         if sum(column.kind != EMPTY for column in run) >= 2 and all(column.header for column in run):
             yield _into_rows(grid, run, _one_measure(grid, run), "Name")
     for word, count in Counter(word for column in grid.columns for word in _end_words(column)).most_common(2):
@@ -92,6 +86,17 @@ def alike_across(grid: SampleGrid) -> Iterator[Candidate]:
         # Figures of different sizes may be one measure too, as the sales of a large and a small town are.
         evidence = ramp(len(figures), 2, 5) * _is_one_format(figures) * (len(grid.columns) - len(figures) <= 3)
         yield _into_rows(grid, figures, (0.35 + 0.22 * evidence) * _reads_as_values(figures), "Name")
+
+
+def _alike_runs(grid: SampleGrid) -> list[list[GridColumn]]:
+    """Divide the columns after the first into runs of neighbours whose values are alike."""
+    runs = [[grid.columns[1]]] if len(grid.columns) > 1 else []
+    for left, right in pairwise(grid.columns[1:]):
+        if right.kind == EMPTY or left.kind == EMPTY or (left.kind == right.kind and likeness([left, right]) >= _ALIKE):
+            runs[-1].append(right)
+        else:
+            runs.append([right])
+    return runs
 
 
 def _end_words(column: GridColumn) -> list[str]:

@@ -86,8 +86,12 @@ def _is_written_once(column: GridColumn, counts: Sequence[int]) -> float:
     gaps = len(cells) - len(labels)
     has_gaps = ramp(gaps / len(cells), 0.03, 0.25) * (0.5 if gaps == 1 else 1)
     is_beside_values = share([count > 1 for cell, count in zip(column.cells, counts, strict=True) if cell])
-    is_year = names_period(column.header) or all(period_of(label) for label in labels[:10])
-    is_label = 0.75 if column.kind == NUMBER and not is_year else 1.0
+    is_label = 0.75 if column.kind == NUMBER and not _are_periods(column.header, labels) else 1.0
     # A single value above a long empty column is more likely a note.
     enough = (1 if len(labels) > 1 else 0.65 if len(cells) < 30 else 0.4) * (1 if cells[0] else 0.6)
     return 0.95 * is_once * has_gaps * (0.5 + 0.5 * is_beside_values) * is_label * enough
+
+
+def _are_periods(header: str, labels: Sequence[str]) -> bool:
+    """Tell whether a column holds periods, such as years, by its header or by its first labels."""
+    return bool(names_period(header)) or all(period_of(label) for label in labels[:10])

@@ -55,40 +55,52 @@ def on_its_side(grid: SampleGrid) -> Iterator[Candidate]:
 def names_and_values(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose a column for each name, if records are written one field a line, as `Age,36` or `Age: 36`."""
     says = "Turn the name and value rows into one row for each record."
-    header_first = (HeaderIntoRow(),)
     if len(grid.columns) == 1:
-        (column,) = grid.columns
-        lines = [column.header] * grid.has_header + [cell for cell in column.cells if cell]
-        found = [match for line in lines if (match := _NAME_AND_VALUE.match(line))]
-        if found and len(found) >= 0.9 * len(lines):
-            has_title = grid.has_header and not _NAME_AND_VALUE.match(column.header)
-            split = SplitColumn(column.key if has_title else "Column 1", found[0][2], ("Field name", "Field value"))
-            steps: tuple[Step, ...] = (*(() if has_title else header_first), split, RowsIntoColumns(*split.into))
-            yield Candidate(steps, says, _repeats_as_records([match[1] for match in found]))
+        yield from _pairs_in_one_column(grid, says)
     elif len(grid.columns) == 2:
-        names, values = grid.columns
-        is_header_data = not grid.has_header or names.header in names.cells
-        rows = [(names.header, values.header)] * (is_header_data and grid.has_header)
-        rows += [row for row in zip(names.cells, values.cells, strict=True) if row[0]]
-        steps = (RowsIntoColumns(names.key, values.key),)
-        if is_header_data:
-            steps = (*header_first, RowsIntoColumns("Column 1", "Column 2"))
-        evidence = (
-            1.0
-            if is_header_data and grid.has_header
-            else 0.2 + 0.6 * reads_as_names(list(dict(rows))) + _typing_gain(rows)
-        )
-        if names.is_text:
-            yield Candidate(steps, says, min(evidence, 1) * _repeats_as_records([name for name, _ in rows]))
+        yield from _pairs_in_two_columns(grid, says)
     elif len(grid.columns) <= 6:
-        *others, names, values = grid.columns
-        records = list(zip(*(each.cells for each in others), strict=True))
-        runs = sum(1 for _ in groupby(records))
-        is_each_name_once = len(set(zip(records, names.cells, strict=True))) == grid.height
-        if names.is_text and is_each_name_once and 2 <= runs == len(set(records)) <= grid.height / 2:
-            gain = _typing_gain(list(zip(names.cells, values.cells, strict=True)))
-            repeats = len(set(names.cells)) <= grid.height / 2
-            yield Candidate((RowsIntoColumns(names.key, values.key),), says, ramp(gain, 0.2, 0.9) * repeats)
+        yield from _pairs_after_a_record(grid, says)
+
+
+def _pairs_in_one_column(grid: SampleGrid, says: str) -> Iterator[Candidate]:
+    """Propose the steps for lines such as `Age: 36`."""
+    (column,) = grid.columns
+    lines = [column.header] * grid.has_header + [cell for cell in column.cells if cell]
+    found = [match for line in lines if (match := _NAME_AND_VALUE.match(line))]
+    if found and len(found) >= 0.9 * len(lines):
+        has_title = grid.has_header and not _NAME_AND_VALUE.match(column.header)
+        split = SplitColumn(column.key if has_title else "Column 1", found[0][2], ("Field name", "Field value"))
+        steps: tuple[Step, ...] = (*(() if has_title else (HeaderIntoRow(),)), split, RowsIntoColumns(*split.into))
+        yield Candidate(steps, says, _repeats_as_records([match[1] for match in found]))
+
+
+def _pairs_in_two_columns(grid: SampleGrid, says: str) -> Iterator[Candidate]:
+    """Propose the steps for rows such as `Age,36`."""
+    names, values = grid.columns
+    is_header_data = not grid.has_header or names.header in names.cells
+    rows = [(names.header, values.header)] * (is_header_data and grid.has_header)
+    rows += [row for row in zip(names.cells, values.cells, strict=True) if row[0]]
+    steps: tuple[Step, ...] = (RowsIntoColumns(names.key, values.key),)
+    if is_header_data:
+        steps = (HeaderIntoRow(), RowsIntoColumns("Column 1", "Column 2"))
+    evidence = (
+        1.0 if is_header_data and grid.has_header else 0.2 + 0.6 * reads_as_names(list(dict(rows))) + _typing_gain(rows)
+    )
+    if names.is_text:
+        yield Candidate(steps, says, min(evidence, 1) * _repeats_as_records([name for name, _ in rows]))
+
+
+def _pairs_after_a_record(grid: SampleGrid, says: str) -> Iterator[Candidate]:
+    """Propose the step for rows such as `Ada,Age,36`, whose first cells say which record they belong to."""
+    *others, names, values = grid.columns
+    records = list(zip(*(each.cells for each in others), strict=True))
+    runs = sum(1 for _ in groupby(records))
+    is_each_name_once = len(set(zip(records, names.cells, strict=True))) == grid.height
+    if names.is_text and is_each_name_once and 2 <= runs == len(set(records)) <= grid.height / 2:
+        gain = _typing_gain(list(zip(names.cells, values.cells, strict=True)))
+        repeats = len(set(names.cells)) <= grid.height / 2
+        yield Candidate((RowsIntoColumns(names.key, values.key),), says, ramp(gain, 0.2, 0.9) * repeats)
 
 
 def _repeats_as_records(names: Sequence[str]) -> float:

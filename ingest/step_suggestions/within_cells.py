@@ -98,29 +98,36 @@ def _is_list_column(column: GridColumn, separator: str, rows: Sequence[int]) -> 
         return 0.0
     singles = [cell for cell in column.cells if cell and separator not in cell]
     items = [item for each in lists for item in each]
-    firsts, lasts = {each[0] for each in lists}, {each[-1] for each in lists}
 
     # The items of a list are of one sort, whereas the parts of `12 High St, Leeds` or `May 1, 2020` are not.
     one_sort = fmean(agreement([_sort_of(item) for item in each]) for each in lists)
     is_whole = 1 - share([item.count("(") != item.count(")") for item in items])
     is_short = 1 - ramp(fmean(len(item.split()) for item in items), *((3.5, 8) if separator == "," else (6, 14)))
-    # They also turn up alone or in another place, whereas `UK` in `Leeds, UK` is always last.
-    alone, not_last = set(singles), {item for each in lists for item in each[:-1]}
-    moves = share([each[-1] in alone or each[-1] in not_last for each in lists])
-    is_always_last = len(lists) > 3 and len(lasts) < 0.8 * len(firsts) and moves < 0.15
-    lengths = {len(each) for each in lists} | ({1} if singles else set())
-    is_long = ramp(share([len(each) > 2 for each in lists]), 0, 0.25)
-    is_plural = column.header.endswith(("s", "(s)")) and not column.header.endswith(("ss", "us"))
-    is_numbers = all(kind_of(item) == NUMBER for item in items[:50])
-
-    evidence = 0.3 + 0.25 * (len(lengths) > 1) + 0.22 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
-    evidence += 0.15 * is_numbers * is_long - 0.3 * is_always_last
-    evidence -= 0.35 * bool(_ONE_VALUE.intersection(words_of(column.header)))
+    evidence = _evidence_of_lists(column.header, lists, singles)
     is_common = (
         0.55 + 0.35 * ramp(len(rows) / (len(rows) + len(singles)), 0.02, 0.2) + 0.1 * len(rows) / len(column.cells)
     )
     enough = {1: 0.55, 2: 0.85}.get(len(lists), 1.0)
     return min(evidence, 0.95) * ramp(one_sort, 0.2, 0.75) * is_whole * is_short * is_common * enough
+
+
+def _evidence_of_lists(header: str, lists: Sequence[Sequence[str]], singles: Sequence[str]) -> float:
+    """Add up what speaks for these cells being lists. `singles` are the column's cells that have no separator."""
+    items = [item for each in lists for item in each]
+    firsts, lasts = {each[0] for each in lists}, {each[-1] for each in lists}
+    # The items of a list turn up alone or in another place, whereas `UK` in `Leeds, UK` is always last.
+    alone, not_last = set(singles), {item for each in lists for item in each[:-1]}
+    moves = share([each[-1] in alone or each[-1] in not_last for each in lists])
+    is_always_last = len(lists) > 3 and len(lasts) < 0.8 * len(firsts) and moves < 0.15
+    lengths = {len(each) for each in lists} | ({1} if singles else set())
+    is_long = ramp(share([len(each) > 2 for each in lists]), 0, 0.25)
+    is_plural = header.endswith(("s", "(s)")) and not header.endswith(("ss", "us"))
+    is_numbers = all(kind_of(item) == NUMBER for item in items[:50])
+
+    evidence = 0.3 + 0.25 * (len(lengths) > 1) + 0.22 * is_long + 0.3 * ramp(moves, 0, 0.4) + 0.12 * is_plural
+    evidence += 0.15 * is_numbers * is_long - 0.3 * is_always_last
+    evidence -= 0.35 * bool(_ONE_VALUE.intersection(words_of(header)))
+    return evidence
 
 
 def _sort_of(item: str) -> str:

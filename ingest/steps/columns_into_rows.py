@@ -100,10 +100,7 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         row, group = made // max(len(groups), 1), made % max(len(groups), 1)
         in_stack = group * cells.height + row
         if not (self.keep_empty and len(fields) == len(known)):
-            is_wanted = pl.select(pl.any_horizontal(each.values.is_not_null() for each in stacks)).to_series()
-            is_wanted = is_wanted.gather(in_stack)
-            if self.keep_empty:  # A column without a header is only in the blocks in which it has a value.
-                is_wanted |= pl.Series([any(f.key in known for f in g.values()) for g in groups.values()]).gather(group)
+            is_wanted = self._is_wanted(stacks, groups, known, group, in_stack)
             row, group, in_stack = (each.filter(is_wanted) for each in (row, group, in_stack))
 
         labels = pl.Series([label or None for label, _ in groups], dtype=pl.String).gather(group)
@@ -112,6 +109,16 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         refuse_taken_headers(self, new, staying)
         repeated = with_columns(cells, staying).take(row)
         return with_columns(repeated, [*columns_of(repeated).values(), *new]), carry
+
+    def _is_wanted(
+        self, stacks: list[StepColumn], groups: _Groups, known: set[str], group: pl.Series, in_stack: pl.Series
+    ) -> pl.Series:
+        """Tell for each row that could be made whether it has a value, or is to be kept although it is empty."""
+        is_wanted = pl.select(pl.any_horizontal(each.values.is_not_null() for each in stacks)).to_series()
+        is_wanted = is_wanted.gather(in_stack)
+        if self.keep_empty:  # A column without a header is only in the blocks in which it has a value.
+            is_wanted |= pl.Series([any(f.key in known for f in g.values()) for g in groups.values()]).gather(group)
+        return is_wanted
 
     def _groups(self, fields: Iterable[Field]) -> _Groups:
         """Sort columns into groups. A column that has none of the measures in its header is in no group, and stays."""

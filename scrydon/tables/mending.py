@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from ingest import disk
-from ingest.bad_cells import BadRow
+from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import fields_for
 from ingest.exports import bad_rows
 from ingest.fixes import Fix, RowId, merged
@@ -36,21 +36,11 @@ def mend_set_aside(
     set_aside, fixes = view.set_aside(), merged((), fixes)
     if not fixes:
         raise Refusal(Problem("nothing-to-change", "No cell was changed, so nothing was loaded."))
-    alike = {(fix.key, fix.old): fix for fix in fixes}.values() if all_alike else ()
-    chosen, fixes = (
-        {fix.at for fix in fixes},
-        merged((each for fix in alike for each in set_aside.fixes_like(fix)), fixes),
-    )
+    rows, fixes = _rows_and_fixes(set_aside, fixes, all_alike=all_alike)
     new = {(fix.at, fix.key): fix.new for fix in fixes}
-    rows = {
-        row.at: row
-        for row in set_aside.named({fix.at for fix in fixes})
-        if row.at in chosen or all((row.at, faulty) in new for faulty in row.faults)
-    }
     columns = bad_rows.cell_columns(set_aside.findings)
     _, *fields = fields_for([bad_rows.REASON, *(column.header for column in columns)])
     next_keys = {column.key: field.key for column, field in zip(columns, fields, strict=True)}
-    fixes = [fix for fix in fixes if fix.at in rows or fix.at in chosen]
     refuse(NOT_SET_ASIDE for fix in fixes if fix.key not in next_keys or not (fix.at in rows and rows[fix.at].has(fix)))
 
     load = loading.Load(
@@ -68,6 +58,22 @@ def mend_set_aside(
         numbers, still_bad = [at.row for at in rows], (cause.first for cause in result.findings.causes)
         raise Refusal(*(replace(each, row=each.row and numbers[each.row - _FIRST_ROW]) for each in still_bad))
     return result.require_change()
+
+
+def _rows_and_fixes(
+    set_aside: BadRows, typed: Sequence[Fix], *, all_alike: bool
+) -> tuple[dict[RowId, BadRow], list[Fix]]:
+    """Return the rows to load and their fixes: those that were typed, and with `all_alike` their likes elsewhere."""
+    chosen = {fix.at for fix in typed}
+    alike = {(fix.key, fix.old): fix for fix in typed}.values() if all_alike else ()
+    fixes = merged((each for fix in alike for each in set_aside.fixes_like(fix)), typed)
+    fixed_cells = {(fix.at, fix.key) for fix in fixes}
+    rows = {
+        row.at: row
+        for row in set_aside.named({fix.at for fix in fixes})
+        if row.at in chosen or all((row.at, faulty) in fixed_cells for faulty in row.faults)
+    }
+    return rows, [fix for fix in fixes if fix.at in rows or fix.at in chosen]
 
 
 def _mode(receipt: Receipt) -> str:
