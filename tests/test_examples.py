@@ -95,7 +95,7 @@ def runnable(page):
 def test_the_examples_run(page, past, tmp_path):
     home, token, location = past
     programs = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    site = Server(tmp_path, "--no-worker", PATH=programs, SCRYDON_TOKEN=token, no_proxy="127.0.0.1")
+    site = Server(tmp_path, PATH=programs, SCRYDON_TOKEN=token, no_proxy="127.0.0.1")
     site.environment.pop("DJANGO_SETTINGS_MODULE", None)
     if page not in FROM_NOTHING:
         shutil.copytree(home, site.home)
