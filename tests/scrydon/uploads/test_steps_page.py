@@ -10,7 +10,16 @@ import polars as pl
 import pytest
 
 from ingest.schema import Edit
-from ingest.steps import STEPS, CleanText, DropDuplicates, DropRows, FillDown, MergeSpellings, SpellingGroup
+from ingest.steps import (
+    STEPS,
+    CleanText,
+    DropDuplicates,
+    DropRows,
+    FillDown,
+    MergeSpellings,
+    RowsIntoColumns,
+    SpellingGroup,
+)
 from scrydon.tables import purging
 from scrydon.uploads import editing
 from scrydon.uploads.page.tokens import token_of
@@ -218,3 +227,11 @@ def test_a_hidden_step_that_the_table_gives_up_stays_hidden_in_the_uploaders_cha
     review = borrowing.client.get(borrowing.confirm().get_absolute_url()).content.decode()
     assert "Fill team down." in review
     assert "zq_" not in review
+
+
+def test_the_problems_tab_names_the_row_in_which_the_file_has_a_moved_cell(upload):
+    page = upload("field,value\nName,Ada\nAge,3\nName,Bo\nTown,Oslo\nAge,x\n")
+    with_steps(page, RowsIntoColumns("field", "value"))
+    page.look()
+    page.edit("Age", type="BIGINT")
+    assert "from row 6, Age" in page.look(tab="problems")

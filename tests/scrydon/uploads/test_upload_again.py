@@ -97,3 +97,14 @@ def test_names_that_are_also_a_dicts_methods_are_shown(upload):
     draft_page.post("choices", mode="upsert")
     assert "2 → 7" in draft_page.look(open=token_of("items"))
     assert '<option value="items"' in draft_page.html
+
+
+def test_every_column_of_a_file_can_be_mapped(upload):
+    table = upload("Item,Count\nPen,1\nInk,2\n").confirm().table
+    draft_page = upload("Name,Number\nCup,3\nMug,4\n", table=table)
+    for key, name in (("Name", "Item"), ("Number", "Count")):
+        draft_page.look()
+        assert f'id="map-{name}"' in draft_page.html
+        draft_page.edit(key, name=name)
+    stored = draft_page.confirm().table.stored.rows().collect()
+    assert stored.rows() == [("Pen", 1), ("Ink", 2), ("Cup", 3), ("Mug", 4)]
