@@ -16,7 +16,8 @@ from ingest.types import TEXTS
 Layout = Sequence[tuple[str, str]]
 """A file's columns in order: the key of the table's column, or empty text for a new one, and the folded header."""
 
-_NESTED = r"(?s)^(?:\[.*\]|\{.*\})$"
+_NESTED = r'(?s)^(?:\[(?:["{\[]|-?[0-9.]+,).*\]|\{".*\})$'
+"""This matches the JSON of a list or an object, and not text such as `[deleted]`."""
 _LATEST_ROWS = 1000
 _SHIFT_FIX = "Map the columns that moved. If they are in their places, accept shifted-columns."
 
@@ -102,8 +103,8 @@ def lists_as_text(comparison: Comparison) -> Iterator[Problem]:
     for column in comparison.shared:
         if column.type.name not in TEXTS or column.name in comparison.hidden:
             continue
-        values, is_nested = comparison.sample[column.name].drop_nulls(), pl.col(column.name).str.contains(_NESTED)
-        if len(values) and values.str.contains(_NESTED).all():
+        is_nested = pl.col(column.name).str.contains(_NESTED)
+        if len(values := comparison.sample.filter(is_nested)[column.name]):
             stored = comparison.latest([column.name], _LATEST_ROWS).drop_nulls()
             if stored.height and stored.filter(is_nested).is_empty():
                 message = "This file has lists or objects where the table has plain text, so they would be JSON text."

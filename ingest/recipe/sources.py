@@ -78,7 +78,7 @@ def find_source(
         recipe = Recipe(own_file="export", export=export)
         return recipe, list(files.open(recipe).sample.columns)
     finder = _SourceFinder(files, table or TargetTable(schema=Schema(()), has_uneven_masks=protects), choices)
-    found = finder.settled(finder.best()) if table else finder.best()
+    found = finder.settled(finder.from_known_header(finder.best())) if table else finder.best()
     files.keep_only(found.recipe)
     return replace(found.recipe, detected=found.reader.options), found.fields
 
@@ -200,6 +200,25 @@ class _SourceFinder:
                 raise Refusal(Problem("maybe-an-export", message, "Say whether it is one.", setting="edited_export"))
         return found
 
+    def from_known_header(self, found: _Sample) -> _Sample:
+        """Return the reading from a row that is the table's header, if the layout alone has led to another.
+
+        `Members,April` above `Name,Town` could be a header itself, but the table knows better.
+        """
+        placed = self._choices.options.given().keys() & {"header", "skip_rows", "range"}
+        if placed or len(self._files.members) > 1 or not found.reader.view or 2 * found.known > len(found.fields):
+            return found
+        for row in found.reader.view(False).rows:
+            cells = [fold(cell) for cell in row.cells if cell and cell.strip()]
+            known = len(self._known.intersection(cells))
+            if known > found.known and 2 * known > max(len(cells), len(self._table.schema.included)):
+                defaults = replace(found.recipe.defaults, skip_rows=row.number - 1, header=True)
+                read = found.recipe.read.without("header", "skip_rows", "range")
+                with suppress(Refusal):
+                    if (below := self._read(replace(found.recipe, read=read, defaults=defaults))).known > found.known:
+                        return below
+        return found
+
     def settled(self, found: _Sample) -> _Sample:
         """Return the reading, unless the table suggests other rows than the file. Then a person has to choose."""
         for setting in ("sheet", *RECORD_SETTINGS):
@@ -225,7 +244,7 @@ class _SourceFinder:
 
     def _read(self, recipe: Recipe) -> _Sample:
         if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
-            recipe = replace(recipe, defaults=Options(short_rows="bad"))
+            recipe = replace(recipe, defaults=replace(recipe.defaults, short_rows="bad"))
         unchanged = self._files.open(recipe)
         if lists := self._single_children(unchanged):
             recipe = replace(recipe, defaults=replace(recipe.defaults, lists=lists))
@@ -242,8 +261,8 @@ class _SourceFinder:
     def _single_children(self, reader: Reader) -> tuple[str, ...]:
         """Return the children of an XML file's rows that the table has as lists, and that no row of it repeats."""
         known = {name for each in self._table.recipes for name in each.detected.lists}.difference(reader.options.lists)
-        is_xml = reader.options.format == "xml"
-        return tuple(each.header for each in reader.sample.columns if is_xml and each.header in known)
+        headers = {each.header for each in reader.sample.columns} if reader.options.format == "xml" else set()
+        return tuple(sorted(path for path in known if path.partition("/")[0] in headers))
 
     def _read_with(self, found: _Sample, **settings: Any) -> _Sample:
         return self._read(replace(found.recipe, read=replace(found.recipe.read, **settings)))

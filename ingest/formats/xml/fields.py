@@ -37,8 +37,12 @@ class ElementFields:
 
     @property
     def lists(self) -> tuple[str, ...]:
-        """Return the names of the children that are read as arrays."""
-        return tuple(name for member, name in self.names.items() if member in self.repeating)
+        """Return the paths of the children that are read as arrays, such as `tag` and `lines/line`."""
+        own = (name for member, name in self.names.items() if member in self.repeating)
+        return (*own, *(f"{name}/{path}" for name, fields in self._named_children() for path in fields.lists))
+
+    def _named_children(self) -> list[tuple[str, "ElementFields"]]:
+        return [(self.names[tag], fields) for tag, fields in self._children.items() if tag in self.names]
 
     def nested(self, children: list[Element]) -> Any:
         """Return the array or object that the children of one tag make: empty text for nothing, and None for plain
@@ -78,11 +82,13 @@ class ElementFields:
             self._name(found)
         return found
 
-    def read_as_lists(self, names: Collection[str]) -> None:
-        """Read the children that have these names as arrays, though none has been seen to repeat."""
-        named = {member for member, name in self.names.items() if isinstance(member, str) and name in names}
+    def read_as_lists(self, paths: Collection[str]) -> None:
+        """Read the children at these paths as arrays, though none has been seen to repeat."""
+        named = {member for member, name in self.names.items() if isinstance(member, str) and name in paths}
         if tags := named - self.repeating:
             self._note_repeats(tags)
+        for name, fields in self._named_children():
+            fields.read_as_lists([path.removeprefix(f"{name}/") for path in paths if path.startswith(f"{name}/")])
 
     def _note_repeats(self, tags: Iterable[str]) -> None:
         """Note which children repeat, so that they are read as arrays in every row."""
