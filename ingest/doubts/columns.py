@@ -71,7 +71,8 @@ def _is_in_place(header: str, layout: Layout, earlier: Layout, chosen: set[str])
 
 def _neighbours(header: str, layout: Layout) -> list[tuple[str, str | None]]:
     """Return each column with this header, and the nearest one to its left that has another."""
-    found, left = [], None
+    found: list[tuple[str, str | None]] = []
+    left: str | None = None
     for key, own in layout:
         if own == header:
             found.append((key, left))

@@ -78,7 +78,7 @@ def _is_exact(comparison: Comparison, distinct: pl.DataFrame, names: list[str]) 
         """Return the share that is held, of the rows whose value in this column the table has."""
         known = comparison.stored_rows.select(name).filter(pl.col(name).is_in(distinct[name].unique().implode()))
         rows = distinct.join(known.unique().collect(engine="streaming"), on=name, how="semi")
-        return rows[_IS_HELD].sum() / max(rows.height, 1)
+        return int(rows[_IS_HELD].sum()) / max(rows.height, 1)
 
     columns = [column for column in comparison.shared if column.name in names]
     if any(share_held(column.name) > _EXACT_SHARE_OF_DATED for column in columns if column.type.name in _DAYS):
