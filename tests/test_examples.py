@@ -24,7 +24,8 @@ EXAMPLES = {
 # Each by how it begins.
 BLOCKS_NOT_RUN = {
     "make run": "These tests are what `make test` runs.",
-    "bytes ─": "A diagram.",
+    "bytes →": "A diagram.",
+    "id  item": "Two listings that can be read.",
     "/tables/ID/": "The shape of an address.",
     "upstream scrydon": "Needs nginx and a certificate.",
 }

@@ -11,7 +11,7 @@ import pytest
 
 from scrydon.tables import applying, signals
 from scrydon.tables.models import Table
-from scrydon.uploads import confirming, staging
+from scrydon.uploads import confirming, staging, tasks
 from tests.faults import capped
 from tests.faults.killing.processes import Process
 from tests.scrydon.tables.test_crashes import dying_at
@@ -63,4 +63,5 @@ def test_a_draft_whose_load_was_finished_by_the_worker_leads_to_its_table(owner,
         confirming.confirm(actor=owner, draft=draft)
     applying.repair()
     assert client_of(owner).get(draft.get_absolute_url())["Location"] == Table.objects.get().get_absolute_url()
+    tasks.check_outdated_drafts()  # It runs every minute. Looking at a draft writes nothing.
     assert not draft.staged.exists()
