@@ -176,7 +176,7 @@ def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterato
                         raise OtherEncoding(guess)
                 is_as_wanted = encoding in ("", "utf-8") and (not checked or _is_plain_ascii(data, decoder))
                 if not is_as_wanted:
-                    data = b"".join(text.encode() for text in _decoded(data, decoder))
+                    data = _as_utf8(data, decoder, is_utf8=encoding in ("", "utf-8"))
                 yield Chunk(data.removeprefix(mark) if mark else data, stream.progress)
                 mark = b""
             if rest := decoder.decode(b"", final=not content.partial):
@@ -190,6 +190,17 @@ def utf8_chunks(content: Content, size: int, *, checked: bool = True) -> Iterato
 def _is_plain_ascii(data: bytes, decoder: codecs.IncrementalDecoder) -> bool:
     """Tell whether the bytes are ASCII, and do not follow the first half of a character."""
     return data.isascii() and not decoder.getstate()[0]
+
+
+def _as_utf8(data: bytes, decoder: codecs.IncrementalDecoder, *, is_utf8: bool) -> bytes:
+    """Return the whole characters in the next bytes as UTF-8. Sound UTF-8 is checked, but not encoded again."""
+    held, _ = state = decoder.getstate()
+    if is_utf8 and not any(BAD_BYTE in text for text in _decoded(data, decoder)):
+        unfinished, _ = decoder.getstate()
+        return (held + data)[: len(held) + len(data) - len(unfinished)]
+    if is_utf8:
+        decoder.setstate(state)
+    return b"".join(text.encode() for text in _decoded(data, decoder))
 
 
 def _decoded(data: bytes, decoder: codecs.IncrementalDecoder) -> Iterator[str]:

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from ingest.formats import open_files
+from ingest.formats.decoding import utf8_chunks, with_bad_bytes_marked
+from ingest.formats.unpacking import unpack
 from ingest.options import Options
 from ingest.problems import Refusal
 from tests.ingest.formats.text_tables import read, saved
@@ -132,3 +136,10 @@ def test_no_valid_character_is_taken_for_a_bad_byte_or_dropped(tmp_path, encodin
 def test_a_bad_byte_just_before_a_column_break_makes_a_bad_row(tmp_path):
     table = read(tmp_path, b"nameid\nAnna1\nZoe\xe92\nOtto3\n", encoding="utf-8", breaks="4", header=True)
     assert (table.rows, len(table.rejects)) == ([["Anna", "1"], ["Otto", "3"]], 1)
+
+
+@pytest.mark.parametrize("size", range(1, 10))
+def test_the_text_does_not_depend_on_where_its_bytes_are_cut(tmp_path, size):
+    data = "Café €5 😀\n".encode() * 3 + b"\xe2\x82" + "é€".encode() + b"\xff" + "😀 Łódź".encode() + b"\xf0\x9f"
+    content = replace(unpack(saved(tmp_path, data)), encoding="utf-8")
+    assert b"".join(chunk.data for chunk in utf8_chunks(content, size)) == with_bad_bytes_marked(data)
