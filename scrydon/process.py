@@ -9,6 +9,8 @@ from functools import cache
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """Imports make many objects that stay. By default the collector goes through them again and again."""
+_OBJECTS_BEFORE_FIRST_COLLECTION = 400_000
+"""This is more than starting up makes, so a short command never collects."""
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _MALLOC = {_M_TRIM_THRESHOLD: 256 * 1024**2, _M_MMAP_THRESHOLD: 32 * 1024**2, _M_ARENA_MAX: 1}
@@ -22,7 +24,8 @@ def tune() -> None:
     """
     # NumPy only searches bytes here, but its threads for linear algebra would spin as they wait for work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BEFORE_FIRST_COLLECTION)
+    gc.callbacks.append(lambda phase, details: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     atexit.register(gc.freeze)  # Python would take every module apart on its way out.
     _keep_freed_memory()
 
