@@ -23,6 +23,14 @@ def null_unless(values: pl.Series, keep: pl.Series) -> pl.Series:
     return values if keep.all() else values.zip_with(keep.fill_null(False), all_null(values.dtype, 1))
 
 
+def is_filled(values: pl.Series) -> pl.Series:
+    """Return a mask for `Series.filter` that keeps all but the nulls.
+
+    Unlike `is_not_null`, comparing text runs no query, which takes ten times as long and shows in a wide file.
+    """
+    return values.eq(values) if values.dtype == pl.String else values.is_not_null()
+
+
 def all_null(dtype: pl.DataType, length: int) -> pl.Series:
     """Return a Series of nulls. Unlike `Series.clear`, this does not queue for Polars' threads."""
     return pl.Series([None], dtype=dtype).new_from_index(0, length)

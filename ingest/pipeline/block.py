@@ -12,7 +12,7 @@ from ingest import parts
 from ingest.blocks import Block, Cells, Field, Notice, Origin, StepEffect
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
 from ingest.column_types.parsing import SPREADSHEET_ERRORS
-from ingest.column_types.series import all_null
+from ingest.column_types.series import all_null, is_filled
 from ingest.findings import Cause, Misfit, Part
 from ingest.inference.evidence import FIRST_VALUES, shapes
 from ingest.problems import Problem
@@ -229,7 +229,7 @@ def _first_values(text: pl.Series, rows: pl.Series) -> list[Misfit]:
     if text.null_count() == len(text):
         return []
     if text.slice(0, FIRST_VALUES).has_nulls():
-        filled = text.is_not_null()
+        filled = is_filled(text)
         text, rows = text.filter(filled), rows.filter(filled)
     return _misfits(text.slice(0, FIRST_VALUES), rows.slice(0, FIRST_VALUES))
 

@@ -9,6 +9,7 @@ import polars as pl
 from anyascii import anyascii
 
 from ingest.blocks import Field
+from ingest.column_types.series import is_filled
 from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
 from ingest.sensitivity.signs import Sign
 
@@ -37,11 +38,12 @@ def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) ->
 
 def _samples(columns: list[pl.Series]) -> list[pl.Series]:
     size = max(FEWEST_VALUES, min(MOST_VALUES, SAMPLE_CELLS // len(columns)))
-    samples = []
+    samples, places = [], pl.int_range(size, dtype=pl.UInt32, eager=True)
     for column in columns:
-        values = column.drop_nulls() if column.has_nulls() else column
+        values = column.filter(is_filled(column)) if column.has_nulls() else column
         if len(values) > size:
-            values = values.gather_every(math.ceil(len(values) / size))
+            step = math.ceil(len(values) / size)
+            values = values[places.slice(0, math.ceil(len(values) / step)) * step]  # `gather_every` would run a query.
         samples.append(as_sample(values))
     return samples
 

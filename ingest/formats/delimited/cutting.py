@@ -14,6 +14,8 @@ _SHEET_ROWS = 2**20
 """A spreadsheet may export empty rows down to its last one. They stay in one block with the total row above them."""
 _MOST_GATHERED_CELLS = 8_000_000
 _LEAST_BYTES_PER_CLEAN_CELL = 3
+_COUNTED_AT_ONCE = 512 * 1024
+"""So many bytes stay in the processor's cache while they are compared and counted."""
 _PEEK_BYTES = 65536
 _MOST_STEPS_BACK = 20
 _SEARCH_WINDOW_BYTES = 4096
@@ -151,7 +153,9 @@ def _count(data: bytes, character: str) -> int:
         return data.count(ord(character))
     import numpy as np  # It counts several times as fast, but a small file is read before it could be imported.
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+    values = np.frombuffer(data, np.uint8)
+    slices = (values[start : start + _COUNTED_AT_ONCE] for start in range(0, len(data), _COUNTED_AT_ONCE))
+    return sum(int(np.count_nonzero(each == ord(character))) for each in slices)
 
 
 def cut_blocks(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:

@@ -27,7 +27,7 @@ def unwrap_values(cells: Cells) -> Cells:
     """Return the cells with each wrapped value as the plain value that it stands for."""
     columns, numbers, notices = dict(cells.columns), set(cells.numbers), list(cells.notices)
     for field, text in cells.columns.items():
-        if not (text.str.starts_with("{").any() or text.str.starts_with("/").any()):
+        if not (_any_starts_with(text, "{") or _any_starts_with(text, "/")):
             continue
         if not text.str.contains(r'^(?:\{\s*"\$|/Date\()').any():
             continue
@@ -39,6 +39,11 @@ def unwrap_values(cells: Cells) -> Cells:
         if number.count():
             numbers.add(field.key)
     return replace(cells, columns=columns, numbers=frozenset(numbers), notices=tuple(notices))
+
+
+def _any_starts_with(text: pl.Series, character: str) -> bool:
+    """Tell whether any value starts with the character. Two comparisons take half as long as `starts_with`."""
+    return ((text >= character) & (text < chr(ord(character) + 1))).any()
 
 
 def _instants(text: pl.Series) -> pl.Expr:
