@@ -42,6 +42,7 @@ class Head:
         table = _likely_table([rows[index] for index in _above_small_print(rows, self.used)])
         body = table[max(1, len(table) // 2) :] if len(table) > 5 else table[2:] or table[1:]
         self.body = body[: max(3, _BODY_CELLS // max(map(len, body), default=1))]
+        self._first_row = next((row for row in table if filled(row) > 1), ())
         self.length = mode(map(len, body or table or [[]]))
         """How many cells a row usually has."""
         self.full = max((filled(row) for row in self.body or table if len(row) <= self.length), default=0)
@@ -49,8 +50,9 @@ class Head:
 
     @cached_property
     def kinds(self) -> list[str]:
-        """Return the kind of each column."""
-        return column_kinds(self.body)
+        """Return the kind of each column. A repeat of the header says nothing of that."""
+        header = self._first_row if all(kind_of(cell) == TEXT for cell in self._first_row if cell) else None
+        return column_kinds([row for row in self.body if row != header] or self.body)
 
     def start(self) -> int:
         """Return the index of the first row that is not a title or a comment."""
