@@ -1,11 +1,12 @@
 """Chooses the sheets of a workbook that are read as one table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
 from ingest.blocks import Cells, Notice, Reader
 from ingest.formats.likeness import listed
+from ingest.formats.summaries import summary_sheets
 from ingest.formats.wrapping import transformed
 from ingest.options import ROW_SETTINGS, Options, wrong_setting
 from ingest.problems import Problem, Refusal
@@ -27,19 +28,21 @@ def _chosen_readers(first: Reader, options: Options) -> list[Reader]:
     """Return the readers of the named sheets, or of all that are alike, with one notice about the rest."""
     if first.open_sheet is None:
         return [first]
+    summaries: list[str] = []
     if len(options.sheet_names) > 1:
         # Two names may differ only in case, and a sheet must not be read twice.
         named = [first, *map(first.open_sheet, options.sheet_names[1:])]
         readers = list({reader.options.sheet: reader for reader in named}.values())
     elif options.all_sheets and not options.sheet:
         readers = _sheets_like(first)
+        summaries = summary_sheets(readers)
+        readers = [reader for reader in readers if reader.options.sheet not in summaries]
     else:
         return [first]
-    read = {name for reader in readers for name in reader.options.sheet_names}
+    read = {name for reader in readers for name in reader.options.sheet_names}.union(summaries)
     unread = [each.value for each in first.choices["sheet"] if each.note != "empty" and each.value not in read]
-    return [
-        transformed(reader, partial(_with_unread_sheets, unread if reader is readers[0] else [])) for reader in readers
-    ]
+    notices = tuple(_about_unread_sheets(unread, summaries))
+    return [transformed(each, partial(_with_notices, notices if each is readers[0] else ())) for each in readers]
 
 
 def shares_most_headers(one: Collection[str], other: Collection[str]) -> bool:
@@ -78,11 +81,18 @@ def _is_as_wide(first: Reader, sheet: str) -> bool:
     return any(table.columns in widths or not table.range for table in tables if table.sheet == sheet)
 
 
-def _with_unread_sheets(unread: list[str], cells: Cells) -> Cells:
-    """Replace a sheet's own notice about the other sheets, some of which are read too, by one about `unread`."""
-    notices = [notice for notice in cells.notices if notice.problem.code != OTHER_SHEETS]
-    if unread and len(notices) < len(cells.notices):
+def _about_unread_sheets(unread: list[str], summaries: list[str]) -> Iterator[Notice]:
+    """Yield the notices about the sheets that are not read."""
+    if summaries:
+        message = f"The amounts in {listed(summaries)} are the sums of other sheets, so they are not read."
+        problem = Problem("summary-skipped", message, "Name the sheets to read them too.", setting="sheet")
+        yield Notice(problem, len(summaries))
+    if unread:
         message = f"There is also data in {listed(unread)}, which is not read."
-        problem = Problem(OTHER_SHEETS, message, "Name the sheets to read others.", setting="sheet")
-        notices.insert(0, Notice(problem, len(unread)))
-    return replace(cells, notices=tuple(notices))
+        yield Notice(Problem(OTHER_SHEETS, message, "Name the sheets to read others.", setting="sheet"), len(unread))
+
+
+def _with_notices(about_sheets: tuple[Notice, ...], cells: Cells) -> Cells:
+    """Replace a sheet's own notice about the other sheets, some of which are read too, by these."""
+    others = tuple(notice for notice in cells.notices if notice.problem.code != OTHER_SHEETS)
+    return replace(cells, notices=(*about_sheets, *others)) if len(others) < len(cells.notices) else cells
