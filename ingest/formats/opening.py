@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
-from ingest.blocks import SAMPLE_BYTES, Block, Cells, Notice, Reader, Restart
+from ingest.blocks import SAMPLE_BYTES, Block, Reader, Restart
 from ingest.formats import detection
 from ingest.formats.content import Content
 from ingest.formats.decoding import EncodingGuess, OtherEncoding, guess_encoding, known_encoding
-from ingest.formats.wrapping import noted, restarting_within
+from ingest.formats.wrapping import noted, read_noted, restarting_within
 from ingest.options import SETTINGS, Options
 
 # Imported on first use, since some bring heavy libraries.
@@ -60,16 +60,10 @@ def _with_encoding(reader: Reader, guess: EncodingGuess, reopen: Callable[[Encod
         try:
             with restarting_within(again):
                 for number, block in enumerate(reader.blocks()):
-                    yield replace(block, read=partial(_read_block, block.read, () if number else guess.notices, again))
+                    yield replace(block, read=partial(read_noted, block.read, () if number else guess.notices, again))
         except OtherEncoding as other:
             raise Restart(reopen(other.guess)) from None
 
     options = replace(reader.options, encoding=guess.encoding or "utf-8")
     choices = {**reader.choices, "encoding": guess.choices} if guess.choices else reader.choices
     return replace(reader, options=options, sample=noted(guess.notices, reader.sample), blocks=blocks, choices=choices)
-
-
-def _read_block(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:
-    """Read a block, and add the notices about its encoding."""
-    with restarting_within(again):
-        return noted(notices, read())

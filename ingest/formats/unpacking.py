@@ -1,7 +1,7 @@
 """Finds the data files inside any compression and archives."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -37,6 +37,8 @@ class Unpacked:
 
     contents: list[Content]
     choices: tuple[Choice, ...] = ()
+    ignored: tuple[str, ...] = ()
+    """The files of the data's own type that were taken for a manifest or the like."""
 
 
 def unpack(source: InputFile, member: str | None = None) -> Content:
@@ -53,26 +55,35 @@ def unpack(source: InputFile, member: str | None = None) -> Content:
         if entry.size and _matches(entry, member) and not _is_ignored(entry) and not _COMPANION.search(entry.path):
             seen = [entry]
             break
-    first = _chosen(seen, member or ALL_MEMBERS)[0]
+    first = _chosen(seen, _data_files(seen), member or ALL_MEMBERS)[0]
     if first.problem:
         raise Refusal(first.problem)
     return _decompressed(first.content)
 
 
-def unpack_all(source: InputFile, member: str | None) -> Unpacked:
-    """Return the file itself, or the data files in it that `member` names. It must be given if there are several."""
+def unpack_all(source: InputFile, member: str | None, same_columns: Callable[[Content, Content], bool]) -> Unpacked:
+    """Return the file itself, or the data files in it that `member` names. It must be given if there are several.
+
+    A file that is named like a manifest or a README is data too if it has the `same_columns` as the first data file.
+    """
     content, entries = _open(source)
     if entries is None:
         return Unpacked([content])
     entries = list(entries)
-    chosen = _chosen(entries, member)
+    files = _data_files(entries)
+    doubtful = [] if any(entry.path == member for entry in entries) else _named_as_companions(entries, files)
+    first = _decompressed(files[0].content) if doubtful else content
+    alike = [each for each in doubtful if same_columns(first, _decompressed(each.content))]
+    files = sorted([*files, *alike], key=lambda entry: entry.path)
+    chosen = _chosen(entries, files, member)
+    ignored = tuple(each.path for each in doubtful if each not in alike and _matches(each, member))
     for entry in chosen:
         if entry.problem:
             raise Refusal(entry.problem)
     # To reach a file in a compressed tar, all that lies before it is unpacked again.
     passed = sum(entry.content.layers[-1].place for entry in chosen) if content.layers else 0
     limits.UNPACKED_SIZE.enforce(passed + sum(entry.size for entry in chosen))
-    return Unpacked([_decompressed(entry.content) for entry in chosen], _choices(entries))
+    return Unpacked([_decompressed(entry.content) for entry in chosen], _choices(files), ignored)
 
 
 def _open(source: InputFile) -> tuple[Content, Iterable[ArchiveEntry] | None]:
@@ -113,15 +124,27 @@ def _data_files(entries: list[ArchiveEntry]) -> list[ArchiveEntry]:
     return sorted(files, key=lambda entry: entry.path)
 
 
-def _choices(entries: list[ArchiveEntry]) -> tuple[Choice, ...]:
+def _named_as_companions(entries: list[ArchiveEntry], files: list[ArchiveEntry]) -> list[ArchiveEntry]:
+    """Return the files that only their name sets apart from the data files, as `manifest.csv` beside `orders.csv`."""
+
+    def extension(entry: ArchiveEntry) -> str:
+        return compression.EXTENSION.sub("", entry.path).rpartition(".")[2].casefold()
+
+    if not files or files[0].problem:
+        return []
+    paths = {each.path for each in files}
+    others = (each for each in entries if each.path not in paths and each.size and not _is_ignored(each))
+    return [each for each in others if not each.problem and extension(each) == extension(files[0])]
+
+
+def _choices(files: list[ArchiveEntry]) -> tuple[Choice, ...]:
     """Return the archive's data files and all of them as one, if there are several."""
-    files = [Choice(entry.path) for entry in _data_files(entries)]
-    return (Choice(ALL_MEMBERS, note="all as one table"), *files) if len(files) > 1 else ()
+    each_file = [Choice(entry.path) for entry in files]
+    return (Choice(ALL_MEMBERS, note="all as one table"), *each_file) if len(files) > 1 else ()
 
 
-def _chosen(entries: list[ArchiveEntry], member: str | None) -> list[ArchiveEntry]:
+def _chosen(entries: list[ArchiveEntry], files: list[ArchiveEntry], member: str | None) -> list[ArchiveEntry]:
     """Return the files that `member` names or matches, or else the only data file, or raise a Refusal."""
-    files = _data_files(entries)
     if named := [entry for entry in entries if entry.path == member]:
         return named
     if not files:

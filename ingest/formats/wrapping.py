@@ -21,6 +21,24 @@ def noted(notices: tuple[Notice, ...], cells: Cells) -> Cells:
     return replace(cells, notices=notices + cells.notices)
 
 
+def noted_once(notice: Notice, reader: Reader) -> Reader:
+    """Return the reader with a notice about the whole file on its sample and its first block."""
+    again = partial(noted_once, notice)
+
+    def blocks() -> Iterator[Block]:
+        with restarting_within(again):
+            for number, block in enumerate(reader.blocks()):
+                yield replace(block, read=partial(read_noted, block.read, () if number else (notice,), again))
+
+    return replace(reader, sample=noted((notice,), reader.sample), blocks=blocks)
+
+
+def read_noted(read: Callable[[], Cells], notices: tuple[Notice, ...], again: Callable[[Reader], Reader]) -> Cells:
+    """Read a block, and add notices to it. `again` wraps the reader that a Restart brings."""
+    with restarting_within(again):
+        return noted(notices, read())
+
+
 def transformed(reader: Reader, change: Callable[[Cells], Cells]) -> Reader:
     def blocks() -> Iterator[Block]:
         with restarting_within(partial(transformed, change=change)):

@@ -85,3 +85,17 @@ def test_an_archive_of_several_files_offers_one_or_all_as_one(tmp_path, archive)
     for member in (None, "west.csv"):
         with pytest.raises(Refusal, match=r"x/north\.csv, x/south\.csv"):
             read(tmp_path, data, member=member)
+
+
+def test_a_manifest_with_the_columns_of_the_data_is_data(tmp_path):
+    data = zipped(**{"a.csv": CSV, "manifest.csv": b"id,item\n3,Lamp\n"})
+    cells = [block.read() for block in open_files([saved(tmp_path, data)], Options(member="*")).blocks()]
+    assert [(each.origin.file, each.height) for each in cells] == [("a.csv", 2), ("manifest.csv", 1)]
+    with pytest.raises(Refusal, match="several data files"):
+        read(tmp_path, data)
+
+
+def test_a_manifest_with_other_columns_is_left_out_with_a_notice(tmp_path):
+    data = zipped(**{"a.csv": CSV, "manifest.csv": b"file,rows\na.csv,2\n"})
+    (cells,) = (block.read() for block in open_files([saved(tmp_path, data)], Options(member="*")).blocks())
+    assert (cells.height, [notice.problem.code for notice in cells.notices]) == (2, ["other-members"])
