@@ -338,9 +338,22 @@ def one_column_score(rows: list[ParsedRow], rival: Dialect | None) -> float:
     """
     cells = [(row.cells or ['"'])[0] for row in rows]
     score = _mean_quality([[cell] for cell in cells]) * (1 - sum(row.doubtful for row in rows) / 2 / max(1, len(rows)))
-    if rival is None or not cells or _weight_of(rival.delimiter) < 1:
+    if rival is None or not cells:
         return score
-    return score * (_UNSPLIT_WEIGHT if _look_unsplit(cells, rival.delimiter) else 1)
+    look_unsplit = _look_unsplit if _weight_of(rival.delimiter) == 1 else _stand_under_names
+    return score * (_UNSPLIT_WEIGHT if look_unsplit(cells, rival.delimiter) else 1)
+
+
+def _stand_under_names(lines: list[str], mark: str) -> bool:
+    """Tell whether an unusual mark parts a header into names, as in `name#town`, and each line below as often.
+
+    A mark that values often hold, such as `/` or a space, needs better evidence than this.
+    """
+    names = [name.strip() for name in lines[0].split(mark)]
+    if mark in f" ::{_PARTS_OF_VALUES}" or len(names) < 2 or len(set(names)) < len(names) or len(lines) < 2:
+        return False
+    are_names = all(re.fullmatch(r"[^\W\d][\w ()-]*", name) for name in names)
+    return are_names and all(line.count(mark) == len(names) - 1 for line in lines)
 
 
 def _look_unsplit(lines: list[str], delimiter: str) -> bool:

@@ -190,3 +190,9 @@ def test_tabs_around_cells_do_not_change_the_delimiter(tmp_path, count):
     table = read(tmp_path, "item,sum,unit\n" + 'Rent,"1,500.25"\t,EUR\n' * count)
     assert table.rows == [["Rent", "1,500.25", "EUR"]] * count
     assert read(tmp_path, "item,sum,unit\n" + "Rent,\t15\t,EUR\n" * count).options.delimiter == ","
+
+
+@pytest.mark.parametrize("mark", "#!§^~")
+def test_a_regular_mark_under_a_header_of_names_parts_words_too(tmp_path, mark):
+    table = read(tmp_path, "name#town#qty\nAnn#Leeds#3\nBob#York#15\n".replace("#", mark))
+    assert table.rows == [["Ann", "Leeds", "3"], ["Bob", "York", "15"]]
