@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ingest.findings import Findings
-from ingest.options import Options
+from ingest.options import ROW_SETTINGS, Options
 from ingest.outline import NO_END, CellRange, FoundTable, parse_rows
 from ingest.problems import Problem, Refusal
 
@@ -40,29 +40,74 @@ def read_range(sheet: str | None, cells: str, in_force: Options) -> dict[str, An
     """Choose cells by their range. If their sheet is being read with others, the range applies to all of those."""
     is_one_of_several = len(in_force.sheet_names) > 1 and sheet in in_force.sheet_names
     sheets = {} if sheet is None or is_one_of_several else read_sheet(sheet)
-    return _AUTOMATIC_PLACE | sheets | {"range": cells.strip().upper() or None}
+    place = _AUTOMATIC_PLACE | sheets | {"range": cells.strip().upper() or None}
+    if (area := CellRange.parse(cells)) and (sheet is None or sheet in in_force.sheet_names):
+        place |= {name: _rows_within(getattr(in_force, name), area) for name in ROW_SETTINGS}
+    return place
 
 
-def read_sheets(findings: Findings, sheets: list[str]) -> dict[str, Any]:
+def _rows_within(entries: tuple[str, ...], area: CellRange) -> tuple[str, ...]:
+    """Return the entries of a list of rows that begin in a range, below its first row."""
+    spans = ((entry, parse_rows(entry.rpartition("!")[2])) for entry in entries)
+    return tuple(entry for entry, rows in spans if rows and area.top < rows.start < area.bottom)
+
+
+def read_sheets(findings: Findings, given: Options, sheets: list[str]) -> dict[str, Any]:
     """Choose sheets to read as one table, with a column for the sheet's name.
 
     If they are all the visible sheets of their structure they are not named, so that next month's new one is read too.
+    What the person has `given` of the cells and the rows still holds.
     """
     in_order = [each.value for each in findings.choices.get("sheet", ()) if each.value in sheets]
     if not in_order:
         raise Refusal(Problem("no-sheet", "At least one sheet has to be read.", "Tick another one first."))
+    cells = _carried_over(findings, given, in_order)
     if len(in_order) == 1:
-        return read_sheet(in_order[0])
+        return read_sheet(in_order[0]) | cells
     likeliest = next(iter(findings.outline.tables), None)
     is_all = in_order == sheets_alike(findings) and likeliest is not None and likeliest.sheet in in_order
+    is_all = is_all and not (given.all_sheets and findings.options.all_sheets and _adds_a_sheet(findings, in_order))
     headers = {column.header.casefold() for column in findings.schema.columns}
     names = (f"{SHEET_COLUMN} {number}" if number > 1 else SHEET_COLUMN for number in range(1, len(headers) + 2))
-    return _AUTOMATIC_PLACE | {
+    return cells | {
         "sheet": None if is_all else tuple(in_order),
         "all_sheets": is_all or None,
         "sheet_name_column": findings.options.sheet_name_column
         or next(n for n in names if n.casefold() not in headers),
     }
+
+
+def _adds_a_sheet(findings: Findings, sheets: list[str]) -> bool:
+    """Tell whether a sheet is asked for that is not read now, as a summary is not among all sheets."""
+    return not set(sheets) <= set(findings.options.sheet_names)
+
+
+def _carried_over(findings: Findings, given: Options, sheets: list[str]) -> dict[str, Any]:
+    """Return the range and the rows that a person chose, as they are to be written once these sheets are read."""
+    read = findings.options.sheet_names
+    if set(read).isdisjoint(sheets):
+        return _AUTOMATIC_PLACE
+
+    def rewritten(entries: tuple[str, ...]) -> tuple[str, ...]:
+        parted = (entry.rpartition("!") for entry in entries)
+        rows = ((sheet, span) for named, _, span in parted for sheet in ([named] if named else read) if sheet in sheets)
+        return tuple(f"{sheet}!{span}" if len(sheets) > 1 else span for sheet, span in rows)
+
+    cells = _range_for_several(findings, given.range) if len(read) == 1 < len(sheets) else given.range
+    return {"range": cells, "keep_rows": rewritten(given.keep_rows), "leave_out_rows": rewritten(given.leave_out_rows)}
+
+
+def _range_for_several(findings: Findings, cells: str | None) -> str | None:
+    """Return one sheet's range as it suits others, which may be longer. Raise a Refusal if it would cut them short."""
+    if not (area := CellRange.parse(cells or "")):
+        return None
+    for table in findings.outline.tables:
+        found = CellRange.parse(table.range) if table.sheet == findings.options.sheet else None
+        if found and found.overlaps(area) and area.bottom < found.bottom and table.rows != findings.rows:
+            message = f"The range {area} leaves out rows of its table, and would cut every other sheet short too."
+            fix = f"Clear it or type {area.open_ended()} first. Single rows can be left out of each sheet."
+            raise Refusal(Problem("wrong-entry", message, fix))
+    return str(area.open_ended())
 
 
 def make_header(in_force: Options, row: int) -> dict[str, Any]:

@@ -66,12 +66,13 @@ def _settings_for(posted: Mapping[str, str], findings: Findings, given: Options)
     if "range" in texts:
         return placing.read_range(sheet, texts["range"] or "", in_force)
     if "join_sheets" in posted:
-        return placing.read_sheets(findings, placing.sheets_alike(findings))
+        return placing.read_sheets(findings, given, placing.sheets_alike(findings))
     if sheet and "is_read" in posted:
         # A worker may not have opened the workbook since the last tick, so the person's own choice counts first.
-        ticked = set(given.sheet_names or (given.all_sheets and placing.sheets_alike(findings)) or in_force.sheet_names)
+        awaits_all = given.all_sheets and not findings.options.all_sheets
+        ticked = set(given.sheet_names or (awaits_all and placing.sheets_alike(findings)) or in_force.sheet_names)
         return placing.read_sheets(
-            findings, list(ticked | {sheet} if posted["is_read"] == "true" else ticked - {sheet})
+            findings, given, list(ticked | {sheet} if posted["is_read"] == "true" else ticked - {sheet})
         )
     if sheet:
         return placing.read_sheet(sheet)

@@ -111,3 +111,41 @@ def test_the_first_rows_are_those_of_the_columns_that_the_search_finds(upload):
     page.post("settings", sample_rows=5)
     assert page.first_rows(q="city").startswith("RowcitySTRING 1Oslo")
     assert "first appear further down" in page.first_rows(q="late")
+
+
+NORTH = [("Item", "Qty"), ("Nuts", 31), ("Pins", 907), ("Bolts", 55), ("Total", 993)]
+SOUTH = [("Item", "Qty"), ("Nuts", 4), ("Pins", 15), ("Bolts", 190), ("Caps", 2), ("Total", 211)]
+
+
+def test_a_kept_row_stays_kept_when_sheets_are_joined_and_parted(upload):
+    page = upload(exports.workbook({"North": NORTH, "South": SOUTH}), name="a.xlsx")
+    page.look()
+    page.post("place", keep_row=5)
+    page.look()
+    page.post("place", join_sheets="true")
+    assert "8 rows will load" in page.look()
+    page.post("place", sheet="South", is_read="false")
+    assert page.draft.load.options == Options(sheet="North", keep_rows=("5",))
+
+
+def test_a_typed_range_stays_when_a_sheet_is_ticked_unless_it_would_cut_that_short(upload):
+    page = upload(exports.workbook({"North": NORTH, "South": SOUTH}), name="a.xlsx")
+    page.look()
+    page.post("place", sheet="North", range="A1:B3")
+    page.look()
+    assert "would cut every other sheet short" in page.post("place", sheet="South", is_read="true")
+    page.post("place", sheet="North", range="A1:B4")
+    page.look()
+    page.post("place", sheet="South", is_read="true")
+    assert page.draft.load.options.range == "A1:B"
+    assert "7 rows will load" in page.look()
+
+
+def test_a_summary_sheet_is_left_out_until_it_is_ticked(upload):
+    sheets = {"North": NORTH, "South": SOUTH, "Total": [NORTH[0], ("Small", 37), ("Large", 1167)]}
+    page = upload(exports.workbook(sheets), name="a.xlsx")
+    page.look()
+    page.post("place", join_sheets="true")
+    assert "7 rows will load" in page.look()
+    page.post("place", sheet="Total", is_read="true")
+    assert "9 rows will load" in page.look()
