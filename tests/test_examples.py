@@ -46,6 +46,8 @@ FILES = {
     "report.txt": "Report\nApril\nAll regions\ncity\ttotal\nTromsø\t2\n".encode(),
     "export.json.gz": gzip.compress(b'{"data": {"items": [{"id": 1}]}}'),
 }
+# The file that a page's schema document is for, where that is not the one above.
+OWN_FILES = {"steps.md": {"shipments.csv": b"Department,Account,Jan,Feb\nSales,Salaries,10,12\n,Travel,3,5\n"}}
 PAST = """
 import json, pathlib, scrydon
 from scrydon.accounts import teams, tokens
@@ -100,7 +102,7 @@ def test_the_examples_run(page, past, tmp_path):
     site.environment.pop("DJANGO_SETTINGS_MODULE", None)
     if page not in FROM_NOTHING:
         shutil.copytree(home, site.home)
-        for name, content in FILES.items():
+        for name, content in (FILES | OWN_FILES.get(page, {})).items():
             (tmp_path / name).write_bytes(content)
     stand_ins = {"/backups/": "backups/", "/srv/": "srv/", "LOCATION": location, "KEY=...": f"KEY={token}"}
     calls_the_server = any("curl " in text for _, text in runnable(page))
