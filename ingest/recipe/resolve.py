@@ -43,8 +43,9 @@ def resolve(
     """Return the recipe for these files. It reads no more than their sample."""
     declared = [*choices.edits.values(), *(column.edit for column in (document.columns if document else ()))]
     protects = any(edit.classification in ("confidential", "restricted") or edit.masks for edit in declared)
-    recipe, fields = find_source(files, table, over_document(choices, document, None), protects)
-    choices, named = over_document(choices, document, fields), named or NamedColumns()
+    named = named or NamedColumns()
+    recipe, fields = find_source(files, table, over_document(choices, document, None), protects, named.mapping)
+    choices = over_document(choices, document, fields)
     choices = choices.edited(_mapping_edits(named, fields, table))
     match = _match(recipe, fields, table, choices.edits)
     choices = choices.edited(_key_and_leave_out_edits(named, fields, match, choices.edits))

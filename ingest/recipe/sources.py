@@ -1,7 +1,7 @@
 """Finding the source that a file belongs to, and so the settings and the steps by which to read it."""
 
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -65,19 +65,19 @@ class _Sample(NamedTuple):
 
 
 def find_source(
-    files: InputFiles, table: TargetTable | None, choices: Choices, protects: bool = False
+    files: InputFiles, table: TargetTable | None, choices: Choices, protects: bool = False, mapped: Iterable[str] = ()
 ) -> tuple[Recipe, list[Field]]:
     """Return a recipe, as yet without columns, that says how to read the files, and the columns that it gives.
 
     This is the one place that tells a table's own files from a sender's. `protects` tells whether a new table is
-    known to get a masked column.
+    known to get a masked column. The headers that a person has `mapped` to the table's columns count as known.
     """
     only, *more = files.members
     is_as_it_stands = not (more or only.partial or choices.steps or choices.options.without(*ANSWERS).given())
     if table and is_as_it_stands and (export := table.find_export(only)):
         recipe = Recipe(own_file="export", export=export)
         return recipe, list(files.open(recipe).sample.columns)
-    finder = _SourceFinder(files, table or TargetTable(schema=Schema(()), has_uneven_masks=protects), choices)
+    finder = _SourceFinder(files, table or TargetTable(schema=Schema(()), has_uneven_masks=protects), choices, mapped)
     found = finder.settled(finder.from_known_header(finder.best())) if table else finder.best()
     files.keep_only(found.recipe)
     return replace(found.recipe, detected=found.reader.options), found.fields
@@ -86,9 +86,9 @@ def find_source(
 class _SourceFinder:
     """The search for the source whose recipe reads the files best."""
 
-    def __init__(self, files: InputFiles, table: TargetTable, choices: Choices) -> None:
+    def __init__(self, files: InputFiles, table: TargetTable, choices: Choices, mapped: Iterable[str]) -> None:
         self._files, self._table, self._choices = files, table, choices
-        self._known = known_headers(table.schema, table.recipes)
+        self._known = known_headers(table.schema, table.recipes) | set(map(fold, mapped))
         self._is_complete = not any(each.partial for each in files.members)
         self._is_guarded = table.has_exported("csv") and all(map(_has_byte_order_mark, files.members))
 

@@ -5,6 +5,7 @@ import pytest
 from ingest import documents
 from ingest.options import Options
 from ingest.problems import refuse
+from ingest.recipe.resolve import NamedColumns
 from ingest.schema import Edit
 from ingest.types import BIGINT, DOUBLE, STRING
 from scrydon.tables import deciding, lifecycle, undoing
@@ -146,3 +147,11 @@ def test_steps_are_applied_to_what_may_be_an_edited_export_only_if_a_person_says
         ("West", 3),
     ]
     assert rows(load("region,n\nEast,4\n,5\n").table)[-1] == ("East", 5)
+
+
+@pytest.mark.parametrize("read", [{"range": "A3:B"}, {"skip_rows": 2}])
+def test_a_new_sender_whose_columns_are_all_mapped_keeps_its_own_layout(load, rows, team, write_files, read):
+    table = load("Stock\n\nItem,Count\nPen,4\nInk,5\n", read=read).table
+    files, named = write_files("Name,Number\nCup,3\nMug,7\n"), NamedColumns(mapping={"Name": "Item", "Number": "Count"})
+    load_files(actor=None, team=team, files=files, load=Load(name=table.name), named=named).require_change()
+    assert rows(table) == [("Pen", 4), ("Ink", 5), ("Cup", 3), ("Mug", 7)]
