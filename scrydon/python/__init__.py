@@ -26,6 +26,8 @@ class Result:
     rows_loaded: int
     bad_rows: int
     skipped: int
+    existing: int
+    """The rows that `skip_existing` left out."""
     filtered: int
     """The rows of the file that steps dropped, or combined with another row."""
     added: int
@@ -112,6 +114,7 @@ def load(
         rows_loaded=change.receipt.rows_loaded,
         bad_rows=change.receipt.bad_rows,
         skipped=change.receipt.skipped,
+        existing=change.receipt.existing,
         filtered=change.receipt.filtered,
         added=change.receipt.added,
         notices=tuple(notice.problem for notice in result.findings.notices) if result.findings else (),

@@ -86,7 +86,7 @@ def test_a_dismissal_holds_until_something_more_harmful_comes(load):
 def test_a_level_that_a_person_lowered_stays_lowered(load):
     table = load(file_of(EMAILS)).table
     schemas.edit_schema(actor=None, table=table, edits={"note": Edit(classification="internal")})
-    assert level_of(load(file_of(EMAILS[:50])).table) == "internal"
+    assert level_of(load(file_of(EMAILS[:50]), again=True).table) == "internal"
     assert level_of(load(file_of(CARDS)).table) == "restricted"
 
 

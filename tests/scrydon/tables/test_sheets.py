@@ -26,7 +26,7 @@ ALL = {"all_sheets": True, "sheet_name_column": "Region"}
 def test_next_months_workbook_follows_with_its_new_sheet(load, rows):
     table = load(BOOK, file="a.xlsx", read=ALL).table
     assert rows(table) == [("Rent", 1, "North"), ("Fuel", 2, "North"), ("Rent", 4, "South")]
-    load(exports.workbook({"East": [HEADER, ("Tax", 8)], "South": SOUTH, "North": NORTH}), file="a.xlsx")
+    load(exports.workbook({"East": [HEADER, ("Tax", 8)], "South": SOUTH, "North": NORTH}), file="a.xlsx", again=True)
     assert [row[2] for row in rows(table)[3:]] == ["East", "South", "North", "North"]
 
 
