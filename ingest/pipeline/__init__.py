@@ -69,16 +69,18 @@ def run(
     within: Callable[[Sequence[Column]], pl.Expr] | None = None,
     progress: Callable[[float], None] | None = None,
     executor: Executor | None = None,
+    suggest_levels: bool = True,
 ) -> RunResult:
     """Check every row, and write the typed parts and the bad rows into the folder.
 
     Rules across rows are applied to the parts, so only if there is a folder. With `explain`, columns get remarks.
     `within` gives, for the file's columns, a test that each row has to pass.
+    Without `suggest_levels`, the file is not searched for sensitive values.
     """
     refuse(recipe.problems)
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-    reader, detector = files.open(recipe), SensitivityDetector()
+    reader, detector = files.open(recipe), SensitivityDetector() if suggest_levels else None
     with threads() as local:
         while True:
             try:
@@ -97,7 +99,8 @@ def run(
         parts.remove_others(folder, findings)
     for input_file in files.members:
         input_file.refuse_if_changed()
-    return RunResult(recipe, findings, detector.suggestions(findings, table.filled if table else ()))
+    levels = detector.suggestions(findings, table.filled if table else ()) if detector else {}
+    return RunResult(recipe, findings, levels)
 
 
 def run_on_sample(
@@ -143,13 +146,13 @@ def run_without_table(
     """Run files that go into no table, and give the result and a folder that lasts until the block ends.
 
     With `keep_rows` the parts are in that folder. Without, the columns get remarks. With `suggest`, the result
-    has suggested steps.
+    has suggested levels and steps.
     """
     files = InputFiles(input_files)
     recipe = resolve(files, None, choices, document)
     with TemporaryDirectory(prefix="scrydon-") as name:
         folder = Path(name) if keep_rows or recipe.primary_key else None
-        result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress)
+        result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress, suggest_levels=suggest)
         refuse([*document.missing(result.findings.schema), *result.findings.schema.problems()] if document else ())
         if suggest:
             from ingest.step_suggestions import suggest_steps  # A load has no use for it.
