@@ -28,6 +28,8 @@ class Answer:
     """The value to give the question's setting."""
     meaning: str
     """What the question's value then means, such as `3 April 2024`."""
+    setting: str = ""
+    """The setting that takes `choice`, where that is not the question's own."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,19 @@ class Question:
     message: str
     value: str
     answers: tuple[Answer, ...]
+    row: int | None = None
+    """It is set if the question is whether this row is data. The question is then about no column."""
+    sheet: str = ""
+    """The sheet of that row, in a workbook."""
 
     @property
     def problem(self) -> Problem:
         """The question as a problem, for the interfaces that cannot ask it."""
+        if self.row is not None:
+            if not self.answers:  # A row's number would mean that row in each of the files.
+                return Problem("open-question", self.message, "Load this file by itself, to keep or leave out the row.")
+            fix = f"Keep row {self.answers[0].choice} if it is data, or else leave it out."
+            return Problem("open-question", self.message, fix, setting=self.kind)
         fix = "Choose " + " or ".join(f"{answer.choice!r} for {answer.meaning}" for answer in self.answers) + "."
         return Problem("open-question", self.message, fix, column=self.column, value=self.value, setting=self.kind)
 

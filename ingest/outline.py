@@ -126,6 +126,12 @@ class Total:
     is_grand: bool = False
     """It sums exactly the rows that are read."""
     is_left_out: bool = True
+    is_declared: bool = False
+    """The workbook itself says that it is a total."""
+    is_summary: bool = False
+    """It is worked out from other rows in another way than by summing them, as an average or a net profit is."""
+    question: str = ""
+    """Why it may be either a total or data, if that is still open. Nothing loads until it is kept or left out."""
     sheet: str = ""
     source: str = ""
     """Where several files or sheets are read as one, this names the total's own as messages do, as `sheet North`."""

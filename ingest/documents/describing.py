@@ -37,7 +37,7 @@ def describe(
             described |= {"classification": suggestion.level, "sensitive": suggestion.reason}
     for question in findings.questions:
         # The preview's provisional reading would pass for an answer when the document is read back.
-        columns[question.key].get("spelling", {}).pop(question.kind, None)
+        columns.get(question.key, {}).get("spelling", {}).pop(question.kind, None)
     return {
         "format": findings.options.format,
         "options": {name: value for name, value in options.items() if name != "format"},
@@ -49,7 +49,7 @@ def describe(
         "tables": [{"sheet": each.sheet, "range": each.range, "rows": each.rows} for each in findings.outline.tables],
         "totals": [asdict(total) for total in findings.outline.totals],
         "columns": list(columns.values()),
-        "questions": [_question(question, columns[question.key]["type"]) for question in findings.questions],
+        "questions": [_question(question, columns) for question in findings.questions],
         "problems": [_problem(cause.first, cause.count) for cause in findings.causes],
         "notices": [_problem(notice.problem, notice.count) for notice in findings.notices],
     }
@@ -102,8 +102,14 @@ def _spelling(column: Column) -> dict[str, Any]:
     return {each.name: spelling[each.name] for each in fields(Edit) if spelling.get(each.name)}
 
 
-def _question(question: Question, assumed_type: str) -> dict[str, Any]:
-    return {**_plain(question), "assumed_type": assumed_type}
+def _question(question: Question, columns: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """Return a question about a row with each answer's setting, or one about a column with its provisional type."""
+    described: dict[str, Any] = _plain(question)
+    if question.row is not None:
+        return described
+    del described["row"], described["sheet"]
+    answers = [{"choice": answer.choice, "meaning": answer.meaning} for answer in question.answers]
+    return described | {"answers": answers, "assumed_type": columns[question.key]["type"]}
 
 
 def _problem(problem: Problem, count: int) -> dict[str, Any]:

@@ -4,7 +4,8 @@
 | --- | --- |
 | `grid`, `kinds`, `rows` | Cells, what one cell holds, and what one row shows |
 | `header`, `layout` | A table's first rows: its titles, its header and its columns |
-| `boundaries`, `notes`, `totals` | Where another table starts; which last rows are notes; which rows are totals |
+| `boundaries`, `notes` | Where another table starts, and which last rows are notes |
+| `totals`, `landmarks`, `proving` | Which rows may be totals, the sums above each, and what those sums prove |
 | `labels`, `labelling` | The roles that rows can have, and the walk down a table that gives them |
 | `survey` | Every table of a sheet or a file, and the one to read |
 | `table`, `view` | That table's rows for loading, and for showing |

@@ -11,18 +11,12 @@ from ingest.layout.boundaries import LOOK_ROWS, likely_headers, starts_a_table
 from ingest.layout.grid import Grid, GridSource
 from ingest.layout.kinds import is_rule, is_typed
 from ingest.layout.labels import Label
+from ingest.layout.landmarks import landmarks, may_sum_rows_below
 from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes
+from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
-from ingest.layout.totals import (
-    Prover,
-    TotalSign,
-    is_outsized,
-    labelled_rows,
-    landmarks,
-    may_sum_rows_below,
-    unlabelled_rows,
-)
+from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, summary_rows, unlabelled_rows
 from ingest.outline import NO_END, Total
 
 _MOST_TITLE_ROWS = 30
@@ -192,6 +186,8 @@ class _Walk:
         breaks = pl.concat([window.without_data(), headings]).sort().head(_MOST_LABELLED).to_list()
         room = max(0, _MOST_UNLABELLED - len(self.signs))
         signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), TotalSign.PLACE)
+        summaries = summary_rows(grid, labelled, window.last_rows(), layout)
+        signs |= dict.fromkeys(summaries[:room], TotalSign.PLACE)
         signs |= dict(islice(unlabelled_rows(grid, layout).items(), room))
         signs |= labelled | dict.fromkeys(breaks, TotalSign.BREAK)
         if len(self.signs) <= _MOST_LABELLED or labelled:
@@ -221,11 +217,14 @@ class _Walk:
             self.labels |= {self.tail[0] + index: labels.NOTE for index in notes}
 
     def mark_ends(self) -> None:
-        """Take the first and the last row for possible totals, whatever they are called, if they are large enough."""
+        """Take the first and the last row for possible totals, whatever they are called, if they are large enough.
+
+        Below other totals, a last row of any size may be their difference.
+        """
         if not self.tail or not self._layout.amounts or self._labelled > _MOST_LABELLED:
             return
         grid, rows = self._tail()
-        if ends_outsized(grid, rows, self._layout):
+        if ends_outsized(grid, rows, self._layout) or (rows and self._labelled > 1):
             self.signs.setdefault(self.tail[0] + rows[-1], TotalSign.PLACE)
         if starts_outsized(self._grid(self._layout.top, min(self.end, self._layout.top + _NEIGHBOURS)), self._layout):
             self.signs.setdefault(self._layout.top, TotalSign.PLACE)
@@ -237,7 +236,9 @@ class _Walk:
         if not any(signs.values()):
             return []
         if not self._layout.amounts:
-            return [Total(row=index + 1) for index, sign in signs.items() if sign == TotalSign.DECLARED]
+            return [
+                Total(row=index + 1, is_declared=True) for index, sign in signs.items() if sign == TotalSign.DECLARED
+            ]
         needs_all = any(may_sum_rows_below(index, sign, self._layout) for index, sign in signs.items())
         stop = self.end if needs_all else 1 + max(index for index, sign in signs.items() if sign)
 
@@ -271,8 +272,10 @@ def titled_repeats(window: Window, headings: pl.Series) -> list[int]:
 
 
 def ends_outsized(grid: Grid, rows: list[int], layout: Layout) -> bool:
-    """Tell whether the last of these rows may be the total of the others."""
-    return bool(rows) and is_outsized(grid, rows[-1], rows[-_NEIGHBOURS:-1], layout)
+    """Tell whether the last of these rows may be the total of the others, or is labelled as their summary."""
+    if not rows:
+        return False
+    return is_outsized(grid, rows[-1], rows[-_NEIGHBOURS:-1], layout) or bool(summary_rows(grid, (), rows[-1:], layout))
 
 
 def starts_outsized(grid: Grid, layout: Layout) -> bool:

@@ -20,6 +20,7 @@ HEAD_ROWS = 200
 """So many rows that are not empty decide a table's layout."""
 _RAGGED_SHARE = 0.25
 _USUAL_SHARE = 0.6
+_LONGEST_RUN_OF_TOTALS = 2
 _SAMPLED_ROWS = 40
 _FEWEST_SAMPLED_ROWS = 3
 _SAMPLED_CELLS = 2000
@@ -66,6 +67,8 @@ class Layout:
     """How many cells the fullest row fills."""
     label_columns: tuple[int, ...]
     """The columns that say what a row is about: the first, and those that usually hold something but no number."""
+    detail_columns: tuple[int, ...]
+    """Further columns of labels, with only such gaps as the subtotals of very small groups would leave."""
     date_columns: tuple[int, ...]
     """The columns that hold mostly dates."""
     amounts: tuple[tuple[int, str], ...]
@@ -113,6 +116,8 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
     columns = _columns(head, start, has_header, width, region, options)
     sampled = _sampled_columns(rows[end:], width)
     amounts = _amounts(sampled)
+    numbers = {position for position, _ in amounts}
+    label_columns = _label_columns(sampled, columns.start, numbers)
     return Layout(
         start=region.top + start,
         titles_start=region.top,
@@ -125,7 +130,8 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         bounds=region.columns,
         kinds=tuple(head.kinds[:width]),
         full=head.full,
-        label_columns=_label_columns(sampled, columns.start, {position for position, _ in amounts}),
+        label_columns=label_columns,
+        detail_columns=_detail_columns(rows[end:], sorted(set(range(len(sampled))) - {*numbers, *label_columns})),
         date_columns=tuple(position for position, cells in enumerate(sampled) if _is_mostly(DATE, cells)),
         amounts=tuple(amounts[: 2 * _MOST_SUMMED_COLUMNS]),
     )
@@ -187,3 +193,14 @@ def _label_columns(columns: Sequence[Sequence[str]], first: int, numbers: set[in
         for position, cells in enumerate(columns)
         if (position == first or position not in numbers) and filled(cells) >= _USUAL_SHARE * len(cells)
     )
+
+
+def _detail_columns(rows: Sequence[Row], positions: list[int]) -> tuple[int, ...]:
+    """Return those of these columns that are filled in the first row, and never empty for long."""
+    data = [row for row in rows if filled(row) > 1][:_SAMPLED_ROWS]
+
+    def is_detail(position: int) -> bool:
+        gaps = "".join("x" if any(row[position : position + 1]) else " " for row in data)
+        return gaps.startswith("x") and " " * (_LONGEST_RUN_OF_TOTALS + 1) not in gaps
+
+    return tuple(filter(is_detail, positions))

@@ -57,7 +57,9 @@ class Survey:
             )
             for each in self.tables
         )
-        telling = sorted(self.table.found.totals, key=lambda total: (not total.is_grand, not total.differs))
+        telling = sorted(
+            self.table.found.totals, key=lambda total: (not total.is_grand, not total.question, not total.differs)
+        )
         return Outline(tables, tuple(sorted(telling[:_MOST_TOTALS], key=lambda total: total.row)), str(read))
 
 
@@ -229,7 +231,8 @@ def _with_choices(table: LabelledTable, options: Options) -> LabelledTable:
     def as_chosen(total: Total) -> Total:
         is_kept = "total" in options.keep or any(total.row - 1 in rows for rows in kept)
         is_left_out = (total.is_left_out and not is_kept) or any(total.row - 1 in rows for rows in unwanted)
-        return replace(total, is_left_out=is_left_out, is_grand=False)
+        question = "" if is_kept or is_left_out else total.question
+        return replace(total, is_left_out=is_left_out, is_grand=False, question=question)
 
     return replace(table, totals=tuple(map(as_chosen, table.totals)))
 

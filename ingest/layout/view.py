@@ -32,7 +32,7 @@ def _spans(found: Survey) -> Iterator[tuple[int, int]]:
     if table.bottom != NO_END:
         yield table.bottom - _LAST_ROWS, table.bottom + _LAST_ROWS
     chosen = [rows.start for text in (*options.keep_rows, *options.leave_out_rows) if (rows := parse_rows(text))]
-    doubted = [total.row - 1 for total in table.totals if total.differs]
+    doubted = [total.row - 1 for total in table.totals if total.differs or total.question]
     places = sorted(table.labels)
     for index in (*places[:_MOST_PLACES], *places[-_MOST_PLACES:], *doubted[:_MOST_PLACES], *chosen[:_MOST_PLACES]):
         yield index - 1, index + 2
@@ -83,7 +83,11 @@ def _label_above(table: Table, row: int, is_empty: bool) -> Label:
 
 
 def _about_total(total: Total) -> str:
+    if total.is_summary:
+        return "It is worked out from the rows above it."
+    if total.differs and not total.adds_up:
+        return "It looks like a total, but does not add up."
     if not total.adds_up:
-        return "It looks like a total, but does not add up." if total.differs else "The workbook declares it a total."
+        return total.question or ("The workbook declares it a total." if total.is_declared else "It may be a total.")
     rows = f"row {total.first_row}" if total.first_row == total.last_row else f"rows {total.first_row}–{total.last_row}"
     return f"It sums {rows}, but not in every column." if total.differs else f"It sums {rows}."

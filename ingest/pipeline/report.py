@@ -7,7 +7,7 @@ from datetime import date
 
 import polars as pl
 
-from ingest.blocks import Notice, StepEffect
+from ingest.blocks import Notice, Origin, Reader, StepEffect
 from ingest.column_types import as_text, family_of, parse
 from ingest.findings import Answer, Cause, ColumnFindings, Findings, Misfit, Offer, Question, Remark
 from ingest.inference import Evidence, Guess
@@ -62,6 +62,7 @@ def report(passes: Passes, complete: bool) -> Findings:
         questions=(
             *(_question(evidence[key], doubt) for key in included for doubt in passes.guesses[key].doubts),
             *_questions_of_reader(noticed, passes),
+            *_questions_about_rows(passes.reader),
         ),
         effects=tuple(sum(each, StepEffect()) for each in zip(*(result.effects for result in results), strict=True)),
         causes=causes,
@@ -214,6 +215,20 @@ def _questions_of_reader(notices: list[Notice], passes: Passes) -> Iterator[Ques
             answers = tuple(Answer(choice, meaning) for choice, meaning in notice.answers)
             column, setting, value = problem.column or "", problem.setting or "", problem.value or ""
             yield Question(notice.key, column, setting, problem.message, value, answers)
+
+
+def _questions_about_rows(reader: Reader) -> Iterator[Question]:
+    """Yield a question for each row that may be either a total or data."""
+    has_several_sheets = len(reader.options.sheet_names) > 1
+    for total in reader.outline.totals:
+        if total.question:
+            place = f"Row {total.row:,} of {total.source}" if total.source else f"Row {total.row:,}"
+            message = f"{place} may be a total or data. {total.question}"
+            entry = f"{total.sheet}!{total.row}" if has_several_sheets else str(total.row)
+            answers = (Answer(entry, "Keep it as data", "keep_rows"), Answer(entry, "Leave it out", "leave_out_rows"))
+            names_a_file = total.source not in ("", str(Origin(sheet=total.sheet, is_sheet_shown=True)))
+            offered = () if names_a_file else answers
+            yield Question("", "", "leave_out_rows", message, "", offered, total.row, total.sheet)
 
 
 def _notices_of_blocks(passes: Passes) -> Iterator[Notice]:

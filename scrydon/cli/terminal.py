@@ -47,6 +47,8 @@ def with_flag(problem: Problem) -> str:
     """Return the problem in words, followed by the flag that settles it if there is one."""
     if problem.setting == "accept" and problem.code != "wrong-setting":
         return f"{problem} [--accept {problem.code}]"
+    if problem.code == "open-question" and problem.setting == "leave_out_rows":
+        return f"{problem} [--keep-row, --leave-out-row]"
     if problem.code == "rows-exist":
         return f"{problem} [--skip-existing, --again]"
     return f"{problem} [{flag(problem.setting)}]" if problem.setting in _FLAGS else str(problem)

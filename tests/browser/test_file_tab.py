@@ -124,3 +124,17 @@ def test_the_first_rows_stay_in_sight_and_follow_the_edits_and_the_focus(page, f
     expect(page.locator(".tabs")).to_contain_text("Fields 1")
     screenshot(page, "settings")
     check_page(page)
+
+
+def test_a_total_that_does_not_add_up_stops_the_load_until_it_is_settled(page, tmp_path, check_page, screenshot):
+    path = tmp_path / "costs.csv"
+    path.write_text("Dept,Item,Amount\nA,x,100\nA,y,250\nA,Subtotal,350\nB,x,400\nB,y,120\nB,Subtotal,530\n")
+    choose(page, path)
+    questions = page.locator("#questions")
+    expect(questions).to_contain_text("Row 7 may be a total or data.")
+    expect(page.locator("#hindrance")).to_contain_text("Answer 1 question first.")
+    check_page(page)
+    screenshot(page, "row-question")
+    questions.get_by_role("button", name="Leave it out").click()
+    expect(questions).to_have_count(0)
+    expect(page.locator("#hindrance")).to_have_count(0)

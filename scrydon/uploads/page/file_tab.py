@@ -152,7 +152,7 @@ class FileTab:
         in_view = (
             each for each in outline.totals if each.sheet in ("", self.sheet) and each.source.startswith(first_file)
         )
-        doubted = {total.row for total in in_view if total.differs}
+        doubted = {total.row for total in in_view if total.differs or total.question}
         rows, above = [], 0
         for row in self.view.rows if self.view else ():
             index = row.number - 1

@@ -20,6 +20,11 @@ class QuestionGroup:
     questions: list[Question]
 
     @property
+    def about_rows(self) -> list[Question]:
+        """Return the first questions, if they ask whether a row is data."""
+        return [each for each in self.questions[:MOST_QUESTIONS_SHOWN] if each.row is not None]
+
+    @property
     def is_about_file(self) -> bool:
         """Tell whether the answer is a setting of the whole file, which no edit of a column can give."""
         return self.questions[0].kind not in {each.name for each in fields(Edit)}
@@ -47,7 +52,8 @@ def grouped(questions: Iterable[Question]) -> list[QuestionGroup]:
     """Group the questions that one answer can settle together."""
     alike = defaultdict(list)
     for question in questions:
-        alike[question.kind, frozenset(answer.choice for answer in question.answers)].append(question)
+        choices = frozenset(answer.choice for answer in question.answers if question.row is None)
+        alike[question.kind, choices].append(question)
     return [QuestionGroup(each) for each in alike.values()]
 
 

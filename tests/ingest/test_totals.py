@@ -1,0 +1,109 @@
+"""Which rows are totals, which are data, and which the file leaves open."""
+
+import pytest
+
+import ingest
+from ingest.documents import describe
+from ingest.problems import Refusal
+from tests.ingest.formats.text_tables import saved
+
+
+def outcome(folder, text, **settings):
+    """Return the numbers of the rows that are left out as totals, and of those that are asked about."""
+    findings = ingest.infer(saved(folder, text).path, **settings)
+    left_out = [total.row for total in findings.outline.totals if total.is_left_out]
+    assert findings.rows == text.count("\n") - 1 - len(left_out)
+    return left_out, [question.row for question in findings.questions]
+
+
+def report(groups, label="{} Result", grand="Overall Result"):
+    """Return a report with a subtotal below each group, and the numbers of its totals' rows."""
+    lines, totals = ["Dept,Item,Amount"], []
+    for name, amounts in zip("ABCDEFGH", groups, strict=False):
+        lines += [f"{name},item {number},{amount}" for number, amount in enumerate(amounts)]
+        lines.append(f"{label.format(name)},,{sum(amounts)}")
+        totals.append(len(lines))
+    if grand:
+        lines.append(f"{grand},,{sum(map(sum, groups))}")
+        totals.append(len(lines))
+    return "\n".join(lines) + "\n", totals
+
+
+@pytest.mark.parametrize("grand", ["Overall Result", "Insgesamt", None])
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [[1200.5, 300.25], [900.0], [700.5, 120.25]],
+        [[900.0], [1200.5, 300.25], [41.5]],
+        [[12, 30, 7], [9], [70, 12, 4, 4], [5, 6, 20]],
+    ],
+)
+def test_a_group_of_one_row_has_its_subtotal_too(tmp_path, groups, grand):
+    text, totals = report(groups, grand=grand)
+    assert outcome(tmp_path, text) == (totals, [])
+
+
+FUEL = "Date,Station,Driver,Amount\n2024-03-01,Shell,Ann,20.00\n"
+SCORES = "Name,Score,Hours\nAnn,71,12\nBob,84,15\nCy,62,9\nDee,93,20\n"
+REGIONS = "Region,People,Share\nNorth,1234,17.5\nSouth,2345,33.3\nEast,3456,49.1\n"
+REVENUE = "Line,2023,2024\nGoods,1200,1350\nServices,430,515\nTotal revenue,1630,1865\nWages,700,760\nRent,210,225\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        (FUEL + "2024-03-03,Total,Cy,20.00\n2024-03-04,Esso,Ann,45.00\n", []),
+        (FUEL + "2024-03-02,BP,Bob,30.00\n2024-03-03,Total,Cy,50.00\n2024-03-04,Esso,Ann,45.00\n", []),
+        ("Company,Country,Sales\nShell,UK,100\nBP,UK,150\nTotal,France,250\nEni,Italy,90\n", []),
+        ("Item,Count\nNuts,2\nBolts,3\nTotal Care paste,5\nSoap,7\nTotal,17\n", [6]),
+        ("Shop,Currency,Sales\nMill,EUR,12\nQuay,EUR,4\nTotal,EUR,16\n", [4]),
+        ("Shop,Town,Sales\nMill,Hull,12\nQuay,York,4\nTotal,-,16\n", [4]),
+        ("Shop,Item,Sales\nMill,Pen,12\nMill,,12\nQuay,Ink,4\nQuay,,9\nDock,Pad,7\nDock,,3\n", []),
+        (REGIONS + "All regions,7035,100\n", [5]),
+        (REGIONS + "All regions,7036,100\n", [5]),
+        (SCORES + "Total,310,56\nAverage,77.5,14\nMax,93,20\n", [6, 7, 8]),
+        (SCORES + "Average,77.5,14\nTotal,310,56\n", [6, 7]),
+        (SCORES + "Average,78,14\n", [6]),
+        (SCORES + "Max,93,20\n", []),
+        (REVENUE + "Total costs,910,985\nNet profit,720,880\n", [4, 7, 8]),
+        (REVENUE + "Total costs,910,985\nLeft over,720,880\n", [4, 7, 8]),
+        (REVENUE + "Gross profit,720,880\n", [4, 7]),
+    ],
+)
+def test_what_the_file_proves_is_done_without_a_question(tmp_path, text, left_out):
+    assert outcome(tmp_path, text) == (left_out, [])
+
+
+WRONG = "Dept,Item,Amount\nA,x,100\nA,y,250\nA,Subtotal,350\nB,x,400\nB,y,120\nB,Subtotal,530\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out", "asked"),
+    [
+        (WRONG, [4], [7]),
+        (WRONG + "C,x,10\nC,y,20\nC,Subtotal,40\n", [4], [7, 10]),
+        (report([[1200.5, 300.25], [90, 5], [700.5, 12]], grand=None)[0].replace(",,95", ",,59"), [4, 10], [7]),
+        ("Item,Count\nNuts,2\nBolts,3\nTotal Care paste,5\nSoap,7\n", [], [4]),
+        (FUEL + "2024-03-02,BP,Bob,30.00\n2024-03-03,Total,Cy,50.00\n", [], [4]),
+        (report([[120.5], [310.5], [440.5], [125.5], [905.5]], grand=None)[0], [], [3, 5, 7, 9, 11]),
+        (REGIONS + "England,7035,100\n", [], [5]),
+        (REGIONS + "Total,7036,n/a\n", [], [5]),
+        (SCORES + "Total,310,56\nMedian,77.5,13.5\n", [6], [7]),
+        (REVENUE + "Total costs,910,985\nNet profit,610,700\n", [4, 7], [8]),
+    ],
+)
+def test_a_row_that_may_be_a_total_or_data_is_asked_about(tmp_path, text, left_out, asked):
+    assert outcome(tmp_path, text) == (left_out, asked)
+
+
+def test_nothing_is_read_until_the_row_is_kept_or_left_out(tmp_path):
+    path = saved(tmp_path, WRONG).path
+    with pytest.raises(Refusal, match="Row 7 may be a total or data"):
+        ingest.read(path, bad_rows="skip")
+    (question,) = describe(ingest.infer(path))["questions"]
+    sums = {
+        each["setting"]: ingest.read(path, **{each["setting"]: (each["choice"],)}).iloc[:, 2].sum()
+        for each in question["answers"]
+    }
+    assert sums == {"keep_rows": 1400, "leave_out_rows": 870}
+    assert outcome(tmp_path, WRONG, keep=("total",)) == ([], [])
