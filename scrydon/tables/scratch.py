@@ -15,12 +15,12 @@ from scrydon.locks import forget, locked
 def scratch_folder() -> Iterator[StoragePath]:
     """Make a folder for one check, and remove it when the block ends."""
     folder = folder_named(f"check-{uuid4()}")
-    with locked(folder.name), disk.refusing_when_full():
+    with _held(folder), disk.refusing_when_full():
         folder.mkdir(parents=True)
         try:
             yield folder
         finally:
-            _remove(folder)
+            store.destroy(folder)
 
 
 def folder_named(name: str) -> StoragePath:
@@ -31,13 +31,18 @@ def folder_named(name: str) -> StoragePath:
 def sweep() -> None:
     """Remove the scratch folders whose process was killed."""
     for folder in _root().iterdir() if _root().exists() else ():
-        with suppress(TimeoutError), locked(folder.name, wait=False):
-            _remove(folder)
+        with suppress(TimeoutError), _held(folder, wait=False):
+            store.destroy(folder)
 
 
-def _remove(folder: StoragePath) -> None:
-    store.destroy(folder)
-    forget(folder.name)
+@contextmanager
+def _held(folder: StoragePath, *, wait: bool = True) -> Iterator[None]:
+    """Hold a folder's lock, and leave no file of it behind, even if the folder could not be made or removed."""
+    with locked(folder.name, wait=wait):
+        try:
+            yield
+        finally:
+            forget(folder.name)
 
 
 def _root() -> StoragePath:

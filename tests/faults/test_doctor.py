@@ -10,7 +10,7 @@ from django.utils.module_loading import autodiscover_modules
 from django_tasks_db.models import DBTaskResult
 
 from scrydon.jobs import queue, schedule
-from scrydon.tables import deciding, folders
+from scrydon.tables import deciding, folders, scratch
 from scrydon.tables.models import Change, Table
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.upkeep import leftovers
@@ -90,3 +90,12 @@ def test_the_chores_remove_what_crashes_left_and_nothing_that_is_needed(lived_in
     for change in Change.objects.waiting():
         deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
     assert [TableView(reader=None, table=table).page().rows.rows() for table in Table.objects.all()] == [[(5, "e")]] * 2
+
+
+def test_a_scratch_folder_that_cannot_be_made_leaves_no_lock_behind(db, settings, tmp_path):
+    settings.STORAGE_ROOT = tmp_path / "a file"
+    settings.STORAGE_ROOT.touch()
+    before = set(settings.HOME.glob("locks/check-*"))
+    with pytest.raises(NotADirectoryError), scratch.scratch_folder():
+        pass
+    assert set(settings.HOME.glob("locks/check-*")) == before
