@@ -69,7 +69,7 @@ def _with_stored_copies(sample: pl.DataFrame, stored: pl.LazyFrame) -> pl.DataFr
 
 def _is_exact(comparison: Comparison, distinct: pl.DataFrame, names: list[str]) -> bool:
     """Tell whether the table holds all of one file, or most of the rows whose date or id it knows."""
-    sample, held = comparison.sample, distinct[_IS_HELD].sum()
+    sample, held = comparison.sample, int(distinct[_IS_HELD].sum())
     marked = sample.join(distinct, on=names, nulls_equal=True)
     if marked.group_by(ORIGIN).agg(pl.col(_IS_HELD).all())[_IS_HELD].any():
         return True

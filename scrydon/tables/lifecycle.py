@@ -28,6 +28,11 @@ def may_manage(actor: User | None, table: Table) -> bool:
     return table.team.grants(actor, _manager_role(actor, table))
 
 
+def may_manage_as(role: Role | None, actor: User, table: Table) -> bool:
+    """Tell what `may_manage` does, for a person whose role in the table's team has been looked up already."""
+    return role is not None and role >= _manager_role(actor, table)
+
+
 def rename(*, actor: User | None, table: Table, name: str) -> None:
     """Give the table another name, which must be free in its team."""
     require(table.team, actor, _manager_role(actor, table))

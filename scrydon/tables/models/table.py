@@ -159,11 +159,12 @@ class Table(models.Model):
 
         A replace of all rows or of its own, a restore to before it, or a deletion of all rows ends a version's effect.
         """
-        follows = dict(self.versions.filter(rows__gt=0).values_list("number", "follows"))
+        versions = list(self.versions.values_list("number", "rows", "follows", "receipt__replaces"))
+        follows = {number: earlier for number, rows, earlier, _ in versions if rows}
         numbers = [self.current.number]
         while earlier := follows.get(numbers[-1]):
             numbers.append(earlier)
-        replacing = dict(self.versions.filter(receipt__replaces__gt=0).values_list("number", "receipt__replaces"))
+        replacing = {number: replaces for number, _, _, replaces in versions}
         replaced = {replacing.get(number) for number in numbers}
         return [number for number in numbers if number not in replaced]
 

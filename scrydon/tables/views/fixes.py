@@ -42,7 +42,10 @@ def fixes(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
 def mend(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     """Show the rows that a version's load set aside, and load those that the person has typed over."""
     table = team_table(request, table_id, Role.ANALYST)
-    receipt = get_object_or_404(Receipt, version__table=table, version__number=version, bad_rows__gt=0)
+    loads = table.changes.select_related("team", "version__receipt")
+    load = get_object_or_404(loads, version__number=version, version__receipt__bad_rows__gt=0)
+    receipt = load.version.receipt
+    receipt.change, receipt.version.table = load, table  # Each would otherwise be fetched again.
     context: dict[str, object] = {"tab": "history", "receipt": receipt, "all_alike": "all_alike" in request.POST}
     typed: list[Fix] = []
     problems: tuple[Problem, ...] = ()

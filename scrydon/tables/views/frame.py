@@ -44,7 +44,7 @@ def show(request: TeamRequest, table: Table, template: str, *, refused: bool = F
         "table": table,
         "role": role,
         "may_write": role and role.can_upload and not table.archived,
-        "may_manage": lifecycle.may_manage(request.user, table),
+        "may_manage": lifecycle.may_manage_as(role, request.user, table),
         "formats": FORMATS,
     }
     return render(request, template, head | context, status=REFUSED if refused else 200)

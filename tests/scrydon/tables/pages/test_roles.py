@@ -26,6 +26,9 @@ LEAST = {
     ("schema_versions",): ("viewer", None),
     ("history",): ("viewer", None),
     ("bad_rows", 2): ("viewer", None),
+    ("fixes", 2): ("viewer", None),
+    ("mend", 2): ("analyst", "analyst"),
+    ("correct", 2, 1, "city"): ("analyst", "analyst"),
     ("access",): ("viewer", "analyst"),
     ("delete_rows",): ("analyst", "analyst"),
     ("key",): ("analyst", "analyst"),
@@ -71,6 +74,10 @@ def test_a_role_reaches_its_own_pages_and_sees_only_its_own_values(role, level, 
             seen += response.getvalue()
             if least is None:
                 assert response.status_code == 405, page
+            elif page[0] == "mend" and role in ("analyst", "admin"):
+                # Bad rows are mended only by their uploader, or by someone who sees every column in clear.
+                assert response.status_code == 422
+                assert b"sees every column in clear" in response.getvalue()
             elif known and ROLES.index(role) >= ROLES.index(least):
                 assert response.status_code in ((200,) if send == client.get else (302, 422)), page
             else:
