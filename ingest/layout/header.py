@@ -117,6 +117,22 @@ class Head:
             return list(rows[0])
         return joined(rows)
 
+    def opens_a_record(self, start: int) -> bool:
+        """Tell whether a row is the first of records that have a name and a value on each line, as `Name,Ada` is.
+
+        It is if its name comes again with another value, or if the same names follow each of its repeats.
+        """
+        first, *rest = [row for row in self.rows[start:] if any(row)] or [[]]
+        if len(first) != 2 or not all(first) or is_column_name(first[1]):
+            return False
+        again = [index for index, row in enumerate(rest) if row[0] == first[0]]
+        if not again or any(rest[index] != first for index in again):
+            return bool(again)
+        names = [row[0] for row in rest[: again[0]]]
+        names_recur = len(names) > 1 and names == [row[0] for row in rest[again[0] + 1 :][: len(names)]]
+        has_words = any(kind_of(cell) == TEXT for row in rest[: again[0]] for cell in row[1:])
+        return names_recur and has_words
+
     def _has_facts(self, rows: Sequence[Row]) -> bool:
         """Tell whether further rows of a header say something in a first column of numbers or dates."""
         return is_typed(self.kinds[0]) and all(row[0] for row in rows)
@@ -281,6 +297,10 @@ class Head:
         if 2 * len(words) <= sum(map(is_typed, self.kinds)) or self._are_in_body(words):
             return False
         repeats_a_name = any(cell and cell == above for above, cell in zip(upper, row, strict=False))
+        # In a sideways table, `City,Oslo,Rome` is a row like those of numbers below it.
+        is_short_name = all(word[0].isupper() and len(word.split()) < _WORDS_IN_A_PHRASE for word in words)
+        if is_short_name and not repeats_a_name and self.kinds[0] == TEXT and row[0] and all(upper):
+            return False
         return len(set(words)) >= (2 if repeats_a_name else 3)
 
     def _is_units(self, index: int) -> bool:

@@ -52,7 +52,7 @@ class Window:
         if lone := [list(filter(None, row)) for row in layout.header_rows if filled(row) == 1]:
             near = {row for index in repeats for row in (index - 1, index + 1) if 0 <= row < grid.height}
             repeats |= {row for row in near if list(filter(None, grid.row(row))) in lone}
-        self.repeats = sorted(repeats)
+        self.repeats = [] if layout.repeats_are_data else sorted(repeats)
 
     def without_data(self) -> pl.Series:
         """Return the rows that are empty or repeat the header."""

@@ -54,6 +54,8 @@ class Layout:
     """The text of each row above it that is not empty."""
     header_rows: tuple[tuple[str, ...], ...]
     headers: tuple[str, ...]
+    repeats_are_data: bool
+    """The header is only the first line of a record, so a line that is like it opens another record."""
     ruled: bool
     """A line is drawn under the header."""
     width: int
@@ -124,6 +126,7 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         titles=tuple(" ".join(filter(None, row)) for row in rows[:start] if any(row)),
         header_rows=tuple(map(tuple, inside[start:end])),
         headers=(*header, *[""] * (width - len(header))),
+        repeats_are_data=end == start + 1 and head.opens_a_record(start),
         ruled=has_header and any(map(is_rule, inside[end : end + 1])),
         width=width,
         columns=columns,

@@ -271,3 +271,21 @@ def test_a_second_table_never_joins_the_first_wherever_blocks_are_cut(tmp_path, 
 @pytest.mark.parametrize("note", ["\nUnaudited figures,,\n", "Draft\n", ",,\n,,unaudited\nSource: the till\n"])
 def test_a_total_is_told_above_any_short_note(tmp_path, note):
     assert read(tmp_path, f"{HEADER}{ROWS}Total,23,60.75\n{note}").rows == TABLE
+
+
+def test_a_row_of_words_in_a_sideways_table_is_data(tmp_path):
+    table = read(tmp_path, "Name,Ada,Bo,Cy\nCity,Oslo,Rome,Bern\nAge,31,45,28\nHeight,170,180,165\n")
+    assert (table.headers, table.rows[0]) == (["Name", "Ada", "Bo", "Cy"], ["City", "Oslo", "Rome", "Bern"])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Name,Ada\nCity,Oslo\nName,Bo\nCity,Rome\nName,Ada\nCity,Bern\n", 5),
+        ("Kind,Person\nName,Ada\nCity,Oslo\nKind,Person\nName,Bo\nCity,Rome\n", 5),
+        ("Field,Value\nName,Ada\nCity,Oslo\nField,Value\nName,Bo\nCity,Rome\n", 4),
+        ("Item,Sold\nPen,4\nInk,5\nItem,Sold\nPen,6\nInk,7\n", 4),
+    ],
+)
+def test_the_line_that_opens_each_record_is_no_repeated_header(tmp_path, text, count):
+    assert len(read(tmp_path, text).rows) == count
