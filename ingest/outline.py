@@ -130,8 +130,10 @@ class Total:
     """The workbook itself says that it is a total."""
     is_summary: bool = False
     """It is worked out from other rows in another way than by summing them, as an average or a net profit is."""
+    may_be_note: bool = False
+    """It is no total, but stands where one would, and may be either a note or data."""
     question: str = ""
-    """Why it may be either a total or data, if that is still open. Nothing loads until it is kept or left out."""
+    """Why it may be either left out or data, if that is still open. Nothing loads until it is kept or left out."""
     sheet: str = ""
     source: str = ""
     """Where several files or sheets are read as one, this names the total's own as messages do, as `sheet North`."""

@@ -47,7 +47,7 @@ def describe(
         "bad_rows": findings.bad_rows,
         "skipped": findings.skipped,
         "tables": [{"sheet": each.sheet, "range": each.range, "rows": each.rows} for each in findings.outline.tables],
-        "totals": [asdict(total) for total in findings.outline.totals],
+        "totals": [asdict(total) for total in findings.outline.totals if not total.may_be_note],
         "columns": list(columns.values()),
         "questions": [_question(question, columns) for question in findings.questions],
         "problems": [_problem(cause.first, cause.count) for cause in findings.causes],

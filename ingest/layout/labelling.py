@@ -13,7 +13,7 @@ from ingest.layout.kinds import is_rule, is_typed
 from ingest.layout.labels import Label
 from ingest.layout.landmarks import landmarks, may_sum_rows_below
 from ingest.layout.layout import Layout, Region
-from ingest.layout.notes import TAIL_ROWS, count_before_notes
+from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
 from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, summary_rows, unlabelled_rows
@@ -95,6 +95,7 @@ def label_table(
     walk.label_totals(totals, has_ended)
     if not has_ended:
         return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
+    totals += walk.reopen_doubtful_notes()
     rows = walk.filled - len(walk.labels)
     return LabelledTable(
         layout=layout,
@@ -123,6 +124,7 @@ class _Walk:
         self.labels: dict[int, Label] = {layout.top: labels.BLANK} if layout.ruled else {}
         self.signs: dict[int, TotalSign] = {}
         self._labelled = 0
+        self._doubtful_notes: list[int] = []
 
     def _grid(self, start: int, stop: int) -> Grid:
         layout = self._layout
@@ -213,8 +215,26 @@ class _Walk:
         """Label the notes below the table."""
         if self.tail:
             grid, rows = self._tail()
-            notes = rows[count_before_notes(grid, rows, self._layout) :]
-            self.labels |= {self.tail[0] + index: labels.NOTE for index in notes}
+            count = count_before_notes(grid, rows, self._layout)
+            self.labels |= {self.tail[0] + index: labels.NOTE for index in rows[count:]}
+            self._doubtful_notes = [self.tail[0] + index for index in doubtful_notes(grid, rows, count, self._layout)]
+
+    def reopen_doubtful_notes(self) -> list[Total]:
+        """Take back the notes that may be data, and return a question about each. Below a total they are notes."""
+        above = [index for index in self.tail if self.labels.get(index) != labels.NOTE]
+        ends_with_total = any(
+            self.labels.get(index) == labels.TOTAL or self.signs.get(index, TotalSign.BREAK) >= TotalSign.WORD
+            for index in above[-1:]
+        )
+        if ends_with_total:
+            return []
+        for index in self._doubtful_notes:
+            del self.labels[index]
+        question = "It has only its first cell, and nothing marks it as a note."
+        return [
+            Total(row=index + 1, is_left_out=False, may_be_note=True, question=question)
+            for index in self._doubtful_notes
+        ]
 
     def mark_ends(self) -> None:
         """Take the first and the last row for possible totals, whatever they are called, if they are large enough.

@@ -60,6 +60,31 @@ def count_before_notes(grid: Grid, rows: list[int], layout: Layout) -> int:
     return end
 
 
+def doubtful_notes(grid: Grid, rows: list[int], count: int, layout: Layout) -> list[int]:
+    """Return the notes if they could as well be rows whose other values are missing. They follow `count` of `rows`.
+
+    That is so if nothing marks any of them as a note, and the first column has phrases in its other rows too.
+    """
+    first = layout.columns.start
+    if count in (0, len(rows)) or layout.kinds[first : first + 1] != (TEXT,):
+        return []
+    longest = max(len(grid.cells(index)[first].split()) for index in rows[:count])
+    if longest < 2 or not all(_is_plain_phrase(grid, index, layout) for index in rows[count:]):
+        return []
+    return rows[count:]
+
+
+def _is_plain_phrase(grid: Grid, index: int, layout: Layout) -> bool:
+    """Tell whether a row has only some words in its first column, with none of the marks that notes have."""
+    row = grid.cells(index)
+    text = row[layout.columns.start]
+    is_short = grid.lengths is not None and grid.lengths[index] < len(layout.kinds)
+    if is_short or index in grid.faults or filled(row) != 1 or not text[:1].isalpha() or text.endswith("."):
+        return False
+    marks = (_SOURCE.match, _MARKED.match, _LABELLED.match, _CLOSING.fullmatch, _CAPTION.fullmatch)
+    return not any(mark(text) for mark in marks)
+
+
 def _fits(grid: Grid, index: int, layout: Layout) -> bool:
     """Tell whether a row could be data: it has a number in a column of numbers, or fills most of the columns."""
     cells = grid.cells(index)

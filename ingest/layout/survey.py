@@ -224,12 +224,14 @@ def _with_choices(table: LabelledTable, options: Options) -> LabelledTable:
     kept = [rows for text in options.keep_rows if (rows := parse_rows(text))]
     if any(rows.start < table.layout.top for rows in kept):
         raise wrong_setting("keep_rows", "must lie below the header. Choose another header row or range instead")
+    if "notes" in options.keep:
+        table = replace(table, totals=tuple(total for total in table.totals if not total.may_be_note))
     if not (kept or options.leave_out_rows or "total" in options.keep):
         return table
     unwanted = [rows for text in options.leave_out_rows if (rows := parse_rows(text))]
 
     def as_chosen(total: Total) -> Total:
-        is_kept = "total" in options.keep or any(total.row - 1 in rows for rows in kept)
+        is_kept = ("total" in options.keep and not total.may_be_note) or any(total.row - 1 in rows for rows in kept)
         is_left_out = (total.is_left_out and not is_kept) or any(total.row - 1 in rows for rows in unwanted)
         question = "" if is_kept or is_left_out else total.question
         return replace(total, is_left_out=is_left_out, is_grand=False, question=question)

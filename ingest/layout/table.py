@@ -14,7 +14,7 @@ from ingest.layout.grid import Grid, GridSource
 from ingest.layout.labelling import LabelledTable, Window, ends_outsized, other_headers, titled_repeats
 from ingest.layout.labels import Label
 from ingest.layout.layout import Layout
-from ingest.layout.notes import count_before_notes
+from ingest.layout.notes import count_before_notes, doubtful_notes
 from ingest.layout.totals import labelled_rows
 from ingest.options import Options
 from ingest.outline import parse_rows
@@ -88,6 +88,8 @@ class Table:
         if not following and (rows := window.last_rows()):
             count = count_before_notes(window.grid, rows, layout)
             if "total" not in self.options.keep and ends_outsized(window.grid, rows[:count], layout):
+                raise NeedsSurvey
+            if "notes" not in self.options.keep and doubtful_notes(window.grid, rows, count, layout):
                 raise NeedsSurvey
             notes = {index + (layout.top if first else start): labels.NOTE for index in rows[count:]}
         table = replace(self, found=replace(self.found, labels=self.found.labels | notes))

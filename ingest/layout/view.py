@@ -66,7 +66,7 @@ def _rows(source: GridSource, table: Table, start: int, stop: int) -> Iterator[V
         if layout.start <= row < layout.top:
             role = Role.HEADER
         elif row in totals:
-            role = Role.TOTAL
+            role = Role.NOTE if totals[row].may_be_note else Role.TOTAL
         elif known := label or table.found.labels.get(row):
             role = known.role
         else:
@@ -83,6 +83,8 @@ def _label_above(table: Table, row: int, is_empty: bool) -> Label:
 
 
 def _about_total(total: Total) -> str:
+    if total.may_be_note:
+        return total.question or "It may be a note."
     if total.is_summary:
         return "It is worked out from the rows above it."
     if total.differs and not total.adds_up:

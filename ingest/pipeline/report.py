@@ -223,7 +223,7 @@ def _questions_about_rows(reader: Reader) -> Iterator[Question]:
     for total in reader.outline.totals:
         if total.question:
             place = f"Row {total.row:,} of {total.source}" if total.source else f"Row {total.row:,}"
-            message = f"{place} may be a total or data. {total.question}"
+            message = f"{place} may be {'a note' if total.may_be_note else 'a total'} or data. {total.question}"
             entry = f"{total.sheet}!{total.row}" if has_several_sheets else str(total.row)
             answers = (Answer(entry, "Keep it as data", "keep_rows"), Answer(entry, "Leave it out", "leave_out_rows"))
             names_a_file = total.source not in ("", str(Origin(sheet=total.sheet, is_sheet_shown=True)))

@@ -1,10 +1,11 @@
 import polars as pl
 import pytest
 
+import ingest
 from ingest import blocks
 from ingest.layout import Grid, GridSource, survey
 from ingest.options import Options
-from tests.ingest.formats.text_tables import read
+from tests.ingest.formats.text_tables import read, saved
 
 HEADER = "Branch,Units,Area\n"
 ROWS = "Mill,12,40.5\nQuay,4,12.25\nHill,7,8.0\n"
@@ -289,3 +290,15 @@ def test_a_row_of_words_in_a_sideways_table_is_data(tmp_path):
 )
 def test_the_line_that_opens_each_record_is_no_repeated_header(tmp_path, text, count):
     assert len(read(tmp_path, text).rows) == count
+
+
+@pytest.mark.parametrize("count", [1, 400])
+def test_a_last_phrase_that_may_be_data_is_asked_about(tmp_path, monkeypatch, count):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 4000)
+    monkeypatch.setattr(blocks, "SAMPLE_BYTES", 4000)
+    tasks = "Task,Owner,Hours\n" + "Write plan,Ann,3\nReview,Bob,4\nShip,Cy,9\n" * count
+    path, last = saved(tmp_path, tasks + "\nCall the supplier about the order,,\n").path, 3 * count + 3
+    assert [question.row for question in ingest.infer(path).questions] == [last]
+    assert len(ingest.read(path, keep_rows=(str(last),))) == 3 * count + 1
+    assert len(ingest.read(path, leave_out_rows=(str(last),))) == 3 * count
+    assert not ingest.infer(saved(tmp_path, tasks + "\nSource: the plan of the week,,\n").path).questions
