@@ -55,8 +55,9 @@ class Question:
                 return Problem("open-question", self.message, "Load this file by itself, to keep or leave out the row.")
             fix = f"Keep row {self.answers[0].choice} if it is data, or else leave it out."
             return Problem("open-question", self.message, fix, setting=self.kind)
+        column, value = (self.column, self.value) if self.key else (None, None)
         fix = "Choose " + " or ".join(f"{answer.choice!r} for {answer.meaning}" for answer in self.answers) + "."
-        return Problem("open-question", self.message, fix, column=self.column, value=self.value, setting=self.kind)
+        return Problem("open-question", self.message, fix, column=column, value=value, setting=self.kind)
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,8 @@ def _question(question: Question, columns: Mapping[str, dict[str, Any]]) -> dict
         return described
     del described["row"], described["sheet"]
     answers = [{"choice": answer.choice, "meaning": answer.meaning} for answer in question.answers]
-    return described | {"answers": answers, "assumed_type": columns[question.key]["type"]}
+    assumed = {"assumed_type": columns[question.key]["type"]} if question.key in columns else {}
+    return described | {"answers": answers} | assumed
 
 
 def _problem(problem: Problem, count: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from itertools import groupby, islice, pairwise, takewhile
 
 import polars as pl
@@ -124,7 +125,18 @@ def _is_a_table(head: Head, is_taken_for_titles: bool) -> bool:
     return len(rows) >= (LONGEST_PREAMBLE if is_taken_for_titles else 3)
 
 
-def side_by_side(written: Sequence[Row]) -> list[range]:
+class Apartness(IntEnum):
+    """How surely the cells to the right of an empty column are another table."""
+
+    NONE = 0
+    POSSIBLE = 1
+    """They have their own header and labels, but end with the rows on the left."""
+    LIKELY = 2
+    """They also end sooner, as further columns with some values missing would too."""
+    PROVEN = 3
+
+
+def side_by_side(written: Sequence[Row], at_least: Apartness = Apartness.LIKELY) -> list[range]:
     """Return the columns of each table, if empty columns part these rows into several. They start with a header.
 
     An empty column alone is no proof, since reports also use one to set groups of columns apart.
@@ -136,27 +148,34 @@ def side_by_side(written: Sequence[Row]) -> list[range]:
     bands: list[range] = []
     for run in runs:
         band = range(run[0], run[-1] + 1)
-        if bands and not _stands_alone(*([row[each.start : each.stop] for row in rows] for each in (bands[-1], band))):
+        sides = ([row[each.start : each.stop] for row in rows] for each in (*bands[-1:], band))
+        if bands and _apartness(*sides) < at_least:
             band = range(bands.pop().start, band.stop)
         bands.append(band)
     return bands if len(bands) > 1 else []
 
 
-def _stands_alone(left: Sequence[Row], right: Sequence[Row]) -> bool:
-    """Tell whether the cells on the right have their own header and their own rows."""
+def _apartness(left: Sequence[Row], right: Sequence[Row]) -> Apartness:
+    """Tell how surely the cells on the right have their own header and their own rows."""
     ours, theirs = ([index for index, row in enumerate(side) if filled(row) > 1] for side in (left, right))
     if len(ours) < 2 or len(theirs) < 2 or has_figures(right[theirs[0]]):
-        return False
+        return Apartness.NONE
     labels = [right[index][0] for index in theirs[1:]]
     if _only_labels_rows(left, ours) or not _are_labels(labels):
-        return False
+        return Apartness.NONE
     if right[theirs[0]][0] and right[theirs[0]][0] == left[ours[0]][0]:
-        return labels != [left[index][0] for index in ours[1:]]
+        return Apartness.NONE if labels == [left[index][0] for index in ours[1:]] else Apartness.PROVEN
     is_unbroken = all(any(row) for row in right[theirs[0] : theirs[-1]]) or len(theirs) > len(ours)
     has_values = any(is_typed(kind_of(cell)) for index in theirs[1:] for cell in right[index])
+    if not is_unbroken:
+        return Apartness.NONE
+    if theirs[-1] > ours[-1]:
+        return Apartness.PROVEN
     # One row more on the left may be a total, and a shorter list of words on the right may be remarks.
-    is_other_length = theirs[-1] > ours[-1] or (theirs[-1] < ours[-1] - 1 and has_values)
-    return is_unbroken and is_other_length
+    if theirs[-1] < ours[-1] - 1 and has_values:
+        return Apartness.LIKELY if theirs[0] == ours[0] else Apartness.PROVEN
+    has_same_rows = theirs[0] == ours[0] and theirs[-1] >= ours[-1] - 1
+    return Apartness.POSSIBLE if has_same_rows and len(set(labels)) > 1 else Apartness.NONE
 
 
 def _only_labels_rows(rows: Sequence[Row], wide: list[int]) -> bool:

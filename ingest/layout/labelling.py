@@ -17,7 +17,7 @@ from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
 from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, summary_rows, unlabelled_rows
-from ingest.outline import NO_END, Total
+from ingest.outline import NO_END, CellRange, Total
 
 _MOST_TITLE_ROWS = 30
 _MOST_LABELLED = 50_000
@@ -39,6 +39,8 @@ class LabelledTable:
     labels: dict[int, Label] = field(default_factory=dict)
     """The rows that are not data, but for empty rows and repeats of the header, which any block can tell."""
     totals: tuple[Total, ...] = ()
+    readings: tuple[CellRange, ...] = ()
+    """If an empty column may or may not part it from a table beside it, these are the whole and then each side."""
 
 
 class Window:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from ingest.blocks import Notice
 from ingest.layout import labels
-from ingest.layout.boundaries import LONGEST_PREAMBLE, side_by_side
+from ingest.layout.boundaries import LONGEST_PREAMBLE, Apartness, side_by_side
 from ingest.layout.grid import GridSource, only
 from ingest.layout.labelling import LabelledTable, label_table, starts_outsized
 from ingest.layout.layout import HEAD_ROWS, Layout, Region, find_layout
@@ -91,7 +91,9 @@ def survey(source: GridSource, options: Options, *, is_whole: bool, declared: Se
     )
     layout = chosen.layout
     has_choices = area or options.keep_rows or options.leave_out_rows
-    stands_out = any((others, layout.bounds, chosen.totals, set(chosen.labels) - {layout.top}, has_choices))
+    stands_out = any(
+        (others, chosen.readings, layout.bounds, chosen.totals, set(chosen.labels) - {layout.top}, has_choices)
+    )
     if not stands_out and not is_whole:
         stands_out = starts_outsized(source.grid(layout.top, layout.top + HEAD_ROWS, layout.width), layout)
     return Survey(tables, table, not stands_out)
@@ -151,15 +153,14 @@ class _Finder:
             table = label_table(self._source, layout, region, is_whole=self._is_whole)
             own_rows = rows[layout.start - region.top : table.bottom - region.top]
             may_split = region.columns is None and layout.header_rows and "margins" not in options.keep
-            bands = (
-                side_by_side(own_rows)
-                if may_split and not all(layout.headers[layout.columns.start : layout.columns.stop])
-                else []
-            )
+            has_gap = may_split and not all(layout.headers[layout.columns.start : layout.columns.stop])
+            bands = side_by_side(own_rows) if has_gap else []
+            readings = _open_readings(own_rows, table) if has_gap else ()
             for band in bands:
-                yield from self._stacked(replace(region, bottom=table.end, columns=band), options)
+                for each in self._stacked(replace(region, bottom=table.end, columns=band), options):
+                    yield replace(each, readings=readings)
             if not bands:
-                yield table
+                yield replace(table, readings=readings)
             region, options = replace(region, top=table.end, starts_with_table=False), options.without("header")
 
     def _first_rows(self, region: Region) -> Sequence[Row]:
@@ -177,6 +178,15 @@ class _Finder:
                 rows = [[""]] * (first - region.top) + [grid.row(index) for index in range(last + 1)]
                 return rows if _has_a_value(rows, region) else []
         return []
+
+
+def _open_readings(rows: Sequence[Row], table: LabelledTable) -> tuple[CellRange, ...]:
+    """Return the ranges that a table may have, unless its rows show whether an empty column parts two tables."""
+    sides = side_by_side(rows, Apartness.POSSIBLE)
+    if sides == side_by_side(rows, Apartness.PROVEN):
+        return ()
+    whole = area_of(table).open_ended()
+    return whole, *(replace(whole, left=side.start, right=side.stop) for side in sides)
 
 
 def _has_a_value(rows: Sequence[Row], region: Region) -> bool:
@@ -266,6 +276,11 @@ def _notices(table: LabelledTable, others: list[LabelledTable], options: Options
         places = ", ".join(str(area_of(each)) for each in others[:_MOST_NAMED]) + " …" * (len(others) > _MOST_NAMED)
         message = f"Only the table at {area_of(table)} is read. There are other tables: {places}."
         yield Notice(Problem("other-tables", message, "Give a range to read another.", setting="range"), len(others))
+    if table.readings and not options.range:
+        whole, *sides = table.readings
+        answers = ((str(whole), "one table"), *((str(side), f"only the table at {side}") for side in sides))
+        message = "An empty column parts the cells, which may be one table or several side by side."
+        yield Notice(Problem("open-question", message, setting="range"), answers=answers)
     doubted = [each for each in table.totals if each.differs and (each.adds_up or not each.is_left_out)]
     if doubted and "total" not in options.keep:
         first = doubted[0]

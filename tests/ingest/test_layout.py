@@ -3,6 +3,7 @@ import pytest
 
 import ingest
 from ingest import blocks
+from ingest.documents import describe
 from ingest.layout import Grid, GridSource, survey
 from ingest.options import Options
 from tests.ingest.formats.text_tables import read, saved
@@ -302,3 +303,18 @@ def test_a_last_phrase_that_may_be_data_is_asked_about(tmp_path, monkeypatch, co
     assert len(ingest.read(path, keep_rows=(str(last),))) == 3 * count + 1
     assert len(ingest.read(path, leave_out_rows=(str(last),))) == 3 * count
     assert not ingest.infer(saved(tmp_path, tasks + "\nSource: the plan of the week,,\n").path).questions
+
+
+@pytest.mark.parametrize("more", ["", "Cup,7,,,\nMug,2,,,\n"])
+def test_an_empty_column_that_may_part_two_tables_is_asked_about(tmp_path, more):
+    path = saved(tmp_path, "Item,Count,,Town,Shops\nPen,4,,Hull,3\nInk,5,,York,8\nPad,6,,Ely,1\n" + more).path
+    (question,) = describe(ingest.infer(path))["questions"]
+    widths = {each["choice"]: ingest.read(path, range=each["choice"]).shape[1] for each in question["answers"]}
+    assert widths == {"A1:E": 5, "A1:B": 2, "D1:E": 2}
+
+
+@pytest.mark.parametrize(
+    "text", ["Item,Count,,In,Out\nPen,4,,1,3\nInk,5,,2,8\n", "Item,Count,,Item,Count\nPen,4,,Cup,3\nInk,5,,Mug,8\n"]
+)
+def test_an_empty_column_is_no_question_where_the_rows_settle_it(tmp_path, text):
+    assert not ingest.infer(saved(tmp_path, text).path).questions
