@@ -137,3 +137,14 @@ def screenshot():
                 page.screenshot(path=Path(folder) / f"{name}-{scheme}.png", full_page=True)
 
     return take
+
+
+@pytest.fixture
+def file(tmp_path):
+    """`file(content, name)` writes a file to upload, and gives its path."""
+
+    def write(content, name="orders.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write

@@ -15,15 +15,6 @@ def page(page_of):
     return page_of("owner", viewport=LAPTOP)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 def file_row(page, number):
     return page.locator(f"#file-row-{number}")
 

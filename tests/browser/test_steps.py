@@ -19,15 +19,6 @@ def page(page_of):
     return page_of("owner", viewport=LAPTOP)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 def budget(*months):
     rows = [
         (*account, *(100 * line + 7 * month for month in range(len(months))))

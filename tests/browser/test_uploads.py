@@ -29,15 +29,6 @@ def page(page_of):
     return page_of("owner")
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(text, name="orders.csv"):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write
-
-
 def test_a_semicolon_file_with_a_title_becomes_the_table_that_was_confirmed(page, file, server, team):
     choose(page, file(ORDERS, "march.csv"))
     page.get_by_text("Advanced settings").click()
