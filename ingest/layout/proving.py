@@ -298,17 +298,11 @@ class Prover:
         proven = [(mark, total) for mark, total in self._proven() if total.is_left_out]
         has_subtotals = any(mark.sign == TotalSign.WORD for mark, _ in proven)
         peers = {mark.has_own_labels for mark, _ in proven}
-        counting = [total for _, total in proven if total in self._counting_doubtful]
-        last_run = self._runs()[-1]
-        last_total = next((mark.index for mark in last_run if mark.total), self.marks[-1].index)
-        for mark in self.marks:
-            if mark.total or not mark.sign:
-                continue
+        last_total = self._last_total()
+        for mark in self._possible_totals([total for _, total in proven]):
             row = mark.index + 1
             if mark.sign == TotalSign.DECLARED:
                 yield Total(row=row, is_declared=True)
-            elif not self._numbers(mark) or any(each.first_row <= row <= each.last_row for each in counting):
-                continue  # A total that adds up only with this row proves it to be data.
             elif mark.coincidence:
                 if not mark.has_own_labels or self._covers_table(mark.coincidence):
                     yield Total(row=row, is_left_out=False, question=_MAY_BE_CHANCE)
@@ -319,6 +313,23 @@ class Prover:
                 yield replace(self._mismatch(mark), question=_DOES_NOT_ADD_UP if is_like_others else "")
             elif mark.index > last_total and not mark.has_own_labels:
                 yield Total(row=row, is_left_out=False, question=_MAY_BE_SUMMARY)
+
+    def _last_total(self) -> int:
+        """Return the index of the first proved total in the last run, or else that of the last landmark."""
+        return next((mark.index for mark in self._runs()[-1] if mark.total), self.marks[-1].index)
+
+    def _possible_totals(self, proven: list[Total]) -> Iterator[Landmark]:
+        """Yield the rows that look like totals, and are proved to be neither totals nor data.
+
+        A total that adds up only with such a row proves that row to be data.
+        """
+        counting = [total for total in proven if total in self._counting_doubtful]
+        for mark in self.marks:
+            if mark.total or not mark.sign:
+                continue
+            counted_in = (each.first_row <= mark.index + 1 <= each.last_row for each in counting)
+            if mark.sign == TotalSign.DECLARED or (self._numbers(mark) and not any(counted_in)):
+                yield mark
 
     def _nearly_sums_table(self, mark: Landmark) -> bool:
         """Tell whether the table's first or last row is the sum of all the others in most columns, but for rounding."""

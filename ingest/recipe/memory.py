@@ -121,6 +121,7 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         is_guarded=recipe.is_guarded and bool(recipe.steps),  # A person has said that such a file is no export.
         detected=findings.options.without(*ANSWERS),
         sheets=tuple(choice.value for choice in findings.choices.get("sheet", ()) if choice.note != "empty"),
+        per_cent=tuple(findings.per_cent),
         columns=tuple(
             ColumnSpec(
                 key=c.key,
@@ -135,18 +136,23 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
     )
     candidates = (each for each in recipes if not (recipe.has_table_shape and each.all_steps))
     former = next((each for each in candidates if _is_same_source(each, new)), None)
+    others = (each for each in recipes if each is not former)
+    return (_with_what_was_known(new, former), *others)[:MOST_SOURCES]
+
+
+def _with_what_was_known(new: Recipe, former: Recipe | None) -> Recipe:
+    """Return a file's recipe, with what its source's earlier files showed and this one does not."""
     specs = {spec.table_key: spec for spec in former.columns} if former else {}
     for spec in new.columns:  # They take this file's order, which is what tells repeated headers apart.
         earlier = specs.pop(spec.table_key).learned if spec.table_key in specs else None
         specs[spec.table_key] = replace(spec, learned=spec.learned or earlier)
-    others = (each for each in recipes if each is not former)
     if former and former.detected.lists:  # A list stays one through a file that lacks it.
         new = replace(
             new, detected=replace(new.detected, lists=tuple(sorted({*former.detected.lists, *new.detected.lists})))
         )
-    per_cent = tuple(sorted({*findings.per_cent, *(former.per_cent if former else ())}))
+    per_cent = tuple(sorted({*new.per_cent, *(former.per_cent if former else ())}))
     columns = [specs.pop(spec.table_key) for spec in new.columns]
-    return (replace(new, columns=(*columns, *specs.values()), per_cent=per_cent), *others)[:MOST_SOURCES]
+    return replace(new, columns=(*columns, *specs.values()), per_cent=per_cent)
 
 
 def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:

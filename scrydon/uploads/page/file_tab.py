@@ -145,14 +145,10 @@ class FileTab:
 
     @cached_property
     def rows(self) -> list[FileRow]:
-        read, outline = self.cells_read, self.state.findings.outline
+        read = self.cells_read
         found = [(place, table, area) for place, table in self.tables if (area := CellRange.parse(table.range))]
         others = [(place, table, area) for place, table, area in found if not (read and area.overlaps(read))]
-        first_file = self.state.draft.files[0].name if len(self.state.draft.files) > 1 else ""
-        in_view = (
-            each for each in outline.totals if each.sheet in ("", self.sheet) and each.source.startswith(first_file)
-        )
-        doubted = {total.row for total in in_view if total.differs or total.question}
+        doubted = self._doubted_rows()
         rows, above = [], 0
         for row in self.view.rows if self.view else ():
             index = row.number - 1
@@ -168,6 +164,15 @@ class FileTab:
             )
             above = row.number
         return rows
+
+    def _doubted_rows(self) -> set[int]:
+        """Return the numbers of the rows in view that look like totals and need attention."""
+        outline = self.state.findings.outline
+        first_file = self.state.draft.files[0].name if len(self.state.draft.files) > 1 else ""
+        in_view = (
+            each for each in outline.totals if each.sheet in ("", self.sheet) and each.source.startswith(first_file)
+        )
+        return {total.row for total in in_view if total.differs or total.question}
 
 
 def _cells(row: ViewRow, positions: range, read: CellRange | None, others: list[CellRange]) -> SafeString:
