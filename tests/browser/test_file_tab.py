@@ -129,3 +129,13 @@ def test_a_total_that_does_not_add_up_stops_the_load_until_it_is_settled(page, t
     questions.get_by_role("button", name="Leave it out").click()
     expect(questions).to_have_count(0)
     expect(page.locator("#hindrance")).to_have_count(0)
+
+
+def test_an_empty_column_that_may_part_two_tables_is_settled_in_one_click(page, file, check_page, screenshot):
+    choose(page, file("Item,Count,,Name,Town\nPen,4,,Ann,Hull\nInk,5,,Bo,York\nPad,6,,Cy,Ely\n", "sides.csv"))
+    expect(page.locator("#questions")).to_contain_text("may be one table or several")
+    check_page(page)
+    screenshot(page, "range-question")
+    press(page, "Only the table at D1:E")
+    expect(page.locator("#questions")).to_have_count(0)
+    expect(page.locator("#grid").get_by_role("row", name="Ann Hull")).to_be_visible()
