@@ -14,7 +14,7 @@ NO_END = 2**62
 """A row index beyond the end of any file."""
 
 
-class Role(StrEnum):
+class RowRole(StrEnum):
     """What a row is to the table that is read."""
 
     TITLE = "title"
@@ -156,7 +156,7 @@ class ViewRow:
     number: int
     cells: tuple[str, ...]
     """From column A on."""
-    role: Role
+    role: RowRole
     is_left_out: bool
     reason: str = ""
     """Why it is left out or needs attention, such as `It sums rows 4–6.` It quotes no cell."""

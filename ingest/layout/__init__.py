@@ -19,19 +19,19 @@ from ingest.layout.layout import HEAD_ROWS, Layout
 from ingest.layout.notes import TAIL_ROWS
 from ingest.layout.sections import sections_of
 from ingest.layout.survey import DeclaredTable, Survey, survey
-from ingest.layout.table import NeedsSurvey, Table
+from ingest.layout.table import ChosenTable, NeedsSurvey
 from ingest.layout.view import view_of
 
 __all__ = [
     "HEAD_ROWS",
     "TAIL_ROWS",
+    "ChosenTable",
     "DeclaredTable",
     "Grid",
     "GridSource",
     "Layout",
     "NeedsSurvey",
     "Survey",
-    "Table",
     "sections_of",
     "survey",
     "view_of",

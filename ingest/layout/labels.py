@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ingest.outline import Role
+from ingest.outline import RowRole
 from ingest.problems import Problem
 
 
@@ -10,7 +10,7 @@ from ingest.problems import Problem
 class Label:
     """What a row is, and why that leaves it out."""
 
-    role: Role
+    role: RowRole
     reason: str
     notice: Problem
     keep: str = ""
@@ -18,54 +18,54 @@ class Label:
 
 
 TITLE = Label(
-    Role.TITLE,
+    RowRole.TITLE,
     "It stands above the header.",
     Problem("titles-skipped", "Lines above the table were skipped.", setting="keep"),
     "titles",
 )
 BLANK = Label(
-    Role.BLANK,
+    RowRole.BLANK,
     "It holds no value.",
     Problem("empty-rows-skipped", "Empty rows were skipped.", setting="keep"),
     "empty-rows",
 )
 REPEATED_HEADER = Label(
-    Role.HEADER,
+    RowRole.HEADER,
     "It repeats the header.",
     Problem("repeated-headers-skipped", "Repeats of the header were skipped.", setting="keep"),
     "repeated-headers",
 )
 REPEATED_TITLE = Label(
-    Role.TITLE,
+    RowRole.TITLE,
     "It stands above a repeat of the header.",
     Problem("repeated-titles-skipped", "Titles above repeats of the header were skipped.", setting="keep"),
     "titles",
 )
 NOTE = Label(
-    Role.NOTE,
+    RowRole.NOTE,
     "It is a note below the table.",
     Problem("notes-skipped", "Notes below the table were skipped.", setting="keep"),
     "notes",
 )
 BALANCE = Label(
-    Role.NOTE,
+    RowRole.NOTE,
     "It states a balance, and has no date.",
     Problem("balances-skipped", "Lines that state a balance were skipped.", setting="keep"),
     "notes",
 )
 TOTAL = Label(
-    Role.TOTAL,
+    RowRole.TOTAL,
     "It is a total.",
     Problem("total-skipped", "Totals and subtotals of other rows were skipped.", setting="keep"),
     "total",
 )
 LEFT_OUT = Label(
-    Role.DATA,
+    RowRole.DATA,
     "The settings leave it out.",
     Problem("rows-left-out", "Rows were left out as the settings say.", setting="leave_out_rows"),
 )
 OUTSIDE = Label(
-    Role.OUTSIDE,
+    RowRole.OUTSIDE,
     "It lies outside the table that is read.",
     Problem("rows-outside", "Rows below the table's range were not read.", setting="range"),
 )

@@ -12,7 +12,7 @@ from ingest.layout.grid import GridSource, only
 from ingest.layout.labelling import LabelledTable, label_table, starts_outsized
 from ingest.layout.layout import HEAD_ROWS, Layout, Region, find_layout
 from ingest.layout.rows import PADDING, Row
-from ingest.layout.table import Table
+from ingest.layout.table import ChosenTable
 from ingest.options import Options, wrong_setting
 from ingest.outline import NO_END, CellRange, FoundTable, Outline, Total, parse_rows
 from ingest.problems import Problem
@@ -39,7 +39,7 @@ class Survey:
     """The tables that were found, the likeliest first, and the one that the settings choose."""
 
     tables: list[LabelledTable]
-    table: Table
+    table: ChosenTable
     is_plain: bool
     """Nothing stands out, so blocks can be read without knowing where in the file they are."""
 
@@ -83,7 +83,7 @@ def survey(source: GridSource, options: Options, *, is_whole: bool, declared: Se
     chosen = _with_choices(finder.table_at(area, tables) if area else tables[0], options)
     others = [each for each in tables if not area_of(each).overlaps(area_of(chosen))]
     later = [] if area else [each for each in others if _may_continue(chosen, each)]
-    table = Table(
+    table = ChosenTable(
         found=chosen,
         options=options,
         notices=(*_header_notices(chosen.layout, others, options), *_notices(chosen, others, options)),

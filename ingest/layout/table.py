@@ -46,7 +46,7 @@ class NeedsSurvey(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class ChosenTable:
     """The table that is read, with the settings that say which of its rows to keep."""
 
     found: LabelledTable

@@ -7,8 +7,8 @@ from ingest.layout.grid import GridSource
 from ingest.layout.labelling import Window
 from ingest.layout.labels import Label
 from ingest.layout.survey import Survey, area_of
-from ingest.layout.table import Table
-from ingest.outline import NO_END, FileView, Role, Total, ViewRow, parse_rows
+from ingest.layout.table import ChosenTable
+from ingest.outline import NO_END, FileView, RowRole, Total, ViewRow, parse_rows
 
 _FIRST_ROWS = 20
 _LAST_ROWS = 5
@@ -53,7 +53,7 @@ def _merged(spans: Iterator[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
-def _rows(source: GridSource, table: Table, start: int, stop: int) -> Iterator[ViewRow]:
+def _rows(source: GridSource, table: ChosenTable, start: int, stop: int) -> Iterator[ViewRow]:
     layout = table.layout
     grid = source.grid(start, stop, layout.width)
     window = Window(grid.within(layout.bounds), layout)
@@ -64,18 +64,18 @@ def _rows(source: GridSource, table: Table, start: int, stop: int) -> Iterator[V
         row = start + index
         label = left_out.get(index) or (_label_above(table, row, index in empty) if row < layout.start else None)
         if layout.start <= row < layout.top:
-            role = Role.HEADER
+            role = RowRole.HEADER
         elif row in totals:
-            role = Role.NOTE if totals[row].may_be_note else Role.TOTAL
+            role = RowRole.NOTE if totals[row].may_be_note else RowRole.TOTAL
         elif known := label or table.found.labels.get(row):
             role = known.role
         else:
-            role = Role.GROUP_HEADING if index in headings else Role.DATA
+            role = RowRole.GROUP_HEADING if index in headings else RowRole.DATA
         reason = _about_total(totals[row]) if row in totals else label.reason if label else ""
         yield ViewRow(row + 1, tuple(grid.row(index)), role, label is not None, reason)
 
 
-def _label_above(table: Table, row: int, is_empty: bool) -> Label:
+def _label_above(table: ChosenTable, row: int, is_empty: bool) -> Label:
     """Return the label of a row above the header."""
     if is_empty:
         return labels.BLANK

@@ -17,7 +17,7 @@ from ingest.formats.delimited.sniffing import detect_dialect, shows_backslash_es
 from ingest.formats.delimited.splitting import split
 from ingest.formats.detection import empty_file
 from ingest.formats.wrapping import noted
-from ingest.layout import HEAD_ROWS, Grid, GridSource, Layout, NeedsSurvey, Table, sections_of, survey, view_of
+from ingest.layout import HEAD_ROWS, ChosenTable, Grid, GridSource, Layout, NeedsSurvey, sections_of, survey, view_of
 from ingest.layout.grid import Piece
 from ingest.layout.kinds import TEXT, is_column_name, kind_of
 from ingest.layout.rows import PADDING
@@ -52,7 +52,7 @@ class _DelimitedFile:
 
     content: Content
     dialect: Dialect
-    table: Table
+    table: ChosenTable
     top_bytes: int
     notices: tuple[Notice, ...]
 

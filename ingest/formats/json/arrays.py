@@ -14,7 +14,7 @@ from ingest.formats.json import values
 from ingest.formats.json.batches import FIRST_ROWS, RecordBatch, batches_of
 from ingest.formats.json.document import RecordSource
 from ingest.formats.records import block_rows
-from ingest.layout import Grid, GridSource, NeedsSurvey, Table, survey
+from ingest.layout import ChosenTable, Grid, GridSource, NeedsSurvey, survey
 from ingest.layout.grid import Piece
 from ingest.options import Options
 from ingest.problems import Problem
@@ -28,7 +28,7 @@ class ArrayRows:
 
     records: RecordSource
     most_rows: int
-    table: Table
+    table: ChosenTable
     starts: tuple[int, ...] | None
     """The index of each batch's first row, if the whole file has been surveyed."""
     is_plain: bool
@@ -71,7 +71,7 @@ def _piece(grid: Grid, width: int) -> Grid:
     return replace(grid, frame=grid.frame.with_columns(pl.lit(None, pl.String).alias(str(place)) for place in missing))
 
 
-def _cells(batch: RecordBatch, table: Table, cut: Callable[[Grid], Cells]) -> Cells:
+def _cells(batch: RecordBatch, table: ChosenTable, cut: Callable[[Grid], Cells]) -> Cells:
     """Return the rows that `cut` takes from a batch."""
     columns, rejects = _split(batch)
     cells = cut(_piece(_grid(columns, rejects), table.layout.width))

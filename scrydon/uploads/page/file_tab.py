@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.safestring import SafeString
 
 from ingest.options import GRIDS
-from ingest.outline import CellRange, FileView, FoundTable, Role, ViewRow, column_letters
+from ingest.outline import CellRange, FileView, FoundTable, RowRole, ViewRow, column_letters
 from ingest.problems import Refusal, shorten
 from scrydon.uploads import file_views, placing
 from scrydon.uploads.state import DraftState
@@ -43,7 +43,7 @@ class FileRow:
 
     @property
     def can_be_kept(self) -> bool:
-        return self.is_below_header and self.row.is_left_out and self.row.role not in (Role.BLANK, Role.OUTSIDE)
+        return self.is_below_header and self.row.is_left_out and self.row.role not in (RowRole.BLANK, RowRole.OUTSIDE)
 
     @property
     def can_be_left_out(self) -> bool:
@@ -52,12 +52,12 @@ class FileRow:
     @property
     def reason(self) -> str:
         """Return why the row is left out or doubted, unless its role says that already."""
-        return "" if self.row.role in (Role.BLANK, Role.OUTSIDE) else self.row.reason
+        return "" if self.row.role in (RowRole.BLANK, RowRole.OUTSIDE) else self.row.reason
 
     @property
     def says_left_out(self) -> bool:
         """Tell whether to say so. It goes without saying for a header or a blank row."""
-        return self.row.is_left_out and self.row.role not in (Role.HEADER, Role.BLANK, Role.OUTSIDE)
+        return self.row.is_left_out and self.row.role not in (RowRole.HEADER, RowRole.BLANK, RowRole.OUTSIDE)
 
 
 @dataclass
@@ -159,7 +159,8 @@ class FileTab:
                     rows_before=index - above,
                     begins=[(place, table) for place, table, area in others if area.top == index],
                     needs_attention=self.is_sheet_read and row.number in doubted,
-                    is_below_header=bool(read and index >= read.top) and row.role not in (Role.HEADER, Role.TITLE),
+                    is_below_header=bool(read and index >= read.top)
+                    and row.role not in (RowRole.HEADER, RowRole.TITLE),
                 )
             )
             above = row.number
