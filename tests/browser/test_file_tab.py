@@ -134,6 +134,7 @@ def test_a_total_that_does_not_add_up_stops_the_load_until_it_is_settled(page, t
 def test_an_empty_column_that_may_part_two_tables_is_settled_in_one_click(page, file, check_page, screenshot):
     choose(page, file("Item,Count,,Name,Town\nPen,4,,Ann,Hull\nInk,5,,Bo,York\nPad,6,,Cy,Ely\n", "sides.csv"))
     expect(page.locator("#questions")).to_contain_text("may be one table or several")
+    expect(page.locator("#questions")).to_be_in_viewport()
     check_page(page)
     screenshot(page, "range-question")
     press(page, "Only the table at D1:E")

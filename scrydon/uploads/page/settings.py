@@ -185,7 +185,9 @@ class SettingsPanel:
         typed = {
             name: text for each in draft.mistakes if not each.problem.column for name, text in each.entries.items()
         }
-        errors = {problem.setting: problem.message for problem in self.state.obstacles if problem.column is None}
+        # A question has its own place on the page, and is no wrong setting.
+        mistakes = (each for each in self.state.obstacles if each.column is None and each.code != "open-question")
+        errors = {problem.setting: problem.message for problem in mistakes}
         controls = (
             SettingControl(
                 name=name,
