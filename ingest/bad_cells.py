@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ingest import parts
+from ingest.blocks import UNKNOWN_CELL
 from ingest.findings import Cause, Findings
 from ingest.fixes import MOST_FIXES, Fix, RowId
 from ingest.storage import StoragePath
@@ -27,6 +28,11 @@ class BadRow:
     """What is wrong with each faulty cell, by key. The key is empty for a row that could not be split."""
     moved: dict[str, tuple[int, str]]
     """For each faulty cell that a step has moved, the row and the header that it has in the file."""
+
+    @property
+    def unknown(self) -> list[str]:
+        """The keys of the cells whose value a step could not tell. The row stays bad until each is typed over."""
+        return [key for key, message in self.faults.items() if message == UNKNOWN_CELL.message]
 
     def has(self, fix: Fix) -> bool:
         """Tell whether the row has the fix's old value in the fix's column."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import or_
 
 import polars as pl
 
@@ -59,6 +61,13 @@ class Reject:
     problem: Problem
     text: str
     """The row as the file has it."""
+
+
+UNKNOWN_CELL = Problem(
+    "depends-on-unreadable-row",
+    "A step cannot tell this value, since it may be in a row nearby that could not be read.",
+    "Mend that row in the file, or type the value.",
+)
 
 
 @dataclass(frozen=True)
@@ -154,6 +163,26 @@ class Cells:
     """By key, where a step took cells from other rows: how far below its row each cell stands in the file."""
     file_headers: Mapping[str, pl.Series] = field(default_factory=dict)
     """By key, where a step took cells from other columns: the column in which each cell stands in the file."""
+    unknown: Mapping[str, pl.Series] = field(default_factory=dict)
+    """By key, the rows for which a step could not tell the value, because a reject may hold it. They are bad rows.
+
+    The key stays when a later step replaces the column, so ask `unknown_in`.
+    """
+    after_reject: pl.Series | None = None
+    """Whether a reject stands between each row and the one above. It is set for an `in_order` step, if there is any."""
+    before_reject: pl.Series | None = None
+    """Likewise for the row below, for a step that sees whole groups of rows."""
+
+    def unknown_in(self, column: Field) -> pl.Series | None:
+        """Tell for each row whether its value in this column is unknown, or made from one that is. None means no."""
+        marks = [self.unknown[key] for key in column.parents if key in self.unknown] if self.unknown else []
+        return reduce(or_, marks) if marks else None
+
+    def with_unknown(self, key: str, where: pl.Series) -> "Cells":
+        """Return the block with these cells of a column marked as unknown too."""
+        if not where.any():
+            return self
+        return replace(self, unknown={**self.unknown, key: where | self.unknown.get(key, False)})
 
     @property
     def added(self) -> int:
@@ -186,6 +215,9 @@ class Cells:
             places=None if self.places is None else choose(self.places),
             rows_down={key: choose(values) for key, values in self.rows_down.items()},
             file_headers={key: choose(values) for key, values in self.file_headers.items()},
+            unknown={key: choose(values) for key, values in self.unknown.items()},
+            after_reject=None if self.after_reject is None else choose(self.after_reject),
+            before_reject=None if self.before_reject is None else choose(self.before_reject),
         )
 
     def row_numbers(self) -> pl.Series:

@@ -9,7 +9,7 @@ from operator import or_
 import polars as pl
 
 from ingest import parts
-from ingest.blocks import Block, Cells, Field, Notice, Origin, StepEffect
+from ingest.blocks import UNKNOWN_CELL, Block, Cells, Field, Notice, Origin, StepEffect
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
 from ingest.column_types.parsing import SPREADSHEET_ERRORS
 from ingest.column_types.series import all_null, is_filled
@@ -136,7 +136,7 @@ def check_block(
     written = column_cells(cells, tasks)
     parsed = parse_columns(written, tasks)
     typed = _typed_rows({task.name: parsed[key].values for key, task in tasks.items() if task.name}, plan, cells.height)
-    faults = _faults(typed, parsed, plan, found)
+    faults = _faults(typed, parsed, _unknown_cells(cells, tasks), plan, found)
     is_bad = reduce(or_, (fault.where for fault in faults)) if faults else None
     good = typed if is_bad is None else typed.filter(~is_bad)
     bad_frames = _bad_frames(cells, plan, faults, is_bad) if folder and (faults or cells.rejects) else (None, None)
@@ -249,10 +249,20 @@ def _misfits(values: pl.Series, rows: pl.Series) -> list[Misfit]:
     return list(map(Misfit, rows.to_list(), as_text(values).to_list()))
 
 
+def _unknown_cells(cells: Cells, tasks: Mapping[str, ColumnTask]) -> dict[str, pl.Series]:
+    """Return, for each column that is loaded, the cells whose value a step could not tell."""
+    marks = {each.key: cells.unknown_in(each) for each in cells.columns if each.key in tasks and tasks[each.key].name}
+    return {key: where for key, where in marks.items() if where is not None and where.any()}
+
+
 def _faults(
-    typed: pl.DataFrame, parsed: Mapping[str, Parsed], plan: BlockPlan, found: Sequence[Violation]
+    typed: pl.DataFrame,
+    parsed: Mapping[str, Parsed],
+    unknown: Mapping[str, pl.Series],
+    plan: BlockPlan,
+    found: Sequence[Violation],
 ) -> list[_Fault]:
-    """Return the cells that do not fit their type or break a rule. One that does not fit is judged by no rule."""
+    """Return the cells that are unknown, do not fit their type or break a rule. No rule judges the first two."""
     keys = {task.name: key for key, task in plan.tasks.items() if task.name and key in parsed}
     misfits = {key: where for key in keys.values() if (where := parsed[key].misfits) is not None}
 
@@ -264,6 +274,8 @@ def _faults(
 
     kinds = {key: plan.tasks[key].reading.type for key in misfits}
     faults = [_Fault(key, family_of(kind).complaint(kind), misfits[key]) for key, kind in kinds.items()]
+    faults += [_Fault(key, UNKNOWN_CELL, where) for key, where in unknown.items()]
+    misfits |= {key: where | misfits.get(key, False) for key, where in unknown.items()}
     for rule in plan.rules:
         for violation in rule.violations(typed[list(rule.columns)].lazy(), Lookups()):
             faults += faults_of(violation, violation.positions)

@@ -82,7 +82,8 @@ def _typed_over(found: dict[RowId, BadRow], fixes: Sequence[Fix]) -> dict[RowId,
     rows: dict[RowId, BadRow] = {}
     for fix in fixes:
         row = rows.get(fix.at, found[fix.at])
-        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new})
+        faults = {key: message for key, message in row.faults.items() if key != fix.key}
+        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new}, faults=faults)
     return rows
 
 
@@ -102,7 +103,9 @@ def _judge(
     """Check the mended rows as one block, in which they are numbered from 1. A clash of keys is theirs to lose."""
     columns, specs = findings.schema.columns, recipe.by_key
     written = {Field(c.key, c.header): pl.Series([row.cells[c.key] for row in rows], dtype=pl.String) for c in columns}
-    block = Block(partial(Cells, columns=written, height=len(rows), span=len(rows)), 1.0)
+    unknown_keys = {key for row in rows for key in row.unknown}
+    unknown = {key: pl.Series([key in row.unknown for row in rows]) for key in unknown_keys}
+    block = Block(partial(Cells, columns=written, height=len(rows), span=len(rows), unknown=unknown), 1.0)
     named = {column.name: specs[column.key] for column in findings.schema.included}
     rules = [rule for kind in RULES for rule in kind.for_columns(named)]
     tasks = {c.key: ColumnTask(c.name if c.include else "", place, c.reading) for place, c in enumerate(columns)}

@@ -166,7 +166,16 @@ def stacked(held: Cells, block: Cells) -> Cells:
         height=held.height + block.height,
         rows=pl.concat([held.row_numbers(), block.row_numbers()]),
         places=pl.concat([held.row_places(), block.row_places()]),
+        unknown={
+            key: pl.concat([or_false(each.unknown.get(key), each.height) for each in (held, block)])
+            for key in {*held.unknown, *block.unknown}
+        },
     )
+
+
+def or_false(marks: pl.Series | None, height: int) -> pl.Series:
+    """Return the marks of a block's rows, or false for every row if there are none."""
+    return pl.repeat(False, height, eager=True) if marks is None else marks
 
 
 def enforce_growth(cells: Cells, counts: pl.Series, width: int) -> None:

@@ -32,6 +32,8 @@ class DropDuplicates(Step, frozen=True, tag="drop_duplicates"):
         for run in carry:
             is_new &= run.gather(run.search_sorted(fingerprints).clip(0, len(run) - 1)) != fingerprints
         runs, newest = list(carry), fingerprints.filter(is_new)
+        for is_unknown in cells.unknown.values():  # Such a row may differ in the value that it lacks.
+            is_new |= is_unknown
         limits.DISTINCT_ROWS.enforce(len(newest) + sum(map(len, runs)))
         while runs and len(runs[-1]) <= 2 * len(newest):
             newest = pl.concat([runs.pop(), newest])
@@ -44,6 +46,7 @@ def _fingerprints(cells: Cells) -> pl.Series:
     for field in sorted(cells.columns, key=lambda each: each.key):
         text = as_text(cells.columns[field])
         pieces.append(f"{field.key!r}" + text.str.len_bytes().cast(pl.String) + ":" + text)
+    pieces += [pl.select(pl.when(marks).then(pl.lit("?"))).to_series() for marks in cells.unknown.values()]
     rows = pl.select(pl.concat_str(pieces, ignore_nulls=True)).to_series()
     high, low = (rows.hash(1) // 2).cast(pl.Int128), ("#" + rows).hash(2).cast(pl.Int128)
     return high * pl.Series([2**64], dtype=pl.Int128) + low

@@ -11,7 +11,8 @@ from typing import Annotated
 import polars as pl
 
 from ingest.blocks import Cells, Field, Origin
-from ingest.steps.cells import StepColumn, columns_for, with_changed
+from ingest.column_types.series import null_unless
+from ingest.steps.cells import StepColumn, columns_for, or_false, with_changed
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step, listed
 
@@ -24,6 +25,8 @@ class ValueAbove:
     row: int | None
     """The number of its row, counted as those of the next block are, and so below 1."""
     has_numbers: bool
+    is_unknown: bool = False
+    """Whether a reject has come since, which may hold a later value."""
 
 
 @dataclass(frozen=True)
@@ -62,19 +65,28 @@ class FillDown(Step, frozen=True, tag="fill_down"):
         filled, last = [], {}
         for column in columns_for(cells, carry.fields):
             key = column.field.key
-            column, last[key] = filled_down(column, cells, carry.before(cells, key))
+            column, is_unknown, last[key] = filled_down(column, cells, carry.before(cells, key))
+            cells = cells.with_unknown(key, is_unknown)
             filled.append(column)
         return with_changed(cells, filled), ValuesAbove(carry.fields, cells.origin, last)
 
 
-def filled_down(column: StepColumn, cells: Cells, above: ValueAbove | None) -> tuple[StepColumn, ValueAbove]:
-    """Return one of the block's columns with its empty cells filled, and its last value for the next block."""
+def filled_down(column: StepColumn, cells: Cells, above: ValueAbove | None) -> tuple[StepColumn, pl.Series, ValueAbove]:
+    """Return one of the block's columns filled, which of its cells are unknown, and its last value for the next block.
+
+    No value is carried past a reject. The empty cells below one stay empty, and are unknown.
+    """
     above = above or ValueAbove(column.values.clear(1), None, has_numbers=False)
     rows = cells.row_numbers()
     values = pl.concat([above.value, column.values])
     in_file = pl.concat([pl.Series([above.row], dtype=pl.Int64), column.rows_in_file(rows)])
-    sources = pl.select(pl.when(values.is_not_null()).then(pl.int_range(len(values))).forward_fill()).to_series()
-    values, in_file = values.gather(sources), in_file.gather(sources)
+    after_reject = pl.concat([pl.Series([above.is_unknown]), or_false(cells.after_reject, cells.height)])
+    is_source = values.is_not_null() | after_reject
+    sources = pl.select(pl.when(is_source).then(pl.int_range(len(values))).forward_fill()).to_series()
+    values = values.gather(sources)
+    is_unknown = values.is_null() & sources.is_not_null()
+    in_file = in_file.gather(null_unless(sources, ~is_unknown))
     has_numbers = column.has_numbers or above.has_numbers
     filled = replace(column.changed_to(values.slice(1)), has_numbers=has_numbers, rows_down=in_file.slice(1) - rows)
-    return filled, ValueAbove(values.tail(1), None if in_file[-1] is None else in_file[-1] - cells.span, has_numbers)
+    last_row = None if in_file[-1] is None else in_file[-1] - cells.span
+    return filled, is_unknown.slice(1), ValueAbove(values.tail(1), last_row, has_numbers, is_unknown[-1])

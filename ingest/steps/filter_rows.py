@@ -8,7 +8,7 @@ import polars as pl
 from ingest.blocks import Cells, Field
 from ingest.column_types import parse
 from ingest.problems import Problem, counted
-from ingest.steps.cells import StepColumn, is_blank, text_column
+from ingest.steps.cells import StepColumn, is_blank, or_false, text_column
 from ingest.steps.fields import about
 from ingest.steps.patterns import check_pattern
 from ingest.steps.step import IncomingRows, Step
@@ -57,10 +57,11 @@ class _FilterRows(Step, frozen=True):
         return rows.field(self.column), rows.reader.options.decimal_mark or "."
 
     def apply(self, cells: Cells, carry: tuple[Field, str]) -> tuple[Cells, tuple[Field, str]]:
-        """Return the rows that stay. An empty cell passes no test but `empty`."""
+        """Return the rows that stay. An empty cell passes no test but `empty`, and an unknown one stays, as bad."""
         field, decimal_mark = carry
         passes = self._passes(text_column(cells, field), decimal_mark).fill_null(False)
-        return cells.filter(passes if self.keeps else ~passes), carry
+        is_unknown = or_false(cells.unknown_in(field), cells.height)
+        return cells.filter((passes if self.keeps else ~passes) | is_unknown), carry
 
     def _passes(self, column: StepColumn, decimal_mark: str) -> pl.Series:
         text = column.values

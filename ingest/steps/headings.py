@@ -11,7 +11,15 @@ from typing import Annotated
 
 from ingest.blocks import Cells
 from ingest.column_types.series import null_unless
-from ingest.steps.cells import columns_of, is_blank, new_field, refuse_taken_headers, text_column, with_columns
+from ingest.steps.cells import (
+    columns_of,
+    is_blank,
+    new_field,
+    or_false,
+    refuse_taken_headers,
+    text_column,
+    with_columns,
+)
 from ingest.steps.fields import NewHeader, about
 from ingest.steps.fill_down import ValuesAbove, filled_down
 from ingest.steps.step import IncomingRows, Step
@@ -41,10 +49,10 @@ class HeadingsIntoColumn(Step, frozen=True, tag="headings_into_column"):
         for other in columns:
             is_added = other.field.made_from == ()  # Such as the file's name, which a heading row has as well.
             if other.field.key != labels.field.key and not is_added:
-                is_heading &= is_blank(other.values)
+                is_heading &= is_blank(other.values) & ~or_false(cells.unknown_in(other.field), cells.height)
         headings = replace(labels, values=null_unless(labels.values, is_heading), file_headers=None)
-        headings, last = filled_down(headings, cells, carry.before(cells, self.header))
+        headings, is_unknown, last = filled_down(headings, cells, carry.before(cells, self.header))
         headings = headings.moved_to(new_field(self.header, carry.fields))
         refuse_taken_headers(self, [headings], columns)
-        changed = with_columns(cells, [headings, *columns]).filter(~is_heading)
+        changed = with_columns(cells.with_unknown(self.header, is_unknown), [headings, *columns]).filter(~is_heading)
         return changed, ValuesAbove(carry.fields, cells.origin, {self.header: last})

@@ -15,7 +15,7 @@ import polars as pl
 from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
 from ingest.problems import Problem
-from ingest.steps.cells import columns_for, empty_as_null, parents_of, text_column, with_columns
+from ingest.steps.cells import columns_for, empty_as_null, or_false, parents_of, text_column, with_columns
 from ingest.steps.fields import about
 from ingest.steps.step import IncomingRows, Step
 
@@ -29,6 +29,11 @@ class _Records:
     others: list[Field]
     columns: dict[str, Field]
     """The new column for each name, in the order first seen."""
+
+    @property
+    def begin_with_first_name(self) -> bool:
+        """Whether only the first name tells where a record begins, since the file has no other column."""
+        return all(each.made_from == () for each in self.others)
 
 
 class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
@@ -71,8 +76,8 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
     def group_starts(self, cells: Cells, carry: _Records) -> pl.Series:
         """Tell for each row whether a record begins with it."""
         starts = pl.int_range(cells.height, eager=True) == 0
-        if all(each.made_from == () for each in carry.others):
-            return starts | _names(cells, carry.names, carry.values).eq_missing(next(iter(carry.columns), ""))
+        if carry.begin_with_first_name:  # A reject may have had that name.
+            return starts | _has_first_name(cells, carry) | or_false(cells.after_reject, cells.height)
         for other in columns_for(cells, carry.others):
             starts |= other.values.ne_missing(other.values.shift())
         return starts
@@ -91,7 +96,8 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
             message, name = "One record has the same name twice.", twice["name"][0]
             raise self.refusal(Problem("step-name-repeated", message, fix, column=carry.names.key, value=name))
         firsts = starts.arg_true().gather(entries["record"].unique(maintain_order=True))
-        records = cells.take(firsts)
+        records = _take_records(cells, carry, starts, firsts)
+        is_beside_reject = or_false(records.before_reject, records.height)
         entries = entries.with_columns(pl.col("record").rank("dense") - 1)
         by_name = entries.partition_by("name", as_dict=True)
         source = text_column(cells, carry.values)
@@ -100,9 +106,33 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
         for name, field in carry.columns.items():
             own = by_name.get((name,), entries.clear())
             positions = own["position"].clear(records.height).scatter(own["record"], own["position"])
+            records = records.with_unknown(field.key, is_beside_reject & positions.is_null())
             rows_down = in_file.gather(positions) - records.row_numbers()
             columns.append(replace(source.gather(positions), field=field, rows_down=rows_down))
         return with_columns(records, columns), carry
+
+
+def _take_records(cells: Cells, carry: _Records, starts: pl.Series, firsts: pl.Series) -> Cells:
+    """Return each record's first row, with the marks of all its rows. `before_reject` says that it may lack a row."""
+    if cells.after_reject is None and not cells.unknown:
+        return cells.take(firsts)
+
+    def in_any_row(marks: pl.Series) -> pl.Series:
+        rows = pl.DataFrame({"record": starts.cum_sum(), "mark": marks})
+        return rows.select(pl.col("mark").any().over("record")).to_series()
+
+    after_reject = or_false(cells.after_reject, cells.height)
+    if carry.begin_with_first_name:
+        after_reject &= ~_has_first_name(cells, carry)
+    may_lack_row = in_any_row(after_reject | or_false(cells.before_reject, cells.height))
+    unknown = {key: in_any_row(marks) for key, marks in cells.unknown.items()}
+    if (unknown_names := cells.unknown_in(carry.names)) is not None:  # A value may be under the wrong header.
+        unknown[carry.values.key] = in_any_row(unknown_names) | unknown.get(carry.values.key, False)
+    return replace(cells, unknown=unknown, before_reject=may_lack_row).take(firsts)
+
+
+def _has_first_name(cells: Cells, carry: _Records) -> pl.Series:
+    return _names(cells, carry.names, carry.values).eq_missing(next(iter(carry.columns), ""))
 
 
 def _names(cells: Cells, names: Field, values: Field) -> pl.Series:

@@ -43,7 +43,7 @@ def _with_step(reader: Reader, step: Step, first_carry: Any) -> Reader:
                 changed, carry = _apply(step, cells, carry)
                 yield Block(partial(replace, changed), progress)
 
-    sample = reader.sample
+    sample = _beside_rejects(reader.sample, [each.row for each in reader.sample.rejects])
     if most_rows:
         sample = next(sample.split(most_rows, step.group_starts(sample, first_carry)))
     sample, _ = _apply(step, sample, first_carry)
@@ -51,22 +51,41 @@ def _with_step(reader: Reader, step: Step, first_carry: Any) -> Reader:
 
 
 def _in_whole_groups(blocks: Iterator[tuple[Cells, float]], step: Step, carry: Any) -> Iterator[tuple[Cells, float]]:
-    """Yield the blocks, moving the last group of rows of each into the next block of the same file or sheet."""
-    if type(step).group_starts is Step.group_starts:
-        yield from blocks
-        return
+    """Yield the blocks, with the rows beside each reject marked.
+
+    If the step sees whole groups of rows, the last group of each block moves into the next of the same file or sheet.
+    """
     held: Cells | None = None
+    rejects: list[int] = []  # The numbers of those below the last row that was yielded.
     for (block, progress), (following, _) in pairwise(chain(blocks, [(None, 1.0)])):
         assert block is not None
-        cells, held = block if held is None else stacked(held, block), None
+        rejects += [each.row for each in block.rejects]
+        cells, held = _beside_rejects(block if held is None else stacked(held, block), rejects), None
+        goes_on = following is not None and following.origin == cells.origin
         starts = step.group_starts(cells, carry)
-        if starts is not None and following is not None and following.origin == cells.origin:
+        if starts is not None and goes_on:
             cut = (starts & (cells.row_places() == 0)).arg_true().last() or 0
             assert isinstance(cut, int)
             held = cells.slice(cut)
             limits.STEP_CELLS.enforce(held.height * len(held.columns))
             cells, held = cells.slice(0, cut), replace(held, rows=held.row_numbers() - cells.span)
+        if rejects and cells.height:
+            last_row = cells.row_numbers()[-1]
+            rejects = [row for row in rejects if row > last_row]
+        rejects = [row - cells.span for row in rejects] if goes_on else []
         yield cells, progress
+
+
+def _beside_rejects(cells: Cells, rejects: Sequence[int]) -> Cells:
+    """Return the block with the rows marked that come next after, and last before, the rows with these numbers."""
+    if not (rejects and cells.height):
+        return replace(cells, after_reject=None, before_reject=None)
+    above = pl.Series(rejects, dtype=pl.Int64).sort().search_sorted(cells.row_numbers())
+    return replace(
+        cells,
+        after_reject=above != above.shift(1, fill_value=0),
+        before_reject=above != above.shift(-1, fill_value=len(rejects)),
+    )
 
 
 def _read_and_apply(read: Callable[[], Cells], step: Step, carry: Any) -> Cells:

@@ -54,6 +54,9 @@ class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
         corner, *new_fields = fields_for([names.field.header, *names.values.fill_null("")])
         height = len(others) if cells.height else 0
         swapped = cells.take(pl.zeros(height, pl.UInt32, eager=True))
+        if any(marks.any() for marks in cells.unknown.values()):  # Each new row has a cell of every former one.
+            every_row = pl.repeat(True, height, eager=True)
+            swapped = replace(swapped, unknown={each.field.key: every_row for each in others})
         labels = pl.Series([each.field.header or None for each in others[:height]], dtype=pl.String)
         columns = [StepColumn(replace(corner, made_from=(corner.key,)), labels)] if has_headers else []
         if height:

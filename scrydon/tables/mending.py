@@ -7,7 +7,7 @@ import polars as pl
 
 from ingest import disk
 from ingest.bad_cells import BadRow, BadRows
-from ingest.blocks import fields_for
+from ingest.blocks import UNKNOWN_CELL, fields_for
 from ingest.exports import bad_rows
 from ingest.fixes import Fix, RowId, merged
 from ingest.input_file import InputFile
@@ -42,6 +42,9 @@ def mend_set_aside(
     _, *fields = fields_for([bad_rows.REASON, *(column.header for column in columns)])
     next_keys = {column.key: field.key for column, field in zip(columns, fields, strict=True)}
     refuse(NOT_SET_ASIDE for fix in fixes if fix.key not in next_keys or not (fix.at in rows and rows[fix.at].has(fix)))
+    headers = {column.key: column.header for column in columns}
+    untyped = ((at, each) for at, row in rows.items() for each in row.unknown if (at, each) not in new)
+    refuse(replace(UNKNOWN_CELL, row=at.row, column=headers.get(each)) for at, each in untyped)
 
     load = loading.Load(
         name=table.name,

@@ -228,3 +228,31 @@ def test_expanding_six_columns_reads_the_file_twice(tmp_path, monkeypatch):
     chosen = files(tmp_path, "\n".join(map(json.dumps, records)), expand=tuple("abcdef"), sample_rows=5)
     assert [column.header for column in check_files(chosen).schema.columns][:3] == ["a.k", "a.late", "b.k"]
     assert len(passes) == 2
+
+
+LABELS = "g,n\nA,1\n,2\nB,x,3\n,4\n,4\nC,6\n,7\n"
+PIVOT = RowsIntoColumns("k", "v")
+
+
+@pytest.mark.parametrize("block_bytes", [8, 20, blocks.BLOCK_BYTES])
+@pytest.mark.parametrize(
+    ("text", "steps", "good", "dependent"),
+    [
+        (LABELS, [FillDown(("g",))], [("A", 1), ("A", 2), ("C", 6), ("C", 7)], [5, 6]),
+        (LABELS, [FillDown(("g",)), DropDuplicates(), KeepRows("g", values=("C",))], [("C", 6), ("C", 7)], [5, 6]),
+        (LABELS, [DropRows("n", values=("2",)), FillDown(("g",)), KeepRows("n", values=("7",))], [("C", 7)], []),
+        ("g,n\nA,\np,1\nB,b,x\nq,2\nC,\nr,3\n", [HeadingsIntoColumn("g")], [("A", "p", 1), ("C", "r", 3)], [5]),
+        ("k,v\nN,a\nT,p\nN,b\nN,c,c\nT,q\nN,d\n", [PIVOT], [("a", "p"), ("d", None)], [4, 6]),
+        ("i,k,v\n5,N,a\n5,T,p\n6,N,b\n6,T,q,q\n7,N,c\n7,T,r\n", [PIVOT], [(5, "a", "p"), (7, "c", "r")], [4]),
+    ],
+)
+def test_no_step_carries_a_value_past_a_row_that_cannot_be_read(tmp_path, text, steps, good, dependent, block_bytes):
+    chosen = files(tmp_path, text, suffix="csv", header=True, delimiter=",")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+        patch.setattr(blocks, "BLOCK_CELLS", min(block_bytes, blocks.BLOCK_CELLS))
+        found = check_files(chosen, None, tmp_path / "parts", steps=tuple(steps))
+    problems = parts.read_problems(tmp_path / "parts", found).collect()
+    assert parts.read_rows(tmp_path / "parts", found).collect().rows() == good
+    assert problems.filter(code="depends-on-unreadable-row")["row"].to_list() == dependent
+    assert (found.bad_rows, found.rows_in_file) == (len(dependent) + 1, text.count("\n") - 1)

@@ -11,6 +11,7 @@ from django.urls import reverse
 from ingest.fixes import Fix, RowId
 from ingest.problems import Refusal
 from ingest.schema import Edit
+from ingest.steps import FillDown
 from scrydon.accounts import tokens
 from scrydon.tables import deciding, purging, schemas, undoing
 from scrydon.tables.correcting import Correction, correct_cell
@@ -18,6 +19,7 @@ from scrydon.tables.filters import Filter
 from scrydon.tables.mending import mend_set_aside
 from scrydon.tables.models import Receipt, Status, Table
 from scrydon.tables.reading import ChangeView, TableView
+from scrydon.uploads.models import Draft
 from tests.scrydon.uploads.conftest import HTMX
 
 AGES = "id,name,age\n1,Ann,31\n2,Bo,4O\n3,Cy,52\n4,Di,4O\n5,Ed,x\n"
@@ -170,6 +172,20 @@ def test_the_first_rows_show_the_fixes(page):
     press(page, "Leave out row 6")
     rows = page.client.get(reverse("uploads:first_rows", args=[page.pk])).text
     assert re.findall(r'<td class="(\w+)[^>]*>(40|4O|forty|x)<', rows) == [("number", "40"), ("misfit", "forty")]
+
+
+def test_a_row_whose_label_is_unknown_stays_bad_until_the_label_is_typed(upload, owner):
+    page = upload("team,age\nA,31\n,32\nB,x,33\n,34\nC,35\n")
+    drafts = Draft.objects.filter(pk=page.draft.pk)
+    draft = drafts.get()
+    draft.load = replace(draft.load, steps=(FillDown(("team",)),))
+    drafts.update(load_json=draft.load_json)
+    page.post("choices", set_aside="true")
+    table = page.confirm().table
+    with pytest.raises(Refusal, match="cannot tell this value"):
+        mend(owner, table, Fix(RowId(5), "age", "34", "43"))
+    mend(owner, table, Fix(RowId(5), "team", None, "B"))
+    assert TableView(reader=None, table=fresh(table)).page().rows["team"].to_list() == ["A", "A", "C", "B"]
 
 
 def test_mending_from_history_never_widens_a_column(upload, owner):
