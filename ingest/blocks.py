@@ -20,6 +20,8 @@ BLOCK_CELLS = 4_000_000
 """A block ends here too, since an empty cell takes memory although it takes no room in the file."""
 SAMPLE_BYTES = 1024 * 1024
 """The sample ends here even if it has fewer rows than were asked for, so that a reparse is always quick."""
+HEADER_OF = "the header of: "
+"""In `Field.made_from`, this goes before the key of a column whose header a step has turned into a value."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ingest import limits
-from ingest.blocks import Cells, Field
+from ingest.blocks import HEADER_OF, Cells, Field
 from ingest.column_types import as_text
 from ingest.column_types.series import all_null
 from ingest.names import fold
@@ -95,6 +95,12 @@ def new_field(header: str, parents: Iterable[Field]) -> Field:
 def parents_of(fields: Iterable[Field]) -> tuple[str, ...]:
     """Return the `made_from` of a column whose values come from these columns."""
     return tuple(dict.fromkeys(key for each in fields for key in each.parents))
+
+
+def holding_headers(field: Field, columns: Iterable[Field]) -> Field:
+    """Return the field as that of a column whose values are the headers of these columns."""
+    headers = (HEADER_OF + key.removeprefix(HEADER_OF) for key in parents_of(columns))
+    return replace(field, made_from=tuple(dict.fromkeys((field.key, *headers))))
 
 
 def with_columns(cells: Cells, columns: Collection[StepColumn]) -> Cells:

@@ -20,6 +20,7 @@ from ingest.steps.cells import (
     columns_of,
     end_to_end,
     enforce_growth,
+    holding_headers,
     new_field,
     refuse_taken_headers,
     with_columns,
@@ -104,7 +105,8 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
             row, group, in_stack = (each.filter(is_wanted) for each in (row, group, in_stack))
 
         labels = pl.Series([label or None for label, _ in groups], dtype=pl.String).gather(group)
-        names = StepColumn(Field(self.names_to, self.names_to, made_from=(self.names_to,)), labels)
+        named = (each for each in fields if each.key in moved)
+        names = StepColumn(holding_headers(Field(self.names_to, self.names_to), named), labels)
         new = [names, *(each.gather(in_stack) for each in stacks)]
         refuse_taken_headers(self, new, staying)
         repeated = with_columns(cells, staying).take(row)

@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest import limits
 from ingest.blocks import Cells, Field, fields_for
-from ingest.steps.cells import StepColumn, columns_for, end_to_end, parents_of, with_columns
+from ingest.steps.cells import StepColumn, columns_for, end_to_end, holding_headers, parents_of, with_columns
 from ingest.steps.step import IncomingRows, Step
 
 _Carry = tuple[list[Field], bool]
@@ -58,7 +58,7 @@ class SwapRowsAndColumns(Step, frozen=True, tag="swap_rows_and_columns"):
             every_row = pl.repeat(True, height, eager=True)
             swapped = replace(swapped, unknown={each.field.key: every_row for each in others})
         labels = pl.Series([each.field.header or None for each in others[:height]], dtype=pl.String)
-        columns = [StepColumn(replace(corner, made_from=(corner.key,)), labels)] if has_headers else []
+        columns = [StepColumn(holding_headers(corner, fields[1:]), labels)] if has_headers else []
         if height:
             columns += _rows_as_columns(cells, others, new_fields)
         added = columns_for(swapped, [each for each in cells.columns if each.made_from == ()])

@@ -4,13 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ingest.blocks import HEADER_OF
 from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe.memory import lineage_of
 from ingest.schema import LEVELS, Column, Edit
 from ingest.types import STRING
-from scrydon.governance.levels import as_strict_as, higher, is_sensitive, under
-from scrydon.governance.masks import MASKS
+from scrydon.governance.levels import (
+    INTERNAL,
+    OUTSIDER,
+    PUBLIC,
+    RESTRICTED,
+    as_strict_as,
+    higher,
+    is_sensitive,
+    mask_for,
+    under,
+)
+from scrydon.governance.masks import DENY, MASKS
 from scrydon.tables.loading.checking import FileCheck
 from scrydon.tables.models import Table
 
@@ -88,7 +99,21 @@ class Parents:
             )
 
     def _columns(self, keys: Sequence[str]) -> list[Column]:
-        return [each for key in keys for each in self._by_key.get(fold(key), ()) if _is_sound(each)]
+        return [
+            _header_of(each) if key.startswith(HEADER_OF) else each
+            for key in keys
+            for each in self._by_key.get(fold(key.removeprefix(HEADER_OF)), ())
+            if _is_sound(each)
+        ]
+
+
+def _header_of(column: Column) -> Column:
+    """Return the column with the protection that its header needs. A mask hides a header only by withholding it."""
+    if column.classification == RESTRICTED:
+        return column
+    is_public = mask_for(column, PUBLIC, OUTSIDER) != DENY
+    masks = {role: mask for role, mask in column.masks.items() if mask == DENY}
+    return replace(column, classification=PUBLIC if is_public else INTERNAL, masks=masks)
 
 
 def _stored_columns(table: Table) -> list[Column]:

@@ -70,6 +70,23 @@ def test_a_column_keeps_the_protection_of_one_that_a_step_has_used_up(load):
     assert table.classified.columns["both"].masks == {"viewer": "null"}
 
 
+@pytest.mark.parametrize(
+    ("edit", "step", "header", "is_shown"),
+    [
+        (RESTRICTED, ColumnsIntoRows(("id",)), "Name", False),
+        (Edit(masks={"analyst": "deny"}), ColumnsIntoRows(("id",)), "Name", False),
+        (Edit(classification="confidential"), ColumnsIntoRows(("id",)), "Name", True),
+        (RESTRICTED, SwapRowsAndColumns(), "id", False),
+    ],
+)
+def test_a_header_that_becomes_a_value_is_withheld_if_its_column_is(load, analyst, edit, step, header, is_shown):
+    text = "id,secret,x\na,5,6\nb,7,8\n"
+    load(text, edits={"secret": edit})
+    table = load(text, mode="replace", steps=(step,), again=True).table
+    assert "secret" in TableView(reader=None, table=table).page().rows[header]
+    assert any("secret" in row for row in TableView(reader=analyst, table=table).page().rows.rows()) == is_shown
+
+
 def test_a_later_load_raises_a_column_whose_parent_has_been_raised(load):
     table = load("id,pay\n1,a/b\n", steps=(SplitColumn("pay", "/", ("x", "w"), keep_original=True),)).table
     schemas.edit_schema(actor=None, table=table, edits={"pay": RESTRICTED})
