@@ -70,6 +70,8 @@ class Delivery:
     """If the rows are some that an earlier load set aside, the version which that load made."""
     mended_rows: tuple[RowId, ...] = ()
     is_download_of_bad_rows: bool = False
+    is_export: bool = False
+    """The file is one of the table's own exports, edited or not."""
 
 
 @dataclass(frozen=True, kw_only=True)

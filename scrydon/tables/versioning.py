@@ -46,6 +46,7 @@ _NOTED_IF_ANY = (
     "left_out",
     "mends",
     "is_download_of_bad_rows",
+    "is_export",
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from ingest.blocks import Field
 from ingest.exports.bad_rows import REASON
@@ -31,7 +31,7 @@ def by_file_name(actor: User, team: Team, file_name: str) -> list[Table]:
 
     `sales-march-2025.csv` finds the table that was last loaded from `sales-feb-2025.csv`.
     """
-    last = Receipt.objects.filter(version__table=OuterRef("pk")).order_by("-version__number").values("file_name")[:1]
+    last = _from_senders(OuterRef("pk")).values("file_name")[:1]
     tables, wanted = team.tables.writable_by(actor), _words(file_name)
     named = tables.annotate(last=Subquery(last)).order_by("-loaded_at").values_list("pk", "last")
     return [tables.get(pk=pk) for pk in [pk for pk, name in named if name and _words(name) == wanted][:MOST_OFFERED]]
@@ -101,9 +101,17 @@ def _words(file_name: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_]+", file_name.casefold()) if word not in MONTHS]
 
 
+def _from_senders(table: Table | OuterRef) -> QuerySet[Receipt]:
+    """Return a table's receipts, the latest first, without those of its own bad rows and exports.
+
+    Those say nothing of what the next file is called, or of how it should go in.
+    """
+    receipts = Receipt.objects.filter(version__table=table, mends=None, is_download_of_bad_rows=False, is_export=False)
+    return receipts.order_by("-version__number")
+
+
 def _last_mode(table: Table) -> str | None:
-    receipts = Receipt.objects.filter(version__table=table).order_by("version__number")
-    return receipts.values_list("mode", flat=True).last()
+    return _from_senders(table).values_list("mode", flat=True).first()
 
 
 def _matched_names(draft: Draft, files: InputFiles, table: Table) -> tuple[Recipe | None, list[str | None]]:

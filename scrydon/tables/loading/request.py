@@ -207,6 +207,7 @@ class LoadRequest:
                 is_partial=load.is_partial,
                 replaces=load.replaces,
                 is_download_of_bad_rows=self.checked.recipe.own_file == "bad rows" and not load.mends,
+                is_export=self.checked.recipe.own_file in ("export", "edited export"),
                 mends=load.mends.version if load.mends else None,
                 mended_rows=tuple(sorted({fix.at for fix in load.mends.fixes})) if load.mends else (),
             ),

@@ -127,6 +127,7 @@ class Receipt(models.Model):
     mends = models.PositiveIntegerField(null=True)  # The version whose load had set these rows aside.
     mended_rows = RecordField(default=list)  # Which of that load's rows they are.
     is_download_of_bad_rows = models.BooleanField(default=False)  # Which load's rows those were is not known.
+    is_export = models.BooleanField(default=False)  # The file was the table's own export, edited or not.
 
     def __str__(self) -> str:
         return self.file_name

@@ -5,6 +5,9 @@ import io
 import openpyxl
 import pytest
 
+from ingest.fixes import Fix, RowId
+from scrydon.tables.mending import mend_set_aside
+from scrydon.tables.reading import ChangeView, TableView
 from scrydon.uploads.models import Draft
 from tests.scrydon.uploads.conftest import DraftPage
 
@@ -47,6 +50,27 @@ def test_next_months_file_is_one_click_from_its_table(drop, table, analyst):
     draft_page = drop(APRIL, "sales-apr-2025 (1).csv", analyst)
     assert "Into sales internal 2 rows will load" in draft_page.look()
     assert draft_page.confirm().table.rows == 4
+
+
+@pytest.mark.parametrize("own_file", ["mended rows", "bad rows", "export"])
+def test_a_tables_own_files_do_not_count_as_its_last_file(drop, upload, owner, own_file):
+    first = drop("id,age\n1,31\n2,4O\n", "Ages March.csv")
+    first.edit("age", type="BIGINT")
+    first.post("choices", set_aside="true")
+    change = first.confirm()
+    table = change.table
+    if own_file == "mended rows":
+        mend_set_aside(actor=owner, receipt=change.receipt, fixes=[Fix(RowId(3), "age", "4O", "40")])
+    elif own_file == "bad rows":
+        bad_rows = b"".join(ChangeView(reader=owner, change=change).bad_rows())
+        upload(bad_rows.replace(b"4O", b"40"), "bad-rows.csv", table=table).confirm()
+    else:
+        export = b"".join(TableView(reader=owner, table=table).export("csv"))
+        page = upload(export, "export.csv", table=table)
+        page.post("choices", mode="replace")
+        page.confirm()
+    assert table.versions.count() == 2
+    assert drop("id,age\n3,52\n", "Ages April.csv").draft.table == table
 
 
 def test_the_choice_of_a_new_table_instead_stands(drop, table):
