@@ -57,8 +57,9 @@ class AddColumn(Step, frozen=True, tag="add_column"):
             groups = [pl.Series([text]).str.extract(self.pattern, group).item() for group in (1, 0)]
             text = groups[0] or groups[1]
         if not text:
-            message = f"{cells.origin or 'The file'} does not have the value that a step needs."
-            raise self.refusal(Problem("step-value-missing", message, "Change or remove the step.", column=self.header))
+            message = f"{str(cells.origin) or 'The file'} does not have the value that a step needs."
+            fix = "Choose a filled cell above the table." if self.cell else "Change or remove the step."
+            raise self.refusal(Problem("step-value-missing", message, fix, column=self.header))
         column = StepColumn(Field(self.header, self.header, made_from=()), repeated(text, cells.height))
         return with_new(self, cells, [column]), carry
 
