@@ -196,6 +196,8 @@ def _tallies(
     for each, text in cells.columns.items():
         task = tasks.get(each.key)
         tallies[each] = _tally(task, text, rows, parsed[each.key], probed[each.key]) if task else ColumnTally()
+        if task and (is_unknown := cells.unknown_in(each)) is not None:  # These are no reason to allow NULL.
+            tallies[each].filled += int((is_unknown & text.is_null()).sum())
         if task is None or task.wants_first:
             tallies[each].first = _first_values(text, rows)
         if task and task.measure and task.reading.type == STRING and not task.is_typed:

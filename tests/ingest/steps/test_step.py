@@ -256,3 +256,4 @@ def test_no_step_carries_a_value_past_a_row_that_cannot_be_read(tmp_path, text, 
     assert parts.read_rows(tmp_path / "parts", found).collect().rows() == good
     assert problems.filter(code="depends-on-unreadable-row")["row"].to_list() == dependent
     assert (found.bad_rows, found.rows_in_file) == (len(dependent) + 1, text.count("\n") - 1)
+    assert found.columns[found.schema.columns[0].key].nulls == 0
