@@ -72,7 +72,7 @@ def test_it_explains_and_proves(page, check_page, screenshot):
     expect(control(page, "Type of Weight (kg)")).to_have_value("DOUBLE")
     expect(page.locator("#counts")).to_contain_text("2,397 rows will load, 3 set aside")
     open_tab(page, "Problems")
-    expect(page.get_by_role("row", name="703 tbc")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Qty in row 703")).to_have_value("tbc")
     check_page(page)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the bad rows").click()
