@@ -9,18 +9,26 @@ from math import isclose
 from statistics import fmean
 
 from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
-from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, agreement, likeness, ramp, share
-from ingest.step_suggestions.headers import (
+from ingest.step_suggestions.grid import (
+    Candidate,
+    GridColumn,
+    SampleGrid,
+    agreement,
+    likeness,
+    ramp,
+    reads_as_names,
+    share,
+)
+from ingest.steps import ColumnsIntoRows, DropRows
+from ingest.steps.headers import (
     cuts_of,
     names_category,
     names_measure,
     period_of,
-    reads_as_names,
     series_of,
     without_numbers,
     words_of,
 )
-from ingest.steps import ColumnsIntoRows, DropRows
 from ingest.steps.step import listed
 
 _MOST_COMPARED_COLUMNS = 12

@@ -14,6 +14,7 @@ from ingest.blocks import Cells, Field
 from ingest.column_types import as_text
 from ingest.layout.kinds import EMPTY, NUMBER, TEXT, kind_of
 from ingest.steps import Step
+from ingest.steps.headers import names_measure, series_of
 
 MOST_COMPARED_CELLS = 2500
 """So many cells of a table are compared with each other, in at least `FEWEST_COMPARED_ROWS` rows."""
@@ -96,6 +97,16 @@ def share(flags: Sequence[object]) -> float:
 def ramp(value: float, low: float, high: float) -> float:
     """Return 0 up to `low`, 1 from `high` on, and a straight line between."""
     return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+def reads_as_names(texts: Sequence[str]) -> float:
+    """Return, from 0 to 1, how much texts read as the names of fields and not as values of one field."""
+    texts = texts[:MOST_COMPARED_ROWS]
+    series = [series_of(text) or place for place, text in enumerate(texts)]
+    is_words = share([(look := look_of(text)) and look.kind == TEXT for text in texts])
+    is_varied = 1 - agreement([pattern_of(text) for text in texts])
+    named = ramp(share([names_measure(text) for text in texts]), 0, 0.6)
+    return is_words * (1 - agreement(series)) * (0.3 + 0.55 * named + 0.15 * is_varied)
 
 
 @dataclass(eq=False)

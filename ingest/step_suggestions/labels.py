@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
 from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, ramp, share
-from ingest.step_suggestions.headers import names_period, period_of
 from ingest.steps import FillDown, HeadingsIntoColumn
+from ingest.steps.headers import names_period, period_of
 from ingest.steps.step import listed
 
 _MOST_COLUMNS = 40

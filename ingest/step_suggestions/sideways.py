@@ -11,11 +11,12 @@ from ingest.step_suggestions.grid import (
     SampleGrid,
     look_of,
     ramp,
+    reads_as_names,
     regularity,
     share,
 )
-from ingest.step_suggestions.headers import names_category, names_period, period_of, reads_as_names
 from ingest.steps import HeaderIntoRow, RowsIntoColumns, SplitColumn, Step, SwapRowsAndColumns
+from ingest.steps.headers import names_category, names_period, period_of
 
 _MOST_FIELDS = 120
 """A table with more rows than this is not taken to lie on its side."""

@@ -11,8 +11,8 @@ import msgspec
 from ingest.column_types import as_text
 from ingest.layout.kinds import NUMBER, TEXT, kind_of
 from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, agreement, pattern_of, ramp, share
-from ingest.step_suggestions.headers import words_of
 from ingest.steps import Expand, MergeSpellings, RowForEachItem, Step
+from ingest.steps.headers import words_of
 from ingest.steps.merge_spellings import propose_groups
 from ingest.steps.step import listed
 

@@ -1,10 +1,6 @@
 """What a header says about its column: whether it is a value, such as a month, or the name of a measure."""
 
 import re
-from collections.abc import Sequence
-
-from ingest.layout.kinds import TEXT
-from ingest.step_suggestions.grid import MOST_COMPARED_ROWS, agreement, look_of, pattern_of, ramp, share
 
 _MONTH = (
     r"(?:jan(?:uary?|vier)?|feb(?:ruary?|rero)?|mar(?:ch|s|zo)?|apr(?:il)?|ma[yi]o?|jun[ei]?o?|jul[yi]?o?|aug(?:ust)?"
@@ -76,16 +72,6 @@ def without_numbers(header: str) -> str:
 def names_measure(header: str) -> bool:
     """Tell whether a text has a unit or a word that names of columns often have, as `Weight (kg)` has both."""
     return bool(_MEASURE.search(header.casefold().replace("_", " ")))
-
-
-def reads_as_names(texts: Sequence[str]) -> float:
-    """Return, from 0 to 1, how much texts read as the names of fields and not as values of one field."""
-    texts = texts[:MOST_COMPARED_ROWS]
-    series = [series_of(text) or place for place, text in enumerate(texts)]
-    is_words = share([(look := look_of(text)) and look.kind == TEXT for text in texts])
-    is_varied = 1 - agreement([pattern_of(text) for text in texts])
-    named = ramp(share([names_measure(text) for text in texts]), 0, 0.6)
-    return is_words * (1 - agreement(series)) * (0.3 + 0.55 * named + 0.15 * is_varied)
 
 
 def words_of(header: str) -> list[str]:
