@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise, takewhile
-from math import isclose
 from statistics import fmean
+
+import msgspec
 
 from ingest.layout.kinds import EMPTY, NUMBER, is_column_name
 from ingest.step_suggestions.grid import (
@@ -19,7 +19,8 @@ from ingest.step_suggestions.grid import (
     reads_as_names,
     share,
 )
-from ingest.steps import ColumnsIntoRows, DropRows
+from ingest.steps import ColumnsIntoRows
+from ingest.steps.columns_into_rows import name_of
 from ingest.steps.headers import (
     cuts_of,
     names_category,
@@ -30,6 +31,7 @@ from ingest.steps.headers import (
     words_of,
 )
 from ingest.steps.step import listed
+from ingest.steps.total_columns import Verdict, is_named_like_a_total
 
 _MOST_COMPARED_COLUMNS = 12
 _MOST_SERIES = 3
@@ -58,24 +60,40 @@ def series_across(grid: SampleGrid) -> Iterator[Candidate]:
         score = enough * coverage * ramp(_likeness(columns), 0.2, 0.7)
         label = series if is_period else "Name"
         candidate = _into_rows(grid, columns, score, label)
-        if total := _total_of(grid, columns):
+        if totals := _totals_beside(grid, columns):
             # A total that stayed would be repeated in each new row, and so be counted several times.
-            (step,) = _into_rows(grid, [*columns, total], score, label).steps
-            assert isinstance(step, ColumnsIntoRows)
-            says = f"{candidate.says} Leave out {total.header}, which is their sum."
-            yield replace(candidate, steps=(step, DropRows(step.names_to, values=(total.field.header,))), says=says)
+            steps = _into_rows(grid, [*columns, *totals], score, label).steps
+            yield with_totals_settled(grid, replace(candidate, steps=steps))
         yield candidate
 
 
-def _total_of(grid: SampleGrid, columns: Sequence[GridColumn]) -> GridColumn | None:
-    """Return the column that is called a total and is the sum of these in each row, if there is one."""
-    for total in (each for each in grid.columns if "total" in words_of(each.header) and each not in columns):
-        with suppress(ValueError):
-            rows = zip(total.cells, *(column.cells for column in columns), strict=True)
-            figures = ([float(cell.replace(",", "") or 0) for cell in row] for row in rows)
-            if any(total.cells) and all(isclose(first, sum(rest), abs_tol=0.011) for first, *rest in figures):
-                return total
-    return None
+def _totals_beside(grid: SampleGrid, columns: Sequence[GridColumn]) -> list[GridColumn]:
+    """Return the other columns that the rows prove to be totals of these."""
+    moved, first = set(columns), grid.columns.index(columns[0])
+    others = [
+        each
+        for at, each in enumerate(grid.columns)
+        if each not in moved and each.kind == NUMBER and (at > first or is_named_like_a_total(each.header))
+    ]
+    if not others or len(others) > _MOST_COMPARED_COLUMNS:
+        return []
+    found = ColumnsIntoRows(_others(grid, [*columns, *others])).totals_in(grid.cells)
+    keys = {each.key for (_, group), verdict in found if verdict == Verdict.TOTAL for each in group.values()}
+    return [each for each in others if each.key in keys]
+
+
+def with_totals_settled(grid: SampleGrid, candidate: Candidate) -> Candidate:
+    """Return the candidate so that it turns no total into rows. A proven one is left out, and a possible one stays."""
+    step = candidate.steps[0]
+    if not isinstance(step, ColumnsIntoRows) or step.leave_out:
+        return candidate
+    found = step.totals_in(grid.cells)
+    proven = tuple(name_of(group) for group, verdict in found if verdict == Verdict.TOTAL)
+    possible = (each.key for (_, group), verdict in found if verdict != Verdict.TOTAL for each in group.values())
+    step = msgspec.structs.replace(step, keep=(*step.keep, *possible), leave_out=proven)
+    which = "which is their sum" if len(proven) == 1 else "which are their sums"
+    says = f"{candidate.says} Leave out {listed(proven)}, {which}." if proven else candidate.says
+    return replace(candidate, steps=(step, *candidate.steps[1:]), says=says)
 
 
 def alike_across(grid: SampleGrid) -> Iterator[Candidate]:

@@ -176,6 +176,7 @@ class SampleGrid:
         compared_rows = min(max(compared_rows, FEWEST_COMPARED_ROWS), MOST_COMPARED_ROWS)
         own = ((field, values) for field, values in cells.columns.items() if field.made_from != ())
         self.columns = [GridColumn(field, values, compared_rows) for field, values in own]
+        self.cells = cells
         self.height = cells.height
         self.full_height = full_height
         """The number of rows that the sample has, of which the grid may hold only the first."""

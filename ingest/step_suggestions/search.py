@@ -68,6 +68,7 @@ class Trial:
 
     def then(self, candidate: Candidate) -> "Trial | None":
         """Return the rows after one more candidate, or None if its steps refuse them or leave nothing."""
+        candidate = across.with_totals_settled(self.grid, candidate)
         try:
             reader = with_steps(self.reader, candidate.steps, whole_file=False)
         except Refusal:

@@ -5,14 +5,15 @@ Sales  10   12    â†’    Sales  Jan   10           Sales  10        900       â†
                        Sales  Feb   12
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import polars as pl
 
 from ingest import blocks
-from ingest.blocks import Cells, Field
+from ingest.blocks import Cells, Field, Notice
+from ingest.names import pair_names
 from ingest.problems import Problem
 from ingest.steps.cells import (
     StepColumn,
@@ -27,6 +28,7 @@ from ingest.steps.cells import (
 )
 from ingest.steps.fields import Header, about
 from ingest.steps.step import IncomingRows, Step, listed
+from ingest.steps.total_columns import Group, Verdict, find_totals
 
 _BETWEEN_WORDS = " \t\n_-.:/,"
 _MOST_GROWTH = 6
@@ -43,6 +45,9 @@ class _Arrangement:
     fields: list[Field]
     """All the columns that were known before the first block."""
     most_rows: int | None
+    left_out: tuple[Field, ...]
+    """The columns that make no rows, since they are totals or the step names them."""
+    question: Problem | None
 
 
 class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
@@ -63,13 +68,23 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         ),
     ] = ()
     keep_empty: Annotated[bool, about("Keep empty cells", "Make a row even where there is no value.")] = False
+    leave_out: Annotated[
+        tuple[Header, ...],
+        about("Totals to leave out", "Headers, or labels of groups, that make no rows. A file need not have them."),
+    ] = ()
+    not_totals: Annotated[
+        tuple[Header, ...],
+        about("Not totals", "Headers, or labels of groups, that become rows although they look like totals."),
+    ] = ()
 
     title = "Columns into rows"
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
         which = f"all columns but {listed(self.keep)}" if self.keep else "all columns"
-        return f"Turn {which} into rows of {listed([self.names_to, *(self.measures or [self.values_to])])}."
+        sentence = f"Turn {which} into rows of {listed([self.names_to, *(self.measures or [self.values_to])])}."
+        sentence += f" Leave out {listed(self.leave_out)}." if self.leave_out else ""
+        return sentence + (f" Take {listed(self.not_totals)} as no total." if self.not_totals else "")
 
     def start(self, rows: IncomingRows) -> _Arrangement:
         """Find the columns that stay. A column that a step added, such as the file's name, is always among them."""
@@ -81,7 +96,33 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
             raise self.refusal(Problem("step-column-missing", message, fix, column=missing[0]))
         made = len(groups) * (len(kept) + 1 + max(len(self.measures), 1))
         most_rows = max(blocks.BLOCK_CELLS // made, 1) if made > _MOST_GROWTH * len(fields) else None
-        return _Arrangement(frozenset(kept), fields, most_rows)
+        labelled = [(label, columns) for (label, _), columns in groups.items()]
+        unwanted, wanted = _positions(self.leave_out, labelled), _positions(self.not_totals, labelled)
+        later_rows = rows.blocks() if rows.whole_file else None
+        verdicts = find_totals(labelled, rows.reader.sample, later_rows, unwanted | wanted)
+        left_out = tuple(each for at in sorted(unwanted | set(verdicts)) for each in labelled[at][1].values())
+        doubts = (self._ask(labelled[at], verdict) for at, verdict in verdicts.items() if verdict != Verdict.TOTAL)
+        return _Arrangement(frozenset(kept), fields, most_rows, left_out, next(doubts, None))
+
+    def totals_in(self, cells: Cells) -> list[tuple[Group, Verdict]]:
+        """Return the groups that are or may be totals, going by these rows alone. `keep` has to hold exact keys."""
+        groups = self._groups(each for each in cells.columns if each.key not in self.keep and each.made_from != ())
+        labelled = [(label, columns) for (label, _), columns in groups.items()]
+        return [(labelled[at], verdict) for at, verdict in find_totals(labelled, cells).items()]
+
+    def _ask(self, group: Group, verdict: Verdict) -> Problem:
+        why = "it is not their sum in every row" if verdict == Verdict.DOES_NOT_ADD_UP else "the rows do not prove it"
+        message = f"A column looks like a total of the others that become rows, but {why}."
+        fix = (
+            f"Change the step: name {name_of(group)} under Totals to leave out (leave_out), or under Not totals "
+            "(not_totals) to load it."
+        )
+        problem = Problem("step-possible-total", message, fix, column=next(iter(group[1].values())).key)
+        return self.refusal(problem).problems[0]
+
+    def question(self, carry: _Arrangement) -> Problem | None:
+        """Return the question about the first group that may be a total, but is not proven to be one."""
+        return carry.question
 
     def most_rows(self, carry: _Arrangement) -> int | None:
         """Return how many rows a block may have, if many kept columns would make it too large."""
@@ -91,6 +132,9 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         """Return a row for each row and group, in that order."""
         known = {each.key for each in carry.fields}
         fields = [*carry.fields, *(each for each in cells.columns if each.key not in known)]
+        left_out = {each.key for each in carry.left_out}
+        fields = [each for each in fields if each.key not in left_out]
+        known -= left_out
         groups = self._groups(each for each in fields if each.key not in carry.kept)
         moved = {each.key for group in groups.values() for each in group.values()}
         staying = columns_for(cells, [each for each in fields if each.key not in moved])
@@ -109,7 +153,8 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         names = StepColumn(holding_headers(Field(self.names_to, self.names_to), named), labels)
         new = [names, *(each.gather(in_stack) for each in stacks)]
         refuse_taken_headers(self, new, staying)
-        repeated = with_columns(cells, staying).take(row)
+        notices = () if carry.question else _notices(columns_for(cells, carry.left_out))
+        repeated = with_columns(replace(cells, notices=(*cells.notices, *notices)), staying).take(row)
         return with_columns(repeated, [*columns_of(repeated).values(), *new]), carry
 
     def _is_wanted(
@@ -151,3 +196,25 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         if not fields:
             return StepColumn(field, pl.Series(dtype=pl.String))
         return end_to_end(columns_for(cells, fields), field)
+
+
+def name_of(group: Group) -> str:
+    """Return the name by which a step knows a group: its label, or if it has none, the key of its first column."""
+    label, columns = group
+    return label or next(iter(columns.values())).key
+
+
+def _positions(names: Sequence[str], groups: Sequence[Group]) -> set[int]:
+    """Return the positions of the groups that have these names. A name that is repeated in the file counts for all."""
+    own = [name_of(group) for group in groups]
+    paired = pair_names(((str(at), name) for at, name in enumerate(names)), ((name, name) for name in own))
+    return {at for at, name in enumerate(own) if name in paired.values()}
+
+
+def _notices(left_out: Iterable[StepColumn]) -> Iterator[Notice]:
+    """Yield a notice for each column that is left out, with the number of its values in the block."""
+    message = "A total was left out of the columns that became rows."
+    fix = "To load it, change the step: name it under Not totals (not_totals), and not under Totals to leave out."
+    for each in left_out:
+        if count := each.values.count():
+            yield Notice(Problem("total-column-skipped", message, fix, column=each.field.key), count)

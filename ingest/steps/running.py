@@ -11,6 +11,7 @@ import polars as pl
 from ingest import limits
 from ingest.blocks import Block, Cells, Reader, StepEffect
 from ingest.column_types import as_text
+from ingest.problems import Refusal
 from ingest.steps.cells import stacked
 from ingest.steps.step import ColumnMissing, IncomingRows, Step, read_ahead
 
@@ -19,7 +20,10 @@ def with_steps(reader: Reader, steps: Sequence[Step], *, whole_file: bool, expec
     """Return a reader of the rows that the steps make. Without `whole_file`, only its sample may be used."""
     for step in steps:
         try:
-            reader = _with_step(reader, step, step.start(IncomingRows(step, reader, whole_file, expected)))
+            carry = step.start(IncomingRows(step, reader, whole_file, expected))
+            if whole_file and (question := step.question(carry)):
+                raise Refusal(question)
+            reader = _with_step(reader, step, carry)
         except ColumnMissing as missing:
             if whole_file:
                 raise
@@ -95,7 +99,9 @@ def _read_and_apply(read: Callable[[], Cells], step: Step, carry: Any) -> Cells:
 def _apply(step: Step, cells: Cells, carry: Any) -> tuple[Cells, Any]:
     """Apply a step to a block, and count the cells that it changed or the rows that it dropped and made."""
     changed, next_carry = step.apply(cells, carry)
-    effect = StepEffect(cells.height, changed.height, headers_from=step.headers_from(carry))
+    effect = StepEffect(
+        cells.height, changed.height, headers_from=step.headers_from(carry), problem=step.question(carry)
+    )
     if changed.rows is cells.rows and changed.height == cells.height:
         effect = replace(effect, changed_cells=_count_changed(cells, changed))
     else:

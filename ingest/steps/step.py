@@ -58,6 +58,10 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
         """Return the keys of the columns whose values the step turns into headers."""
         return ()
 
+    def question(self, carry: Any) -> Problem | None:
+        """Return what a person has to settle in the step before this file may load. A preview goes on meanwhile."""
+        return None
+
     def needed_columns(self) -> tuple[str, ...]:
         """Return the headers of the columns that the step names, which a file has to have."""
         return self.headers("columns")
