@@ -338,8 +338,13 @@ class Prover:
         if count < 2 or round(mark.before[-1]) not in (0, count):
             return False
         agreeing = self._agreeing(mark, others, count, is_rounded=True)
-        if mark.has_own_labels and len(agreeing) < 2 and not any(map(names_a_total, mark.labels)):
-            return False
+        if all(mark.labels) and not any(map(names_a_total, mark.labels)):
+            # Ids and round numbers agree too easily, as in `3,Bern,300` below `1,Oslo,100` and `2,Rome,200`.
+            lengths = [len(re.sub(r"\D", "", mark.cells[position]).strip("0")) for position in agreeing]
+            telling = [length for length in lengths if length > 1]
+            is_long = sum(telling) > _DIGITS_NEEDED_WITH_HINT and not mark.has_own_labels
+            if len(telling) < 2 and not is_long:
+                return False
         digits = sum(_digits(mark.cells[position]) for position in agreeing)
         return 2 * len(agreeing) >= len(self._numbers(mark)) and digits >= _DIGITS_NEEDED_WITH_HINT
 

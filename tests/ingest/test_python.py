@@ -52,3 +52,16 @@ def test_read_enforces_a_declared_schema(path, tmp_path):
 def test_infer_needs_neither_django_nor_pandas(path):
     code = f"import ingest, sys; print(ingest.infer({str(path)!r}).rows, {{'django', 'pandas'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "2 set()\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,city,pay\n1,Oslo,100\n2,Rome,200\n3,Bern,300\n",
+        "city,pay\nOslo,100\nRome,200\nBern,300\n",
+        "Id;Menge;Preis\n1;2;1,50\n2;12;2,25\n3;7;3,75\n",
+    ],
+)
+def test_a_tidy_file_whose_last_row_happens_to_add_up_raises_no_question(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert len(ingest.read(tmp_path / "a.csv")) == 3
