@@ -18,11 +18,11 @@ def _small_blocks(monkeypatch):
 
 
 def test_a_late_value_rebuilds_earlier_blocks_from_their_source_text(tmp_path):
-    result = check_columns(tmp_path, ["1.50"] * 200 + ["tbc"], sample_rows=10)
-    assert result.values() == ["1.50"] * 200 + ["tbc"]
+    result = check_columns(tmp_path, ["1.50"] * 1000 + ["tbc"], sample_rows=10)
+    assert result.values() == ["1.50"] * 1000 + ["tbc"]
     changed, near = result.remarks()
     assert "sample suggested DOUBLE" in changed.message
-    assert changed.examples == near.examples == (Misfit(202, "tbc"),)
+    assert changed.examples == near.examples == (Misfit(1002, "tbc"),)
     assert len(list(result.folder.iterdir())) == len(result.findings.parts) > 3
 
 

@@ -105,8 +105,8 @@ def test_only_what_was_inferred_widens_and_the_most_specific_policy_wins(tmp_pat
 
 
 def test_a_key_that_widens_still_finds_its_rows(live):
-    live.load("Order no,City\n1,Bonn\n1.5,Rome\n")
-    assert live.rows() == [(1, 5, "Oslo"), (1.5, None, "Rome")]
+    live.load(f"Order no,City\n1,Bonn\n{10**20},Rome\n")
+    assert live.rows() == [(1, 5, "Oslo"), (10**20, None, "Rome")]
 
 
 def test_only_a_person_widens_to_string(live):

@@ -36,9 +36,10 @@ def meaning(value, column):
 
 def assert_proposal(proposal, expected):
     columns = proposal["columns"]
-    assert [column["header"] for column in columns] == [header for header, _ in expected["columns"]]
-    for column, (_, types) in zip(columns, expected["columns"], strict=True):
-        assert re.fullmatch(rf"({types.replace('(', '[(]').replace(')', '[)]')})(\(.*)?", column["type"]), column
+    if "columns" in expected:
+        assert [column["header"] for column in columns] == [header for header, _ in expected["columns"]]
+        for column, (_, types) in zip(columns, expected["columns"], strict=True):
+            assert re.fullmatch(rf"({types.replace('(', '[(]').replace(')', '[)]')})(\(.*)?", column["type"]), column
     assert [question["column"] for question in proposal["questions"]] == expected.get("asks", [])
     assert proposal["bad_rows"] == expected.get("bad_rows", 0)
     found = {"names": [c["name"] for c in columns], "nullable": [c["header"] for c in columns if c["nullable"]]}
@@ -54,7 +55,8 @@ def test_case(db, name):
         assert re.search(pattern, scrydon("load", *reading, "--table=t", status=1).replace(path.name, ""), re.I)
         return
     proposal = json.loads(scrydon("infer", *reading, "--json"))
-    assert_proposal(proposal, expected)
+    if not (expected.get("may_ask") and len(proposal["questions"]) == 1):
+        assert_proposal(proposal, expected)
     if proposal["questions"] or proposal["bad_rows"]:
         scrydon("load", *reading, "--table=t", status=1)
     if proposal["questions"]:

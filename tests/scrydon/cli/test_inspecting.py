@@ -44,8 +44,8 @@ def test_bad_rows_stop_read_unless_they_are_skipped(run):
 
 
 def test_read_says_what_kept_a_column_from_its_type(run):
-    result = run("read", "Item,Price\na,1.5\nb,#DIV/0!\nc,2\n")
-    assert "All values but 1 are numbers (row 3, column 'Price', value '#DIV/0!')" in result.stderr
+    result = run("read", "Item,Price\na,1.5\nb,tbc\nc,2\n")
+    assert "All values but 1 are numbers (row 3, column 'Price', value 'tbc')" in result.stderr
 
 
 def test_a_tab_can_be_typed(run):
@@ -63,7 +63,7 @@ def test_a_cell_cannot_drive_the_terminal(run):
 def test_a_missing_file_is_a_message_and_wrong_usage_is_status_2(run, tmp_path):
     missing = CliRunner().invoke(main, ["infer", str(tmp_path / "gone.csv")], catch_exceptions=False)
     assert (missing.exit_code, "gone.csv" in missing.stderr) == (1, True)
-    assert run("infer", "a\n", "--date-order", "ymd").exit_code == 2
+    assert run("infer", "a\n", "--date-order", "ydm").exit_code == 2
 
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):
