@@ -58,10 +58,10 @@ def test_a_get_writes_only_what_is_allowed(world, people, browser_of, load):
     assert writes_of(browser_of("signed out"), [reset_link, reverse("accounts:sign_in")]) <= set(ALLOWED)
 
     # Now there is work for the worker: outdated drafts and reviews, and a load that a crash left half done.
-    load("id,city,code,pay\n20,a,a,1\n")
+    load("id,city,code,pay\n900,a,a,1\n")
     Team.objects.update(new_columns="reject")
     with dying_at(signals.table_changed, Table):
-        load("id,city,code,pay\n21,a,a,1\n")
+        load("id,city,code,pay\n901,a,a,1\n")
     assert Change.objects.filter(status=Status.APPLYING).exists()
     found = writes_of(owner, of_changes) | writes_of(analyst, of_drafts) | writes_of(uploader, of_drafts)
     assert found - set(ALLOWED) == set()
