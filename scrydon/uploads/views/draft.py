@@ -62,7 +62,8 @@ def confirmation(request: TeamRequest, draft_id: UUID) -> HttpResponse:
 def first_rows(request: TeamRequest, draft_id: UUID) -> HttpResponse:
     """Answer with the rows under the field form, or with 204 if they have not been read yet."""
     state = DraftState.of(own_draft(request, draft_id))
-    if not state.readable or (preview := ConfirmationPage(state, request.GET).first_rows) is None:
+    has_file = state.readable and state.draft.files  # A draft that has just been loaded has none.
+    if not has_file or (preview := ConfirmationPage(state, request.GET).first_rows) is None:
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     return render(request, "uploads/draft/first_rows.html", {"preview": preview})
 
