@@ -20,6 +20,8 @@ from ingest.options import Options
 from ingest.outline import parse_rows
 from ingest.problems import Problem
 
+_ROWS_ALIKE = 3
+
 TOO_FEW_CELLS = Problem(
     "too-few-cells",
     "This row has fewer cells than the table has columns, so its values may be in the wrong ones.",
@@ -179,7 +181,15 @@ class ChosenTable:
             is_short = grid.lengths < self.layout.columns.stop
             if self.options.short_rows == "bad":
                 faults = dict.fromkeys(_without(is_short.arg_true(), window.empty), TOO_FEW_CELLS)
-            if grid.unfinished and grid.height and is_short[-1] and grid.height - 1 not in window.empty:
+            # Where the rows above it end at the same cell, a short last row is no sign of a download that was cut off.
+            is_as_usual = grid.height > _ROWS_ALIKE and grid.lengths.tail(_ROWS_ALIKE).n_unique() == 1
+            if (
+                grid.unfinished
+                and grid.height
+                and is_short[-1]
+                and not is_as_usual
+                and grid.height - 1 not in window.empty
+            ):
                 faults[grid.height - 1] = CUT_OFF
         faults |= grid.faults
         if faults:
