@@ -151,7 +151,7 @@ class Prover:
         if any(map(is_plainly_a_total, mark.labels)) or self._has_word_in_place_of_value(mark):
             return False
         cells = [mark.cells[place] for place in self._numbers(mark) if self.layout.field(place).key in total.adds_up]
-        digits = sum(len(re.sub(r"\D", "", cell).strip("0")) for cell in cells)
+        digits = sum(_significant_digits(cell) for cell in cells)
         is_long = digits >= _DIGITS_NEEDED[TotalSign.SOME_LABELS_MISSING]
         if mark.has_own_labels:
             return total.row_count == 1 or len(cells) < 2 or not is_long
@@ -340,7 +340,7 @@ class Prover:
         agreeing = self._agreeing(mark, others, count, is_rounded=True)
         if all(mark.labels) and not any(map(names_a_total, mark.labels)):
             # Ids and round numbers agree too easily, as in `3,Bern,300` below `1,Oslo,100` and `2,Rome,200`.
-            lengths = [len(re.sub(r"\D", "", mark.cells[position]).strip("0")) for position in agreeing]
+            lengths = [_significant_digits(mark.cells[position]) for position in agreeing]
             telling = [length for length in lengths if length > 1]
             is_long = sum(telling) > _DIGITS_NEEDED_WITH_HINT and not mark.has_own_labels
             if len(telling) < 2 and not is_long:
@@ -366,6 +366,11 @@ def _says(mark: Landmark, words: re.Pattern[str]) -> bool:
 
 def _digits(cell: str) -> int:
     return len(re.sub(r"\D", "", cell).lstrip("0"))
+
+
+def _significant_digits(cell: str) -> int:
+    """Count a number's digits without the zeros at either end, so that a round number counts as short."""
+    return len(re.sub(r"\D", "", cell).strip("0"))
 
 
 def _best(totals: Iterable[Total | None]) -> Total | None:
