@@ -1,6 +1,7 @@
 """People, teams, memberships, invitations and API tokens."""
 
 from typing import ClassVar
+from uuid import UUID
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -28,6 +29,9 @@ class User(AbstractBaseUser):
     email = models.EmailField(blank=True)
     signed_out_at = models.DateTimeField(null=True, blank=True)  # Sessions and reset links from before then are void.
 
+    table_scope: frozenset[UUID] | None = None
+    """The only tables in reach, while the person acts through a token that is limited to them. It is not stored."""
+
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = "username"
@@ -37,6 +41,10 @@ class User(AbstractBaseUser):
     def normalize_username(cls, username: str) -> str:
         """Return a username as it is stored: in lower case, without spaces around it."""
         return super().normalize_username(username).strip().lower()
+
+    def in_scope(self, table_field: str) -> models.Q:
+        """Return the condition that this field names a table within `table_scope`. With no scope, all rows pass."""
+        return models.Q() if self.table_scope is None else models.Q(**{f"{table_field}__in": self.table_scope})
 
     def get_session_auth_hash(self) -> str:
         """Return a hash of the password and of `signed_out_at`.
@@ -181,13 +189,31 @@ class Invitation(models.Model):
 
 
 class Token(models.Model):
-    """A personal key to the HTTP API. It carries its owner's roles, and is deleted when revoked."""
+    """A personal key to the HTTP API, or the secret of a spreadsheet link. It is deleted when revoked.
+
+    It carries its owner's roles as they are at each use. Its scope can only take away from them.
+    """
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     last_used_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    read_only = models.BooleanField(default=False)
+    # None for all tables. As a relation, a list whose tables had all been purged would look like no limit.
+    table_ids = models.JSONField(null=True)
+    is_link = models.BooleanField(default=False)  # It opens its one table's link, and no part of the API.
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_expired(self) -> bool:
+        """Whether the token's time has run out."""
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def table_scope(self) -> frozenset[UUID] | None:
+        """The ids of the tables that the token is limited to, or None if it reaches all of its owner's."""
+        return None if self.table_ids is None else frozenset(map(UUID, self.table_ids))

@@ -1,12 +1,15 @@
 """Personal API tokens."""
 
 import secrets
+from collections.abc import Collection
 from datetime import timedelta
 from hashlib import sha256
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
+from ingest.problems import Problem, Refusal
 from scrydon import audit
 from scrydon.accounts.models import Token, User
 
@@ -15,10 +18,29 @@ USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 @transaction.atomic
-def create(*, name: str, actor: User, random_part: str = "") -> str:
-    """Make a token and return its secret, which is not stored. A form passes `random_part` from `secret_for`."""
+def create(
+    *,
+    name: str,
+    actor: User,
+    read_only: bool = False,
+    table_ids: Collection[UUID] | None = None,
+    lifetime: timedelta | None = None,
+    is_link: bool = False,
+    random_part: str = "",
+) -> str:
+    """Make a token and return its secret, which is not stored. A form passes `random_part` from `secret_for`.
+
+    Without `table_ids` it reaches all the actor's tables, and without a `lifetime` it never expires.
+    """
     secret = PREFIX + (random_part or secrets.token_urlsafe(32))
-    token = actor.tokens.create(name=name, digest=digest(secret))
+    token = actor.tokens.create(
+        name=name,
+        digest=digest(secret),
+        read_only=read_only,
+        table_ids=None if table_ids is None else sorted(map(str, table_ids)),
+        expires_at=None if lifetime is None else timezone.now() + lifetime,
+        is_link=is_link,
+    )
     audit.record(action="token.created", actor=actor, team=None, subject=token)
     return secret
 
@@ -36,14 +58,22 @@ def revoke(*, token: Token, actor: User | None) -> None:
     token.delete()
 
 
-def owner_of(secret: str) -> User | None:
-    """Return the person whom a token acts as, or None if it is unknown or they have left their last team."""
-    token = Token.objects.select_related("user").filter(digest=digest(secret), user__memberships__isnull=False).first()
-    if token is None:
+def use(secret: str, *, is_link: bool = False) -> Token | None:
+    """Return the token with this secret and note its use. Its `user` reaches only the tables in its scope.
+
+    Return None if it is unknown or its owner has left their last team, and raise a Refusal if it has expired.
+    """
+    known = Token.objects.select_related("user").filter(is_link=is_link, user__memberships__isnull=False)
+    if (token := known.filter(digest=digest(secret)).first()) is None:
         return None
+    if token.is_expired:
+        noun, page = ("link", "on the table’s Use from code tab") if is_link else ("token", "under API tokens")
+        message = f"The {noun} expired on {token.expires_at:%Y-%m-%d at %H:%M} UTC."
+        raise Refusal(Problem("token-expired", message, f"Create a new one {page}."))
     if token.last_used_at is None or timezone.now() - token.last_used_at > USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(last_used_at=timezone.now())
-    return token.user
+    token.user.table_scope = token.table_scope
+    return token
 
 
 def digest(secret: str) -> str:

@@ -12,7 +12,7 @@ from ingest.plan import Plan
 from ingest.problems import Problem
 from ingest.schema import Schema
 from scrydon.accounts.models import Role
-from scrydon.api.access import TokenRequest, known_change
+from scrydon.api.access import PersonalToken, TokenRequest, known_change
 from scrydon.api.parameters import Paging, StrictModel, Text
 from scrydon.api.responses import CSV, ChangeState, ChangeSummary, Rows, gives, page_of
 from scrydon.tables import deciding
@@ -52,7 +52,7 @@ class ChangeReview(ChangeState):
     obstacles: list[Problem] = Field(description="Why you cannot be the one to approve.")
 
 
-@router.get("/changes", response=list[ChangeSummary])
+@router.get("/changes", response=list[ChangeSummary], auth=PersonalToken(finds_tables=True))
 def list_changes(request: TokenRequest, given: Query[ChangeListParameters]) -> list[ChangeSummary]:
     """List your own changes, and those of the teams in which you review, newest first."""
     changes = Change.objects.visible_to(request.auth).light().select_related("team", "author")

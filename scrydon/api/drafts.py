@@ -16,7 +16,7 @@ from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe.drift import KeyChange
 from ingest.steps import Step
 from scrydon.api import bodies
-from scrydon.api.access import TokenRequest, known_table, own_draft, team_to_load_in
+from scrydon.api.access import OUT_OF_SCOPE, PersonalToken, TokenRequest, known_table, own_draft, team_to_load_in
 from scrydon.api.parameters import ColumnEdit, Paging, Parameters, SchemaParameters, Settings, StrictModel, Text
 from scrydon.api.responses import CSV, TEXT, ChangeState, gives
 from scrydon.governance.visibility import ColumnVisibility, without_names
@@ -101,11 +101,18 @@ class DraftDetail(DraftSummary):
     key_change: KeyChange | None = Field(None, description="How it would change the primary key of an existing table.")
 
 
-@router.post("/teams/{slug:team}/drafts", response={201: DraftDetail}, openapi_extra=bodies.FILE_BODY)
+@router.post(
+    "/teams/{slug:team}/drafts",
+    response={201: DraftDetail},
+    auth=PersonalToken(finds_tables=True),
+    openapi_extra=bodies.FILE_BODY,
+)
 def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]) -> Status[DraftDetail]:
     """Keep the body as a draft, and begin to check every row. Nothing is loaded until it is confirmed."""
     owners = team_to_load_in(request, team)
     table = known_table(request, team, given.table) if given.table else None
+    if table is None and request.auth.table_scope is not None:
+        raise Refusal(OUT_OF_SCOPE)
     file = bodies.announced(request, given.file_name)
     draft = staging.start(actor=request.auth, team=owners, files=[file], table=table)
     try:
@@ -117,7 +124,7 @@ def upload_file(request: TokenRequest, team: str, given: Query[UploadParameters]
     return Status(201, draft_detail(draft))
 
 
-@router.get("/drafts", response=list[DraftSummary])
+@router.get("/drafts", response=list[DraftSummary], auth=PersonalToken(finds_tables=True))
 def list_drafts(request: TokenRequest, given: Query[Paging]) -> list[DraftSummary]:
     """List your drafts that are not loaded yet."""
     drafts = Draft.objects.of(request.auth).unfinished().values_list("pk", "title", "change")

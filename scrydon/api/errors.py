@@ -18,11 +18,12 @@ HANDLED = (Refusal, HttpError, ValidationError, *_DJANGOS)
 
 _CODES = {
     400: ("unreadable-request", "cut-off"),
-    401: ("no-token",),
-    403: ("not-allowed",),
+    401: ("no-token", "token-expired"),
+    403: ("not-allowed", "token-read-only", "token-limited"),
     404: ("not-found", "no-such-team", "no-such-table", "no-such-version"),
     409: (
         *("key-reused", "maybe-a-retry", "stale-check"),
+        *("page-outdated", "count-changed", "rows-changed"),
         *("not-waiting", "change-amended", "change-void", "draft-changed", "draft-loaded"),
     ),
     415: ("form-upload",),

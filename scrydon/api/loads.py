@@ -3,11 +3,10 @@
 from dataclasses import replace
 from datetime import timedelta
 from itertools import count
-from typing import Annotated
 
 import msgspec
 from django.utils import timezone
-from ninja import Header, Query, Router
+from ninja import Query, Router
 from ninja import Status as Answer
 from pydantic import Field
 
@@ -19,7 +18,7 @@ from ingest.recipe.resolve import NamedColumns
 from scrydon.accounts.models import Team, User
 from scrydon.api import bodies, tasks
 from scrydon.api.access import TokenRequest, known_table, team_to_load_in
-from scrydon.api.parameters import Parameters, Settings, Text
+from scrydon.api.parameters import IdempotencyKey, Parameters, Settings, Text
 from scrydon.api.responses import ChangeState
 from scrydon.jobs import queue
 from scrydon.tables import changes, names
@@ -74,7 +73,7 @@ def load_file(
     table: str,
     file_name: str,
     given: Query[LoadParameters],
-    key: Annotated[str, Header(alias="Idempotency-Key", description="Any text that names this load.")] = "",
+    key: IdempotencyKey = "",
 ) -> Answer[LoadResponse]:
     """Check every row of the body and load it: 201 when loaded, 202 while it waits for review, 200 for a retry."""
     actor, owners = request.auth, team_to_load_in(request, team)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from django import forms as django_forms
+from ninja import Header
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, create_model, model_validator
 
 from ingest.options import SETTINGS, Setting
@@ -14,6 +15,9 @@ MOST_ROWS = 10_000
 
 Text = Annotated[str, Field(max_length=forms.LONGEST_TEXT, pattern=r"^[^\x00]*$")]
 Offset = Annotated[int, Field(ge=0, le=2**53)]
+IdempotencyKey = Annotated[
+    str, Header(alias="Idempotency-Key", description="Any text that names this request, so that a retry is known.")
+]
 
 
 class StrictModel(BaseModel):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from ingest import documents
 from ingest.exports import FORMATS
-from scrydon.api.access import TokenRequest, known_table
+from scrydon.api.access import PersonalToken, TokenRequest, known_table
 from scrydon.api.parameters import Paging, Parameters, SchemaParameters, Text
 from scrydon.api.responses import TEXT, Rows, gives, page_of
 from scrydon.tables import reading
@@ -95,14 +95,15 @@ class TableDetail(TableSummary):
     masks: dict[str, str] = Field(description="Yours, by column.")
 
 
-@router.get("/teams", response=list[TeamSummary])
+@router.get("/teams", response=list[TeamSummary], auth=PersonalToken(finds_tables=True))
 def list_teams(request: TokenRequest) -> list[TeamSummary]:
-    """List your teams, and your role in each."""
-    memberships = request.auth.memberships.select_related("team").order_by("team__slug")
+    """List your teams, and your role in each. A token for chosen tables gets the teams of those."""
+    in_scope = request.auth.memberships.filter(request.auth.in_scope("team__tables")).distinct()
+    memberships = in_scope.select_related("team").order_by("team__slug")
     return [TeamSummary(team=it.team.slug, name=it.team.name, role=it.get_role_display().lower()) for it in memberships]
 
 
-@router.get("/tables", response=list[TableSummary])
+@router.get("/tables", response=list[TableSummary], auth=PersonalToken(finds_tables=True))
 def list_tables(request: TokenRequest, given: Query[TableListParameters]) -> list[TableSummary]:
     """List your teams' tables, and other teams' public ones."""
     found = Table.objects.search(request.auth, given.search).listed().select_related("team")

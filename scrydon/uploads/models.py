@@ -41,7 +41,7 @@ class DraftQuerySet(models.QuerySet["Draft"]):
 
     def of(self, user: User) -> Self:
         """Keep the user's own drafts, in the teams to which they may still upload."""
-        return self.filter(uploader=user, team__in=Team.objects.with_role(user, Role.ANALYST))
+        return self.filter(user.in_scope("table"), uploader=user, team__in=Team.objects.with_role(user, Role.ANALYST))
 
     def unfinished(self) -> Self:
         """Keep the drafts that have not been loaded."""

@@ -76,7 +76,7 @@ def test_a_reset_link_works_once_and_ends_sessions_and_tokens(client, client_of,
     assert client.post(link, {"new_password": "another long one"}).status_code == 302
     assert Client().get(link).status_code == 404
     assert earlier.get("/team/").status_code == 302
-    assert tokens.owner_of(secret) is None
+    assert tokens.use(secret) is None
 
 
 def test_a_reset_is_emailed_once_and_does_not_reveal_accounts(client, settings, viewer, run_jobs, mailoutbox):
@@ -105,11 +105,11 @@ def test_a_token_is_shown_once_stored_hashed_and_revocable_by_its_owner(client_o
     secret = re.search(r'value="(scrydon_.+?)"', client.post("/account/tokens/", {"name": "Nightly"}).text)[1]
     assert secret not in client.get("/account/tokens/").text
     assert secret not in str([*viewer.tokens.values(), *Entry.objects.values()])
-    assert (tokens.owner_of(secret), tokens.owner_of(secret[:-1])) == (viewer, None)
+    assert (tokens.use(secret).user, tokens.use(secret[:-1])) == (viewer, None)
     revoke = f"/account/tokens/{viewer.tokens.get().pk}/revoke/"
     assert client_of(owner).post(revoke).status_code == 404
     client.post(revoke)
-    assert tokens.owner_of(secret) is None
+    assert tokens.use(secret) is None
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_removal_ends_sessions_tokens_and_the_persons_invitations(client_of, tea
     link = invitations.create(team=team, role=Role.ANALYST, actor=admin)
     members.remove(membership=admin.memberships.get(), actor=owner)
     assert "not in any team" in client.get("/team/").text
-    assert tokens.owner_of(secret) is None
+    assert tokens.use(secret) is None
     assert client.post(link).status_code == 404
 
 

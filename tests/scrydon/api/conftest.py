@@ -11,8 +11,9 @@ from scrydon.accounts import tokens
 class ApiClient:
     """Requests with one person's token. Bytes and text are sent as they are, anything else as JSON."""
 
-    def __init__(self, user):
-        self.client = Client(headers={"Authorization": f"Bearer {tokens.create(name='job', actor=user)}"})
+    def __init__(self, user, **scope):
+        secret = tokens.create(name="job", actor=user, **scope)
+        self.client = Client(headers={"Authorization": f"Bearer {secret}"})
 
     def __call__(self, line, body="", *, status=200, **extra):
         method, path = line.split(" ", 1)

@@ -29,7 +29,7 @@ def test_a_repeat_shows_the_same_token_and_the_secret_is_not_stored(tab, analyst
     page = tab(analyst, "accounts:tokens")
     first, second = (secret_on(page.press("Create token", name="nightly")) for _ in range(2))
     assert (first, analyst.tokens.count()) == (second, 1)
-    assert tokens.owner_of(second) == analyst
+    assert tokens.use(second).user == analyst
     assert first.removeprefix("scrydon_") not in str(list(Submission.objects.values()))
     assert secret_on(tab(analyst, "accounts:tokens").press("Create token", name="nightly")) != first
 
