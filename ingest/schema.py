@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from ingest.column_rules import NO_RULES, RULE_FIELDS, Rules
 from ingest.names import name_problem
 from ingest.problems import Problem, Refusal
 from ingest.types import PLAIN, ColumnType, Reading, Spelling
@@ -33,6 +34,8 @@ class Column:
     drift: str = ""
     """The column's own policy for values that no longer fit: `widen` or `reject`."""
     description: str = ""
+    rules: Rules = NO_RULES
+    """They may quote values, so readers get them through `ColumnVisibility.with_rules_masked`."""
     declared: frozenset[str] = frozenset()
     """The fields that a person set. They are enforced, and never change by themselves."""
 
@@ -84,7 +87,10 @@ class Schema:
 
 @dataclass(frozen=True, kw_only=True)
 class Edit:
-    """A person's choices for one column; `None` leaves a field as proposed. Fields are those of Column and Spelling."""
+    """A person's choices for one column; `None` leaves a field as proposed.
+
+    The fields are those of Column, Spelling and Rules. An empty value, such as `min=""`, removes a rule.
+    """
 
     include: bool | None = None
     name: str | None = None
@@ -111,6 +117,15 @@ class Edit:
     rounding: bool | None = None
     null_words: tuple[str, ...] | None = None
 
+    allowed: tuple[str, ...] | None = None
+    min: str | None = None
+    max: str | None = None
+    pattern: str | None = None
+    unique: bool | None = None
+    references: str | None = None
+    condition: str | None = None
+    warn: tuple[str, ...] | None = None
+
     def given(self) -> dict[str, Any]:
         """Return the fields that the person has set, by name."""
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
@@ -123,13 +138,22 @@ class Edit:
         chosen = {name: value for name, value in self.given().items() if name in _SPELLING_FIELDS}
         return replace(spelling, **chosen) if chosen else spelling
 
+    def ruled(self, rules: Rules) -> Rules:
+        """Return the rules with this edit's choices laid over them."""
+        chosen = {name: value for name in RULE_FIELDS if (value := getattr(self, name)) is not None}
+        return rules.edited(**chosen) if chosen else rules
+
     def apply(self, column: Column) -> Column:
         """Return the column with this edit laid over it. No row is read: only a check shows the effect on them."""
         chosen = self.given()
-        own = {name: value for name, value in chosen.items() if name not in _SPELLING_FIELDS}
+        own = {
+            name: value for name, value in chosen.items() if name not in _SPELLING_FIELDS and name not in RULE_FIELDS
+        }
         if self.primary_key:
             own.setdefault("nullable", False)
-        return replace(column, **own, spelling=self.spelled(column.spelling), declared=frozenset(chosen))
+        declared = frozenset(chosen).difference(RULE_FIELDS)  # Nothing but a person ever sets a rule.
+        spelling, rules = self.spelled(column.spelling), self.ruled(column.rules)
+        return replace(column, **own, spelling=spelling, rules=rules, declared=declared)
 
 
 NO_EDIT = Edit()
@@ -188,6 +212,8 @@ class ColumnSpec:
     """False for a column that is only expected. A JSON key may first appear after the sample."""
     declared: Edit | None = None
     learned: Learned | None = None
+    rules: Rules = NO_RULES
+    """The rules of the table's column, with the declared ones on top. A remembered recipe has none."""
     lineage: tuple[str, ...] = ()
     """In a remembered recipe, the columns that steps made this one from, as `memory.lineage_of` names them."""
 
@@ -202,6 +228,7 @@ class ColumnSpec:
         return replace(
             self,
             declared=edit,
+            rules=edit.ruled(self.rules),
             name=self.name if self.learned or edit.name is None else edit.name,
             include=self.include if edit.include is None else edit.include,
             nullable=(False if edit.primary_key else self.nullable) if edit.nullable is None else edit.nullable,

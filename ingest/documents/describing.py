@@ -1,5 +1,6 @@
 """Findings and schemas as plain data, which `parse` reads back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
@@ -92,7 +93,21 @@ def _column(column: Column) -> dict[str, Any]:
         "classification": column.classification,
         **({} if column.include else {"include": False}),
         **{name: value for name, value in unusual.items() if value},
+        **(_rules(column) if column.rules else {}),
     }
+
+
+def _rules(column: Column) -> dict[str, Any]:
+    """Return a column's rules. Whole numbers go without quotes, where every JSON reader keeps their digits."""
+
+    def shown(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return list(map(shown, value))
+        is_whole = column.type.name in NUMBERS and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", value)
+        return int(value) if is_whole else value
+
+    rules = {n: shown(value) if n in ("allowed", "min", "max") else value for n, value in column.rules.given().items()}
+    return rules | ({"warn": list(column.rules.warn)} if column.rules.warn else {})
 
 
 def _spelling(column: Column) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from ingest import limits
+from ingest.column_rules import RULE_LABELS, as_written
 from ingest.documents.document import DeclaredColumn, Document, with_names
 from ingest.documents.syntax import load, wrong_document
 from ingest.names import name_problem
@@ -31,6 +32,7 @@ _CHOICES = {name: SETTINGS[name].choices for name in ("date_order", "century", "
 _CHOICES["drift"] = ("widen", "reject")
 _FOUND_AFRESH = {"date_order": "named", "century": "near"}
 _NAMING = ("name", "header", "key", "display_name")
+_TAKING_VALUES = ("allowed", "min", "max")
 _SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -96,13 +98,15 @@ def _column(entry: Any, place: int, assumed_types: dict[str, Any]) -> DeclaredCo
 
 def _edit(given: dict[str, Any]) -> Edit:
     chosen = {
-        name: _converted(value, _EDIT_FIELDS[name], name)
+        name: _converted(as_written(value) if name in _TAKING_VALUES else value, _EDIT_FIELDS[name], name)
         for name, value in given.items()
         if name in _EDIT_FIELDS and value != _FOUND_AFRESH.get(name)
     }
     for name, choices in _CHOICES.items():
         if name in chosen and chosen[name] not in choices:
             raise wrong_document(f"`{name}` must be one of {', '.join(map(repr, choices))}.")
+    if not set(chosen.get("warn", ())) <= RULE_LABELS.keys():
+        raise wrong_document(f"`warn` lists the rules that only warn, among {', '.join(RULE_LABELS)}.")
     if "type" in chosen:
         chosen["type"] = ColumnType.parse(chosen["type"])
     return Edit(**chosen)

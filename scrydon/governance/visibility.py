@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import polars as pl
 
+from ingest.column_rules import HOLDING_VALUES, NO_RULES
+from ingest.conditions import names_in
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
@@ -61,11 +63,35 @@ class ColumnVisibility:
 
     def columns(self, columns: Iterable[Column], level: str = PUBLIC) -> tuple[Column, ...]:
         """Return the columns that are not withheld, each with the type that its mask gives it."""
+        columns = tuple(columns)
         return tuple(
-            column if mask == CLEAR else replace(column, type=STRING, spelling=PLAIN, nullable=True)
-            for column in columns
+            column if mask == CLEAR else replace(column, type=STRING, spelling=PLAIN, nullable=True, rules=NO_RULES)
+            for column in self.with_rules_masked(columns, columns, level)
             if (mask := self.mask(column, level)) != DENY
         )
+
+    def with_rules_masked(
+        self, columns: Iterable[Column], protected: Sequence[Column], level: str = PUBLIC
+    ) -> tuple[Column, ...]:
+        """Return the columns without the rules that may quote a value which is masked for the reader.
+
+        `protected` holds all the table's columns, under the protection that is in force. Someone outside the team
+        is not told of a reference either, since it names another of its tables.
+        """
+        columns = tuple(columns)
+        if not any(column.rules for column in columns):
+            return columns
+        masked = {column.name.lower() for column in protected if not self.in_clear(column, level)}
+
+        def shown(column: Column) -> Column:
+            hidden = ["references"] if self.is_outside else []
+            if column.name.lower() in masked:
+                hidden += HOLDING_VALUES
+            elif not masked.isdisjoint(names_in(column.rules.condition)):
+                hidden.append("condition")
+            return replace(column, rules=column.rules.hiding(*hidden))
+
+        return tuple(shown(column) if column.rules else column for column in columns)
 
     def withheld(self, columns: Iterable[Column], level: str = PUBLIC) -> set[str]:
         """Return the physical names of the columns that the reader may not know of."""

@@ -1,0 +1,87 @@
+import json
+
+import msgspec
+import pytest
+
+from ingest import conditions, documents
+from ingest.column_rules import Rules
+from ingest.problems import Refusal
+from ingest.schema import Edit, Schema
+
+DOCUMENT = """
+columns:
+  - {name: ref, type: STRING, pattern: 'C-[0-9]+', unique: true, warn: pattern}
+  - {name: size, type: STRING, allowed: [S, M, '010']}
+  - {name: credit, type: BIGINT, min: 0, max: 1000, condition: "credit < 10 or size = 'M'"}
+  - {name: plan, type: STRING, references: plans.code}
+"""
+
+
+def test_rules_survive_a_document_in_either_syntax_and_the_catalog():
+    schema = documents.parse(DOCUMENT).schema()
+    assert [column.rules for column in schema.columns] == [
+        Rules(pattern="C-[0-9]+", unique=True, warn=("pattern",)),
+        Rules(allowed=("S", "M", "010")),
+        Rules(min="0", max="1000", condition="credit < 10 or size = 'M'"),
+        Rules(references="plans.code"),
+    ]
+    described = documents.describe_schema(schema)
+    assert described["columns"][2]["min"] == 0
+    for text in (documents.to_yaml(described), json.dumps(described)):
+        assert [c.rules for c in documents.parse(text).schema().columns] == [c.rules for c in schema.columns]
+    assert msgspec.json.decode(msgspec.json.encode(schema), type=Schema) == schema
+
+
+def test_a_warning_must_name_a_rule():
+    with pytest.raises(Refusal, match="among allowed, min"):
+        documents.parse("columns: [{name: a, min: 0, warn: [minimum]}]")
+
+
+def test_an_edit_changes_only_the_rules_that_it_names():
+    rules = Rules(min="0", max="9", references="plans.code", referenced_table="id", warn=("min", "max"))
+    assert Edit(min="", references="plans.code").ruled(rules) == Rules(
+        max="9", references="plans.code", referenced_table="id", warn=("max",)
+    )
+    assert Edit(references="tiers.code").ruled(rules).referenced_table == ""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_looser"),
+    [
+        ({"allowed": ("S", "M")}, {"allowed": ("M",)}, False),
+        ({"allowed": ("S", "M")}, {"allowed": ("M", "L")}, True),
+        ({"min": "9"}, {"min": "10"}, False),
+        ({"min": "0"}, {"min": "-0.5"}, True),
+        ({"max": "2024-01-01"}, {"max": "2023-12-31"}, False),
+        ({"max": "2024-01-01"}, {"max": "today"}, True),
+        ({"pattern": "a"}, {"pattern": "b"}, True),
+        ({"unique": True}, {}, True),
+        ({"unique": True}, {"unique": True, "warn": ("unique",)}, True),
+        ({"unique": True, "warn": ("unique",)}, {"unique": True}, False),
+        ({"condition": "a > b"}, {"condition": "a>b AND c > 0"}, False),
+        ({"condition": "a > b"}, {"condition": "a > b or c > 0"}, True),
+        ({"references": "a.x", "referenced_table": "1"}, {"references": "b.x", "referenced_table": "1"}, False),
+        ({"references": "a.x", "referenced_table": "1"}, {"references": "a.x", "referenced_table": "2"}, True),
+    ],
+)
+def test_a_rule_is_looser_if_it_may_let_a_row_pass_that_it_stopped(old, new, is_looser):
+    assert any(Rules(**new).loosened_from(Rules(**old))) == is_looser
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("end >=", "needs a column or a value at its end"),
+        ("a > 1 b", "or nothing more at character 7"),
+        ("a = null", "is not null"),
+        ("a.b > 1", "cannot be read from character 2"),
+        ("open('x')", "or nothing more at character 5"),
+        ("(" * 200 + "a" + ")" * 200, "nested more than 20"),
+        ("a" + "+a" * 200 + ">0", "more than 20 terms"),
+        ("(a in (1, 2)) in (true, false)", "a column or a value before"),
+        ("a > 1 and " * 60, "longer than 500"),
+    ],
+)
+def test_a_condition_that_cannot_be_read_says_where(text, message):
+    with pytest.raises(conditions.ConditionError, match=message):
+        conditions.parse(text)
