@@ -20,14 +20,16 @@ from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
+from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Status
 from scrydon.tables.records import Amendment, plain
+from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.schemas import Declaration, SchemaEdit
 from scrydon.tables.undoing import Deletion, Restore
 
-AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion | Correction
+AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion | Correction | RowFilterEdit
 _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.CREATE: LoadRequest,
     ChangeKind.LOAD: LoadRequest,
@@ -36,7 +38,11 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.RESTORE: Restore,
     ChangeKind.DELETE: Deletion,
     ChangeKind.CORRECT: Correction,
+    ChangeKind.FILTER: RowFilterEdit,
 }
+NOT_EVERY_ROW = Problem(
+    "not-every-row", "Only someone who sees every row of the table may decide on a change to it.", "Ask an owner."
+)
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
 
 
@@ -107,7 +113,11 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
     """Yield the reasons why this reviewer cannot be the one to approve the change."""
     if actor and change.team.four_eyes and actor == change.proposer:
         yield Problem("four-eyes", "In this team nobody approves their own change.", "Ask another admin or owner.")
-    if change.table:
+    if change.table and sees_some_rows_only(actor, change.table):
+        yield NOT_EVERY_ROW
+    elif change.table:
+        if change.kind == ChangeKind.FILTER and isinstance(request := request_of(change), RowFilterEdit):
+            yield from filter(None, [request.obstacle(actor, change.table)])
         yield from authority_problems(
             ColumnVisibility.of(actor, change.team), change.table.classified, change.outcome.classified
         )
@@ -138,6 +148,8 @@ def close(change: Change, status: Status, actor: User | None, note: str = "") ->
 def _deciding(actor: User | None, change: Change) -> Iterator[None]:
     require(change.team, actor, Role.ADMIN)
     with _locked_for_writing(change):
+        if change.table and sees_some_rows_only(actor, change.table):
+            raise Refusal(NOT_EVERY_ROW)
         yield
 
 
@@ -158,8 +170,8 @@ def _of_known_columns(actor: User | None, change: Change, edits: Edits) -> Edits
 def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) -> None:
     with changes.guarding_values(actor, change.table):
         request, context = request_of(change), context_of(change)
-        if isinstance(request, Restore | Deletion | Correction):
-            message = "A restore, a deletion or a correction cannot be amended."
+        if isinstance(request, Restore | Deletion | Correction | RowFilterEdit):
+            message = "A restore, a deletion, a correction or a row filter cannot be amended."
             raise Refusal(Problem("cannot-amend", message, "Request changes."))
         proposed = changes.assess(request, context).outcome.classified
         request = request.amended(edits, level)

@@ -86,6 +86,8 @@ class Outcome:
     """The description of a new table, whose name is `name`."""
     recipes: Any = None
     """The table's recipes as plain data, if the change alters them."""
+    row_filters: Any = None
+    """The table's row filters as plain data, if the change sets one."""
     dismissed: dict[str, Dismissal] = field(default_factory=dict)
     delivery: Delivery | None = None
     parts: tuple[str, ...] = ()

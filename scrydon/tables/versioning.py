@@ -26,6 +26,7 @@ from scrydon.tables.models import (
 )
 from scrydon.tables.models.table import NO_ROLE
 from scrydon.tables.records import Delivery, Dropped, Outcome, plain
+from scrydon.tables.row_filters import row_filters_of, under_schema
 
 _ACTIONS: dict[str, str] = {
     ChangeKind.CREATE: "table.created",
@@ -35,6 +36,7 @@ _ACTIONS: dict[str, str] = {
     ChangeKind.RESTORE: "table.restored",
     ChangeKind.DELETE: "table.rows_deleted",
     ChangeKind.CORRECT: "table.cell_corrected",
+    ChangeKind.FILTER: "table.row_filter_changed",
 }
 _NOTED_IF_ANY = (
     "existing",
@@ -67,6 +69,9 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         stored_snapshot=plain(snapshot),
     )
     table.rows, table.level = snapshot.rows, outcome.level
+    if outcome.row_filters is not None:
+        table.row_filters = outcome.row_filters
+    table.row_filters = plain(under_schema(row_filters_of(table), outcome.schema))
     table.dismissals = _dismissals(table, outcome)
     delivered = asdict(outcome.delivery) if outcome.delivery else {}
     if outcome.delivery:

@@ -15,6 +15,7 @@ from scrydon.governance.risks import Risk
 from scrydon.tables import folders
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
+from scrydon.tables.models.table import Table
 from scrydon.tables.records import Amendment, Outcome
 
 
@@ -28,6 +29,7 @@ class ChangeKind(models.TextChoices):
     RESTORE = "restore", "Restore"
     DELETE = "delete", "Deletion of rows"
     CORRECT = "correct", "Correction of a cell"
+    FILTER = "filter", "Row filter"
 
 
 class Status(models.TextChoices):
@@ -42,6 +44,11 @@ class Status(models.TextChoices):
     VOID = "void", "Void"
 
 
+def _reviewed_by(user: User) -> Q:
+    """Match the changes of the teams in which the user reviews, except in tables of which they get only some rows."""
+    return Q(team__in=Team.objects.with_role(user, Role.ADMIN)) & ~Q(table__in=Table.objects.filtered_for(user))
+
+
 class ChangeQuerySet(models.QuerySet["Change"]):
     """The queries on changes."""
 
@@ -50,14 +57,12 @@ class ChangeQuerySet(models.QuerySet["Change"]):
         return self.filter(status=Status.WAITING)
 
     def visible_to(self, user: User) -> Self:
-        """Keep the user's own changes, and those of the teams in which they review."""
-        own = Q(author=user, team__in=Team.objects.with_role(user))
-        return self.filter(own | Q(team__in=Team.objects.with_role(user, Role.ADMIN)))
+        """Keep the user's own changes, and those that they review."""
+        return self.filter(Q(author=user, team__in=Team.objects.with_role(user)) | _reviewed_by(user))
 
     def decidable_by(self, user: User) -> Self:
         """Keep the waiting changes that the user may approve."""
-        reviewed = self.waiting().filter(team__in=Team.objects.with_role(user, Role.ADMIN))
-        return reviewed.exclude(team__four_eyes=True, proposer=user)
+        return self.waiting().filter(_reviewed_by(user)).exclude(team__four_eyes=True, proposer=user)
 
     def light(self) -> Self:
         """Leave out the fields that lists do not need, since a request or a schema can be megabytes."""

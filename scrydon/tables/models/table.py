@@ -47,6 +47,14 @@ class TableQuerySet(models.QuerySet["Table"]):
         """Keep the tables that the user may load rows into."""
         return self.with_role(user, Role.ANALYST).listed()
 
+    def filtered_for(self, user: User) -> Self:
+        """Keep the tables of the user's teams in which a row filter applies to them, as `RowVisibility` has it."""
+        applies = Q(row_filters__contains=f'"person":{user.pk},')  # Within a value, JSON escapes these quotes.
+        for role in (Role.VIEWER, Role.ANALYST, Role.ADMIN):
+            teams = Membership.objects.filter(user=user, role=role).values("team")
+            applies |= Q(row_filters__contains=f'"role":"{role.slug}"', team__in=teams)
+        return self.filter(applies, team__in=Membership.objects.filter(user=user, role__lt=Role.OWNER).values("team"))
+
     def listed(self) -> Self:
         """Keep the tables that are not archived."""
         return self.filter(archived=False)
@@ -89,6 +97,7 @@ class Table(models.Model):
     dismissals = RecordField(default=dict)
     dropped_columns = RecordField(default=dict)
     masks_used = RecordField(default=dict)  # By column. An export may be older than today's masks.
+    row_filters = RecordField(default=list)  # They hold for every version. See `scrydon.tables.row_filters`.
 
     objects = TableQuerySet.as_manager()
 

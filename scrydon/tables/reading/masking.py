@@ -14,14 +14,15 @@ from scrydon.governance import DENY, ColumnVisibility, apply_masks
 from scrydon.governance.reads import note_read
 from scrydon.governance.visibility import Frame
 from scrydon.tables.records import digest
+from scrydon.tables.row_filters import audience_named
 
 
 def visibility_of(reader: User | None, team: Team, view_as: str = "") -> ColumnVisibility:
-    """Return what the reader sees of the team's columns. An admin may add the masks of the role `view_as`."""
+    """Return what the reader sees of the team's columns. An admin may add the masks of a role or a person."""
     if not view_as:
         return ColumnVisibility.of(reader, team)
     require(team, reader, Role.ADMIN)
-    return ColumnVisibility.of(reader, team).viewing_as(view_as)
+    return ColumnVisibility.of(reader, team).viewing_as(audience_named(view_as, team)[0])
 
 
 @dataclass(frozen=True)

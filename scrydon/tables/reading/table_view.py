@@ -1,4 +1,4 @@
-"""A version of a table as one reader may see it. Filters and sorting see only what the masks let through."""
+"""A version of a table as one reader may see it: their rows, masked. Filters and sorting see nothing else."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,8 @@ from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
 from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.reading.steps import shown_steps
-from scrydon.tables.records import plain
+from scrydon.tables.records import digest, plain
+from scrydon.tables.row_filters import RowVisibility
 
 if TYPE_CHECKING:
     from ingest.profiles import Profile
@@ -51,7 +52,7 @@ class RowPage:
 
 
 class TableView:
-    """One version of a table, through the masks of one reader. A reader of None is the operator."""
+    """One version of a table, through the row filters and masks of one reader. A reader of None is the operator."""
 
     def __init__(self, *, reader: User | None, table: Table, version: int | None = None, view_as: str = "") -> None:
         if not Table.objects.visible_to(reader).filter(id=table.id).exists():
@@ -61,10 +62,21 @@ class TableView:
             raise PermissionDenied("A table's history is its own team's.")
         self.table = table
         self.version = table.current if version is None else table.version(version)
-        self._stored = store.StoredTable(table.location, self.version.snapshot)
+        self.row_visibility = RowVisibility.of(reader, table, view_as)
+        self._stored = self.row_visibility.stored(self.version)
         protected = table.protected(self.version.schema_version.classified, self.version.number)
         self._protected, self._visibility = protected, visibility
         self._masking = Masking(reader, table.team, table.id, visibility, protected)
+
+    @property
+    def is_filtered(self) -> bool:
+        """Tell whether a row filter applies to the reader, who may then be getting only part of the table."""
+        return self.row_visibility.is_filtered
+
+    @property
+    def total(self) -> int:
+        """Return the number of rows that the reader gets. The version's own figure counts hidden rows too."""
+        return self._stored.snapshot.rows
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -128,7 +140,7 @@ class TableView:
         return RowPage(rows, total)
 
     def row_number(self, query: Query, number: int) -> int:
-        """Return the number that the query's row with this number has in the whole version. Both count from 1."""
+        """Return the number that the query's row with this number has among all of the reader's. Both count from 1."""
         if not 1 <= number <= self._count(query.filters):
             raise Refusal(Problem("no-such-row", f"There is no row {number:,}."))
         if not (query.filters or query.sort):
@@ -170,15 +182,16 @@ class TableView:
 
         columns = [column for column in self._masking.clear if names is None or column.name in names]
         known = self.version.profiles
-        if unknown := [column for column in columns if column.name not in known]:
-            known |= plain(profile(self._stored.rows(), unknown))
+        of_rows = f" {digest(self.row_visibility.filters)}" if self.is_filtered else ""
+        if unknown := [column for column in columns if column.name + of_rows not in known]:
+            known |= {name + of_rows: plain(found) for name, found in profile(self._stored.rows(), unknown).items()}
             Version.objects.filter(id=self.version.id, purged=False).update(profiles=known)
         self._note("table.read_in_clear")
-        return {column.name: msgspec.convert(known[column.name], Profile) for column in columns}
+        return {column.name: msgspec.convert(known[column.name + of_rows], Profile) for column in columns}
 
     def _count(self, filters: Sequence[Filter]) -> int:
         if not filters:
-            return self.version.rows
+            return self.total
         count: int = self._rows(filters).select(pl.len()).collect(engine="streaming").item()
         return count
 
