@@ -24,6 +24,7 @@ from scrydon.tables.models import Table, Version
 
 PERSON = "person:"
 """Where a role could be named, `person:ann` names one member instead. No username has a colon."""
+_PASSES = "passes the filters"  # No physical name has a space.
 _COMPARED_ALIKE = (TEXTS, (*INTEGERS, "DECIMAL", "DOUBLE"), ("DATE", "DATETIME"))
 """Within each of these groups of types, a comparison passes the same values."""
 
@@ -123,6 +124,17 @@ class RowVisibility:
         version = version or self.table.current
         whole = store.StoredTable(self.table.location, version.snapshot)
         return FilteredTable.of(whole, self.passes_in(version)) if self.filters else whole
+
+    def selection(self, version: Version | None = None) -> pl.Series:
+        """Return, for every stored row of a version in order, whether it is one of the reader's."""
+        version = version or self.table.current
+        rows = store.StoredTable(self.table.location, version.snapshot).rows()
+        return (
+            rows.with_columns(self.passes_in(version).alias(_PASSES))
+            .select(_PASSES)
+            .collect(engine="streaming")
+            .to_series()
+        )
 
     def count(self, version: Version | None = None) -> int:
         """Return how many rows the reader gets of a version, by default the current one."""

@@ -92,6 +92,8 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
     details.pop("mended_rows", None)
     if previous and change.diff:
         details["differences"] = plain(without_typed_text(change.differences))
+    if change.kind == ChangeKind.FILTER:
+        details["row_filter"] = change.summary  # It says whose filter it is, and quotes no test.
     if change.amended_by:
         details["amended_by"] = change.amended_by
     audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)

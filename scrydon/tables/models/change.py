@@ -57,8 +57,10 @@ class ChangeQuerySet(models.QuerySet["Change"]):
         return self.filter(status=Status.WAITING)
 
     def visible_to(self, user: User) -> Self:
-        """Keep the user's own changes, and those that they review."""
-        return self.filter(Q(author=user, team__in=Team.objects.with_role(user)) | _reviewed_by(user))
+        """Keep the user's own changes, and those that they review. A change of a row filter tells of no rows."""
+        own = Q(author=user, team__in=Team.objects.with_role(user))
+        of_filters = Q(kind=ChangeKind.FILTER, team__in=Team.objects.with_role(user, Role.ADMIN))
+        return self.filter(own | of_filters | _reviewed_by(user))
 
     def decidable_by(self, user: User) -> Self:
         """Keep the waiting changes that the user may approve."""
