@@ -18,7 +18,7 @@ from scrydon.locks import locked
 from scrydon.publishing.destinations import url_of
 from scrydon.publishing.models import Identity, Publication
 from scrydon.tables.models import Table
-from scrydon.tables.records import plain
+from scrydon.tables.records import digest, plain
 
 if TYPE_CHECKING:
     from scrydon.publishing.postgres import Copy
@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 NOT_EMPTIED = Problem(
     "copy-not-emptied",
-    "The copy was not emptied, so it may still hold values that a mask, a dropped column or a purge has withdrawn.",
+    "The copy was not emptied, so it may still hold values that a mask, a row filter, a dropped column or a purge"
+    " has withdrawn.",
     "Remove the cause below, or have the copy emptied or dropped by hand.",
 )
 NOT_REMOVED = replace(NOT_EMPTIED, message="The copy was not emptied, so it may still hold the table's values.")
@@ -57,6 +58,7 @@ def fail(problems: Sequence[Problem], *, publication_id: str) -> None:
 
 def _publish(publication: Publication, table: Table) -> None:
     from scrydon.tables.reading import TableView
+    from scrydon.tables.row_filters import RowVisibility
 
     role = Role(publication.role).slug
     view = None
@@ -67,7 +69,9 @@ def _publish(publication: Publication, table: Table) -> None:
         if view
         else {c.name: ColumnVisibility.as_role(role).mask(c, table.level) for c in table.schema.included}
     )
-    exposed = [f"{table.generation} {name} {mask}" for name, mask in masks.items() if mask != DENY]
+    filters = (view.row_visibility if view else RowVisibility.of(None, table, role)).filters
+    of_rows = f" {digest(filters)}" if filters else ""
+    exposed = [f"{table.generation} {name} {mask}{of_rows}" for name, mask in masks.items() if mask != DENY]
     withdrawn = not set(publication.exposed) <= set(exposed)
     # A copy with no identity was emptied without being verified, if it was emptied at all.
     unverified = publication.identity is None and publication.published_at and publication.version is None
@@ -84,7 +88,7 @@ def _publish(publication: Publication, table: Table) -> None:
             # Without an identity, a copy that was moved was made anew, and the first one kept its values.
             copy.empty_duplicates()
         _fill(copy, view, lambda identity: _note(publication, exposed=exposed, stored_identity=plain(identity)))
-    done = {"version": view.version.number, "rows": view.version.rows, "published_at": timezone.now()}
+    done = {"version": view.version.number, "rows": view.total, "published_at": timezone.now()}
     _note(publication, tried=publication.wanted, stored_problems=[], **done)
 
 

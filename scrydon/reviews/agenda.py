@@ -79,9 +79,11 @@ def _told(entry: Entry) -> str:
 def _changes(review: Review) -> Iterator[Item]:
     """Yield an item for each table, and a second one for its columns that only owners may know of."""
     applied = Change.objects.filter(_within(review, "decided_at"), team=review.team, status=Status.APPLIED)
-    notable = applied.exclude(diff=[], stored_risks=[]).select_related("table", "author", "decided_by")
+    notable = applied.filter(~Q(diff=[], stored_risks=[]) | Q(kind=ChangeKind.FILTER))
+    notable = notable.select_related("table", "author", "decided_by")
     fields = (
         "kind",
+        "summary",
         "diff",
         "stored_risks",
         "stored_amendments",
@@ -114,6 +116,8 @@ def _facts(change: Change) -> Iterator[Risk]:
         yield Risk(f"Created with {counted(len(change.diff), 'column')} ({when}).")
         yield from risks
         return
+    if change.kind == ChangeKind.FILTER and not risks:
+        yield Risk(f"{change.summary} ({when}).")
     for risk in risks:
         yield Risk(f"{risk.reason.removesuffix('.')} ({when}).", risk.column)
     told = {risk.column for risk in risks}

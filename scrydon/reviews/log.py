@@ -37,6 +37,7 @@ KINDS = {
 
 _NAMES = "confidential_columns"
 _DIFFERENCES = "differences"
+_OF_NO_ROWS = ("version", "mode", "row_filter", "amended_by", _DIFFERENCES)
 _TABLE, _CHANGE, _USER = (f"{model._meta.label_lower}:" for model in (Table, Change, User))
 _SUBJECT_IS_SHOWN = Q(team__isnull=False) | Q(subject_key__startswith=_USER)
 """The entries whose subject is shown. The name of a token is not, since it may tell of another team."""
@@ -77,6 +78,8 @@ class Log:
         self._queries = [_matching(entries, wanted).select_related("actor") for entries in (own, of_accounts)]
         self._visibility, self._sees_all = ColumnVisibility.of(reader, team), team.grants(reader, Role.OWNER)
         self._withheld: dict[str, set[str] | None] = {}
+        filtered = Table.objects.filtered_for(reader).filter(team=team).only("pk") if reader else ()
+        self._filtered_tables = {Entry.key_of(table) for table in filtered}
 
     def page(self, *, before: int | None = None, limit: int) -> list[LogLine]:
         """Return entries, newest first. `before` is the id of a line, so that pages hold still while the log grows."""
@@ -114,8 +117,11 @@ class Log:
         """Return an entry's details in words.
 
         Columns that are withheld from the reader now are counted and not named, whatever they were at the time.
+        Of a table in which they get only some rows, a version's figures and file are left out.
         """
         details = dict(entry.details)
+        if entry.subject_key in self._filtered_tables and "rows" in details:
+            details = {name: value for name, value in details.items() if name in _OF_NO_ROWS}
         if names := details.get(_NAMES):
             details[_NAMES] = [name for name in names if self._may_name(entry, name)]
             details["withheld_columns"] = len(names) - len(details[_NAMES])

@@ -22,6 +22,7 @@ def _words(value: object) -> str:
 
 _PHRASES: dict[str, Callable[[Any], str]] = {
     "file_name": str,
+    "row_filter": str,
     "mode": str,
     "rows_loaded": lambda count: f"{counted(count, 'row')} loaded",
     "bad_rows": _some("bad row", "set aside"),

@@ -13,9 +13,12 @@ _OUTCOMES: dict[str, str] = {
 
 
 def tell_reviewers(*, change: Change, **signal: object) -> None:
-    """Email the team's admins and owners, other than the author, that a change waits for them."""
+    """Email the team's admins and owners that a change waits for them, except its author and any with a row filter."""
+    from scrydon.tables.row_filters import sees_some_rows_only  # It brings Polars, which starting Django must not.
+
+    reviewers = change.team.members(Role.ADMIN).exclude(pk=change.author_id or 0)
     mail.send(
-        to=change.team.members(Role.ADMIN).exclude(pk=change.author_id or 0).values_list("email", flat=True),
+        to=[each.email for each in reviewers if not (change.table and sees_some_rows_only(each, change.table))],
         subject=f"Please review {change.table_name}",
         body=_body(f"{change.author} asks for a review in {change.team}.", change),
     )

@@ -13,8 +13,9 @@ from scrydon.accounts.teams import require
 from scrydon.reviews import inventory
 from scrydon.reviews.models import Item, Review
 from scrydon.reviews.overview import Figures
+from scrydon.tables.models import Table
 
-WITHHELD = "This is about columns that are withheld from you."
+WITHHELD = "This is about columns or rows that are withheld from you."
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,21 @@ class VisibleItem:
 def items(*, reader: User | None, review: Review, among: Iterable[Item] | None = None) -> list[VisibleItem]:
     """Return a review's items as the reader may see them.
 
-    A column that has been restricted since the review is withheld from its record too.
+    A column that has been restricted since the review is withheld from its record too. So is an item about a
+    table in which the reader gets only some rows, since it may count the others.
     """
     require(review.team, reader, Role.ADMIN)
     among = review.items.select_related("decided_by") if among is None else among
     if review.team.grants(reader, Role.OWNER):
         return [VisibleItem(item, False) for item in among]
     hidden = inventory.withheld_from_admins(review.team)
-    return [
-        VisibleItem(item, item.owners_only or any((item.table_id, name) in hidden for name in item.columns))
-        for item in among
-    ]
+    filtered = set(Table.objects.filtered_for(reader).values_list("pk", flat=True)) if reader else set()
+
+    def is_withheld(item: Item) -> bool:
+        names_hidden_column = any((item.table_id, name) in hidden for name in item.columns)
+        return item.owners_only or names_hidden_column or item.table_id in filtered
+
+    return [VisibleItem(item, is_withheld(item)) for item in among]
 
 
 def figures(review: Review) -> Figures:

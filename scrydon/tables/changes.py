@@ -6,14 +6,14 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from ingest.problems import Refusal, refuse
+from ingest.problems import Problem, Refusal, refuse
 from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import permission_problems
-from scrydon.tables import applying, rounds, signals
+from scrydon.governance.risks import Classified, permission_problems
+from scrydon.tables import applying, hidden_rows, rounds, signals
 from scrydon.tables.differences import differences
 from scrydon.tables.effects import ChangeContext, ChangeRequest, Effect
 from scrydon.tables.lifecycle import require_not_archived
@@ -49,7 +49,7 @@ def submit(
         context = ChangeContext(actor, team, table, folder)
         effect = assess(request, context)
         if table and kind != ChangeKind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
-            refuse(permission_problems(ColumnVisibility.of(actor, team), table.classified, effect.outcome.classified))
+            refuse(author_problems(actor, table, effect.outcome.classified))
         change = Change(team=team, table=table, kind=kind, key=_key(actor, team, key), author=actor, proposer=actor)
         change.previous = rounds.previous_round(context, kind, effect.outcome.name, after)
         describe(change, request, effect)
@@ -59,6 +59,12 @@ def submit(
             else:
                 applying.apply(change, effect, folder)
     return change
+
+
+def author_problems(actor: User | None, table: Table, after: Classified) -> list[Problem]:
+    """Return why the actor's masks or row filters keep them from even asking for this next schema."""
+    of_masks = permission_problems(ColumnVisibility.of(actor, table.team), table.classified, after)
+    return [*of_masks, *hidden_rows.schema_problems(actor, table, after)]
 
 
 def submitted(*, actor: User | None, team: Team, key: str) -> Change | None:
@@ -80,6 +86,7 @@ def describe(change: Change, request: ChangeRequest, effect: Effect) -> None:
     change.summary = outcome.summary
     change.request, change.stored_outcome = plain(request), plain(outcome)
     risks = [*rounds.risks_of_undoing(change.previous, outcome.classified), *effect.risks]
+    risks += hidden_rows.risks_to_filters(change.table, outcome.schema) if change.table else ()
     change.stored_risks = plain(list(dict.fromkeys(risks)))
     change.diff = plain(list(differences(change.table.classified if change.table else None, outcome.classified)))
 

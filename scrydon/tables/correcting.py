@@ -10,7 +10,8 @@ from ingest.fixes import Fix, RowId, merged
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
 from ingest.types import Reading
-from scrydon.accounts.models import User
+from scrydon.accounts.models import Role, User
+from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import Risk
 from scrydon.tables import changes
@@ -18,12 +19,21 @@ from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome
+from scrydon.tables.row_filters import RowVisibility
 
 _LOOK_AGAIN = "Look at the row again, and repeat this if you still want it."
+_ROWS_MOVED = Problem(
+    "rows-changed", "The table's rows have moved since this one was shown, so nothing was corrected.", _LOOK_AGAIN
+)
 
 
 def correct_cell(*, actor: User | None, table: Table, correction: "Correction", key: str = "") -> Change:
-    """Submit a change that puts a new value into one cell."""
+    """Submit a change that puts a new value into one cell. Its row is numbered among those that the actor gets."""
+    require(table.team, actor, Role.ANALYST)
+    if (own := RowVisibility.of(actor, table)).is_filtered:
+        if (position := own.position_of(correction.row, table.version(correction.version))) is None:
+            raise Refusal(_ROWS_MOVED)
+        correction = replace(correction, row=position + 1, own_number=correction.row)
     return changes.submit(
         actor=actor, team=table.team, table=table, kind=ChangeKind.CORRECT, request=correction, key=key
     )
@@ -49,6 +59,8 @@ class Correction:
     old: str | None
     new: str | None
     """Both values are written as the table shows them. None is NULL."""
+    own_number: int | None = None
+    """For an author who gets only some rows, the number that they know the row by. `row` counts hidden ones too."""
 
     @property
     def fix(self) -> Fix:
@@ -60,19 +72,25 @@ class Correction:
         table = context.existing
         column = self._column(context)
         if not 1 <= self.row <= table.rows or self._may_have_moved(table):
-            message = "The table's rows have moved since this one was shown, so nothing was corrected."
-            raise Refusal(Problem("rows-changed", message, _LOOK_AGAIN))
+            raise Refusal(_ROWS_MOVED)
         stored = table.stored.page(self.row - 1, 1)
+        is_own = RowVisibility.of(context.author, table).passes_in(table.current)
+        if stored.filter(is_own).is_empty():
+            raise Refusal(_ROWS_MOVED)
         if as_text(stored[column.name]).item() != self.old:
             message = "The cell has changed since it was shown, so nothing was corrected."
             raise Refusal(Problem("cell-changed", message, _LOOK_AGAIN, column=column.name))
         value = self._typed(column)
         if not merged((), [replace(self.fix, new=as_text(value).item())]):
             raise Refusal(Problem("nothing-to-change", "The cell already has this value."))
+        if stored.with_columns(value).filter(is_own).is_empty():
+            message = "With this value, the row would be outside the rows that you get of this table."
+            raise Refusal(Problem("outside-your-rows", message, "Ask someone who sees every row.", column=column.name))
         if column.primary_key:
             _require_free_key(table, stored.with_columns(value), column)
+        summary = "Correct a cell" if self.own_number else f"Correct a cell in row {self.row:,}"
         return Effect(
-            outcome=Outcome(summary=f"Correct a cell in row {self.row:,}", schema=table.schema, level=table.level),
+            outcome=Outcome(summary=summary, schema=table.schema, level=table.level),
             risks=(Risk(f"A stored value of {column.name} is corrected.", column.name),),
             commit=lambda _, stamp: store.correct(table.stored, self.row - 1, value, stamp),
         )
@@ -89,7 +107,7 @@ class Correction:
     def _may_have_moved(self, table: Table) -> bool:
         """Tell whether a change since the row was shown may have given its number to another row."""
         later = table.versions.filter(number__gt=table.version(self.version).number)
-        moves = (ChangeKind.DELETE, ChangeKind.RESTORE)
+        moves = (ChangeKind.DELETE, ChangeKind.RESTORE, ChangeKind.FILTER)
         return later.filter(change__kind__in=moves).exists() or later.filter(receipt__mode="replace").exists()
 
     def _typed(self, column: Column) -> pl.Series:

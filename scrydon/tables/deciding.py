@@ -22,6 +22,7 @@ from scrydon.tables.differences import differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
+from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Status
 from scrydon.tables.records import Amendment, plain
@@ -40,9 +41,7 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.CORRECT: Correction,
     ChangeKind.FILTER: RowFilterEdit,
 }
-NOT_EVERY_ROW = Problem(
-    "not-every-row", "Only someone who sees every row of the table may decide on a change to it.", "Ask an owner."
-)
+NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
 
 

@@ -13,6 +13,7 @@ from scrydon.governance.risks import Risk
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import Filter, column_named, predicate
+from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome, plain
 from scrydon.tables.row_filters import RowFilter, audience_named, row_filters_of, sees_some_rows_only
@@ -44,11 +45,6 @@ def filter_of(table: Table, role: str, person: int | None) -> RowFilter | None:
     return next((each for each in row_filters_of(table) if (each.role, each.person) == (role, person)), None)
 
 
-def audience_in_words(role: str, person: int | None) -> str:
-    """Return whom a filter is for, as `viewers` or as a username."""
-    return f"{role}s" if role else User.objects.get(pk=person or 0).username
-
-
 @dataclass(frozen=True)
 class RowFilterEdit:
     """A request to give a role or a person other tests, provided that their filter is still the one it was."""
@@ -57,6 +53,11 @@ class RowFilterEdit:
     person: int | None
     tests: tuple[Filter, ...]
     before: RowFilter | None
+
+    @property
+    def after(self) -> RowFilter:
+        """Return the filter that is asked for, without the types of its columns. A removal's has no tests."""
+        return RowFilter(role=self.role, person=self.person, tests=self.tests, types={})
 
     def effect(self, context: ChangeContext) -> Effect:
         """Return the effect of the edit, or raise a Refusal if the author may not make it."""
@@ -67,10 +68,10 @@ class RowFilterEdit:
             raise Refusal(Problem("filter-changed", "This row filter has just been changed.", "Look at it again."))
         predicate(self.tests, table.schema.included)  # Refuses a value that does not fit its column.
         types = {test.column: table.classified.columns[test.column].type for test in self.tests}
-        new = RowFilter(role=self.role, person=self.person, tests=self.tests, types=types) if self.tests else None
+        new = replace(self.after, types=types) if self.tests else None
         if set(self.tests) == set(old.tests if old else ()) and not (old and old.is_broken):
             raise Refusal(Problem("nothing-to-change", "Nothing was changed: the rows are filtered that way already."))
-        whose = f"row filter for {audience_in_words(self.role, self.person)}"
+        whose = f"row filter for {self.after.audience_in_words}"
         loosens = old is not None and not (new and new.is_within(old))
         verb = "Remove" if new is None else "Set" if old is None else "Loosen" if loosens else "Tighten"
         risk = Risk(f"The {whose} is {'changed, and may let more rows through' if new else 'removed'}.")
@@ -89,8 +90,7 @@ class RowFilterEdit:
         Which rows pass a test tells something about their values, so the tested columns must be theirs in clear.
         """
         if sees_some_rows_only(actor, table):
-            message = "Only someone who sees every row of the table may change its row filters."
-            return Problem("not-every-row", message, "Ask an owner of the team.")
+            return needs_every_row("change its row filters")
         visibility, columns = ColumnVisibility.of(actor, table.team), _columns_now_or_dropped(table)
         for test in (*self.tests, *(self.before.tests if self.before else ())):
             if not visibility.in_clear(columns[test.column], table.level):

@@ -32,7 +32,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
         with transaction.atomic():
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
-            _forget_recipes(table)
+            _forget_values_in_outcomes(table)
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
             table.recipe_versions.exclude(versions=table.current).delete()
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
@@ -78,11 +78,11 @@ def _begin(table: Table, note_to_authors: str) -> None:
         deciding.close(change, Status.VOID, None, note_to_authors)
 
 
-def _forget_recipes(table: Table) -> None:
-    """Take the recipes out of the outcomes of the table's changes, since their steps may hold the values of cells."""
+def _forget_values_in_outcomes(table: Table) -> None:
+    """Take the recipes and row filters out of the outcomes of the table's changes, since they may quote cells."""
     for change in table.changes.only("stored_outcome").iterator():
-        if change.stored_outcome.get("recipes"):
-            table.changes.filter(id=change.id).update(stored_outcome=change.stored_outcome | {"recipes": None})
+        if held := [name for name in ("recipes", "row_filters") if change.stored_outcome.get(name)]:
+            table.changes.filter(id=change.id).update(stored_outcome=change.stored_outcome | dict.fromkeys(held))
 
 
 def _announce(action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool) -> None:

@@ -43,6 +43,16 @@ class RowFilter:
     """A tested column has been dropped or retyped since. No row passes until the filter is set again."""
 
     @property
+    def audience(self) -> str:
+        """Return whom the filter is for, as `viewer` or `person:ann`."""
+        return self.role or PERSON + self.audience_in_words
+
+    @property
+    def audience_in_words(self) -> str:
+        """Return whom the filter is for, as `viewers` or `ann`."""
+        return f"{self.role}s" if self.person is None else User.objects.get(pk=self.person).username
+
+    @property
     def conditions(self) -> list[tuple[Filter, ...]]:
         """Return the tests in groups. A row must pass one test of every group.
 
@@ -135,6 +145,11 @@ class RowVisibility:
             .collect(engine="streaming")
             .to_series()
         )
+
+    def position_of(self, number: int, version: Version) -> int | None:
+        """Return the place from 0, among all of a version's rows, of the reader's row with this number from 1."""
+        places = self.selection(version).arg_true()
+        return int(places[number - 1]) if 1 <= number <= len(places) else None
 
     def count(self, version: Version | None = None) -> int:
         """Return how many rows the reader gets of a version, by default the current one."""

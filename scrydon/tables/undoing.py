@@ -16,8 +16,10 @@ from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import Filter, column_named, predicate
+from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome
+from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
 
 
 def restore(*, actor: User | None, table: Table, version: int, key: str = "") -> Change:
@@ -36,7 +38,7 @@ def delete_rows(
     version: int | None = None,
     key: str = "",
 ) -> Change:
-    """Delete the rows that the person was shown, or none. No filter means every row.
+    """Delete the rows that the person was shown, or none. No filter means every row that they get.
 
     They were shown the `count` rows that the filters match in `version`, which is by default the one that `table` was
     at when it was fetched.
@@ -54,6 +56,8 @@ class Restore:
     def effect(self, context: ChangeContext) -> Effect:
         """Return the effect of the restore. Each column keeps the stricter of its protection then and now."""
         table = context.existing
+        if sees_some_rows_only(context.author, table):
+            raise Refusal(needs_every_row("restore a version"))
         earlier, current = table.version(self.version), table.current
         if earlier == current:
             raise Refusal(Problem("nothing-to-change", f"The table is already at version {self.version}."))
@@ -101,28 +105,29 @@ class Deletion:
             if not visibility.in_clear(columns[name], table.level):
                 message = "Rows can be deleted only by the columns that you see in clear."
                 raise Refusal(Problem("masked-filter", message, "Filter by others, or ask an owner.", column=name))
-        to_delete = predicate(self.filters, shown)
-        count = table.stored.rows().filter(to_delete).select(pl.len()).collect(engine="streaming").item()
+        to_delete, own = predicate(self.filters, shown), RowVisibility.of(context.author, table)
+        count = own.stored().rows().filter(to_delete).select(pl.len()).collect(engine="streaming").item()
         if not count:
             raise Refusal(Problem("nothing-to-delete", "No row matches the filter."))
         if count != self.count:
             message = f"The filter now matches {counted(count, 'row')}, not {self.count:,}, so nothing was deleted."
             raise Refusal(Problem("count-changed", message, "Look at the rows, then try again."))
-        if not self._matches_rows_shown(table, visibility, to_delete):
+        if not self._matches_rows_shown(own, visibility, to_delete):
             message = "The rows that the filter matches have changed since they were shown, so nothing was deleted."
             raise Refusal(Problem("rows-changed", message, "Look at the rows, then try again."))
         return Effect(
             outcome=Outcome(summary=f"Delete {counted(count, 'row')}", schema=table.schema, level=table.level),
             risks=(Risk(f"The change deletes {counted(count, 'row')}."),),
-            commit=lambda _, stamp: store.delete(table.stored, to_delete, stamp),
+            commit=lambda _, stamp: store.delete(table.stored, to_delete & own.passes_in(table.current), stamp),
         )
 
-    def _matches_rows_shown(self, table: Table, visibility: ColumnVisibility, to_delete: pl.Expr) -> bool:
+    def _matches_rows_shown(self, own: RowVisibility, visibility: ColumnVisibility, to_delete: pl.Expr) -> bool:
         """Tell whether the filters match the same rows now as in the version that was shown.
 
         Only the key and the columns that the author sees in clear are compared. Otherwise a refusal would tell whether
         a masked value has changed, and so whether a guess that was written over it was right.
         """
+        table = own.table
         if self.version == table.current.number:
             return True
         shown = table.version(self.version)
@@ -131,8 +136,8 @@ class Deletion:
         if shown.purged or not masked.isdisjoint(to_delete.meta.root_names()):
             return False
         compared = [column.name for column in table.schema.included if column.primary_key or column.name not in masked]
-        then = conformed(store.StoredTable(table.location, shown.snapshot), table.schema)
-        return _checksum(then.filter(to_delete), compared) == _checksum(table.stored.rows().filter(to_delete), compared)
+        then = conformed(own.stored(shown), table.schema)
+        return _checksum(then.filter(to_delete), compared) == _checksum(own.stored().rows().filter(to_delete), compared)
 
 
 def _checksum(rows: pl.LazyFrame, names: Sequence[str]) -> tuple[int, ...]:

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from scrydon.tables.views import access, catalog, data, downloads, fixes, history, schema, settings
+from scrydon.tables.views import access, catalog, data, downloads, fixes, history, row_filters, schema, settings
 
 _of_a_table = [
     path("", data.data, name="data"),
@@ -26,6 +26,7 @@ _of_a_table = [
     path("history/<int:version>/rows/<int:number>/correct/<slug:name>/", fixes.correct, name="correct"),
     path("history/<int:version>/restore/", history.restore, name="restore"),
     path("access/", access.access, name="access"),
+    path("access/rows/", row_filters.row_filter, name="row_filter"),
     path("settings/", settings.settings, name="settings"),
     path("settings/forget/", settings.forget_options, name="forget_options"),
     path("archive/", settings.archive, name="archive"),

@@ -7,15 +7,18 @@ from ingest.options import SELECTIONS, Options
 from ingest.problems import Problem
 from ingest.recipe.ranges import ranges_share_cells
 from ingest.schema import LEVELS
+from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import has_uneven_masks, protection_problems
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load, MendedRows, masked_for
 from scrydon.tables.loading.masked_values import erasures
+from scrydon.tables.loading.own_rows import masked_filter_problems
 from scrydon.tables.loading.proposed_schema import ProposedSchema
 from scrydon.tables.loading.replacing import replacement_problems
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
+from scrydon.tables.row_filters import RowVisibility
 
 NOT_SET_ASIDE = Problem(
     "not-set-aside",
@@ -68,7 +71,9 @@ def _about_the_table(context: ChangeContext, load: Load, checked: FileCheck) -> 
     elif checked.findings.complete:
         yield from _open_doubts(load, checked)
     if load.is_partial or load.skip_existing:
-        yield from _about_stored_rows(table, load, checked, masked_for(context.author, table))
+        yield from _about_stored_rows(table, load, checked, context.author)
+    if (own := RowVisibility.of(context.author, table)).is_filtered:
+        yield from masked_filter_problems(own, masked_for(context.author, table))
 
 
 def _doubles_rows(load: Load) -> bool:
@@ -83,9 +88,10 @@ def _open_doubts(load: Load, checked: FileCheck) -> Iterator[Problem]:
             yield doubt
 
 
-def _about_stored_rows(table: Table, load: Load, checked: FileCheck, hidden: set[str]) -> Iterator[Problem]:
+def _about_stored_rows(table: Table, load: Load, checked: FileCheck, actor: User | None) -> Iterator[Problem]:
     """Yield the reasons why the uploader may not have stored rows picked out, to replace them or to compare them."""
-    yield from replacement_problems(table, load, hidden)
+    hidden = masked_for(actor, table)
+    yield from replacement_problems(table, load, actor, hidden)
     in_file = {column.name for column in checked.findings.schema.included}
     if load.skip_existing and in_file & hidden.union(checked.hidden):
         message = "Rows can be left out only if you see all of the file's columns in clear."

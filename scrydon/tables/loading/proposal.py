@@ -11,8 +11,8 @@ from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import Classified, permission_problems, reasons_for
-from scrydon.tables import rounds
+from scrydon.governance.risks import Classified, reasons_for
+from scrydon.tables import changes, hidden_rows, rounds
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.objections import loaded_before, may_repeat_mended_rows, objections
@@ -29,6 +29,7 @@ _NO_PLAN = {
     "upsert-without-key",
     "open-question",
     "not-in-clear",
+    "not-every-row",
     "masked-filter",
     "masked-comparison",
     "not-replaceable",
@@ -78,6 +79,7 @@ def propose(
     previous = rounds.previous_round(context, ChangeKind.LOAD if table else ChangeKind.CREATE, load.name, after)
     undoing = rounds.risks_of_undoing(previous, Classified(proposed.schema, proposed.level))
     risks = [] if "wrong-field" in codes else [*undoing, *request.risks(context, proposed)]
+    risks += hidden_rows.risks_to_filters(table, proposed.schema) if table else ()
     proposal = Proposal(
         schema=proposed.file,
         suggestions=proposed.suggestions,
@@ -97,7 +99,7 @@ def propose(
             may_repeat_mended_rows=may_repeat_mended_rows(table, checked),
         )
         if "wrong-field" not in codes:
-            problems += permission_problems(visibility, table.classified, Classified(proposed.schema, proposed.level))
+            problems += changes.author_problems(actor, table, Classified(proposed.schema, proposed.level))
         if folder and not any(problem.code in _NO_PLAN for problem in problems):
             try:
                 proposal = replace(proposal, plan=plan_for(actor, request, context, proposed, withheld))

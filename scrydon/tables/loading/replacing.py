@@ -5,23 +5,31 @@ from collections.abc import Iterator
 import polars as pl
 
 from ingest import store
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
 from ingest.store import selection
+from scrydon.accounts.models import User
 from scrydon.tables.filters import predicate
+from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.loading.checking import Load
 from scrydon.tables.models import ChangeKind, Receipt, Table
+from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
 
 
-def replaceable_loads(table: Table) -> dict[int, Receipt]:
-    """Return by version the loads whose rows can be replaced. An upsert's rows are partly those of earlier loads."""
+def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
+    """Return by version the loads whose rows can be replaced. An upsert's rows are partly those of earlier loads.
+
+    Someone who gets only some of the rows can replace only their own loads.
+    """
     receipts = Receipt.objects.filter(version__table=table, version__purged=False, rows_loaded__gt=0)
+    if sees_some_rows_only(actor, table):
+        receipts = receipts.filter(change__author=actor)
     in_effect = set(table.versions_in_effect())
     found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
     return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}
 
 
-def replacement_problems(table: Table, load: Load, hidden: set[str]) -> Iterator[Problem]:
+def replacement_problems(table: Table, load: Load, actor: User | None, hidden: set[str]) -> Iterator[Problem]:
     """Yield the reasons why the uploader cannot replace these rows. The `hidden` columns are masked for them."""
     for each in load.filters:
         if each.column.lower() in map(str.lower, hidden):
@@ -29,7 +37,7 @@ def replacement_problems(table: Table, load: Load, hidden: set[str]) -> Iterator
             yield Problem("masked-filter", message, "Filter by others, or ask an owner.", column=each.column)
     if load.replaces is None:
         return
-    if load.replaces not in replaceable_loads(table):
+    if load.replaces not in replaceable_loads(table, actor):
         message = f"Version {load.replaces} is no load whose rows can be replaced."
         fix = "Choose a load that was no upsert, and has not been replaced, undone or purged."
         yield Problem("not-replaceable", message, fix, setting="replaces")
@@ -39,11 +47,24 @@ def replacement_problems(table: Table, load: Load, hidden: set[str]) -> Iterator
         yield Problem("masked-comparison", message, "Replace its rows by a filter, or ask an owner.", setting="where")
 
 
-def replaced_rows(table: Table, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
-    """Select the stored rows that the load replaces. With an earlier load go its bad rows that were mended since."""
+def replaced_rows(own: RowVisibility, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
+    """Select the stored rows that the load replaces, which are all among the uploader's `own`."""
+    if not load.is_partial:
+        return own.selection()
+    asked = _asked_for(own.table, load, schema, rows)
+    if not own.is_filtered:
+        return asked
+    selected = asked & own.selection()
+    if load.replaces is not None and selected.sum() < asked.sum():
+        raise Refusal(needs_every_row("replace a load of which some rows are outside their own"))
+    return selected
+
+
+def _asked_for(table: Table, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
+    """Select the rows that pass the load's filter, or an earlier load's with its bad rows that were mended since."""
     if load.replaces is None:
         return selection.passing(table.stored, schema, rows, predicate(load.filters, rows.findings.schema.included))
-    receipt = replaceable_loads(table)[load.replaces]
+    receipt = replaceable_loads(table, None)[load.replaces]
     selected = pl.repeat(False, table.rows, eager=True)
     for each in (receipt, *(mending for mending in receipt.mendings if mending.mode == "append")):
         then = store.StoredTable(table.location, each.version.snapshot)

@@ -26,14 +26,20 @@ from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.loading.checking import FileCheck, Load, labels_of
 from scrydon.tables.loading.objections import objections
+from scrydon.tables.loading.own_rows import require_no_hidden_key, require_own_rows
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.replacing import replaced_rows
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
 from scrydon.tables.retyping import ask_about_stored_text
+from scrydon.tables.row_filters import RowVisibility
 
 _VERBS = {"append": "Append", "replace": "Replace all rows with", "upsert": "Upsert"}
-_TELLING = {"append": "key-taken", "replace": "key-taken", "upsert": "missing-column"}
+_TELLING = {
+    "append": ("key-taken",),
+    "replace": ("key-taken",),
+    "upsert": ("missing-column", "key-taken", "outside-your-rows"),
+}
 """The refusals that depend on whether the table holds the file's keys."""
 
 
@@ -101,7 +107,7 @@ class LoadRequest:
         yield from (
             Risk(f"The file's column {each.key!r} is mapped to {each.name}.", each.name or "") for each in mapped
         )
-        if self.load.is_partial:
+        if self._is_partial(context):
             yield Risk("Some of the table's rows are replaced.")
         elif self.load.mode == "replace":
             yield Risk("All of the table's rows are replaced.")
@@ -119,19 +125,27 @@ class LoadRequest:
             proposed.schema.primary_key
         )
 
-    def plan(self, context: ChangeContext, proposed: ProposedSchema, hidden: set[str]) -> Plan:
-        """Return what the load would do to the stored rows, without comparing the `hidden` columns."""
-        stored, schema, rows = context.existing.stored, self._for_store(context, proposed), self._rows(context)
-        if self.load.is_partial:
-            return plans.make_partial(stored, schema, rows, self._replaced(context, schema), hidden)
+    def plan(self, context: ChangeContext, proposed: ProposedSchema, hidden: set[str], seen: RowVisibility) -> Plan:
+        """Return what the load would do to the stored rows that are `seen`, without comparing the `hidden` columns."""
+        stored, schema, rows = seen.stored(), self._for_store(context, proposed), self._rows(context)
+        require_own_rows(_own_rows(context), schema, rows, self.load.mode)
+        if self.load.is_partial or (self._is_partial(context) and not seen.is_filtered):
+            replaced = self._replaced(context, schema)
+            among_seen = replaced.filter(seen.selection()) if seen.is_filtered else replaced
+            return plans.make_partial(stored, schema, rows, among_seen, hidden)
         return plans.make(stored, schema, rows, self.load.mode, hidden)
 
+    def _is_partial(self, context: ChangeContext) -> bool:
+        """Tell whether only some rows are replaced. To someone who gets only some, those are all that there are."""
+        replaces_stored_rows = self.load.mode == "replace" and context.table is not None
+        return self.load.is_partial or (replaces_stored_rows and _own_rows(context).is_filtered)
+
     def _replaced(self, context: ChangeContext, schema: Schema) -> pl.Series:
-        return replaced_rows(context.existing, self.load, schema, self._rows(context))
+        return replaced_rows(_own_rows(context), self.load, schema, self._rows(context))
 
     def _for_store(self, context: ChangeContext, proposed: ProposedSchema) -> Schema:
         """Return the table's next schema. Stored text that is retyped is read by its own spelling."""
-        keeps_no_row = self.load.mode == "replace" and not self.load.is_partial
+        keeps_no_row = self.load.mode == "replace" and not self._is_partial(context)
         return proposed.schema if keeps_no_row else ask_about_stored_text(context.existing, proposed.schema)
 
     def _bound_plan(self, context: ChangeContext, proposed: ProposedSchema) -> object:
@@ -139,8 +153,10 @@ class LoadRequest:
         if context.table is None:
             return None
         try:
-            plan = self.plan(context, proposed, set())
-            if self.load.where:  # With another version, as many rows may pass the filter and yet be others.
+            require_no_hidden_key(_own_rows(context), proposed.schema, self._rows(context))
+            plan = self.plan(context, proposed, set(), RowVisibility.of(None, context.table))
+            if self._is_partial(context) and self.load.replaces is None:
+                # With another version, as many rows may pass the filter and yet be others.
                 return plan.inserted, plan.removed, plan.version
             cells = [(cell.key, cell.column, cell.old, cell.new) for cell in plan.sample]
             return (
@@ -149,7 +165,7 @@ class LoadRequest:
                 else (plan.inserted, plan.changed, plan.removed, plan.changed_cells, cells)
             )
         except Refusal as refusal:
-            telling = refusal.problems[0].code == _TELLING.get(self.load.mode)
+            telling = refusal.problems[0].code in _TELLING[self.load.mode]
             if telling and self.key_is_masked(context, proposed, context.author):
                 return None  # The reviewer meets it instead.
             raise
@@ -160,8 +176,10 @@ class LoadRequest:
         table, rows = context.table, self._rows(context)
         if table is None:
             return store.create(location, proposed.schema, rows, stamp)
-        schema = self._for_store(context, proposed)
-        if self.load.is_partial:
+        schema, own = self._for_store(context, proposed), _own_rows(context)
+        require_own_rows(own, schema, rows, self.load.mode)
+        require_no_hidden_key(own, schema, rows)
+        if self._is_partial(context):
             return store.replace_some(table.stored, schema, rows, self._replaced(context, schema), stamp)
         has_compared = self.checked.has_compared_keys and self.checked.version_id == table.published_id
         if self.load.mode == "append" and not (has_compared and schema.primary_key == table.schema.primary_key):
@@ -175,7 +193,7 @@ class LoadRequest:
 
     def _outcome(self, context: ChangeContext, proposed: ProposedSchema) -> Outcome:
         load, findings = self.load, self.checked.findings
-        verb = _verb(load) if context.table else "Create the table with"
+        verb = _verb(load, self._is_partial(context)) if context.table else "Create the table with"
         author = context.author.username if context.author else ""
         saved = context.table.recipes if context.table else ()
         recipes = remember(saved, self.checked.recipe, findings, proposed.schema)
@@ -204,7 +222,7 @@ class LoadRequest:
                 fixed=len(load.mends.fixes) if load.mends else findings.fixed,
                 left_out=findings.left_out,
                 existing=findings.existing,
-                is_partial=load.is_partial,
+                is_partial=self._is_partial(context),
                 replaces=load.replaces,
                 is_download_of_bad_rows=self.checked.recipe.own_file == "bad rows" and not load.mends,
                 is_export=self.checked.recipe.own_file in ("export", "edited export"),
@@ -214,11 +232,15 @@ class LoadRequest:
         )
 
 
-def _verb(load: Load) -> str:
+def _own_rows(context: ChangeContext) -> RowVisibility:
+    return RowVisibility.of(context.author, context.existing)
+
+
+def _verb(load: Load, is_partial: bool) -> str:
     """Return the words that begin the summary of a load. Every reader sees them, so they do not quote the filter."""
     if load.replaces is not None:
         return f"Replace the load of version {load.replaces} with"
-    return "Replace some rows with" if load.where else _VERBS[load.mode]
+    return "Replace some rows with" if is_partial else _VERBS[load.mode]
 
 
 def _settings_for_receipt(findings: Findings, recipe: Recipe) -> Options:
@@ -259,15 +281,16 @@ def refuse_reused_key(change: Change, table: Table | None, load: Load, sha256: s
 def plan_for(
     reader: User | None, request: LoadRequest, context: ChangeContext, proposed: ProposedSchema, withheld: set[str]
 ) -> Plan:
-    """Return what the load would do to the rows, in figures that tell the reader nothing that is masked for them."""
+    """Return what the load would do to the rows, in figures that tell the reader nothing that is hidden from them."""
     mode, stored = request.load.mode, context.existing.current.snapshot
+    seen = RowVisibility.of(reader, context.existing)
     if mode != "replace" and request.key_is_masked(context, proposed, reader):
         # Even a refusal would tell whether the table holds the file's keys.
-        unchanged = stored.rows if mode == "append" else 0
+        unchanged = seen.count() if mode == "append" else 0
         return Plan(mode=mode, version=stored.version, inserted=request.checked.findings.rows, unchanged=unchanged)
     with changes.guarding_values(reader, context.table):
         plan = request.plan(
-            context, proposed, request.hidden(context, proposed, ColumnVisibility.of(reader, context.team))
+            context, proposed, request.hidden(context, proposed, ColumnVisibility.of(reader, context.team)), seen
         )
     sampled = {name for cell in plan.sample for name in (cell.column, *cell.key)}
     columns = [under(column, proposed.level) for column in context.existing.schema.included if column.name in sampled]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
+from django.core.exceptions import PermissionDenied
 
 from ingest import store
 from ingest.bad_cells import BadRow, BadRows
@@ -26,17 +27,20 @@ from scrydon.governance.risks import reasons_for
 from scrydon.tables import deciding, rounds
 from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import Difference
+from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import Filter
 from scrydon.tables.loading.objections import against_mending
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
-from scrydon.tables.models import Change, RecipeVersion, Status, Table
+from scrydon.tables.models import Change, ChangeKind, RecipeVersion, Status, Table
 from scrydon.tables.reading.fixes import ShownFix, through_masks
 from scrydon.tables.reading.history import shown_filters, withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
+from scrydon.tables.reading.row_filters import ShownRowFilter, filters_through_masks
 from scrydon.tables.reading.steps import ShownStep, hidden_among, shown_steps
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
+from scrydon.tables.row_filters import FilteredTable, RowVisibility, sees_some_rows_only
 
 _LARGE = ("published__stored_snapshot", "published__profiles", "published__schema_version__diff")
 
@@ -47,6 +51,9 @@ class ChangeView:
     def __init__(self, *, reader: User | None, change: Change, view_as: str = "") -> None:
         self._own = reader is None or reader == change.author
         require(change.team, reader, Role.VIEWER if self._own or change.status == Status.APPLIED else Role.ADMIN)
+        self._is_filtered = change.table is not None and sees_some_rows_only(reader, change.table)
+        if self._is_filtered and not self._own and change.kind != ChangeKind.FILTER:
+            raise PermissionDenied("Other people's changes tell of rows that you do not see.")
         self.reader, self.change, self._view_as = reader, change, view_as
         self._visibility = visibility_of(reader, change.team, view_as)
         self._file_visibility = ColumnVisibility(()) if self._own and not view_as else self._visibility
@@ -113,6 +120,19 @@ class ChangeView:
         return shown_filters(self.change, clear, self._withheld)
 
     @property
+    def row_filters(self) -> list[ShownRowFilter | None]:
+        """Return a row filter before and after the change, with None for no filter. Any other change gives neither."""
+        request, table = self._request, self.change.table
+        if not (table and isinstance(request, RowFilterEdit)):
+            return []
+        return [
+            filters_through_masks([each], self.reader, table, redact=self._is_filtered)[0]
+            if each and each.tests
+            else None
+            for each in (request.before, request.after)
+        ]
+
+    @property
     def steps(self) -> list[tuple[str, ShownStep]]:
         """Return a load's steps through the reader's masks. On an existing table, some are "New" or "Removed"."""
         if not isinstance(self._request, LoadRequest) or self._request.checked.recipe.own_file:
@@ -165,6 +185,8 @@ class ChangeView:
     def rows(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> pl.DataFrame:
         """Return a page of the good rows of a load that waits. Any other load gives none."""
         scanned = store.CheckedRows(self.change.folder, self._findings).table
+        if self._waits and (others := self._rows_viewed_as):
+            scanned = FilteredTable.of(scanned, others.passes(self._findings.schema.included))
         self._masking.note("change.read_in_clear", self.change)
         return self._masking.apply(scanned.page(offset, limit) if self._waits else scanned.rows([]).collect())
 
@@ -184,6 +206,8 @@ class ChangeView:
 
     def problems(self, *, offset: int = 0, limit: int = PAGE_ROWS) -> list[Problem]:
         """Tell why rows are bad, quoting only the values that the reader would get in `bad_rows`."""
+        if self._rows_viewed_as:
+            return []
         masking = self._masking
         clear = {column.key for column in self._findings.schema.included if column.name in self._quotable}
         shown = [column.key for column in self._findings.schema.included if column.name in masking.masks]
@@ -231,12 +255,15 @@ class ChangeView:
             columns = {column.name: column for column in self._protected if column.name == request.column}
             masking = Masking(self.reader, change.team, change.target_id, self._visibility, list(columns.values()))
             masking.note("change.read_in_clear", change)
-            return through_masks([request.fix], columns, masking, {}, by)
+            number = request.own_number if self._is_filtered else None
+            return through_masks([replace(request.fix, at=RowId(number or request.row))], columns, masking, {}, by)
         if not isinstance(request, LoadRequest) or not (request.load.fixes or request.load.mends):
             return []
         fixes, of_file = request.load.fixes, self
         if (mends := request.load.mends) and change.table:
             earlier = change.table.version(mends.version).change
+            if self._is_filtered and earlier.author != self.reader:
+                return []
             fixes, of_file = mends.fixes, ChangeView(reader=self.reader, change=earlier, view_as=self._view_as)
         if not of_file._sees_shifted_rows:  # The faulty value may belong to a column that is masked for them.
             fixes = tuple(replace(fix, old=REDACTED) for fix in fixes)
@@ -270,6 +297,13 @@ class ChangeView:
             )
             for row in rows
         ]
+
+    @cached_property
+    def _rows_viewed_as(self) -> RowVisibility | None:
+        """Return the row filters of the role that the reader views as, if it has any."""
+        table = self.change.table
+        found = RowVisibility.of(self.reader, table, self._view_as) if table and self._view_as else None
+        return found if found and found.is_filtered else None
 
     @property
     def _mended_since(self) -> set[RowId]:

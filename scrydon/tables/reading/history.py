@@ -1,11 +1,11 @@
-"""A table's versions, newest first, without the columns that are withheld from the reader."""
+"""A table's versions, newest first, without the columns and the rows that are hidden from the reader."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 
 from ingest.schema import Schema
 from scrydon.accounts.models import Role, User
@@ -17,8 +17,11 @@ from scrydon.tables import rounds
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Change, ChangeKind, Receipt, Status, Table, Version
+from scrydon.tables.row_filters import sees_some_rows_only
 
 _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome")
+_OF_ROWS = (ChangeKind.CREATE, ChangeKind.LOAD, ChangeKind.DELETE, ChangeKind.CORRECT)
+"""The summaries of these kinds of change count rows, or name a file."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,9 @@ class HistoryEntry:
     visibility: ColumnVisibility
     filters: list[Filter]
     """The tests that chose the rows which were deleted or replaced."""
+    summary: str
+    rows: int | None
+    """The number of rows that the version has, unless the reader gets only some of them."""
 
     @property
     def changed(self) -> int | None:
@@ -55,8 +61,8 @@ class HistoryEntry:
             "version": version.number,
             "at": version.created_at,
             "author": change.author.username if change.author else "operator",
-            "summary": change.summary,
-            "rows": version.rows,
+            "summary": self.summary,
+            "rows": self.rows,
             "purged": version.purged,
             "schema_changes": [str(difference) for difference in self.differences],
             "where": [str(each) for each in self.filters],
@@ -76,17 +82,31 @@ def history(
         firsts = table.versions.order_by().values("schema_version").annotate(first=Min("number"))
         versions = versions.filter(number__in=firsts.values("first"))
     purges = _purges_by_version(table)
-    return [
-        HistoryEntry(
+    is_filtered = sees_some_rows_only(reader, table)
+
+    def entry(version: Version) -> HistoryEntry:
+        change = version.change
+        is_open = not is_filtered or change.author == reader or change.kind not in _OF_ROWS
+        return HistoryEntry(
             version,
-            getattr(version, "receipt", None),
+            getattr(version, "receipt", None) if is_open else None,
             _differences(table, version, visibility),
             purges.get(version.number, []),
             visibility,
-            _filters(table, version, visibility),
+            _filters(table, version, visibility) if is_open else [],
+            change.summary if is_open else change.get_kind_display(),
+            None if is_filtered else version.rows,
         )
-        for version in versions[offset : None if limit is None else offset + limit]
-    ]
+
+    return list(map(entry, versions[offset : None if limit is None else offset + limit]))
+
+
+def open_changes(*, reader: User | None, table: Table) -> QuerySet[Change]:
+    """Return the changes whose receipts, bad rows and fixes the reader may ask for.
+
+    Someone who gets only some rows has only their own: a bad row cannot be tested, and a figure counts hidden rows.
+    """
+    return table.changes.filter(author=reader) if sees_some_rows_only(reader, table) else table.changes.all()
 
 
 def withheld(table: Table, visibility: ColumnVisibility) -> set[str]:

@@ -6,6 +6,8 @@ from django.http import QueryDict
 from django.utils.html import format_html_join
 
 from ingest.options import SETTINGS, Options, to_typed
+from scrydon.accounts.models import User
+from scrydon.tables.models import Table
 
 register = template.Library()
 
@@ -23,6 +25,14 @@ def page_address(given: QueryDict, parameter: str, number: int) -> str:
     address = given.copy()
     address[parameter] = str(number)
     return f"?{address.urlencode()}"
+
+
+@register.filter
+def rows_for(table: Table, reader: User) -> int:
+    """Return how many of the table's rows the reader gets."""
+    from scrydon.tables.row_filters import RowVisibility  # It brings Polars, which starting Django must not.
+
+    return RowVisibility.of(reader, table).count()
 
 
 @register.filter

@@ -14,12 +14,13 @@ from scrydon.tables import schemas
 from scrydon.tables.forms.base import LevelForm
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.reading import TableView
+from scrydon.tables.reading.row_filters import counted_row_filters
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import redirect_after, show, team_table
 
 
 def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
-    """Show each role's mask for each column, and let an analyst change the table's level."""
+    """Show each role's mask for each column and the row filters, and let an analyst change the table's level."""
     table = team_table(request, table_id, Role.ANALYST if request.POST else Role.VIEWER)
     form = LevelForm(request.POST or None, initial={"level": table.level})
     if form.is_valid():
@@ -34,6 +35,7 @@ def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
     context = {
         "form": form,
         "columns": columns,
+        "row_filters": counted_row_filters(reader=request.user, table=table),
         "audiences": [(role, label, people[role]) for role, label in AUDIENCE_LABELS.items()],
         "listed": [(each, higher(each.classification, table.level), _masks(each, table.level)) for each in columns],
     }

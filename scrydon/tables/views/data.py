@@ -21,7 +21,8 @@ from scrydon.tables.filters import OPERATORS, Filter
 from scrydon.tables.forms.base import DeletionForm
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.models import Receipt, Table
-from scrydon.tables.reading import Query, TableView
+from scrydon.tables.reading import Query, TableView, filters_in_force, shown_row_filters
+from scrydon.tables.row_filters import PERSON
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import known_table, redirect_after, show, team_table
 from scrydon.tables.views.grid import ColumnHeading, RowGrid
@@ -48,7 +49,14 @@ def data(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show a page of the table's rows."""
     table = known_table(request, table_id)
     sheet = _data_page(request, table, Address(request.GET), ROWS_A_PAGE)
-    context = {"sheet": sheet, "receipt": _fresh_receipt(request, table), "tests": OPERATORS, "roles": AUDIENCE_LABELS}
+    context: dict[str, Any] = {
+        "sheet": sheet,
+        "receipt": _fresh_receipt(request, table),
+        "tests": OPERATORS,
+        "roles": AUDIENCE_LABELS,
+    }
+    if sheet.view:
+        context |= _viewing_as(request, table)
     return show(request, table, "tables/data.html", refused=bool(sheet.problems), tab="data", **context)
 
 
@@ -122,6 +130,16 @@ def _page(
     if page.number != number:  # Past the end.
         return _page(view, query, columns, page.number, length)
     return page, RowGrid.of(columns, found.rows, view.masks, page.start_index())
+
+
+def _viewing_as(request: TeamRequest, table: Table) -> dict[str, object]:
+    """Return the people with a filter of their own, whom one can view as, and the filters of whoever is viewed as."""
+    view_as = request.GET.get("role", "")
+    return {
+        "filtered_people": [each for each in shown_row_filters(reader=request.user, table=table) if each.is_personal],
+        "viewed_person": view_as.removeprefix(PERSON) if view_as.startswith(PERSON) else "",
+        "viewed_filters": filters_in_force(reader=request.user, table=table, view_as=view_as) if view_as else [],
+    }
 
 
 def _fresh_receipt(request: TeamRequest, table: Table) -> Receipt | None:

@@ -15,6 +15,8 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
 from scrydon.tables import lifecycle
 from scrydon.tables.models import Change, Status, Table
+from scrydon.tables.reading import filters_in_force
+from scrydon.tables.row_filters import RowVisibility
 
 REFUSED = 422
 _RELATED = ("team", "responsible", "published__schema_version")
@@ -41,6 +43,8 @@ def show(request: TeamRequest, table: Table, template: str, *, refused: bool = F
     """Render one of a table's pages, with what the head and its tabs need."""
     role = table.team.role_of(request.user)  # The table's team need not be the one that the person is working in.
     head = {
+        "own_rows": RowVisibility.of(request.user, table).count(),
+        "own_filters": filters_in_force(reader=request.user, table=table),
         "table": table,
         "role": role,
         "may_write": role and role.can_upload and not table.archived,

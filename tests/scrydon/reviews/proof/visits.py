@@ -124,6 +124,7 @@ VISITS = {
     "tables:correct": form({"value": "x"}, name=["code", WITHHELD]),
     "tables:restore": post(version=[1]),
     "tables:access": form({"level": "internal"}),
+    "tables:row_filter": form({"audience": "viewer", "column": "code", "test": "eq", "value": "x"}),
     "tables:settings": get(),
     "tables:forget_options": post(),
     "tables:archive": post(),

@@ -31,6 +31,7 @@ LEAST = {
     ("correct", 2, 1, "city"): ("analyst", "analyst"),
     ("access",): ("viewer", "analyst"),
     ("delete_rows",): ("analyst", "analyst"),
+    ("row_filter",): ("analyst", "analyst"),
     ("key",): ("analyst", "analyst"),
     ("drop_column", "none"): (None, "analyst"),
     ("restore", 9): (None, "analyst"),

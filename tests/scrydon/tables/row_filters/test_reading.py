@@ -1,36 +1,12 @@
 """A role or a person gets only the rows that pass their filter, and no change to the table opens the others."""
 
-import pytest
-
 from ingest.schema import Edit
 from ingest.types import ColumnType
-from scrydon.tables import filtering, schemas, undoing
+from scrydon.tables import schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Table
 from scrydon.tables.reading import Query, TableView
 from scrydon.tables.row_filters import sees_some_rows_only
-
-SALES = "id,region,amount\n1,South,10\n2,North,20\n3,West,30\n4,North,40\n5,,50\n"
-
-
-@pytest.fixture
-def sales(load):
-    return load(SALES, name="sales", by=["id"]).table
-
-
-@pytest.fixture
-def only(sales):
-    """`only("viewer", "region=North")` sets a filter, and gives its change."""
-
-    def set_filter(audience, *tests, actor=None):
-        return filtering.set_row_filter(actor=actor, table=sales, audience=audience, tests=[*map(Filter.parse, tests)])
-
-    return set_filter
-
-
-@pytest.fixture
-def ids(sales, rows):
-    return lambda reader=None, **more: [row[0] for row in rows(sales, reader, **more)]
 
 
 def test_every_way_of_reading_gives_only_the_rows_that_pass(sales, only, load, viewer, analyst, ids):
