@@ -12,7 +12,7 @@ from ingest.exports.excel_limits import check_rows
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
 
-__all__ = ["FORMATS", "check_size", "stream", "template", "unguarded", "workbook"]
+__all__ = ["FORMATS", "check_format", "check_size", "stream", "template", "unguarded", "workbook"]
 
 SLICE_CELLS = 1_000_000
 
@@ -41,8 +41,7 @@ def stream(
 
     The first chunk is made at once, so that a refusal comes before a response has begun.
     """
-    if format not in FORMATS:
-        raise Refusal(Problem("unknown-export-format", f"{format!r} is not a format.", f"Use {', '.join(FORMATS)}."))
+    check_format(format)
     if not columns:
         raise Refusal(Problem("nothing-to-export", "There is no column to export."))
     names = [column.name for column in columns]
@@ -50,6 +49,12 @@ def stream(
     module = importlib.import_module(f"{__name__}.{format}")
     chunks = module.chunks(slices, columns, raw=raw) if format == "csv" else module.chunks(slices, columns)
     return chain([next(chunks, b"")], chunks)
+
+
+def check_format(format: str) -> None:
+    """Raise a Refusal unless rows can be exported in this format."""
+    if format not in FORMATS:
+        raise Refusal(Problem("unknown-export-format", f"{format!r} is not a format.", f"Use {', '.join(FORMATS)}."))
 
 
 def check_size(format: str, rows: int) -> None:

@@ -1,0 +1,6 @@
+"""Adding rows up: the totals of each column, and a count, sum or mean for each group of rows."""
+
+from ingest.summaries.groups import PERIODS, Group, Grouping, Measure, Summary, summarise
+from ingest.summaries.totals import Totals, totals_of
+
+__all__ = ["PERIODS", "Group", "Grouping", "Measure", "Summary", "Totals", "summarise", "totals_of"]
