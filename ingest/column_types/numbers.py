@@ -30,6 +30,9 @@ MONEY_PRECISION = 18
 _SURE_DIGITS = {"FLOAT": 6, "DOUBLE": 15}
 _MOST_DIGITS = {"FLOAT": 9, "DOUBLE": 17}
 
+_BARE_SPELLINGS = (Spelling(), Spelling(exponent=False))
+_FEWEST_FOR_SHORTCUT = 5_000
+
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})"
 _NOT_NUMBERS = Reading(STRING, pattern=rf"^(?:{INFINITY}|[0-9]+\.|{_OCTET}(?:\.{_OCTET}){{3}})$")
 """`inf`, `1.` and `192.168.100.200` would parse, but are numbers only among other numbers."""
@@ -40,8 +43,29 @@ EXPONENT_LIKE_CODES = Reading(STRING, pattern=r"^[-+]?[0-9]+(?:[eE][0-9]+)?$")
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
     if reading.type.name in INTEGERS:
         return _integers(text, reading)
-    digits = plain_digits(text, reading.spelling)
-    return _decimals(digits, reading) if reading.type.name == "DECIMAL" else _floats(digits, reading)
+    if reading.type.name == "DECIMAL":
+        return _decimals(plain_digits(text, reading.spelling), reading)
+
+    def spelled_out(some: pl.Series) -> pl.Series:
+        return _floats(plain_digits(some, reading.spelling), reading)
+
+    if reading.spelling in _BARE_SPELLINGS and len(text) >= _FEWEST_FOR_SHORTCUT and _are_bare_fractions(text):
+        return fill_gaps(_floats(text, reading.spelled(exponent=False)), text, spelled_out)
+    return spelled_out(text)
+
+
+def _are_bare_fractions(text: pl.Series) -> bool:
+    """Tell whether each value that the cast to a float takes is written like `12.5`, `0.25`, `-3` or `0`.
+
+    The cast would also take `+1`, `007`, `1.`, `1e5` and `nan`. These tests cost less than half as much as a pattern.
+    """
+    starts_well = (text >= "1") & (text < ":")
+    if not starts_well.all():
+        unsigned = text.filter(~starts_well).str.strip_prefix("-")
+        if not (((unsigned >= "1") & (unsigned < ":")) | (unsigned == "0") | unsigned.str.starts_with("0.")).all():
+            return False
+    joined = text.str.join("").item()
+    return "e" not in joined and "E" not in joined and not text.str.ends_with(".").any()
 
 
 def _integers(text: pl.Series, reading: Reading) -> pl.Series:
@@ -55,7 +79,9 @@ def _integers(text: pl.Series, reading: Reading) -> pl.Series:
     if reading.spelling.percent:
         return spelled_out(text)
     # The cast takes only a sign and digits, so comparing text is enough to keep out a plus or a leading zero.
-    bare = (text >= "1") | (text == "0") | ((text >= "-1") & (text < "."))
+    bare = text >= "1"
+    if not bare.all():
+        bare |= (text == "0") | ((text >= "-1") & (text < "."))
     return fill_gaps(null_unless(text.cast(dtype(reading.type), strict=False), bare), text, spelled_out)
 
 

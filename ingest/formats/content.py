@@ -12,6 +12,7 @@ from typing import IO, NamedTuple, cast
 
 from ingest import limits
 from ingest.formats.compression import decompressed
+from ingest.hashing import offer_to_hash
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
 
@@ -120,7 +121,12 @@ class Stream:
         """Return the next `size` bytes. Fewer bytes mean that the file has ended."""
         if self._size is not None:
             size = self._size - self._position if size < 0 else min(size, self._size - self._position)
-        data = b"".join(self._pieces(size)) if self._packing else self._unpacked.read(size)
+        if self._packing:
+            data = b"".join(self._pieces(size))
+        else:
+            start = self._stored.tell()
+            data = self._stored.read(size)
+            offer_to_hash(self._content.source, start, data)
         self._position += len(data)
         return data
 

@@ -24,6 +24,8 @@ _NAME = re.compile(r"[^\W\d]|[%#$€£]")
 
 def likely_headers(grid: Grid, breaks: pl.Series) -> list[int]:
     """Return the rows that follow a break in the table and have no figures. A file may have millions of breaks."""
+    if breaks.is_empty():
+        return []
     row = pl.first()
     # Where every second row is empty, that is the file's spacing.
     is_spacing = (

@@ -107,20 +107,21 @@ def _rows_with_a_stem(frame: pl.DataFrame, layout: Layout, quickly: bool) -> pl.
 
     def search(position: int, rows: pl.Series | None = None) -> None:
         cells = frame.to_series(position) if rows is None else frame.to_series(position).gather(rows)
-        hits = cells.str.contains_any(_STEMS, ascii_case_insensitive=True).arg_true()
-        found.append(hits if rows is None else rows.gather(hits))
+        if len(cells):
+            hits = cells.str.contains_any(_STEMS, ascii_case_insensitive=True).arg_true()
+            found.append(hits if rows is None else rows.gather(hits))
 
     searched = [position for position in texts[:_SEARCHED_COLUMNS] if position == first or not quickly]
     for position in searched:
         search(position)
     if first not in texts and first < frame.width:
-        search(first, (~frame.to_series(first).is_between(pl.lit("0"), pl.lit(":"))).arg_true())
+        search(first, ((frame.to_series(first) < "0") | (frame.to_series(first) > ":")).arg_true())
     for key in _present(layout.label_columns[:1], frame):
         if frame.to_series(key).has_nulls():
             unlabelled = frame.to_series(key).is_null().arg_true()
             for position in set(texts) - set(searched):
                 search(position, unlabelled)
-    return pl.concat(found).unique().sort()
+    return pl.concat(found).unique().sort() if len(found) > 1 else found[0]
 
 
 def unlabelled_rows(grid: Grid, layout: Layout) -> dict[int, TotalSign]:

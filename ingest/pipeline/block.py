@@ -156,8 +156,18 @@ def check_block(
         causes=_causes(cells, faults),
         notices=cells.notices,
         part=replace(part, source=str(cells.origin), origin=cells.origin),
-        runs=search(cells) if search else (),
+        runs=search(_typed_where_plain(cells, parsed)) if search else (),
     )
+
+
+def _typed_where_plain(cells: Cells, parsed: Mapping[str, Parsed]) -> Cells:
+    """Return the cells with typed values in each column of nothing but dates, times or booleans.
+
+    The search for sensitive values passes over such a column, unless its header says what it holds.
+    """
+    typed = {key: each.values for key, each in parsed.items() if each.misfits is None}
+    plain = {key: values for key, values in typed.items() if values.dtype.is_temporal() or values.dtype == pl.Boolean}
+    return replace(cells, columns={each: plain.get(each.key, text) for each, text in cells.columns.items()})
 
 
 def column_cells(cells: Cells, keys: Iterable[str]) -> dict[str, pl.Series]:

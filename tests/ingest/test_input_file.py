@@ -1,9 +1,12 @@
 """A person's own file is refused if another program changes it while it is being read."""
 
 import gzip
+import hashlib
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ingest import blocks, hashing
 from ingest.formats import open_files
@@ -84,10 +87,22 @@ def test_no_block_is_read_from_a_changed_file(tmp_path, monkeypatch, change):
 def test_a_file_that_is_cut_while_it_is_hashed_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(hashing, "_AT_ONCE", 10_000)
     source = written(tmp_path / "a.csv", "1,2\n" * 100_000)
-
-    class CutsTheFile:
-        def is_set(self):
-            os.truncate(source.path, 0)
+    running = hashing.RunningHash([source])
+    running.take(source, 0, b"1,2\n")
+    os.truncate(source.path, 0)
 
     with refused():
-        hashing.sha256_of([source], CutsTheFile())
+        running.result()
+
+
+@given(st.lists(st.binary(max_size=40), max_size=3), st.lists(st.tuples(*[st.integers(0, 40)] * 3), max_size=8))
+def test_the_hash_is_the_same_whichever_pieces_it_is_shown(tmp_path_factory, contents, reads):
+    paths = [tmp_path_factory.mktemp("hashed") / "a.csv" for _ in contents]
+    for path, content in zip(paths, contents, strict=True):
+        path.write_bytes(content)
+    files = list(map(InputFile.at, paths))
+    running = hashing.RunningHash(files)
+    for which, start, size in reads if files else ():
+        running.take(files[which % len(files)], start, contents[which % len(files)][start : start + size])
+
+    assert running.result() == hashlib.sha256(b"".join(contents)).hexdigest()

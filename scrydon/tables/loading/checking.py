@@ -1,7 +1,7 @@
 """What a person chooses about a load, and the check of a file's rows under those choices."""
 
 from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,7 +12,7 @@ from django.conf import settings
 from ingest import blocks, doubts, parts, pipeline
 from ingest.findings import Findings
 from ingest.fixes import Fix
-from ingest.hashing import hashing
+from ingest.hashing import RunningHash, hashing
 from ingest.pipeline.mending import basis_of, mend
 from ingest.plan import MODES
 from ingest.problems import Problem, Refusal
@@ -211,7 +211,7 @@ def check(
     recipe: Recipe | None = None,
     explain: bool = False,
     progress: Callable[[float], None] | None = None,
-    sha256: Future[str] | None = None,
+    sha256: RunningHash | None = None,
 ) -> FileCheck:
     """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
     recipe = recipe or recipe_for(files, table, load)

@@ -1,13 +1,12 @@
 """A load from start to finish, for callers that have nobody to ask in between."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ingest.documents import Document
 from ingest.findings import Findings
-from ingest.hashing import sha256_of
+from ingest.hashing import RunningHash, sha256_of
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Recipe, TargetTable
@@ -56,7 +55,7 @@ def load_files(
     named: NamedColumns | None = None,
     dry_run: bool = False,
     key: str = "",
-    sha256: Future[str] | None = None,
+    sha256: RunningHash | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> LoadResult:
     """Load files into the team's table named `load.name`, which is made if there is none.
