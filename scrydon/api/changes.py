@@ -47,6 +47,7 @@ class ChangeReview(ChangeState):
 
     columns: list[dict[str, Any]] = Field(description="The table's, as the change would leave them.")
     where: list[str] = Field(description="Of a deletion.")
+    row_filter: list[str | None] = Field(description="Of a row filter: the tests before and after. Null is none.")
     steps: list[str] = Field(description="Of a load, in words. Those that are new or removed begin with that word.")
     plan: Plan | None = Field(description="Of a load that waits.")
     obstacles: list[Problem] = Field(description="Why you cannot be the one to approve.")
@@ -76,6 +77,7 @@ def get_review(request: TokenRequest, change_id: UUID) -> ChangeReview:
         request.auth,
         change,
         where=[str(each) for each in view.filters],
+        row_filter=[each and str(each) for each in view.row_filters],
         steps=[f"{state}: {shown}" if state else str(shown) for state, shown in view.steps],
         plan=view.plan(),
         obstacles=list(deciding.obstacles(request.auth, change)) if _may_decide(request, change) else [],

@@ -19,7 +19,7 @@ from scrydon.api import bodies
 from scrydon.api.access import OUT_OF_SCOPE, PersonalToken, TokenRequest, known_table, own_draft, team_to_load_in
 from scrydon.api.parameters import ColumnEdit, Paging, Parameters, SchemaParameters, Settings, StrictModel, Text
 from scrydon.api.responses import CSV, TEXT, ChangeState, gives
-from scrydon.governance.visibility import ColumnVisibility, without_names
+from scrydon.governance.visibility import without_names
 from scrydon.tables.reading.steps import hidden_steps
 from scrydon.tables.views.downloads import attachment
 from scrydon.uploads import confirming, editing, forms, staging
@@ -251,7 +251,7 @@ def _steps(draft: Draft, state: DraftState) -> tuple[Step, ...]:
     """Return the draft's steps, or none if any is a step of the table's that the uploader may not see whole."""
     steps, hidden = (
         state.checked.recipe.steps,
-        hidden_steps(draft.table, ColumnVisibility.of(draft.uploader, draft.team)),
+        hidden_steps(draft.table, draft.uploader),
     )
     return steps if hidden.keys().isdisjoint(steps) else ()
 

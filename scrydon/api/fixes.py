@@ -21,6 +21,7 @@ from scrydon.tables import correcting, mending
 from scrydon.tables.models import Change, Receipt
 from scrydon.tables.models import Status as ChangeStatus
 from scrydon.tables.reading import ChangeView, ShownFix
+from scrydon.tables.row_filters import open_changes
 from scrydon.uploads import fixing
 
 router = Router(tags=["Fixes"])
@@ -164,7 +165,9 @@ def correct_cell(
 
 def _receipt(request: TokenRequest, team: str, table: str, version: int) -> Receipt:
     found = known_table(request, team, table)
-    return get_object_or_404(Receipt, version__table=found, version__number=version, bad_rows__gt=0)
+    return get_object_or_404(
+        Receipt, change__in=open_changes(request.auth, found), version__number=version, bad_rows__gt=0
+    )
 
 
 def _answer(request: TokenRequest, change: Change) -> Status[ChangeState]:

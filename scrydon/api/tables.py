@@ -17,6 +17,7 @@ from scrydon.tables import reading
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Table
 from scrydon.tables.records import plain
+from scrydon.tables.row_filters import RowVisibility
 from scrydon.tables.views.downloads import attachment
 
 router = Router(tags=["Tables"])
@@ -36,7 +37,7 @@ class RowSelection(Parameters):
     sort: str = Field("", description="A column's physical name.")
     descending: bool = False
     version: int | None = Field(None, description="An earlier version, by its number.")
-    view_as: str = Field("", description="For admins: apply that role's masks as well.")
+    view_as: str = Field("", description="For admins: a role, or person:NAME, whose masks and row filters to add.")
 
     @property
     def query(self) -> reading.Query:
@@ -76,15 +77,18 @@ class TableSummary(BaseModel):
     name: str
     description: str
     level: str
-    rows: int
+    rows: int = Field(description="Those that you get.")
+    is_filtered: bool = Field(description="A row filter holds for you, so the table may have other rows.")
     archived: bool
     loaded_at: datetime | None
 
     @classmethod
-    def of(cls, table: Table, **more: Any) -> Self:
-        """Describe a table. `more` holds the fields that a subclass adds."""
-        own = {name: getattr(table, name) for name in TableSummary.model_fields}
-        return cls.model_validate(own | {"team": table.team.slug} | more)
+    def of(cls, seen: RowVisibility, **more: Any) -> Self:
+        """Describe a table with the rows that one reader gets. `more` holds the fields that a subclass adds."""
+        table = seen.table
+        figures = {"team": table.team.slug, "rows": seen.count(), "is_filtered": seen.is_filtered}
+        own = {name: getattr(table, name) for name in TableSummary.model_fields.keys() - figures}
+        return cls.model_validate(own | figures | more)
 
 
 class TableDetail(TableSummary):
@@ -107,7 +111,7 @@ def list_teams(request: TokenRequest) -> list[TeamSummary]:
 def list_tables(request: TokenRequest, given: Query[TableListParameters]) -> list[TableSummary]:
     """List your teams' tables, and other teams' public ones."""
     found = Table.objects.search(request.auth, given.search).listed().select_related("team")
-    return [TableSummary.of(table) for table in found[given.part]]
+    return [TableSummary.of(RowVisibility.of(request.auth, table)) for table in found[given.part]]
 
 
 @router.get(TABLE, response=TableDetail)
@@ -115,7 +119,7 @@ def get_table(request: TokenRequest, team: str, table: str) -> TableDetail:
     """Get a table, with the columns that are not withheld from you."""
     view = reading.TableView(reader=request.auth, table=known_table(request, team, table))
     return TableDetail.of(
-        view.table, version=view.version.number, masks=view.masks, **documents.describe_schema(view.schema)
+        view.row_visibility, version=view.version.number, masks=view.masks, **documents.describe_schema(view.schema)
     )
 
 

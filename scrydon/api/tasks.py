@@ -63,7 +63,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
     if result.findings is None:
         return LoadAnswer(result.require_change().id, repeated=True)
     if any(problem.code == "already-loaded" for problem in result.problems):
-        held = loaded_before(names.get(team, load.name), load.sha256, result.findings)
+        held = loaded_before(names.get(team, load.name), load.sha256, result.findings, actor)
         used = held.version.recipes.recipes[0].steps if held and held.version.recipes else ()
         if held and load.steps in (None, used) and load.options.given().items() <= held.options.given().items():
             return LoadAnswer(held.change.id, repeated=True)

@@ -62,7 +62,9 @@ def tables(archived: bool, search: str, as_json: bool, team: str | None) -> None
 @click.option("--raw", is_flag=True, help="CSV for programs: no apostrophe before text that looks like a formula.")
 @where_option
 @version_option
-@click.option("--view-as", metavar="ROLE", default="", help="Apply that role's masks.")
+@click.option(
+    "--view-as", metavar="ROLE", default="", help="Apply the masks and row filters of a role, or of person:NAME."
+)
 @team_option
 def export(
     *,
@@ -239,6 +241,33 @@ def delete_rows(name: str, where: tuple[str, ...], yes: bool, team: str | None) 
     if count and not yes:
         click.confirm(f"Delete {count:,} of {counted(opened.rows, 'row')}?", abort=True, err=True)
     _done(undoing.delete_rows(actor=None, table=opened, filters=filters, count=count))
+
+
+@table.command("row-filter")
+@table_argument
+@click.argument("audience", required=False)
+@where_option
+@click.option("--remove", is_flag=True, help="Remove the audience's filter.")
+@json_option
+@team_option
+def row_filter(
+    *, name: str, audience: str | None, where: tuple[str, ...], remove: bool, as_json: bool, team: str | None
+) -> None:
+    """Give a role, or person:NAME, only the rows that pass. With no audience, list the table's row filters."""
+    if bool(where) + remove != bool(audience):
+        raise click.UsageError("Name a role or person:NAME, and give either --where or --remove.")
+    opened = open_table(team, name)
+    from scrydon.tables import filtering, reading
+    from scrydon.tables.filters import Filter
+
+    if audience:
+        filtering.set_row_filter(actor=None, table=opened, audience=audience, tests=[*map(Filter.parse, where)])
+    filters = reading.shown_row_filters(reader=None, table=opened)
+    if as_json:
+        print_json([each.document() for each in filters])
+        return
+    lines = (f"{each.audience}: {each}{' (no row passes until it is set again)' * each.is_broken}" for each in filters)
+    terminal.show("\n".join(lines) or f"{opened} has no row filters.")
 
 
 @table.command()

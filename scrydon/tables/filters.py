@@ -54,6 +54,14 @@ class Filter:
         value = f'"{self.value}"' if "null" in self.value.lower().split() else self.value
         return f"{self.column} {OPERATORS[self.operator]} {value}".strip()
 
+    def as_typed(self) -> str:
+        """Return the text from which `parse` makes this filter."""
+        if self.operator in _NULL_TESTS.values():
+            return f"{self.column} {OPERATORS[self.operator].lower()}"
+        sign = next(sign for sign, test in _SIGNS.items() if test == self.operator and sign != "==")
+        is_plain = re.fullmatch(r"\w([\w .:-]*\w)?", self.value) and not _is_null_word(self.value)
+        return self.column + sign + (self.value if is_plain else f'"{self.value}"')
+
     @classmethod
     def from_form(cls, column: str, test: str, typed: str) -> Self:
         """Make the filter that a page's three fields ask for. NULL is what the grid shows, and "NULL" is text."""

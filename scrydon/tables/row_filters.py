@@ -10,6 +10,7 @@ from typing import Self
 
 import msgspec
 import polars as pl
+from django.db.models import QuerySet
 
 from ingest import store
 from ingest.problems import Problem, Refusal
@@ -20,7 +21,7 @@ from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance.levels import OUTSIDER, OWNER
 from scrydon.tables.filters import Filter, predicate
-from scrydon.tables.models import Table, Version
+from scrydon.tables.models import Change, Table, Version
 
 PERSON = "person:"
 """Where a role could be named, `person:ann` names one member instead. No username has a colon."""
@@ -178,6 +179,14 @@ class FilteredTable(store.StoredTable):
 def sees_some_rows_only(reader: User | None, table: Table) -> bool:
     """Tell whether a row filter applies to the reader. Nothing that depends on all of the rows may be told to them."""
     return RowVisibility.of(reader, table).is_filtered
+
+
+def open_changes(reader: User | None, table: Table) -> QuerySet[Change]:
+    """Return the changes whose receipts, bad rows and fixes the reader may ask for.
+
+    Someone who gets only some rows has only their own: a bad row cannot be tested, and a figure counts hidden rows.
+    """
+    return table.changes.filter(author=reader) if sees_some_rows_only(reader, table) else table.changes.all()
 
 
 def row_filters_of(table: Table) -> tuple[RowFilter, ...]:

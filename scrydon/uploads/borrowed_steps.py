@@ -8,7 +8,6 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ingest.steps import Step
-from scrydon.governance import ColumnVisibility
 from scrydon.tables.reading.steps import ShownStep, hidden_steps
 from scrydon.uploads.models import Draft
 
@@ -17,7 +16,7 @@ CHANGED_FIELDS = ("load_json", "preview_json", "preview_hash", "problems_json")
 
 def hidden_from_uploader(draft: Draft) -> dict[Step, ShownStep]:
     """Return the steps of the draft's table that its uploader may not see whole, each with what they see instead."""
-    return hidden_steps(draft.table, ColumnVisibility.of(draft.uploader, draft.team))
+    return hidden_steps(draft.table, draft.uploader)
 
 
 def give_up(draft: Draft, *, but: Collection[Step] = ()) -> bool:

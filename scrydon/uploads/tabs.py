@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Self
 from ingest.options import SETTINGS
 from ingest.problems import shorten
 from ingest.steps import Step
-from scrydon.governance import ColumnVisibility
 from scrydon.tables.reading.steps import hidden_steps
 from scrydon.uploads.records import LastEdit
 
@@ -71,7 +70,7 @@ class _StepList:
     draft: "Draft" = field(compare=False)
 
     def __str__(self) -> str:
-        hidden = hidden_steps(self.draft.table, ColumnVisibility.of(self.draft.uploader, self.draft.team))
+        hidden = hidden_steps(self.draft.table, self.draft.uploader)
         return " ".join(hidden[step].sentence if step in hidden else step.describe() for step in self.steps)
 
 

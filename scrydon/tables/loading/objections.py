@@ -18,7 +18,7 @@ from scrydon.tables.loading.proposed_schema import ProposedSchema
 from scrydon.tables.loading.replacing import replacement_problems
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
-from scrydon.tables.row_filters import RowVisibility
+from scrydon.tables.row_filters import RowVisibility, open_changes
 
 NOT_SET_ASIDE = Problem(
     "not-set-aside",
@@ -65,7 +65,7 @@ def _about_the_table(context: ChangeContext, load: Load, checked: FileCheck) -> 
         if load.replaces is not None:
             yield Problem("not-replaceable", "There is no such table, so it has no load to replace.", setting="table")
         return
-    if _doubles_rows(load) and (receipt := loaded_before(table, checked.sha256, checked.findings)):
+    if _doubles_rows(load) and (receipt := loaded_before(table, checked.sha256, checked.findings, context.author)):
         message = f"The table already holds this file: it was loaded on {receipt.version.created_at:%Y-%m-%d}."
         yield Problem("already-loaded", message, "If you do want its rows twice, load it again.", setting="again")
     elif checked.findings.complete:
@@ -105,11 +105,11 @@ def _share_rows(one: Options, other: Options) -> bool:
     return shares_a_sheet and all(getattr(one, name) == getattr(other, name) for name in SELECTIONS if name != "sheet")
 
 
-def loaded_before(table: Table, sha256: str, findings: Findings) -> Receipt | None:
+def loaded_before(table: Table, sha256: str, findings: Findings, actor: User | None) -> Receipt | None:
     """Return the load of this very file, unless a replace, a restore or a deletion of all rows has undone it."""
     same = {
         receipt.version.number: receipt
-        for receipt in Receipt.objects.filter(sha256=sha256, version__table=table, rows_loaded__gt=0)
+        for receipt in Receipt.objects.filter(sha256=sha256, change__in=open_changes(actor, table), rows_loaded__gt=0)
         if _share_rows(receipt.options, findings.options)
         and ranges_share_cells(receipt.options, findings.options, findings.outline)
     }

@@ -95,7 +95,7 @@ def propose(
         proposal = replace(
             proposal,
             drift=proposed.drift.without(withheld),
-            loaded_before=loaded_before(table, checked.sha256, checked.findings),
+            loaded_before=loaded_before(table, checked.sha256, checked.findings, actor),
             may_repeat_mended_rows=may_repeat_mended_rows(table, checked),
         )
         if "wrong-field" not in codes:

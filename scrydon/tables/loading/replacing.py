@@ -13,7 +13,7 @@ from scrydon.tables.filters import predicate
 from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.loading.checking import Load
 from scrydon.tables.models import ChangeKind, Receipt, Table
-from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
+from scrydon.tables.row_filters import RowVisibility, open_changes
 
 
 def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
@@ -21,9 +21,7 @@ def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
 
     Someone who gets only some of the rows can replace only their own loads.
     """
-    receipts = Receipt.objects.filter(version__table=table, version__purged=False, rows_loaded__gt=0)
-    if sees_some_rows_only(actor, table):
-        receipts = receipts.filter(change__author=actor)
+    receipts = Receipt.objects.filter(change__in=open_changes(actor, table), version__purged=False, rows_loaded__gt=0)
     in_effect = set(table.versions_in_effect())
     found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
     return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}

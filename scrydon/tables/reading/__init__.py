@@ -2,7 +2,7 @@
 
 from scrydon.tables.reading.change_view import ChangeView
 from scrydon.tables.reading.fixes import ShownFix
-from scrydon.tables.reading.history import HistoryEntry, history, open_changes
+from scrydon.tables.reading.history import HistoryEntry, history
 from scrydon.tables.reading.row_filters import ShownRowFilter, filters_in_force, shown_row_filters
 from scrydon.tables.reading.table_view import Query, RowPage, TableView
 
@@ -16,6 +16,5 @@ __all__ = [
     "TableView",
     "filters_in_force",
     "history",
-    "open_changes",
     "shown_row_filters",
 ]

@@ -141,9 +141,12 @@ class ChangeView:
         after = remember(before, self._request.checked.recipe, self._findings, self.change.outcome.schema)
         former = replaced_recipe(before, after) or Recipe()
         # Steps that the table had are not the uploader's own, so the uploader's masks cover them too.
-        hidden = hidden_among(before, self._recipe_history, self._protected, self._visibility)
+        hidden = hidden_among(
+            before, self._recipe_history, self._protected, self._visibility, is_filtered=self._is_filtered
+        )
         own = zip(after[0].steps, shown_steps(after[0], self._protected, self._file_visibility), strict=True)
-        old = zip(former.steps, shown_steps(former, self._protected, self._visibility), strict=True)
+        as_they_were = shown_steps(former, self._protected, self._visibility, is_filtered=self._is_filtered)
+        old = zip(former.steps, as_they_were, strict=True)
         return [
             *(("New" if before and step not in former.steps else "", hidden.get(step, shown)) for step, shown in own),
             *(("Removed", shown) for step, shown in old if step not in after[0].steps),

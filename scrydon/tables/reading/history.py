@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 
 from ingest.schema import Schema
 from scrydon.accounts.models import Role, User
@@ -99,14 +99,6 @@ def history(
         )
 
     return list(map(entry, versions[offset : None if limit is None else offset + limit]))
-
-
-def open_changes(*, reader: User | None, table: Table) -> QuerySet[Change]:
-    """Return the changes whose receipts, bad rows and fixes the reader may ask for.
-
-    Someone who gets only some rows has only their own: a bad row cannot be tested, and a figure counts hidden rows.
-    """
-    return table.changes.filter(author=reader) if sees_some_rows_only(reader, table) else table.changes.all()
 
 
 def withheld(table: Table, visibility: ColumnVisibility) -> set[str]:

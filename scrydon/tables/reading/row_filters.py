@@ -31,6 +31,11 @@ class ShownRowFilter:
         """Tell whether the filter is a person's and not a role's."""
         return self.audience.startswith(PERSON)
 
+    def document(self) -> dict[str, object]:
+        """Return the filter as the API and the command line print it."""
+        where = self.tests and [each.as_typed() for each in self.tests]
+        return {"audience": self.audience, "description": str(self), "where": where, "is_broken": self.is_broken}
+
     def __str__(self) -> str:
         return " and ".join(self.conditions)
 

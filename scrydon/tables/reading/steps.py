@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -11,10 +12,12 @@ from ingest.schema import Column
 from ingest.steps import Step
 from ingest.steps.fields import fields_of
 from ingest.types import STRING
+from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import CLEAR, DENY, REDACTED
 from scrydon.tables.models import RecipeVersion, Table
+from scrydon.tables.row_filters import sees_some_rows_only
 
 _UNKNOWN = Column(key="", header="", name="", display_name="", type=STRING, classification=RESTRICTED)
 """Stands for a column that the table leaves out. It has no level, so its values count as restricted."""
@@ -34,8 +37,13 @@ class ShownStep:
         return " ".join([self.sentence, *(f"{label}: {text}." for label, text in self.values)])
 
 
-def shown_steps(recipe: Recipe, columns: Sequence[Column], visibility: ColumnVisibility) -> list[ShownStep]:
-    """Return the steps of a remembered recipe. `columns` are the table's, each already under the table's level."""
+def shown_steps(
+    recipe: Recipe, columns: Sequence[Column], visibility: ColumnVisibility, *, is_filtered: bool = False
+) -> list[ShownStep]:
+    """Return the steps of a remembered recipe. `columns` are the table's, each already under the table's level.
+
+    A reader who `is_filtered` gets no value of any step, since it may come from a row that they do not see.
+    """
     by_key = {column.key: column for column in columns}
 
     def masks_of(header: str) -> set[str]:
@@ -50,7 +58,9 @@ def shown_steps(recipe: Recipe, columns: Sequence[Column], visibility: ColumnVis
         if DENY in masks:
             return ShownStep("A step on a column that is withheld from you.", None)
         is_left_out = not all(read) or not masks
-        if step.held_values() and (masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))):
+        if step.held_values() and (
+            is_filtered or masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))
+        ):
             return ShownStep(step.describe(), None, tuple((label, REDACTED) for label, _ in _values(step)))
         return shown_whole(step)
 
@@ -62,16 +72,22 @@ def shown_whole(step: Step) -> ShownStep:
     return ShownStep(step.describe(), step, _values(step))
 
 
-def hidden_steps(table: Table | None, visibility: ColumnVisibility) -> dict[Step, ShownStep]:
+def hidden_steps(table: Table | None, reader: User | None) -> dict[Step, ShownStep]:
     """Return those of a table's steps that the reader may not see whole, under the masks that it has now."""
     if table is None:
         return {}
     columns = [under(column, table.level) for column in table.schema.included]
-    return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility)
+    visibility, is_filtered = ColumnVisibility.of(reader, table.team), sees_some_rows_only(reader, table)
+    return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility, is_filtered=is_filtered)
 
 
 def hidden_among(
-    recipes: Sequence[Recipe], history: Iterable[RecipeVersion], columns: Sequence[Column], visibility: ColumnVisibility
+    recipes: Sequence[Recipe],
+    history: Iterable[RecipeVersion],
+    columns: Sequence[Column],
+    visibility: ColumnVisibility,
+    *,
+    is_filtered: bool,
 ) -> dict[Step, ShownStep]:
     """Return the steps of these recipes that the reader may not see whole, each with what they see instead.
 
@@ -79,7 +95,8 @@ def hidden_among(
     """
 
     def hidden_in(some: Iterable[Recipe]) -> dict[Step, ShownStep]:
-        pairs = (zip(each.steps, shown_steps(each, columns, visibility), strict=True) for each in some)
+        show = partial(shown_steps, columns=columns, visibility=visibility, is_filtered=is_filtered)
+        pairs = (zip(each.steps, show(each), strict=True) for each in some)
         return {step: shown for each in pairs for step, shown in each if shown.step is None}
 
     present = {step for recipe in recipes for step in recipe.steps}

@@ -106,7 +106,7 @@ class TableView:
         """Return the steps of the latest source that has any, or none unless the reader may see them all whole."""
         recipes = self.version.recipes.recipes if self.version.recipes and not self._visibility.is_outside else ()
         recipe = next((each for each in recipes if each.steps), None)
-        shown = shown_steps(recipe, self._protected, self._visibility) if recipe else []
+        shown = shown_steps(recipe, self._protected, self._visibility, is_filtered=self.is_filtered) if recipe else []
         return [each.step for each in shown if each.step] if all(each.step for each in shown) else []
 
     def contract(self, target: str) -> str:

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_GET
 from ingest import exports
 from ingest.contracts import TARGETS
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.tables.reading import ChangeView, TableView, open_changes
+from scrydon.tables.reading import ChangeView, TableView
+from scrydon.tables.row_filters import open_changes
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import known_table, refusal_as_message, team_table
 
@@ -62,7 +63,7 @@ def contract(request: TeamRequest, table_id: UUID, target: str) -> HttpResponseB
 def bad_rows(request: TeamRequest, table_id: UUID, version: int) -> HttpResponseBase:
     """Download the rows that a version's load set aside, as CSV."""
     table = team_table(request, table_id)
-    changes = open_changes(reader=request.user, table=table)
+    changes = open_changes(request.user, table)
     change = get_object_or_404(changes, version__number=version, receipt__bad_rows__gt=0)
     with refusal_as_message(request):
         rows = ChangeView(reader=request.user, change=change).bad_rows()

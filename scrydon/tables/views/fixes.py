@@ -19,7 +19,8 @@ from scrydon.forms.stale import require_as_shown
 from scrydon.tables import correcting, mending
 from scrydon.tables.mend_grid import MendGrid, decode_fix, typed_over
 from scrydon.tables.models import Receipt, Table
-from scrydon.tables.reading import ChangeView, TableView, open_changes
+from scrydon.tables.reading import ChangeView, TableView
+from scrydon.tables.row_filters import open_changes
 from scrydon.tables.views.frame import redirect_after, show, team_table
 
 FIXES_A_PAGE = 200
@@ -31,7 +32,7 @@ CELLS_THAT_TELL_A_ROW = 5
 def fixes(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     """List the fixes that made a version."""
     table = team_table(request, table_id)
-    change = get_object_or_404(open_changes(reader=request.user, table=table), version__number=version)
+    change = get_object_or_404(open_changes(request.user, table), version__number=version)
     page = Paginator(ChangeView(reader=request.user, change=change).fixes, FIXES_A_PAGE).get_page(
         request.GET.get("page")
     )
@@ -42,7 +43,7 @@ def fixes(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
 def mend(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     """Show the rows that a version's load set aside, and load those that the person has typed over."""
     table = team_table(request, table_id, Role.ANALYST)
-    loads = open_changes(reader=request.user, table=table).select_related("team", "version__receipt")
+    loads = open_changes(request.user, table).select_related("team", "version__receipt")
     load = get_object_or_404(loads, version__number=version, version__receipt__bad_rows__gt=0)
     receipt = load.version.receipt
     receipt.change, receipt.version.table = load, table  # Each would otherwise be fetched again.

@@ -5,6 +5,7 @@ from scrydon.audit.models import Entry
 from scrydon.tables import deciding, purging, schemas
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView, shown_row_filters
+from tests.scrydon.api.conftest import ApiClient
 
 
 def test_only_a_change_that_may_show_more_rows_waits_for_review(sales, only, analyst, admin, viewer, ids):
@@ -77,3 +78,15 @@ def test_the_pages_set_show_and_remove_a_filter(sales, client_of, owner, viewer,
     assert ids(viewer) == [4, 5]
     as_owner.post(form, {"audience": "person:viewer", "remove": ""})
     assert ids(viewer) == [1, 2, 3, 4, 5]
+
+
+def test_the_api_sets_lists_and_removes_a_filter(sales, analyst, viewer, admin):
+    table, where = "/teams/finance/tables/sales", ["region=North", 'region=" = null"', "amount is not null"]
+    as_analyst, as_viewer = ApiClient(analyst), ApiClient(viewer)
+    as_analyst(f"PUT {table}/row-filters/person:viewer", {"where": where})
+    assert as_viewer(f"GET {table}/row-filters")[0]["where"] == where
+    for described in (as_viewer(f"GET {table}"), as_viewer("GET /tables")[0]):
+        assert (described["rows"], described["is_filtered"]) == (2, True)
+    waiting = as_analyst(f"DELETE {table}/row-filters/person:viewer", status=202)
+    assert ApiClient(admin)(f"GET /changes/{waiting['id']}/review")["row_filter"][1] is None
+    as_viewer(f"DELETE {table}/row-filters/person:viewer", status=403)
