@@ -32,6 +32,7 @@ from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.loading.masked_values import columns_holding_masks
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
+from scrydon.tables.row_filters import RowFilter, RowVisibility
 from scrydon.tables.targets import target_of
 
 BAD_ROW_POLICIES = ("fail", "skip")
@@ -139,6 +140,8 @@ class FileCheck:
     skip_existing: bool = False
     hidden: tuple[str, ...] = ()
     """The physical names of the table's columns that were not compared, being masked for the uploader."""
+    row_filters: tuple[RowFilter, ...] = ()
+    """The uploader's. The file was compared only with the stored rows that pass them."""
     doubts: tuple[Problem, ...] = ()
 
     @property
@@ -216,6 +219,7 @@ def check(
     """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
     recipe = recipe or recipe_for(files, table, load)
     adds_every_row = load.mode == "append" and not load.skip_existing
+    row_filters = RowVisibility.of(actor, table).filters if table else ()
     keys = _keys_to_compare(actor, table, recipe) if table and adds_every_row else None
     with (
         nullcontext(sha256) if sha256 else hashing(files.members, load.sha256) as hashed,
@@ -235,6 +239,7 @@ def check(
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
         checked = replace(checked, sha256=hashed.result(), where=load.where, skip_existing=load.skip_existing)
+    checked = replace(checked, row_filters=row_filters)
     if table and not load.mends:
         checked = replace(checked, mode=load.mode, hidden=tuple(sorted(masked_for(actor, table))))
     return with_fixes(checked, load.fixes, table, folder) if load.fixes else _compared(checked, table, folder)
@@ -256,7 +261,7 @@ def _compared(checked: FileCheck, table: Table | None, folder: StoragePath) -> F
         return checked
     comparison = doubts.Comparison(
         table=target,
-        stored=table.stored,
+        stored=RowVisibility(table, checked.row_filters).stored(),
         recipe=checked.recipe,
         rows=CheckedRows(folder, findings),
         schema=schema,
@@ -273,7 +278,7 @@ def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, 
     if fixes == checked.fixes:
         return checked
     unmended = checked.unmended or checked.findings
-    keys = table.stored.keys() if table and checked.has_compared_keys else None
+    keys = RowVisibility(table, checked.row_filters).stored().keys() if table and checked.has_compared_keys else None
     findings = mend(folder, unmended, checked.recipe, fixes, keys, checked.findings.parts) if fixes else unmended
     parts.remove_others(folder, unmended, checked.findings, findings)  # A page may still be reading the last ones.
     masked = columns_holding_masks(table, findings, folder) if table else ()
@@ -311,4 +316,4 @@ def _keys_to_compare(actor: User | None, table: Table, recipe: Recipe) -> pl.Laz
     )
     if masked and ChangeContext(actor, table.team, table).needs_review(risky=True):
         return None  # Bad rows would tell the uploader, before any review, which of their guesses are in the table.
-    return table.stored.keys()
+    return RowVisibility.of(actor, table).stored().keys()
