@@ -34,18 +34,22 @@ def submit(
     key: str = "",
     folder: StoragePath | None = None,
     after: Change | None = None,
+    shown_version: int | None = None,
 ) -> Change:
     """Apply a request at once, or leave it waiting for review, and return its change.
 
     If the actor has used the key before, return the change that it made then, and do nothing more.
 
-    `after` is the change that was last submitted from the same draft.
+    `after` is the change that was last submitted from the same draft. With `shown_version`, the request is refused if
+    the table has changed since the actor read that version.
     """
     team, key = table.team if table else team, key or str(uuid4())
     require(team, actor, Role.ANALYST)
     with applying.write_lock(team, table):
         if earlier := submitted(actor=actor, team=team, key=key):
             return earlier
+        if table and shown_version:
+            _require_as_shown(table, shown_version, schema_only=kind == ChangeKind.SCHEMA)
         context = ChangeContext(actor, team, table, folder)
         effect = assess(request, context)
         if table and kind != ChangeKind.RESTORE:  # Which tries nothing on the rows, and only ever tightens a mask.
@@ -118,6 +122,15 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
             refusal.problems, table.schema.included, table.level
         )
         raise Refusal(*dict.fromkeys(problems)) from None
+
+
+def _require_as_shown(table: Table, number: int, *, schema_only: bool) -> None:
+    """Raise a Refusal if the table has changed since that version. A load in between does not stop a schema edit."""
+    shown, current = table.version(number), table.current
+    if shown.schema_version_id != current.schema_version_id or not (schema_only or shown == current):
+        message = f"The {'schema' if schema_only else 'table'} has changed since version {number}, so nothing was done."
+        fix = f"Read version {current.number}, and repeat this if you still want it."
+        raise Refusal(Problem("table-changed", message, fix, setting="version"))
 
 
 def _wait(change: Change, effect: Effect, folder: StoragePath | None) -> None:

@@ -39,17 +39,34 @@ def declare_table(
     return changes.submit(actor=actor, team=team, table=None, kind=ChangeKind.DECLARE, request=request, key=key)
 
 
-def edit_schema(*, actor: User | None, table: Table, edits: Edits, level: str | None = None, key: str = "") -> Change:
+def edit_schema(
+    *,
+    actor: User | None,
+    table: Table,
+    edits: Edits,
+    level: str | None = None,
+    shown_version: int | None = None,
+    key: str = "",
+) -> Change:
     """Submit a change to a table's columns, or to its own `level`.
 
-    The edits are by physical name, and `include=False` drops a column.
+    The edits are by physical name, and `include=False` drops a column. With `shown_version`, they are refused if the
+    schema has changed since.
     """
     require(table.team, actor, Role.ANALYST)
     if earlier := changes.submitted(actor=actor, team=table.team, key=key):
         return earlier
     shown = ColumnVisibility.of(actor, table.team).columns(table.schema.included, table.level)
     request = SchemaEdit({column_named(name, shown).name: edit for name, edit in edits.items()}, level)
-    return changes.submit(actor=actor, team=table.team, table=table, kind=ChangeKind.SCHEMA, request=request, key=key)
+    return changes.submit(
+        actor=actor,
+        team=table.team,
+        table=table,
+        kind=ChangeKind.SCHEMA,
+        request=request,
+        key=key,
+        shown_version=shown_version,
+    )
 
 
 @dataclass(frozen=True)

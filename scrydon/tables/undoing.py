@@ -22,10 +22,18 @@ from scrydon.tables.records import Outcome
 from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
 
 
-def restore(*, actor: User | None, table: Table, version: int, key: str = "") -> Change:
-    """Submit a change that brings back an earlier version's rows and schema."""
+def restore(
+    *, actor: User | None, table: Table, version: int, shown_version: int | None = None, key: str = ""
+) -> Change:
+    """Submit a change that brings back an earlier version's rows and schema, unless `shown_version` is outdated."""
     return changes.submit(
-        actor=actor, team=table.team, table=table, kind=ChangeKind.RESTORE, request=Restore(version), key=key
+        actor=actor,
+        team=table.team,
+        table=table,
+        kind=ChangeKind.RESTORE,
+        request=Restore(version),
+        key=key,
+        shown_version=shown_version,
     )
 
 

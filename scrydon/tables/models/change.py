@@ -60,11 +60,12 @@ class ChangeQuerySet(models.QuerySet["Change"]):
         """Keep the user's own changes, and those that they review. A change of a row filter tells of no rows."""
         own = Q(author=user, team__in=Team.objects.with_role(user))
         of_filters = Q(kind=ChangeKind.FILTER, team__in=Team.objects.with_role(user, Role.ADMIN))
-        return self.filter(own | of_filters | _reviewed_by(user))
+        return self.filter(own | of_filters | _reviewed_by(user), user.in_scope("table"))
 
     def decidable_by(self, user: User) -> Self:
         """Keep the waiting changes that the user may approve."""
-        return self.waiting().filter(_reviewed_by(user)).exclude(team__four_eyes=True, proposer=user)
+        reviewed = self.waiting().filter(_reviewed_by(user), user.in_scope("table"))
+        return reviewed.exclude(team__four_eyes=True, proposer=user)
 
     def light(self) -> Self:
         """Leave out the fields that lists do not need, since a request or a schema can be megabytes."""

@@ -37,11 +37,14 @@ class TableQuerySet(models.QuerySet["Table"]):
         """Keep the tables of the user's teams, archived or not, and other teams' public tables."""
         if user is None:
             return self
-        return self.filter(Q(team__in=Team.objects.with_role(user)) | Q(level=PUBLIC, archived=False))
+        open_to_user = Q(team__in=Team.objects.with_role(user)) | Q(level=PUBLIC, archived=False)
+        return self.filter(open_to_user, user.in_scope("id"))
 
     def with_role(self, user: User | None, at_least: Role = Role.VIEWER) -> Self:
         """Keep the tables of the teams in which the user has at least this role."""
-        return self if user is None else self.filter(team__in=Team.objects.with_role(user, at_least))
+        if user is None:
+            return self
+        return self.filter(user.in_scope("id"), team__in=Team.objects.with_role(user, at_least))
 
     def writable_by(self, user: User | None) -> Self:
         """Keep the tables that the user may load rows into."""
