@@ -26,11 +26,16 @@ class Limit:
             raise Refusal(Problem("bad-configuration", f"{self.variable} must be a whole number of {self.unit}."))
         return int(given)
 
+    @property
+    def problem(self) -> Problem:
+        """What to tell a person whose input is past the limit."""
+        message = f"{self.subject} is past the limit of {self.value:,} {self.unit}."
+        return Problem("past-a-limit", message, f"Make it smaller, or have {self.variable} raised.")
+
     def enforce(self, amount: int) -> None:
         """Raise a Refusal if the amount is past the limit."""
         if amount > self.value:
-            message = f"{self.subject} is past the limit of {self.value:,} {self.unit}."
-            raise Refusal(Problem("past-a-limit", message, f"Make it smaller, or have {self.variable} raised."))
+            raise Refusal(self.problem)
 
 
 FILE_SIZE = Limit("SCRYDON_MAX_FILE_BYTES", 20 * GB, "The file", "bytes")

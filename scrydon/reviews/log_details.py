@@ -34,6 +34,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "amended_by": _listed("amended by"),
     "item": str,
     "decision": lambda decision: _words(decision or "left open"),
+    "by_query": lambda _: "by an SQL query",
     "format": "as {}".format,
     "filtered": lambda filtered: "filtered" if filtered else "",
     "confidential_columns": _listed("in clear:"),

@@ -1,8 +1,9 @@
 """One reader's masks over one set of columns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 from uuid import UUID
 
 from django.db.models import Model
@@ -50,6 +51,11 @@ class Masking:
     def clear(self) -> tuple[Column, ...]:
         """Return the columns that the reader sees in clear."""
         return tuple(column for column in self.protected if self.visibility.in_clear(column))
+
+    def only(self, names: Iterable[str]) -> Self:
+        """Return the masking of the named columns alone, so that the others are neither computed nor audited."""
+        wanted = self.masks.keys() & names
+        return replace(self, protected=[column for column in self.protected if column.name in wanted])
 
     def apply(self, frame: Frame) -> Frame:
         """Return the frame with its values masked and its withheld columns left out."""

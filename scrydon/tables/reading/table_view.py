@@ -18,6 +18,7 @@ from scrydon.tables import targets
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
 from scrydon.tables.reading.masking import Masking, visibility_of
+from scrydon.tables.reading.scan import Scan
 from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import digest, plain
 from scrydon.tables.row_filters import RowVisibility
@@ -132,8 +133,9 @@ class TableView:
         offset = min(max(offset, 0), total)
         limit = min(max(limit, 0), total - offset)
         if query.filters or query.sort or names is not None:
-            wanted = self.masks if names is None else [name for name in names if name in self.masks]
-            rows = self._slice(query, offset, limit, total).select(*wanted).collect(engine="streaming")
+            wanted = list(self.masks) if names is None else [name for name in names if name in self.masks]
+            # The rows are found first, so that no other row's cells are masked, unless a filter or the order uses them.
+            rows = self._rows_at(self._places(query, offset, limit, total), wanted)
         else:
             rows = self._masking.apply(self._stored.page(offset, limit))
         self._note("table.read_in_clear")
@@ -141,15 +143,9 @@ class TableView:
 
     def row_number(self, query: Query, number: int) -> int:
         """Return the number that the query's row with this number has among all of the reader's. Both count from 1."""
-        if not 1 <= number <= self._count(query.filters):
+        if not 1 <= number <= (total := self._count(query.filters)):
             raise Refusal(Problem("no-such-row", f"There is no row {number:,}."))
-        if not (query.filters or query.sort):
-            return number
-        place = self._order(query).slice(number - 1, 1).collect(engine="streaming").item() if query.sort else number - 1
-        numbered = self._masking.apply(self._stored.rows()).with_row_index(_PLACE, offset=1)
-        matching = numbered.filter(predicate(query.filters, self.columns)).select(_PLACE)
-        found: int = matching.slice(place, 1).collect(engine="streaming").item()
-        return found
+        return self._places(query, number - 1, 1, total)[0] + 1
 
     def batches(self, query: Query = ALL, *, to: str) -> Iterator[pl.DataFrame]:
         """Yield every matching row, in at least one batch. `to` tells the audit log where they go, such as `csv`."""
@@ -159,7 +155,7 @@ class TableView:
 
         def read() -> Iterator[pl.DataFrame]:
             yield nothing
-            batches = (self._masking.apply(batch).filter(wanted) for batch in self._stored.batches())
+            batches = (self._masking.apply(batch.lazy()).filter(wanted).collect() for batch in self._stored.batches())
             if order is None:
                 yield from batches
             else:
@@ -175,6 +171,13 @@ class TableView:
             exports.check_size(format, self._count(query.filters))
         chunks = exports.stream(self.batches(query, to=format), self.columns, format, raw=raw)
         return targets.noting_export(chunks, self.table, self.columns, format, raw=raw)
+
+    def scan(self, names: Sequence[str], *, to: str = "") -> Scan:
+        """Return these columns for a query to read, and audit that. `to` is the format of an exported result."""
+        masking = self._masking.only(names)
+        details: dict[str, object] = {"version": self.version.number, "by_query": True} | ({"format": to} if to else {})
+        masking.note("table.exported" if to else "table.read_in_clear", self.table, always=bool(to), **details)
+        return Scan(self._stored, masking, self.is_filtered)
 
     def profiles(self, names: Sequence[str] | None = None) -> "dict[str, Profile]":
         """Return the columns' profiles by physical name. A masked column has none, since counts reveal values."""
@@ -199,22 +202,37 @@ class TableView:
         return self._masking.apply(self._stored.rows()).filter(predicate(filters, self.columns))
 
     def _order(self, query: Query, *, backwards: bool = False) -> pl.LazyFrame:
-        """Return the matching rows' places in sorted order. Sorting the rows would hold every column in memory."""
+        """Return the matching rows' places in the query's order. Sorting the rows would hold every column in memory."""
+        numbered = self._masking.apply(self._stored.rows()).with_row_index(_PLACE)
+        matching = numbered.filter(predicate(query.filters, self.columns))
+        if not query.sort:
+            return matching.select(_PLACE)
         by = [column_named(query.sort, self.columns).name, _PLACE]  # Ties must fall the same way on every page.
-        keys = self._rows(query.filters).with_row_index(_PLACE).select(by)
+        keys = matching.select(by)
         descending = [query.descending != backwards, backwards]
         return keys.sort(by, descending=descending, nulls_last=not backwards).select(_PLACE)
 
-    def _slice(self, query: Query, offset: int, limit: int, total: int) -> pl.LazyFrame:
-        rows = self._rows(query.filters)
-        if not query.sort:
-            return rows.slice(offset, limit)
-        if (after := total - offset - limit) < offset:  # Only the rows up to the page are sorted: from the nearer end.
-            places = self._order(query, backwards=True).slice(after, limit).collect(engine="streaming").reverse()
-        else:
-            places = self._order(query).slice(offset, limit).collect(engine="streaming")
-        found = rows.with_row_index(_PLACE).filter(pl.col(_PLACE).is_in(places.to_series().implode()))
-        return places.lazy().join(found, on=_PLACE, maintain_order="left")
+    def _places(self, query: Query, offset: int, limit: int, total: int) -> Sequence[int]:
+        """Return the places, among all of the reader's rows, of a page of the `total` rows that match."""
+        if not (query.filters or query.sort):
+            return range(offset, offset + limit)
+        after = total - offset - limit
+        backwards = bool(query.sort) and after < offset  # Only the rows up to the page are sorted: from the nearer end.
+        places = self._order(query, backwards=backwards).slice(after if backwards else offset, limit)
+        found: list[int] = places.collect(engine="streaming").to_series().to_list()
+        return found[::-1] if backwards else found
+
+    def _rows_at(self, places: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+        """Return some columns of the rows at these places, in that order, reading only the parts that hold them."""
+        wanted = pl.Series(_PLACE, places, pl.get_index_type())
+        pieces = [
+            self._stored.rows([part]).with_row_index(_PLACE, start).filter(pl.col(_PLACE).is_in(here.implode()))
+            for start, part in self._stored.parts_with_offsets()
+            if len(here := wanted.filter(wanted.is_between(start, start + part.rows, closed="left")))
+        ]
+        found = pl.concat([self._stored.rows([]).with_row_index(_PLACE), *pieces]).select(_PLACE, *names)
+        in_order = wanted.to_frame().join(found.collect(engine="streaming"), on=_PLACE, maintain_order="left")
+        return self._masking.only(names).apply(in_order).select(*names)
 
     def _note(self, action: str, *, always: bool = False, **details: object) -> None:
         self._masking.note(action, self.table, always=always, version=self.version.number, **details)
