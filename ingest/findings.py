@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ingest.blocks import Choice, Field, Notice, Origin, StepEffect
+from ingest.column_rules import RULE_LABELS
 from ingest.fixes import Fix
 from ingest.options import Options
 from ingest.outline import Outline, Total
@@ -108,6 +109,19 @@ class Cause:
     """The file or sheet of the first row, where several are read as one."""
 
 
+@dataclass(frozen=True)
+class RuleWarning:
+    """How many of the good rows break a rule that only warns. It holds no value, so a receipt can keep it."""
+
+    column: str
+    """The physical name of the column that has the rule."""
+    rule: str
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.column}: {counted(self.count, 'row')} against the rule “{RULE_LABELS[self.rule]}”"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Part:
     """The files that one block left in the check's folder."""
@@ -163,6 +177,7 @@ class Findings:
     questions: tuple[Question, ...] = ()
     causes: tuple[Cause, ...] = ()
     notices: tuple[Notice, ...] = ()
+    warnings: tuple[RuleWarning, ...] = ()
     choices: dict[str, tuple[Choice, ...]] = field(default_factory=dict)
     parts: tuple[Part, ...] = ()
     outline: Outline = field(default_factory=Outline)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from ingest import parts, sensitivity
+from ingest import parts, rules, sensitivity
 from ingest.blocks import Field, Reader, Restart
 from ingest.column_types import as_text, dtype, parse
 from ingest.column_types.series import all_null, null_unless
@@ -21,11 +21,12 @@ from ingest.input_file import InputFile
 from ingest.pipeline.block import column_cells, frame_of, parse_columns
 from ingest.pipeline.passes import Passes, Work, threads
 from ingest.pipeline.report import report
+from ingest.pipeline.rule_findings import with_rule_findings
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.resolve import resolve, with_columns
 from ingest.recipe.sources import InputFiles
-from ingest.rules import Lookups
+from ingest.rules import ColumnRule, Lookups
 from ingest.schema import Column, Learned
 from ingest.sensitivity import SensitivityDetector, Suggestion
 from ingest.storage import StoragePath
@@ -66,6 +67,7 @@ def run(
     *,
     explain: bool = False,
     stored_keys: pl.LazyFrame | None = None,
+    lookups: Callable[[Recipe, Findings], Lookups] | None = None,
     within: Callable[[Sequence[Column]], pl.Expr] | None = None,
     progress: Callable[[float], None] | None = None,
     executor: Executor | None = None,
@@ -74,6 +76,7 @@ def run(
     """Check every row, and write the typed parts and the bad rows into the folder.
 
     Rules across rows are applied to the parts, so only if there is a folder. With `explain`, columns get remarks.
+    `lookups` gives what the columns' rules may know of stored rows, which is otherwise nothing.
     `within` gives, for the file's columns, a test that each row has to pass.
     Without `suggest_levels`, the file is not searched for sensitive values.
     """
@@ -91,9 +94,10 @@ def run(
             except Restart as restart:
                 reader = restart.reader
         if folder and not any(findings.schema.problems()):
-            lookups = Lookups(None if stored_keys is None else in_new_types(stored_keys, findings))
+            keys = None if stored_keys is None else in_new_types(stored_keys, findings)
+            known = replace(lookups(recipe, findings) if lookups else Lookups(), stored_keys=keys)
             test = within(findings.schema.included) if within else None
-            if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), lookups, test):
+            if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), known, test):
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)
@@ -151,14 +155,22 @@ def run_without_table(
     files = InputFiles(input_files)
     recipe = resolve(files, None, choices, document)
     with TemporaryDirectory(prefix="scrydon-") as name:
-        folder = Path(name) if keep_rows or recipe.primary_key else None
+        folder = Path(name) if keep_rows or recipe.primary_key or rules.any_in(recipe.columns) else None
         result = run(files, recipe, None, folder, explain=not keep_rows, progress=progress, suggest_levels=suggest)
         refuse([*document.missing(result.findings.schema), *result.findings.schema.problems()] if document else ())
+        if rules.any_in(recipe.columns):
+            refuse(rules.problems(result.findings.schema.included))
+            findings = with_rule_findings(result.findings, result.recipe, Path(name), Lookups, unchecked=_needs_table)
+            result = replace(result, findings=findings)
         if suggest:
             from ingest.step_suggestions import suggest_steps  # A load has no use for it.
 
             result = replace(result, step_suggestions=suggest_steps(files, recipe))
         yield result, Path(name)
+
+
+def _needs_table(rule: ColumnRule) -> str:
+    return "A reference to another table is checked only by a load." if rule.name == "references" else ""
 
 
 def _check_all(

@@ -13,7 +13,7 @@ from functools import partial
 import msgspec
 import polars as pl
 
-from ingest import disk, parts
+from ingest import disk, parts, rules
 from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import Block, Cells, Field
 from ingest.findings import Cause, ColumnFindings, Findings, Part
@@ -22,7 +22,7 @@ from ingest.pipeline import in_new_types
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
 from ingest.recipe import Recipe
 from ingest.recipe.memory import ANSWERS
-from ingest.rules import RULES, Lookups
+from ingest.rules import Lookups
 from ingest.schema import Schema
 from ingest.storage import StoragePath
 
@@ -43,6 +43,7 @@ def mend(
     fixes: Sequence[Fix],
     stored_keys: pl.LazyFrame | None,
     earlier: Sequence[Part] = (),
+    lookups: Lookups | None = None,
 ) -> Findings:
     """Return the findings as they are with the fixes. New files are added to the folder, and none is removed.
 
@@ -61,7 +62,8 @@ def mend(
     if not applied:
         return replace(findings, unapplied_fixes=unapplied)
 
-    judged = _judge(folder, findings, recipe, list(rows.values()), stored_keys)
+    keys = None if stored_keys is None else in_new_types(stored_keys, findings)
+    judged = _judge(folder, findings, recipe, list(rows.values()), replace(lookups or Lookups(), stored_keys=keys))
     touched, reusable = {*rows, *left_out}, {part.mended: part for part in earlier}
     mended = replace(
         findings,
@@ -98,27 +100,23 @@ class _Judged:
 
 
 def _judge(
-    folder: StoragePath, findings: Findings, recipe: Recipe, rows: Sequence[BadRow], stored_keys: pl.LazyFrame | None
+    folder: StoragePath, findings: Findings, recipe: Recipe, rows: Sequence[BadRow], lookups: Lookups
 ) -> _Judged:
     """Check the mended rows as one block, in which they are numbered from 1. A clash of keys is theirs to lose."""
-    columns, specs = findings.schema.columns, recipe.by_key
+    columns = findings.schema.columns
     written = {Field(c.key, c.header): pl.Series([row.cells[c.key] for row in rows], dtype=pl.String) for c in columns}
     unknown_keys = {key for row in rows for key in row.unknown}
     unknown = {key: pl.Series([key in row.unknown for row in rows]) for key in unknown_keys}
     block = Block(partial(Cells, columns=written, height=len(rows), span=len(rows), unknown=unknown), 1.0)
-    named = {column.name: specs[column.key] for column in findings.schema.included}
-    rules = [rule for kind in RULES for rule in kind.for_columns(named)]
+    enforced = rules.enforced(rules.columns_of_check(recipe.by_key, findings.schema))
     tasks = {c.key: ColumnTask(c.name if c.include else "", place, c.reading) for place, c in enumerate(columns)}
-    plan = BlockPlan(tasks, tuple(rule for rule in rules if not rule.across_rows))
+    plan = BlockPlan(tasks, tuple(rule for rule in enforced if not rule.across_rows))
 
     result = check_block(block, plan, folder, (), None)
     all_good = parts.read_rows(folder, replace(findings, parts=(*findings.parts, result.part)))
-    lookups = Lookups(None if stored_keys is None else in_new_types(stored_keys, findings))
     violations = [
         replace(violation, positions=own)
-        for rule in rules
-        if rule.across_rows and result.part.rows
-        for violation in rule.violations(all_good.select(rule.columns), lookups)
+        for violation in rules.violations_across_rows(enforced if result.part.rows else (), all_good, lookups)
         if len(own := violation.positions.filter(violation.positions >= findings.rows) - findings.rows)
     ]
     if violations:

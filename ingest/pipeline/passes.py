@@ -8,20 +8,18 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from ingest import disk
+from ingest import disk, rules
 from ingest.blocks import Block, Reader
 from ingest.findings import Misfit
 from ingest.inference import Guess, Inference
 from ingest.names import physical_names
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
 from ingest.pipeline.remarks import offer_probes
-from ingest.rules import RULES, Lookups, Rule, Violation
-from ingest.rules.within_filter import rows_outside
+from ingest.rules import Lookups, Rule, RuledColumn, Violation
 from ingest.schema import ColumnSpec
 from ingest.sensitivity import SensitivityDetector
 from ingest.storage import StoragePath
@@ -95,8 +93,7 @@ class Passes:
     def apply_rules_across_rows(self, work: Work, rows: pl.LazyFrame, lookups: Lookups, within: pl.Expr | None) -> bool:
         """Set aside those of the good `rows` that break such a rule or fail `within`, and tell whether any did."""
         ends = pl.Series([result.part.rows for result in self.results]).cum_sum()
-        judged = [rule.violations(rows.select(rule.columns), lookups) for rule in self.rules if rule.across_rows]
-        for violation in chain(*judged, () if within is None else rows_outside(rows, within)):
+        for violation in rules.violations_across_rows(self.rules, rows, lookups, within):
             found = pl.DataFrame({"position": violation.positions.cast(pl.Int64)})
             for (index,), own in found.group_by(ends.search_sorted(found["position"], "right").alias("block")):
                 first = ends[index] - self.results[index].part.rows
@@ -206,8 +203,8 @@ class Passes:
             )
             for position, (key, each) in enumerate(columns.items())
         }
-        specs = {name: columns[key].spec for key, name in sound.items()}
-        self.rules = [rule for kind in RULES for rule in kind.for_columns(specs)]
+        present = (RuledColumn.of(columns[key].spec, name, tasks[key].reading.type) for key, name in sound.items())
+        self.rules = rules.enforced(rules.columns_of_file(self.inference.columns.values(), present))
         if (plan := BlockPlan(tasks, tuple(rule for rule in self.rules if not rule.across_rows))) != self.plan:
             self.plan = plan
 

@@ -1,14 +1,13 @@
 """A column that is not nullable has a value in every row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import polars as pl
 
 from ingest.problems import Problem
-from ingest.rules.rule import Lookups, Violation
-from ingest.schema import ColumnSpec
+from ingest.rules.rule import Lookups, RuledColumn, Violation
 
 _EMPTY = Problem("missing-value", "Empty, but the column is not nullable.", "Fill it in, or make the column nullable.")
 _EMPTY_KEY = replace(_EMPTY, fix="A key cannot be empty. Fill it in, or choose another key.")
@@ -23,10 +22,10 @@ class NotNull:
     across_rows: ClassVar[bool] = False
 
     @classmethod
-    def for_columns(cls, columns: Mapping[str, ColumnSpec]) -> Iterator[Self]:
+    def for_columns(cls, columns: Sequence[RuledColumn]) -> Iterator[Self]:
         """Yield one rule for all the columns that are not nullable, if there are any."""
-        if required := tuple(name for name, spec in columns.items() if spec.nullable is False or spec.primary_key):
-            yield cls(required, tuple(name for name in required if columns[name].primary_key))
+        if required := tuple(column.name for column in columns if column.is_required):
+            yield cls(required, tuple(column.name for column in columns if column.primary_key))
 
     def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
         """Yield the rows that are empty, for each column that has any."""
