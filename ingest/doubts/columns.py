@@ -101,16 +101,19 @@ def lists_as_text(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem for a column of plain text that would get lists, as when an XML child first repeats."""
     if comparison.rows.findings.options.format not in (*XML, *JSON):
         return
-    for column in comparison.shared:
-        if column.type.name not in TEXTS or column.name in comparison.hidden:
+    texts = [each for each in comparison.shared if each.type.name in TEXTS and each.name not in comparison.hidden]
+    if not texts:
+        return
+    nested = (pl.col(each.name).filter(pl.col(each.name).str.contains(_NESTED)).first() for each in texts)
+    firsts = comparison.file_rows.select(nested).collect(engine="streaming").row(0)
+    for column, value in zip(texts, firsts, strict=True):
+        if value is None:
             continue
-        is_nested = pl.col(column.name).str.contains(_NESTED)
-        if len(values := comparison.sample.filter(is_nested)[column.name]):
-            stored = comparison.latest([column.name], _LATEST_ROWS).drop_nulls()
-            if stored.height and stored.filter(is_nested).is_empty():
-                message = "This file has lists or objects where the table has plain text, so they would be JSON text."
-                fix = "Leave the column out. If JSON text is right, accept lists-as-text."
-                yield Problem("lists-as-text", message, fix, column=column.key, value=values[0], setting="accept")
+        stored = comparison.latest([column.name], _LATEST_ROWS).to_series().drop_nulls()
+        if len(stored) and not stored.str.contains(_NESTED).any():
+            message = "This file has lists or objects where the table has plain text, so they would be JSON text."
+            fix = "Leave the column out. If JSON text is right, accept lists-as-text."
+            yield Problem("lists-as-text", message, fix, column=column.key, value=value, setting="accept")
 
 
 def codes_as_numbers(comparison: Comparison) -> Iterator[Problem]:

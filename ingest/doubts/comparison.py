@@ -1,5 +1,6 @@
 """A checked file beside its table."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +11,12 @@ from ingest.recipe import Recipe, TargetTable
 from ingest.schema import Column, Schema
 from ingest.store import CheckedRows, StoredTable
 from ingest.store.conversion import conformed
+from ingest.store.snapshot import StoredPart
 
 SAMPLE_CELLS = 100_000
-"""A larger file is judged by a sample of about this size, so that a large load stays quick."""
+"""A sample of about this size shows what is typical of a larger file. A search for rows or keys reads all of it."""
 _LEAST_SAMPLE_ROWS = 200
 _SAMPLED_PARTS = 4
-ORIGIN = "file or sheet"  # No physical name has a space.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,29 +43,38 @@ class Comparison:
         return conformed(self.stored, self.schema)
 
     @cached_property
+    def file_rows(self) -> pl.LazyFrame:
+        """The file's good rows."""
+        return self.rows.table.rows()
+
+    @cached_property
+    def origins(self) -> list[pl.LazyFrame]:
+        """The good rows of each file or sheet."""
+        parts: dict[int, list[StoredPart]] = defaultdict(list)
+        for stored, origin in zip(self.rows.table.snapshot.parts, self._origin_of_parts, strict=True):
+            parts[origin].append(stored)
+        return list(map(self.rows.table.rows, parts.values()))
+
+    @property
+    def _origin_of_parts(self) -> list[int]:
+        return [part.origin.index for part in self.rows.findings.parts if part.rows]
+
+    @cached_property
     def sample(self) -> pl.DataFrame:
-        """The file's rows, each with its `ORIGIN`. Of a large file, only some.
+        """The file's rows. Of a large file, only some.
 
         Those are its last rows, the first of each file or sheet, and the first of a few parts in between.
         """
-        table, parts = self.rows.table, [part for part in self.rows.findings.parts if part.rows]
-        size = max(SAMPLE_CELLS // len(table.snapshot.columns), _LEAST_SAMPLE_ROWS)
-        rows = [
-            table.rows([stored]).with_columns(pl.lit(part.origin.index).alias(ORIGIN))
-            for stored, part in zip(table.snapshot.parts, parts, strict=True)
-        ]
+        table = self.rows.table
+        size, parts = max(SAMPLE_CELLS // len(table.snapshot.columns), _LEAST_SAMPLE_ROWS), table.snapshot.parts
         if table.snapshot.rows <= size:
-            return pl.concat(rows).collect()
-        firsts = {part.origin.index: place for place, part in reversed(list(enumerate(parts)))}
+            return self.file_rows.collect()
+        firsts = {origin: place for place, origin in reversed(list(enumerate(self._origin_of_parts)))}
         places = sorted({*firsts.values(), *range(0, len(parts), len(parts) // _SAMPLED_PARTS + 1)})
         share = size // (len(places) + 1) + 1
         last_from = max(parts[-1].rows - share, share if places[-1] == len(parts) - 1 else 0)
-        return pl.concat([*(rows[place].head(share) for place in places), rows[-1].slice(last_from, share)]).collect()
-
-    @property
-    def is_sampled(self) -> bool:
-        """Whether `sample` lacks some of the file's rows."""
-        return self.sample.height < self.rows.findings.rows
+        heads = (table.rows([parts[place]]).head(share) for place in places)
+        return pl.concat([*heads, table.rows(parts[-1:]).slice(last_from, share)]).collect()
 
     def latest(self, names: list[str], count: int) -> pl.DataFrame:
         """Return these columns of the table's last rows."""

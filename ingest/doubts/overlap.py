@@ -10,14 +10,14 @@ from dataclasses import replace
 import polars as pl
 
 from ingest import parts
-from ingest.doubts.comparison import ORIGIN, Comparison
+from ingest.doubts.comparison import Comparison
+from ingest.doubts.copies import HASH, IN_FILE, IN_TABLE, count_copies, hash_of, shared_hashes
 from ingest.findings import Findings
 from ingest.problems import Problem, counted
 from ingest.store.conversion import conformed
 from ingest.store.equal_rows import equal_rows
 from ingest.types import INTEGERS, TEXTS
 
-_IN_FILE, _IN_TABLE, _IS_HELD = "copies in file", "copies in table", "is held"  # No physical name has a space.
 _DAYS = ("DATE", "DATETIME", "TIMESTAMP")
 _EXACT_SHARE_OF_DATED = 0.5
 """Of the rows whose date the table knows, more than this share must be held. The last export may have cut a day."""
@@ -28,65 +28,97 @@ _NATURAL_TWINS = 0.2
 _ENOUGH_AMONG_TWINS = 8
 """Where rows repeat by nature, fewer than these may match by chance."""
 _LEAST_LATEST = 1000
+_TELLING_COLUMNS = 3
+"""So many columns are compared first. Where they rule out every row, the others are never read."""
+_MOST_LISTED = 100_000
+"""Up to so many rows, it is quicker to look for a file's values in the table than to hash the table's."""
 
 
 def overlap(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem if the table has some of the file's rows already."""
     names = [column.name for column in comparison.shared if column.name not in comparison.hidden]
-    if not names:
+    if not names or (likely := _likely_rows(comparison, names)) is None:
         return
+    distinct = count_copies(comparison.file_rows, likely, hash_of(names))
+    if not (count := int(distinct.select(pl.min_horizontal(IN_FILE, IN_TABLE).sum()).item())):
+        return
+    held = distinct.filter(pl.col(IN_FILE) == pl.col(IN_TABLE))[HASH]
     sample = comparison.sample.select(names)
-    distinct = _with_stored_copies(sample, comparison.stored_rows.select(names))
-    if not distinct[_IN_TABLE].sum():
-        return
     latest = comparison.latest(names, max(sample.height, _LEAST_LATEST))
     has_twins = any(each.is_duplicated().sum() > _NATURAL_TWINS * each.height for each in (sample, latest))
-    is_last_load = sample.height >= _ENOUGH_AMONG_TWINS and distinct.height > 1
-    is_last_load = is_last_load and sample.equals(latest.tail(sample.height))
-    is_enough = not has_twins or distinct[_IS_HELD].sum() >= _ENOUGH_AMONG_TWINS
-    if is_last_load or (is_enough and _is_exact(comparison, distinct, names)):
-        count = int(distinct.select(pl.min_horizontal(_IN_FILE, _IN_TABLE).sum()).item())
+    is_enough = len(held) >= (_ENOUGH_AMONG_TWINS if has_twins else 1)
+    rows = comparison.rows.findings.rows
+    may_be_last_load = count == rows >= _ENOUGH_AMONG_TWINS and distinct.height > 1
+    if (is_enough and _is_exact(comparison, names, held, distinct.height)) or (
+        may_be_last_load and _ends_the_table(comparison, names)
+    ):
         message = (
-            f"The table already has {'at least ' * comparison.is_sampled}{count:,} of this file's "
-            f"{counted(comparison.rows.findings.rows, 'row')}"
+            f"The table already has {count:,} of this file's {counted(rows, 'row')}"
             f"{', going by the columns that you see in clear' * (len(names) < len(comparison.shared))}."
         )
         fix = "Leave out the rows that it has. If you do want them twice, load them again."
         yield Problem("rows-exist", message, fix, setting="skip_existing")
 
 
-def _with_stored_copies(sample: pl.DataFrame, stored: pl.LazyFrame) -> pl.DataFrame:
-    """Return the sample's distinct rows, with how often the sample and the table have each."""
-    names, distinct = sample.columns, sample.group_by(sample.columns).len(_IN_FILE)
-    # Most stored rows are ruled out by one column, and then their other columns are never read.
-    telling = max(names, key=lambda name: sample[name].n_unique())
-    likely = stored.filter(pl.col(telling).is_in(sample[telling].unique().implode(), nulls_equal=True))
-    found = likely.join(distinct.lazy(), on=names, how="semi", nulls_equal=True).group_by(names).len(_IN_TABLE)
-    counts = distinct.join(found.collect(engine="streaming"), on=names, how="left", nulls_equal=True)
-    counts = counts.with_columns(pl.col(_IN_TABLE).fill_null(0))
-    return counts.with_columns((pl.col(_IN_FILE) == pl.col(_IN_TABLE)).alias(_IS_HELD))
+def _likely_rows(comparison: Comparison, names: list[str]) -> pl.LazyFrame | None:
+    """Return stored rows among which are all that the file has too, or None if a few columns show that it has none."""
+    own, stored, sample = comparison.file_rows, comparison.stored_rows, comparison.sample
+    telling = sorted(names, key=lambda name: -sample[name].n_unique())[:_TELLING_COLUMNS]
+    if comparison.rows.findings.rows <= _MOST_LISTED:
+        values = own.select(telling[0]).unique().collect().to_series()
+        return stored.filter(pl.col(telling[0]).is_in(values.implode(), nulls_equal=True))
+    # Next month's dates and numbers mostly lie beyond the table's, which its parts' statistics show at once.
+    types = {column.name: column.type.name for column in comparison.shared}
+    for name in (each for each in names if types[each] in _DAYS or (each in telling and types[each] in INTEGERS)):
+        value = pl.col(name)
+        figures = own.select(least=value.min(), greatest=value.max(), nulls=value.null_count())
+        least, greatest, nulls = figures.collect(engine="streaming")
+        if not nulls.item():
+            stored = stored.filter(
+                value.is_between(pl.lit(least.item(), least.dtype), pl.lit(greatest.item(), least.dtype))
+            )
+    if stored.select(telling[0]).head(1).collect(engine="streaming").is_empty():
+        return None
+    return stored if len(telling) == len(names) or len(shared_hashes(own, stored, hash_of(telling))) else None
 
 
-def _is_exact(comparison: Comparison, distinct: pl.DataFrame, names: list[str]) -> bool:
-    """Tell whether the table holds all of one file, or most of the rows whose date or id it knows."""
-    sample, held = comparison.sample, int(distinct[_IS_HELD].sum())
-    marked = sample.join(distinct, on=names, nulls_equal=True)
-    if marked.group_by(ORIGIN).agg(pl.col(_IS_HELD).all())[_IS_HELD].any():
+def _ends_the_table(comparison: Comparison, names: list[str]) -> bool:
+    """Tell whether the file's rows are the table's last ones, in the same order."""
+    last = comparison.stored_rows.slice(comparison.stored.snapshot.rows - comparison.rows.findings.rows)
+    own, stored = (each.select(hash_of(names)).collect(engine="streaming") for each in (comparison.file_rows, last))
+    return own.equals(stored)
+
+
+def _is_exact(comparison: Comparison, names: list[str], held: pl.Series, distinct: int) -> bool:
+    """Tell whether the table holds all of one file, or most of the rows whose date or id it knows.
+
+    `held` has the hashes of those of the file's `distinct` rows that the table has just as often.
+    """
+    if len(held) == distinct:
         return True
+
+    def is_held(rows: pl.LazyFrame) -> pl.Series:
+        return rows.select(hash_of(names)).collect(engine="streaming").to_series().is_in(held.implode())
 
     def share_held(name: str) -> float:
         """Return the share that is held, of the rows whose value in this column the table has."""
-        known = comparison.stored_rows.select(name).filter(pl.col(name).is_in(distinct[name].unique().implode()))
-        rows = distinct.join(known.unique().collect(engine="streaming"), on=name, how="semi")
-        return int(rows[_IS_HELD].sum()) / max(rows.height, 1)
+        own, value = comparison.file_rows.drop_nulls(name), hash_of([name])
+        known = shared_hashes(own, comparison.stored_rows, value)
+        hashes = own.select(hash_of(names), value.alias(name)).collect(engine="streaming")
+        rows = hashes.filter(pl.col(name).is_in(known.implode()))[HASH].unique()
+        return int(rows.is_in(held.implode()).sum()) / max(len(rows), 1)
 
+    origins = comparison.origins if len(comparison.origins) > 1 else []
+    if any(is_held(each.head(1)).all() and is_held(each).all() for each in origins):
+        return True
     columns = [column for column in comparison.shared if column.name in names]
     if any(share_held(column.name) > _EXACT_SHARE_OF_DATED for column in columns if column.type.name in _DAYS):
         return True
     # An id comes before the figures. In a list of branches, a count that the table knows is mostly an unchanged one.
-    ids = (c.name for c in columns if c.type.name in (*INTEGERS, *TEXTS) and distinct[c.name].is_unique().all())
+    sample = comparison.sample.select(names).unique()
+    ids = (c.name for c in columns if c.type.name in (*INTEGERS, *TEXTS) and sample[c.name].is_unique().all())
     identifier = next(ids, None)
-    return held > 1 and (share_held(identifier) if identifier else held / distinct.height) >= _EXACT_SHARE
+    return len(held) > 1 and (share_held(identifier) if identifier else len(held) / distinct) >= _EXACT_SHARE
 
 
 def without_existing(comparison: Comparison) -> Findings:

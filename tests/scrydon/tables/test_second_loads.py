@@ -1,6 +1,8 @@
 """Loads into a table that has rows: overlaps, damaged keys, shifted columns, and replacing some of the rows."""
 
 import io
+import random
+from importlib import import_module
 
 import openpyxl
 import pytest
@@ -55,14 +57,62 @@ def test_rows_that_repeat_by_nature_are_no_overlap(load, first, second):
     assert load(second).receipt.rows_loaded == second.count("\n") - 1
 
 
-def test_an_overlap_at_either_end_of_a_large_file_is_found(load, refused, monkeypatch):
+@pytest.fixture
+def as_if_large(monkeypatch):
+    """A thousand rows are then treated as millions are."""
     monkeypatch.setattr("ingest.doubts.comparison.SAMPLE_CELLS", 1)
+    monkeypatch.setattr("ingest.doubts.copies.BATCH_ROWS", 300)
+    monkeypatch.setattr(import_module("ingest.doubts.overlap"), "_MOST_LISTED", 0)
 
-    def invoices(numbers):
-        return "id,total\n" + "".join(f"{n},{n * 7 % 100}\n" for n in numbers)
 
-    load(invoices(range(1000)))
-    assert refused(load, invoices(range(990, 2000))) == refused(load, invoices(range(2000, 990, -1))) == ["rows-exist"]
+def with_in_the_middle(row, odd):
+    """Return a thousand rows that follow the table's, with the odd ones where no sample looks."""
+    return "".join([*map(row, range(1000, 1500)), *odd, *map(row, range(1500, 2000))])
+
+
+@pytest.mark.parametrize("prefix", ["", "INV-"])
+def test_an_overlap_anywhere_in_a_large_file_is_found(load, as_if_large, prefix):
+    def invoice(n):
+        return f"{prefix}{n},{n * 7 % 100},Quay,open\n"
+
+    header = "id,total,shop,state\n"
+    load(header + "".join(map(invoice, range(1000))))
+    with pytest.raises(Refusal, match="already has 3 of this file's 1,003 rows"):
+        load(header + with_in_the_middle(invoice, map(invoice, (5, 400, 999))))
+    assert load(header + with_in_the_middle(invoice, ())).version.rows == 2000
+
+
+def test_answers_that_repeat_in_a_large_file_are_no_overlap(load, refused, as_if_large):
+    def answers(seed):
+        chance = random.Random(seed)
+        return "answer,size\n" + "".join(
+            f"{chance.choice(['Yes', 'Maybe'])},{chance.choice('SML')}\n" for _ in range(999)
+        )
+
+    load(answers(1))
+    assert load(answers(2)).version.rows == 1998
+    assert refused(load, answers(2).replace("\n", "\r\n")) == ["rows-exist"]
+
+
+@pytest.mark.parametrize(("prefix", "damaged"), [("AB", "ab700"), ("0401234567", "4.01235E+11")])
+def test_one_damaged_key_anywhere_in_a_large_file_is_found(load, as_if_large, prefix, damaged):
+    def row(n):
+        return f"{prefix}{n:03},1\n"
+
+    load("code,n\n" + "".join(map(row, range(1000))), by=["code"])
+    problems = load(
+        "code,n\n" + with_in_the_middle(row, [row(3), f"{damaged},2\n"]), mode="upsert", dry_run=True
+    ).problems
+    assert [(each.code, each.message[:6], each.value) for each in problems] == [("similar-keys", "1 key ", damaged)]
+
+
+def test_one_list_anywhere_in_a_large_file_is_found(load, refused, as_if_large):
+    def row(n):
+        return f'{{"id": {n}, "tag": "a"}}\n'
+
+    load(row(1), file="a.jsonl")
+    later = with_in_the_middle(row, ['{"id": 2, "tag": ["a", "b"]}\n'])
+    assert refused(load, later, file="b.jsonl") == ["lists-as-text"]
 
 
 def test_skipping_leaves_out_a_row_only_as_often_as_the_table_has_it(load, rows, monkeypatch):
