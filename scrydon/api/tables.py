@@ -30,19 +30,17 @@ class TableListParameters(Paging):
     search: Text = Field("", description="Part of the name of a table or a column.")
 
 
-class RowSelection(Parameters):
-    """Which rows of a table to read, in which order, and from which version."""
+class MatchingRows(Parameters):
+    """Which rows of a table to read, and from which version."""
 
     where: list[str] = Field([], max_length=50, description="Such as city=Oslo, total>=10, name~ann or email is null.")
-    sort: str = Field("", description="A column's physical name.")
-    descending: bool = False
     version: int | None = Field(None, description="An earlier version, by its number.")
     view_as: str = Field("", description="For admins: a role, or person:NAME, whose masks and row filters to add.")
 
     @property
-    def query(self) -> reading.Query:
-        """Return the filters and the order."""
-        return reading.Query(tuple(map(Filter.parse, self.where)), self.sort, self.descending)
+    def filters(self) -> tuple[Filter, ...]:
+        """Return the tests that a row must pass."""
+        return tuple(map(Filter.parse, self.where))
 
     def view(self, request: TokenRequest, team: str, name: str) -> reading.TableView:
         """Return the caller's view of the version that is asked for."""
@@ -50,15 +48,31 @@ class RowSelection(Parameters):
         return reading.TableView(reader=request.auth, table=table, version=self.version, view_as=self.view_as)
 
 
+class RowSelection(MatchingRows):
+    """Which rows of a table to read, and in which order."""
+
+    sort: str = Field("", description="A column's physical name.")
+    descending: bool = False
+
+    @property
+    def query(self) -> reading.Query:
+        """Return the filters and the order."""
+        return reading.Query(self.filters, self.sort, self.descending)
+
+
 class RowPageParameters(Paging, RowSelection):
     """Which page of which rows to give."""
 
 
-class ExportParameters(RowSelection):
-    """Which rows to export, and in which format."""
+class FormatParameters(Parameters):
+    """The format of an export."""
 
     format: str = Field("jsonl", description=f"{', '.join(FORMATS)}.")
     raw: bool = Field(False, description="CSV for programs: no apostrophe before text that looks like a formula.")
+
+
+class ExportParameters(FormatParameters, RowSelection):
+    """Which rows to export, and in which format."""
 
 
 class TeamSummary(BaseModel):

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from hashlib import sha256
+from itertools import takewhile
 from typing import Self
 
 import polars as pl
@@ -25,6 +27,9 @@ OPERATORS = {
     "null": "is NULL",
     "filled": "is not NULL",
 }
+EXACT = "exact"
+"""A test that links use for a value which cannot be typed: see `Filter.for_value`."""
+_LONGEST_IN_ADDRESS, _SHOWN_OF_EXACT = 200, 40
 _SIGNS = {"==": "eq", "=": "eq", "!=": "ne", "<>": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "gt", "~": "contains"}
 _COMPARISONS: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     "eq": operator.eq,
@@ -51,6 +56,9 @@ class Filter:
 
     def __str__(self) -> str:
         """Put the filter into words. Text that would pass for a test for NULL is in quotes."""
+        if self.operator == EXACT:
+            start, _, checksum = self.value.rpartition("…")
+            return f'{self.column} is "{start}{"" if checksum == _checksum(start) else "…"}"'
         value = f'"{self.value}"' if "null" in self.value.lower().split() else self.value
         return f"{self.column} {OPERATORS[self.operator]} {value}".strip()
 
@@ -70,6 +78,19 @@ class Filter:
         if test in _NULL_TESTS and _is_null_word(typed):
             return cls(column, _NULL_TESTS[test])
         return cls(column, test, _unquoted(typed) if _is_null_word(_unquoted(typed)) else typed)
+
+    @classmethod
+    def for_value(cls, column: str, text: str | None) -> Self:
+        """Make the filter that finds exactly one value, and that survives being put into an address and a form.
+
+        A value that is empty, long, has a line break or reads as NULL is named by its start and its checksum.
+        """
+        if text is None:
+            return cls(column, "null")
+        is_typable = 0 < len(text) <= _LONGEST_IN_ADDRESS and text.isprintable() and text != "NaN"
+        if is_typable and cls.from_form(column, "eq", text) == (plain := cls(column, "eq", text)):
+            return plain
+        return cls(column, EXACT, f"{''.join(takewhile(str.isprintable, text[:_SHOWN_OF_EXACT]))}…{_checksum(text)}")
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -125,9 +146,24 @@ def _condition(wanted: Filter, column: Column) -> pl.Expr:
     if wanted.operator == "contains":
         text = values.map_batches(column_types.as_text, pl.String, is_elementwise=True)
         return text.str.to_lowercase().str.contains(wanted.value.lower(), literal=True)
+    if wanted.operator == EXACT:
+        return values.map_batches(lambda batch: _is_exactly(batch, wanted.value), pl.Boolean, is_elementwise=True)
     if wanted.operator in ("null", "filled"):
         return values.is_null() if wanted.operator == "null" else values.is_not_null()
     raise Refusal(Problem("unknown-operator", f"{wanted.operator!r} is not a test.", f"Use {', '.join(OPERATORS)}."))
+
+
+def _checksum(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+def _is_exactly(values: pl.Series, start_and_checksum: str) -> pl.Series:
+    start, _, checksum = start_and_checksum.rpartition("…")
+    text = column_types.as_text(values)
+    if checksum == _checksum(start):
+        return text == start
+    candidates = text.filter(text.str.starts_with(start)).unique()
+    return text.is_in([each for each in candidates if _checksum(each) == checksum])
 
 
 def _day(text: str) -> date | None:

@@ -2,11 +2,26 @@
 
 from django.urls import include, path
 
-from scrydon.tables.views import access, catalog, data, downloads, fixes, history, row_filters, schema, settings
+from scrydon.tables.views import (
+    access,
+    catalog,
+    data,
+    downloads,
+    fixes,
+    history,
+    row_filters,
+    schema,
+    settings,
+    summary,
+    totals,
+)
 
 _of_a_table = [
     path("", data.data, name="data"),
     path("rows/<int:number>/", data.row, name="row"),
+    path("totals/", totals.totals, name="totals"),
+    path("summary/", summary.summary, name="summary"),
+    path("summary/export/<slug:format>/", summary.export, name="export_summary"),
     path("delete-rows/", data.delete_rows, name="delete_rows"),
     path("export/<slug:format>/", downloads.export, name="export"),
     path("template/", downloads.template, name="template"),

@@ -18,7 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.servers import Server
 
 PATIENCE_MS = 30_000
-EXPECTED_FAILURE = re.compile(r"Failed to load resource: (net::|.* status of 4)|^htmx:(sendError|afterRequest)")
+EXPECTED_FAILURE = re.compile(r"Failed to load resource: (net::|.* status of 4)|^htmx:(send(Error|Abort)|afterRequest)")
 MAKE_TEAM = """
 import json
 from django.test import Client

@@ -24,7 +24,7 @@ def button(page, name):
 
 
 def expect_column(page, place, texts):
-    expect(page.locator(f"#grid td:nth-child({place + 1})")).to_have_text(texts)
+    expect(page.locator(f"#grid tbody td:nth-child({place + 1})")).to_have_text(texts)
 
 
 def test_three_monthly_files_the_last_of_which_is_undone(page, tmp_path, check_page, screenshot):

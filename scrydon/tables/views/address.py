@@ -11,13 +11,14 @@ from django.http import Http404, QueryDict
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
 from scrydon.accounts.models import User
-from scrydon.tables.filters import OPERATORS, Filter
+from scrydon.tables.filters import EXACT, OPERATORS, Filter
 from scrydon.tables.models import Table
 from scrydon.tables.reading import Query, TableView
 
 COLUMNS_A_PAGE = 100
 MOST_DIGITS = 15
 FILTER_PARTS = ("column", "test", "value")
+WHICH_ROWS = (*FILTER_PARTS, "version", "role")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Address:
     def filters(self) -> tuple[Filter, ...]:
         """Return the filters. One that is cut short is refused, since leaving it out would delete or export more."""
         parts = list(zip_longest(*map(self.given.getlist, FILTER_PARTS)))
-        if any(None in each or each[1] not in OPERATORS for each in parts):
+        if any(None in each or each[1] not in (*OPERATORS, EXACT) for each in parts):
             raise Refusal(Problem("wrong-filter", "A filter in this address cannot be read.", "Set it again."))
         return tuple(Filter.from_form(*each) for each in parts)
 
@@ -51,6 +52,13 @@ class Address:
         """Return the filters and the order. A minus before the column's name means descending."""
         sort = self.given.get("sort", "")
         return Query(self.filters, sort.removeprefix("-"), descending=sort.startswith("-"))
+
+    def keeping(self, *names: str) -> QueryDict:
+        """Return these parameters alone, for a link to another page that shows the same rows."""
+        kept = QueryDict(mutable=True)
+        for name in filter(self.given.__contains__, names):
+            kept.setlist(name, list(self.given.getlist(name)))
+        return kept
 
     def without(self, unwanted: Filter) -> str:
         """Return the query string for the first page with one filter taken off."""

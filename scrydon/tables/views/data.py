@@ -23,9 +23,10 @@ from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.reading import Query, TableView, filters_in_force, shown_row_filters
 from scrydon.tables.row_filters import PERSON
-from scrydon.tables.views.address import Address
+from scrydon.tables.views.address import WHICH_ROWS, Address
 from scrydon.tables.views.frame import known_table, redirect_after, show, team_table
 from scrydon.tables.views.grid import ColumnHeading, RowGrid
+from scrydon.tables.views.totals import TotalsPlaceholder
 
 ROWS_A_PAGE = 50
 ROWS_SHOWN_BEFORE_DELETING = 10
@@ -47,16 +48,11 @@ class DataPage:
 @require_GET
 def data(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show a page of the table's rows."""
-    table = known_table(request, table_id)
-    sheet = _data_page(request, table, Address(request.GET), ROWS_A_PAGE)
-    context: dict[str, Any] = {
-        "sheet": sheet,
-        "receipt": _fresh_receipt(request, table),
-        "tests": OPERATORS,
-        "roles": AUDIENCE_LABELS,
-    }
-    if sheet.view:
-        context |= _viewing_as(request, table)
+    table, address = known_table(request, table_id), Address(request.GET)
+    sheet = _data_page(request, table, address, ROWS_A_PAGE)
+    context = {"sheet": sheet, "receipt": _fresh_receipt(request, table)} | toolbar(request, sheet.view)
+    if sheet.view and sheet.columns and sheet.rows:
+        context["totals"] = TotalsPlaceholder.of(address, sheet.view, list(sheet.columns))
     return show(request, table, "tables/data.html", refused=bool(sheet.problems), tab="data", **context)
 
 
@@ -105,6 +101,14 @@ def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
     sheet = _data_page(request, table, address, ROWS_SHOWN_BEFORE_DELETING)
     refused = form.is_bound or bool(sheet.problems)
     return show(request, table, "tables/delete_rows.html", refused=refused, tab="data", sheet=sheet, form=form)
+
+
+def toolbar(request: TeamRequest, view: TableView | None) -> dict[str, Any]:
+    """Return what the toolbar above the rows, or above a summary of them, needs to be drawn."""
+    if view is None:
+        return {}
+    same_rows = Address(request.GET).keeping(*WHICH_ROWS).urlencode()
+    return {"tests": OPERATORS, "roles": AUDIENCE_LABELS, "same_rows": same_rows} | _viewing_as(request, view.table)
 
 
 def _data_page(request: TeamRequest, table: Table, address: Address, length: int) -> DataPage:

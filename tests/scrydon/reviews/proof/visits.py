@@ -43,6 +43,13 @@ GRID = (
     "column=pay&test=eq&value=x",
     "find=zq",
 )
+SUMMARIES = (
+    "by=code&by=city",
+    f"by={WITHHELD}&measure=sum:pay",
+    "by=team&by=raised&version=1&role=owner&chart=line",
+    "by=gone&by=code&version=1",
+)
+API_SUMMARIES = ("by=code&by=city", f"by={WITHHELD}&measure=mean:pay", "by=raised&by=code&version=1&view_as=owner")
 ROWS = ("version=1", "view_as=owner", "sort=code&where=code~zq", "where=pay=x")
 TABS = ("tab=file", "tab=file&lines=true", "tab=file&sheet=zq", "tab=problems", "q=zq")
 RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confidential"}
@@ -105,6 +112,9 @@ VISITS = {
     "tables:new_from_document": get(),
     "tables:data": get(*GRID) + get(table_id=KEYED),
     "tables:row": get("version=1", "sort=-code"),
+    "tables:totals": get(*GRID) + get(table_id=KEYED),
+    "tables:summary": get(*SUMMARIES) + get("by=code", table_id=KEYED),
+    "tables:export_summary": get(*SUMMARIES),
     "tables:delete_rows": get(GRID[3]) + post({"count": 1, "shown_version": 1}, query=GRID[3]),
     "tables:export": get("version=1", format=list(FORMATS)) + get(*GRID),
     "tables:template": get(),
@@ -146,6 +156,9 @@ VISITS = {
     "api:get_table": get(),
     "api:get_rows": get(*ROWS),
     "api:export_table": get(*ROWS, "format=parquet&version=1"),
+    "api:get_totals": get("version=1", "view_as=owner", f"column={WITHHELD}", "column=code&where=code~zq"),
+    "api:get_summary": get(*API_SUMMARIES),
+    "api:export_summary": get(*API_SUMMARIES),
     "api:get_table_schema": get(),
     "api:get_history": get(),
     "api:list_row_filters": get(),
