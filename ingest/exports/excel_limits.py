@@ -1,9 +1,14 @@
 """What a worksheet cannot hold."""
 
+from datetime import date
+
 from ingest.problems import Problem, Refusal
 
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
+EXACT_DIGITS = 15
+FIRST_DATE = date(1900, 3, 1)
+"""Excel has no dates before 1900, and takes that year for a leap year."""
 
 
 def check_rows(rows: int) -> None:

@@ -35,5 +35,10 @@ def _as_json(values: pl.Series, column: Column) -> pl.Series:
         return text.zip_with(values.is_finite().fill_null(True), '"' + text + '"')
     if values.dtype != pl.String:
         return '"' + text + '"'
+    return json_strings(text)
+
+
+def json_strings(text: pl.Series) -> pl.Series:
+    """Return each value as a JSON string, in quotes and with its escapes."""
     encoded = text.rename("v").to_frame().to_struct().struct.json_encode()
     return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")

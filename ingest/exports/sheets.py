@@ -14,12 +14,9 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from ingest.exports.excel_limits import check_length, check_rows
+from ingest.exports.excel_limits import EXACT_DIGITS, FIRST_DATE, check_length, check_rows
 
 CHUNK_BYTES = 1024 * 1024
-EXACT_DIGITS = 15
-FIRST_DATE = date(1900, 3, 1)
-"""Excel has no dates before 1900, and takes that year for a leap year."""
 TEXT = "@"
 _MEASURED_ROWS = 50
 _NARROWEST, _WIDEST, _PADDING = 21, 80, 3  # Column widths, in characters.
