@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -11,6 +12,9 @@ from django.contrib.auth.password_validation import validate_password
 from ingest.problems import Refusal
 from scrydon.accounts.models import Role, Team, User
 from scrydon.forms.stale import EditForm
+
+LIFETIMES = {"7": "In a week", "30": "In 30 days", "90": "In 90 days", "365": "In a year"}
+"""How long a token or a spreadsheet link can last, in days."""
 
 
 @contextmanager
@@ -110,10 +114,46 @@ class EmailForm(EditForm, ConfirmedForm):
     field_order = ["email"]
 
 
-class TokenForm(forms.Form):
-    """The form that names a new API token."""
+def _days(text: str) -> timedelta:
+    return timedelta(days=int(text))
+
+
+class LinkForm(forms.Form):
+    """The form for a new spreadsheet link. Its secret travels in workbooks, so it always expires."""
 
     name = forms.CharField(max_length=80, label="What is it for?")
+    lifetime = forms.TypedChoiceField(label="Expires", choices=LIFETIMES, coerce=_days, initial="90")
+
+
+class TokenForm(forms.Form):
+    """The form for a new API token. Its cleaned data are arguments of `tokens.create`."""
+
+    name = forms.CharField(max_length=80, label="What is it for?")
+    read_only = forms.BooleanField(
+        label="It may", required=False, widget=forms.Select(choices={"false": "Read and write", "true": "Only read"})
+    )
+    lifetime = forms.TypedChoiceField(
+        label="Expires",
+        choices=LIFETIMES | {"": "Never"},
+        coerce=_days,
+        empty_value=None,
+        required=False,
+        initial="365",
+    )
+    table_ids = forms.MultipleChoiceField(
+        label="With none ticked, it reaches all your tables, also later ones.",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"invalid_choice": "One of the tables that you ticked is no longer there. Choose again."},
+    )
+
+    def __init__(self, table_names: dict[str, str], data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["table_ids"].choices = table_names  # type: ignore[attr-defined]
+
+    def clean_table_ids(self) -> list[str] | None:
+        """Return the ids of the ticked tables, or None for no limit."""
+        return self.cleaned_data["table_ids"] or None
 
 
 class RoleForm(forms.Form):

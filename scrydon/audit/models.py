@@ -10,6 +10,7 @@ AUTOMATIC = (
     "password.link_emailed",
     "publication.failed",
     "publication.removed",
+    "token.expiry_emailed",
     "token.lapsed",
 )
 """What Scrydon does by itself. Any other entry with no actor is the operator's."""
