@@ -33,4 +33,6 @@ def _message(record: logging.LogRecord) -> str:
     request = getattr(record, "request", None)
     if match := getattr(request, "resolver_match", None):  # A path can hold the secret of a link; its route cannot.
         return f"{getattr(record, 'status_code', '')} /{match.route}"
+    if record.name == "django.request":  # It failed before its route was known, and Django's message quotes the path.
+        return str(getattr(record, "status_code", ""))
     return record.getMessage()
