@@ -15,11 +15,10 @@ from scrydon.api.access import TokenRequest, known_change, known_table, own_draf
 from scrydon.api.changes import CHANGE
 from scrydon.api.drafts import DRAFT, DraftDetail, draft_detail, readable_state
 from scrydon.api.parameters import Paging, StrictModel
-from scrydon.api.responses import ChangeState
+from scrydon.api.responses import APPLIED_OR_WAITING, ChangeState, applied_or_waiting
 from scrydon.api.tables import TABLE, RowSelection
 from scrydon.tables import correcting, mending
-from scrydon.tables.models import Change, Receipt
-from scrydon.tables.models import Status as ChangeStatus
+from scrydon.tables.models import Receipt
 from scrydon.tables.reading import ChangeView, ShownFix
 from scrydon.tables.row_filters import open_changes
 from scrydon.uploads import fixing
@@ -142,15 +141,15 @@ def get_set_aside(request: TokenRequest, team: str, table: str, version: int, gi
     return WholeRows.of(rows, receipt.bad_rows - len(set_aside.without))
 
 
-@router.post(f"{TABLE}/history/{{version}}/fixes", response={200: ChangeState, 202: ChangeState})
+@router.post(f"{TABLE}/history/{{version}}/fixes", response=APPLIED_OR_WAITING)
 def mend_set_aside(request: TokenRequest, team: str, table: str, version: int, body: Fixes) -> Status[ChangeState]:
     """Load the set-aside rows that these fixes mend (200), or submit them for review (202). No row loads twice."""
     receipt, fixes = _receipt(request, team, table, version), [each.fix() for each in body.fixes]
     change = mending.mend_set_aside(actor=request.auth, receipt=receipt, fixes=fixes, all_alike=body.all_alike)
-    return _answer(request, change)
+    return applied_or_waiting(request.auth, change)
 
 
-@router.post(f"{TABLE}/corrections", response={200: ChangeState, 202: ChangeState})
+@router.post(f"{TABLE}/corrections", response=APPLIED_OR_WAITING)
 def correct_cell(
     request: TokenRequest, team: str, table: str, given: Query[RowSelection], body: CorrectionBody
 ) -> Status[ChangeState]:
@@ -160,7 +159,8 @@ def correct_cell(
         raise Refusal(Problem("version-needed", "Say in which version you read the row.", setting="version"))
     row = view.row_number(given.query, body.row)
     correction = correcting.Correction(given.version, row, body.column, body.old, body.new or None)
-    return _answer(request, correcting.correct_cell(actor=request.auth, table=view.table, correction=correction))
+    change = correcting.correct_cell(actor=request.auth, table=view.table, correction=correction)
+    return applied_or_waiting(request.auth, change)
 
 
 def _receipt(request: TokenRequest, team: str, table: str, version: int) -> Receipt:
@@ -168,7 +168,3 @@ def _receipt(request: TokenRequest, team: str, table: str, version: int) -> Rece
     return get_object_or_404(
         Receipt, change__in=open_changes(request.auth, found), version__number=version, bad_rows__gt=0
     )
-
-
-def _answer(request: TokenRequest, change: Change) -> Status[ChangeState]:
-    return Status(202 if change.status == ChangeStatus.WAITING else 200, ChangeState.seen_by(request.auth, change))

@@ -8,6 +8,7 @@ from uuid import UUID
 import msgspec
 import polars as pl
 from django.http import HttpResponse
+from ninja import Status as Answer
 from pydantic import BaseModel, Field
 
 from ingest import exports
@@ -94,6 +95,14 @@ class ChangeState(ChangeSummary):
             receipt=plain(change.receipt.document(visibility)) if hasattr(change, "receipt") else None,
             **more,
         )
+
+
+APPLIED_OR_WAITING = {200: ChangeState, 202: ChangeState}
+
+
+def applied_or_waiting(actor: User, change: Change) -> Answer[ChangeState]:
+    """Answer a write with its change: 200 if that is applied, and 202 if it waits for review."""
+    return Answer(202 if change.status == Status.WAITING else 200, ChangeState.seen_by(actor, change))
 
 
 def as_json(document: object, status: int = 200) -> HttpResponse:
