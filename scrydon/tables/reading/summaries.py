@@ -81,7 +81,7 @@ def _read(view: TableView, filters: Sequence[Filter], to: str = "") -> pl.LazyFr
     """Return the matching rows, masked, and audit the read as that of a page or an export of the rows is."""
     rows = view._rows(filters)
     if to:
-        view._note("table.exported", always=True, format=to, filtered=bool(filters), summarised=True)
+        view._note("table.exported", always=True, format=to, filtered=bool(filters), contents="summary")
     else:
         view._note("table.read_in_clear")
     return rows
