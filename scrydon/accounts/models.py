@@ -28,6 +28,9 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     email = models.EmailField(blank=True)
     signed_out_at = models.DateTimeField(null=True, blank=True)  # Sessions and reset links from before then are void.
+    # An account with these two is no person's. It stands for whoever sends files to the team through one upload link.
+    sends_to = models.ForeignKey("Team", models.CASCADE, null=True, blank=True, related_name="+")
+    sender_role = models.PositiveSmallIntegerField(null=True, blank=True)  # That of the link's maker.
 
     table_scope: frozenset[UUID] | None = None
     """The only tables in reach, while the person acts through a token that is limited to them. It is not stored."""
@@ -41,6 +44,16 @@ class User(AbstractBaseUser):
     def normalize_username(cls, username: str) -> str:
         """Return a username as it is stored: in lower case, without spaces around it."""
         return super().normalize_username(username).strip().lower()
+
+    @property
+    def is_sender(self) -> bool:
+        """Whether the account stands for people outside the team, who send it files through a link."""
+        return self.sends_to_id is not None
+
+    @property
+    def is_active(self) -> bool:  # type: ignore[override]
+        """Whether Django lets the account sign in."""
+        return not self.is_sender
 
     def in_scope(self, table_field: str) -> models.Q:
         """Return the condition that this field names a table within `table_scope`. With no scope, all rows pass."""
@@ -136,12 +149,22 @@ class Team(models.Model):
         return self.name
 
     def role_of(self, user: User) -> Role | None:
-        """Return the person's role in the team, or None if they are not in it."""
+        """Return the person's role in the team, or None if they are not in it.
+
+        A sender's is the role under whose masks their file is compared with its table, which is done for the reviewers.
+        """
+        if user.sends_to_id == self.pk and user.sender_role:
+            return Role(user.sender_role)
         role = self.memberships.filter(user=user).values_list("role", flat=True).first()
         return None if role is None else Role(role)
 
     def grants(self, actor: User | None, at_least: Role) -> bool:
-        """Tell whether the actor has that role or a higher one. The operator, who is `None`, has every role."""
+        """Tell whether the actor has that role or a higher one. The operator, who is `None`, has every role.
+
+        A sender may submit a file as an analyst does, and no more.
+        """
+        if actor and actor.is_sender:
+            return actor.sends_to_id == self.pk and at_least <= Role.ANALYST
         return actor is None or self.memberships.filter(user=actor, role__gte=at_least).exists()
 
     def members(self, at_least: Role = Role.VIEWER) -> models.QuerySet[User]:

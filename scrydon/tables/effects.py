@@ -29,7 +29,9 @@ class ChangeContext:
         return self.table
 
     def needs_review(self, risky: bool) -> bool:
-        """Tell whether the team's policy makes this author's change wait for a reviewer."""
+        """Tell whether the team's policy makes this author's change wait for a reviewer. A sender's always does."""
+        if self.author and self.author.is_sender:
+            return True
         policy = self.team.review_policy
         if self.author is None or policy == ReviewPolicy.NEVER or (policy == ReviewPolicy.RISKY and not risky):
             return False

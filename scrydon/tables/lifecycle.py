@@ -28,6 +28,11 @@ def may_manage(actor: User | None, table: Table) -> bool:
     return table.team.grants(actor, _manager_role(actor, table))
 
 
+def require_manager(actor: User | None, table: Table) -> None:
+    """Raise PermissionDenied unless the actor may change the table's settings."""
+    require(table.team, actor, _manager_role(actor, table))
+
+
 def may_manage_as(role: Role | None, actor: User, table: Table) -> bool:
     """Tell what `may_manage` does, for a person whose role in the table's team has been looked up already."""
     return role is not None and role >= _manager_role(actor, table)
@@ -35,7 +40,7 @@ def may_manage_as(role: Role | None, actor: User, table: Table) -> bool:
 
 def rename(*, actor: User | None, table: Table, name: str) -> None:
     """Give the table another name, which must be free in its team."""
-    require(table.team, actor, _manager_role(actor, table))
+    require_manager(actor, table)
     with write_lock(table.team, None):
         refuse(name_problems(table.team, name, table))
         _update("table.renamed", actor, table, name=name)
@@ -48,7 +53,7 @@ def describe(*, actor: User | None, table: Table, description: str) -> None:
 
 def hand_over(*, actor: User | None, table: Table, to: User) -> None:
     """Make another member of the team responsible for the table."""
-    require(table.team, actor, _manager_role(actor, table))
+    require_manager(actor, table)
     if not table.team.grants(to, Role.ANALYST):
         message = "The person responsible must be an analyst, an admin or an owner of the team."
         raise Refusal(Problem("cannot-be-responsible", message, "Choose another.", setting="responsible"))
@@ -64,7 +69,7 @@ def set_drift_policy(*, actor: User | None, table: Table, new_columns: str, type
 def forget_options(*, actor: User | None, table: Table) -> None:
     """Make every reading setting of every source automatic again. The sources keep their headers and steps."""
     with write_lock(table.team, table), transaction.atomic():
-        require(table.team, actor, _manager_role(actor, table))
+        require_manager(actor, table)
         if table.remembered_settings:
             require_not_archived(table)
             automatic = [replace(recipe, read=Options()) for recipe in table.recipes]
@@ -90,7 +95,7 @@ def _manager_role(actor: User | None, table: Table) -> Role:
 
 def _update(action: str, actor: User | None, table: Table, **values: object) -> None:
     with write_lock(table.team, table), transaction.atomic():
-        require(table.team, actor, _manager_role(actor, table))
+        require_manager(actor, table)
         if all(getattr(table, name) == value for name, value in values.items()):
             return
         if "archived" not in values:

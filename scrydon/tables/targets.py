@@ -7,6 +7,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from django.db import IntegrityError
@@ -14,7 +15,7 @@ from django.db import IntegrityError
 from ingest.hashing import sha256_of
 from ingest.input_file import InputFile
 from ingest.recipe import KnownExport, TargetTable
-from ingest.schema import Column
+from ingest.schema import Column, DriftPolicy, Schema
 from scrydon.governance.levels import has_uneven_masks
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
@@ -33,6 +34,17 @@ def target_of(table: Table | None) -> TargetTable | None:
         find_export=partial(_find_export, table),
         has_exported=lambda format: table.exports.filter(format=format, raw=False).exists(),
     )
+
+
+def target_of_sent_file(table: Table | None, blank_table: Schema) -> TargetTable:
+    """Return what the engine may know of the table when it reads a file from outside the team.
+
+    Until the file is submitted there is no table, only the blank one. Afterwards no other source's recipe applies
+    either, so that the file is loaded as its sender saw it.
+    """
+    if target := target_of(table):
+        return replace(target, recipes=(), find_export=lambda _: None, has_exported=lambda _: False)
+    return TargetTable(schema=blank_table, policy=DriftPolicy(new_columns="drop"))
 
 
 def noting_export(

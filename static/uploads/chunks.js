@@ -9,7 +9,7 @@ const WRONG_OFFSET = 409;
 const CANNOT_RESUME = ["another-file", "sent-elsewhere"];
 
 /** Waits out a lost connection or an expired login, and says so meanwhile. */
-async function ask(method, url, body) {
+export async function ask(method, url, body) {
   for (let tries = 0; ; tries++) {
     const reply = await fetch(url, { method, body, headers: { "X-CSRFToken": csrfToken() } }).catch(() => Response.error());
     const data = await reply.json().catch(() => null);

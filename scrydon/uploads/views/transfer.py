@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import msgspec
-from django.http import HttpResponse, JsonResponse, RawPostDataException
+from django.http import HttpRequest, HttpResponse, JsonResponse, RawPostDataException
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ingest.problems import Problem, Refusal
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.accounts.models import Team
+from scrydon.accounts.models import Team, User
 from scrydon.tables.models import Table
 from scrydon.uploads import editing, staging
 from scrydon.uploads.models import Draft, StagedFile
 
-STATUSES = {"wrong-offset": 409, "past-a-limit": 413, "length-required": 411, "disk-full": 507}
+STATUSES = {"too-many-files": 429, "wrong-offset": 409, "past-a-limit": 413, "length-required": 411, "disk-full": 507}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def interrupted(request: TeamRequest) -> HttpResponse:
     try:
         wanted = _announcement(request)
     except Refusal as refusal:
-        return _refused(refusal)
+        return refused(refusal)
     if wanted.draft:
         drafts = list(Draft.objects.of(request.user).light().filter(pk=wanted.draft))
     else:
@@ -57,7 +57,7 @@ def start(request: TeamRequest) -> HttpResponse:
     try:
         draft = _draft_for(request, _announcement(request))
     except Refusal as refusal:
-        return _refused(refusal)
+        return refused(refusal)
     places = [
         {"url": reverse("uploads:chunk", args=[file.pk]), "received": file.received, "attempt": file.attempt}
         for file in draft.files
@@ -69,13 +69,18 @@ def start(request: TeamRequest) -> HttpResponse:
 def chunk(request: TeamRequest, file_id: UUID) -> HttpResponse:
     """Add the request's body to a file, at the offset that the address gives."""
     file = get_object_or_404(StagedFile, draft__in=Draft.objects.of(request.user), pk=file_id)
+    return add_chunk(request, request.user, file)
+
+
+def add_chunk(request: HttpRequest, actor: User, file: StagedFile) -> HttpResponse:
+    """Add the request's body to a file that has been looked up, and answer with how much of it has arrived."""
     offset, attempt = _whole_number(request.GET.get("offset", "")), _whole_number(request.GET.get("attempt", "0"))
     try:
         if not request.META.get("CONTENT_LENGTH"):  # Django would hand on an empty body.
             raise Refusal(Problem("length-required", "The request has no Content-Length.", "Send one."))
-        staging.receive(actor=request.user, file=file, offset=offset, stream=request, attempt=attempt)
+        staging.receive(actor=actor, file=file, offset=offset, stream=request, attempt=attempt)
     except Refusal as refusal:
-        return _refused(refusal, received=file.received)
+        return refused(refusal, received=file.received)
     return JsonResponse({"received": file.received})
 
 
@@ -110,7 +115,7 @@ def _draft_for(request: TeamRequest, wanted: Announcement) -> Draft:
     return draft
 
 
-def _refused(refusal: Refusal, **more: int) -> JsonResponse:
+def refused(refusal: Refusal, **more: int) -> JsonResponse:
     """Return a refusal as JSON, with the HTTP status that suits its code."""
     code = refusal.problems[0].code
     return JsonResponse({"code": code, "message": str(refusal), **more}, status=STATUSES.get(code, 422))
