@@ -89,6 +89,10 @@ class Recipe:
     """The headers that the steps give, and that the file itself lacks."""
     per_cent: tuple[str, ...] = ()
     """The physical names of the columns that the source's files have shown as per cent."""
+    left_out: tuple[str, ...] = ()
+    """The source's columns that a person kept out of the table, as `memory.lineage_of` names them."""
+    declined: tuple[str, ...] = ()
+    """The suggested mappings that a person said no to, as `memory.pair_mark` names them."""
 
     own_file: Literal["", "export", "edited export", "bad rows"] = ""
     """Set if the file is no sender's, but one that the table gave out."""
@@ -109,6 +113,11 @@ class Recipe:
     def keys_in_file(self) -> set[str]:
         """The keys of the columns that the file has, without those that are only expected."""
         return {spec.key for spec in self.columns if spec.is_in_file}
+
+    def lacks_columns_of(self, schema: Schema) -> bool:
+        """Tell whether the table has a column that none of the file's goes into."""
+        matched = {spec.table_key for spec in self.columns if spec.is_in_file}
+        return any(column.key not in matched for column in schema.included)
 
     @property
     def primary_key(self) -> tuple[ColumnSpec, ...]:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from hashlib import blake2b
 
 from ingest.blocks import Field
+from ingest.exports.bad_rows import REASON
 from ingest.findings import Findings
 from ingest.names import fold
 from ingest.options import INFERRED, Options
@@ -122,6 +123,8 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         detected=findings.options.without(*ANSWERS),
         sheets=tuple(choice.value for choice in findings.choices.get("sheet", ()) if choice.note != "empty"),
         per_cent=tuple(findings.per_cent),
+        left_out=_newly_left_out(recipe, schema),
+        declined=recipe.declined,
         columns=tuple(
             ColumnSpec(
                 key=c.key,
@@ -135,7 +138,7 @@ def remember(recipes: Sequence[Recipe], recipe: Recipe, findings: Findings, sche
         ),
     )
     candidates = (each for each in recipes if not (recipe.has_table_shape and each.all_steps))
-    former = next((each for each in candidates if _is_same_source(each, new)), None)
+    former = next((each for each in candidates if is_same_source(each, new)), None)
     others = (each for each in recipes if each is not former)
     return (_with_what_was_known(new, former), *others)[:MOST_SOURCES]
 
@@ -152,7 +155,37 @@ def _with_what_was_known(new: Recipe, former: Recipe | None) -> Recipe:
         )
     per_cent = tuple(sorted({*new.per_cent, *(former.per_cent if former else ())}))
     columns = [specs.pop(spec.table_key) for spec in new.columns]
-    return replace(new, columns=(*columns, *specs.values()), per_cent=per_cent)
+    return replace(
+        new,
+        columns=(*columns, *specs.values()),
+        per_cent=per_cent,
+        left_out=tuple(sorted({*new.left_out, *(former.left_out if former else ())})),
+        declined=tuple(sorted({*new.declined, *(former.declined if former else ())})),
+    )
+
+
+def _newly_left_out(recipe: Recipe, schema: Schema) -> tuple[str, ...]:
+    """Return the marks of the columns that a person left out, and that the table has no record of."""
+    recorded = {column.key for column in schema.columns}
+    specs = (spec for spec in recipe.columns if spec.is_in_file and not spec.table_key and spec.key not in recorded)
+    return lineage_of(spec.key for spec in specs if spec.declared and spec.declared.include is False)
+
+
+def left_out_of(table: TargetTable, headers: Mapping[str, str]) -> tuple[str, ...]:
+    """Return what the source leaves out that gives the table's columns, by their keys, under these headers."""
+    own = (each for each in table.recipes if each.left_out and _has_headers(each, headers))
+    return next((each.left_out for each in own), ()) if headers else ()
+
+
+def unmapped_keys(recipe: Recipe) -> set[str]:
+    """Return the keys of the file's columns that its table does not know, and that nobody has left out before."""
+    keys = {spec.key for spec in recipe.columns if spec.is_in_file and not spec.table_key} - {REASON}
+    return {key for key in keys if lineage_of([key])[0] not in recipe.left_out} if recipe.left_out else keys
+
+
+def pair_mark(key: str, name: str) -> str:
+    """Return a short hash of a file's column together with the physical name of a table's."""
+    return lineage_of([f"{fold(key)}={name}"])[0]
 
 
 def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:
@@ -162,7 +195,7 @@ def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:
 
 def replaced_recipe(before: Sequence[Recipe], after: Sequence[Recipe]) -> Recipe | None:
     """Return the recipe of the source that `remember` has brought up to date, or None if the source is new."""
-    return next((each for each in before if each not in after[1:] and _is_same_source(each, after[0])), None)
+    return next((each for each in before if each not in after[1:] and is_same_source(each, after[0])), None)
 
 
 def after_schema_edit(recipes: Sequence[Recipe], before: Schema, after: Schema) -> tuple[Recipe, ...]:
@@ -183,8 +216,13 @@ def _conventions_in(column: Column, recipe: Recipe, findings: Findings) -> Learn
     return Learned(column.reading) if takes_a_side and has_values and shows_spelling(recipe, findings) else None
 
 
-def _is_same_source(saved: Recipe, new: Recipe) -> bool:
-    headers = {spec.table_key: fold(spec.header) for spec in saved.columns}
+def is_same_source(saved: Recipe, new: Recipe) -> bool:
+    """Tell whether two recipes are for files of one layout that give the table's columns under the same headers."""
     same_layout = all(getattr(saved.read, name) == getattr(new.read, name) for name in LAYOUT)
-    same_headers = all(headers.get(spec.table_key, fold(spec.header)) == fold(spec.header) for spec in new.columns)
+    same_headers = _has_headers(saved, {spec.table_key: spec.header for spec in new.columns})
     return same_layout and same_headers and kind_of(saved.detected) == kind_of(new.detected)
+
+
+def _has_headers(source: Recipe, headers: Mapping[str, str]) -> bool:
+    """Tell whether the source has no other header for any of these columns of the table."""
+    return all(fold(headers.get(spec.table_key, spec.header)) == fold(spec.header) for spec in source.columns)

@@ -15,7 +15,7 @@ from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import ColumnMatch, match_columns
-from ingest.recipe.memory import delimited_alike, learned_of
+from ingest.recipe.memory import delimited_alike, learned_of, left_out_of, lineage_of
 from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import NO_EDIT, Column, ColumnSpec, Edit, Edits
 from ingest.store.checks import missing_column
@@ -80,6 +80,8 @@ def _with_specs(
     specs = {each.key: ColumnSpec(key=each.key, header=each.header) for each in fields}
     expected = {key: ColumnSpec(key=key, header=key, is_in_file=False) for key in edits}
     if table:
+        headers = {match.columns[each.key].key: each.header for each in fields if each.key in match.columns}
+        recipe = replace(recipe, left_out=left_out_of(table, headers))
         specs |= _specs_for_table(recipe, fields, table, edits, match)
     if REASON in specs:
         specs[REASON] = replace(specs[REASON], include=False)
@@ -96,7 +98,7 @@ def _specs_for_table(
     """Return a spec for each of the file's columns, new or known, and for each of the table's that the file lacks."""
     headers = {each.key: each.header for each in fields}
     known = {key: column for key, column in match.columns.items() if not _is_taken_in(column, edits.get(key))}
-    specs = _new_specs([each for each in fields if each.key not in known], table, match)
+    specs = _new_specs([each for each in fields if each.key not in known], table, match, recipe.left_out)
     matched = {column.key for column in known.values()}
     absent = {c.key: c for c in table.schema.columns if c.key not in matched and c.key not in headers}
     learned = learned_of(table, recipe, fields)
@@ -119,7 +121,9 @@ def _known_spec(key: str, column: Column, table: TargetTable) -> ColumnSpec:
     return replace(spec, name=column.name, nullable=False if is_required else None, primary_key=column.primary_key)
 
 
-def _new_specs(fields: Sequence[Field], table: TargetTable, match: ColumnMatch) -> dict[str, ColumnSpec]:
+def _new_specs(
+    fields: Sequence[Field], table: TargetTable, match: ColumnMatch, left_out: Sequence[str]
+) -> dict[str, ColumnSpec]:
     """Return the specs of columns that are new to the table. They are nullable, since its stored rows lack them."""
     names = physical_names((each.header for each in fields), taken=(column.name for column in table.schema.included))
     return {
@@ -127,7 +131,7 @@ def _new_specs(fields: Sequence[Field], table: TargetTable, match: ColumnMatch) 
             key=each.key,
             header=each.header,
             name=name,
-            include=table.policy.new_columns != "drop",
+            include=table.policy.new_columns != "drop" and lineage_of([each.key])[0] not in left_out,
             nullable=True,
             table_key=match.columns[each.key].key if each.key in match.columns else "",
         )

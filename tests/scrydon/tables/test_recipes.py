@@ -36,6 +36,15 @@ def test_each_of_three_senders_keeps_its_mapping(load, rows):
     assert len(table.recipes) == 3
 
 
+def test_a_column_that_was_left_out_stays_out_of_that_senders_files_only(load):
+    load("id,city\n1,Oslo\n")
+    load("Nr,city,memo\n2,Bonn,x\n", edits={"Nr": Edit(name="id"), "memo": Edit(include=False)})
+    assert load("Nr,city,memo\n3,Ulm,y\n", dry_run=True).drift.ignored == ("memo",)
+    assert load("id,city,memo\n3,Moss,y\n", dry_run=True).drift.ignored == ()
+    taken_in = load("Nr,city,memo\n3,Ulm,y\n", edits={"memo": Edit(include=True)}).table
+    assert [column.name for column in taken_in.schema.included] == ["id", "city", "memo"]
+
+
 def test_each_sender_keeps_its_date_order_and_its_decimal_mark(load, rows):
     load("id,day,kg\n1,12/31/2024,1.5\n")
     answers = {"Tag": Edit(name="day", date_order="dmy"), "kg": Edit(decimal_mark=",")}
