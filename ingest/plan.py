@@ -12,6 +12,7 @@ from ingest.schema import Schema
 from ingest.store import CheckedRows, StoredTable, checks
 from ingest.store.conversion import conformed
 from ingest.store.matching import KeyMatching, PartMatch
+from ingest.unusual import UnusualFigure
 
 MODES = ("append", "replace", "upsert")
 SAMPLE_CELLS = 20
@@ -49,6 +50,8 @@ class Plan:
     """Hidden columns that the load writes, and which may change in rows counted as unchanged."""
     paired: bool = False
     """Whether the file's rows were paired with the table's by key. If not, `inserted` is all that are written."""
+    unusual: tuple[UnusualFigure, ...] = ()
+    """How the file differs from the table's earlier loads."""
 
 
 def make(table: StoredTable, schema: Schema, rows: CheckedRows, mode: str, hidden: Collection[str] = ()) -> Plan:

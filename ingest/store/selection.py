@@ -23,7 +23,7 @@ def of_load(table: StoredTable, schema: Schema, then: StoredTable, count: int) -
 
     While their parts are still the table's, no row is read. Otherwise they are found by their values.
     """
-    added = [part for start, part in then.parts_with_offsets() if start >= then.snapshot.rows - count]
+    added = then.last_added(count).snapshot.parts
     if set(added) <= set(table.snapshot.parts):
         return pl.concat([pl.repeat(part in added, part.rows, eager=True) for part in table.snapshot.parts])
     names = [column.name for column in schema.included if column.name in then.snapshot.types]

@@ -1,7 +1,7 @@
 """Reading rows, straight from the parts that a snapshot names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -59,6 +59,12 @@ class StoredTable:
                 counts = rows.select(pl.col(doubtful).count()).collect(engine="streaming")
                 found |= {count.name for count in counts if count.item()}
         return found
+
+    def last_added(self, count: int) -> "StoredTable":
+        """Return the rows of the append or replace that made this version, which are its last `count`."""
+        first = self.snapshot.rows - count
+        parts = tuple(part for start, part in self.parts_with_offsets() if start >= first)
+        return replace(self, snapshot=replace(self.snapshot, parts=parts))
 
     def parts_with_offsets(self) -> Iterator[tuple[int, StoredPart]]:
         """Yield each part, with the number of rows before it."""

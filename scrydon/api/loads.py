@@ -15,6 +15,7 @@ from ingest.documents import syntax
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
+from ingest.unusual import UnusualFigure
 from scrydon.accounts.models import Team, User
 from scrydon.api import bodies, tasks
 from scrydon.api.access import TokenRequest, known_table, team_to_load_in
@@ -60,6 +61,7 @@ class LoadResponse(ChangeState):
 
     repeated: bool = Field(description="An earlier request made this change, and this one wrote nothing.")
     notices: list[Problem] = Field(description="What was skipped or assumed in reading the file.")
+    unusual: list[UnusualFigure] = Field(description="How the file differs from the table's earlier loads.")
 
 
 @router.put(
@@ -117,7 +119,8 @@ def load_file(
         message = f"The load with this key was not applied. Its state: {change.get_status_display()}."
         raise Refusal(Problem("not-waiting", message, f"See /api/changes/{change.id}, then use a new key."))
     status = 202 if change.status == Status.WAITING else 200 if result.repeated else 201
-    return Answer(status, LoadResponse.seen_by(actor, change, repeated=result.repeated, notices=list(result.notices)))
+    noticed = {"notices": list(result.notices), "unusual": list(result.unusual)}
+    return Answer(status, LoadResponse.seen_by(actor, change, repeated=result.repeated, **noticed))
 
 
 def _own_key(actor: User, team: Team, load: Load, named: NamedColumns) -> str:

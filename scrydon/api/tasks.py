@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
+from ingest.unusual import UnusualFigure
 from scrydon.accounts.models import Team, User
 from scrydon.tables import names, scratch
 from scrydon.tables.loading import Load, load_files
@@ -40,6 +41,7 @@ class LoadAnswer:
     repeated: bool
     """True if an earlier request made the change."""
     notices: tuple[Problem, ...] = ()
+    unusual: tuple[UnusualFigure, ...] = ()
 
 
 def load_body(*, order_json: str) -> LoadAnswer:
@@ -68,7 +70,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
         if held and load.steps in (None, used) and load.options.given().items() <= held.options.given().items():
             return LoadAnswer(held.change.id, repeated=True)
     notices = tuple(notice.problem for notice in result.findings.notices)
-    return LoadAnswer(result.require_change().id, repeated=False, notices=notices)
+    return LoadAnswer(result.require_change().id, repeated=False, notices=notices, unusual=result.unusual)
 
 
 def _require_whole(input_file: InputFile, size: int) -> None:

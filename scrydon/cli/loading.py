@@ -13,6 +13,7 @@ from scrydon.cli.reading import reading_options
 
 if TYPE_CHECKING:
     from ingest.findings import Findings
+    from ingest.unusual import UnusualFigure
     from scrydon.tables.loading import Proposal
     from scrydon.tables.models import Change
 
@@ -102,10 +103,10 @@ def load(
     if result.proposal:
         _print_plan(result.proposal, result.findings, as_json)
     else:
-        _print_receipt(result.require_change(), as_json)
+        _print_receipt(result.require_change(), result.unusual, as_json)
 
 
-def _print_receipt(change: "Change", as_json: bool) -> None:
+def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_json: bool) -> None:
     from scrydon.governance import ColumnVisibility
 
     receipt, version = change.receipt, change.version
@@ -114,8 +115,10 @@ def _print_receipt(change: "Change", as_json: bool) -> None:
             terminal.say(str(difference))
     for risk in change.risks if version.number == 1 else ():
         terminal.say(risk.reason)
+    for figure in unusual:
+        terminal.say(f"Unusual: {figure}")
     if as_json:
-        figures = receipt.document(ColumnVisibility.of(None, change.team))
+        figures = receipt.document(ColumnVisibility.of(None, change.team)) | {"unusual": unusual}
         print_json({"table": change.table_name, "version": version.number, "rows": version.rows, **figures})
         return
     aside = f", and set {counted(receipt.bad_rows, 'bad row')} aside" if receipt.bad_rows else ""

@@ -51,6 +51,7 @@ def plan_lines(plan: Plan) -> Iterator[str]:
         yield f"  {place}: {cell.column} {_shown(cell.old)} → {_shown(cell.new)}"
     if plan.uncompared:
         yield f"Not compared, being masked for you: {', '.join(plan.uncompared)}"
+    yield from (f"Unusual: {figure}" for figure in plan.unusual)
 
 
 def _shown(value: str | None) -> str:

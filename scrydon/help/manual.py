@@ -16,6 +16,7 @@ READING_ORDER = (
     "schema-documents",
     "steps",
     "uploading-again",
+    "unusual-files",
     "fixes",
     "tables",
     "governance",

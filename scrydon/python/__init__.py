@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ingest import FilePath, Options, Problem, Steps
 from ingest.input_file import InputFile
+from ingest.unusual import UnusualFigure
 from scrydon.python.session import in_catalog
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Result:
     added: int
     """The further rows that steps made by turning one row into several."""
     notices: tuple[Problem, ...]
+    unusual: tuple[UnusualFigure, ...]
+    """How the rows differ from the table's earlier loads."""
     schema_changes: tuple[str, ...]
     """What the load did to the columns of a table that already existed."""
 
@@ -118,6 +121,7 @@ def load(
         filtered=change.receipt.filtered,
         added=change.receipt.added,
         notices=tuple(notice.problem for notice in result.findings.notices) if result.findings else (),
+        unusual=result.unusual,
         schema_changes=tuple(map(str, change.differences)) if change.version.number > 1 else (),
     )
 

@@ -46,6 +46,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "responsible": "to {}".format,
     "new_columns": lambda policy: f"new columns: {policy or 'as the team'}",
     "type_drift": lambda policy: f"type drift: {policy or 'as the team'}",
+    "stops_unusual": lambda stops: f"unusual files: {'stopped' if stops == 'True' else 'loaded'}",
     "bytes": partial(counted, noun="byte"),
     "fields": lambda names: _words(_listed("changed")(names)),
     "items": partial(counted, noun="item"),

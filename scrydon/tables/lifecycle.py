@@ -66,6 +66,11 @@ def set_drift_policy(*, actor: User | None, table: Table, new_columns: str, type
     _update("table.policy_changed", actor, table, new_columns=policy.new_columns, type_drift=policy.types)
 
 
+def set_stops_unusual(*, actor: User | None, table: Table, stops: bool) -> None:
+    """Set whether a file that is unlike the earlier loads is stopped until its uploader accepts that."""
+    _update("table.policy_changed", actor, table, stops_unusual=stops)
+
+
 def forget_options(*, actor: User | None, table: Table) -> None:
     """Make every reading setting of every source automatic again. The sources keep their headers and steps."""
     with write_lock(table.team, table), transaction.atomic():

@@ -65,9 +65,12 @@ def keep_only_if_current(draft: Draft) -> None:
     """Before a purge of history, drop the draft's check unless it is a finished one of the table's current version.
 
     An older check's plan quotes rows that are being purged, and a running one reads files that are about to go.
+    What is unusual about a file quotes the figures of earlier loads, so such a check is dropped too.
     """
     checks = Check.objects.filter(draft=draft)
-    if (check := checks.first()) and not (check.all_rows_checked and check.inputs_hash == wanted_hash(draft)):
+    if (check := checks.first()) is None:
+        return
+    if not (check.all_rows_checked and check.inputs_hash == wanted_hash(draft)) or (check.plan and check.plan.unusual):
         checks.delete()
         transaction.on_commit(partial(cleaning.sweep_draft, draft.pk))
 
@@ -170,7 +173,8 @@ def _plan_and_save(check: Check, draft: Draft) -> None:
     if draft.table:
         load = replace(draft.load, sha256=checked.sha256)
         propose = partial(loading.propose, actor=draft.uploader, team=draft.team, table=draft.table, load=load)
-        planned, unplanned = propose(checked=checked, folder=check.folder), propose(checked=checked)
+        planned = propose(checked=checked, folder=check.folder)
+        unplanned = propose(checked=checked, plan=planned.plan)
         if outages.DISK_FULL in planned.problems:
             # This says nothing about the file, so the check fails and can be repeated.
             raise Refusal(outages.DISK_FULL)

@@ -96,15 +96,15 @@ class DraftState:
     def proposal(self) -> Proposal:
         """Return what loading the draft would do, with the plan that its check made."""
         draft = self.draft
-        proposal = loading.propose(
+        return loading.propose(
             actor=draft.uploader,
             team=draft.team,
             table=draft.table,
             load=draft.load,
             checked=self.checked,
             after=draft.change,
+            plan=self.check.plan if self.check else None,
         )
-        return replace(proposal, plan=self.check.plan if self.check else None)
 
     @cached_property
     def mistakes(self) -> list[Mistake]:

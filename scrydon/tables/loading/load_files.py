@@ -13,13 +13,16 @@ from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.resolve import NamedColumns, resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
+from ingest.unusual import UnusualFigure
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.tables import changes, names
+from scrydon.tables.effects import ChangeContext
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading.checking import Load, check
 from scrydon.tables.loading.proposal import Proposal, propose
 from scrydon.tables.loading.request import refuse_reused_key, submit_load
+from scrydon.tables.loading.unusual import stop_for, unusual_if_loadable
 from scrydon.tables.locks import retry_if_purged
 from scrydon.tables.models import Change
 from scrydon.tables.scratch import scratch_folder
@@ -37,6 +40,8 @@ class LoadResult:
     change: Change | None = None
     problems: tuple[Problem, ...] = ()
     """Why the checked file was not loaded."""
+    unusual: tuple[UnusualFigure, ...] = ()
+    """How the file differs from the table's earlier loads. A dry run has this in its plan."""
 
     def require_change(self) -> Change:
         """Return the change, or raise a Refusal with the problems and the first bad row of each cause."""
@@ -85,6 +90,11 @@ def load_files(
             if dry_run:
                 plan = partial(propose, actor=actor, team=team, table=table, load=load, checked=checked, folder=folder)
                 return replace(result, proposal=retry_if_purged(table, plan))
+            if table:
+                compare = partial(unusual_if_loadable, ChangeContext(actor, team, table, folder), load, checked)
+                result = replace(result, unusual=retry_if_purged(table, compare))
+                if stop := stop_for(table, load, result.unusual):
+                    raise Refusal(*stop, *(figure.problem for figure in result.unusual))
             change = submit_load(
                 actor=actor, team=team, table=table, load=load, checked=checked, folder=folder, key=key
             )

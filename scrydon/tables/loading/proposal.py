@@ -18,6 +18,7 @@ from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.objections import loaded_before, may_repeat_mended_rows, objections
 from scrydon.tables.loading.proposed_schema import propose_schema
 from scrydon.tables.loading.request import LoadRequest, plan_for
+from scrydon.tables.loading.unusual import stop_for
 from scrydon.tables.models import Change, ChangeKind, Receipt, Table
 
 # With any of these problems, a plan would mislead.
@@ -61,10 +62,11 @@ def propose(
     checked: FileCheck,
     folder: StoragePath | None = None,
     after: Change | None = None,
+    plan: Plan | None = None,
 ) -> Proposal:
     """Return what loading would do. No row is read, unless there is a table and the check's folder to plan with.
 
-    `after` is the change that was last submitted from the same draft.
+    `after` is the change that was last submitted from the same draft. Give the `plan` if it was made earlier.
     """
     team = table.team if table else team
     require(team, actor, Role.ANALYST)
@@ -84,6 +86,7 @@ def propose(
         schema=proposed.file,
         suggestions=proposed.suggestions,
         problems=(),
+        plan=plan,
         needs_review=context.needs_review(bool(risks)),
     )
     withheld: set[str] = set()
@@ -105,4 +108,5 @@ def propose(
                 proposal = replace(proposal, plan=plan_for(actor, request, context, proposed, withheld))
             except Refusal as refusal:
                 problems += refusal.problems
+    problems += stop_for(table, load, proposal.plan.unusual if proposal.plan else ())
     return replace(proposal, problems=tuple(dict.fromkeys(problems)), reasons=reasons_for(risks, withheld))

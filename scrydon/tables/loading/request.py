@@ -29,6 +29,7 @@ from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.own_rows import require_no_hidden_key, require_own_rows
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.replacing import replaced_rows
+from scrydon.tables.loading.unusual import unusual_for
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
 from scrydon.tables.retyping import ask_about_stored_text
@@ -282,6 +283,13 @@ def plan_for(
     reader: User | None, request: LoadRequest, context: ChangeContext, proposed: ProposedSchema, withheld: set[str]
 ) -> Plan:
     """Return what the load would do to the rows, in figures that tell the reader nothing that is hidden from them."""
+    plan = _counts_for(reader, request, context, proposed, withheld)
+    return replace(plan, unusual=unusual_for(reader, context, request.load, request.checked, proposed))
+
+
+def _counts_for(
+    reader: User | None, request: LoadRequest, context: ChangeContext, proposed: ProposedSchema, withheld: set[str]
+) -> Plan:
     mode, stored = request.load.mode, context.existing.current.snapshot
     seen = RowVisibility.of(reader, context.existing)
     if mode != "replace" and request.key_is_masked(context, proposed, reader):

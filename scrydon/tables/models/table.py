@@ -89,6 +89,7 @@ class Table(models.Model):
     responsible = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     new_columns = models.CharField(max_length=8, choices=NewColumns, blank=True)  # Empty: the team's.
     type_drift = models.CharField(max_length=8, choices=TypeDrift, blank=True)
+    stops_unusual = models.BooleanField(default=False)  # A file that is unlike the earlier loads must be accepted.
     pending = models.BooleanField(default=True)  # Until its first load.
     archived = models.BooleanField(default=False)
     rows = models.BigIntegerField(default=0)

@@ -6,6 +6,7 @@ from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
 from ingest.schema import Edit
+from scrydon.tables.loading.unusual import UNUSUAL
 from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
 
@@ -16,6 +17,7 @@ MODES = {
 }
 MOST_MAPPINGS_OFFERED = 12
 """Each lists all the unmatched columns, which in a wide file can be thousands."""
+_ACCEPTED = {UNUSUAL.code: "the unusual figures"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ class LoadPlanView:
     def doubts(self) -> list[Problem]:
         """Return the signs that the file is not what it seems, which the person has yet to settle."""
         return [each for each in self.state.checked.doubts if each in self.state.obstacles]
+
+    @property
+    def is_stopped_as_unusual(self) -> bool:
+        return UNUSUAL in self.state.obstacles
+
+    @property
+    def accepted(self) -> list[str]:
+        """Return in words what the person has accepted."""
+        return [_ACCEPTED.get(code, code.replace("-", " ")) for code in self.state.draft.load.accept]
 
     @property
     def shifted(self) -> list[tuple[str, str, str, list[EditButton]]]:

@@ -1,0 +1,147 @@
+"""What is unusual about a load, for one reader: which earlier loads it is compared with, and in which columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from django.utils import timezone
+
+from ingest.names import fold
+from ingest.problems import Problem
+from ingest.recipe import Recipe
+from ingest.store import CheckedRows, StoredTable
+from ingest.unusual import UnusualFigure
+from scrydon.accounts.models import Role, User
+from scrydon.governance import ColumnVisibility
+from scrydon.governance.levels import under
+from scrydon.governance.reads import note_read
+from scrydon.tables.effects import ChangeContext
+from scrydon.tables.loading.checking import FileCheck, Load
+from scrydon.tables.loading.objections import objections
+from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
+from scrydon.tables.models import ChangeKind, Table, Version
+from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
+
+if TYPE_CHECKING:
+    from ingest.unusual.comparing import Baseline
+
+UNUSUAL = Problem(
+    "unusual",
+    "The file is unlike the earlier loads, and this table is set to stop such a file.",
+    "Look at what is unusual. If the file is right as it is, accept that.",
+    setting="accept",
+)
+_LOADS_LOOKED_AT = 40
+"""The earlier loads from a file's source are looked for among so many of the table's latest."""
+_SHARED_HEADERS = 2 / 3
+_FEWEST_UPSERTS = 3
+"""The number of rows that change from one upsert to the next varies too much to be judged by fewer."""
+
+
+def unusual_for(
+    reader: User | None, context: ChangeContext, load: Load, checked: FileCheck, proposed: ProposedSchema
+) -> tuple[UnusualFigure, ...]:
+    """Return what is unusual about a checked file, going only by the rows and columns that the reader sees in clear."""
+    table, findings = context.table, checked.findings
+    if not (table and table.rows and findings.rows and context.folder) or checked.recipe.own_file == "bad rows":
+        return ()
+    if not table.team.grants(reader, Role.VIEWER):
+        return ()
+    from ingest.unusual.comparing import Baseline, compare
+
+    if sees_some_rows_only(reader, table):
+        baseline, versions = Baseline(stored=RowVisibility.of(reader, table).stored()), list[Version]()
+    else:
+        baseline, versions = _baseline(context, load, checked.recipe)
+    if not baseline.stored.snapshot.rows:
+        return ()
+    columns = [under(column, proposed.level) for column in (*table.schema.included, *proposed.schema.included)]
+    for version in {each.schema_version_id: each for each in reversed(versions)}.values():
+        columns += table.protected(version.schema_version.classified, version.number)
+    visibility = ColumnVisibility.of(reader, table.team)
+    hidden = {column.name for column in columns if not visibility.in_clear(column)}
+    names = [column.name for column in findings.schema.included if column.name not in hidden]
+    found = compare(CheckedRows(context.folder, findings).table, baseline, names)
+    shown = {column.name: column for column in columns if any(each.column == column.name for each in found)}
+    note_read("table.read_in_clear", reader, table.team, table, list(shown.values()))
+    return tuple(found)
+
+
+def unusual_if_loadable(context: ChangeContext, load: Load, checked: FileCheck) -> tuple[UnusualFigure, ...]:
+    """Return what is unusual about a checked file for its uploader, or nothing while anything else is in its way."""
+    proposed = propose_schema(context.table, load, checked)
+    if any(objections(context, load, checked, proposed)):
+        return ()
+    return unusual_for(context.author, context, load, checked, proposed)
+
+
+def stop_for(table: Table | None, load: Load, unusual: Sequence[UnusualFigure]) -> list[Problem]:
+    """Return the problem that stops an unusual file, if its table is set to and the uploader has not accepted it."""
+    return [UNUSUAL] if unusual and table and table.stops_unusual and UNUSUAL.code not in load.accept else []
+
+
+def _baseline(context: ChangeContext, load: Load, recipe: Recipe) -> tuple["Baseline", list[Version]]:
+    """Return what the load is compared with, and the earlier versions whose rows that reads."""
+    from ingest.unusual.comparing import MOST_LOADS, Baseline
+    from ingest.unusual.figures import LoadedRows
+
+    table = context.existing
+    whole = Baseline(stored=table.stored)
+    if recipe.own_file:
+        return whole, []
+    if load.mode == "replace" and not load.is_partial:
+        return replace(whole, is_same_size=not sees_some_rows_only(context.author, table)), []
+    earlier = [each for each in _earlier_loads(table) if each.number != load.replaces]
+    own = [each for each in earlier if each.recipes is None or _is_same_source(each.recipes.recipes, recipe)]
+    if load.mode == "upsert":
+        sizes = [(_label(each), each.receipt.rows_loaded) for each in own if each.receipt.mode == "upsert"]
+        return replace(whole, sizes=sizes[-MOST_LOADS:] if len(sizes) >= _FEWEST_UPSERTS else ()), []
+    added = _rows_added(table, [each for each in own if each.receipt.mode != "upsert"][-MOST_LOADS:])
+    is_like_them = bool(added) and not load.where  # A filter may choose a period of any length.
+    baseline = replace(
+        whole,
+        loads=[LoadedRows(_label(version), rows) for version, rows in added.items()],
+        is_same_size=is_like_them,
+        is_next_period=is_like_them,
+        is_first_week=any(0 < (timezone.now().date() - first.created_at.date()).days < 7 for first in own[:1]),
+        has_other_sources=len(own) < len(earlier),
+    )
+    return baseline, list(added)
+
+
+def _earlier_loads(table: Table) -> list[Version]:
+    """Return the latest loads of senders' files that are neither undone nor purged, oldest first."""
+    loads = table.versions.filter(
+        number__in=table.versions_in_effect()[:_LOADS_LOOKED_AT],
+        purged=False,
+        receipt__rows_loaded__gt=0,
+        receipt__mends=None,
+        receipt__is_export=False,
+        receipt__is_download_of_bad_rows=False,
+    )
+    related = loads.select_related("receipt").prefetch_related("recipes", "schema_version")
+    return list(related.defer("stored_snapshot", "profiles").order_by("number"))
+
+
+def _is_same_source(recipes: Sequence[Recipe], recipe: Recipe) -> bool:
+    """Tell whether the file that was last read by one of the `recipes` had mostly the same headers as this one."""
+    then, now = ({fold(spec.header) for spec in each.columns} for each in (recipes[0] if recipes else recipe, recipe))
+    return len(then & now) >= _SHARED_HEADERS * min(len(then), len(now))
+
+
+def _rows_added(table: Table, loads: Sequence[Version]) -> dict[Version, StoredTable]:
+    """Return the rows that each load added, unless some of them may have been deleted or replaced since."""
+    removals = table.versions.filter(change__kind=ChangeKind.DELETE) | table.versions.filter(
+        receipt__is_partial=True, receipt__replaces=None, receipt__removed__gt=0
+    )
+    last_removal = removals.values_list("number", flat=True).first() or 0
+    current, added = set(table.current.snapshot.parts), {}
+    for version in loads:
+        rows = StoredTable(table.location, version.snapshot).last_added(version.receipt.rows_loaded)
+        if version.number >= last_removal or current.issuperset(rows.snapshot.parts):
+            added[version] = rows
+    return added
+
+
+def _label(version: Version) -> str:
+    return f"the load of version {version.number}"
