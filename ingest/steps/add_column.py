@@ -45,6 +45,10 @@ class AddColumn(Step, frozen=True, tag="add_column"):
         source = {"constant": "a constant", "file_name": "the file's name", "cell": f"cell {self.cell.upper()}"}
         return f"Add {'a part of ' if self.pattern else ''}{source[self.source]} as {self.header}."
 
+    def inserted_texts(self) -> list[str]:
+        """Return the constant, if the column is one."""
+        return [self.value] if self.value else []
+
     def start(self, rows: IncomingRows) -> list[str]:
         """Return the text of the cell in each file or sheet, if the value comes from one."""
         readers = rows.reader.members or (rows.reader,)

@@ -1,5 +1,6 @@
 """Clean the text of cells: trim it, replace a part, take a unit or a flag letter off its ends, and set its case."""
 
+import re
 from typing import Annotated, Literal
 
 import polars as pl
@@ -54,6 +55,11 @@ class CleanText(Step, frozen=True, tag="clean_text"):
         }
         chosen = ", ".join(action for action, is_chosen in actions.items() if is_chosen)
         return f"Clean {listed(self.columns)}: {chosen or 'no change'}."
+
+    def inserted_texts(self) -> list[str]:
+        """Return the replacement, unless it has only punctuation and parts of what was found."""
+        own = re.sub(r"\$\{\w+\}", "", self.replace_with) if self.is_pattern else self.replace_with
+        return [self.replace_with] if any(map(str.isalnum, own)) else []
 
     def start(self, rows: IncomingRows) -> list[Field]:
         """Find the columns to clean."""

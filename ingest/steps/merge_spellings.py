@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 import polars as pl
@@ -44,6 +44,24 @@ class MergeSpellings(Step, frozen=True, tag="merge_spellings"):
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
         return f"Merge {counted(sum(len(group.spellings) for group in self.groups), 'spelling')} in {self.column}."
+
+    def without_values(self, erased: Collection[str]) -> Self | None:
+        """Return the step without the groups that merge into these values, and without them as spellings."""
+        kept = (
+            SpellingGroup(group.into, tuple(each for each in group.spellings if each not in erased))
+            for group in self.groups
+            if group.into not in erased
+        )
+        groups = tuple(group for group in kept if group.spellings)
+        return msgspec.structs.replace(self, groups=groups) if groups else None
+
+    def inserted_texts(self) -> list[str]:
+        """Return each kept spelling that is more than one of its group in another case or with other punctuation."""
+        return [
+            group.into
+            for group in self.groups
+            if any(_fingerprint(each) != _fingerprint(group.into) for each in group.spellings)
+        ]
 
     def start(self, rows: IncomingRows) -> tuple[Field, dict[str, str]]:
         """Find the column, and what each spelling becomes. Raise a Refusal if two groups claim one."""

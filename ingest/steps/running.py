@@ -11,14 +11,20 @@ import polars as pl
 from ingest import limits
 from ingest.blocks import Block, Cells, Reader, StepEffect
 from ingest.column_types import as_text
-from ingest.problems import Refusal
+from ingest.problems import Problem, Refusal
 from ingest.steps.cells import stacked
-from ingest.steps.step import ColumnMissing, IncomingRows, Step, read_ahead
+from ingest.steps.step import ERASED, ColumnMissing, IncomingRows, Step, read_ahead
+
+_VALUE_ERASED = Problem(
+    "step-value-erased", "A purge has erased a value that a step needs.", "Change or remove the step."
+)
 
 
 def with_steps(reader: Reader, steps: Sequence[Step], *, whole_file: bool, expected: Collection[str] = ()) -> Reader:
     """Return a reader of the rows that the steps make. Without `whole_file`, only its sample may be used."""
     for step in steps:
+        if whole_file and ERASED in step.held_values():
+            raise step.refusal(_VALUE_ERASED)
         try:
             carry = step.start(IncomingRows(step, reader, whole_file, expected))
             if whole_file and (question := step.question(carry)):

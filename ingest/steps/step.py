@@ -14,6 +14,8 @@ from ingest.names import pair_names
 from ingest.problems import Problem, Refusal
 from ingest.steps.fields import Holds, fields_of
 
+ERASED = "(erased by a purge)"
+"""Stands in a step for a value that was erased. Such a step stops every load until it is changed or removed."""
 _BLOCKS_READ_AHEAD = 2
 _MOST_LISTED = 5
 
@@ -86,6 +88,14 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
         """Return the step with each value that it holds changed, as a mask changes it."""
         held = (each.name for each in fields_of(type(self)) if each.holds == "values")
         return msgspec.structs.replace(self, **{name: _changed(getattr(self, name), change) for name in held})
+
+    def without_values(self, erased: Collection[str]) -> Self | None:
+        """Return the step with no trace of these values, or None if nothing is left of it."""
+        return self.with_values(lambda value: ERASED if value in erased else value)
+
+    def inserted_texts(self) -> list[str]:
+        """Return the values that the step writes into cells, and that the file itself does not give away."""
+        return []
 
     def refusal(self, problem: Problem) -> Refusal:
         """Return a Refusal with the problem, whose message then names this step."""

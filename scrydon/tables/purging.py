@@ -11,7 +11,7 @@ from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
-from scrydon.tables import deciding, folders, scratch, signals
+from scrydon.tables import deciding, erasing_steps, folders, scratch, signals
 from scrydon.tables.applying import write_lock
 from scrydon.tables.locks import table_lock
 from scrydon.tables.models import Status, Table, Version
@@ -26,10 +26,12 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
     require(table.team, actor, Role.OWNER)
     with write_lock(table.team, table):
         _begin(table, "The table’s history was purged while it waited.")
+        values = erasing_steps.purged_values(table)
         fresh = folders.of_rows(table.id, table.generation + 1)
         store.destroy(fresh)
         snapshot = store.purge(table.stored, fresh, store.Stamp(str(uuid4())))
         with transaction.atomic():
+            erasing_steps.erase_from_steps(table, values)
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
             _forget_values_in_outcomes(table)

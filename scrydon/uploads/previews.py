@@ -18,6 +18,7 @@ from ingest.recipe import Choices, Recipe
 from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import Column
 from scrydon.tables import loading
+from scrydon.tables.reading.steps import refuse_revealing_steps
 from scrydon.tables.targets import target_of
 from scrydon.uploads import matching_tables, step_trials
 from scrydon.uploads.models import Check, Draft
@@ -51,6 +52,7 @@ def refresh(draft: Draft, files: InputFiles, unchanged: Q) -> None:
     draft.preview_hash, unedited = _inputs_hash(draft), replace(draft.load, edits={})
     try:
         recipe = recipe or loading.recipe_for(files, draft.table, unedited)
+        refuse_revealing_steps(recipe.steps, draft.table, draft.uploader)
         draft.preview, draft.problems = loading.preview(files, draft.table, unedited, recipe)[0], ()
     except Refusal as refusal:
         # A zip cannot be read from its beginning alone, which is no fault of the file.
@@ -71,7 +73,9 @@ def _inputs_hash(draft: Draft) -> str:
 def recipe_of(draft: Draft, files: InputFiles, latest: loading.FileCheck | None = None) -> Recipe:
     """Return the draft's recipe. It is resolved only if neither the preview nor the `latest` check has it."""
     known = (each.recipe for each in (latest, draft.preview) if each and each.choices == draft.load.choices)
-    return (not is_due(draft) and next(known, None)) or loading.recipe_for(files, draft.table, draft.load)
+    recipe = (not is_due(draft) and next(known, None)) or loading.recipe_for(files, draft.table, draft.load)
+    refuse_revealing_steps(recipe.steps, draft.table, draft.uploader)
+    return recipe
 
 
 def fields(draft: Draft, choices: Choices) -> Sequence[Field]:

@@ -19,6 +19,7 @@ from ingest.steps import Step
 from ingest.steps.running import with_steps
 from ingest.storage import StoragePath
 from scrydon.tables import loading
+from scrydon.tables.reading.steps import refuse_revealing_steps
 from scrydon.uploads.models import Draft, views_folder
 
 _NUMBERS = "numbers"
@@ -68,6 +69,7 @@ def try_steps(draft: Draft, files: InputFiles) -> list[SampleAtStep]:
     samples = [SampleAtStep.of(reader.sample)]
     for step in steps_of(draft):
         try:
+            refuse_revealing_steps([step], draft.table, draft.uploader)
             reader = with_steps(reader, [step], whole_file=False, expected=recipe.expected)
             problem = reader.sample.effects[-1].problem
         except Refusal as refusal:

@@ -218,6 +218,10 @@ def check(
 ) -> FileCheck:
     """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
     recipe = recipe or recipe_for(files, table, load)
+    if recipe.steps:
+        from scrydon.tables.reading.steps import refuse_revealing_steps  # That package imports this one.
+
+        refuse_revealing_steps(recipe.steps, table, actor)
     adds_every_row = load.mode == "append" and not load.skip_existing
     row_filters = RowVisibility.of(actor, table).filters if table else ()
     keys = _keys_to_compare(actor, table, recipe) if table and adds_every_row else None

@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 
+from ingest.problems import Problem, Refusal
 from ingest.recipe import Recipe
 from ingest.recipe.memory import lineage_of
 from ingest.schema import Column
@@ -19,6 +20,11 @@ from scrydon.governance.masks import CLEAR, DENY, REDACTED
 from scrydon.tables.models import RecipeVersion, Table
 from scrydon.tables.row_filters import sees_some_rows_only
 
+WOULD_REVEAL = Problem(
+    "step-would-reveal",
+    "One of this table's steps writes values into the file that are masked for you.",
+    "Ask an admin or an owner to load the file, or remove the step.",
+)
 _UNKNOWN = Column(key="", header="", name="", display_name="", type=STRING, classification=RESTRICTED)
 """Stands for a column that the table leaves out. It has no level, so its values count as restricted."""
 
@@ -79,6 +85,27 @@ def hidden_steps(table: Table | None, reader: User | None) -> dict[Step, ShownSt
     columns = [under(column, table.level) for column in table.schema.included]
     visibility, is_filtered = ColumnVisibility.of(reader, table.team), sees_some_rows_only(reader, table)
     return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility, is_filtered=is_filtered)
+
+
+def refuse_revealing_steps(steps: Iterable[Step], table: Table | None, uploader: User | None) -> None:
+    """Raise a Refusal if one of the table's steps would write into a person's file a value that is masked for them.
+
+    People see their own files in clear, so they could read the value there. Whoever added the step knows it already.
+    """
+    if table is None or uploader is None or not (inserting := [step for step in steps if step.inserted_texts()]):
+        return
+    hidden = hidden_steps(table, uploader)
+    if any(step in hidden and _author_of(step, table) != uploader.pk for step in inserting):
+        raise Refusal(WOULD_REVEAL)
+
+
+def _author_of(step: Step, table: Table) -> int | None:
+    """Return the id of the person whose change first brought the step, or None if a purge has made that unknown."""
+    history = table.recipe_versions.order_by("id").iterator()
+    first = next(each for each in history if any(step in recipe.steps for recipe in each.recipes))
+    version = first.versions.select_related("change").earliest("number")
+    is_after_purge = table.versions.filter(number=version.number - 1, purged=True).exists()
+    return None if is_after_purge else version.change.author_id
 
 
 def hidden_among(

@@ -13,7 +13,7 @@ from ingest.recipe.sources import InputFiles
 from ingest.step_suggestions import StepSuggestion
 from ingest.steps import Step
 from ingest.steps.fields import fields_of
-from scrydon.tables.reading.steps import ShownStep, shown_whole
+from scrydon.tables.reading.steps import WOULD_REVEAL, ShownStep, shown_whole
 from scrydon.uploads import previews, step_lists, step_trials
 from scrydon.uploads.borrowed_steps import hidden_from_uploader
 from scrydon.uploads.page.step_editor import StepEditor
@@ -92,7 +92,7 @@ class StepsPanel:
                 token=tokens[index + 1],
                 shown=hidden.get(step) or shown_whole(step),
                 effect=self._effect_of(index),
-                problem=_HIDDEN_PROBLEM if problem and step in hidden else problem,
+                problem=_HIDDEN_PROBLEM if step in hidden and problem not in (None, WOULD_REVEAL) else problem,
                 is_remembered=step in self._remembered,
                 previous=tokens[index],
                 following=tokens[index + 2],

@@ -1,5 +1,7 @@
 """Steps on a table: next month's file, the review of a change, protection, receipts and purges."""
 
+from contextlib import nullcontext
+
 import pytest
 from django.db import connection
 from django.template.loader import render_to_string
@@ -8,15 +10,18 @@ from ingest import documents
 from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.steps import (
+    CleanText,
     ColumnsIntoRows,
     DropRows,
     FillDown,
     JoinColumns,
+    MergeSpellings,
     RowsIntoColumns,
+    SpellingGroup,
     SplitColumn,
     SwapRowsAndColumns,
 )
-from scrydon.tables import purging, schemas
+from scrydon.tables import deciding, purging, schemas
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView, TableView
 
@@ -124,17 +129,61 @@ def test_a_declared_table_applies_its_steps_to_its_first_file(team, load, rows):
     assert rows(load("team,Jan\na,5\n").table) == [("a", "Jan", 5)]
 
 
-def test_a_purge_erases_the_values_of_steps_that_the_table_no_longer_has(load):
-    def is_in_catalog():
-        with connection.cursor() as cursor:
-            for name in connection.introspection.table_names():
-                cursor.execute(f'SELECT * FROM "{name}"')
-                if "zq_held" in str(cursor.fetchall()):
-                    return True
-        return False
+def is_in_catalog(text):
+    with connection.cursor() as cursor:
+        for name in connection.introspection.table_names():
+            cursor.execute(f'SELECT * FROM "{name}"')
+            if text in str(cursor.fetchall()).lower():
+                return True
+    return False
 
+
+def test_a_purge_erases_the_values_of_steps_that_the_table_no_longer_has(load):
     load("who,n\nbo,2\n", steps=(DropRows("who", values=("zq_held",)),))
     table = load("who,n\ncy,3\n", steps=()).table
-    assert is_in_catalog()
+    assert is_in_catalog("zq_held")
     purging.purge_history(actor=None, table=table)
-    assert not is_in_catalog()
+    assert not is_in_catalog("zq_held")
+
+
+def test_a_purge_takes_a_removed_persons_spellings_out_of_the_present_steps(load, rows):
+    groups = (SpellingGroup("Zq Smith", ("Zq Smyth",)), SpellingGroup("Bo", ("Beau",)), SpellingGroup("Al", ("Hal",)))
+    steps = (MergeSpellings("who", groups), CleanText(("who",), letter_case="upper"))
+    load("who,n\nZq Smyth,1\nBeau,2\n", steps=steps)
+    purging.purge_history(actor=None, table=load("who,n\nBeau,2\n", mode="replace").table)
+
+    assert not is_in_catalog("zq sm")
+    assert rows(load("who,n\nBeau,3\nHal,4\n").table) == [("BO", 2), ("BO", 3), ("AL", 4)]
+
+
+def test_a_step_that_has_lost_its_value_to_a_purge_stops_the_next_load(load):
+    load("who,n\nzq_gone,1\nbo,2\n")
+    table = load("who,n\nzq_gone,1\nbo,2\n", mode="replace", steps=(DropRows("who", values=("zq_gone",)),)).table
+    purging.purge_history(actor=None, table=table)
+
+    assert not is_in_catalog("zq_gone")
+    with pytest.raises(Refusal, match="A purge has erased a value"):
+        load("who,n\nzq_gone,3\n")
+
+
+@pytest.mark.parametrize(
+    ("step", "may_load"),
+    [
+        (MergeSpellings("who", (SpellingGroup("Ann Lee", ("P17",)),)), False),
+        (CleanText(("who",), find="P17", replace_with="Ann Lee"), False),
+        (MergeSpellings("who", (SpellingGroup("P17", ("p17 ",)),)), True),
+        (CleanText(("who",), find=",", replace_with="."), True),
+    ],
+)
+def test_a_step_does_not_write_a_masked_value_into_somebody_elses_file(load, analyst, admin, step, may_load):
+    load("who,n\nP17,1\n", steps=(step,), edits={"who": Edit(classification="confidential")})
+    assert load("who,n\nP17,2\n", admin).status == Status.APPLIED
+    with nullcontext() if may_load else pytest.raises(Refusal, match="masked for you"):
+        load("who,n\nP17,3\n", analyst)
+
+
+def test_the_person_who_added_such_a_step_goes_on_using_it(load, analyst, admin):
+    step = CleanText(("who",), find="P17", replace_with="Ann Lee")
+    change = load("who,n\nP17,1\n", analyst, steps=(step,), edits={"who": Edit(classification="confidential")})
+    deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
+    assert load("who,n\nP17,2\n", analyst).status == Status.APPLIED

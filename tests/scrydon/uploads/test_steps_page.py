@@ -203,6 +203,18 @@ def borrowing(upload, analyst):
     return page
 
 
+def test_a_step_that_would_write_a_masked_value_into_the_file_is_stopped_and_can_be_removed(upload, analyst):
+    first = upload(TEAMS)
+    with_steps(first, CleanText(("place",), find="Bonn", replace_with="zq_hidden"))
+    first.edit("place", classification="confidential")
+    page = upload("team,place\nAudit,Bonn\n", actor=analyst, table=first.confirm().table)
+    assert "masked for you" in page.look()
+    assert "zq_" not in page.look()
+
+    with_steps(page)
+    assert "Every row checked" in page.look()
+
+
 def test_a_hidden_step_stays_behind_when_the_file_goes_to_another_table(borrowing):
     assert "zq_" not in borrowing.post("choices", table="") + borrowing.look()
     assert borrowing.draft.load.steps == (FILL,)

@@ -1,0 +1,53 @@
+"""Taking out of a table's present steps the values that a purge of its history erases."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from ingest.steps import AnyStep
+from ingest.store import StoredTable
+from scrydon.tables.models import RecipeVersion, Table
+from scrydon.tables.records import plain
+
+
+def purged_values(table: Table) -> set[str]:
+    """Return the values in the table's steps that its earlier versions have as a cell, and its present rows lack.
+
+    An example is the name that a step merges a person's misspelt names into, once that person's rows are deleted.
+    """
+    held = {value for recipe in table.recipes for step in recipe.steps for value in step.held_values()}
+    wanted = pl.DataFrame({"value": sorted(held)}, {"value": pl.String}).with_columns(plain=_plain(pl.col("value")))
+    wanted = wanted.filter(~_is_in(table.stored, wanted)) if held else wanted
+    found, seen = set[str](), set(table.current.snapshot.parts)
+    for version in table.versions.filter(purged=False).iterator() if len(wanted) else ():
+        snapshot = version.snapshot
+        if parts := tuple(part for part in snapshot.parts if part not in seen):
+            earlier = StoredTable(table.stored.folder, replace(snapshot, parts=parts))
+            found.update(wanted.filter(_is_in(earlier, wanted))["value"])
+            seen.update(parts)
+    return found
+
+
+def erase_from_steps(table: Table, values: set[str]) -> None:
+    """Give the present version recipes without these values. The purge then erases its former ones."""
+
+    def without(steps: tuple[AnyStep, ...]) -> tuple[AnyStep, ...]:
+        return tuple(kept for step in steps if (kept := step.without_values(values)))
+
+    if values:
+        recipes = [replace(recipe, steps=without(recipe.steps)) for recipe in table.recipes]
+        table.current.recipes = RecipeVersion.objects.create(table=table, definition=plain(recipes))
+        table.current.save(update_fields=["recipes"])
+
+
+def _is_in(stored: StoredTable, wanted: pl.DataFrame) -> pl.Series:
+    """Tell for each wanted value whether a cell of any column has it."""
+    cells = _plain(pl.exclude(pl.Binary).cast(pl.String))
+    hits = stored.rows().select(cells.filter(cells.is_in(wanted["plain"].implode())).unique().implode())
+    found = [value for values in hits.collect(engine="streaming").iter_columns() for value in values.item()]
+    return wanted["plain"].is_in(found)
+
+
+def _plain(text: pl.Expr) -> pl.Expr:
+    """Return text without what a later step may have changed: its case, and the spaces around it."""
+    return text.str.strip_chars().str.to_lowercase()
