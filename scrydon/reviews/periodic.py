@@ -51,7 +51,7 @@ def decide(*, actor: User | None, item: Item, decision: str | None = None, note:
 def require_readable(actor: User | None, item: Item) -> None:
     """Raise a Refusal if the item is about columns that are withheld from the actor."""
     if record.items(reader=actor, review=item.review, among=[item])[0].withheld:
-        raise Refusal(Problem("not-in-clear", "This item is about columns withheld from you.", "Ask an owner."))
+        raise Refusal(Problem("not-in-clear", "This item is about columns or rows withheld from you.", "Ask an owner."))
 
 
 def accept_rest(*, actor: User | None, review: Review) -> int:

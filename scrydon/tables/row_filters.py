@@ -80,7 +80,9 @@ class RowFilter:
             met = [pl.any_horizontal(predicate([test], columns) for test in group) for group in self.conditions]
         except Refusal:  # The value is too large for the narrower type that an earlier version had.
             return pl.lit(False)
-        return pl.all_horizontal(met).fill_null(False)
+        # A file that lacks the column leaves it empty, and those rows must not pass `region is not South`.
+        filled = [pl.col(test.column).is_not_null() for test in self.tests if test.operator == "ne"]
+        return pl.all_horizontal(*met, *filled).fill_null(False)
 
     def is_within(self, other: "RowFilter") -> bool:
         """Tell whether the tests alone prove that this filter lets through no row that the other keeps back."""

@@ -17,7 +17,7 @@ from ingest.types import STRING
 from scrydon.accounts.models import Role
 from scrydon.publishing import destinations, publications, tasks
 from scrydon.publishing.models import Publication
-from scrydon.tables import purging, schemas, undoing
+from scrydon.tables import filtering, purging, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.loading import Load, load_files
 
@@ -153,6 +153,19 @@ def test_a_raised_level_holds_even_if_the_publish_fails(people, publish, there, 
     there("CREATE VIEW cities AS SELECT city FROM people")
     edit(city=Edit(classification="restricted"))
     assert (problems(), there("SELECT * FROM cities")) == (["publish-failed"], [])
+
+
+def test_a_row_filter_holds_even_if_the_publish_fails(people, publish, there, run_jobs):
+    def only(city):
+        filtering.set_row_filter(actor=None, table=people, audience="viewer", tests=[Filter("city", "eq", city)])
+        run_jobs()
+
+    publish(people)
+    only("Oslo")
+    assert (there("SELECT city FROM people"), Publication.objects.get().rows) == ([("Oslo",)], 1)
+    there("ALTER TABLE people ADD CHECK (city <> 'Bergen')")
+    only("Bergen")
+    assert (problems(), there("SELECT city FROM people")) == (["publish-failed"], [])
 
 
 def test_a_purge_holds_even_if_the_publish_fails(people, publish, there, run_jobs):

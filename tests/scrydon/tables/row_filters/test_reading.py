@@ -28,7 +28,7 @@ def test_whom_a_filter_holds_for(sales, only, viewer, analyst, admin, owner, out
     only("viewer", "region=North", "region=West")
     only("person:viewer", "amount>20")
     only("person:analyst", "region!=North")
-    assert [ids(each) for each in (viewer, analyst, outsider)] == [[3, 4], [1, 3, 5], [2, 3, 4]]
+    assert [ids(each) for each in (viewer, analyst, outsider)] == [[3, 4], [1, 3], [2, 3, 4]]
     assert ids(admin) == ids(owner) == ids() == [1, 2, 3, 4, 5]
     assert [ids(admin, view_as=each) for each in ("viewer", "person:viewer")] == [[2, 3, 4], [3, 4]]
     for person in (viewer, analyst, admin, owner):
@@ -42,14 +42,14 @@ def test_a_dropped_or_retyped_column_closes_the_rows_until_the_filter_is_set_aga
     only("analyst", "amount<30")
     wider = {"region": Edit(display_name="Area"), "amount": Edit(type=ColumnType.parse("DECIMAL(9,2)"))}
     schemas.edit_schema(actor=None, table=sales, edits=wider)
-    assert (ids(viewer), ids(analyst)) == ([2, 3, 4, 5], [1, 2])
+    assert (ids(viewer), ids(analyst)) == ([2, 3, 4], [1, 2])
     other = {"region": Edit(include=False), "amount": Edit(type=ColumnType("STRING"))}
     schemas.edit_schema(actor=None, table=sales, edits=other)
     assert ids(viewer) == ids(analyst) == ids(viewer, version=1) == []
     undoing.restore(actor=None, table=sales, version=1)
     assert ids(viewer) == ids(analyst) == []
     only("viewer", "region!=South")
-    assert ids(viewer) == [2, 3, 4, 5]
+    assert ids(viewer) == [2, 3, 4]
 
 
 def test_a_version_without_the_column_has_no_rows_and_a_restore_keeps_the_filter(sales, only, load, viewer, ids):
