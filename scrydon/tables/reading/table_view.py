@@ -141,6 +141,11 @@ class TableView:
         self._note("table.read_in_clear")
         return RowPage(rows, total)
 
+    def latest(self, names: Sequence[str], count: int) -> pl.DataFrame:
+        """Return these columns of the reader's last rows. Only the reading of these is audited."""
+        self._masking.only(names).note("table.read_in_clear", self.table, version=self.version.number)
+        return self._rows_at(range(max(self.total - count, 0), self.total), names)
+
     def row_number(self, query: Query, number: int) -> int:
         """Return the number that the query's row with this number has among all of the reader's. Both count from 1."""
         if not 1 <= number <= (total := self._count(query.filters)):
