@@ -13,6 +13,7 @@ from ingest.problems import Problem
 from ingest.schema import Schema
 from scrydon.accounts.models import Role
 from scrydon.api.access import PersonalToken, TokenRequest, known_change
+from scrydon.api.column_edits import ColumnAmendment, Level, edits_of
 from scrydon.api.parameters import Paging, StrictModel, Text
 from scrydon.api.responses import CSV, ChangeState, ChangeSummary, Rows, gives, page_of
 from scrydon.tables import deciding
@@ -40,6 +41,14 @@ class ApprovalBody(DecisionBody):
     """An approval, which names the change as the reviewer saw it."""
 
     fingerprint: str = Field(description="The one that you were shown.")
+
+
+class AmendmentBody(StrictModel):
+    """A reviewer's edits of a change, which names the change as the reviewer saw it."""
+
+    fingerprint: str = Field(description="The one that you were shown.")
+    columns: dict[Text, ColumnAmendment] = Field({}, description="By physical name.")
+    level: Level | None = Field(None, description="The table's own.")
 
 
 class ChangeReview(ChangeState):
@@ -106,6 +115,14 @@ def approve(request: TokenRequest, change_id: UUID, approval: ApprovalBody) -> C
     """Apply the change, unless it has been amended or outdated since you read it."""
     change = known_change(request, change_id)
     deciding.approve(actor=request.auth, change=change, fingerprint=approval.fingerprint, note=approval.note)
+    return ChangeState.seen_by(request.auth, change)
+
+
+@router.post(f"{CHANGE}/amend", response=ChangeState)
+def amend(request: TokenRequest, change_id: UUID, body: AmendmentBody) -> ChangeState:
+    """Amend the change, unless it has been amended since you read it. It goes on waiting, with a new fingerprint."""
+    change, edits = known_change(request, change_id), edits_of(body.columns)
+    deciding.amend(actor=request.auth, change=change, fingerprint=body.fingerprint, edits=edits, level=body.level)
     return ChangeState.seen_by(request.auth, change)
 
 
