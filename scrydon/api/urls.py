@@ -3,7 +3,7 @@
 from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, path
 
-from scrydon.api import views
+from scrydon.api import spreadsheets, views
 from scrydon.api.site import api
 
 operations = [each for each in api.urls[0] if isinstance(each, URLPattern) and each.name != "api-root"]
@@ -15,5 +15,8 @@ urlpatterns = [
     path("", views.docs, name="docs"),
     path("openapi.json", views.openapi, name="openapi"),
     path("usage/<uuid:table_id>/", views.usage, name="usage"),
+    path("usage/<uuid:table_id>/links/", spreadsheets.link_list, name="links"),
+    path("usage/links/<int:token_id>/revoke/", spreadsheets.revoke_link, name="revoke_link"),
+    path("spreadsheet/<slug:link_secret>", spreadsheets.link_rows, name="link_rows"),
     *operations,
 ]

@@ -13,9 +13,11 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from scrydon.accounts.forms import LinkForm
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.api.responses import as_json
 from scrydon.api.site import SCHEMAS, document
+from scrydon.tables import spreadsheet_links
 from scrydon.tables.views import frame
 
 CURL_OPTIONS = '--retry 3 --header "Authorization: Bearer $SCRYDON_TOKEN"'
@@ -43,7 +45,7 @@ def docs(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def usage(request: TeamRequest, table_id: UUID) -> HttpResponse:
-    """Show the commands and the code that load and read one table."""
+    """Show the commands and the code that load and read one table, and its spreadsheet links."""
     table = frame.known_table(request, table_id)
     url = settings.PUBLIC_URL + reverse("api:get_table", args=[table.team.slug, table.name])
     export = f"{url}/export?format=parquet"
@@ -54,6 +56,8 @@ def usage(request: TeamRequest, table_id: UUID) -> HttpResponse:
         table,
         "api/usage.html",
         tab="code",
+        form=LinkForm(),
+        links=spreadsheet_links.listed(reader=request.user, table=table),
         append=f"curl --fail-with-body {CURL_OPTIONS} \\\n  {upload}",
         download=f"curl --fail {CURL_OPTIONS} \\\n  {download}",
         export_url=repr(export),

@@ -38,6 +38,14 @@ def test_the_lines_on_a_tables_page_work(server, team, page_of, check_page, scre
     for lines in ("#pandas", "#python"):
         assert run(sys.executable, "-c", page.locator(lines).inner_text() + "\nprint(df.total.sum())") == "30\n"
 
+    page.get_by_label("What is it for?").fill("Budget workbook")
+    page.get_by_role("button", name="Create link").click()
+    link = page.get_by_label("Your new link").input_value()
+    check_page(page)
+    screenshot(page, "spreadsheet-link")
+    assert json.loads(run("curl", "--fail", link))["rows"] == [["1", "10"], ["2", "20"]]
+    assert all(f'"{link}"' in page.locator(code).text_content() for code in ("#power-query", "#apps-script"))
+
     path = urlsplit(append.split()[-1]).path
     head = f"PUT {path}more.csv HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {token}\r\n"
     assert b" 411 " in answer(server, f"{head}Transfer-Encoding: chunked\r\n\r\n5\r\nid\n3\n\r\n0\r\n\r\n")

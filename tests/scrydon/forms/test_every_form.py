@@ -15,6 +15,7 @@ NOTHING_TO_GO_STALE = {
     "accounts/door.html",
     "accounts/tokens.html",
     "accounts:team",
+    "api:links",
     "publishing/table.html",
     "reviews:start_review",
     "reviews:thread",
@@ -26,6 +27,7 @@ NOTHING_TO_GO_STALE = {
     "accounts:sign_out",
     "accounts:switch_team",
     "accounts:withdraw_invitation",
+    "api:revoke_link",
     "tables:archive",
     "tables:unarchive",
 }

@@ -26,6 +26,7 @@ def browser_of(world, people, client_of):
     def sign_in(person):
         client = client_of(people[person]) if person in people else Client()
         client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {world.tokens.get(person)}"
+        client.link_secret = world.links.get(person, "wrong")
         client.raise_request_exception = False
         return client
 

@@ -7,6 +7,7 @@ from ingest.exports import FORMATS
 from tests.scrydon.reviews.proof.world import WITHHELD
 
 FIXED = "the versions that were made by mending and correcting"
+CURRENT = "the current version of the table"
 KEYED = "the table whose key is partly confidential"
 
 
@@ -150,6 +151,9 @@ VISITS = {
     "api:docs": get(),
     "api:openapi": get(),
     "api:usage": get(),
+    "api:links": form({"name": "proof", "lifetime": "7"}),
+    "api:revoke_link": post(),
+    "api:link_rows": get(),
     "api:load_file": send("PUT", GUESS, query="mode=upsert") + send("PUT", GUESS),
     "api:list_teams": get(),
     "api:list_tables": get("search=zq"),
@@ -164,6 +168,12 @@ VISITS = {
     "api:list_row_filters": get(),
     "api:set_row_filter": send("PUT", {"where": ["code=x"]}, audience=["viewer"]),
     "api:remove_row_filter": send("DELETE", audience=["viewer"]),
+    "api:edit_schema": post(
+        {"version": CURRENT, "columns": {"code": {"type": "BIGINT"}}},
+        {"version": CURRENT, "columns": {"pay": {"primary_key": True}}},
+    ),
+    "api:restore_version": post({"version": CURRENT, "to": 1}),
+    "api:delete_rows": post({"version": CURRENT, "where": ["code~zq"], "count": 1}),
     "api:upload_file": post(GUESS, query="table=people"),
     "api:list_drafts": get(),
     "api:get_draft": get(),
@@ -192,6 +202,9 @@ VISITS = {
     "api:get_change_bad_rows": get(),
     "api:approve": post({"fingerprint": "another"}),
     "api:request_changes": post(),
+    "api:amend": post({"level": "restricted"}),
+    "api:list_comments": get(),
+    "api:add_comment": post({"text": "proof"}),
     "api:reject": post(),
     "api:withdraw": post(),
 }

@@ -13,8 +13,9 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 
-from scrydon.tables.models import Change
-from tests.scrydon.reviews.proof.visits import FIXED, KEYED, VISITS
+from scrydon.tables.models import Change, Table
+from tests.scrydon.reviews.proof.visits import CURRENT, FIXED, KEYED, VISITS
+from tests.scrydon.reviews.proof.world import OWN_LINK
 
 
 def routes(resolver=None, prefix="", inherited=()):
@@ -35,13 +36,17 @@ def requests(world):
             given = {key: named[value] if isinstance(value, str) else value for key, value in visit.arguments.items()}
             for values in itertools.product(*((world.arguments | given)[each] for each in parameters)):
                 arguments, body = dict(zip(parameters, values, strict=True)), visit.body
-                if name.startswith("reviews:") and "change_id" in arguments:
+                if name.startswith(("reviews:", "api:amend")) and "change_id" in arguments:
                     body = body | {"fingerprint": fingerprints[arguments["change_id"]]}
+                if isinstance(body, dict) and body.get("version") == CURRENT:
+                    body = body | {"version": Table.objects.get(name=arguments["table"]).current.number}
                 yield name, visit.method, f"{reverse(name, kwargs=arguments)}?{visit.query}", body
 
 
 def answer(client, method, url, body):
     """All that the person receives, with redirects followed, as text to search."""
+    if OWN_LINK in url:
+        url = url.replace(OWN_LINK, client.link_secret)
     if method == "GET":
         response = client.get(url, follow=True)
     elif isinstance(body, bytes) or url.startswith("/api/"):

@@ -1,5 +1,6 @@
 """A team whose protected columns hold markers, in every place where Scrydon keeps a value."""
 
+from datetime import timedelta
 from types import SimpleNamespace
 
 from ingest.fixes import Fix, RowId
@@ -9,7 +10,7 @@ from ingest.types import BIGINT
 from scrydon.accounts import tokens
 from scrydon.accounts.models import Invitation
 from scrydon.reviews import comments, periodic
-from scrydon.tables import correcting, deciding, mending, schemas, undoing
+from scrydon.tables import correcting, deciding, mending, schemas, spreadsheet_links, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
@@ -24,6 +25,8 @@ ADMINS = {"admin", *OWNERS}
 TEAM = {"viewer", "analyst", "uploader", *ADMINS}
 PEOPLE = ["signed out", "outsider", "viewer", "analyst", "uploader", "admin", "owner"]
 
+OWN_LINK = "own-link"
+"""In an address, it stands for the secret of the visitor's own spreadsheet link."""
 WITHHELD = "zq_withheld_name"
 FIRST_NAME, LAST_NAME = "zq_name_in_first_round", "zq_name_since_restricted"
 ENTITLED = {
@@ -203,7 +206,12 @@ def build(team, people, load, run_jobs):
 
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
     publication = table.publications.create(team=team, destination="none", name="copy", role=4, publisher=owner)
+    links = {
+        name: spreadsheet_links.create(actor=user, table=table, name="proof", lifetime=timedelta(days=1))
+        for name, user in people.items()
+    }
     return SimpleNamespace(
+        links=links,
         tokens={name: tokens.create(name="proof", actor=user) for name, user in people.items()},
         keyed=keyed,
         fixed_versions=[mended.version.number, corrected.version.number],
@@ -225,7 +233,8 @@ def build(team, people, load, run_jobs):
             "membership_id": [analyst.memberships.get().pk],
             "invitation_id": [invitation.pk],
             "publication_id": [publication.pk],
-            "token_id": [owner.tokens.get().pk],
+            "token_id": [owner.tokens.filter(is_link=each).first().pk for each in (False, True)],
+            "link_secret": [OWN_LINK],
             "user_id": [owner.pk],
             "secret": ["wrong"],
         },
