@@ -112,7 +112,7 @@ def plan_hash(effect: Effect) -> str:
 
 @contextmanager
 def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
-    """Apply the reader's masks to any Refusal from the block, since the store's problems quote stored values."""
+    """Apply the reader's masks and row filters to any Refusal from the block, since it may quote stored values."""
     try:
         yield
     except Refusal as refusal:
@@ -121,7 +121,7 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
         problems = ColumnVisibility.of(reader, table.team).problems(
             refusal.problems, table.schema.included, table.level
         )
-        raise Refusal(*dict.fromkeys(problems)) from None
+        raise Refusal(*dict.fromkeys(hidden_rows.without_stored_rows(problems, reader, table))) from None
 
 
 def _require_as_shown(table: Table, number: int, *, schema_only: bool) -> None:

@@ -1,18 +1,18 @@
 """What a change of schema may not do to the rows that a filter hides from its author, and what it does to filters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ingest.problems import Problem
 from ingest.schema import Column, Schema
-from ingest.types import INTEGERS, TEXTS
 from scrydon.accounts.models import User
 from scrydon.governance.levels import AUDIENCES, is_lower, mask_for
 from scrydon.governance.masks import loosens
 from scrydon.governance.risks import Classified, Risk
 from scrydon.tables.models import Table
-from scrydon.tables.row_filters import row_filters_of, sees_some_rows_only
+from scrydon.tables.row_filters import COMPARED_ALIKE, row_filters_of, sees_some_rows_only
 
-_ALWAYS_WIDENED_WITHOUT_LOSS = ((*INTEGERS, "DECIMAL"), TEXTS)
+_OF_STORED_ROWS = ("value-would-change", "stored-nulls", "stored-key-repeats")
+"""These problems count and quote stored rows."""
 
 
 def needs_every_row(doing: str) -> Problem:
@@ -40,6 +40,12 @@ def schema_problems(actor: User | None, table: Table, after: Classified) -> Iter
     yield from (needs_every_row(doing) for doing, is_asked in asked.items() if is_asked)
 
 
+def without_stored_rows(problems: Iterable[Problem], reader: User | None, table: Table) -> list[Problem]:
+    """Return the problems, with a general one in place of any that may tell the reader of rows hidden from them."""
+    is_filtered, general = sees_some_rows_only(reader, table), needs_every_row("make this change")
+    return [general if is_filtered and each.code in _OF_STORED_ROWS else each for each in problems]
+
+
 def risks_to_filters(table: Table, after: Schema) -> Iterator[Risk]:
     """Yield a risk for each row filter that the next schema would leave without a column as it tests it."""
     for each in row_filters_of(table):
@@ -49,8 +55,8 @@ def risks_to_filters(table: Table, after: Schema) -> Iterator[Risk]:
 
 
 def _is_retyped(old: Column, new: Column) -> bool:
-    """Tell whether the type changes, other than by a load's own widening from INT to BIGINT and the like."""
-    is_widened = any({old.type.name, new.type.name} <= set(group) for group in _ALWAYS_WIDENED_WITHOUT_LOSS)
+    """Tell whether the type changes, other than by a load's own widening from BIGINT to DOUBLE and the like."""
+    is_widened = any({old.type.name, new.type.name} <= set(group) for group in COMPARED_ALIKE)
     return new.type != old.type and ("type" in new.declared or not is_widened)
 
 

@@ -26,7 +26,7 @@ from scrydon.tables.models import Change, Table, Version
 PERSON = "person:"
 """Where a role could be named, `person:ann` names one member instead. No username has a colon."""
 _PASSES = "passes the filters"  # No physical name has a space.
-_COMPARED_ALIKE = (TEXTS, (*INTEGERS, "DECIMAL", "DOUBLE"), ("DATE", "DATETIME"))
+COMPARED_ALIKE = (TEXTS, (*INTEGERS, "DECIMAL", "DOUBLE"), ("DATE", "DATETIME"))
 """Within each of these groups of types, a comparison passes the same values."""
 
 
@@ -224,5 +224,5 @@ def _applies(row_filter: RowFilter, role: str, person: int | None) -> bool:
 
 
 def _means_the_same(test: Filter, then: ColumnType, now: ColumnType) -> bool:
-    groups = (TEXTS,) if test.operator == "contains" else _COMPARED_ALIKE  # It looks at how a value is written.
+    groups = (TEXTS,) if test.operator == "contains" else COMPARED_ALIKE  # It looks at how a value is written.
     return then == now or any({then.name, now.name} <= set(group) for group in groups)

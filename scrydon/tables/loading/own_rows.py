@@ -52,7 +52,7 @@ def require_no_hidden_key(own: RowVisibility, schema: Schema, rows: store.Checke
     hidden = FilteredTable.of(table.stored, ~own.passes_in(table.current))
     taken = conformed(hidden, schema).select(key).join(rows.table.rows().select(key), on=key, how="semi")
     if taken.head(1).collect(engine="streaming").height:
-        message = "The file has a key that belongs to a row which you do not see, so nothing was loaded."
+        message = "The file has a key that belongs to a row which its uploader does not see, so nothing was loaded."
         raise Refusal(Problem("key-taken", message, "Check the keys, or ask someone who sees every row to load it."))
 
 

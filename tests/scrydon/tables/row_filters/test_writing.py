@@ -156,3 +156,13 @@ def test_a_file_is_compared_only_with_the_uploaders_rows(team, load, analyst, re
     assert refused(load, f"day,region\n{north}", analyst, name="visits") == ["rows-exist"]
     for chosen in ({}, {"skip_existing": True}):
         assert refused(load, f"day,region\n{south}", analyst, name="visits", **chosen) == ["outside-your-rows"]
+
+
+def test_a_load_may_widen_a_type_and_a_hidden_value_in_its_way_is_not_quoted(north, load, sales, analyst, rows):
+    load(HEADER + "6,South,123456789012345678\n", name="sales")
+    with pytest.raises(Refusal) as refusal:
+        north(HEADER + "9,North,1.5\n")
+    assert [(each.code, each.value) for each in refusal.value.problems] == [("not-every-row", None)]
+    undoing.restore(actor=None, table=sales, version=1)
+    north(HEADER + "9,North,1.5\n")
+    assert [row[2] for row in rows(sales, analyst)] == [20, 40, 1.5]
