@@ -17,7 +17,7 @@ import polars as pl
 from ingest.column_types import as_text, dtype
 from ingest.names import physical_names
 from ingest.schema import Column
-from ingest.summaries.sums import Adder
+from ingest.summaries.sums import Adder, with_terms
 from ingest.types import BIGINT, DATE, DOUBLE, INT, MAX_PRECISION, STRING, ColumnType, decimal
 
 PERIODS = ("day", "month", "year")
@@ -183,8 +183,16 @@ class Summary:
         return decimal(MAX_PRECISION, scale) if largest * (1 + _ROUGHNESS) < 10 ** (MAX_PRECISION - scale) else STRING
 
 
+def estimate_groups(rows: pl.LazyFrame, groupings: Sequence[Grouping]) -> int:
+    """Return the number of groups, to within a few per cent, without holding them in memory."""
+    hashes = pl.struct(each.key() for each in groupings).hash()
+    estimate: int = rows.select(hashes.approx_n_unique()).collect(engine="streaming").item()
+    return estimate
+
+
 def summarise(rows: pl.LazyFrame, groupings: Sequence[Grouping], measure: Measure, order: str = "groups") -> Summary:
     """Group the rows. `order` is `groups`, or `largest` or `smallest` for the measure. NULL comes last in each."""
+    rows = with_terms(rows, [measure.column] if measure.column else [])
     groups = rows.group_by(each.key() for each in groupings).agg(measure.parts())
     by = ([] if order == "groups" else [SIZE]) + [each.name for each in groupings]
     descending = [name == SIZE and order == "largest" for name in by]

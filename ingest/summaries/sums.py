@@ -5,7 +5,7 @@ A FLOAT or DOUBLE counts as the decimal that is shown for it, so 0.1 and 0.2 mak
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from functools import cached_property
@@ -51,10 +51,11 @@ class Adder:
         return pl.col(self._name("count"))
 
     def parts(self) -> list[pl.Expr]:
-        """Return the aggregations from which `sum` and `mean` are made."""
+        """Return the aggregations, over rows `with_terms`, from which `sum` and `mean` are made."""
         values = pl.col(self.column.name)
         if self.is_float:
-            parts = _parts_of_floats(values, self.column)
+            rest = pl.col(self._name("rest"))
+            parts = {"units": pl.col(self._name("units")).sum(), "rest": rest.sum(), "largest": rest.abs().max()}
         elif self.column.type.precision > WIDEST_ADDED_WHOLE:
             units, half = values.to_physical(), pl.lit(LOW_HALF, pl.Int128)
             parts = {"units": (units % half).sum(), "high": (units // half).sum()}
@@ -108,17 +109,34 @@ class Adder:
         return f"{self.column.name} {part}"
 
 
-def _parts_of_floats(values: pl.Expr, column: Column) -> dict[str, pl.Expr]:
-    """Return the sum of the values that are short decimals, in billionths, and that of the rest as a double."""
-    if column.type.name == "FLOAT":  # Widened directly, the FLOAT 0.1 would become 0.10000000149.
-        values = values.cast(pl.String).cast(pl.Float64)
-    places = (DOUBLE_DIGITS - 1 - values.abs().log10().floor()).clip(0, EXACT_PLACES)
-    scale = pl.lit(10.0).pow(places)
-    digits = (values * scale).round()
-    is_short = (digits / scale == values) & (digits.abs() <= 2.0**53)
-    units = digits.cast(pl.Int128, strict=False) * (10.0**EXACT_PLACES / scale).cast(pl.Int128, strict=False)
-    rest = pl.when(~is_short).then(values)
-    return {"units": pl.when(is_short).then(units).sum(), "rest": rest.sum(), "largest": rest.abs().max()}
+def with_terms(rows: pl.LazyFrame, columns: Iterable[Column]) -> pl.LazyFrame:
+    """Return the rows with the columns that `Adder.parts` needs besides their own.
+
+    A double that is a short decimal becomes a whole number of billionths, and any other is left as the rest. This goes
+    in stages, because within one expression Polars would work out each shared piece again wherever it is used.
+    """
+    stages = [_stages(column) for column in columns if column.type.name in FLOATS]
+    for stage in zip(*stages, strict=True):
+        rows = rows.with_columns(**{name: each for expressions in stage for name, each in expressions.items()})
+    return rows
+
+
+def _stages(column: Column) -> list[dict[str, pl.Expr]]:
+    value, scale, digits, units, rest = (
+        f"{column.name} {each}" for each in ("value", "scale", "digits", "units", "rest")
+    )
+    stored = pl.col(column.name)
+    places = (DOUBLE_DIGITS - 1 - pl.col(value).abs().log10().floor()).clip(0, EXACT_PLACES)
+    is_short = (pl.col(digits) / pl.col(scale) == pl.col(value)) & (pl.col(digits).abs() <= 2.0**53)
+    billionths = (10.0**EXACT_PLACES / pl.col(scale)).cast(pl.Int128, strict=False)
+    return [
+        # Widened directly, the FLOAT 0.1 would become 0.10000000149.
+        {value: stored.cast(pl.String).cast(pl.Float64) if column.type.name == "FLOAT" else stored},
+        {scale: pl.lit(10.0).pow(places)},
+        {digits: (pl.col(value) * pl.col(scale)).round()},
+        {rest: pl.when(~is_short).then(value)},
+        {units: pl.when(pl.col(rest).is_null()).then(digits).cast(pl.Int128, strict=False) * billionths},
+    ]
 
 
 def _trimmed(number: Decimal) -> Decimal:

@@ -8,7 +8,7 @@ import polars as pl
 
 from ingest.column_types import as_text
 from ingest.schema import Column
-from ingest.summaries.sums import Adder
+from ingest.summaries.sums import Adder, with_terms
 from ingest.types import NUMBERS, TEMPORAL, TEXTS
 
 COLUMNS_AT_ONCE = 100
@@ -32,7 +32,8 @@ def totals_of(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Totals
     totals: dict[str, Totals] = {}
     for start in range(0, len(columns), COLUMNS_AT_ONCE):
         batch = columns[start : start + COLUMNS_AT_ONCE]
-        found = rows.select(each for column in batch for each in _aggregations(column)).collect(engine="streaming")
+        wanted = [each for column in batch for each in _aggregations(column)]
+        found = with_terms(rows, batch).select(wanted).collect(engine="streaming")
         totals |= {column.name: _totals(column, found) for column in batch}
     return totals
 

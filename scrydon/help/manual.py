@@ -19,6 +19,7 @@ READING_ORDER = (
     "unusual-files",
     "fixes",
     "tables",
+    "summaries",
     "governance",
     "sensitive-data",
     "exports",

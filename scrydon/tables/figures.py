@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from ingest.schema import Column
 from ingest.summaries import Grouping, Measure
-from ingest.summaries.sums import DOUBLE_DIGITS, FLOATS
+from ingest.summaries.sums import DOUBLE_DIGITS, FLOATS, TRUSTED_DIGITS
 
 YEARS = range(1800, 2201)
 USUAL_PLACES, MOST_PLACES = 2, 6
@@ -34,7 +34,7 @@ def places_for(column: Column, numbers: Iterable[Decimal | None]) -> int:
     if column.type.name not in FLOATS:
         return column.type.scale
     rounded = (Context(prec=DOUBLE_DIGITS).normalize(each) for each in numbers if each and each.is_finite())
-    places = max((-int(each.as_tuple().exponent) for each in rounded), default=0)
+    places = max(map(_places_of, rounded), default=0)
     return min(max(places, USUAL_PLACES), MOST_PLACES) if places > 0 else 0
 
 
@@ -44,10 +44,13 @@ def written(number: Decimal, column: Column | None = None, places: int = 0, *, m
         return str(number)
     if not number:
         number = Decimal(0)
-    if column and column.type.name in FLOATS and number.adjusted() not in PLAIN_EXPONENTS:
-        return f"{Context(prec=MOST_PLACES).normalize(number):e}"
+    if column and column.type.name in FLOATS:
+        if number.adjusted() not in PLAIN_EXPONENTS:
+            return f"{Context(prec=MOST_PLACES).normalize(number):e}"
+        if places > USUAL_PLACES:  # The sum may have been rounded, and is not padded with zeros that it never had.
+            places = min(places, max(_places_of(number), TRUSTED_DIGITS - 1 - number.adjusted()))
     if number != _rounded(number, places) and (needed := FEWEST_DIGITS - 1 - number.adjusted()) > places:
-        places = max(places, -int(_ROUNDING.normalize(_rounded(number, needed)).as_tuple().exponent))
+        places = max(places, _places_of(_rounded(number, needed)))
     return format(_rounded(number, places), ",f" if marks else "f")
 
 
@@ -70,6 +73,10 @@ def written_key(grouping: Grouping, key: str | None) -> str:
     if grouping.period == "month":
         return f"{calendar.month_abbr[int(key[5:7])]} {key[:4]}"
     return key if key.strip() else f'"{key}"'
+
+
+def _places_of(number: Decimal) -> int:
+    return max(-int(_ROUNDING.normalize(number).as_tuple().exponent), 0)
 
 
 def _rounded(number: Decimal, places: int) -> Decimal:

@@ -61,7 +61,8 @@ class Scale:
         exponent = (self.ticks[1] - self.ticks[0]).adjusted()
         if tick and exponent not in _PLAIN_EXPONENTS:
             return f"{tick.normalize():e}"
-        power = next((power for power in _ABBREVIATIONS if tick and exponent >= power - 1), 0)
+        reached = min(exponent + 1, max(map(abs, self.ticks)).adjusted())
+        power = next((power for power in _ABBREVIATIONS if tick and reached >= power), 0)
         return f"{tick.scaleb(-power).normalize():,f}{_ABBREVIATIONS.get(power, '')}"
 
 

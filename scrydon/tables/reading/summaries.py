@@ -17,6 +17,8 @@ from scrydon.tables.filters import Filter, column_named
 from scrydon.tables.reading.table_view import TableView
 
 MOST_GROUPINGS = 2
+MOST_GROUPS = 1_000_000
+"""Groups are held in the memory of the web process, at a few hundred bytes each."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,9 @@ def summary(view: TableView, query: SummaryQuery, *, to: str = "") -> Summary:
         raise _wrong("order", "Groups cannot be put in this order.", f"Use {', '.join(ORDERS)}.")
     is_ranking = len(groupings) == 1 and groupings[0].column.type.name in TEXTS
     order = query.order or ("largest" if is_ranking else "groups")
+    if view.total > MOST_GROUPS and summaries.estimate_groups(view._rows(query.filters), groupings) > MOST_GROUPS:
+        fix = "Filter the rows, or group by a column with fewer values."
+        raise _wrong("by", f"This would make more than about {MOST_GROUPS:,} groups.", fix)
     return summaries.summarise(_read(view, query.filters, to), groupings, measure, order)
 
 

@@ -124,7 +124,8 @@ def test_a_group_opens_exactly_its_rows_whatever_its_value(visit, load, owner):
         assert sorted(ids) == list(range(count)), by
 
 
-def test_a_summary_that_cannot_be_made_says_why(visit, sales, viewer):
+def test_a_summary_that_cannot_be_made_says_why(visit, sales, viewer, monkeypatch):
+    monkeypatch.setattr("scrydon.tables.reading.summaries.MOST_GROUPS", 3)
     for asked, reason in [
         ({"by": ["day", "day:day"]}, "chosen twice"),
         ({"by": ["day", "product", "units"]}, "one or two columns"),
@@ -134,6 +135,7 @@ def test_a_summary_that_cannot_be_made_says_why(visit, sales, viewer):
         ({"by": "day", "measure": "median:units"}, "cannot be worked out"),
         ({"by": "day", "order": "up"}, "cannot be put in this order"),
         ({"by": "day", "column": "units", "test": "eq", "value": "many"}, "not a BIGINT"),
+        ({"by": ["product", "day"]}, "more than about 3 groups"),
     ]:
         page = visit(viewer, "summary", sales, **asked)
         assert page.status == 422
