@@ -38,6 +38,7 @@ INSTALLED_APPS = [
     "scrydon.upkeep",
     "scrydon.reviews",
     "scrydon.publishing",
+    "scrydon.queries",
     "scrydon.api",
 ]
 MIDDLEWARE = [

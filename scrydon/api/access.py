@@ -80,8 +80,13 @@ def _id(text: str) -> UUID:
 
 def team_to_load_in(request: TokenRequest, slug: str) -> Team:
     """Return the team with this slug, provided that the person may load files in it."""
+    require(team := own_team(request, slug), request.auth, Role.ANALYST)
+    return team
+
+
+def own_team(request: TokenRequest, slug: str) -> Team:
+    """Return the team with this slug, provided that the person is in it."""
     if team := Team.objects.with_role(request.auth).filter(slug=slug).first():
-        require(team, request.auth, Role.ANALYST)
         return team
     raise Refusal(Problem("no-such-team", f"You are in no team called {slug!r}.", "See /api/teams.", setting="team"))
 

@@ -28,7 +28,7 @@ _CODES = {
     ),
     415: ("form-upload",),
     500: ("job-failed",),
-    503: ("storage-unavailable", "no-worker"),
+    503: ("storage-unavailable", "no-worker", "too-many-queries", "query-interrupted"),
 }
 STATUSES = transfer.STATUSES | {code: status for status, codes in _CODES.items() for code in codes}
 

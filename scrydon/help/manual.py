@@ -20,6 +20,7 @@ READING_ORDER = (
     "fixes",
     "tables",
     "summaries",
+    "sql",
     "governance",
     "sensitive-data",
     "exports",

@@ -20,6 +20,7 @@ __all__ = ["load", "people", "world", "write_files"]
 
 ORDERS = "id,total\n1,2.5\n2,3.5\n"
 BOOKKEEPING = ('INSERT INTO "audit_entry"', 'UPDATE "accounts_token"', "SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK")
+CANCELLING = ('INSERT INTO "queries_cancellation"', 'DELETE FROM "queries_cancellation"')
 
 
 def operations():
@@ -34,7 +35,7 @@ def answers(client, requests):
     written = []
 
     def note(execute, sql, *arguments):
-        written.extend([] if sql.startswith(BOOKKEEPING) else [sql])
+        written.extend([] if sql.startswith(BOOKKEEPING + CANCELLING) else [sql])
         return execute(sql, *arguments)
 
     with connection.execute_wrapper(note):

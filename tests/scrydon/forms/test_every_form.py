@@ -22,6 +22,8 @@ NOTHING_TO_GO_STALE = {
     "tables/new.html",
     "uploads:another",
     "uploads:sample",
+    # This only reads.
+    "queries:run",
     # These ask for one outcome, whatever the state was.
     "accounts:revoke_token",
     "accounts:sign_out",
@@ -38,7 +40,10 @@ OWN_CHECK = {
     "tables/delete_rows.html": 'name="shown_version"',
     "tables/mend.html": 'name="cell"',  # Each box names its row and the value that was shown.
 }
-SAFE_TO_REPEAT = {"reviews:decide_item"}  # It sets values, and is sent again until it gets through.
+SAFE_TO_REPEAT = {
+    "queries:run",
+    "reviews:decide_item",  # It sets values, and is sent again until it gets through.
+}
 OF_THE_CURRENT_TEAM = "accounts:(?:team|policies)|reviews:(?:governance|audit|start_review)|uploads:sample"
 WITHOUT_TEAM = re.compile(rf"{{% url '({OF_THE_CURRENT_TEAM})' %}}(?!\?team=|{{% querystring team=)")
 

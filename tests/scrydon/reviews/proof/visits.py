@@ -57,6 +57,10 @@ RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confiden
 A_CELL = '{"at": {"row": 4}, "key": "pay", "old": "a guess"}'
 A_FIX = {"row": 4, "column": "pay", "old": "a guess", "new": "1"}
 GUESS = b"id,code,pay\n1,x,x\n"
+EVERY_COLUMN = {"sql": "SELECT a, b FROM finance.people a JOIN finance.people b USING (id)"}
+# The message quotes every cell that the query can get at.
+EVERY_CELL_IN_AN_ERROR = {"sql": "SELECT string_agg(concat(*COLUMNS(*)), '')::INT FROM finance.people"}
+QUERY_ID = "0b0e5d0c-6f0e-4a53-9d0b-3a6f1f6d7c11"
 
 VISITS = {
     "health": get(),
@@ -142,6 +146,10 @@ VISITS = {
     "tables:unarchive": post(),
     "tables:purge_history": form(),
     "tables:purge": form(),
+    "queries:editor": get(),
+    "queries:columns": get(),
+    "queries:run": post(EVERY_COLUMN, EVERY_CELL_IN_AN_ERROR, EVERY_COLUMN | {"view_as": "owner", "format": "xlsx"}),
+    "queries:cancel": post({"id": QUERY_ID}),
     "publishing:table": get(),
     "publishing:retry": post(),
     "publishing:stop": post(),
@@ -174,6 +182,8 @@ VISITS = {
     ),
     "api:restore_version": post({"version": CURRENT, "to": 1}),
     "api:delete_rows": post({"version": CURRENT, "where": ["code~zq"], "count": 1}),
+    "api:query": post(EVERY_COLUMN | {"format": "parquet"}),
+    "api:cancel_query": send("DELETE", query_id=[QUERY_ID]),
     "api:upload_file": post(GUESS, query="table=people"),
     "api:list_drafts": get(),
     "api:get_draft": get(),
