@@ -22,6 +22,7 @@ READING_ORDER = (
     "summaries",
     "sql",
     "governance",
+    "row-filters",
     "sensitive-data",
     "exports",
     "publishing",
