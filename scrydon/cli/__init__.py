@@ -19,6 +19,7 @@ COMMANDS = {
     "read": "inspecting",
     "load": "loading",
     "export": "tables",
+    "query": "querying",
     "tables": "tables",
     "schema": "tables",
     "table": "tables",

@@ -28,6 +28,26 @@ output_option = click.option(
 )
 schema_file = click.File("rb")
 
+FORMATS = ("jsonl", "csv", "xlsx", "parquet")
+format_option = click.option(
+    "--format", type=click.Choice(FORMATS), help="By default, the output's extension, or else jsonl."
+)
+raw_option = click.option(
+    "--raw", is_flag=True, help="CSV for programs: no apostrophe before text that looks like a formula."
+)
+view_as_option = click.option(
+    "--view-as", metavar="ROLE", default="", help="Apply the masks and row filters of a role, or of person:NAME."
+)
+
+
+def export_format(format: str | None, output: Path | None) -> str:
+    """Return the format that was given, or else that of the output's extension, or else JSON Lines."""
+    extension = output.suffix.lower().lstrip(".") if output else ""
+    format = format or (extension if extension in FORMATS else "jsonl")
+    if format in ("xlsx", "parquet") and not output and sys.stdout.isatty():
+        raise click.UsageError(f"A terminal cannot show {format}. Name a file with --output.")
+    return format
+
 
 def open_team(name: str | None) -> "Team":
     """Start Django, and return the named team, or the only one."""
