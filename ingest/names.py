@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 
 from anyascii import anyascii
 
+from ingest.problems import Problem, Refusal
+
 MAX_LENGTH = 128
 
 
@@ -44,6 +46,14 @@ def name_problem(name: str) -> str | None:
 def fold(name: str) -> str:
     """Return a name without the differences that people do not mean: letter case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def parse_pairs(texts: Iterable[str], setting: str) -> list[tuple[str, str]]:
+    """Return the header and the table's column of each text such as `Town=city`, or raise a Refusal."""
+    parts = [text.rpartition("=") for text in texts]
+    if not all(sign for _, sign, _ in parts):
+        raise Refusal(Problem("wrong-setting", "Write it as HEADER=COLUMN.", setting=setting))
+    return [(header.strip(), name.strip()) for header, _, name in parts]
 
 
 def pair_names(

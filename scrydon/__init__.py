@@ -1,14 +1,14 @@
-"""The Scrydon site, and `load` and `read_table` for scripts and notebooks.
+"""The Scrydon site, and its functions for scripts and notebooks.
 
-Those two are imported on first use, to keep commands quick.
+They are imported on first use, to keep commands quick.
 """
 
 from typing import TYPE_CHECKING
 
-__all__ = ["load", "read_table"]
+__all__ = ["load", "read_table", "suggest_mapping"]
 
 if TYPE_CHECKING:
-    from scrydon.python import load, read_table
+    from scrydon.python import load, read_table, suggest_mapping
 else:
 
     def __getattr__(name: str) -> object:

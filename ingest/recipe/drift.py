@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from ingest.findings import Findings
 from ingest.recipe import Recipe, TargetTable
-from ingest.recipe.matching import likely_renames
 from ingest.recipe.memory import merged_spelling, shows_spelling
 from ingest.schema import NO_EDIT, Column, Edit, Edits, Schema
 from ingest.types import STRING, ColumnType
@@ -54,8 +53,6 @@ class Drift:
     """The keys of the file's columns that are left out."""
     missing: tuple[str, ...]
     drifting: tuple[ColumnDrift, ...]
-    renames: tuple[ColumnPair, ...]
-    """These are only offered. Until a person maps them, each is a new column and a missing one."""
     key_change: KeyChange | None = None
 
     def without(self, names: set[str]) -> "Drift":
@@ -66,7 +63,6 @@ class Drift:
             matched=tuple(pair for pair in self.matched if pair.name not in names),
             missing=tuple(name for name in self.missing if name not in names),
             drifting=tuple(each for each in self.drifting if each.name not in names),
-            renames=tuple(pair for pair in self.renames if pair.name not in names),
         )
 
 
@@ -77,7 +73,7 @@ def compare(table: TargetTable, recipe: Recipe, findings: Findings, edits: Edits
     found = {matched[each.key].name: each for each in findings.schema.included if each.key in known}
     added = [each for each in findings.schema.included if each.key not in known]
     kept = {c.key: _next_column(c, found.get(c.name), table, recipe, findings, edits) for c in schema.columns}
-    after = _next_schema(kept, added, matched, recipe, edits)
+    after = _next_schema(kept, added, matched, edits)
     misfits = {name: findings.columns[column.key].misfits for name, column in found.items()}
     drifting = (_column_drift(old, kept[old.key], misfits.get(old.name, 0)) for old in schema.included)
     is_same_key = set(schema.primary_key) == set(after.primary_key)
@@ -89,19 +85,14 @@ def compare(table: TargetTable, recipe: Recipe, findings: Findings, edits: Edits
         ignored=tuple(column.key for column in findings.schema.columns if not column.include),
         missing=tuple(column.name for column in schema.included if column.name not in found),
         drifting=tuple(filter(None, drifting)),
-        renames=tuple(ColumnPair(*pair) for pair in likely_renames(schema, findings.fields, matched).items()),
     )
 
 
 def _next_schema(
-    kept: Mapping[str, Column], added: list[Column], matched: Mapping[str, Column], recipe: Recipe, edits: Edits
+    kept: Mapping[str, Column], added: list[Column], matched: Mapping[str, Column], edits: Edits
 ) -> Schema:
     """Return the table's own columns, which are `kept` by key, followed by those that the file adds."""
     columns = dict(kept)
-    for spec in recipe.columns:
-        # The table shows the header that a person mapped last.
-        if spec.is_mapped and (column := matched.get(spec.key)) and column.include:
-            columns[column.key] = replace(columns[column.key], header=spec.header)
     for each in added:
         if each.key in matched:  # The table left this column out until now, so it comes back as a new one.
             columns.pop(matched[each.key].key, None)

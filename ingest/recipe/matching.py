@@ -2,21 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
 from ingest.blocks import Field
-from ingest.names import fold, pair_names, physical_name
+from ingest.names import fold, pair_names
 from ingest.problems import Problem
 from ingest.recipe import Recipe
 from ingest.schema import Column, Schema
 
 Naming = list[tuple[str, str]]
 """One way to name a table's columns: the key of each, and what it is called."""
-
-_RENAME_LIKENESS = 0.6
-"""How alike two names must be, from 0 to 1, to be offered as a rename, as `Customer_name` and `Customer` are."""
-_RENAME_NEIGHBOURS = 25
-"""A rename is sought this far on either side, which keeps the search linear in a very wide table."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,8 @@ def match_columns(
     """
     by_key, headers = {column.key: column for column in schema.columns}, [(each.key, each.header) for each in fields]
     own = _own_namings(schema)
-    namings = [*(_naming_in(each, by_key) for each in likely), *own, *(_naming_in(each, by_key) for each in others)]
+    of_likely = [_naming_in(each, by_key) for each in likely]
+    namings = [*of_likely, *own, *(_naming_in(each, by_key) for each in others)]
 
     def pair_all(found: dict[str, str]) -> dict[str, str]:
         for naming in sorted(namings, key=lambda each: -len(pair_names(headers, each, found))):
@@ -58,6 +53,7 @@ def match_columns(
     mapped = {key: target for key, target in wanted.items() if by_header.get(key) != target}
     found = pair_all(wanted) if mapped else by_header
     doubts = [*_mapped_twice(wanted, by_key), *_ambiguous(headers, own, wanted, by_key)]
+    doubts += _disputed(headers, of_likely, found, wanted)
     return ColumnMatch({key: by_key[found[key]] for key, _ in headers if key in found}, set(mapped), doubts)
 
 
@@ -65,29 +61,6 @@ def known_headers(schema: Schema, recipes: Iterable[Recipe]) -> set[str]:
     """Return every name, folded, by which a file can give one of the table's columns."""
     names = {name for naming in _own_namings(schema) for _, name in naming}
     return set(map(fold, names.union(spec.header for recipe in recipes for spec in recipe.columns)))
-
-
-def likely_renames(schema: Schema, fields: Sequence[Field], matched: Mapping[str, Column]) -> dict[str, str]:
-    """Return a mapping to offer: new columns that resemble a missing one, or have its place and its type."""
-    taken = {column.key for column in matched.values()}
-    missing = [(place, each) for place, each in enumerate(schema.columns) if each.include and each.key not in taken]
-    new = [(place, field) for place, field in enumerate(fields) if field.key not in matched]
-    scores = [
-        (_likeness(field, column, is_same_place=here == there), field, column)
-        for rank, (here, field) in enumerate(new)
-        for there, column in missing[max(rank - _RENAME_NEIGHBOURS, 0) : rank + _RENAME_NEIGHBOURS]
-    ]
-    renames: dict[str, str] = {}
-    for score, field, column in sorted(scores, key=lambda scored: -scored[0]):
-        if score >= _RENAME_LIKENESS and field.key not in renames and column.key not in taken:
-            renames[field.key] = column.name
-            taken.add(column.key)
-    return renames
-
-
-def _likeness(field: Field, column: Column, is_same_place: bool) -> float:
-    by_place = _RENAME_LIKENESS if is_same_place and field.type in (None, column.type) else 0
-    return by_place + SequenceMatcher(None, physical_name(field.header).lower(), column.name.lower()).ratio()
 
 
 def _own_namings(schema: Schema) -> list[Naming]:
@@ -118,4 +91,22 @@ def _ambiguous(
         if (other := by_display_name.get(key, target)) != target:
             first, second = columns[target].name, columns[other].name
             message = f"This is the original header of {first} and the display name of {second}."
+            yield Problem("ambiguous-header", message, "Map it to the one meant.", column=key, setting="mapping")
+
+
+def _disputed(
+    headers: Naming, sources: list[Naming], found: Mapping[str, str], wanted: Mapping[str, str]
+) -> Iterator[Problem]:
+    """Yield the headers that two sources give to different columns, if the file is as near to one as to the other.
+
+    One sender's `Name` is the customer and another's the product, which says nothing about a third sender's.
+    """
+    readings = [pair_names(headers, naming, wanted) for naming in sources] if len(sources) > 1 else []
+    most = max(map(len, readings), default=0)
+    nearest = [(reading, naming) for reading, naming in zip(readings, sources, strict=False) if len(reading) == most]
+    if any(most in (len(headers), len(naming)) for _, naming in nearest):
+        return  # It is that source's file, at most with a column more or less.
+    for key, target in found.items():
+        if any(reading.get(key, target) != target for reading, _ in nearest):
+            message = "Earlier files had this header for two different columns."
             yield Problem("ambiguous-header", message, "Map it to the one meant.", column=key, setting="mapping")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from ingest import contracts, documents
 from ingest.exports.bad_rows import stream_bad_rows
+from ingest.mapping.suggesting import SuggestedColumn
 from ingest.names import physical_name
 from ingest.plan import Plan
 from ingest.problems import Problem, Refusal, refuse
@@ -22,7 +23,7 @@ from scrydon.api.responses import CSV, TEXT, ChangeState, gives
 from scrydon.governance.visibility import without_names
 from scrydon.tables.reading.steps import hidden_steps
 from scrydon.tables.views.downloads import attachment
-from scrydon.uploads import confirming, editing, forms, staging
+from scrydon.uploads import confirming, editing, forms, mapping, staging
 from scrydon.uploads.access import require_unfinished
 from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
@@ -63,6 +64,30 @@ class ColumnEdits(StrictModel):
     """Edits of a draft's columns."""
 
     columns: dict[str, ColumnEdit] = Field(description="By each column's key, or its header where it has none.")
+
+
+class MappingAnswers(StrictModel):
+    """Answers about which of the file's columns go into which of the table's."""
+
+    accept_all: bool = Field(False, description="Take every suggestion that is not declined or answered here.")
+    map: dict[Text, Text | None] = Field({}, description="The file's key for a table's column. Null takes it back.")
+    declined: dict[Text, Text] = Field({}, description="Suggestions to say no to, in the same way. It is remembered.")
+
+
+class SampledColumn(BaseModel):
+    """A column of the file, by its key, or of the table, by its physical name."""
+
+    id: str
+    values: list[str] = Field(description="A few of its values. A column that is masked for you has none.")
+
+
+class DraftMapping(BaseModel):
+    """What is left to map, with sample values on both sides."""
+
+    table_columns: list[SampledColumn] = Field(description="Those that the file does not have under their own names.")
+    new_columns: list[SampledColumn] = Field(description="The file's that go into none of the table's.")
+    mapped: dict[str, str] = Field(description="The file's key for a table's column, as you or an earlier file chose.")
+    suggestions: list[SuggestedColumn]
 
 
 class DraftSteps(StrictModel):
@@ -177,6 +202,23 @@ def edit_columns(request: TokenRequest, draft_id: UUID, edits: ColumnEdits) -> D
     return draft_detail(draft)
 
 
+@router.get(f"{DRAFT}/mapping", response=DraftMapping)
+def get_mapping(request: TokenRequest, draft_id: UUID) -> DraftMapping:
+    """Get the columns that the file and its table do not share, and which of them may be the same."""
+    return _mapping_of(readable_state(own_draft(request, draft_id)).draft)
+
+
+@router.patch(f"{DRAFT}/mapping", response=DraftMapping)
+def answer_mapping(request: TokenRequest, draft_id: UUID, answers: MappingAnswers) -> DraftMapping:
+    """Map columns, accept the suggestions, or say no to some. The table remembers it once the draft is loaded."""
+    draft = readable_state(own_draft(request, draft_id)).draft
+    suggested = mapping.proposal_for(draft).suggestions if answers.accept_all else ()
+    open_pairs = (each for each in suggested if answers.declined.get(each.name) != each.key)
+    keys = {each.name: each.key for each in open_pairs if each.key not in answers.map.values()} | answers.map
+    mapping.answer(actor=request.auth, draft=draft, mapped=keys, declined=answers.declined)
+    return _mapping_of(draft)
+
+
 @router.put(f"{DRAFT}/steps", response=DraftDetail)
 def set_steps(request: TokenRequest, draft_id: UUID, given: DraftSteps) -> DraftDetail:
     """Set the steps that reshape and clean the file, in their order."""
@@ -254,6 +296,16 @@ def _steps(draft: Draft, state: DraftState) -> tuple[Step, ...]:
         hidden_steps(draft.table, draft.uploader),
     )
     return steps if hidden.keys().isdisjoint(steps) else ()
+
+
+def _mapping_of(draft: Draft) -> DraftMapping:
+    proposal = mapping.proposal_for(draft)
+    return DraftMapping(
+        table_columns=[SampledColumn(id=each.id, values=list(each.shown_values)) for each in proposal.columns],
+        new_columns=[SampledColumn(id=each.id, values=list(each.shown_values)) for each in proposal.new],
+        mapped={name: key for key, name in (proposal.remembered | proposal.chosen).items()},
+        suggestions=list(proposal.suggestions),
+    )
 
 
 def _table_name(draft: Draft) -> str:

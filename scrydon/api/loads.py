@@ -12,6 +12,7 @@ from pydantic import Field
 
 from ingest import documents
 from ingest.documents import syntax
+from ingest.names import parse_pairs
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe.resolve import NamedColumns
@@ -40,6 +41,8 @@ class LoadChoices(Parameters):
     mode: str = Field("append", description="append, replace or upsert.")
     create: bool = Field(False, description="Make the table if there is none of this name.")
     primary_key: list[Text] = Field([], description="The columns that identify a row.")
+    map: list[Text] = Field([], description="A column of the file and the table's that it goes into, as Town=city.")
+    declined: list[Text] = Field([], description="Suggested mappings to say no to, written in the same way.")
     leave_out: list[Text] = Field([], description="Columns of the file that are not to be loaded.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
     skip_existing: bool = Field(False, description="Leave out the rows that the table already has.")
@@ -60,7 +63,9 @@ class LoadResponse(ChangeState):
     """The change that a load made, with what was noticed in reading its file."""
 
     repeated: bool = Field(description="An earlier request made this change, and this one wrote nothing.")
-    notices: list[Problem] = Field(description="What was skipped or assumed in reading the file.")
+    notices: list[Problem] = Field(
+        description="What was skipped or assumed in reading the file, and any suggested mapping."
+    )
     unusual: list[UnusualFigure] = Field(description="How the file differs from the table's earlier loads.")
 
 
@@ -94,11 +99,14 @@ def load_file(
         where=tuple(given.where),
         replaces=given.replaces,
         accept=tuple(given.accept),
+        declined=tuple(given.declined),
         again=given.again,
         options=options,
         steps=steps,
     )
-    named = NamedColumns(primary_key=given.primary_key, leave_out=given.leave_out)
+    named = NamedColumns(
+        primary_key=given.primary_key, leave_out=given.leave_out, mapping=dict(parse_pairs(given.map, "mapping"))
+    )
     file = bodies.announced(request, file_name)
     with scratch_folder() as folder:
         load = replace(load, sha256=bodies.save(request, file, folder / tasks.BODY))

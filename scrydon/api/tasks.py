@@ -69,8 +69,7 @@ def load_body(*, order_json: str) -> LoadAnswer:
         used = held.version.recipes.recipes[0].steps if held and held.version.recipes else ()
         if held and load.steps in (None, used) and load.options.given().items() <= held.options.given().items():
             return LoadAnswer(held.change.id, repeated=True)
-    notices = tuple(notice.problem for notice in result.findings.notices)
-    return LoadAnswer(result.require_change().id, repeated=False, notices=notices, unusual=result.unusual)
+    return LoadAnswer(result.require_change().id, repeated=False, notices=result.notices, unusual=result.unusual)
 
 
 def _require_whole(input_file: InputFile, size: int) -> None:

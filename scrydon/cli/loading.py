@@ -6,22 +6,28 @@ import click
 
 from ingest.input_file import InputFile
 from ingest.options import Options
-from ingest.problems import counted, refuse
+from ingest.problems import Refusal, counted, refuse
 from scrydon.cli import terminal
 from scrydon.cli.catalog import json_option, open_team, print_json, schema_file, team_option
 from scrydon.cli.reading import reading_options
 
 if TYPE_CHECKING:
     from ingest.findings import Findings
+    from ingest.mapping.suggesting import SuggestedColumn
     from ingest.unusual import UnusualFigure
     from scrydon.tables.loading import Proposal
     from scrydon.tables.models import Change
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in given):
-        raise click.BadParameter("Write it as HEADER=COLUMN.")
-    return {header.strip(): name.strip() for header, _, name in (pair.rpartition("=") for pair in given)}
+    if not given:
+        return {}
+    from ingest.names import parse_pairs
+
+    try:
+        return dict(parse_pairs(given, "mapping"))
+    except Refusal as refusal:
+        raise click.BadParameter(str(refusal)) from None
 
 
 @click.command()
@@ -30,6 +36,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("--primary-key", default="", metavar="A,B", help="The columns that identify a row.")
 @click.option("--schema", type=schema_file, help="Declared columns, as JSON or YAML.")
 @click.option("--map", "mapping", multiple=True, metavar="HEADER=COLUMN", callback=_pairs, help="A renamed column.")
+@click.option("--decline", "declined", multiple=True, metavar="HEADER=COLUMN", help="Say no to a suggested mapping.")
 @click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column of the file that is not to be loaded.")
 @click.option("--where", multiple=True, metavar="TEST", help="With --mode replace: only the rows that pass it.")
 @click.option("--replaces", type=int, metavar="VERSION", help="With --mode replace: only the rows of that load.")
@@ -50,6 +57,7 @@ def load(
     primary_key: str,
     schema: BinaryIO | None,
     mapping: dict[str, str],
+    declined: tuple[str, ...],
     leave_out: tuple[str, ...],
     where: tuple[str, ...],
     replaces: int | None,
@@ -89,6 +97,7 @@ def load(
                 skip_existing=skip_existing,
                 again=again,
                 accept=accept,
+                declined=declined,
                 options=options,
             ),
             document=document,
@@ -97,11 +106,18 @@ def load(
             sha256=sha256,
             progress=progress,
         )
-    assert result.findings is not None  # Only a load with a key can be answered without a check.
-    terminal.report(result.findings)
+    if result.findings:
+        terminal.report(result.findings)
+    if result.mapping:
+        from scrydon.cli.plan_text import mapping_lines
+
+        for line in mapping_lines(result.mapping):
+            (terminal.show if dry_run and not as_json else terminal.say)(line)
+        if result.problems and dry_run and as_json:
+            print_json({"rows_loaded": 0, "columns": {"renames": result.mapping}, "problems": result.problems})
     refuse(result.problems)
-    if result.proposal:
-        _print_plan(result.proposal, result.findings, as_json)
+    if result.proposal and result.findings:
+        _print_plan(result.proposal, result.findings, result.mapping, as_json)
     else:
         _print_receipt(result.require_change(), result.unusual, as_json)
 
@@ -132,14 +148,23 @@ def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_js
         terminal.say(f"To mend them: scrydon table bad-rows {change.table_name} {version.number}")
 
 
-def _print_plan(proposal: "Proposal", findings: "Findings", as_json: bool) -> None:
+def _print_plan(
+    proposal: "Proposal", findings: "Findings", mapping: "tuple[SuggestedColumn, ...]", as_json: bool
+) -> None:
     from scrydon.cli.plan_text import proposal_lines
 
     if as_json:
         counts = {"rows_loaded": 0, "rows_to_load": findings.rows, "bad_rows": findings.bad_rows}
         counts["existing"] = findings.existing
         drift = proposal.drift and {name: each for name, each in vars(proposal.drift).items() if name != "schema"}
-        print_json({**counts, "columns": drift, "plan": proposal.plan, "problems": proposal.problems})
+        print_json(
+            {
+                **counts,
+                "columns": drift and drift | {"renames": mapping},
+                "plan": proposal.plan,
+                "problems": proposal.problems,
+            }
+        )
     else:
         for line in proposal_lines(proposal):
             terminal.show(line)

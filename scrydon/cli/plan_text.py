@@ -1,7 +1,9 @@
 """The lines that `scrydon load --dry-run` prints."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 
+from ingest.mapping.suggesting import SuggestedColumn
 from ingest.plan import Plan
 from ingest.problems import counted, shorten
 from ingest.recipe.drift import Drift
@@ -37,7 +39,14 @@ def drift_lines(drift: Drift) -> Iterator[str]:
         changes += ["becomes nullable"] * each.becomes_nullable
         changes += [f"{counted(each.misfits, 'value')} that cannot be taken"] * bool(each.misfits)
         yield f"Drifting: {each.name}: {', '.join(changes)}"
-    yield from (f"Perhaps renamed: {pair.name} to {pair.key}" for pair in drift.renames)
+
+
+def mapping_lines(suggestions: Sequence[SuggestedColumn]) -> Iterator[str]:
+    """Yield a line for each suggested mapping, and one with the flags that accept them all."""
+    yield from (f"Perhaps renamed: {each.name} to {each.key}. {each.reason}" for each in suggestions)
+    if suggestions:
+        flags = " ".join(f"--map {shlex.quote(f'{each.key}={each.name}')}" for each in suggestions)
+        yield f"To accept {'it' if len(suggestions) == 1 else 'all'}, load the file with: {flags}"
 
 
 def plan_lines(plan: Plan) -> Iterator[str]:

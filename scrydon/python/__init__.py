@@ -15,6 +15,8 @@ from scrydon.python.session import in_catalog
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ingest.mapping.suggesting import SuggestedColumn
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -73,6 +75,7 @@ def load(
     schema: FilePath | None = None,
     steps: Steps | None = None,
     mapping: Mapping[str, str] | None = None,
+    declined: Mapping[str, str] | None = None,
     leave_out: str | Sequence[str] = (),
     bad_rows: Literal["fail", "skip"] = "fail",
     where: str | Sequence[str] = (),
@@ -103,6 +106,7 @@ def load(
                 skip_existing=skip_existing,
                 again=again,
                 accept=tuple(_listed(accept)),
+                declined=tuple(map("=".join, (declined or {}).items())),
                 options=Options(**settings),
                 steps=None if steps is None else documents.parse_steps(steps),
             ),
@@ -120,10 +124,29 @@ def load(
         existing=change.receipt.existing,
         filtered=change.receipt.filtered,
         added=change.receipt.added,
-        notices=tuple(notice.problem for notice in result.findings.notices) if result.findings else (),
+        notices=result.notices,
         unusual=result.unusual,
         schema_changes=tuple(map(str, change.differences)) if change.version.number > 1 else (),
     )
+
+
+@in_catalog
+def suggest_mapping(
+    data: "FilePath | pd.DataFrame", table: str, *, steps: Steps | None = None, team: str | None = None, **settings: Any
+) -> "tuple[SuggestedColumn, ...]":
+    """Return which of the table's columns the unknown ones of the data may be. Only its first rows are read."""
+    from ingest import documents
+    from ingest.recipe.sources import InputFiles
+    from scrydon.accounts.teams import operator_team
+    from scrydon.tables import names
+    from scrydon.tables.loading import Load, mapping, recipe_for
+
+    found = names.get(operator_team(team), table)
+    chosen = Load(options=Options(**settings), steps=None if steps is None else documents.parse_steps(steps))
+    with _as_file(data) as input_file:
+        files = InputFiles([input_file])
+        recipe = recipe_for(files, found, chosen)
+        return mapping.suggest_mapping(reader=None, table=found, files=files, load=chosen, recipe=recipe)
 
 
 @contextmanager

@@ -96,7 +96,9 @@ def set_target_table(*, actor: User, draft: Draft, table: Table | None) -> None:
         if table != draft.table and borrowed_steps.give_up(draft):
             draft.save(update_fields=borrowed_steps.CHANGED_FIELDS)
         draft.table, draft.team = table, table.team if table else draft.team
-        draft.load = replace(draft.load, mode=matching_tables.usual_mode(table), again=False, accept=(), **_OF_ONE_MODE)
+        draft.load = replace(
+            draft.load, mode=matching_tables.usual_mode(table), again=False, accept=(), declined=(), **_OF_ONE_MODE
+        )
         Check.objects.filter(draft=draft).delete()
 
 

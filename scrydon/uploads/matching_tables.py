@@ -1,69 +1,83 @@
-"""The tables that a file may belong to: those that share its columns, or whose last file was named like it."""
+"""The tables that a file belongs to. Its headers and its name find some, and its values have the last word."""
 
 import calendar
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from django.db.models import OuterRef, QuerySet, Subquery
+import msgspec
+from django.db.models import Case, F, Value, When, Window
+from django.db.models.functions import RowNumber
 
 from ingest.blocks import Field
 from ingest.exports.bad_rows import REASON
+from ingest.mapping.belonging import belongs
+from ingest.mapping.samples import sample_columns
 from ingest.problems import Refusal
 from ingest.recipe import Recipe
+from ingest.recipe.memory import MOST_SOURCES, unmapped_keys
 from ingest.recipe.sources import InputFiles
 from scrydon.accounts.models import Role, Team, User
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.levels import PUBLIC
+from scrydon.governance.levels import PUBLIC, higher, is_sensitive
 from scrydon.tables import loading
 from scrydon.tables.models import Listing, Receipt, Table
+from scrydon.tables.reading import TableView
+from scrydon.tables.reading.samples import column_samples
+from scrydon.tables.sources import FROM_A_SENDER, from_senders
 from scrydon.uploads.models import Draft
 
 MOST_OFFERED = 5
 SHARE_OF_COLUMNS = 0.5
-"""A file is like a table if more than this share of their columns is common to both."""
+"""A table is looked at more closely if it has more than this share of the file's headers."""
+HEADERS_SOUGHT = 30
 MONTHS = {name.casefold() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
 
 
 def by_file_name(actor: User, team: Team, file_name: str) -> list[Table]:
-    """Return the tables whose last file was named like this one but for its date or number, the latest first.
+    """Return the tables that lately had a file named like this one but for its date or number, the latest first.
 
-    `sales-march-2025.csv` finds the table that was last loaded from `sales-feb-2025.csv`.
+    `sales-march-2025.csv` finds the table that was loaded from `sales-feb-2025.csv`, also if others have sent since.
     """
-    last = _from_senders(OuterRef("pk")).values("file_name")[:1]
     tables, wanted = team.tables.writable_by(actor), _words(file_name)
-    named = tables.annotate(last=Subquery(last)).order_by("-loaded_at").values_list("pk", "last")
-    return [tables.get(pk=pk) for pk in [pk for pk, name in named if name and _words(name) == wanted][:MOST_OFFERED]]
+    receipts = Receipt.objects.filter(FROM_A_SENDER, version__table__in=tables)
+    age = Window(RowNumber(), partition_by=F("version__table"), order_by="-version__number")
+    latest = receipts.annotate(age=age).filter(age__lte=MOST_SOURCES).order_by("-pk")
+    found = (pk for pk, name in latest.values_list("version__table", "file_name") if name and _words(name) == wanted)
+    return [tables.get(pk=pk) for pk in list(dict.fromkeys(found))[:MOST_OFFERED]]
 
 
 def by_columns(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
-    """Return the tables that share most of their columns with the file, and it with them, the closest first.
+    """Return the tables that know most of the file's headers, as their own or as a source's, the closest first.
 
     A file of `id, city, pay` finds a table of `id, city, email`, but not one that has only `id` in common.
     """
-    wanted = {field.header.casefold() for field in fields if field.key != REASON}
-    listings = Listing.objects.filter(table__in=team.tables.writable_by(actor), role=team.role_of(actor) or Role.OWNER)
-    shared = sorted(
-        (-count, len(names), table_id)
+    headers, tables = [field.header for field in fields if field.key != REASON], team.tables.writable_by(actor)
+    wanted = set(map(str.casefold, headers))
+    listings = Listing.objects.filter(table__in=tables, role=team.role_of(actor) or Role.OWNER)
+    shares = [
+        (len(wanted.intersection(names.split("\n"))) / max(len(wanted), 1), -len(names), table_id)
         for table_id, names in listings.values_list("table", "names")
-        if _is_most(count := len(wanted.intersection(names.split("\n"))), len(wanted))
-    )
-    visibility = ColumnVisibility.of(actor, team)
-    tables = [(-count, Table.objects.get(id=pk)) for count, _, pk in shared[:MOST_OFFERED]]
-    return [
-        table for count, table in tables if _is_most(count, len(visibility.columns(table.schema.included, table.level)))
     ]
+    if sought := [f'"header":{msgspec.json.encode(header).decode()}' for header in headers[:HEADERS_SOUGHT]]:
+        hits = (Case(When(published__recipes__definition__icontains=each, then=1), default=0) for each in sought)
+        of_sources = tables.annotate(hits=sum(hits, Value(0))).filter(hits__gt=SHARE_OF_COLUMNS * len(sought))
+        shares += [(count / len(sought), -math.inf, pk) for pk, count in of_sources.values_list("pk", "hits")]
+    closest = dict.fromkeys(pk for share, _, pk in sorted(shares, reverse=True) if share > SHARE_OF_COLUMNS)
+    return [tables.get(pk=pk) for pk in list(closest)[:MOST_OFFERED]]
 
 
-def offered(draft: Draft, fields: Sequence[Field]) -> list[Table]:
-    """Return the tables to offer. Some share the file's columns only under their own settings, such as a sheet."""
-    found = by_columns(draft.uploader, draft.team, fields)
-    for table in by_file_name(draft.uploader, draft.team, draft.load.file_name):
-        if table not in found and table.remembered_settings:
-            _, names = _matched_names(draft, InputFiles(draft.input_files), table)
-            found = [table, *found] if _is_most(len(list(filter(None, names))), len(names)) else found
-    return found
+def offered(draft: Draft, files: InputFiles, fields: Sequence[Field]) -> list[Table]:
+    """Return the tables that the file belongs to. Some know it only under a source's settings or steps."""
+    named = by_file_name(draft.uploader, draft.team, draft.load.file_name)
+    found = []
+    for table in dict.fromkeys([*named, *by_columns(draft.uploader, draft.team, fields)]):
+        recipe, names = _matched_names(draft, files, table)
+        if recipe and _belongs(draft, files, table, recipe, names, is_named_alike=table in named):
+            found.append(table)
+    return found[:MOST_OFFERED]
 
 
 def usual_mode(table: Table | None) -> str:
@@ -81,7 +95,10 @@ def auto_select_table(draft: Draft, files: InputFiles) -> Recipe | None:
     fitting = []
     for table in Table.objects.writable_by(draft.uploader).filter(pk__in=draft.similar_tables):
         recipe, names = _matched_names(draft, files, table)
-        if names and None not in names and {column.name for column in table.schema.included} <= set(names):
+        is_whole = (
+            set(names.values()) >= {column.name for column in table.schema.included} and None not in names.values()
+        )
+        if recipe and is_whole and _belongs(draft, files, table, recipe, names, is_named_alike=True):
             fitting.append((table, recipe))
     # One click must neither publish a file, nor add a full copy to rows that it was meant to replace.
     if len(fitting) != 1 or (table := fitting[0][0]).level == PUBLIC or _last_mode(table) == "replace":
@@ -92,8 +109,20 @@ def auto_select_table(draft: Draft, files: InputFiles) -> Recipe | None:
     return fitting[0][1] if is_first and draft.load == chosen else None
 
 
-def _is_most(shared: int, total: int) -> bool:
-    return shared > SHARE_OF_COLUMNS * total
+def _belongs(
+    draft: Draft, files: InputFiles, table: Table, recipe: Recipe, names: dict[str, str | None], *, is_named_alike: bool
+) -> bool:
+    """Tell whether the file, read by the table's recipe, is one of the table's. No sensitive value is read for it."""
+    if recipe.own_file:
+        return True
+    included = {column.name for column in table.schema.included}
+    matched = {key: name for key, name in names.items() if name and name in included}
+    keys = {key for key, name in names.items() if name is None} | matched.keys()
+    plain = {c.name for c in table.schema.included if not is_sensitive(higher(c.classification, table.level))}
+    stored = column_samples(TableView(reader=draft.uploader, table=table), plain)
+    with suppress(Refusal):
+        return belongs(sample_columns(files, recipe, keys), stored, matched, is_named_alike=is_named_alike)
+    return False
 
 
 def _words(file_name: str) -> list[str]:
@@ -101,24 +130,20 @@ def _words(file_name: str) -> list[str]:
     return [word for word in re.findall(r"[^\W\d_]+", file_name.casefold()) if word not in MONTHS]
 
 
-def _from_senders(table: Table | OuterRef) -> QuerySet[Receipt]:
-    """Return a table's receipts, the latest first, without those of its own bad rows and exports.
-
-    Those say nothing of what the next file is called, or of how it should go in.
-    """
-    receipts = Receipt.objects.filter(version__table=table, mends=None, is_download_of_bad_rows=False, is_export=False)
-    return receipts.order_by("-version__number")
-
-
 def _last_mode(table: Table) -> str | None:
-    return _from_senders(table).values_list("mode", flat=True).first()
+    return from_senders(table).values_list("mode", flat=True).first()
 
 
-def _matched_names(draft: Draft, files: InputFiles, table: Table) -> tuple[Recipe | None, list[str | None]]:
-    """Return the file's recipe for a table, and for each of its columns the table's, unless that is withheld."""
+def _matched_names(draft: Draft, files: InputFiles, table: Table) -> tuple[Recipe | None, dict[str, str | None]]:
+    """Return the file's recipe for a table, and for each of its keys the table's column, unless that is withheld.
+
+    The columns that the file's source leaves out are not among them.
+    """
     with suppress(Refusal):
-        recipe = loading.recipe_for(files, table, draft.load)
+        recipe = loading.recipe_for(files, table, replace(draft.load, edits={}))
         withheld = ColumnVisibility.of(draft.uploader, draft.team).withheld(table.schema.included, table.level)
         names = {column.key: column.name for column in table.schema.columns if column.name not in withheld}
-        return recipe, [names.get(spec.table_key) for spec in recipe.columns if spec.is_in_file]
-    return None, []
+        unmapped = unmapped_keys(recipe)
+        specs = (spec for spec in recipe.columns if spec.is_in_file and (spec.table_key or spec.key in unmapped))
+        return recipe, {spec.key: names.get(spec.table_key) for spec in specs}
+    return None, {}

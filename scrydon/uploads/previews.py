@@ -18,6 +18,7 @@ from ingest.recipe import Choices, Recipe
 from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import Column
 from scrydon.tables import loading
+from scrydon.tables.loading.mapping import unmapped_samples
 from scrydon.tables.reading.steps import refuse_revealing_steps
 from scrydon.tables.targets import target_of
 from scrydon.uploads import matching_tables, step_trials
@@ -53,13 +54,15 @@ def refresh(draft: Draft, files: InputFiles, unchanged: Q) -> None:
     try:
         recipe = recipe or loading.recipe_for(files, draft.table, unedited)
         refuse_revealing_steps(recipe.steps, draft.table, draft.uploader)
-        draft.preview, draft.problems = loading.preview(files, draft.table, unedited, recipe)[0], ()
+        preview = loading.preview(files, draft.table, unedited, recipe)[0]
+        unmapped = unmapped_samples(files, draft.table, recipe) if draft.table else ()
+        draft.preview, draft.problems = replace(preview, unmapped=unmapped), ()
     except Refusal as refusal:
         # A zip cannot be read from its beginning alone, which is no fault of the file.
         draft.problems = refusal.problems if draft.arrived or draft.preview else ()
     if draft.preview and not draft.table:
         draft.similar_tables = [
-            str(table.pk) for table in matching_tables.offered(draft, draft.preview.findings.fields)
+            str(table.pk) for table in matching_tables.offered(draft, files, draft.preview.findings.fields)
         ]
     if needs_worker(draft):
         step_trials.keep(draft, files)

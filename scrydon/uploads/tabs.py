@@ -38,6 +38,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "where": "Rows to replace",
     "replaces": "Load to replace",
     "accept": "Accepted doubts",
+    "declined": "The list of declined mappings",
 }
 _NOTED_APART = ("options", "edits", "fixes")
 SUBMITTED = "The draft was submitted for review."

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from scrydon.uploads.views import controls, downloads, draft, file_tab, fixes, home, steps, transfer
+from scrydon.uploads.views import controls, downloads, draft, file_tab, fixes, home, mapping, steps, transfer
 
 app_name = "uploads"
 urlpatterns = [
@@ -21,6 +21,7 @@ urlpatterns = [
     path("uploads/<uuid:draft_id>/discard/", draft.discard, name="discard"),
     path("uploads/<uuid:draft_id>/settings/", controls.settings, name="settings"),
     path("uploads/<uuid:draft_id>/columns/", controls.columns, name="columns"),
+    path("uploads/<uuid:draft_id>/mapping/", mapping.mapping, name="mapping"),
     path("uploads/<uuid:draft_id>/steps/", steps.steps, name="steps"),
     path("uploads/<uuid:draft_id>/choices/", controls.choices, name="choices"),
     path("uploads/<uuid:draft_id>/fixes/", fixes.fixes, name="fixes"),

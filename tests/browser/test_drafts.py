@@ -173,8 +173,9 @@ def test_columns_are_mapped_beside_the_message_that_asks_for_it(page, draft, che
     check_page(page)
     screenshot(page, "mapping")
     control(page, "The file’s column for id").select_option(label="cust_no")
-    control(page, "The file’s column for city").select_option(label="town")
-    expect(page.locator("#mapping")).to_be_hidden()
+    expect(page.locator("#map-id")).to_contain_text("Mapped")
+    page.get_by_role("button", name="Accept all").click()
+    expect(page.locator("#map-city")).to_contain_text("Mapped")
     expect(page.locator("#counts")).to_contain_text("1 row will load")
     confirm(page, "Append rows")
     assert page.url == table

@@ -181,7 +181,7 @@ def test_next_months_file_shows_its_plan_first(page, file, check_page, screensho
     confirm(page)
 
     choose(page, file("id,city name,total\n2,Lima,20.5\n3,Rome,30\n", "april.csv"))
-    for button in ("Load it into orders", "Upsert", "Yes, it is"):
+    for button in ("Load it into orders", "Upsert", "Yes, city name is city"):
         press(page, button)
     expect(page.locator(".stats")).to_have_text("1 inserted 1 changed 1 left alone 0 removed")
     expect(page.get_by_role("cell", name="→ 20.5")).to_be_visible()

@@ -13,11 +13,14 @@ from ingest import blocks, doubts, parts, pipeline
 from ingest.findings import Findings
 from ingest.fixes import Fix
 from ingest.hashing import RunningHash, hashing
+from ingest.mapping.samples import ColumnSample
+from ingest.names import parse_pairs
 from ingest.pipeline.mending import basis_of, mend
 from ingest.plan import MODES
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe
 from ingest.recipe.drift import compare
+from ingest.recipe.memory import pair_mark
 from ingest.recipe.resolve import resolve
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Column, DriftPolicy, Edit
@@ -69,6 +72,8 @@ class Load(Choices):
     replaces: int | None = None
     """The version of an earlier load. Only its rows are replaced."""
     accept: tuple[str, ...] = ()
+    declined: tuple[str, ...] = ()
+    """Suggested mappings that the person says no to, each as `Town=city`. The file's source remembers them."""
     file_name: str = ""
     sha256: str = ""
     """The file's, if it is known already."""
@@ -82,6 +87,7 @@ class Load(Choices):
                 raise Refusal(Problem("wrong-setting", f"Choose one of {', '.join(choices)}.", setting=setting))
         if not set(self.accept) <= set(ACCEPTABLE):
             raise Refusal(Problem("wrong-setting", f"Choose among {', '.join(ACCEPTABLE)}.", setting="accept"))
+        parse_pairs(self.declined, "declined")
         if self.filters and self.replaces is not None:
             raise Refusal(Problem("wrong-setting", "Replace by a filter or one load, not both.", setting="where"))
         if self.is_partial and self.mode != "replace":
@@ -95,6 +101,11 @@ class Load(Choices):
     def filters(self) -> list[Filter]:
         """Return the tests of `where`, or raise a Refusal if one cannot be read."""
         return [Filter.parse(text) for text in self.where]
+
+    @property
+    def declined_marks(self) -> tuple[str, ...]:
+        """Return the declined mappings as a recipe keeps them."""
+        return tuple(pair_mark(*pair) for pair in parse_pairs(self.declined, "declined"))
 
     @property
     def is_partial(self) -> bool:
@@ -143,6 +154,8 @@ class FileCheck:
     row_filters: tuple[RowFilter, ...] = ()
     """The uploader's. The file was compared only with the stored rows that pass them."""
     doubts: tuple[Problem, ...] = ()
+    unmapped: tuple[ColumnSample, ...] = ()
+    """In a draft's preview, the file's columns that the table does not know, if it also lacks some of the table's."""
 
     @property
     def basis(self) -> str:

@@ -8,6 +8,7 @@ from ingest.documents import Document
 from ingest.findings import Findings
 from ingest.hashing import RunningHash, sha256_of
 from ingest.input_file import InputFile
+from ingest.mapping.suggesting import SuggestedColumn
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.resolve import NamedColumns, resolve
@@ -20,6 +21,7 @@ from scrydon.tables import changes, names
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading.checking import Load, check
+from scrydon.tables.loading.mapping import as_problem, suggest_mapping
 from scrydon.tables.loading.proposal import Proposal, propose
 from scrydon.tables.loading.request import refuse_reused_key, submit_load
 from scrydon.tables.loading.unusual import stop_for, unusual_if_loadable
@@ -34,19 +36,28 @@ class LoadResult:
     """What became of a load: its change, its proposal if it was a dry run, or the problems that stopped it."""
 
     findings: Findings | None = None
-    """None if the key had been used before, so that the file was not checked again."""
+    """None if the file was not checked, since the key had been used before or its columns have to be mapped first."""
     proposal: Proposal | None = None
     """What a dry run would have done."""
     change: Change | None = None
     problems: tuple[Problem, ...] = ()
-    """Why the checked file was not loaded."""
+    """Why the file was not loaded."""
+    mapping: tuple[SuggestedColumn, ...] = ()
+    """Which of the table's columns the file's unknown ones may be."""
     unusual: tuple[UnusualFigure, ...] = ()
     """How the file differs from the table's earlier loads. A dry run has this in its plan."""
+
+    @property
+    def notices(self) -> tuple[Problem, ...]:
+        """Return what was skipped or assumed in reading the file, and the suggested mapping."""
+        of_reading = self.findings.notices if self.findings else ()
+        return (*(notice.problem for notice in of_reading), *map(as_problem, self.mapping))
 
     def require_change(self) -> Change:
         """Return the change, or raise a Refusal with the problems and the first bad row of each cause."""
         if self.change is None:
-            raise self.findings.refusal(self.problems) if self.findings else Refusal(*self.problems)
+            problems = (*self.problems, *map(as_problem, self.mapping))
+            raise self.findings.refusal(problems) if self.findings else Refusal(*problems)
         return self.change
 
 
@@ -81,10 +92,13 @@ def load_files(
     recipe = resolve(opened, target, load, document, named)
     edits = _without_repeated_levels(recipe, target, load) if document and target else recipe.edits
     load = replace(load, edits=edits, file_name=load.file_name or ", ".join(file.name for file in files))
+    mapping = suggest_mapping(reader=actor, table=table, files=opened, load=load, recipe=recipe) if table else ()
+    if mapping and recipe.problems:
+        return LoadResult(problems=recipe.problems, mapping=mapping)
     with scratch_folder() as folder:
         run = partial(check, actor=actor, files=opened, table=table, load=load, folder=folder, recipe=recipe)
         checked = retry_if_purged(table, partial(run, progress=progress, sha256=sha256))
-        result = LoadResult(findings=checked.findings)
+        result = LoadResult(findings=checked.findings, mapping=mapping)
         try:
             refuse(document.missing(checked.findings.schema) if document else ())
             if dry_run:

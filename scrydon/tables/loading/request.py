@@ -197,7 +197,7 @@ class LoadRequest:
         verb = _verb(load, self._is_partial(context)) if context.table else "Create the table with"
         author = context.author.username if context.author else ""
         saved = context.table.recipes if context.table else ()
-        recipes = remember(saved, self.checked.recipe, findings, proposed.schema)
+        recipes = remember(saved, replace(self.checked.recipe, declined=load.declined_marks), findings, proposed.schema)
         return Outcome(
             summary=f"{verb} {counted(findings.rows, 'row')} from {load.file_name or 'a file'}",
             schema=proposed.schema,

@@ -19,6 +19,7 @@ from scrydon.uploads.page.fields import FieldRow, field_rows
 from scrydon.uploads.page.file_tab import FileTab
 from scrydon.uploads.page.fixes import FixList
 from scrydon.uploads.page.footer import Footer
+from scrydon.uploads.page.mapping import MappingPanel
 from scrydon.uploads.page.steps import StepsPanel
 from scrydon.uploads.page.tokens import token_of
 from scrydon.uploads.state import DraftState
@@ -120,6 +121,10 @@ class ConfirmationPage:
     @cached_property
     def questions(self) -> list[questions.QuestionGroup]:
         return questions.grouped(self.state.findings.questions)
+
+    @cached_property
+    def mapping(self) -> MappingPanel:
+        return MappingPanel(self.state)
 
     @cached_property
     def plan(self) -> plan.LoadPlanView:

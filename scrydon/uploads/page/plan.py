@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ingest.names import fold
 from ingest.problems import Problem
-from ingest.recipe.drift import ColumnDrift, ColumnPair, Drift
+from ingest.recipe.drift import ColumnDrift, Drift
 from ingest.schema import Edit
 from scrydon.tables.loading.unusual import UNUSUAL
 from scrydon.uploads.page.tokens import EditButton, token_of
@@ -16,7 +16,7 @@ MODES = {
     "replace": "Removes the table's rows and puts the file's in their place.",
 }
 MOST_MAPPINGS_OFFERED = 12
-"""Each lists all the unmatched columns, which in a wide file can be thousands."""
+"""Each shifted column gets a button for every other with its header, and a wide file can have thousands."""
 _ACCEPTED = {UNUSUAL.code: "the unusual figures"}
 
 
@@ -83,28 +83,3 @@ class LoadPlanView:
         taken = {names.get(cause.key): cause.count for cause in causes if cause.first.code == "key-exists"}
         rest = (replace(each, misfits=each.misfits - taken.get(each.name, 0)) for each in self.drift.drifting)
         return [each for each in rest if each.misfits or each.becomes_nullable or each.old_type != each.new_type]
-
-    @property
-    def renames(self) -> list[tuple[ColumnPair, str, EditButton]]:
-        """Return each column that may have been renamed, with its token and the button that confirms it."""
-        return [
-            (pair, token_of(pair.key), EditButton("Yes, it is", Edit(name=pair.name))) for pair in self.drift.renames
-        ]
-
-    @property
-    def unmatched(self) -> dict[str, str]:
-        """Return the keys of the file's columns that the table lacks, by token."""
-        return {token_of(pair.key): pair.key for pair in self.drift.new}
-
-    @property
-    def unfilled(self) -> list[str]:
-        """Return the table's columns to which one of the file's could be mapped, required ones first."""
-        required = {problem.column for problem in self.state.obstacles if problem.code == "missing-column"}
-        names = sorted(self.drift.missing, key=lambda name: name not in required)
-        return names[:MOST_MAPPINGS_OFFERED] if self.drift.new else []
-
-    @property
-    def mapped(self) -> list[tuple[ColumnPair, str]]:
-        """Return each column that the person has mapped to one of the table's, with its token."""
-        edits = self.state.draft.load.edits
-        return [(pair, token_of(pair.key)) for pair in self.drift.matched if pair.key in edits and edits[pair.key].name]

@@ -42,11 +42,11 @@ def test_a_display_name_that_is_another_columns_header(tmp_path):
     assert live.rows() == [(1, 2), (3, 4), (5, 6)]
 
 
-def test_a_rename_is_offered_never_assumed_and_remembered_once_chosen(live):
+def test_a_rename_is_never_assumed_and_is_remembered_once_chosen(live):
     text = "Order no,Weight (kg),Town\n2,6,Rome\n"
     differences, _ = live.check(text)
     assert differences.new == (ColumnPair("Town", "Town"),)
-    assert (differences.missing, differences.renames) == (("City",), (ColumnPair("Town", "City"),))
+    assert differences.missing == ("City",)
     live.load(text, mapping={"Town": "City"})
     live.load("Order no,Town\n3,Bern\n")
     assert live.rows() == [(1, 5, "Oslo"), (2, 6, "Rome"), (3, None, "Bern")]

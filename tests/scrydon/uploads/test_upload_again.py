@@ -34,14 +34,6 @@ def test_the_plan_shows_drift_and_changed_cells_before_anything_is_written(uploa
     assert draft_page.confirm().table.stored.rows().collect()["city"].to_list() == ["Oslo", "Lima", None]
 
 
-def test_a_rename_is_offered_and_never_assumed(upload, table):
-    draft_page = upload("id,city name,total\n3,Rome,30\n", table=table)
-    assert "Newcity_name" in draft_page.look()
-    draft_page.press("Yes, it is", "city name")
-    assert "city name goes into city" in draft_page.look()
-    assert draft_page.confirm().table.stored.rows().collect().row(2) == (3, "Rome", 30)
-
-
 def test_the_same_file_is_appended_again_only_on_insisting(upload):
     draft_page = upload(JANUARY, table=upload(JANUARY).confirm().table)
     assert "This very file was loaded" in draft_page.look()

@@ -1,0 +1,141 @@
+"""A table's sources: which there are, what their last files were, and forgetting one."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from ingest.options import Options
+from ingest.problems import Problem, Refusal
+from ingest.recipe import Recipe
+from ingest.recipe.memory import is_same_source, kind_of
+from scrydon.accounts.models import Role, User
+from scrydon.accounts.teams import require
+from scrydon.governance import ColumnVisibility
+from scrydon.governance.levels import under
+from scrydon.governance.risks import Risk
+from scrydon.governance.visibility import without_names
+from scrydon.tables import changes
+from scrydon.tables.effects import ChangeContext, Effect
+from scrydon.tables.models import Change, ChangeKind, Receipt, Table
+from scrydon.tables.reading.steps import shown_steps
+from scrydon.tables.records import Outcome, digest, plain
+from scrydon.tables.row_filters import open_changes, sees_some_rows_only
+
+FROM_A_SENDER = Q(mends=None, is_download_of_bad_rows=False, is_export=False)
+"""Only these receipts say what the next file is called, and how it should go in."""
+ID_LENGTH = 8
+LOADS_SEARCHED = 500
+"""A source's last file is looked for among so many of the latest loads."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """One kind of file that feeds a table, as one reader may see it."""
+
+    id: str
+    last_file: str | None
+    """The name of its last file. None if that was long ago or purged, or is not the reader's to know."""
+    last_version: int | None
+    format: str | None
+    settings: Options
+    """The reading settings that a person set."""
+    columns: dict[str, str]
+    """The header that its files have for each of the table's columns, by physical name."""
+    steps: tuple[str, ...]
+    left_out: int
+    """How many of its columns a person has kept out of the table."""
+    declined: int
+    """How many suggested mappings a person has said no to."""
+
+    def document(self) -> dict[str, object]:
+        """Return the source as the API and the command line print it."""
+        return vars(self) | {"settings": self.settings.given()}
+
+
+def from_senders(table: Table) -> QuerySet[Receipt]:
+    """Return a table's receipts, the latest first, without those of its own bad rows and exports."""
+    return Receipt.objects.filter(FROM_A_SENDER, version__table=table).order_by("-version__number")
+
+
+def list_sources(*, reader: User | None, table: Table) -> list[Source]:
+    """Return the table's sources, the most recently used first, without the columns that are withheld."""
+    require(table.team, reader, Role.VIEWER)
+    visibility, is_filtered = ColumnVisibility.of(reader, table.team), sees_some_rows_only(reader, table)
+    protected = [under(column, table.level) for column in table.schema.included]
+    names = {column.key: column.name for column in visibility.columns(protected)}
+    receipts = from_senders(table).filter(change__in=open_changes(reader, table))
+    last_files = _last_files(table, receipts)
+    return [
+        Source(
+            id=_id_of(recipe),
+            last_file=last_files[place][0] if place in last_files else None,
+            last_version=last_files[place][1] if place in last_files else None,
+            format=recipe.detected.format,
+            settings=without_names(recipe.read),
+            columns={names[spec.table_key]: spec.header for spec in recipe.columns if spec.table_key in names},
+            steps=tuple(map(str, shown_steps(recipe, protected, visibility, is_filtered=is_filtered))),
+            left_out=len(recipe.left_out),
+            declined=len(recipe.declined),
+        )
+        for place, recipe in enumerate(table.recipes)
+    ]
+
+
+def forget_source(*, actor: User | None, table: Table, source_id: str, key: str = "") -> Change:
+    """Submit a change that forgets a source's mapping, settings and steps, so that its next file is a new sender's."""
+    request = SourceRemoval(source_id)
+    return changes.submit(actor=actor, team=table.team, table=table, kind=ChangeKind.FORGET, request=request, key=key)
+
+
+@dataclass(frozen=True)
+class SourceRemoval:
+    """A request to forget one source. The rows that it brought stay."""
+
+    source_id: str
+
+    def effect(self, context: ChangeContext) -> Effect:
+        """Return the effect of forgetting the source, or raise a Refusal if the table has none with this id."""
+        table = context.existing
+        if not (found := [each for each in table.recipes if _id_of(each) == self.source_id]):
+            message = "The table has no such source. It may have been forgotten, or changed by a later load."
+            raise Refusal(Problem("no-such-source", message, "Look at the table's sources again."))
+        risks = [Risk("The source's next file no longer goes through its steps.")] * any(it.steps for it in found)
+        risks += [Risk("Columns that the source leaves out would be loaded.")] * any(it.left_out for it in found)
+        kept = [each for each in table.recipes if each not in found]
+        return Effect(
+            outcome=Outcome(
+                summary=f"Forget the source {self.source_id}",
+                schema=table.schema,
+                level=table.level,
+                recipes=plain(kept),
+            ),
+            risks=tuple(risks),
+            commit=lambda _, __: table.current.snapshot,
+        )
+
+
+def _id_of(recipe: Recipe) -> str:
+    """Return a short name that lasts while the source's headers, settings and steps do."""
+    headers = sorted((spec.table_key, spec.header) for spec in recipe.columns)
+    return digest("source", headers, recipe.read, kind_of(recipe.detected), recipe.steps)[:ID_LENGTH]
+
+
+def _last_files(table: Table, receipts: QuerySet[Receipt]) -> dict[int, tuple[str, int]]:
+    """Return the name and the version of each source's last file, by the source's place among the table's recipes.
+
+    A load puts its own source first among the recipes of its version.
+    """
+    found: dict[int, tuple[str, int]] = {}
+    seen: set[int | None] = {None}
+    for name, number, recipes_id in receipts.values_list("file_name", "version__number", "version__recipes")[
+        :LOADS_SEARCHED
+    ]:
+        if len(found) == len(table.recipes):
+            break
+        if recipes_id not in seen:
+            seen.add(recipes_id)
+            for used in table.recipe_versions.get(pk=recipes_id).recipes[:1]:
+                places = (place for place, each in enumerate(table.recipes) if is_same_source(each, used))
+                if (place := next(places, None)) is not None:
+                    found.setdefault(place, (name, number))
+    return found
