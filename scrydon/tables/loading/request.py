@@ -183,6 +183,7 @@ class LoadRequest:
         if self._is_partial(context):
             return store.replace_some(table.stored, schema, rows, self._replaced(context, schema), stamp)
         has_compared = self.checked.has_compared_keys and self.checked.version_id == table.published_id
+        has_compared = has_compared and not self.checked.row_filters
         if self.load.mode == "append" and not (has_compared and schema.primary_key == table.schema.primary_key):
             store.check_new_keys(table.stored, schema, rows)
         write = {"append": store.append, "replace": store.replace, "upsert": store.upsert}[self.load.mode]
