@@ -136,6 +136,13 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             if only_warns_now or (self.differs_in(old, name) and not self._is_stricter(old, name)):
                 yield name
 
+    def tightened_from(self, old: "Rules") -> Iterator[str]:
+        """Yield the names of the rules that a row which passed before may break now."""
+        for name in self.given():
+            only_warned = name in old.warn and name not in self.warn
+            if only_warned or (self.differs_in(old, name) and not old._is_stricter(self, name)):
+                yield name
+
     def _is_stricter(self, old: "Rules", name: str) -> bool:
         if not getattr(self, name):
             return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from ingest.column_rules import NO_RULES, RULE_FIELDS, Rules
+from ingest.column_rules import HOLDING_VALUES, NO_RULES, RULE_FIELDS, Rules
 from ingest.names import name_problem
 from ingest.problems import Problem, Refusal
 from ingest.types import PLAIN, ColumnType, Reading, Spelling
@@ -44,6 +44,10 @@ class Column:
         """The column's type together with its spelling."""
         return Reading(self.type, self.spelling)
 
+    def without_rule_values(self) -> "Column":
+        """Return the column without anything in its rules that may quote a cell."""
+        return replace(self, rules=self.rules.hiding(*HOLDING_VALUES)) if self.rules else self
+
     def matches(self, wanted: str) -> bool:
         """Tell whether a search for this text finds the column by any of its names."""
         return any(wanted.casefold() in text.casefold() for text in (self.header, self.display_name, self.name))
@@ -64,6 +68,10 @@ class Schema:
     def primary_key(self) -> tuple[str, ...]:
         """The physical names of the primary key's columns."""
         return tuple(column.name for column in self.included if column.primary_key)
+
+    def without_rule_values(self) -> "Schema":
+        """Return the schema as it is kept once the values of its time are erased."""
+        return Schema(tuple(column.without_rule_values() for column in self.columns))
 
     def problems(self) -> Iterator[Problem]:
         """Yield what keeps this schema from making a table.

@@ -118,7 +118,8 @@ def _known_spec(key: str, column: Column, table: TargetTable) -> ColumnSpec:
     if not column.include:
         return spec
     is_required = column.primary_key or not (column.nullable or table.policy.may_widen(column, "nullable"))
-    return replace(spec, name=column.name, nullable=False if is_required else None, primary_key=column.primary_key)
+    nullable = False if is_required else None
+    return replace(spec, name=column.name, nullable=nullable, primary_key=column.primary_key, rules=column.rules)
 
 
 def _new_specs(

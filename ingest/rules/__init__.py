@@ -23,7 +23,7 @@ from ingest.rules.unique import Unique
 from ingest.rules.within_filter import rows_outside
 from ingest.schema import Column, ColumnSpec, Schema
 
-__all__ = ["RULES", "ColumnRule", "Lookups", "Referenced", "Rule", "RuledColumn", "Violation"]
+__all__ = ["RULES", "Breach", "ColumnRule", "Lookups", "Referenced", "Rule", "RuledColumn", "Violation"]
 
 RULES: tuple[type[ColumnRule], ...] = (Allowed, Minimum, Maximum, Pattern, Unique, Reference, Condition)
 

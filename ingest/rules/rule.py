@@ -61,6 +61,8 @@ class Lookups:
     """The stored rows that the change does not remove, in the types that it gives them. Columns may be missing."""
     upsert_key: tuple[str, ...] = ()
     """In an upsert, the primary key by which the judged rows take the place of stored ones."""
+    existing_by: tuple[str, ...] = ()
+    """If rows that the table has are going to be left out, the columns in which such a row equals a stored one."""
     referenced: Mapping[str, Referenced] = field(default_factory=dict)
     """By the physical name of the column that refers."""
 

@@ -28,7 +28,7 @@ class Unique(ColumnRule):
 
     def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
         """Yield the rows whose value a stored row keeps, and those that repeat an earlier row's."""
-        name, key = self.column.name, lookups.upsert_key
+        name, key = self.column.name, lookups.upsert_key or lookups.existing_by
         stored = lookups.stored_columns(name, *key)
         numbered = rows.select(*dict.fromkeys((name, *key))).with_row_index(POSITION)
         if stored is not None and key:
@@ -42,9 +42,11 @@ class Unique(ColumnRule):
         """Return the clashes of an upsert, in which a stored row gives up its value if the file gives it another.
 
         So two rows can swap values. But a bad row leaves its stored row as it is, which may make another row bad.
+        A row that will be left out as an existing one is like a row that an upsert does not change.
         """
         name = self.column.name
-        changing = rows.join(stored, on=stored.collect_schema().names(), how="anti", maintain_order="left").collect()
+        compared = stored.collect_schema().names()
+        changing = rows.join(stored, on=compared, how="anti", nulls_equal=True, maintain_order="left").collect()
         holders = stored.join(changing.lazy().filter(has_value(self.column)), on=name, how="semi").collect()
         taken = repeated = changing[POSITION].clear()
         for round_number in range(_MOST_ROUNDS + 1):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from ingest.column_rules import RULE_LABELS
 from ingest.problems import Problem
 from ingest.schema import Column, Schema
 from scrydon.governance.levels import (
@@ -33,6 +34,10 @@ class Risk:
         return self.reason.startswith("The new column ") and not self.reason.endswith(f" {PUBLIC}.")
 
 
+UNCHECKED_RULE = Risk("A rule has to be checked against stored values that the author does not see.")
+"""A change with this risk waits for review under every policy. A refusal would tell its author of those values."""
+
+
 @dataclass(frozen=True)
 class Classified:
     """A schema, with the level of its table."""
@@ -61,6 +66,9 @@ def schema_risks(before: Classified | None, after: Classified, widened: frozense
             yield from _loosenings(old[name], before.level, column, after.level)
             if column.type != old[name].type and name not in widened:
                 yield Risk(f"The type of {name} changes from {old[name].type} to {column.type}.", name)
+            for rule in column.rules.loosened_from(old[name].rules):
+                verb = "loosened" if getattr(column.rules, rule) else "removed"
+                yield Risk(f"The rule “{RULE_LABELS[rule]}” of {name} is {verb}.", name)
         else:
             yield from _new_column_risks(column, after.level)
     yield from (Risk(f"The column {name} is dropped.", name) for name in old if name not in new)

@@ -12,7 +12,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import Classified, permission_problems
+from scrydon.governance.risks import UNCHECKED_RULE, Classified, permission_problems
 from scrydon.tables import applying, hidden_rows, rounds, signals
 from scrydon.tables.differences import differences
 from scrydon.tables.effects import ChangeContext, ChangeRequest, Effect
@@ -58,7 +58,7 @@ def submit(
         change.previous = rounds.previous_round(context, kind, effect.outcome.name, after)
         describe(change, request, effect)
         with guarding_values(actor, table):
-            if context.needs_review(bool(change.stored_risks)):
+            if UNCHECKED_RULE in effect.risks or context.needs_review(bool(change.stored_risks)):
                 _wait(change, effect, folder)
             else:
                 applying.apply(change, effect, folder)

@@ -20,6 +20,9 @@ from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome
 from scrydon.tables.row_filters import RowVisibility
+from scrydon.tables.rules.access import Access
+from scrydon.tables.rules.guarding import Guard
+from scrydon.tables.rules.row_change import RowChange
 
 _LOOK_AGAIN = "Look at the row again, and repeat this if you still want it."
 _ROWS_MOVED = Problem(
@@ -89,11 +92,21 @@ class Correction:
         if column.primary_key:
             _require_free_key(table, stored.with_columns(value), column)
         summary = "Correct a cell" if self.own_number else f"Correct a cell in row {self.row:,}"
-        return Effect(
+        effect = Effect(
             outcome=Outcome(summary=summary, schema=table.schema, level=table.level),
             risks=(Risk(f"A stored value of {column.name} is corrected.", column.name),),
             commit=lambda _, stamp: store.correct(table.stored, self.row - 1, value, stamp),
         )
+        change = RowChange(
+            team=context.team,
+            table=table,
+            schema=table.schema,
+            written=stored.with_columns(value).lazy(),
+            removed=lambda: pl.int_range(pl.len()) == self.row - 1,
+            copied=set(stored.columns) - {column.name},
+            altered=[column.name],
+        )
+        return Guard(change, Access(context.author)).around(effect)
 
     def _column(self, context: ChangeContext) -> Column:
         table, visibility = context.existing, ColumnVisibility.of(context.author, context.team)

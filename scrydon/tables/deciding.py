@@ -15,7 +15,7 @@ from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import authority_problems, permission_problems, schema_risks
+from scrydon.governance.risks import UNCHECKED_RULE, authority_problems, permission_problems, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import differences, without_typed_text
@@ -27,6 +27,7 @@ from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Status
 from scrydon.tables.records import Amendment, plain
 from scrydon.tables.row_filters import sees_some_rows_only
+from scrydon.tables.rules.declaring import refuse_amended_rules
 from scrydon.tables.schemas import Declaration, SchemaEdit
 from scrydon.tables.undoing import Deletion, Restore
 
@@ -120,6 +121,8 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
         yield from authority_problems(
             ColumnVisibility.of(actor, change.team), change.table.classified, change.outcome.classified
         )
+    if UNCHECKED_RULE in change.risks and change.status == Status.WAITING and (effect := _current_effect(change)):
+        yield from effect.obstacles(actor)
 
 
 def request_of(change: Change) -> AnyRequest:
@@ -135,7 +138,7 @@ def context_of(change: Change) -> ChangeContext:
 def close(change: Change, status: Status, actor: User | None, note: str = "") -> None:
     """End a change without applying it, and erase its values. The caller must hold the write lock."""
     change.status, change.decided_by, change.decided_at, change.note = status, actor, timezone.now(), note
-    change.request = {}
+    change.request, change.stored_outcome = {}, plain(change.outcome.without_rule_values())
     with transaction.atomic():
         change.save()
         audit.record(action=f"change.{status}", actor=actor, team=change.team, subject=change)
@@ -172,6 +175,7 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
         if isinstance(request, Restore | Deletion | Correction | RowFilterEdit):
             message = "A restore, a deletion, a correction or a row filter cannot be amended."
             raise Refusal(Problem("cannot-amend", message, "Request changes."))
+        refuse_amended_rules(edits)
         proposed = changes.assess(request, context).outcome.classified
         request = request.amended(edits, level)
         effect = changes.assess(request, context)

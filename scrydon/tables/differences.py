@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ingest.column_rules import NO_RULES, RULE_LABELS, Rules
 from ingest.schema import Column
 from ingest.types import PLAIN
 from scrydon.governance.risks import Classified
@@ -43,7 +44,22 @@ def differences(before: Classified | None, after: Classified) -> Iterator[Differ
         elif column != old[name]:
             was, now = _in_words(old[name]), _in_words(column)
             yield from (Difference(name, field, was[field], now[field]) for field in now if was[field] != now[field])
+        if column.rules != (rules := old[name].rules if name in old else NO_RULES):
+            yield from _of_rules(name, rules, column.rules)
     yield from (Difference(name, "dropped", old=str(column.type)) for name, column in old.items() if name not in new)
+
+
+def _of_rules(column: str, old: Rules, new: Rules) -> Iterator[Difference]:
+    """Yield how a column's rules differ, without their values. `reading.rules` adds those for who may see them."""
+
+    def state(rules: Rules, name: str, word: str) -> str:
+        return word + (" (warns)" if name in rules.warn else "") if getattr(rules, name) else ""
+
+    loosened = set(new.loosened_from(old))
+    for name in new.changed_from(old):
+        is_altered = getattr(old, name) and new.differs_in(old, name)
+        word = "set" if not is_altered else "loosened" if name in loosened else "tightened"
+        yield Difference(column, RULE_LABELS[name], state(old, name, "set"), state(new, name, word))
 
 
 def without_typed_text(found: Iterable[Difference]) -> list[Difference]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from ingest.problems import Problem
 from ingest.storage import StoragePath
 from ingest.store import Snapshot, Stamp
 from scrydon.accounts.models import ReviewPolicy, Role, Team, User
@@ -48,6 +49,8 @@ class Effect:
     """This function writes the change to the Delta table at the given location."""
     plan: Callable[[], object] = lambda: None
     """This function returns what an approval is bound to, as plain data. It refuses whatever the commit would."""
+    obstacles: Callable[[User | None], list[Problem]] = lambda _: []
+    """This function returns why a reviewer cannot approve, given the rules that could not be checked for the author."""
 
 
 class ChangeRequest(Protocol):

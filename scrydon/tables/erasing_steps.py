@@ -15,7 +15,11 @@ def purged_values(table: Table) -> set[str]:
 
     An example is the name that a step merges a person's misspelt names into, once that person's rows are deleted.
     """
-    held = {value for recipe in table.recipes for step in recipe.steps for value in step.held_values()}
+    return purged_among(table, {value for each in table.recipes for step in each.steps for value in step.held_values()})
+
+
+def purged_among(table: Table, held: set[str]) -> set[str]:
+    """Return those of the values that the table's earlier versions have as a cell, and its present rows lack."""
     wanted = pl.DataFrame({"value": sorted(held)}, {"value": pl.String}).with_columns(plain=_plain(pl.col("value")))
     wanted = wanted.filter(~_is_in(table.stored, wanted)) if held else wanted
     found, seen = set[str](), set(table.current.snapshot.parts)

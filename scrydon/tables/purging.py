@@ -16,6 +16,7 @@ from scrydon.tables.applying import write_lock
 from scrydon.tables.locks import table_lock
 from scrydon.tables.models import Status, Table, Version
 from scrydon.tables.records import plain
+from scrydon.tables.rules import erasing
 
 
 def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = False) -> None:
@@ -27,6 +28,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
     with write_lock(table.team, table):
         _begin(table, "The table’s history was purged while it waited.")
         values = erasing_steps.purged_values(table)
+        allowed = erasing.purged_values(table)
         fresh = folders.of_rows(table.id, table.generation + 1)
         store.destroy(fresh)
         snapshot = store.purge(table.stored, fresh, store.Stamp(str(uuid4())))
@@ -35,6 +37,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
             _forget_values_in_outcomes(table)
+            erasing.erase_from_rules(table, allowed)
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
             table.recipe_versions.exclude(versions=table.current).delete()
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))

@@ -1,6 +1,6 @@
-"""The shapes of what the catalog keeps as JSON. None of them holds a cell."""
+"""The shapes of what the catalog keeps as JSON. Only steps and rules in them may quote a cell."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -99,6 +99,10 @@ class Outcome:
     def classified(self) -> Classified:
         """Return the schema that the change leaves, with the table's level."""
         return Classified(self.schema, self.level)
+
+    def without_rule_values(self) -> "Outcome":
+        """Return the outcome without the values in its schema's rules."""
+        return replace(self, schema=self.schema.without_rule_values())
 
 
 def plain(value: object) -> Any:

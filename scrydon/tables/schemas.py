@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ingest import store
+from ingest.column_rules import NO_RULES
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Recipe
 from ingest.recipe.memory import after_schema_edit
@@ -21,6 +22,11 @@ from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.names import name_problems
 from scrydon.tables.records import Outcome, plain
 from scrydon.tables.retyping import retypings, with_spellings
+from scrydon.tables.rules.access import Access
+from scrydon.tables.rules.declaring import rule_problems
+from scrydon.tables.rules.guarding import Guard
+from scrydon.tables.rules.references import with_tables_found
+from scrydon.tables.rules.row_change import RowChange
 
 
 def declare_table(
@@ -83,10 +89,12 @@ class Declaration:
         """Return the effect of making the table, or raise a Refusal if its name or schema is wrong."""
         refuse(name_problems(context.team, self.name))
         _validate(self.schema, self.level)
+        schema = with_tables_found(self.schema, context.team, self.name)
+        refuse(rule_problems(context, schema))
         specs = tuple(ColumnSpec(key=c.key, header=c.header, table_key=c.key) for c in self.schema.included)
         outcome = Outcome(
             summary="Declare the table",
-            schema=self.schema,
+            schema=schema,
             level=self.level,
             name=self.name,
             description=self.description,
@@ -114,8 +122,9 @@ class SchemaEdit:
         """Return the effect of the edits. Stored rows are checked only when it is planned or committed."""
         table = context.existing
         before, level = table.classified, self.level or table.level
-        edited = _edited(before.schema, self.edits)
+        edited = with_tables_found(_edited(before.schema, self.edits), context.team, table.name)
         _validate(edited, level)
+        refuse(rule_problems(context, edited))
         pairs = zip(before.schema.columns, edited.columns, strict=True)
         schema = Schema(tuple(after_raising(old, before.level, new, level) for old, new in pairs))
         if Classified(schema, level) == before:
@@ -140,12 +149,14 @@ class SchemaEdit:
 
         recipes = after_schema_edit(table.recipes, before.schema, schema)
         changed = None if recipes == table.recipes else plain(recipes)
-        return Effect(
+        effect = Effect(
             outcome=Outcome(summary="Edit the schema", schema=schema, level=level, recipes=changed),
             risks=tuple(schema_risks(before, Classified(schema, level))),
             commit=commit,
             plan=plan,
         )
+        change = RowChange(team=context.team, table=table, schema=schema, as_stored=lambda: as_stored)
+        return Guard(change, Access(context.author)).around(effect)
 
     def amended(self, edits: Edits, level: str | None) -> "SchemaEdit":
         """Return the request with a reviewer's edits and level on top of the author's."""
@@ -165,9 +176,8 @@ def _edit(column: Column, edit: Edit) -> Column:
         message = "Queries depend on a column's physical name, so it stays."
         raise Refusal(Problem("name-is-fixed", message, "Change its display name.", column=column.name, setting="name"))
     edited = replace(edit, name=None).apply(column)
-    return replace(
-        edited, declared=column.declared | edited.declared, primary_key=edited.primary_key and edited.include
-    )
+    edited = replace(edited, declared=column.declared | edited.declared)
+    return edited if edited.include else replace(edited, primary_key=False, rules=NO_RULES)
 
 
 def _validate(schema: Schema, level: str) -> None:

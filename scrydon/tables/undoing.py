@@ -20,6 +20,9 @@ from scrydon.tables.hidden_rows import needs_every_row
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Outcome
 from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
+from scrydon.tables.rules.access import Access
+from scrydon.tables.rules.guarding import Guard
+from scrydon.tables.rules.row_change import RowChange
 
 
 def restore(
@@ -84,7 +87,7 @@ class Restore:
 
         schema = Schema(tuple(restored(column) if column.include else column for column in then.schema.columns))
         going_back = Risk(f"The table goes back to version {self.version}.")
-        return Effect(
+        effect = Effect(
             outcome=Outcome(
                 summary=f"Restore version {self.version}", schema=schema, level=level, restored=self.version
             ),
@@ -93,6 +96,12 @@ class Restore:
             # A later load would be undone too, which the reviewer has not seen.
             plan=lambda: [part.file for part in current.snapshot.parts],
         )
+        rows = store.StoredTable(table.location, snapshot).rows()
+        change = RowChange(
+            team=context.team, table=table, schema=schema, written=rows, removes_all=True, copied=strictest
+        )
+        # The rows kept the rules of their time, but another table may have lost what they refer to.
+        return Guard(change, Access(context.author), judged=lambda rule: rule.name == "references").around(effect)
 
 
 @dataclass(frozen=True)
@@ -123,11 +132,14 @@ class Deletion:
         if not self._matches_rows_shown(own, visibility, to_delete):
             message = "The rows that the filter matches have changed since they were shown, so nothing was deleted."
             raise Refusal(Problem("rows-changed", message, "Look at the rows, then try again."))
-        return Effect(
+        goes = to_delete & own.passes_in(table.current)
+        effect = Effect(
             outcome=Outcome(summary=f"Delete {counted(count, 'row')}", schema=table.schema, level=table.level),
             risks=(Risk(f"The change deletes {counted(count, 'row')}."),),
-            commit=lambda _, stamp: store.delete(table.stored, to_delete & own.passes_in(table.current), stamp),
+            commit=lambda _, stamp: store.delete(table.stored, goes, stamp),
         )
+        change = RowChange(team=context.team, table=table, schema=table.schema, removed=lambda: goes)
+        return Guard(change, Access(context.author)).around(effect)
 
     def _matches_rows_shown(self, own: RowVisibility, visibility: ColumnVisibility, to_delete: pl.Expr) -> bool:
         """Tell whether the filters match the same rows now as in the version that was shown.

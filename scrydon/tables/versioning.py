@@ -146,7 +146,9 @@ def _remember_protection(table: Table, before: Classified | None, after: Classif
         old = before.columns
         for name in old.keys() - columns.keys():
             namesake = dropped[name].column if name in dropped else None
-            dropped[name] = Dropped(as_strict_as(under(old[name], before.level), namesake), table.current.number)
+            dropped[name] = Dropped(
+                as_strict_as(under(old[name].without_rule_values(), before.level), namesake), table.current.number
+            )
         table.dropped_columns = plain(dropped)
     for name, column in columns.items():
         if masks := {mask_for(column, after.level, role) for role in MASKED_ROLES} - {CLEAR, DENY}:

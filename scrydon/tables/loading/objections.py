@@ -1,6 +1,7 @@
 """Why a checked file cannot be loaded yet."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ingest.findings import Findings
 from ingest.options import SELECTIONS, Options
@@ -19,6 +20,7 @@ from scrydon.tables.loading.replacing import replacement_problems
 from scrydon.tables.models import Receipt, Table
 from scrydon.tables.names import name_problems
 from scrydon.tables.row_filters import RowVisibility, open_changes
+from scrydon.tables.rules.declaring import rule_problems
 
 NOT_SET_ASIDE = Problem(
     "not-set-aside",
@@ -37,7 +39,9 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
     if table is None:
         yield from name_problems(context.team, load.name)
     yield from _about_the_table(context, load, checked)
-    yield from proposed.schema.problems()
+    yield from (faults := list(proposed.schema.problems()))
+    if not faults:
+        yield from _about_rules(context, checked, proposed)
     yield from proposed.problems
     for column in proposed.file.columns:
         if column.primary_key and not column.include:
@@ -57,6 +61,14 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
     yield from (question.problem for question in findings.questions)
     yield from _about_fixes(table, load, checked, proposed)
     yield from _about_rows(load, findings)
+
+
+def _about_rules(context: ChangeContext, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:
+    """Yield the problems of the next schema's rules, each under the key that its column has in the file."""
+    if problems := rule_problems(context, proposed.schema, loads_rows=True):
+        in_file = {column.name: column.key for column in checked.findings.schema.included}
+        keys = {column.key: in_file.get(column.name, column.key) for column in proposed.schema.included}
+        yield from (replace(each, column=keys.get(each.column or "")) for each in problems)
 
 
 def _about_the_table(context: ChangeContext, load: Load, checked: FileCheck) -> Iterator[Problem]:

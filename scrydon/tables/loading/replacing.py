@@ -1,6 +1,7 @@
 """Replacing only some of a table's rows: those that pass a filter, or those that one earlier load added."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -11,9 +12,11 @@ from ingest.store import selection
 from scrydon.accounts.models import User
 from scrydon.tables.filters import predicate
 from scrydon.tables.hidden_rows import needs_every_row
-from scrydon.tables.loading.checking import Load
 from scrydon.tables.models import ChangeKind, Receipt, Table
 from scrydon.tables.row_filters import RowVisibility, open_changes
+
+if TYPE_CHECKING:
+    from scrydon.tables.loading.checking import Load
 
 
 def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
@@ -27,7 +30,7 @@ def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
     return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}
 
 
-def replacement_problems(table: Table, load: Load, actor: User | None, hidden: set[str]) -> Iterator[Problem]:
+def replacement_problems(table: Table, load: "Load", actor: User | None, hidden: set[str]) -> Iterator[Problem]:
     """Yield the reasons why the uploader cannot replace these rows. The `hidden` columns are masked for them."""
     for each in load.filters:
         if each.column.lower() in map(str.lower, hidden):
@@ -45,7 +48,7 @@ def replacement_problems(table: Table, load: Load, actor: User | None, hidden: s
         yield Problem("masked-comparison", message, "Replace its rows by a filter, or ask an owner.", setting="where")
 
 
-def replaced_rows(own: RowVisibility, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
+def replaced_rows(own: RowVisibility, load: "Load", schema: Schema, rows: store.CheckedRows) -> pl.Series:
     """Select the stored rows that the load replaces, which are all among the uploader's `own`."""
     if not load.is_partial:
         return own.selection()
@@ -58,7 +61,14 @@ def replaced_rows(own: RowVisibility, load: Load, schema: Schema, rows: store.Ch
     return selected
 
 
-def _asked_for(table: Table, load: Load, schema: Schema, rows: store.CheckedRows) -> pl.Series:
+def deciding_columns(table: Table, load: "Load") -> list[str]:
+    """Return the names of the stored columns on whose values it depends which rows the load replaces."""
+    if load.replaces is not None and _may_have_changed_since(table, load.replaces):
+        return list(table.classified.columns)
+    return [each.column for each in load.filters]
+
+
+def _asked_for(table: Table, load: "Load", schema: Schema, rows: store.CheckedRows) -> pl.Series:
     """Select the rows that pass the load's filter, or an earlier load's with its bad rows that were mended since."""
     if load.replaces is None:
         return selection.passing(table.stored, schema, rows, predicate(load.filters, rows.findings.schema.included))

@@ -37,6 +37,7 @@ from scrydon.tables.reading.fixes import ShownFix, through_masks
 from scrydon.tables.reading.history import shown_filters, withheld, withheld_in
 from scrydon.tables.reading.masking import Masking, visibility_of
 from scrydon.tables.reading.row_filters import ShownRowFilter, filters_through_masks
+from scrydon.tables.reading.rules import columns_of_version, names_rules, with_rule_values, with_rules_shown
 from scrydon.tables.reading.steps import ShownStep, hidden_among, shown_steps
 from scrydon.tables.reading.table_view import PAGE_ROWS
 from scrydon.tables.records import Amendment
@@ -89,7 +90,17 @@ class ChangeView:
     @property
     def differences(self) -> list[Difference]:
         """Return how the change alters the columns that the reader may know of."""
-        return [each for each in self.change.differences if each.column not in self._withheld]
+        found = [each for each in self.change.differences if each.column not in self._withheld]
+        return with_rule_values(found, self._columns_before, self.proposed) if names_rules(found) else found
+
+    @property
+    def _columns_before(self) -> tuple[Column, ...]:
+        """Return the columns that the change begins with. For one that ended unapplied, they are no longer known."""
+        change, table = self.change, self.change.table
+        if table is None or change.status not in (Status.WAITING, Status.APPLIED):
+            return ()
+        number = table.current.number if self._waits else change.version.number - 1
+        return columns_of_version(table, number, self._visibility) if number else ()
 
     @property
     def amendments(self) -> list[Amendment]:
@@ -111,7 +122,10 @@ class ChangeView:
     @property
     def proposed(self) -> tuple[Column, ...]:
         """Return the table's columns as the change would leave them, including new restricted ones."""
-        return tuple(column for column in self.change.outcome.schema.included if column.name not in self._withheld)
+        change = self.change
+        known = (column for column in change.outcome.schema.included if column.name not in self._withheld)
+        name = change.table.name if change.table else change.table_name
+        return with_rules_shown(known, self._protected, self._visibility, change.team, name)
 
     @property
     def filters(self) -> list[Filter]:

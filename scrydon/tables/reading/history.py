@@ -17,6 +17,7 @@ from scrydon.tables import rounds
 from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Change, ChangeKind, Receipt, Status, Table, Version
+from scrydon.tables.reading.rules import columns_of_version, names_rules, with_rule_values
 from scrydon.tables.row_filters import sees_some_rows_only
 
 _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome")
@@ -153,4 +154,8 @@ def _differences(table: Table, version: Version, visibility: ColumnVisibility) -
         return []
     hidden = withheld(table, visibility)
     hidden |= visibility.withheld(table.protected(version.schema_version.classified, version.number))
-    return [difference for difference in found if difference.column not in hidden]
+    found = [difference for difference in found if difference.column not in hidden]
+    if not names_rules(found):
+        return found
+    before = columns_of_version(table, version.number - 1, visibility) if version.number > 1 else ()
+    return with_rule_values(found, before, columns_of_version(table, version.number, visibility))

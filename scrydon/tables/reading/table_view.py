@@ -18,6 +18,7 @@ from scrydon.tables import targets
 from scrydon.tables.filters import Filter, column_named, predicate
 from scrydon.tables.models import Table, Version
 from scrydon.tables.reading.masking import Masking, visibility_of
+from scrydon.tables.reading.rules import with_rules_shown
 from scrydon.tables.reading.scan import Scan
 from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import digest, plain
@@ -99,7 +100,8 @@ class TableView:
         """Return the columns that are not withheld, as declared. If part of the key is withheld, there is no key."""
         declared = self.version.schema_version.schema
         whole_key = set(declared.primary_key) <= self.masks.keys()
-        shown = [column for column in declared.included if column.name in self.masks]
+        known = (column for column in declared.included if column.name in self.masks)
+        shown = with_rules_shown(known, self._protected, self._visibility, self.table.team, self.table.name)
         return Schema(tuple(column if whole_key else replace(column, primary_key=False) for column in shown))
 
     @property
