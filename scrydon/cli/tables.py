@@ -300,15 +300,20 @@ def hand_over(name: str, username: str, team: str | None) -> None:
 @table_argument
 @click.option("--new-columns", type=click.Choice(["add", "drop", "reject", "team"]))
 @click.option("--types", type=click.Choice(["widen", "reject", "team"]))
+@click.option("--unusual", type=click.Choice(["say", "stop"]), help="If a file is unlike the earlier loads.")
 @click.option("--forget-settings", is_flag=True, help="Detect every reading setting afresh.")
 @team_option
-def policy(name: str, new_columns: str | None, types: str | None, forget_settings: bool, team: str | None) -> None:
+def policy(
+    name: str, new_columns: str | None, types: str | None, unusual: str | None, forget_settings: bool, team: str | None
+) -> None:
     """Set how later files are taken in."""
     opened = open_table(team, name)
     from scrydon.tables import lifecycle
 
     new_columns, types = (new_columns or opened.new_columns).removeprefix("team"), types or opened.type_drift
     lifecycle.set_drift_policy(actor=None, table=opened, new_columns=new_columns, type_drift=types.removeprefix("team"))
+    if unusual:
+        lifecycle.set_stops_unusual(actor=None, table=opened, stops=unusual == "stop")
     if forget_settings:
         lifecycle.forget_options(actor=None, table=opened)
 

@@ -29,6 +29,11 @@ class SettingsForm(TableForm):
         )
         self.fields["new_columns"] = _policy("If a file has new columns", dict(NewColumns.choices), team.new_columns)
         self.fields["type_drift"] = _policy("If values no longer fit", dict(TypeDrift.choices), team.type_drift)
+        self.fields["stops_unusual"] = forms.BooleanField(
+            label="Stop unusual files",
+            required=False,
+            help_text="A file that is unlike the earlier loads is loaded only once its uploader accepts that.",
+        )
 
     def save(self, actor: User) -> None:
         """Call the service for each setting that the person changed."""
@@ -40,6 +45,8 @@ class SettingsForm(TableForm):
         policies = {name: changed.get(name, getattr(table, name)) for name in ("new_columns", "type_drift")}
         if changed.keys() & policies:
             lifecycle.set_drift_policy(actor=actor, table=table, **policies)
+        if "stops_unusual" in changed:
+            lifecycle.set_stops_unusual(actor=actor, table=table, stops=changed["stops_unusual"])
         if changed.get("responsible"):  # Last, since it can end the actor's right to do the rest.
             lifecycle.hand_over(actor=actor, table=table, to=changed["responsible"])
 
