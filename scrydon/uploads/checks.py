@@ -9,12 +9,14 @@ from django.db import transaction
 from django.db.models import Exists, Q
 
 from ingest import disk, outages, parts, profiles, store
+from ingest.column_rules import NO_RULES
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from scrydon.jobs import queue
 from scrydon.locks import locked
 from scrydon.tables import loading
+from scrydon.tables.rules.references import versions_referred_to
 from scrydon.uploads import cleaning, file_views, previews, step_suggestions
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.previews import FirstRows
@@ -58,7 +60,17 @@ def wanted_hash(draft: Draft) -> str | None:
     planned_for: object = draft.table and (load.mode, draft.team.role_of(draft.uploader))
     if load.is_partial or load.skip_existing:
         planned_for = planned_for, load.where, load.replaces, load.skip_existing
+    if referred_to := _versions_referred_to(draft):
+        planned_for = planned_for, referred_to
     return loading.inputs_hash(draft.table, draft.load.choices, planned_for, draft.arrived)
+
+
+def _versions_referred_to(draft: Draft) -> list[object]:
+    """Return what the draft's references rest on, so that its rows are checked again once a missing value is added."""
+    declared = [edit.ruled(NO_RULES) for edit in draft.load.edits.values() if edit.references]
+    stored = [column.rules for column in draft.table.schema.included] if draft.table else []
+    is_own = [each.referenced[0].lower() == draft.load.name.lower() for each in declared]
+    return [*versions_referred_to(draft.team, [*declared, *stored]), *is_own]
 
 
 def keep_only_if_current(draft: Draft) -> None:
@@ -153,6 +165,7 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
     check.result = checked = loading.check(
         actor=draft.uploader,
         files=files,
+        team=draft.team,
         table=draft.table,
         load=load,
         folder=check.folder,

@@ -9,7 +9,7 @@ from functools import partial
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, doubts, parts, pipeline
+from ingest import blocks, doubts, parts, pipeline, rules
 from ingest.findings import Findings
 from ingest.fixes import Fix
 from ingest.hashing import RunningHash, hashing
@@ -27,12 +27,13 @@ from ingest.schema import Column, DriftPolicy, Edit
 from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
 from ingest.store import CheckedRows
-from scrydon.accounts.models import User
+from scrydon.accounts.models import Team, User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import INTERNAL
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.loading.masked_values import columns_holding_masks
+from scrydon.tables.loading.rule_checks import RuleScope, RulesOfCheck
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
 from scrydon.tables.row_filters import RowFilter, RowVisibility
@@ -154,6 +155,8 @@ class FileCheck:
     row_filters: tuple[RowFilter, ...] = ()
     """The uploader's. The file was compared only with the stored rows that pass them."""
     doubts: tuple[Problem, ...] = ()
+    rule_scope: RuleScope | None = None
+    """It is set if any column has a rule, once every row has been checked."""
     unmapped: tuple[ColumnSample, ...] = ()
     """In a draft's preview, the file's columns that the table does not know, if it also lacks some of the table's."""
 
@@ -175,6 +178,8 @@ class FileCheck:
         ):
             return False
         if (self.where, self.skip_existing) != (load.where, load.skip_existing):
+            return False
+        if table and self.rule_scope and (self.rule_scope.mode, self.rule_scope.replaces) != (load.mode, load.replaces):
             return False
         if table and self.skip_existing and self.version_id != table.published_id:
             return False  # The table may have gained or lost some of the file's rows.
@@ -224,13 +229,20 @@ def check(
     table: Table | None,
     load: Load,
     folder: StoragePath,
+    team: Team | None = None,
+    look_up: bool = True,
     recipe: Recipe | None = None,
     explain: bool = False,
     progress: Callable[[float], None] | None = None,
     sha256: RunningHash | None = None,
 ) -> FileCheck:
-    """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand."""
-    recipe = recipe or recipe_for(files, table, load)
+    """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand.
+
+    A new table needs its `team` if a column refers to another table. Without `look_up`, no rule sees a stored row.
+    """
+    recipe, team = recipe or recipe_for(files, table, load), table.team if table else team
+    has_rules = rules.any_in(recipe.columns)
+    scope = RuleScope.of(actor, team, load, recipe, may_look_up=look_up) if team and has_rules else None
     if recipe.steps:
         from scrydon.tables.reading.steps import refuse_revealing_steps  # That package imports this one.
 
@@ -249,6 +261,7 @@ def check(
             folder,
             explain=explain,
             stored_keys=keys,
+            lookups=RulesOfCheck(scope, table, load, folder).lookups if scope else None,
             within=partial(predicate, load.filters) if load.where else None,
             progress=progress,
             executor=cluster,
@@ -256,10 +269,24 @@ def check(
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
         checked = replace(checked, sha256=hashed.result(), where=load.where, skip_existing=load.skip_existing)
-    checked = replace(checked, row_filters=row_filters)
+    checked = replace(checked, rule_scope=scope, row_filters=row_filters)
     if table and not load.mends:
         checked = replace(checked, mode=load.mode, hidden=tuple(sorted(masked_for(actor, table))))
-    return with_fixes(checked, load.fixes, table, folder) if load.fixes else _compared(checked, table, folder)
+    return with_fixes(checked, load.fixes, table, folder) if load.fixes else _concluded(checked, table, folder)
+
+
+def _rules_of(checked: FileCheck, table: Table | None, folder: StoragePath) -> RulesOfCheck | None:
+    if (scope := checked.rule_scope) is None:
+        return None
+    load = Load(mode=scope.mode, where=checked.where, replaces=scope.replaces, skip_existing=checked.skip_existing)
+    return RulesOfCheck(scope, table, load, folder)
+
+
+def _concluded(checked: FileCheck, table: Table | None, folder: StoragePath) -> FileCheck:
+    """Return the check with all that has to wait until the file's good rows are known."""
+    checked = _compared(checked, table, folder)
+    ruling = _rules_of(checked, table, folder)
+    return replace(checked, findings=ruling.concluded(checked.recipe, checked.findings)) if ruling else checked
 
 
 def masked_for(reader: User | None, table: Table) -> set[str]:
@@ -296,11 +323,15 @@ def with_fixes(checked: FileCheck, fixes: tuple[Fix, ...], table: Table | None, 
         return checked
     unmended = checked.unmended or checked.findings
     keys = RowVisibility(table, checked.row_filters).stored().keys() if table and checked.has_compared_keys else None
-    findings = mend(folder, unmended, checked.recipe, fixes, keys, checked.findings.parts) if fixes else unmended
+    ruling = _rules_of(checked, table, folder)
+    lookups = ruling.lookups(checked.recipe, unmended) if ruling and fixes else None
+    findings = (
+        mend(folder, unmended, checked.recipe, fixes, keys, checked.findings.parts, lookups) if fixes else unmended
+    )
     parts.remove_others(folder, unmended, checked.findings, findings)  # A page may still be reading the last ones.
     masked = columns_holding_masks(table, findings, folder) if table else ()
     mended = replace(checked, findings=findings, fixes=fixes, unmended=unmended if fixes else None, masked=masked)
-    return _compared(mended, table, folder)
+    return _concluded(mended, table, folder)
 
 
 def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> FileCheck:

@@ -96,8 +96,8 @@ def load_files(
     if mapping and recipe.problems:
         return LoadResult(problems=recipe.problems, mapping=mapping)
     with scratch_folder() as folder:
-        run = partial(check, actor=actor, files=opened, table=table, load=load, folder=folder, recipe=recipe)
-        checked = retry_if_purged(table, partial(run, progress=progress, sha256=sha256))
+        run = partial(check, actor=actor, files=opened, team=team, table=table, load=load, folder=folder)
+        checked = retry_if_purged(table, partial(run, recipe=recipe, progress=progress, sha256=sha256))
         result = LoadResult(findings=checked.findings, mapping=mapping)
         try:
             refuse(document.missing(checked.findings.schema) if document else ())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ingest.plan import Plan
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe.drift import Drift
 from ingest.schema import Schema
 from ingest.sensitivity import Suggestion
@@ -11,7 +11,7 @@ from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import Classified, reasons_for
+from scrydon.governance.risks import UNCHECKED_RULE, Classified, reasons_for
 from scrydon.tables import changes, hidden_rows, rounds
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load
@@ -26,6 +26,7 @@ _NO_PLAN = {
     "stale-check",
     "not-checked-yet",
     "wrong-field",
+    "wrong-rule",
     "no-columns",
     "upsert-without-key",
     "open-question",
@@ -82,12 +83,14 @@ def propose(
     undoing = rounds.risks_of_undoing(previous, Classified(proposed.schema, proposed.level))
     risks = [] if "wrong-field" in codes else [*undoing, *request.risks(context, proposed)]
     risks += hidden_rows.risks_to_filters(table, proposed.schema) if table else ()
+    guard = None if "wrong-field" in codes else request.guard(context, proposed)
+    risks += guard.risks if guard else ()
     proposal = Proposal(
         schema=proposed.file,
         suggestions=proposed.suggestions,
         problems=(),
         plan=plan,
-        needs_review=context.needs_review(bool(risks)),
+        needs_review=UNCHECKED_RULE in risks or context.needs_review(bool(risks)),
     )
     withheld: set[str] = set()
     if table and proposed.drift:
@@ -106,6 +109,8 @@ def propose(
         if folder and not any(problem.code in _NO_PLAN for problem in problems):
             try:
                 proposal = replace(proposal, plan=plan_for(actor, request, context, proposed, withheld))
+                with changes.guarding_values(actor, table):
+                    refuse(guard.problems_for_author() if guard else ())
             except Refusal as refusal:
                 problems += refusal.problems
     problems += stop_for(table, load, proposal.plan.unusual if proposal.plan else ())

@@ -11,6 +11,7 @@ from scrydon.governance.levels import after_raising, higher, is_lower
 from scrydon.tables.loading.checking import LABELS, FileCheck, Load, labels_of
 from scrydon.tables.loading.inheritance import Parents, levels_of_earlier_columns
 from scrydon.tables.models import Table
+from scrydon.tables.rules.references import with_tables_found
 from scrydon.tables.targets import target_of
 
 
@@ -53,7 +54,7 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
     dismissed = {name: it for name, it in suggested.items() if _is_below(final.get(name), level, it)}
     return ProposedSchema(
         file=Schema(tuple(_with_labels_of(c, final.get(c.name)) for c in labelled)),
-        schema=Schema(tuple(columns)),
+        schema=_with_tables_found(Schema(tuple(columns)), table, load, checked),
         level=level,
         suggestions={column.key: suggested[column.name] for column in found.included if column.name in suggested},
         dismissed=dismissed,
@@ -61,6 +62,12 @@ def propose_schema(table: Table | None, load: Load, checked: FileCheck) -> Propo
         drift=drift,
         problems=tuple(parents.header_problems()),
     )
+
+
+def _with_tables_found(schema: Schema, table: Table | None, load: Load, checked: FileCheck) -> Schema:
+    if checked.rule_scope is None:
+        return schema
+    return with_tables_found(schema, checked.rule_scope.team, table.name if table else load.name)
 
 
 def _with_chosen_level(file: Schema, load: Load) -> set[str]:

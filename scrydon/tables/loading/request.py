@@ -29,11 +29,14 @@ from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.own_rows import require_no_hidden_key, require_own_rows
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
 from scrydon.tables.loading.replacing import replaced_rows
+from scrydon.tables.loading.rule_checks import row_change
 from scrydon.tables.loading.unusual import unusual_for
 from scrydon.tables.models import Change, ChangeKind, Table
 from scrydon.tables.records import Delivery, Dismissal, Outcome, plain
 from scrydon.tables.retyping import ask_about_stored_text
 from scrydon.tables.row_filters import RowVisibility
+from scrydon.tables.rules.access import Access
+from scrydon.tables.rules.guarding import Guard
 
 _VERBS = {"append": "Append", "replace": "Replace all rows with", "upsert": "Upsert"}
 _TELLING = {
@@ -55,11 +58,31 @@ class LoadRequest:
         """Return the effect of the load, or raise a Refusal with all that is in its way."""
         proposed = propose_schema(context.table, self.load, self.checked)
         refuse(objections(context, self.load, self.checked, proposed))
-        return Effect(
+        effect = Effect(
             outcome=self._outcome(context, proposed),
             risks=tuple(self.risks(context, proposed)),
             commit=partial(self._commit, context, proposed),
             plan=partial(self._bound_plan, context, proposed),
+        )
+        return self.guard(context, proposed).around(effect)
+
+    def guard(self, context: ChangeContext, proposed: ProposedSchema) -> Guard:
+        """Return the tests of rules that the check could not settle for good, since they depend on stored rows."""
+        table, checked, scope = context.table, self.checked, self.checked.rule_scope
+        change = row_change(
+            context.team, table, self.load, proposed.schema, checked.findings, context.folder, context.author
+        )
+        is_done = (
+            scope is not None
+            and checked.version_id == (table and table.published_id)
+            and not (checked.findings.bad_rows or checked.unmended)  # A row that is left out may make another one bad.
+            and scope.has_settled(checked.recipe, checked.findings)
+        )
+        return Guard(
+            replace(change, as_stored=partial(self._for_store, context, proposed)),
+            Access(context.author, scope is None or scope.may_look_up),
+            judged=lambda rule: rule.across_rows,
+            is_done=is_done,
         )
 
     def amended(self, edits: Edits, level: str | None) -> "LoadRequest":

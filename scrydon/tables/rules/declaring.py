@@ -12,6 +12,7 @@ from ingest.schema import Column, Edits, Schema
 from scrydon.governance import ColumnVisibility
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.hidden_rows import needs_every_row
+from scrydon.tables.models import Table
 from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.rules.references import OWN_TABLE, referenced_column, referenced_table
 
@@ -74,7 +75,7 @@ def _about_new_reference(context: ChangeContext, column: Column, own: Schema, ma
     if column.rules.referenced_table == OWN_TABLE:
         target = referenced_column(column.rules, own)
         is_clear = target is not None and target.name.lower() not in masked
-    elif table:
+    elif table and Table.objects.visible_to(context.author).filter(pk=table.pk).exists():  # A token may be limited.
         target = referenced_column(column.rules, Schema(visibility.columns(table.schema.included, table.level)))
         is_clear = target is not None and visibility.in_clear(target, table.level)
     else:
