@@ -94,8 +94,8 @@ class Recipe:
     declined: tuple[str, ...] = ()
     """The suggested mappings that a person said no to, as `memory.pair_mark` names them."""
 
-    own_file: Literal["", "export", "edited export", "bad rows"] = ""
-    """Set if the file is no sender's, but one that the table gave out."""
+    own_file: Literal["", "export", "edited export", "bad rows", "through a link"] = ""
+    """Set if the file is no source's, and so is not remembered: the table gave it out, or asked for it by a link."""
     has_table_shape: bool = False
     """The file has the columns that its source's steps would make, so it is read without them."""
     export: KnownExport | None = None

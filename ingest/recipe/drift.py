@@ -1,13 +1,13 @@
 """How a checked file differs from its table, and the schema that the table would have after loading it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from ingest.findings import Findings
 from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.memory import merged_spelling, shows_spelling
 from ingest.schema import NO_EDIT, Column, Edit, Edits, Schema
-from ingest.types import STRING, ColumnType
+from ingest.types import STRING, ColumnType, Spelling
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,8 @@ def _next_column(
         # That a Parquet file merely allows NULL is no reason to make the column nullable.
         nullable=old.nullable or (read.nullable and findings.columns[read.key].nulls > 0),
     )
+    if recipe.own_file == "through a link":  # Its sender's answers must not settle the questions about other files.
+        chosen = replace(chosen, **{each.name: None for each in fields(Spelling) if each.name in chosen.given()})
     if chosen is NO_EDIT:
         return new
     edited = replace(chosen, name=None, include=None).apply(new)

@@ -90,8 +90,11 @@ def _closest(sources: Sequence[_Candidate], key: str) -> list[_Candidate]:
 
 
 def shows_spelling(recipe: Recipe, findings: Findings) -> bool:
-    """Tell whether a file says anything of how numbers and dates are written. An export or a DataFrame does not."""
-    return findings.options.format in INFERRED and recipe.own_file != "export"
+    """Tell whether a file says anything of how the table's files write numbers and dates.
+
+    An export or a DataFrame does not, and a file that came through a link speaks for itself alone.
+    """
+    return findings.options.format in INFERRED and recipe.own_file not in ("export", "through a link")
 
 
 def merged_spelling(saved: Spelling, shown: Spelling) -> Spelling:

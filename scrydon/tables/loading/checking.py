@@ -18,12 +18,12 @@ from ingest.names import parse_pairs
 from ingest.pipeline.mending import basis_of, mend
 from ingest.plan import MODES
 from ingest.problems import Problem, Refusal
-from ingest.recipe import Choices, Recipe
+from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.drift import compare
 from ingest.recipe.memory import pair_mark
 from ingest.recipe.resolve import resolve
 from ingest.recipe.sources import InputFiles
-from ingest.schema import Column, DriftPolicy, Edit
+from ingest.schema import Column, DriftPolicy, Edit, Schema
 from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
 from ingest.store import CheckedRows
@@ -37,7 +37,7 @@ from scrydon.tables.loading.rule_checks import RuleScope, RulesOfCheck
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
 from scrydon.tables.row_filters import RowFilter, RowVisibility
-from scrydon.tables.targets import target_of
+from scrydon.tables.targets import target_of, target_of_sent_file
 
 BAD_ROW_POLICIES = ("fail", "skip")
 ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys", "lists-as-text")
@@ -81,6 +81,8 @@ class Load(Choices):
     fixes: tuple[Fix, ...] = ()
     """They belong to this file alone, so they are no part of the `choices`, from which recipes are made."""
     mends: MendedRows | None = None
+    blank_table: Schema | None = None
+    """For a file from outside the team, all that its sender may know of the table."""
 
     def __post_init__(self) -> None:
         for setting, choices in {"mode": MODES, "bad_rows": BAD_ROW_POLICIES}.items():
@@ -205,7 +207,12 @@ def inputs_hash(table: Table | None, choices: Choices, *more: object) -> str:
 
 def recipe_for(files: InputFiles, table: Table | None, load: Load) -> Recipe:
     """Return the recipe by which the files would be read into the table under the load's choices."""
-    return resolve(files, target_of(table), load.choices)
+    recipe = resolve(files, _target(table, load), load.choices)
+    return replace(recipe, own_file=recipe.own_file or "through a link") if load.blank_table else recipe
+
+
+def _target(table: Table | None, load: Load) -> TargetTable | None:
+    return target_of_sent_file(table, load.blank_table) if load.blank_table else target_of(table)
 
 
 def preview(
@@ -217,7 +224,7 @@ def preview(
     keys: Collection[str] = (),
 ) -> tuple[FileCheck, pipeline.SampleRows]:
     """Check the sample alone. `proven` and `keys` are as in `pipeline.run_on_sample`."""
-    result = pipeline.run_on_sample(files, recipe, target_of(table), proven, keys)
+    result = pipeline.run_on_sample(files, recipe, _target(table, load), proven, keys)
     assert result.rows is not None
     return _file_check(result, table, load), result.rows
 
@@ -257,7 +264,7 @@ def check(
         result = pipeline.run(
             files,
             recipe,
-            target_of(table),
+            _target(table, load),
             folder,
             explain=explain,
             stored_keys=keys,

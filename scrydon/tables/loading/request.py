@@ -98,6 +98,8 @@ class LoadRequest:
     def risks(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
         """Yield each reason why a reviewer may have to see the load first."""
         table, load = context.table, self.load
+        if load.blank_table:
+            yield Risk("The file came from outside the team, through an upload link.")
         retyped = {key for key, edit in load.edits.items() if edit.type}
         widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
         yield from schema_risks(
