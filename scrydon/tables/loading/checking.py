@@ -40,7 +40,7 @@ from scrydon.tables.row_filters import RowFilter, RowVisibility
 from scrydon.tables.targets import target_of, target_of_sent_file
 
 BAD_ROW_POLICIES = ("fail", "skip")
-ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys", "lists-as-text")
+ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys", "lists-as-text", "unusual")
 """The codes of the doubts that a person can overrule for one load."""
 BLOCKS_WORTH_A_CLUSTER = 8
 LABELS = ("display_name", "classification", "masks", "description", "drift")
