@@ -7,8 +7,11 @@ from itertools import islice
 import polars as pl
 
 from ingest import exports, parts
+from ingest.blocks import UNKNOWN_CELL, Cells, Reader
+from ingest.column_types.series import null_unless
 from ingest.findings import Findings, Part
 from ingest.fixes import RowId
+from ingest.formats.wrapping import transformed
 from ingest.schema import Column
 from ingest.storage import StoragePath
 from ingest.types import STRING
@@ -18,6 +21,8 @@ REASON = "Why it was set aside"
 UNSPLIT = "unsplit text"  # No physical name has a space.
 IN_PLACE = "in place"
 """Names the column that tells whether each cell of a bad row can be trusted to stand under its own header."""
+UNKNOWN_MARK = "[VALUE NEEDED]"
+"""Begins each cell that a step could not tell. No step is applied to an upload of bad rows, so it has to say so."""
 
 _KEY_CLASHES = ("repeated-key", "key-exists")
 
@@ -46,17 +51,20 @@ def batches(
             written = written.fill_null(pl.lit(part.origin.file or part.source or None, pl.String))
         if column.header == findings.options.sheet_name_column:
             written = written.fill_null(pl.lit(part.origin.sheet or None, pl.String))
-        return written.alias(column.name)
+        marked = pl.concat_str(pl.lit(UNKNOWN_MARK), written, separator=" ", ignore_nulls=True)
+        return pl.when(pl.col("unknown").list.contains(column.key)).then(marked).otherwise(written).alias(column.name)
 
     is_elsewhere = pl.col("cell_row") != pl.col("row")
     faulty = pl.when(is_elsewhere).then(pl.format("{} (row {})", "column", "cell_row")).otherwise("column")
     said = pl.concat_str(faulty, "message", separator=": ", ignore_nulls=True)
+    unknown_keys = pl.col("key").filter(pl.col("code") == UNKNOWN_CELL.code)
     place = pl.concat_str(
         pl.col("source").replace("", None), pl.format("row {}", "row"), separator=", ", ignore_nulls=True
     )
     for part in (part for part in findings.parts if part.bad_file):
         one = replace(findings, parts=(part,))
-        reasons = parts.read_problems(folder, one).group_by(*parts.ROW).agg(said.str.join(" ").alias(REASON))
+        by_row = parts.read_problems(folder, one).group_by(*parts.ROW)
+        reasons = by_row.agg(said.str.join(" ").alias(REASON), unknown_keys.alias("unknown"))
         rows = parts.without_rows(_judged(folder, one), without)
         rows = rows.join(reasons, on=list(parts.ROW), how="left").sort(*parts.ROW)
         reason = pl.format("{}: {}", place, REASON).alias(REASON)
@@ -106,3 +114,18 @@ def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column]) -> Iterator[
     for batch in rows:
         written = [reason, *columns, unsplit] if batch[UNSPLIT].count() else [reason, *columns]
         yield from islice(exports.stream([batch], written, "csv"), 1, None)  # The first chunk is the header.
+
+
+def with_unknown_cells(reader: Reader) -> Reader:
+    """Return a reader of a download in which the cells that still have `UNKNOWN_MARK` are unknown again."""
+    return transformed(reader, _unmarked)
+
+
+def _unmarked(cells: Cells) -> Cells:
+    for field, values in cells.columns.items():
+        if values.dtype == pl.String and (marked := values.str.contains(UNKNOWN_MARK, literal=True)).any():
+            rest = values.str.replace(UNKNOWN_MARK, "", literal=True).str.strip_chars()
+            values = null_unless(rest, rest != "").zip_with(marked.fill_null(False), values)
+            cells = replace(cells, columns=cells.columns | {field: values})
+            cells = cells.with_unknown(field.key, marked.fill_null(False))
+    return cells

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ingest import exports, formats
 from ingest.blocks import SAMPLE_BYTES, Field, Reader
-from ingest.exports.bad_rows import REASON
+from ingest.exports.bad_rows import REASON, with_unknown_cells
 from ingest.exports.unchanged import read_back
 from ingest.formats.unpacking import unpack
 from ingest.input_file import InputFile
@@ -43,6 +43,8 @@ class InputFiles:
         if (settings := _reader_settings(recipe)) not in self._readers:
             self._readers[settings] = formats.open_files(self.members, settings)
         reader = self._readers[settings]
+        if recipe.own_file == "bad rows":
+            reader = with_unknown_cells(reader)
         return exports.unguarded(reader) if recipe.is_guarded else reader
 
     def keep_only(self, recipe: Recipe) -> None:

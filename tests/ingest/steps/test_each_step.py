@@ -148,3 +148,27 @@ def test_spellings_are_proposed_in_groups_with_their_counts():
     assert list(usa.counts.items()) == [("USA", 2), ("U.S.A.", 1), ("usa ", 3)]
     assert usa.group == SpellingGroup("USA", ("U.S.A.", "usa "))
     assert zurich.counts == {"Zürich": 1, "zurich": 1}
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "bound", "kept"),
+    [
+        ("1.234|950|2.000,50|12 345,5", ",", "1000", "acd"),
+        ("1.234|950|2.000,50", None, "1000", "ac"),  # The last cell proves the comma.
+        ("1,234.5|950|1.234", None, "1000", "a"),
+        ("1.234|950", ".", "1000", ""),
+        ("1.234|950", None, "1", "ab"),  # Either way, both pass.
+        ("1.234|950", None, "1000", "Set the decimal mark"),
+        ("1,5|2.5", ",", "1", "with a decimal comma"),
+        ("1,5|950", ",", "1.234", "Write 1234"),
+    ],
+)
+def test_rows_are_compared_as_their_column_writes_numbers(tmp_path, cells, mark, bound, kept):
+    text = "|".join(["name;n", *map("{};{}".format, "abcd", cells.split("|"))])
+    step = f"{{step: keep_rows, column: n, test: at_least, values: ['{bound}']}}"
+    if " " in kept:
+        with pytest.raises(Refusal, match=kept):
+            check(tmp_path, text, step, delimiter=";", decimal_mark=mark)
+    else:
+        lines = table(tmp_path, text, step, delimiter=";", decimal_mark=mark).split("|")[1:]
+        assert "".join(line[0] for line in lines) == kept

@@ -2,8 +2,11 @@
 
 import pytest
 
+from ingest.exports.bad_rows import UNKNOWN_MARK
 from ingest.options import Options
+from ingest.problems import Refusal
 from ingest.schema import Edit
+from ingest.steps import FillDown, JoinColumns
 from ingest.types import BIGINT
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.reading import ChangeView
@@ -100,3 +103,17 @@ def test_unsplit_text_counts_as_restricted_even_if_no_column_is_masked(load, ana
     load("id,x\n1,none\n")
     change = load("id,x\n2,none\n3,none\n0,none,4242424242424242\n4,none\n", analyst, bad_rows="skip")
     assert ["4242" in seen(change, reader) for reader in (viewer, analyst, owner)] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("more", "typed", "label"),
+    [((), "B", "B"), ((), "", None), ((JoinColumns(("team", "town"), "place"),), "B", "B Rome")],
+)
+def test_a_cell_that_a_step_could_not_tell_stays_bad_in_the_download_until_it_is_typed(load, rows, more, typed, label):
+    text = "team,town,age\n,Bonn,30\nA,Oslo,31\n,Bern,32\nB,x,Hull,33\n,Rome,34\nC,Cork,35\n"
+    change = load(text, bad_rows="skip", steps=(FillDown(("team",)), *more))
+    header, _unsplit, row = b"".join(ChangeView(reader=None, change=change).bad_rows()).decode().splitlines(True)
+    with pytest.raises(Refusal, match="has 1 bad row"):
+        load(header + row)
+    load(header + row.replace(UNKNOWN_MARK, typed))
+    assert label in rows(change.table)[-1]
