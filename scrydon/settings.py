@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "scrydon.uploads",
     "scrydon.upkeep",
     "scrydon.reviews",
+    "scrydon.collecting",
     "scrydon.publishing",
     "scrydon.queries",
     "scrydon.api",

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("scrydon.accounts.urls")),
     path("", include("scrydon.uploads.urls")),
     path("", include("scrydon.reviews.urls")),
+    path("", include("scrydon.collecting.urls")),
     path("tables/", include("scrydon.tables.urls")),
     path("sql/", include("scrydon.queries.urls")),
     path("publishing/", include("scrydon.publishing.urls")),

@@ -8,7 +8,20 @@ from typing import Any
 from django.urls import reverse
 from ninja import NinjaAPI
 
-from scrydon.api import changes, comments, drafts, edits, errors, fixes, loads, queries, row_filters, summaries, tables
+from scrydon.api import (
+    changes,
+    collecting,
+    comments,
+    drafts,
+    edits,
+    errors,
+    fixes,
+    loads,
+    queries,
+    row_filters,
+    summaries,
+    tables,
+)
 from scrydon.api.access import PersonalToken
 from scrydon.api.bodies import StrictJson
 from scrydon.api.responses import Problems
@@ -23,7 +36,7 @@ api = NinjaAPI(
     parser=StrictJson(),
     openapi_url=None,
 )
-for module in (loads, tables, queries, summaries, edits, drafts, changes, comments, fixes, row_filters):
+for module in (loads, tables, queries, summaries, edits, drafts, changes, comments, fixes, row_filters, collecting):
     api.add_router("", module.router)
 for kind in errors.HANDLED:
     api.add_exception_handler(kind, errors.refused)

@@ -7,6 +7,7 @@ from django.db import models
 AUTOMATIC = (
     "change.void",
     "invitation.lapsed",
+    "link.lapsed",
     "password.link_emailed",
     "publication.failed",
     "publication.removed",

@@ -23,6 +23,7 @@ COMMANDS = {
     "tables": "tables",
     "schema": "tables",
     "table": "tables",
+    "collect": "collecting",
     "user": "users",
     "backup": "upkeep",
     "restore": "upkeep",

@@ -17,6 +17,7 @@ READING_ORDER = (
     "steps",
     "uploading-again",
     "unusual-files",
+    "asking-for-files",
     "fixes",
     "tables",
     "summaries",

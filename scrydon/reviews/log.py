@@ -26,7 +26,7 @@ BATCH = 2000
 KINDS = {
     "accounts": ("Sign-ins and accounts", r"^(account|password|email|token)\."),
     "membership": ("Membership and policies", r"^(member|invitation|team)\."),
-    "uploads": ("Uploads", r"^upload\."),
+    "uploads": ("Uploads and upload links", r"^(upload|link)\."),
     "loads": ("Loads", r"^table\.(created|loaded)$"),
     "edits": ("Edits to tables", r"^table\.(?!created$|loaded$|exported$|read_in_clear$)"),
     "decisions": ("Reviews and decisions", r"^(change|review)\.(?!.*exported$|read_in_clear$)"),

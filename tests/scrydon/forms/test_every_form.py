@@ -16,6 +16,7 @@ NOTHING_TO_GO_STALE = {
     "accounts/tokens.html",
     "accounts:team",
     "api:links",
+    "collecting:table",
     "publishing/table.html",
     "reviews:start_review",
     "reviews:thread",
@@ -30,11 +31,13 @@ NOTHING_TO_GO_STALE = {
     "accounts:switch_team",
     "accounts:withdraw_invitation",
     "api:revoke_link",
+    "collecting:revoke",
     "tables:archive",
     "tables:unarchive",
 }
 OWN_CHECK = {
     "accounts/account.html": 'name="form" value="password"',  # It asks for the current password.
+    "collecting/file/send.html": "{{ form }}",  # It has the draft's revision.
     "reviews:decide": 'name="fingerprint"',
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',

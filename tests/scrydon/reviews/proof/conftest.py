@@ -27,6 +27,8 @@ def browser_of(world, people, client_of):
         client = client_of(people[person]) if person in people else Client()
         client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {world.tokens.get(person)}"
         client.link_secret = world.links.get(person, "wrong")
+        if person == "signed out":
+            client.cookies.update(world.sender_cookies)
         client.raise_request_exception = False
         return client
 

@@ -18,6 +18,7 @@ from scrydon.uploads import confirming, editing, fixing, staging
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
 from scrydon.uploads.step_suggestions import suggestions_for
+from tests.scrydon.reviews.proof.sent_files import send_through_link
 from tests.scrydon.reviews.test_governance import close
 
 OWNERS = {"owner"}
@@ -75,6 +76,11 @@ ENTITLED = {
     "zq_mended_new_confidential": {"uploader", *ADMINS},
     "zq_corrected_confidential": ADMINS,
     "zq_corrected_restricted": OWNERS,
+    "zq_unsent_own": {"signed out"},
+    "zq_unsent_of_another": set(),
+    "zq_sent_confidential": ADMINS,
+    "zq_sent_name": ADMINS,
+    "zq_sent_note": ADMINS,
     # Names, which those who may not know of them are not to learn either.
     WITHHELD: OWNERS,
     FIRST_NAME: {"uploader", *OWNERS},  # It is also the header in their own file.
@@ -204,6 +210,7 @@ def build(team, people, load, run_jobs):
     with_suggestion = draft_of(analyst, "team,Jan,Feb,Mar\nzq_row_of_suggestion,1,2,3\nb,4,5,7\n")
     assert suggestions_for(Draft.objects.get(pk=with_suggestion.pk))
 
+    sent = send_through_link(table, people["admin"], run_jobs)
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
     publication = table.publications.create(team=team, destination="none", name="copy", role=4, publisher=owner)
     links = {
@@ -213,13 +220,15 @@ def build(team, people, load, run_jobs):
     return SimpleNamespace(
         links=links,
         tokens={name: tokens.create(name="proof", actor=user) for name, user in people.items()},
+        sender_cookies=sent.cookies,
         keyed=keyed,
         fixed_versions=[mended.version.number, corrected.version.number],
         arguments={
+            **sent.arguments,
             "team": [team.slug],
             "table": [table.name],
             "table_id": [table.pk],
-            "change_id": [change.pk for change in (*waiting, *rounds, with_bad_rows, mended)],
+            "change_id": [change.pk for change in (*waiting, sent.change, *rounds, with_bad_rows, mended)],
             "draft_id": [submitted.pk, guesses.pk, with_suggestion.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],

@@ -1,0 +1,1 @@
+"""Collecting files from people outside the team: upload links, and the files that a table expects."""
