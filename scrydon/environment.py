@@ -101,6 +101,9 @@ def oidc_provider() -> dict[str, Any]:
     if not client or not secret:
         fix = "Set SCRYDON_OIDC_CLIENT_ID and SCRYDON_OIDC_CLIENT_SECRET to what the provider has issued."
         raise misconfigured("SCRYDON_OIDC_ISSUER is set without a client.", fix)
+    if re.match(r"/(common|organizations)(/v2\.0)?(/?$|/\.well-known/)", url.path) and "microsoft" in url.netloc:
+        message = "SCRYDON_OIDC_ISSUER names no one tenant of Entra ID, so every sign-in would be refused."
+        raise misconfigured(message, "Write it like https://login.microsoftonline.com/TENANT-ID/v2.0.")
     issuer = url.geturl().rstrip("/")
     return {
         "provider_id": sha256(issuer.encode()).hexdigest()[:16],  # Another issuer may give the same ids to others.

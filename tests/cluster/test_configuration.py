@@ -11,6 +11,7 @@ from ingest.problems import Refusal
 from scrydon import environment
 from scrydon.accounts import credentials
 
+CLIENT = {"SCRYDON_OIDC_CLIENT_ID": "scrydon", "SCRYDON_OIDC_CLIENT_SECRET": "testing"}
 SETTINGS = (lambda: environment.storage_root(Path()), environment.dask_scheduler, environment.oidc_provider)
 
 
@@ -24,6 +25,7 @@ SETTINGS = (lambda: environment.storage_root(Path()), environment.dask_scheduler
         ({"SCRYDON_DASK_SCHEDULER": "tcp://scheduler.invalid:8786"}, "tls://"),
         ({"SCRYDON_OIDC_ISSUER": "http://login.invalid"}, "https://"),
         ({"SCRYDON_OIDC_ISSUER": "https://login.invalid"}, "SCRYDON_OIDC_CLIENT_ID"),
+        (CLIENT | {"SCRYDON_OIDC_ISSUER": "https://login.microsoftonline.invalid/common/v2.0"}, "TENANT-ID"),
     ],
 )
 def test_a_wrong_or_unsafe_setting_names_its_fix(monkeypatch, variables, fix):

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -18,7 +19,7 @@ NO_TEAM = "You are not in any team"
 @pytest.fixture(scope="module")
 def issuer(tmp_path_factory):
     port = free_port()
-    command = [sys.executable, "-m", "oidc_provider_mock", "--host", "127.0.0.1", "--port", port]
+    command = [sys.executable, Path(__file__).with_name("oidc_provider.py"), port]
     with running(command, tmp_path_factory.mktemp("provider") / "log", port):
         yield f"http://127.0.0.1:{port}"
 
@@ -82,3 +83,35 @@ def test_an_answer_that_is_refused_or_meant_for_another_browser_signs_nobody_in(
     answer = person.post(person.get(f"{server.url}/oidc/").url, {"sub": "first"}, allow_redirects=False)
     for page in (refused, Person().get(answer.headers["Location"])):
         assert (page.url, "did not work" in page.text) == (f"{server.url}/sign-in/", True)
+    assert "The provider refused (access_denied)" in server.log
+
+
+def test_people_from_entra_id_get_their_name_and_address(server, issuer):
+    for subject, claims in [
+        ("entra-1", {"preferred_username": "Lin@example.com", "email": "lin@example.com"}),
+        ("entra-2", {"name": "Lin Wu"}),
+        ("entra-3", {"name": "Lin Bo"}),
+        ("entra-3", {"name": "Lin Bo", "email": "bo@example.com"}),
+    ]:
+        requests.put(f"{issuer}/users/{subject}", json=claims).raise_for_status()
+        assert NO_TEAM in arrive(server, Person(), subject).text
+    code = """
+from scrydon.accounts.models import User
+for user in User.objects.filter(username__startswith="lin").order_by("pk"):
+    print(user, user.email or "-")"""
+    assert server.python(code).splitlines() == ["lin@example.com lin@example.com", "lin-wu -", "lin-bo bo@example.com"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "logged"),
+    [
+        ("mixed-up", "is about another person than the provider's UserInfo"),
+        ("expired-secret", "(invalid_client, AADSTS7000222). SCRYDON_OIDC_CLIENT_SECRET may be wrong or expired"),
+        ("other-tenant", "SCRYDON_OIDC_ISSUER must name one tenant"),
+    ],
+)
+def test_a_faulty_answer_signs_nobody_in_and_the_log_says_why(server, subject, logged):
+    page = arrive(server, Person(), subject)
+    assert (page.url, "did not work" in page.text) == (f"{server.url}/sign-in/", True)
+    assert logged in server.log
+    assert "Grace" not in server.log
