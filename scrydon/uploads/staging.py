@@ -15,6 +15,7 @@ from ingest.problems import Problem, Refusal
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
+from scrydon.locks import locked
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
@@ -27,6 +28,8 @@ from scrydon.uploads.models import LONGEST_FILE_NAME, Draft, StagedFile
 STAGED = limits.Limit("SCRYDON_MAX_STAGED_BYTES", 50 * limits.GB, "The total size of your drafts", "bytes")
 FILES = limits.Limit("SCRYDON_MAX_FILES", 500, "The number of files", "files")
 PIECE_BYTES = 8 * 1024 * 1024
+FILE_LOCKS = 1000
+"""Files share this many locks, by their ids, so that the lock files stay few."""
 LARGEST_NUMBER = 2**63 - 1
 ANOTHER_FILE = Problem(
     "another-file",
@@ -212,14 +215,27 @@ def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, att
 def _append(file: StagedFile, offset: int, piece: bytes, attempt: int) -> None:
     if offset + len(piece) > file.size:
         raise Refusal(Problem("past-the-end", "More was sent than the file's announced size.", "Upload it again."))
-    with transaction.atomic():
-        if not (stored := StagedFile.objects.select_for_update().filter(pk=file.pk).first()):
-            raise Refusal(Problem("draft-discarded", "This draft was discarded.", "Upload the file again."))
-        if attempt != stored.attempt:
-            raise Refusal(SENT_ELSEWHERE)
-        file.received = stored.received
-        if offset != file.received:
-            raise Refusal(Problem("wrong-offset", f"The file goes on at byte {file.received}.", setting="offset"))
-        disk.write_at(file.path, offset, piece)
+    # Not in a transaction: on SQLite, every other writer would wait for as long as the bucket takes.
+    with locked(f"upload-{file.pk.int % FILE_LOCKS}"):
+        _require_next(file, offset, attempt)
+        try:
+            disk.write_at(file.path, offset, piece)
+        except FileNotFoundError:
+            _require_next(file, offset, attempt)
+            raise
+        unchanged = StagedFile.objects.filter(pk=file.pk, received=offset, attempt=attempt)
+        if not unchanged.update(received=offset + len(piece)):
+            _require_next(file, offset, attempt)  # It was discarded or taken over during the write.
         file.received += len(piece)
-        file.save(update_fields=["received"])
+
+
+def _require_next(file: StagedFile, offset: int, attempt: int) -> None:
+    """Raise a Refusal unless the file goes on at this offset, with this sender."""
+    if not (stored := StagedFile.objects.filter(pk=file.pk).first()):
+        cleaning.sweep_draft(file.draft_id)  # A piece may have been written after the draft's files were removed.
+        raise Refusal(Problem("draft-discarded", "This draft was discarded.", "Upload the file again."))
+    if attempt != stored.attempt:
+        raise Refusal(SENT_ELSEWHERE)
+    file.received = stored.received
+    if offset != file.received:
+        raise Refusal(Problem("wrong-offset", f"The file goes on at byte {file.received}.", setting="offset"))
