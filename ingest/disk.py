@@ -117,7 +117,8 @@ def write_once(path: StoragePath, content: bytes) -> None:
     try:
         draft.write_bytes(content)
         _flush(draft)
-        os.link(draft, path)
+        with outages.needing_hard_links(path.parent):
+            os.link(draft, path)
     finally:
         draft.unlink(missing_ok=True)
     return _flush(path.parent)

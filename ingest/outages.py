@@ -1,14 +1,20 @@
-"""Failures that are no fault of the input: a full disk, and a bucket that does not answer."""
+"""Failures that are no fault of the input: a full disk, one without hard links, and a bucket that is down."""
 
 import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 
 DISK_FULL = Problem("disk-full", "The disk is full.", "Have some space freed, then try again.")
 
 # Polars and PostgreSQL pass on the system's words, but not its number. SQLite has words of its own.
 _DISK_FULL_WORDS = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "database or disk is full")
+
+# What making a hard link fails with on FAT, exFAT, and some network and FUSE file systems.
+_NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
 
 STORAGE_UNAVAILABLE = Problem(
     "storage-unavailable",
@@ -31,6 +37,19 @@ class StorageUnavailable(Exception):
 def is_disk_full(error: Exception) -> bool:
     """Tell whether the error says that a disk or a quota is full."""
     return any(words in str(error) for words in _DISK_FULL_WORDS)
+
+
+@contextmanager
+def needing_hard_links(folder: Path) -> Iterator[None]:
+    """Turn the failure to make a hard link in this folder into a Refusal, if its file system has none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
+        message = f"The file system of {folder} has no hard links, without which a table cannot be changed safely."
+        fix = "Set SCRYDON_HOME to a folder on a file system that has them, such as ext4, XFS, APFS or NFS."
+        raise Refusal(Problem("bad-configuration", message, fix)) from error
 
 
 def problem_of(error: BaseException) -> Problem | None:

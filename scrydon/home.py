@@ -9,6 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from ingest.outages import needing_hard_links
 from ingest.problems import Problem, Refusal
 
 
@@ -39,5 +40,5 @@ def _make_secret_key(path: Path) -> None:
         draft.write(secrets.token_urlsafe(50))
         draft.flush()
         os.fsync(draft.fileno())
-        with suppress(FileExistsError):
+        with suppress(FileExistsError), needing_hard_links(path.parent):
             path.hardlink_to(draft.name)

@@ -20,8 +20,9 @@ def serve(host: str, port: int, no_worker: bool) -> None:
     port = server.claim(host, port)
     bootstrap.start()
     from scrydon.accounts import setup
-    from scrydon.jobs import supervisor
+    from scrydon.jobs import storage, supervisor
 
+    storage.require_hard_links()
     greeting = f"Scrydon is running at {settings.PUBLIC_URL}/ with its data in {settings.HOME}"
     if link := setup.link():
         greeting += f"\nCreate the owner's account with this link, which works once:\n\n  {link}\n"
@@ -35,8 +36,9 @@ def worker() -> None:
     from scrydon import bootstrap
 
     bootstrap.start()
-    from scrydon.jobs import supervisor
+    from scrydon.jobs import storage, supervisor
 
+    storage.require_hard_links()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), supervisor.running():
         click.echo("Scrydon's worker is running.")

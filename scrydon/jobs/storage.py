@@ -1,6 +1,10 @@
-"""Storage belongs to one catalog. Another one's worker would clear away its drafts and reviews as leftovers."""
+"""What storage must be before a server or a worker starts: able to commit, and this catalog's own.
+
+Another catalog's worker would clear away this one's drafts and reviews as leftovers.
+"""
 
 from contextlib import suppress
+from uuid import uuid4
 
 from django.conf import settings
 from django.db.migrations.recorder import MigrationRecorder
@@ -23,6 +27,15 @@ def claim() -> None:
             mark().parent.mkdir(parents=True, exist_ok=True)
             disk.write_once(mark(), _identity())
     require_own()
+
+
+def require_hard_links() -> None:
+    """Raise a Refusal if the storage is a folder in which no commit could be made, before anyone has uploaded."""
+    if disk.is_local(settings.STORAGE_ROOT):
+        trial = settings.STORAGE_ROOT / f".trial-{uuid4().hex}"
+        with suppress(OSError):  # On a full disk the server has to start, so that a table can be purged.
+            disk.write_once(trial, b"")
+            trial.unlink()
 
 
 def require_own() -> None:
