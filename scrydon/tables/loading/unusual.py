@@ -11,7 +11,7 @@ from ingest.problems import Problem
 from ingest.recipe import Recipe
 from ingest.store import CheckedRows, StoredTable
 from ingest.unusual import UnusualFigure
-from scrydon.accounts.models import Role, User
+from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
@@ -33,6 +33,7 @@ UNUSUAL = Problem(
 )
 _LOADS_LOOKED_AT = 40
 """The earlier loads from a file's source are looked for among so many of the table's latest."""
+_LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome", "change__diff")
 _SHARED_HEADERS = 2 / 3
 _FEWEST_UPSERTS = 3
 """The number of rows that change from one upsert to the next varies too much to be judged by fewer."""
@@ -45,8 +46,8 @@ def unusual_for(
     table, findings = context.table, checked.findings
     if not (table and table.rows and findings.rows and context.folder) or checked.recipe.own_file == "bad rows":
         return ()
-    if not table.team.grants(reader, Role.VIEWER):
-        return ()
+    if reader and reader.is_sender:
+        return ()  # A file that came through a link is compared for its reviewer, who sees it in any case.
     from ingest.unusual.comparing import Baseline, compare
 
     if sees_some_rows_only(reader, table):
@@ -87,12 +88,12 @@ def _baseline(context: ChangeContext, load: Load, recipe: Recipe) -> tuple["Base
 
     table = context.existing
     whole = Baseline(stored=table.stored)
-    if recipe.own_file:
+    if recipe.own_file in ("export", "edited export"):
         return whole, []
     if load.mode == "replace" and not load.is_partial:
         return replace(whole, is_same_size=not sees_some_rows_only(context.author, table)), []
     earlier = [each for each in _earlier_loads(table) if each.number != load.replaces]
-    own = [each for each in earlier if each.recipes is None or _is_same_source(each.recipes.recipes, recipe)]
+    own = [each for each in earlier if _is_same_source(each, context.author, recipe)]
     if load.mode == "upsert":
         sizes = [(_label(each), each.receipt.rows_loaded) for each in own if each.receipt.mode == "upsert"]
         return replace(whole, sizes=sizes[-MOST_LOADS:] if len(sizes) >= _FEWEST_UPSERTS else ()), []
@@ -119,12 +120,15 @@ def _earlier_loads(table: Table) -> list[Version]:
         receipt__is_export=False,
         receipt__is_download_of_bad_rows=False,
     )
-    related = loads.select_related("receipt").prefetch_related("recipes", "schema_version")
-    return list(related.defer("stored_snapshot", "profiles").order_by("number"))
+    related = loads.select_related("receipt", "change__author").prefetch_related("recipes", "schema_version")
+    return list(related.defer(*_LARGE).order_by("number"))
 
 
-def _is_same_source(recipes: Sequence[Recipe], recipe: Recipe) -> bool:
-    """Tell whether the file that was last read by one of the `recipes` had mostly the same headers as this one."""
+def _is_same_source(earlier: Version, uploader: User | None, recipe: Recipe) -> bool:
+    """Tell whether an earlier load came through the same upload link, or through none and with mostly these headers."""
+    if any(each and each.is_sender for each in (earlier.change.author, uploader)):
+        return earlier.change.author == uploader
+    recipes = earlier.recipes.recipes if earlier.recipes else ()
     then, now = ({fold(spec.header) for spec in each.columns} for each in (recipes[0] if recipes else recipe, recipe))
     return len(then & now) >= _SHARED_HEADERS * min(len(then), len(now))
 
