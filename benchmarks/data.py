@@ -11,9 +11,10 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 BATCH_ROWS = 100_000
+_TRIAL_SCALE = 0.002
 _AVRO_ROWS = 2_000_000
 _WORDS = "order parcel late early damaged gift urgent door call return refund paid second floor Müller café".split()  # noqa: SIM905
-_TOWNS = ["Northgate", "Harbour", "Old Mill", "Riverside", "Hilltop", "Zürich", "São Paulo", "Weir, Upper"]
+TOWNS = ["Northgate", "Harbour", "Old Mill", "Riverside", "Hilltop", "Zürich", "São Paulo", "Weir, Upper"]
 
 
 def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
@@ -35,7 +36,7 @@ def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
         ordered=pl.lit(date(2020, 1, 1)) + pl.duration(days=below(2000)),
         packed=pl.lit(datetime(2020, 1, 1)) + pl.duration(seconds=below(170_000_000)),
         status=one_of(["new", "packed", "sent", "delivered", "returned"]),
-        town=one_of(_TOWNS),
+        town=one_of(TOWNS),
         reference="SKU-" + below(10**8).cast(pl.String).str.zfill(8),
         note=pl.when(below(10) > 0).then(pl.concat_str([one_of(_WORDS) for _ in range(5)], separator=" ")),
     )
@@ -181,6 +182,12 @@ FILES: dict[str, tuple[Writer, int]] = {
     "orders.avro": (_avro, 2_000_000),
 }
 """The writer of each file, and its number of rows at full size."""
+
+
+def of_size(folder: Path, name: str, megabytes: float) -> Path:
+    """Return the path of a generated file of about this size."""
+    trial_size = made(folder, name, _TRIAL_SCALE).stat().st_size
+    return made(folder, name, _TRIAL_SCALE * megabytes * 1e6 / trial_size)
 
 
 def made(folder: Path, name: str, scale: float) -> Path:

@@ -1,9 +1,8 @@
 """`scrydon load`, from start to committed table, beside its peers.
 
-python -m benchmarks.loads [--scale 0.1] [--runs 3] [--data FOLDER] [GROUP ...]
+python -m benchmarks.loads [--scale 0.1] [--runs 3] [--data FOLDER] [CASE ...]
 """
 
-import argparse
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import polars as pl
 
 from benchmarks import data
 from benchmarks.peers import DELTA_CREATE, DELTA_MERGE, PEERS
-from benchmarks.processes import SCRYDON, Command, Measure, Program, copy_of, run, side_by_side
+from benchmarks.processes import SCRYDON, Command, Measure, Program, arguments, copy_of, run, side_by_side
 
 _FORMATS = {
     "orders.jsonl": "DuckDB read_json, every row",
@@ -144,21 +143,11 @@ GROUPS: dict[str, Callable[[Bench], Iterator[str]]] = {
 
 def main() -> None:
     """Run the groups named on the command line, and print their results as a Markdown table."""
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)}; by default all")
-    parser.add_argument("--scale", type=float, default=1, help="the share of the full number of rows")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--data", type=Path, help="a folder that keeps the generated files between runs")
-    given = parser.parse_args()
-    if unknown := set(given.groups) - set(GROUPS):
-        parser.error(f"no such group: {', '.join(unknown)}")
-    print(
-        "| Input | Scrydon | Memory | Against | Its time | Scrydon against it |\n| --- | --- | --- | --- | --- | --- |"
-    )
-    with TemporaryDirectory() as scratch:
-        bench = Bench(given.data or Path(scratch), given.scale, given.runs)
-        bench.folder.mkdir(parents=True, exist_ok=True)
-        for group in given.groups or GROUPS:
+    with arguments(__doc__, GROUPS, "scale", 1) as given:
+        print("| Input | Scrydon | Memory | Against | Its time | Scrydon against it |")
+        print("| --- | --- | --- | --- | --- | --- |")
+        bench = Bench(given.data, given.scale, given.runs)
+        for group in given.cases:
             for line in GROUPS[group](bench):
                 print(line, flush=True)
 

@@ -1,13 +1,14 @@
 """Timing whole processes, side by side."""
 
+import argparse
 import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -16,6 +17,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 SCRYDON = str(Path(sys.executable).with_name("scrydon"))
 _SLOW_SECONDS = 30
 """A program that takes longer than this runs once."""
+_SIZES = {"scale": "the share of the full number of rows", "megabytes": "the size of each file"}
+RESULTS_HEADER = "| Case | Program | Clock | Processor | Memory |\n| --- | --- | --- | --- | --- |"
 
 Command = Sequence[str | Path]
 Program = Callable[[Path], Command]
@@ -31,6 +34,31 @@ class Measure:
     """Peak memory without mapped files. Linux only."""
     processor_seconds: float
     """The time of all its threads together, which other programs on the machine disturb less than the clock's."""
+
+
+@contextmanager
+def arguments(about: str | None, cases: Collection[str], size: str, default: float) -> Iterator[argparse.Namespace]:
+    """Give a benchmark's arguments: its `cases`, `runs`, the folder for its `data`, and the option named `size`."""
+    parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)}; by default all")
+    parser.add_argument(f"--{size}", type=float, default=default, help=_SIZES[size])
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--data", type=Path, help="a folder that keeps the generated files between runs")
+    given = parser.parse_args()
+    if unknown := set(given.cases) - set(cases):
+        parser.error(f"no such case: {', '.join(unknown)}")
+    with TemporaryDirectory() as scratch:
+        given.cases, given.data = given.cases or list(cases), given.data or Path(scratch)
+        given.data.mkdir(parents=True, exist_ok=True)
+        yield given
+
+
+def results(case: str, measures: Mapping[str, Measure]) -> str:
+    """Return a line for each program, to go under `RESULTS_HEADER`."""
+    return "\n".join(
+        f"| {case} | {program} | {each.seconds:.2f} s | {each.processor_seconds:.2f} s | {each.megabytes:,.0f} MB |"
+        for program, each in measures.items()
+    )
 
 
 def run(command: Command, folder: Path) -> Measure:

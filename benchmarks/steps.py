@@ -3,18 +3,15 @@
 python -m benchmarks.steps [--megabytes 1000] [--runs 3] [--data FOLDER] [CASE ...]
 """
 
-import argparse
 import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from benchmarks import data
-from benchmarks.processes import SCRYDON, Command, Program, run, side_by_side
+from benchmarks.processes import RESULTS_HEADER, SCRYDON, Command, Program, arguments, results, run, side_by_side
 
 _DUCKDB = """import duckdb, sys; duckdb.execute(f"COPY ({sys.argv[1]}) TO '{sys.argv[2]}' (FORMAT parquet)")"""
-_TRIAL_SCALE = 0.002
 
 
 @dataclass(frozen=True)
@@ -57,39 +54,24 @@ def _load(path: Path, steps: list[dict[str, object]]) -> Program:
     return program
 
 
-def compare(name: str, folder: Path, megabytes: float, runs: int) -> list[str]:
+def compare(name: str, folder: Path, megabytes: float, runs: int) -> str:
     """Time one case, and return a line of the results table for Scrydon and one for its rival."""
     case = CASES[name]
-    trial_size = data.made(folder, case.file, _TRIAL_SCALE).stat().st_size
-    path = data.made(folder, case.file, _TRIAL_SCALE * megabytes * 1e6 / trial_size)
+    path = data.of_size(folder, case.file, megabytes)
     programs = {"Scrydon, with steps": _load(path, case.steps)}
     if query := case.query.replace("FILE", str(path)):
         programs["DuckDB, every row"] = lambda scratch: [sys.executable, "-c", _DUCKDB, query, scratch / "output"]
     else:
         programs["Scrydon, plain"] = _load(path, [])
-    return [
-        f"| {name}, {path.stat().st_size / 1e6:,.0f} MB | {program} | {each.seconds:.2f} s "
-        f"| {each.processor_seconds:.2f} s | {each.megabytes:,.0f} MB |"
-        for program, each in side_by_side(programs, runs, folder).items()
-    ]
+    return results(f"{name}, {path.stat().st_size / 1e6:,.0f} MB", side_by_side(programs, runs, folder))
 
 
 def main() -> None:
     """Run the cases named on the command line, and print their results as a Markdown table."""
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; by default all")
-    parser.add_argument("--megabytes", type=float, default=1000, help="the size of each file")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--data", type=Path, help="a folder that keeps the generated files between runs")
-    given = parser.parse_args()
-    if unknown := set(given.cases) - set(CASES):
-        parser.error(f"no such case: {', '.join(unknown)}")
-    print("| Case | Program | Clock | Processor | Memory |\n| --- | --- | --- | --- | --- |")
-    with TemporaryDirectory() as scratch:
-        folder = given.data or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in given.cases or CASES:
-            print(*compare(name, folder, given.megabytes, given.runs), sep="\n", flush=True)
+    with arguments(__doc__, CASES, "megabytes", 1000) as given:
+        print(RESULTS_HEADER)
+        for name in given.cases:
+            print(compare(name, given.data, given.megabytes, given.runs), flush=True)
 
 
 if __name__ == "__main__":
