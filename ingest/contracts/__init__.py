@@ -1,6 +1,6 @@
 """Writing a schema for other systems, as SQL or as a data contract."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ingest.contracts import standards
@@ -37,18 +37,20 @@ def render(
     description: str = "",
     classification: str = LEVELS[0],
     steps: Sequence[Step] = (),
+    keys: Collection[str] = (),
 ) -> str:
     """Return a schema as text for one of the `TARGETS`. No column gets a level below the table's `classification`.
 
-    Only a schema document has a place for the `steps`.
+    Only a schema document has a place for the `steps`. `keys` are those of the referenced columns, such as
+    `plans.code`, that are their table's whole primary key. SQL can refer to no others.
     """
     if target not in TARGETS:
         raise Refusal(Problem("unknown-schema-target", f"{target!r} is not a target.", f"Use {', '.join(TARGETS)}."))
     refuse(schema.problems())
     if target in ENGINES:
-        from ingest.contracts.sql import statements
+        from ingest.contracts.sql import script
 
-        return "".join(f"{statement};\n" for statement in statements(schema, table_name, target, description))
+        return script(schema, table_name, target, description, keys)
     schema = Schema(
         tuple(
             replace(c, classification=max(c.classification, classification, key=LEVELS.index)) for c in schema.columns

@@ -23,6 +23,13 @@ class Engine:
     """More than 1 where a VARCHAR's length counts bytes."""
     longest_comment: int | None = None
     most_columns: int | None = None
+    no_key: tuple[str, ...] = ()
+    """Our names of the types that cannot be in a primary key."""
+    constraints: tuple[str, ...] = ()
+    """Those of `CHECK`, `UNIQUE` and `FOREIGN KEY` that it has."""
+    matches: str = ""
+    """Its test of whether `{text}` matches the regular expression `{pattern}`."""
+    days_between: str = "({later} - {earlier})"
 
     def type_of(self, column_type: ColumnType) -> str:
         """Return the engine's type for one of ours, or its type for text if ours is past its limits."""
@@ -36,6 +43,7 @@ class Engine:
 
 
 _SIZED = {"DECIMAL": "DECIMAL({p},{s})", "VARCHAR": "VARCHAR({n})"}
+_ALL_CONSTRAINTS = ("CHECK", "UNIQUE", "FOREIGN KEY")
 
 ENGINES = {
     "postgres": Engine(
@@ -53,6 +61,8 @@ ENGINES = {
         reserved="(tableoid|xmin|xmax|cmin|cmax|ctid)$",
         longest_varchar=10_485_760,
         most_columns=1600,
+        constraints=_ALL_CONSTRAINTS,
+        matches="{text} ~ {pattern}",
     ),
     "duckdb": Engine(
         label="DuckDB",
@@ -63,6 +73,8 @@ ENGINES = {
             "STRING": "VARCHAR",
             "BINARY": "BLOB",
         },
+        constraints=_ALL_CONSTRAINTS,
+        matches="regexp_matches({text}, {pattern})",
     ),
     "snowflake": Engine(
         label="Snowflake",
@@ -70,6 +82,8 @@ ENGINES = {
         reserved="(?i)(constraint|current_(date|time|timestamp|user)|localtime|localtimestamp)$",
         longest_varchar=16_777_216,
         largest_scale=37,
+        constraints=_ALL_CONSTRAINTS,
+        matches="REGEXP_LIKE({text}, {pattern})",
     ),
     "bigquery": Engine(
         label="BigQuery",
@@ -85,12 +99,17 @@ ENGINES = {
         },
         reserved="(?i)_table_|_file_|_partition|_row_timestamp|__root__|_colidentifier|_change_(sequence_number|type|timestamp)",
         longest_varchar=2**31,
+        no_key=("TIME", "FLOAT", "DOUBLE", "BINARY", *NESTED),
+        constraints=("FOREIGN KEY",),
         longest_comment=1024,
     ),
     "databricks": Engine(
         label="Databricks",
         types={**dict.fromkeys(NESTED, "VARIANT"), "TIME": "STRING", "DATETIME": "TIMESTAMP_NTZ"},
         longest_varchar=2**31 - 1,
+        constraints=("CHECK", "FOREIGN KEY"),
+        matches="{text} RLIKE {pattern}",
+        days_between="DATEDIFF({later}, {earlier})",
     ),
     "starrocks": Engine(
         label="StarRocks",
@@ -104,6 +123,7 @@ ENGINES = {
         reserved="(?i)(__op|__row)$",
         longest_varchar=1_048_576,
         bytes_per_character=4,
+        no_key=("DECIMAL", "FLOAT", "DOUBLE", "BINARY", *NESTED),
         longest_comment=1024,
     ),
 }

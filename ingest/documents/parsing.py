@@ -38,7 +38,7 @@ _SWITCH_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 def parse(text: str | bytes) -> Document:
     """Return the document that JSON or YAML text holds, or raise a Refusal that names its fault."""
-    top = _section(load(text), _KEYS, "The schema")
+    top = _section(_in_own_terms(load(text)), _KEYS, "The schema")
     entries = top.get("columns", [])
     steps = parse_steps(top["steps"]) if "steps" in top else None
     if not isinstance(entries, list) or (not entries and steps is None):
@@ -52,6 +52,15 @@ def parse(text: str | bytes) -> Document:
     document = Document(_options(top), _with_key(columns, key), steps)
     refuse(document.draft().problems() if columns else ())
     return document
+
+
+def _in_own_terms(data: Any) -> Any:
+    """Return a data contract or a Table Schema as the data of a schema document, and anything else as it is."""
+    if not isinstance(data, dict) or data.keys() <= _KEYS:
+        return data
+    from ingest.documents import data_contract, table_schema
+
+    return next((each.read(data) for each in (data_contract, table_schema) if each.recognises(data)), data)
 
 
 def parse_steps(given: Any) -> tuple[Step, ...]:

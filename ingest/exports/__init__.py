@@ -42,8 +42,7 @@ def stream(
     The first chunk is made at once, so that a refusal comes before a response has begun.
     """
     check_format(format)
-    if not columns:
-        raise Refusal(Problem("nothing-to-export", "There is no column to export."))
+    _require_columns(columns)
     names = [column.name for column in columns]
     slices = (each for batch in batches for each in batch[names].iter_slices(SLICE_CELLS // len(names)))
     module = importlib.import_module(f"{__name__}.{format}")
@@ -64,8 +63,16 @@ def check_size(format: str, rows: int) -> None:
 
 
 def template(columns: Sequence[Column]) -> bytes:
-    """Return an empty workbook to fill in and upload."""
-    return b"".join(stream([], columns, "xlsx"))
+    """Return an empty workbook to fill in and upload, with the columns' rules as drop-downs and validations."""
+    from ingest.exports.blank_workbook import blank_workbook
+
+    _require_columns(columns)
+    return blank_workbook(columns)
+
+
+def _require_columns(columns: Sequence[Column]) -> None:
+    if not columns:
+        raise Refusal(Problem("nothing-to-export", "There is no column to export."))
 
 
 def workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:

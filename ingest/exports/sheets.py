@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from ingest.exports.excel_limits import EXACT_DIGITS, FIRST_DATE, check_length, check_rows
 
@@ -31,6 +32,7 @@ class SheetHeading:
 
     label: str
     number_format: str = "General"
+    validation: DataValidation | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class OutputSheet:
     title: str
     headings: Sequence[SheetHeading]
     rows: Iterable[Sequence[object]]
+    is_hidden: bool = False
 
 
 def plain_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> Iterator[bytes]:
@@ -66,7 +69,7 @@ def workbook_chunks(sheets: Iterable[OutputSheet]) -> Iterator[bytes]:
 
 
 def _fill(page: Any, sheet: OutputSheet) -> None:
-    page.freeze_panes = "A2"
+    page.freeze_panes, page.sheet_state = "A2", "hidden" if sheet.is_hidden else "visible"
     header = []
     rows = iter(sheet.rows)
     first = list(islice(rows, _MEASURED_ROWS))
@@ -75,6 +78,8 @@ def _fill(page: Any, sheet: OutputSheet) -> None:
         texts = [heading.label, *(cell for row in first for cell in row[place - 1 : place] if isinstance(cell, str))]
         column.width = min(max(max(map(len, texts)) + _PADDING, _NARROWEST), _WIDEST)
         column.number_format = heading.number_format  # For the cells that a person adds.
+        if heading.validation:
+            page.data_validations.append(heading.validation)
         header.append(_cell(page, heading.label, heading, 1))
         header[-1].font = Font(name="Calibri", size=11, bold=True)
     page.append(header)

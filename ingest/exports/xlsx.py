@@ -20,9 +20,13 @@ _MOST_PLACES = 30
 
 def chunks(batches: Iterable[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
     """Yield a workbook with the rows on one sheet, under their display names."""
-    headings = [SheetHeading(column.display_name, _number_format(column.type)) for column in columns]
-    rows = (row for batch in batches for row in pl.DataFrame(list(map(_values, batch, columns))).iter_rows())
-    return workbook_chunks([OutputSheet("Data", headings, rows)])
+    rows = (row for batch in batches for row in pl.DataFrame(list(map(cell_values, batch, columns))).iter_rows())
+    return workbook_chunks([OutputSheet("Data", list(map(heading, columns)), rows)])
+
+
+def heading(column: Column) -> SheetHeading:
+    """Return a column's header, with the number format of its cells."""
+    return SheetHeading(column.display_name, _number_format(column.type))
 
 
 def _number_format(column_type: ColumnType) -> str:
@@ -31,7 +35,8 @@ def _number_format(column_type: ColumnType) -> str:
     return _NUMBER_FORMATS.get(column_type.name, TEXT)
 
 
-def _values(values: pl.Series, column: Column) -> pl.Series:
+def cell_values(values: pl.Series, column: Column) -> pl.Series:
+    """Return a column's values as its cells hold them."""
     if _number_format(column.type) == TEXT:
         return as_text(values).rename(values.name)
     # Widened directly, the FLOAT 0.1 would become 0.10000000149.

@@ -51,7 +51,9 @@ class DocumentForm(NewTableForm):
         strip=False,
         widget=forms.Textarea({"class": "mono", "rows": 12, "placeholder": EXAMPLE, "spellcheck": "false"}),
     )
-    file = forms.FileField(label="Or a file", required=False, help_text="Such as what “scrydon infer --json” prints.")
+    file = forms.FileField(
+        label="Or a file", required=False, help_text="A schema document, a Table Schema or an ODCS contract."
+    )
 
     def clean(self) -> dict[str, Any]:
         """Require either the text or a file of a sensible size, but not both."""

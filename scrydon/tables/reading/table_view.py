@@ -23,6 +23,7 @@ from scrydon.tables.reading.scan import Scan
 from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import digest, plain
 from scrydon.tables.row_filters import RowVisibility
+from scrydon.tables.rules.references import keys_referred_to
 
 if TYPE_CHECKING:
     from ingest.profiles import Profile
@@ -118,7 +119,13 @@ class TableView:
 
         table = self.table
         return contracts.render(
-            self.schema, table.name, target, description=table.description, classification=table.level, steps=self.steps
+            self.schema,
+            table.name,
+            target,
+            description=table.description,
+            classification=table.level,
+            steps=self.steps,
+            keys=keys_referred_to(table.team, self.schema),
         )
 
     def count(self, filters: Sequence[Filter] = ()) -> int:

@@ -40,6 +40,17 @@ def with_tables_found(schema: Schema, team: Team, own_name: str) -> Schema:
     return Schema(tuple(map(tied, schema.columns))) if any(c.rules.references for c in schema.columns) else schema
 
 
+def keys_referred_to(team: Team, schema: Schema) -> set[str]:
+    """Return those of the schema's references, such as `plans.code`, that are to the whole of a primary key."""
+    found = set()
+    for rules in (column.rules for column in schema.included if column.rules.references):
+        table = referenced_table(team, rules)
+        target = table.schema if table else schema if rules.referenced_table == OWN_TABLE else None
+        if target and target.primary_key == (rules.referenced[1],):
+            found.add(rules.references)
+    return found
+
+
 def referring_to(table: Table) -> list[tuple[Table, Column]]:
     """Return the columns of other tables that refer to this one, each with its table."""
     others = table.team.tables.filter(published__schema_version__definition__contains=str(table.pk))
