@@ -14,6 +14,8 @@ from scrydon.collecting.offers import Offer, open_questions
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
+from scrydon.tables.rules.access import Access
+from scrydon.tables.rules.references import referenced_table
 from scrydon.uploads.models import Draft, Stage
 from scrydon.uploads.state import DraftState
 
@@ -26,7 +28,7 @@ class HeldFile:
 
     def __init__(self, sent: SentFile, draft: Draft, reader: User) -> None:
         self.draft, self.state, self._reader = draft, DraftState.of(draft), reader
-        self._table = sent.link.table
+        self._table, self._checked_as = sent.link.table, Role(sent.link.actor.sender_role or Role.OWNER)
         self._visibility = ColumnVisibility.of(reader, self._table.team)
 
     @property
@@ -40,13 +42,24 @@ class HeldFile:
 
     @property
     def _is_checked(self) -> bool:
-        return self.draft.table is not None and self.state.all_rows_checked
+        return self.draft.table is not None and self.state.all_rows_checked and self.is_open
 
     @cached_property
     def _columns(self) -> list[Column]:
         """Return the table's columns and the file's, with the levels that the load would give them."""
         of_file = self.state.proposal.schema.included if self.draft.table and self.state.readable else ()
         return [under(column, self._table.level) for column in (*self._table.schema.included, *of_file)]
+
+    @cached_property
+    def is_open(self) -> bool:
+        """Tell whether the reviewer may know what the check found. It saw all that the link's maker does."""
+        if self._table.team.grants(self._reader, self._checked_as):
+            return True
+        access, team = Access(self._reader), self._table.team
+        references = (column.rules for column in self._table.schema.included if column.rules.references)
+        referenced = ((referenced_table(team, rules), rules.referenced[1]) for rules in references)
+        sees_others = all(table is None or access.sees_all_of(table, [name]) for table, name in referenced)
+        return sees_others and all(map(self._visibility.in_clear, self._columns))
 
     @cached_property
     def sees_cells(self) -> bool:
@@ -64,7 +77,7 @@ class HeldFile:
     def obstacles(self) -> list[Problem]:
         """Return what is in the file's way, besides its bad rows and its questions."""
         found = (each for each in self.state.obstacles if each.code not in _SHOWN_OTHERWISE)
-        return list(dict.fromkeys(map(self._masked, found)))
+        return list(dict.fromkeys(map(self._masked, found))) if self.is_open else []
 
     @cached_property
     def causes(self) -> list[tuple[int, Problem]]:
@@ -107,12 +120,14 @@ class HeldFile:
         problems = (*self.obstacles, *(problem for _, problem in self.causes))
         keys = {each.column for each in problems if each.value} | {question.key for question, _ in self.questions}
         quoted = {column.name: column for column in self._columns if not keys.isdisjoint((column.key, column.name))}
+        for figure in self.plan.unusual if self.plan else ():
+            quoted |= {column.name: column for column in self._columns if column.name == figure.column}
         note_read("table.read_in_clear", self._reader, self._table.team, self._table, list(quoted.values()))
 
     @cached_property
     def ways_on(self) -> list[Offer]:
         """Return a button for each choice that would take something out of the file's way."""
-        if self.draft.table is None:
+        if self.draft.table is None or not self.is_open:
             return []
         return list({offer.token: offer for offer in self._ways_on()}.values())
 
@@ -140,7 +155,7 @@ class HeldFile:
     @property
     def other_ways(self) -> list[Offer]:
         """Return the buttons that load the file in another way, or take back the reviewers' choices."""
-        if self.draft.table is None:
+        if self.draft.table is None or not self.is_open:
             return []
         load, has_key = self.draft.load, bool(self._table.schema.primary_key)
         modes = (mode for mode in Mode if mode != load.mode and (has_key or mode != Mode.UPSERT))

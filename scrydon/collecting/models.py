@@ -1,5 +1,6 @@
 """Upload links, the files that are sent through them, and the files that a table expects."""
 
+from functools import cached_property
 from typing import Self
 from uuid import uuid4
 
@@ -105,6 +106,7 @@ class SentFile(models.Model):
     email = models.EmailField(blank=True)
     note = models.TextField(blank=True)
     left_out_columns = models.PositiveIntegerField(default=0)
+    matched = models.JSONField(default=dict)  # By physical name, a hash of the header that the sender chose for it.
 
     is_held = models.BooleanField(default=False)
     change = models.ForeignKey(Change, models.SET_NULL, null=True, related_name="+")  # The last one submitted.
@@ -122,6 +124,11 @@ class SentFile(models.Model):
     def get_absolute_url(self) -> str:
         """Return the address of the sender's page for this file."""
         return reverse("collecting:file", args=[self.link_id, self.pk])
+
+    @cached_property
+    def previous(self) -> "SentFile | None":
+        """Return the last file that was submitted through the link from the same browser."""
+        return self.link.files.filter(browser=self.browser, sent_at__isnull=False).first()
 
     @property
     def state(self) -> str:

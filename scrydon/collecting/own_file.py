@@ -1,5 +1,6 @@
 """A file as its sender sees it before they submit it: how it matches the blank table, and what is wrong with it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +25,7 @@ MOST_CHOICES = 100
 """In a wider file only the unmatched columns are on offer, or the page would grow with the square of its width."""
 _ABOUT_MATCHING = ("no-matching-column", "missing-column", "ambiguous-header")
 """The sender's page says these in its own words, since the sender cannot change the table."""
+_INSTEAD_OF_A_SETTING = "Upload a workbook or a CSV file that holds just the table, or fill in the blank workbook."
 _DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -36,20 +38,22 @@ class Match:
     example: str
     choices: dict[str, str]
     """The keys of the file's columns that can be chosen for it, by token."""
+    suggested: str | None = None
+    """The key of the column that held it in the sender's last file, if the header alone does not match."""
 
 
 class OwnFile:
     """What a sender's page shows of their draft. None of it comes from the table."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self.state = draft, DraftState.of(draft)
+    def __init__(self, draft: Draft, matched_before: Mapping[str, str] | None = None) -> None:
+        self.draft, self.state, self._matched_before = draft, DraftState.of(draft), matched_before or {}
         assert draft.table_id is None
 
     @classmethod
     def of(cls, sent: SentFile) -> "OwnFile | None":
         """Return the sender's view of their file, or None if they have submitted it or it is no longer kept."""
         draft = Draft.objects.filter(pk=sent.draft_id, table=None).first() if sent.draft_id else None
-        return cls(draft) if draft and not sent.sent_at else None
+        return cls(draft, sent.previous.matched if sent.previous else {}) if draft and not sent.sent_at else None
 
     @property
     def wanted(self) -> Schema:
@@ -85,7 +89,8 @@ class OwnFile:
 
         def match(wanted: Column) -> Match:
             if not (key := keys.get(wanted.name)):
-                return Match(wanted, None, "", choices if len(choices) <= MOST_CHOICES else free)
+                suggested = None if self._has_matched else free.get(self._matched_before.get(wanted.name, ""))
+                return Match(wanted, None, "", choices if len(choices) <= MOST_CHOICES else free, suggested)
             example = next(iter(latest.findings.columns[key].values), "")
             return Match(wanted, key, example, choices if len(choices) <= MOST_CHOICES else {token_of(key): key})
 
@@ -103,11 +108,14 @@ class OwnFile:
         return [column for column in self.columns if column.key not in matched]
 
     @property
+    def _has_matched(self) -> bool:
+        return any(map(_is_decided, self.draft.load.edits.values()))
+
+    @property
     def needs_matching(self) -> bool:
         """Tell whether the sender should look at the columns: some may go by other names, and they have not said."""
-        has_said = any(map(_is_decided, self.draft.load.edits.values()))
         lacks_required = any(not column.nullable for column in self.missing)
-        return lacks_required or not self.state.all_rows_checked or (bool(self.missing) and not has_said)
+        return lacks_required or not self.state.all_rows_checked or (bool(self.missing) and not self._has_matched)
 
     @cached_property
     def questions(self) -> list[tuple[Question, list[Offer]]]:
@@ -171,7 +179,8 @@ class OwnFile:
     def faults(self) -> list[Problem]:
         """Return the reasons why the file could not be read or checked."""
         found = (*self.draft.problems, *(self.state.check.problems if self.state.check else ()))
-        return [problem for problem in dict.fromkeys(found) if problem.code not in _ABOUT_MATCHING]
+        faults = (problem for problem in dict.fromkeys(found) if problem.code not in _ABOUT_MATCHING)
+        return [replace(each, fix=_INSTEAD_OF_A_SETTING) if each.setting else each for each in faults]
 
     @cached_property
     def obstacles(self) -> list[Problem]:
@@ -182,6 +191,9 @@ class OwnFile:
             return [Problem("not-checked-yet", "Not every row has been checked yet.", "Wait for the check to end.")]
         if self.faults:
             return self.faults
+        if any(each.suggested for each in self.matches):
+            message = "Some of your file's columns go by other names. They are chosen below as in your last file."
+            return [Problem("missing-column", message, "Look them over, and save them.")]
         if required := [column.display_name for column in self.missing if not column.nullable]:
             message = f"Your file needs a column for {', '.join(required)}."
             return [Problem("missing-column", message, "Choose it under Columns, or add it to the file.")]

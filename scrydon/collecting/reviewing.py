@@ -20,12 +20,12 @@ from scrydon.accounts.models import Role, User
 from scrydon.collecting import following, offers
 from scrydon.collecting.held_file import HeldFile
 from scrydon.collecting.models import SentFile
-from scrydon.collecting.own_file import OwnFile
 from scrydon.jobs import queue
 from scrydon.locks import locked
 from scrydon.reviews import texts
 from scrydon.tables import deciding
 from scrydon.tables.models import Status
+from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.uploads import checks, confirming, editing
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
@@ -53,10 +53,9 @@ def bring_to_review(*, sent_id: str) -> None:
 
 
 def _hand_over(sent: SentFile, draft: Draft) -> None:
-    """Send the draft to the link's table, to be read just as the sender saw it."""
-    edits = OwnFile(draft).settled_edits()
+    """Give the draft the link's table, against which it is then checked."""
     with editing.revising(draft.uploader, draft, ["table"]):
-        draft.table, draft.load = sent.link.table, replace(draft.load, mode=sent.link.mode, edits=edits)
+        draft.table, draft.load = sent.link.table, replace(draft.load, mode=sent.link.mode)
     queue.enqueue(bring_to_review, sent_id=str(sent.pk))
 
 
@@ -82,7 +81,7 @@ def _hold(sent: SentFile) -> None:
     if SentFile.objects.filter(pk=sent.pk, is_held=False).update(is_held=True):
         table = sent.link.table
         mail.send(
-            to=table.team.members(Role.ADMIN).values_list("email", flat=True),
+            to=[each.email for each in table.team.members(Role.ADMIN) if not sees_some_rows_only(each, table)],
             subject=f"Please review {table}",
             body=f"{sent.link} sent a file for {table} in {table.team}. It cannot be loaded as it is, and waits for"
             f" a reviewer's choice.\n\n{links.absolute('collecting:review', sent.pk)}\n",

@@ -25,6 +25,7 @@ from scrydon.jobs import queue
 from scrydon.uploads import editing, fixing, staging
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page.fixes import FixList
+from scrydon.uploads.page.tokens import token_of
 
 FILE_SIZE = Limit("SCRYDON_MAX_LINK_FILE_BYTES", 100 * 1024**2, "A file that is sent through a link", "bytes")
 FILES_A_DAY = Limit("SCRYDON_MAX_LINK_FILES_A_DAY", 20, "A link's use in one day", "files")
@@ -137,7 +138,10 @@ def submit(*, sent: SentFile, revision: int, name: str, email: str, note: str) -
         refuse(own.obstacles)
         sent.sent_at, sent.name, sent.email, sent.note = timezone.now(), name, email, note
         sent.left_out_columns = len(own.unmatched)
+        sent.matched = {each.wanted.name: token_of(each.key) for each in own.matches if each.key}
         sent.save()
+        draft.load = replace(draft.load, edits=own.settled_edits())
+        draft.save(update_fields=["load_json", "updated_at"])
         link = sent.link
         details = {"link": str(link), "file_name": sent.file_name}
         audit.record(action="link.file_sent", actor=link.actor, team=draft.team, subject=link.table, **details)

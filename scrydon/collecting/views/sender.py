@@ -219,9 +219,9 @@ def _file_page(
     context: dict[str, object] = {"link": sent.link, "sent": sent, "refused": refused}
     if not (own := OwnFile.of(sent)):
         return render(request, "collecting/sent.html", context, status=status)
-    earlier = sent.link.files.filter(browser=sent.browser, sent_at__isnull=False).values("name", "email").first()
+    earlier = {"name": sent.previous.name, "email": sent.previous.email} if sent.previous else {}
     entries = {name: request.POST.get(name, "") for name in SubmitForm.base_fields} | {"revision": own.draft.revision}
-    context |= {"own": own, "form": SubmitForm(entries if form else None, initial=entries | dict(earlier or {}))}
+    context |= {"own": own, "form": SubmitForm(entries if form else None, initial=entries | earlier)}
     return render(request, "collecting/file.html", context, status=status)
 
 

@@ -208,7 +208,7 @@ def inputs_hash(table: Table | None, choices: Choices, *more: object) -> str:
 def recipe_for(files: InputFiles, table: Table | None, load: Load) -> Recipe:
     """Return the recipe by which the files would be read into the table under the load's choices."""
     recipe = resolve(files, _target(table, load), load.choices)
-    return replace(recipe, own_file=recipe.own_file or "through a link") if load.blank_table else recipe
+    return replace(recipe, own_file="through a link") if load.blank_table else recipe
 
 
 def _target(table: Table | None, load: Load) -> TargetTable | None:

@@ -65,8 +65,29 @@ def test_a_reviewer_sees_a_held_file_through_their_masks(load, sender_to, owner,
     sender.send("zq_number,city\nzq_key,Moss\n")
     assert "zq_key" in browser_of(owner).visit(page_of(sender))
     (reviewer := browser_of(admin)).visit(page_of(sender))
-    assert "A column that is withheld from you is in the way" in reviewer.text
+    assert "only an owner can see the result" in reviewer.text
     assert "zq_" not in reviewer.html
+
+
+def test_the_rules_that_the_sender_is_not_told_are_put_to_the_reviewer(load, sender_to, admin, browser_of, rows):
+    load("code\nbasic\n", name="plans")
+    edits = {
+        "plan": Edit(references="plans.code"),
+        "credit": Edit(min="0"),
+        "illness": Edit(classification="confidential", allowed=("flu",)),
+    }
+    table = load("plan,credit,illness\nbasic,5,flu\n", name="cases", edits=edits).table
+    sender, reviewer = sender_to(table), browser_of(admin)
+    assert "1 row has a problem" in sender.upload("plan,credit,illness\nbasic,-5,flu\ngold,6,flu\nbasic,7,pox\n")
+    assert "3 rows are ready to send" in sender.press("Save and check again", value="1")
+    sender.send()
+
+    page = reviewer.visit(page_of(sender))
+    assert "1 bad row plan:" in page
+    assert "1 bad row illness:" in page
+    reviewer.press("Set the bad rows aside")
+    approve(sender, admin)
+    assert rows(table) == [("basic", 5, "flu"), ("basic", 1, "flu")]
 
 
 def test_a_void_change_is_submitted_again_and_a_rejected_one_is_deleted(sender, table, admin, owner):

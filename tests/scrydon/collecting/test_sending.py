@@ -51,7 +51,7 @@ def test_the_filled_in_workbook_waits_for_review_whatever_the_policy(
     assert not Draft.objects.exists()
 
 
-def test_a_sender_matches_headers_answers_questions_and_mends_cells(sender, table, admin, rows):
+def test_a_sender_matches_headers_answers_questions_and_mends_cells(sender, sender_to, table, admin, rows):
     lines = (
         "Ref;day;amount;city;Memo",
         "3;03/04/2026;1,50;Bodø;a",
@@ -80,6 +80,11 @@ def test_a_sender_matches_headers_answers_questions_and_mends_cells(sender, tabl
         (4, date(2026, 4, 5), Decimal("7.25"), "Moss"),
         (5, date(2026, 4, 6), Decimal("2.00"), "Alta"),
     ]
+
+    next_month = "Ref;day;amount;city\n6;2026-05-01;1;Moss\n"
+    assert "as in your last file" not in sender_to(table, like=sender).upload(next_month)
+    assert "as in your last file" in sender.upload(next_month)
+    assert "1 row is ready to send" in sender.press("Save the columns")
 
 
 def test_other_sources_neither_read_a_sent_file_nor_are_changed_by_it(load, sender_to, admin, rows):
