@@ -19,6 +19,7 @@ from scrydon.api import (
     loads,
     queries,
     row_filters,
+    sources,
     summaries,
     tables,
 )
@@ -36,7 +37,20 @@ api = NinjaAPI(
     parser=StrictJson(),
     openapi_url=None,
 )
-for module in (loads, tables, queries, summaries, edits, drafts, changes, comments, fixes, row_filters, collecting):
+for module in (
+    loads,
+    tables,
+    sources,
+    queries,
+    summaries,
+    edits,
+    drafts,
+    changes,
+    comments,
+    fixes,
+    row_filters,
+    collecting,
+):
     api.add_router("", module.router)
 for kind in errors.HANDLED:
     api.add_exception_handler(kind, errors.refused)

@@ -128,8 +128,8 @@ class Diff:
     @property
     def amendable(self) -> bool:
         """Whether a reviewer can still amend the change's columns."""
-        only_of_rows = (ChangeKind.RESTORE, ChangeKind.DELETE, ChangeKind.CORRECT)
-        return self.change.status == Status.WAITING and self.change.kind not in only_of_rows
+        not_of_columns = (ChangeKind.RESTORE, ChangeKind.DELETE, ChangeKind.CORRECT, ChangeKind.FORGET)
+        return self.change.status == Status.WAITING and self.change.kind not in not_of_columns
 
     @property
     def has_rows(self) -> bool:

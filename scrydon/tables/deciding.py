@@ -29,9 +29,10 @@ from scrydon.tables.records import Amendment, plain
 from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.rules.declaring import refuse_amended_rules
 from scrydon.tables.schemas import Declaration, SchemaEdit
+from scrydon.tables.sources import SourceRemoval
 from scrydon.tables.undoing import Deletion, Restore
 
-AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion | Correction | RowFilterEdit
+AnyRequest = LoadRequest | Declaration | SchemaEdit | Restore | Deletion | Correction | RowFilterEdit | SourceRemoval
 _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.CREATE: LoadRequest,
     ChangeKind.LOAD: LoadRequest,
@@ -41,6 +42,7 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.DELETE: Deletion,
     ChangeKind.CORRECT: Correction,
     ChangeKind.FILTER: RowFilterEdit,
+    ChangeKind.FORGET: SourceRemoval,
 }
 NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
@@ -172,8 +174,8 @@ def _of_known_columns(actor: User | None, change: Change, edits: Edits) -> Edits
 def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) -> None:
     with changes.guarding_values(actor, change.table):
         request, context = request_of(change), context_of(change)
-        if isinstance(request, Restore | Deletion | Correction | RowFilterEdit):
-            message = "A restore, a deletion, a correction or a row filter cannot be amended."
+        if isinstance(request, Restore | Deletion | Correction | RowFilterEdit | SourceRemoval):
+            message = "Only a load or a change of the schema can be amended."
             raise Refusal(Problem("cannot-amend", message, "Request changes."))
         refuse_amended_rules(edits)
         proposed = changes.assess(request, context).outcome.classified

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
+from ingest.names import physical_name
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Recipe
@@ -46,6 +47,16 @@ class Source:
     """How many of its columns a person has kept out of the table."""
     declined: int
     """How many suggested mappings a person has said no to."""
+
+    @property
+    def renamed(self) -> list[tuple[str, str]]:
+        """Return each header that is not simply its column's name, with that name."""
+        return [(it, name) for name, it in self.columns.items() if physical_name(it).lower() != name.lower()]
+
+    @property
+    def unrenamed(self) -> int:
+        """Return how many other columns there are."""
+        return len(self.columns) - len(self.renamed)
 
     def document(self) -> dict[str, object]:
         """Return the source as the API and the command line print it."""

@@ -12,6 +12,7 @@ from scrydon.tables.views import (
     row_filters,
     schema,
     settings,
+    sources,
     summary,
     totals,
 )
@@ -40,6 +41,8 @@ _of_a_table = [
     path("history/<int:version>/mend/", fixes.mend, name="mend"),
     path("history/<int:version>/rows/<int:number>/correct/<slug:name>/", fixes.correct, name="correct"),
     path("history/<int:version>/restore/", history.restore, name="restore"),
+    path("sources/", sources.sources, name="sources"),
+    path("sources/<slug:source_id>/forget/", sources.forget, name="forget_source"),
     path("access/", access.access, name="access"),
     path("access/rows/", row_filters.row_filter, name="row_filter"),
     path("settings/", settings.settings, name="settings"),

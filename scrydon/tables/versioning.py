@@ -36,6 +36,7 @@ _ACTIONS: dict[str, str] = {
     ChangeKind.RESTORE: "table.restored",
     ChangeKind.DELETE: "table.rows_deleted",
     ChangeKind.CORRECT: "table.cell_corrected",
+    ChangeKind.FORGET: "table.source_forgotten",
     ChangeKind.FILTER: "table.row_filter_changed",
 }
 _NOTED_IF_ANY = (

@@ -30,6 +30,7 @@ class ChangeKind(models.TextChoices):
     DELETE = "delete", "Deletion of rows"
     CORRECT = "correct", "Correction of a cell"
     FILTER = "filter", "Row filter"
+    FORGET = "forget", "Forgetting a source"
 
 
 class Status(models.TextChoices):

@@ -41,6 +41,7 @@ OWN_CHECK = {
     "reviews:decide": 'name="fingerprint"',
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',
+    "tables:forget_source": "source.id",  # It changes with all that is remembered of the source.
     "tables/mend.html": 'name="cell"',  # Each box names its row and the value that was shown.
 }
 SAFE_TO_REPEAT = {
