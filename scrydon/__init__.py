@@ -5,10 +5,10 @@ They are imported on first use, to keep commands quick.
 
 from typing import TYPE_CHECKING
 
-__all__ = ["load", "read_table", "suggest_mapping"]
+__all__ = ["load", "query", "read_table", "suggest_mapping"]
 
 if TYPE_CHECKING:
-    from scrydon.python import load, read_table, suggest_mapping
+    from scrydon.python import load, query, read_table, suggest_mapping
 else:
 
     def __getattr__(name: str) -> object:

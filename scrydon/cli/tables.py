@@ -1,6 +1,5 @@
 """The commands `scrydon tables`, `export` and `schema`, and the group `scrydon table`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -11,14 +10,18 @@ from ingest.schema import LEVELS, Edit
 from ingest.types import ColumnType
 from scrydon.cli import terminal
 from scrydon.cli.catalog import (
+    export_format,
+    format_option,
     json_option,
     open_table,
     open_team,
     output_option,
     print_json,
+    raw_option,
     schema_file,
     table_argument,
     team_option,
+    view_as_option,
     where_option,
     write_out,
 )
@@ -27,7 +30,6 @@ if TYPE_CHECKING:
     from scrydon.tables.models import Change
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
-FORMATS = ("jsonl", "csv", "xlsx", "parquet")
 version_option = click.option("--version", type=int, help="An earlier version, by its number.")
 
 
@@ -57,14 +59,12 @@ def tables(archived: bool, search: str, as_json: bool, team: str | None) -> None
 
 @click.command()
 @table_argument
-@click.option("--format", type=click.Choice(FORMATS), help="By default, the output's extension, or else jsonl.")
+@format_option
 @output_option
-@click.option("--raw", is_flag=True, help="CSV for programs: no apostrophe before text that looks like a formula.")
+@raw_option
 @where_option
 @version_option
-@click.option(
-    "--view-as", metavar="ROLE", default="", help="Apply the masks and row filters of a role, or of person:NAME."
-)
+@view_as_option
 @team_option
 def export(
     *,
@@ -78,10 +78,7 @@ def export(
     team: str | None,
 ) -> None:
     """Write a table's rows."""
-    extension = output.suffix.lower().lstrip(".") if output else ""
-    format = format or (extension if extension in FORMATS else "jsonl")
-    if format in ("xlsx", "parquet") and not output and sys.stdout.isatty():
-        raise click.UsageError(f"A terminal cannot show {format}. Name a file with --output.")
+    format = export_format(format, output)
     opened = open_table(team, name)
     from scrydon.tables.filters import Filter
     from scrydon.tables.reading import Query, TableView

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, Literal
 
 from ingest import FilePath, Options, Problem, Steps
@@ -63,6 +64,28 @@ def read_table(
     view = TableView(reader=None, table=names.get(operator_team(team), name), version=version, view_as=view_as)
     query = Query(tuple(map(Filter.parse, _listed(where))))
     return to_pandas(pl.concat(view.batches(query, to="pandas")), view.columns)
+
+
+def query(sql: str, *, view_as: str = "", team: str | None = None) -> "pd.DataFrame":
+    """Return the result of one read-only SQL query over the tables, in the dtypes of `read_table`."""
+    abandoned = Event()
+    try:
+        return _query(sql, view_as, team, abandoned)
+    finally:  # In a notebook the query runs in another thread, which an interrupt does not reach.
+        abandoned.set()
+
+
+@in_catalog
+def _query(sql: str, view_as: str, team: str | None, abandoned: Event) -> "pd.DataFrame":
+    import polars as pl
+
+    from ingest.dataframes import to_pandas
+    from scrydon.accounts.teams import operator_team
+    from scrydon.queries.running import run_query
+
+    opened = operator_team(team)
+    result = run_query(reader=None, team=opened, sql=sql, view_as=view_as, to="pandas", is_cancelled=abandoned.is_set)
+    return to_pandas(pl.concat(result.batches()), result.columns)
 
 
 @in_catalog

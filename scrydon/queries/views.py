@@ -11,21 +11,15 @@ from django.views.decorators.http import require_GET, require_POST
 from ingest.exports import FORMATS
 from ingest.problems import Refusal
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.governance import CLEAR
-from scrydon.queries import cancelling, processes
+from scrydon.queries import cancelling, grid, processes
 from scrydon.queries.catalog import Catalog
 from scrydon.queries.places import RefusalAtPlace
-from scrydon.queries.result import QueryResult
 from scrydon.queries.running import run_query
 from scrydon.queries.writing import name_in_sql, table_in_sql
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.views.downloads import attachment
 from scrydon.tables.views.frame import REFUSED
-from scrydon.tables.views.grid import ColumnHeading, RowGrid
-
-SHOWN_ROWS = 1000
-SHOWN_CELLS = 50_000
-"""A wide result shows fewer rows, since a browser takes seconds over more cells than this."""
+from scrydon.tables.views.grid import ColumnHeading
 
 
 @require_GET
@@ -67,7 +61,7 @@ def run(request: TeamRequest) -> HttpResponseBase:
             sql=request.POST.get("sql", "").replace("\r\n", "\n"),  # A form sends each line end as two characters.
             view_as=request.POST.get("view_as", ""),
             to=format,
-            most_rows=None if format else SHOWN_ROWS + 1,
+            most_rows=None if format else grid.SHOWN_ROWS + 1,
             is_cancelled=cancelling.watcher(request.user, _query_id(request)),
         )
         if format:
@@ -75,9 +69,9 @@ def run(request: TeamRequest) -> HttpResponseBase:
     except Refusal as refusal:
         place = refusal.place if isinstance(refusal, RefusalAtPlace) else None
         return render(request, "queries/refusal.html", {"problems": refusal.problems, "place": place}, status=REFUSED)
-    grid = _first_rows(result)
-    context = {"grid": grid, "is_whole": len(grid.rows) == result.rows, "seconds": time.monotonic() - started}
-    return render(request, "queries/result.html", context)
+    return render(
+        request, "queries/result.html", {"shown": grid.ResultGrid.of(result), "seconds": time.monotonic() - started}
+    )
 
 
 @require_POST
@@ -92,15 +86,3 @@ def _query_id(request: TeamRequest) -> UUID | None:
     with suppress(ValueError):
         return UUID(request.POST.get("id", ""))
     return None
-
-
-def _first_rows(result: QueryResult) -> RowGrid:
-    """Return the rows to show. They are drawn a batch at a time, since drawing cuts long text short."""
-    columns, masks = result.columns, {column.name: CLEAR for column in result.columns}
-    most, grid = (
-        min(SHOWN_ROWS, max(SHOWN_CELLS // len(columns), 1)),
-        RowGrid.of(columns, next(result.batches()), masks),
-    )
-    for batch in result.batches():
-        grid.rows.extend(RowGrid.of(columns, batch.head(most - len(grid.rows)), masks, len(grid.rows) + 1).rows)
-    return grid

@@ -19,7 +19,7 @@ def test_a_query_is_written_mended_cancelled_and_exported(page_of, server, team,
     screenshot(page, "sql-mistake")
     page.get_by_role("button", name="total DOUBLE").click()  # It takes the place of the selected mistake.
     page.get_by_role("button", name="Run").click()
-    expect(result.locator("tbody td")).to_have_text(["1", "😀", "bo@example.com", "14.5"])
+    expect(result.locator("tbody td")).to_have_text(["1", "😀", "bo@example.com", "14.50"])
     check_page(page)
     screenshot(page, "sql-result")
 

@@ -7,6 +7,7 @@ catalog. It then runs in one where each table is a view of the used columns, and
 
 import glob
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ import duckdb
 import pyarrow as pa
 
 from scrydon.queries.engine.errors import Stop, wrong
-from scrydon.queries.engine.syntax import TABLE_FUNCTIONS, nodes_of
+from scrydon.queries.engine.syntax import TABLE_FUNCTIONS, Node, nodes_of
 from scrydon.queries.engine.types import sql_type, stored_type
 from scrydon.queries.messages import Failed, Source, TableName
 
@@ -32,6 +33,8 @@ _SETTINGS = {
 }
 _PRUNING = ("unused_columns", "cte_inlining")
 """Only these optimisers take part in planning. Others would conclude from the tables being empty that none is read."""
+_NOT_FINITE = re.compile(r'(?<="value":)-?(NAN|INF)\b')
+"""A plan writes such a constant as a bare word, which is not JSON."""
 
 
 def quoted(name: str) -> str:
@@ -92,18 +95,23 @@ class PlanningDatabase(Database):
         for table in tables:
             columns = ", ".join(f"{quoted(name)} {sql_type(kind)}" for name, kind in table.types.items())
             self._create("TABLE", table, f"({columns})")
-        planning = "SELECT json_serialize_plan(?, optimize := true, skip_null := true)"
-        plan = json.loads(self.connection.execute(planning, [sql]).fetchall()[0][0])
-        if plan["error"]:
-            raise Stop(wrong(plan, sql))
         used: dict[tuple[str, str], set[int]] = {table.path: set() for table in tables}
-        for node, _ in nodes_of(plan):
+        for node, _ in nodes_of(self._plan(sql)):
             if node.get("type") == "LOGICAL_GET" and (function := node["qname"]["path"][-1]) not in TABLE_FUNCTIONS:
                 path = tuple(node["function_data"]["qualified_name"]["path"][1:]) if function == "seq_scan" else ()
                 if path not in used:
                     raise Stop(Failed("not-allowed", "A query can read only your tables."))
                 used[path] |= {column["index"] for column in node["column_indexes"]}
         return [[name for place, name in enumerate(table.types) if place in used[table.path]] for table in tables]
+
+    def _plan(self, sql: str) -> Node:
+        planning = "SELECT json_serialize_plan(?, optimize := true, skip_null := true)"
+        if not (text := self.connection.execute(planning, [sql]).fetchall()[0][0]):
+            raise Stop(Failed("wrong", "The query has a constant of a type that is not available, such as BIT."))
+        plan: Node = json.loads(_NOT_FINITE.sub("null", text))
+        if plan["error"]:
+            raise Stop(wrong(plan, sql))
+        return plan
 
 
 class RunningDatabase(Database):

@@ -23,7 +23,7 @@ _IN_RESULT = {
     "timestamp with time zone": "TIMESTAMP",
     "blob": "BINARY",
 }
-_WIDE_INTEGERS = ("ubigint", "hugeint", "uhugeint", "bignum")
+_WIDE_INTEGERS = ("ubigint", "hugeint")
 _NESTED = {"list": "ARRAY", "array": "ARRAY", "struct": "OBJECT", "map": "OBJECT", "tuple": "JSON", "variant": "JSON"}
 _TIME_AS_TEXT = (
     "CASE WHEN hour({0}) = 24 THEN error('The result has the time 24:00:00. Cast it to VARCHAR.') "
