@@ -3,8 +3,10 @@
 from django.core.exceptions import PermissionDenied
 
 from ingest.problems import Problem, Refusal
+from ingest.schema import NO_EDIT, Edits
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
+from scrydon.tables.models import Table
 from scrydon.uploads.models import Draft
 
 
@@ -13,6 +15,21 @@ def require_uploader(actor: User, draft: Draft) -> None:
     if draft.uploader_id != actor.pk:
         raise PermissionDenied("A draft is open to its uploader alone.")
     require(draft.team, actor, Role.ANALYST)
+
+
+def require_references_in_scope(actor: User, draft: Draft, earlier: Edits) -> None:
+    """Raise a Refusal if a token for chosen tables has made a column refer to another table.
+
+    The draft's check would tell which values that table holds, since it runs later, with all of its uploader's rights.
+    """
+    if actor.table_scope is None:
+        return
+    in_scope = Table.objects.visible_to(actor).filter(team=draft.team)
+    for key, edit in draft.load.edits.items():
+        is_new = edit.references != earlier.get(key, NO_EDIT).references
+        if edit.references and is_new and not in_scope.named(edit.references.rpartition(".")[0]).exists():
+            message, fix = "This token reaches no table of that name.", "Use one that reaches both tables."
+            raise Refusal(Problem("token-limited", message, fix, column=key, setting="references"))
 
 
 def require_unfinished(draft: Draft) -> None:

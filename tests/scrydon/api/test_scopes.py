@@ -97,6 +97,18 @@ def test_a_token_for_one_table_does_a_job_there_and_makes_no_other(api_of, owner
     assert job("GET /tables") == []
 
 
+def test_a_token_for_one_table_cannot_test_anothers_values_with_a_rule(api_of, owner, orders, run_jobs):
+    job = api_of(owner, table_ids=[orders.pk])
+    draft = job("POST /teams/finance/drafts?table=orders", "id,total\n4,1.5\n", status=201)["id"]
+    run_jobs()
+    for table in ("salaries", "absent"):
+        document = {"columns": [{"name": "total", "references": f"{table}.total"}]}
+        assert job(f"PUT /drafts/{draft}/schema", document, status=403) == ["token-limited"]
+        edit = {"version": 1, "columns": {"total": {"references": f"{table}.total"}}}
+        assert job("POST /teams/finance/tables/orders/schema-edits", edit, status=422) == ["wrong-rule"]
+    assert job(f"GET /drafts/{draft}")["state"] == "ready"
+
+
 def test_a_token_works_until_it_expires_and_notes_its_last_use(api_of, owner, orders):
     reader = api_of(owner, read_only=True, lifetime=timedelta(days=1))
     token = Token.objects.filter(read_only=True)
