@@ -12,6 +12,7 @@ from ingest.types import ColumnType
 from scrydon.api.parameters import StrictModel, Text
 
 Level = Literal["public", "internal", "confidential", "restricted"]
+_RULE = "A rule, with values as text in the spelling of an export. Empty removes it."
 _WITH_TYPE = "With type, if reading the stored text raises this question."
 
 
@@ -32,6 +33,14 @@ class ColumnChange(ColumnAmendment):
     primary_key: bool | None = None
     drift: Literal["", "widen", "reject"] | None = Field(None, description="If a later file does not fit.")
     include: Literal[False] | None = Field(None, description="False drops the column.")
+    allowed: tuple[Text, ...] | None = Field(None, description=_RULE)
+    min: Text | None = Field(None, description=_RULE)
+    max: Text | None = Field(None, description=_RULE)
+    pattern: Text | None = Field(None, description=_RULE)
+    unique: bool | None = None
+    references: Text | None = Field(None, description=_RULE)
+    condition: Text | None = Field(None, description=_RULE)
+    warn: tuple[Text, ...] | None = Field(None, description="The names of the rules that only warn.")
     decimal_mark: Literal[".", ","] | None = Field(None, description=_WITH_TYPE)
     negative_mark: Literal["DR", "CR"] | None = Field(None, description=_WITH_TYPE)
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(None, description=_WITH_TYPE)

@@ -26,6 +26,7 @@ READING_ORDER = (
     "row-filters",
     "sensitive-data",
     "exports",
+    "spreadsheets",
     "publishing",
     "api",
     "problems",

@@ -38,6 +38,17 @@ def test_a_schema_edit_outlasts_a_load_but_not_another_edit(api):
         assert api(f"POST {TABLE}/schema-edits", {"version": 3, "columns": {column: wrong}}, status=422) == [code]
 
 
+def test_a_rule_is_tried_on_the_stored_rows_and_then_holds(api):
+    def set_rule(version, status, **rule):
+        return api(f"POST {TABLE}/schema-edits", {"version": version, "columns": {"city": rule}}, status=status)
+
+    set_rule(1, 422, allowed=["Oslo"])
+    set_rule(1, 200, allowed=["Oslo", "Bergen"])
+    api(f"PUT {TABLE}/files/more.csv", "id,city,code\n4,Paris,d\n", status=422)
+    set_rule(2, 200, allowed=[])
+    append(api, "4,Paris,d")
+
+
 def test_a_deletion_and_a_restore_act_only_on_what_was_read_and_a_late_retry_undoes_nothing(api):
     append(api, "4,Oslo,d")
     assert api(f"POST {TABLE}/deletions", {"version": 1, "where": ["city=Oslo"], "count": 2}, status=409)
