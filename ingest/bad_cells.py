@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ingest import parts
 from ingest.blocks import UNKNOWN_CELL
 from ingest.findings import Cause, Findings
-from ingest.fixes import MOST_FIXES, Fix, RowId
+from ingest.fixes import MOST_FIXES, WHOLE_LINE, Fix, RowId
 from ingest.storage import StoragePath
+
+if TYPE_CHECKING:
+    from ingest.typed_lines import LineFormat
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,9 @@ class BadRow:
     moved: dict[str, tuple[int, str]]
     """For each faulty cell that a step has moved, the row and the header that it has in the file."""
 
+    line_format: "LineFormat | None" = None
+    """For a row that could not be split, how to split a line that is typed over it, if that can be done."""
+
     @property
     def unknown(self) -> list[str]:
         """The keys of the cells whose value a step could not tell. The row stays bad until each is typed over."""
@@ -36,7 +43,17 @@ class BadRow:
 
     def has(self, fix: Fix) -> bool:
         """Tell whether the row has the fix's old value in the fix's column."""
+        if self.line_format:
+            return fix.key == WHOLE_LINE and self.text == fix.old
         return fix.key in self.cells and self.cells[fix.key] == fix.old
+
+    def typed_over(self, fix: Fix) -> "BadRow":
+        """Return the row with the new value of a fix that it `has`. Raise a Refusal for a line that does not fit."""
+        if self.line_format:
+            cells = self.line_format.cells(fix.new or "", self.at.row)
+            return replace(self, cells=cells, text=None, faults={}, line_format=None)
+        faults = {key: message for key, message in self.faults.items() if key != fix.key}
+        return replace(self, cells=self.cells | {fix.key: fix.new}, faults=faults)
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,8 @@ class BadRows:
     folder: StoragePath
     findings: Findings
     without: Collection[RowId] = ()
+    may_retype_lines: bool = True
+    """False for someone who may not see the text of a row that could not be split."""
 
     def page(self, offset: int, limit: int, cause: Cause | None = None) -> list[BadRow]:
         """Return some of the rows, in the file's order. With a cause, only those that are bad for it count."""
@@ -57,6 +76,8 @@ class BadRows:
 
     def named(self, ids: Collection[RowId]) -> list[BadRow]:
         """Return those of these rows that are bad, in the file's order."""
+        from ingest.typed_lines import LineFormat
+
         if not ids:
             return []
         last = max((each.origin, each.row) for each in ids)
@@ -79,10 +100,15 @@ class BadRows:
                 each["text"],
                 faults[at],
                 moved[at],
+                LineFormat.of(self.findings, each["text"]) if each["text"] and self.may_retype_lines else None,
             )
             for each in rows.iter_rows(named=True)
             for at in [_id_of(each)]
         ]
+
+    def numbered(self, rows: Collection[int]) -> list[BadRow]:
+        """Return the bad rows that have these numbers. Several files, or a step, can give one number to several."""
+        return self.named(set(_ids(self._problems().filter(pl.col("row").is_in(list(rows))).select(parts.ROW_ID))))
 
     def fixes_like(self, fix: Fix) -> list[Fix]:
         """Return the same fix for each faulty cell of its column that has its old value, up to one past the limit."""

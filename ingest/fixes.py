@@ -7,6 +7,8 @@ from ingest.problems import Problem, Refusal
 
 MOST_FIXES = 5_000
 LONGEST_VALUE = 10_000
+WHOLE_LINE = "(whole line)"
+"""The key of a fix that gives new text to a row which could not be split."""
 
 
 @dataclass(frozen=True, order=True)

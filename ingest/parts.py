@@ -21,6 +21,8 @@ ROW_ID = ("row", "place", "origin")
 """The columns that tell apart the rows of all the files and sheets of a load. They are the fields of `RowId`."""
 POSITION = "position"
 """The column that says where a bad row stood among its block's rows, so that it can go back there once mended."""
+ABOVE = "above"
+"""Likewise for a row that could not be split, and so is none of those rows: the position of the next that is."""
 
 _FROM = pl.Schema({"source": pl.String, "origin": pl.Int64})
 _KINDS = ("part", "bad", "problems")

@@ -321,6 +321,7 @@ def _bad_frames(
     unsplit = [(r.row, 0, "", None, r.problem.value, r.problem.code, r.problem.message, 0) for r in cells.rejects]
     problems = [pl.DataFrame(unsplit, parts.PROBLEMS, orient="row"), *(_problems(cells, fault) for fault in faults)]
     rows = [pl.DataFrame([(r.row, 0, r.text) for r in cells.rejects], {**parts.ROW, "text": pl.String}, orient="row")]
+    rows[0] = rows[0].with_columns(cells.row_numbers().search_sorted(rows[0]["row"]).alias(parts.ABOVE))
     if is_bad is not None:
         at = is_bad.arg_true()
         planned = ((plan.tasks[each.key], values) for each, values in cells.columns.items() if each.key in plan.tasks)

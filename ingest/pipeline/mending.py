@@ -7,6 +7,7 @@ A fix never changes a column's type.
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,9 +18,10 @@ from ingest import disk, parts, rules
 from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import Block, Cells, Field
 from ingest.findings import Cause, ColumnFindings, Findings, Part
-from ingest.fixes import Fix, RowId
+from ingest.fixes import WHOLE_LINE, Fix, RowId
 from ingest.pipeline import in_new_types
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
+from ingest.problems import Refusal
 from ingest.recipe import Recipe
 from ingest.recipe.memory import ANSWERS
 from ingest.rules import Lookups
@@ -53,10 +55,10 @@ def mend(
     basis = basis_of(recipe, findings)
     candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
     found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
-    applied = [fix for fix in candidates if fix.at in found and (fix.leaves_row_out or found[fix.at].has(fix))]
-    left_out = {fix.at for fix in applied if fix.leaves_row_out}
-    typed = [fix for fix in applied if fix.at not in left_out]
-    rows = _typed_over(found, typed)
+    dropping = [fix for fix in candidates if fix.at in found and fix.leaves_row_out]
+    rows, typed = _typed_over(found, [fix for fix in candidates if fix.at in found and not fix.leaves_row_out])
+    applied, left_out = [*dropping, *typed], {fix.at for fix in dropping}
+    rows = {at: row for at, row in rows.items() if at not in left_out}
     is_applied = set(applied)
     unapplied = tuple(fix for fix in fixes if fix not in is_applied)
     if not applied:
@@ -71,7 +73,7 @@ def mend(
         rows=findings.rows + judged.good.height,
         bad_rows=findings.bad_rows - judged.good.height - len(left_out),
         left_out=len(left_out),
-        fixed=len(typed),
+        fixed=sum(fix.at in rows for fix in typed),
         unapplied_fixes=unapplied,
     )
     mended = replace(mended, causes=_causes(folder, mended, [*findings.causes, *judged.causes]))
@@ -79,14 +81,19 @@ def mend(
     return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
 
 
-def _typed_over(found: dict[RowId, BadRow], fixes: Sequence[Fix]) -> dict[RowId, BadRow]:
-    """Return the rows that these fixes name, with their new values."""
+def _typed_over(found: dict[RowId, BadRow], fixes: Sequence[Fix]) -> tuple[dict[RowId, BadRow], list[Fix]]:
+    """Return the rows that these fixes change, with their new values, and the fixes that found their cell.
+
+    Whole lines go first, since a cell of a line that was typed over may have been typed over in its turn.
+    """
     rows: dict[RowId, BadRow] = {}
-    for fix in fixes:
-        row = rows.get(fix.at, found[fix.at])
-        faults = {key: message for key, message in row.faults.items() if key != fix.key}
-        rows[fix.at] = replace(row, cells=row.cells | {fix.key: fix.new}, faults=faults)
-    return rows
+    applied = []
+    for fix in sorted(fixes, key=lambda fix: fix.key != WHOLE_LINE):
+        if (row := rows.get(fix.at, found[fix.at])).has(fix):
+            with suppress(Refusal):
+                rows[fix.at] = row.typed_over(fix)
+                applied.append(fix)
+    return rows, applied
 
 
 @dataclass(frozen=True)
@@ -164,9 +171,10 @@ def _mended_part(
     mended = hashlib.sha256(repr([part.file, *(each.rows() for each in outcomes)]).encode()).hexdigest()
     if mended in reusable:
         return reusable[mended]
-    positions = own.select(
-        *parts.ROW_ID, parts.POSITION if parts.POSITION in own else pl.lit(None).alias(parts.POSITION)
+    places = (
+        pl.col(name) if name in own else pl.lit(None, pl.Int64).alias(name) for name in (parts.POSITION, parts.ABOVE)
     )
+    positions = own.select(*parts.ROW_ID, *places)
 
     def revised(name: str, new: pl.DataFrame) -> pl.DataFrame | None:
         kept = parts.without_rows(placed(name), touched).collect()
@@ -175,7 +183,7 @@ def _mended_part(
         return frame if frame.height else None
 
     good = parts.read_rows(folder, replace(findings, parts=(part,))).collect()
-    returning = judged.good.join(positions, on=parts.ROW_ID)
+    returning = judged.good.join(positions, on=parts.ROW_ID).sort(parts.ROW_ID)
     if returning.height:
         good = _merged_in_order(good, returning, placed(part.bad_file).collect())
     bad = revised(part.bad_file, judged.bad.join(positions, on=parts.ROW_ID))
@@ -201,8 +209,9 @@ def _merged_in_order(good: pl.DataFrame, returning: pl.DataFrame, all_bad: pl.Da
     """Return a block's good rows and its mended ones, in the order that they have in the file."""
     taken = all_bad.get_column(parts.POSITION, default=pl.Series([], dtype=pl.Int64)).drop_nulls()
     every = pl.int_range(good.height + len(taken), eager=True)
-    order = pl.concat([every.filter(~every.is_in(taken.implode())), returning[parts.POSITION].cast(pl.Int64)])
-    return pl.concat([good, returning["values"].struct.unnest()])[order.arg_sort(nulls_last=True)]
+    own = returning.select(pl.coalesce(parts.POSITION, pl.col(parts.ABOVE) - 0.5).cast(pl.Float64)).to_series()
+    order = pl.concat([every.filter(~every.is_in(taken.implode())).cast(pl.Float64), own])
+    return pl.concat([good, returning["values"].struct.unnest()]).sort(order, nulls_last=True, maintain_order=True)
 
 
 def _causes(folder: StoragePath, findings: Findings, known: Sequence[Cause]) -> tuple[Cause, ...]:

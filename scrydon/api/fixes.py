@@ -33,7 +33,9 @@ class FixBody(StrictModel):
     row: Number
     place: Number = Field(0, description="Among the rows that steps made from the same row of the file.")
     origin: Number = Field(0, description="Among the files and sheets that are read as one.")
-    column: str = Field("", description="Its key. Without one, a draft's row is left out.")
+    column: str = Field(
+        "", description="Its key, or (whole line) for a row's text. With none, a draft's row is left out."
+    )
     old: str | None = Field(None, description="What the file has in the cell.")
     new: str | None = None
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from ingest.bad_cells import BadRow
-from ingest.fixes import LONGEST_VALUE, Fix, RowId
+from ingest.fixes import LONGEST_VALUE, WHOLE_LINE, Fix, RowId
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
+from ingest.types import STRING
 from scrydon.tables.records import digest
 
 MOST_COLUMNS = 60
 """Of a wider row, the faulty cells and so many of the first ones are shown."""
 _LARGEST_NUMBER = 2**62
+_LINE = Column(key=WHOLE_LINE, header=WHOLE_LINE, name="line", display_name=WHOLE_LINE, type=STRING)
 
 
 def encode_fix(fix: Fix) -> str:
@@ -41,7 +43,7 @@ def typed_over(fix: Fix, typed: str) -> Fix:
 
 @dataclass(frozen=True)
 class GridCell:
-    """One cell of a bad row."""
+    """One cell of a bad row, or the whole line of one that could not be split."""
 
     column: Column
     value: str | None
@@ -120,4 +122,7 @@ def _cells(
         blank = Fix(row.at, column.key, in_file.get((row.at, column.key), value), basis=basis)
         return GridCell(column, value, row.faults.get(column.key, ""), blank, row.moved.get(column.key))
 
+    if row.line_format and len(row.text or "") <= LONGEST_VALUE:
+        blank = Fix(row.at, WHOLE_LINE, in_file.get((row.at, WHOLE_LINE), row.text), basis=basis)
+        return [GridCell(_LINE, row.text, row.faults.get("", ""), blank, None)]
     return [cell(column) for column in columns] if row.cells else []

@@ -9,7 +9,7 @@ from ingest import disk
 from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import UNKNOWN_CELL, fields_for
 from ingest.exports import bad_rows
-from ingest.fixes import Fix, RowId, merged
+from ingest.fixes import WHOLE_LINE, Fix, RowId, merged
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal, refuse
 from ingest.schema import Column
@@ -37,13 +37,15 @@ def mend_set_aside(
     if not fixes:
         raise Refusal(Problem("nothing-to-change", "No cell was changed, so nothing was loaded."))
     rows, fixes = _rows_and_fixes(set_aside, fixes, all_alike=all_alike)
-    new = {(fix.at, fix.key): fix.new for fix in fixes}
     columns = bad_rows.cell_columns(set_aside.findings)
     _, *fields = fields_for([bad_rows.REASON, *(column.header for column in columns)])
     next_keys = {column.key: field.key for column, field in zip(columns, fields, strict=True)}
+    next_keys.setdefault(WHOLE_LINE, WHOLE_LINE)
     refuse(NOT_SET_ASIDE for fix in fixes if fix.key not in next_keys or not (fix.at in rows and rows[fix.at].has(fix)))
+    for fix in fixes:
+        rows[fix.at] = rows[fix.at].typed_over(fix)
     headers = {column.key: column.header for column in columns}
-    untyped = ((at, each) for at, row in rows.items() for each in row.unknown if (at, each) not in new)
+    untyped = ((at, each) for at, row in rows.items() for each in row.unknown)
     refuse(replace(UNKNOWN_CELL, row=at.row, column=headers.get(each)) for at, each in untyped)
 
     load = loading.Load(
@@ -55,7 +57,7 @@ def mend_set_aside(
     )
     with scratch_folder() as folder:
         file = InputFile(folder / "bad-rows.csv", "bad-rows.csv")
-        disk.write_at(file.path, 0, _as_csv(list(rows.values()), columns, new))
+        disk.write_at(file.path, 0, _as_csv(list(rows.values()), columns))
         result = loading.load_files(actor=actor, team=table.team, files=[file], load=load, key=key)
     if result.findings and result.findings.bad_rows and not result.findings.questions:
         numbers, still_bad = [at.row for at in rows], (cause.first for cause in result.findings.causes)
@@ -86,9 +88,9 @@ def _mode(receipt: Receipt) -> str:
     return "upsert" if receipt.mode == "upsert" and not is_overtaken else "append"
 
 
-def _as_csv(rows: Sequence[BadRow], columns: Sequence[Column], new: dict[tuple[RowId, str], str | None]) -> bytes:
-    """Write the rows with their new values as a file of bad rows, which a table knows how to read."""
-    cells = {c.name: [new.get((row.at, c.key), row.cells[c.key]) for row in rows] for c in columns}
+def _as_csv(rows: Sequence[BadRow], columns: Sequence[Column]) -> bytes:
+    """Write the mended rows as a file of bad rows, which a table knows how to read."""
+    cells = {c.name: [row.cells[c.key] for row in rows] for c in columns}
     frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
     whole = frame.with_columns(pl.lit("Mended").alias(bad_rows.REASON), pl.lit(None).alias(bad_rows.UNSPLIT))
     return b"".join(bad_rows.as_csv(iter([whole]), columns))

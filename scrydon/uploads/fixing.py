@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ingest.bad_cells import BadRows
-from ingest.fixes import Fix, merged
+from ingest.fixes import WHOLE_LINE, Fix, merged
 from ingest.problems import Problem, Refusal
 from scrydon.accounts.models import User
 from scrydon.uploads.access import require_uploader
@@ -23,6 +23,7 @@ def bad_rows_of(state: DraftState) -> BadRows:
 def add_fixes(*, actor: User, draft: Draft, fixes: Sequence[Fix], all_alike: bool = False) -> None:
     """Lay fixes over the draft's earlier ones. With `all_alike`, each also goes to the faulty cells like its own."""
     require_uploader(actor, draft)
+    _require_lines_fit(draft, fixes)
     alike: list[Fix] = []
     if all_alike:
         state = DraftState.of(draft)
@@ -33,6 +34,14 @@ def add_fixes(*, actor: User, draft: Draft, fixes: Sequence[Fix], all_alike: boo
         mended = {fix.target for fix in draft.load.fixes}
         further = (fix for fix in alike if fix.target not in mended)
         draft.load = replace(draft.load, fixes=merged(draft.load.fixes, [*further, *fixes]))
+
+
+def _require_lines_fit(draft: Draft, fixes: Sequence[Fix]) -> None:
+    """Raise a Refusal if a line that is typed over one which could not be split cannot be split either."""
+    if lines := {fix.at: fix for fix in fixes if fix.key == WHOLE_LINE and fix.new != fix.old}:
+        for row in bad_rows_of(DraftState.of(draft)).named(lines):
+            if row.has(lines[row.at]):
+                row.typed_over(lines[row.at])
 
 
 def remove_fixes(*, actor: User, draft: Draft, fixes: Sequence[Fix]) -> None:

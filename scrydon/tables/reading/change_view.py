@@ -286,9 +286,8 @@ class ChangeView:
             fixes = tuple(replace(fix, old=REDACTED) for fix in fixes)
         self._masking.note("change.read_in_clear", change)
         sources = {part.origin.index: part.source for part in of_file._findings.parts}
-        return through_masks(
-            fixes, {each.key: each for each in self._findings.schema.included}, self._masking, sources, by
-        )
+        columns = {each.key: each for each in self._findings.schema.included}
+        return through_masks(fixes, columns, self._masking, sources, by, sees_lines=of_file._sees_lines)
 
     def set_aside(self) -> BadRows:
         """Return an applied load's bad rows that are not mended yet, to a reader who may mend them.
@@ -300,7 +299,7 @@ class ChangeView:
             message = "These rows can be mended only by their uploader, or by someone who sees every column in clear."
             raise Refusal(Problem("not-in-clear", message, "Ask an owner."))
         refuse(against_mending(self.change.version.table, self.change.version.number))
-        return BadRows(self.change.folder, self._findings, self._mended_since)
+        return BadRows(self.change.folder, self._findings, self._mended_since, may_retype_lines=self._sees_all)
 
     def quoted(self, rows: Sequence[BadRow]) -> list[BadRow]:
         """Return rows of `set_aside` without the columns that were left out, and any text that is not the reader's."""
@@ -389,9 +388,13 @@ class ChangeView:
         Other unsplit text counts as restricted, since it is in no column and was not searched for sensitive values.
         """
         has_unsplit = any(not cause.key for cause in self._findings.causes)
-        sees_unsplit = all(self._file_visibility.in_clear(under(column, RESTRICTED)) for column in self._protected)
-        sees_rows = self._sees_shifted_rows and not self._left_out and (sees_unsplit or not has_unsplit)
-        return not self._file_visibility.roles or sees_rows
+        return self._sees_lines or (self._sees_shifted_rows and not self._left_out and not has_unsplit)
+
+    @cached_property
+    def _sees_lines(self) -> bool:
+        """Tell whether the reader may see the file's lines as text, which hold the cells of every column."""
+        sees_restricted = all(self._file_visibility.in_clear(under(column, RESTRICTED)) for column in self._protected)
+        return not self._file_visibility.roles or (self._sees_shifted_rows and not self._left_out and sees_restricted)
 
     @property
     def _left_out(self) -> list[Column]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ingest.fixes import Fix
+from ingest.fixes import WHOLE_LINE, Fix
 from ingest.schema import Column
 from scrydon.governance.masks import CLEAR, REDACTED
 from scrydon.tables.reading.masking import Masking
@@ -19,18 +19,29 @@ class ShownFix:
     """The file or sheet, where several were read as one."""
     row: int
     column: str | None
-    """The physical name, or None if the row was left out."""
+    """The physical name, `(whole line)` for a line that was typed over, or None if the row was left out."""
     old: str | None
     new: str | None
     by: str
 
 
 def through_masks(
-    fixes: Sequence[Fix], columns: Mapping[str, Column], masking: Masking, sources: Mapping[int, str], by: str
+    fixes: Sequence[Fix],
+    columns: Mapping[str, Column],
+    masking: Masking,
+    sources: Mapping[int, str],
+    by: str,
+    *,
+    sees_lines: bool = False,
 ) -> list[ShownFix]:
     """Return the fixes in the order of their rows, without those of withheld columns. `columns` are by key."""
     seen: dict[Fix, tuple[str | None, str | None, str | None]] = {
         fix: (None, None, None) for fix in fixes if fix.leaves_row_out
+    }
+    seen |= {
+        fix: (WHOLE_LINE, fix.old, fix.new) if sees_lines else (WHOLE_LINE, REDACTED, REDACTED)
+        for fix in fixes
+        if fix.key == WHOLE_LINE and WHOLE_LINE not in columns
     }
     for key in {fix.key for fix in fixes if fix.key in columns and columns[fix.key].name in masking.masks}:
         name, own = columns[key].name, [fix for fix in fixes if fix.key == key]

@@ -8,6 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
 
+from ingest.bad_cells import BadRow
 from ingest.column_types import as_text
 from ingest.exports.bad_rows import cell_columns
 from ingest.fixes import Fix, RowId
@@ -79,11 +80,15 @@ def _bad_rows_page(request: TeamRequest, receipt: Receipt, typed: list[Fix]) -> 
     remaining = range(receipt.bad_rows - len(set_aside.without))
     page = Paginator(remaining, BAD_ROWS_A_PAGE).get_page(request.GET.get("page"))
     rows = view.quoted(set_aside.page((page.number - 1) * BAD_ROWS_A_PAGE, BAD_ROWS_A_PAGE))
-    rows = [
-        replace(row, cells=row.cells | {fix.key: fix.new for fix in typed if fix.at == row.at and row.has(fix)})
-        for row in rows
-    ]
+    rows = [_with_entries(row, [fix for fix in typed if fix.at == row.at and row.has(fix)]) for row in rows]
     return {"page": page, "grid": MendGrid.of(rows, cell_columns(set_aside.findings), applied=typed)}
+
+
+def _with_entries(row: BadRow, typed: list[Fix]) -> BadRow:
+    """Return the row with what its boxes held, and still with its faults."""
+    if typed and row.line_format:
+        return replace(row, text=typed[0].new)
+    return replace(row, cells=row.cells | {fix.key: fix.new for fix in typed})
 
 
 @require_http_methods(["GET", "POST"])

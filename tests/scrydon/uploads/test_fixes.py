@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from django.urls import reverse
 
-from ingest.fixes import Fix, RowId
+from ingest.fixes import WHOLE_LINE, Fix, RowId
 from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.steps import FillDown
@@ -279,3 +279,51 @@ def test_the_api_mends_all_three(page, owner, team, client):
     selected = "version=2&where=age=40&sort=name&descending=true"
     call("post", f"{address}/corrections?{selected}", {"row": 1, "column": "age", "old": "40", "new": "41"})
     assert ages(Table.objects.get()) == [31, 40, 52, 41, 7]
+
+
+TOWNS = "id,town,age\n1,Oslo,31\n2,Hull, UK,32\n3,Rome, IT,3x\n4,Bern,x\n5,Bonn,35\n6,Cork, IE,36\n"
+
+
+def type_line(page, row, text):
+    page.look(tab="problems")
+    posted = re.search(rf'hx-vals="([^"]*)">\s*<input [^>]*aria-label="\(whole line\) in row {row}"', page.html)[1]
+    return page.post("fixes", "?tab=problems", cell=json.loads(html.unescape(posted))["cell"], value=text)
+
+
+def test_a_line_that_could_not_be_split_is_typed_over_and_goes_back_to_its_place(upload, owner, admin):
+    page = upload(TOWNS + "".join(f"{n},Oslo,{n}\n" for n in range(7, 12)))
+    page.edit("age", type="BIGINT")
+    for line, reason in {"2,Hull": "has 2 cells", '2,"Hull,32': "not closed", "2,a,1\n3,b,1": "more than one"}.items():
+        assert reason in type_line(page, 3, line)
+    assert page.draft.load.fixes == ()
+    type_line(page, 4, '3,"Rome, IT",3x')
+    type_line(page, 3, '2,"Hull, ""UK""",32')
+    type_over(page, 4, "33")
+    type_over(page, 5, "34")
+    page.post("choices", set_aside="true")
+    change = page.confirm()
+    assert ages(change.table)[:6] == [31, 32, 33, 34, 35, 7]
+    assert TableView(reader=None, table=change.table).page().rows["town"][1] == 'Hull, "UK"'
+
+    line = Fix(RowId(7), WHOLE_LINE, "6,Cork, IE,36", '6,"Cork, IE",36')
+    with pytest.raises(Refusal, match="not among the rows"):  # An admin may not see the line, nor test a guess at it.
+        mend(admin, change.table, line)
+    mended = mend(owner, change.table, line)
+    assert ages(change.table)[-1] == 36
+    for each in (change, mended):
+        lines = [ChangeView(reader=reader, change=each).fixes[0] for reader in (owner, admin)]
+        assert [(fix.column, "," in fix.old, "," in fix.new) for fix in lines] == [
+            (WHOLE_LINE, True, True),
+            (WHOLE_LINE, False, False),
+        ]
+
+
+def test_a_line_cannot_be_typed_over_where_steps_would_have_changed_it(upload):
+    page = upload(TOWNS + "".join(f"{n},Oslo,{n}\n" for n in range(7, 12)))
+    drafts = Draft.objects.filter(pk=page.draft.pk)
+    draft = drafts.get()
+    draft.load = replace(draft.load, steps=(FillDown(("town",)),))
+    drafts.update(load_json=draft.load_json)
+    page.post("choices", set_aside="true")
+    page.look(tab="problems")
+    assert "<code>2,Hull, UK,32</code>" in page.html
