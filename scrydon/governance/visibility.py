@@ -28,6 +28,8 @@ class ColumnVisibility:
 
     roles: tuple[str, ...]
     """The reader gets the strictest mask of these roles. The operator has none, and sees everything."""
+    is_filtered: bool = False
+    """The reader gets only some of the table's rows. The values in its steps and rules may come from the others."""
 
     @classmethod
     def of(cls, actor: "User | None", team: "Team") -> Self:
@@ -73,7 +75,7 @@ class ColumnVisibility:
     def with_rules_masked(
         self, columns: Iterable[Column], protected: Sequence[Column], level: str = PUBLIC
     ) -> tuple[Column, ...]:
-        """Return the columns without the rules that may quote a value which is masked for the reader.
+        """Return the columns without the rules that may quote a value which is hidden from the reader.
 
         `protected` holds all the table's columns, under the protection that is in force. Someone outside the team
         is not told of a reference either, since it names another of its tables.
@@ -85,7 +87,7 @@ class ColumnVisibility:
 
         def shown(column: Column) -> Column:
             hidden = ["references"] if self.is_outside else []
-            if column.name.lower() in masked:
+            if self.is_filtered or column.name.lower() in masked:
                 hidden += HOLDING_VALUES
             elif not masked.isdisjoint(names_in(column.rules.condition)):
                 hidden.append("condition")

@@ -19,6 +19,7 @@ from ingest.store import StoredPart
 from ingest.types import INTEGERS, TEXTS, ColumnType
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
+from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import OUTSIDER, OWNER
 from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.models import Change, Table, Version
@@ -181,6 +182,11 @@ class FilteredTable(store.StoredTable):
 def sees_some_rows_only(reader: User | None, table: Table) -> bool:
     """Tell whether a row filter applies to the reader. Nothing that depends on all of the rows may be told to them."""
     return RowVisibility.of(reader, table).is_filtered
+
+
+def visibility_in(table: Table, reader: User | None) -> ColumnVisibility:
+    """Return what the reader sees of one table's columns, for showing them its steps and rules."""
+    return replace(ColumnVisibility.of(reader, table.team), is_filtered=sees_some_rows_only(reader, table))
 
 
 def open_changes(reader: User | None, table: Table) -> QuerySet[Change]:

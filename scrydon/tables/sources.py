@@ -11,7 +11,6 @@ from ingest.recipe import Recipe
 from ingest.recipe.memory import is_same_source, kind_of
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
-from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.risks import Risk
 from scrydon.governance.visibility import without_names
@@ -20,7 +19,7 @@ from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.models import Change, ChangeKind, Receipt, Table
 from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import Outcome, digest, plain
-from scrydon.tables.row_filters import open_changes, sees_some_rows_only
+from scrydon.tables.row_filters import open_changes, visibility_in
 
 FROM_A_SENDER = Q(mends=None, is_download_of_bad_rows=False, is_export=False)
 """Only these receipts say what the next file is called, and how it should go in."""
@@ -71,7 +70,7 @@ def from_senders(table: Table) -> QuerySet[Receipt]:
 def list_sources(*, reader: User | None, table: Table) -> list[Source]:
     """Return the table's sources, the most recently used first, without the columns that are withheld."""
     require(table.team, reader, Role.VIEWER)
-    visibility, is_filtered = ColumnVisibility.of(reader, table.team), sees_some_rows_only(reader, table)
+    visibility = visibility_in(table, reader)
     protected = [under(column, table.level) for column in table.schema.included]
     names = {column.key: column.name for column in visibility.columns(protected)}
     receipts = from_senders(table).filter(change__in=open_changes(reader, table))
@@ -84,7 +83,7 @@ def list_sources(*, reader: User | None, table: Table) -> list[Source]:
             format=recipe.detected.format,
             settings=without_names(recipe.read),
             columns={names[spec.table_key]: spec.header for spec in recipe.columns if spec.table_key in names},
-            steps=tuple(map(str, shown_steps(recipe, protected, visibility, is_filtered=is_filtered))),
+            steps=tuple(map(str, shown_steps(recipe, protected, visibility))),
             left_out=len(recipe.left_out),
             declined=len(recipe.declined),
         )

@@ -56,7 +56,7 @@ class ChangeView:
         if self._is_filtered and not self._own and change.kind != ChangeKind.FILTER:
             raise PermissionDenied("Other people's changes tell of rows that you do not see.")
         self.reader, self.change, self._view_as = reader, change, view_as
-        self._visibility = visibility_of(reader, change.team, view_as)
+        self._visibility = replace(visibility_of(reader, change.team, view_as), is_filtered=self._is_filtered)
         self._file_visibility = ColumnVisibility(()) if self._own and not view_as else self._visibility
         self._withheld = withheld_in(change, self._visibility)
         self._request = deciding.request_of(change) if change.request else None
@@ -155,12 +155,9 @@ class ChangeView:
         after = remember(before, self._request.checked.recipe, self._findings, self.change.outcome.schema)
         former = replaced_recipe(before, after) or Recipe()
         # Steps that the table had are not the uploader's own, so the uploader's masks cover them too.
-        hidden = hidden_among(
-            before, self._recipe_history, self._protected, self._visibility, is_filtered=self._is_filtered
-        )
+        hidden = hidden_among(before, self._recipe_history, self._protected, self._visibility)
         own = zip(after[0].steps, shown_steps(after[0], self._protected, self._file_visibility), strict=True)
-        as_they_were = shown_steps(former, self._protected, self._visibility, is_filtered=self._is_filtered)
-        old = zip(former.steps, as_they_were, strict=True)
+        old = zip(former.steps, shown_steps(former, self._protected, self._visibility), strict=True)
         return [
             *(("New" if before and step not in former.steps else "", hidden.get(step, shown)) for step, shown in own),
             *(("Removed", shown) for step, shown in old if step not in after[0].steps),

@@ -18,7 +18,7 @@ from scrydon.tables.differences import Difference
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Change, ChangeKind, Receipt, Status, Table, Version
 from scrydon.tables.reading.rules import columns_of_version, names_rules, with_rule_values
-from scrydon.tables.row_filters import sees_some_rows_only
+from scrydon.tables.row_filters import visibility_in
 
 _LARGE = ("stored_snapshot", "profiles", "change__request", "change__stored_outcome")
 _OF_ROWS = (ChangeKind.CREATE, ChangeKind.LOAD, ChangeKind.DELETE, ChangeKind.CORRECT)
@@ -76,18 +76,17 @@ def history(
 ) -> list[HistoryEntry]:
     """Return a table's versions, newest first. With `schema_only`, return the first version of each schema."""
     require(table.team, reader, Role.VIEWER)
-    visibility = ColumnVisibility.of(reader, table.team)
+    visibility = visibility_in(table, reader)
     related = table.versions.select_related("change__author", "change__decided_by", "receipt")
     versions = related.prefetch_related("schema_version").defer(*_LARGE)
     if schema_only:  # The first version under each schema.
         firsts = table.versions.order_by().values("schema_version").annotate(first=Min("number"))
         versions = versions.filter(number__in=firsts.values("first"))
     purges = _purges_by_version(table)
-    is_filtered = sees_some_rows_only(reader, table)
 
     def entry(version: Version) -> HistoryEntry:
         change = version.change
-        is_open = not is_filtered or change.author == reader or change.kind not in _OF_ROWS
+        is_open = not visibility.is_filtered or change.author == reader or change.kind not in _OF_ROWS
         return HistoryEntry(
             version,
             getattr(version, "receipt", None) if is_open else None,
@@ -96,7 +95,7 @@ def history(
             visibility,
             _filters(table, version, visibility) if is_open else [],
             change.summary if is_open else change.get_kind_display(),
-            None if is_filtered else version.rows,
+            None if visibility.is_filtered else version.rows,
         )
 
     return list(map(entry, versions[offset : None if limit is None else offset + limit]))

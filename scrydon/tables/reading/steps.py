@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import msgspec
 
@@ -18,7 +17,7 @@ from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import RESTRICTED, under
 from scrydon.governance.masks import CLEAR, DENY, REDACTED
 from scrydon.tables.models import RecipeVersion, Table
-from scrydon.tables.row_filters import sees_some_rows_only
+from scrydon.tables.row_filters import visibility_in
 
 WOULD_REVEAL = Problem(
     "step-would-reveal",
@@ -43,13 +42,8 @@ class ShownStep:
         return " ".join([self.sentence, *(f"{label}: {text}." for label, text in self.values)])
 
 
-def shown_steps(
-    recipe: Recipe, columns: Sequence[Column], visibility: ColumnVisibility, *, is_filtered: bool = False
-) -> list[ShownStep]:
-    """Return the steps of a remembered recipe. `columns` are the table's, each already under the table's level.
-
-    A reader who `is_filtered` gets no value of any step, since it may come from a row that they do not see.
-    """
+def shown_steps(recipe: Recipe, columns: Sequence[Column], visibility: ColumnVisibility) -> list[ShownStep]:
+    """Return the steps of a remembered recipe. `columns` are the table's, each already under the table's level."""
     by_key = {column.key: column for column in columns}
 
     def masks_of(header: str) -> set[str]:
@@ -65,7 +59,7 @@ def shown_steps(
             return ShownStep("A step on a column that is withheld from you.", None)
         is_left_out = not all(read) or not masks
         if step.held_values() and (
-            is_filtered or masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))
+            visibility.is_filtered or masks - {CLEAR} or (is_left_out and not visibility.in_clear(_UNKNOWN))
         ):
             return ShownStep(step.describe(), None, tuple((label, REDACTED) for label, _ in _values(step)))
         return shown_whole(step)
@@ -80,21 +74,23 @@ def shown_whole(step: Step) -> ShownStep:
 
 def hidden_steps(table: Table | None, reader: User | None) -> dict[Step, ShownStep]:
     """Return those of a table's steps that the reader may not see whole, under the masks that it has now."""
-    if table is None:
-        return {}
+    return _hidden_from(visibility_in(table, reader), table) if table else {}
+
+
+def _hidden_from(visibility: ColumnVisibility, table: Table) -> dict[Step, ShownStep]:
     columns = [under(column, table.level) for column in table.schema.included]
-    visibility, is_filtered = ColumnVisibility.of(reader, table.team), sees_some_rows_only(reader, table)
-    return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility, is_filtered=is_filtered)
+    return hidden_among(table.recipes, table.recipe_versions.iterator(), columns, visibility)
 
 
 def refuse_revealing_steps(steps: Iterable[Step], table: Table | None, uploader: User | None) -> None:
     """Raise a Refusal if one of the table's steps would write into a person's file a value that is masked for them.
 
     People see their own files in clear, so they could read the value there. Whoever added the step knows it already.
+    A row filter is no reason to refuse: what a step writes into a person's own rows is theirs to read.
     """
     if table is None or uploader is None or not (inserting := [step for step in steps if step.inserted_texts()]):
         return
-    hidden = hidden_steps(table, uploader)
+    hidden = _hidden_from(ColumnVisibility.of(uploader, table.team), table)
     if any(step in hidden and _author_of(step, table) != uploader.pk for step in inserting):
         raise Refusal(WOULD_REVEAL)
 
@@ -109,12 +105,7 @@ def _author_of(step: Step, table: Table) -> int | None:
 
 
 def hidden_among(
-    recipes: Sequence[Recipe],
-    history: Iterable[RecipeVersion],
-    columns: Sequence[Column],
-    visibility: ColumnVisibility,
-    *,
-    is_filtered: bool,
+    recipes: Sequence[Recipe], history: Iterable[RecipeVersion], columns: Sequence[Column], visibility: ColumnVisibility
 ) -> dict[Step, ShownStep]:
     """Return the steps of these recipes that the reader may not see whole, each with what they see instead.
 
@@ -122,8 +113,7 @@ def hidden_among(
     """
 
     def hidden_in(some: Iterable[Recipe]) -> dict[Step, ShownStep]:
-        show = partial(shown_steps, columns=columns, visibility=visibility, is_filtered=is_filtered)
-        pairs = (zip(each.steps, show(each), strict=True) for each in some)
+        pairs = (zip(each.steps, shown_steps(each, columns, visibility), strict=True) for each in some)
         return {step: shown for each in pairs for step, shown in each if shown.step is None}
 
     present = {step for recipe in recipes for step in recipe.steps}

@@ -67,6 +67,7 @@ class TableView:
         self.version = table.current if version is None else table.version(version)
         self.row_visibility = RowVisibility.of(reader, table, view_as)
         self._stored = self.row_visibility.stored(self.version)
+        visibility = replace(visibility, is_filtered=self.is_filtered)
         protected = table.protected(self.version.schema_version.classified, self.version.number)
         self._protected, self._visibility = protected, visibility
         self._masking = Masking(reader, table.team, table.id, visibility, protected)
@@ -110,7 +111,7 @@ class TableView:
         """Return the steps of the latest source that has any, or none unless the reader may see them all whole."""
         recipes = self.version.recipes.recipes if self.version.recipes and not self._visibility.is_outside else ()
         recipe = next((each for each in recipes if each.steps), None)
-        shown = shown_steps(recipe, self._protected, self._visibility, is_filtered=self.is_filtered) if recipe else []
+        shown = shown_steps(recipe, self._protected, self._visibility) if recipe else []
         return [each.step for each in shown if each.step] if all(each.step for each in shown) else []
 
     def contract(self, target: str) -> str:

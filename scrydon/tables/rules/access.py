@@ -10,7 +10,7 @@ from ingest.rules import ColumnRule
 from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.tables.models import Table
-from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only
+from scrydon.tables.row_filters import RowVisibility, sees_some_rows_only, visibility_in
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Access:
             return False
         if table is None:
             return True
-        own = ColumnVisibility.of(self.person, table.team) if self.may_look_up else ColumnVisibility.as_role("viewer")
+        own = visibility_in(table, self.person) if self.may_look_up else ColumnVisibility.as_role("viewer")
         named = names_in(rule.column.rules.condition) if rule.name == "condition" else ()
-        return _in_clear(own, table, (rule.column.name, *named))
+        return not own.is_filtered and _in_clear(own, table, (rule.column.name, *named))
 
 
 EVERYTHING = Access(None)

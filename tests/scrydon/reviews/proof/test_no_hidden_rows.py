@@ -6,16 +6,17 @@ from contextlib import nullcontext
 
 import pytest
 
+from ingest.schema import Edit
 from ingest.steps import DropRows
 from scrydon.reviews import periodic
-from scrydon.tables import correcting, filtering, undoing
+from scrydon.tables import correcting, filtering, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status, Table
 from tests.scrydon.reviews.proof import walking
 from tests.scrydon.reviews.proof.world import HEADER
 
 FIRST_HIDDEN_ID, HIDDEN_ROWS, DELETED_ROWS = 7_700_000, 1_370, 313
-PLACES = ("stored", "deleted", "bad", "corrected", "waiting", "step", "file", "filter")
+PLACES = ("stored", "deleted", "bad", "corrected", "waiting", "step", "rule", "file", "filter")
 TELLING = {f"zq_row_{place}": f"zq_row_{place}" for place in PLACES} | {
     "a hidden id": r"\b7,?70\d,?\d{3}\b",
     "a count before the deletion": r"\b1,?37\d\b",
@@ -43,6 +44,7 @@ def filtered_world(world, team, people, load, run_jobs):
     upsert = f"{HEADER}\n{FIRST_HIDDEN_ID + DELETED_ROWS},zq_row_waiting,k,k,1,k\n"
     waiting = load(upsert, people["uploader"], mode="upsert", steps=(DropRows("city", values=("x",)),))
     assert waiting.status == Status.WAITING
+    schemas.edit_schema(actor=None, table=table, edits={"city": Edit(allowed=("zq_row_rule",), warn=("allowed",))})
     for audience in ("viewer", "person:analyst", "admin"):
         filtering.set_row_filter(actor=None, table=table, audience=audience, tests=[Filter("id", "lt", "100")])
     another = [Filter("city", "ne", "zq_row_filter")]
@@ -58,7 +60,7 @@ def filtered_world(world, team, people, load, run_jobs):
         "review_id": [review.pk],
         "item_id": [review.items.filter(table=table).first().pk],
         "version": [loaded.version.number],
-        "name": ["id"],
+        "name": ["id", "city"],
     }
     return world
 

@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 
 from ingest.problems import Refusal
 from ingest.schema import Edit
+from ingest.steps import MergeSpellings, SpellingGroup
 from ingest.types import ColumnType
 from scrydon.accounts.models import ReviewPolicy
 from scrydon.tables import correcting, deciding, filtering, schemas, undoing
@@ -166,3 +167,11 @@ def test_a_load_may_widen_a_type_and_a_hidden_value_in_its_way_is_not_quoted(nor
     undoing.restore(actor=None, table=sales, version=1)
     north(HEADER + "9,North,1.5\n")
     assert [row[2] for row in rows(sales, analyst)] == [20, 40, 1.5]
+
+
+def test_the_tables_steps_apply_to_their_file_without_showing_them_its_values(north, load, sales, analyst, in_north):
+    merge = MergeSpellings("region", (SpellingGroup("North", ("Nord",)), SpellingGroup("South", ("Süd",))))
+    load(HEADER + "6,Nord,60\n", name="sales", steps=(merge,))
+    change = north(HEADER + "7,Nord,70\n")
+    assert in_north()[-1] == (7, 70)
+    assert [shown.step for _, shown in ChangeView(reader=analyst, change=change).steps] == [None]
