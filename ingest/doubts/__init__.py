@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ingest.doubts.columns import codes_as_numbers, lists_as_text, shifted_columns
 from ingest.doubts.comparison import Comparison
 from ingest.doubts.keys import similar_keys
-from ingest.doubts.overlap import overlap, without_existing
+from ingest.doubts.overlap import overlap, repeated_file, without_existing
 from ingest.doubts.per_cent import changed_scale
 from ingest.problems import Problem
 
@@ -24,7 +24,10 @@ def find(comparison: Comparison, mode: str) -> Iterator[Problem]:
     yield from codes_as_numbers(comparison)
     yield from lists_as_text(comparison)
     yield from changed_scale(comparison)
-    if mode != "replace":
-        yield from similar_keys(comparison)
-    if mode == "append" and not comparison.schema.primary_key:
+    if not comparison.schema.primary_key:
+        yield from repeated_file(comparison)
+    if mode == "replace" and comparison.replaced is None:
+        return  # No stored row remains.
+    yield from similar_keys(comparison)
+    if not comparison.schema.primary_key:
         yield from overlap(comparison)

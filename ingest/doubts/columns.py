@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from ingest.doubts.comparison import Comparison
+from ingest.mapping.samples import SAMPLED_COLUMNS, ColumnSample, sample_values
+from ingest.mapping.values import TELLING, Values, ValueSummary, compare_values
 from ingest.names import fold
 from ingest.options import EXCEL, JSON, XML
 from ingest.problems import Problem, counted
@@ -28,7 +30,7 @@ def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
     if comparison.recipe.own_file:
         return
     if findings.options.header is False:
-        yield from _another_width(comparison)
+        yield from list(_another_width(comparison)) or _changed_places(comparison)
         return
     # An empty column cannot put a value in the wrong place, and sheets have them at their edges.
     columns = [c for c in findings.schema.columns if c.header or findings.columns[c.key].nulls < findings.rows]
@@ -95,6 +97,31 @@ def _another_width(comparison: Comparison) -> Iterator[Problem]:
             "so their places may have shifted."
         )
         yield Problem("shifted-columns", message, _SHIFT_FIX, setting="accept")
+
+
+def _changed_places(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem if, in a file without a header, a column has another column's values and not its own."""
+    columns = [each for each in comparison.shared if each.name not in comparison.hidden][:SAMPLED_COLUMNS]
+    if len(columns) < 2 or any(spec.is_mapped for spec in comparison.recipe.columns):
+        return
+
+    def summaries(rows: pl.DataFrame) -> list[ValueSummary]:
+        samples = (
+            ColumnSample(id=c.key, names=(), place=0, type=c.type, values=sample_values(rows[c.name])) for c in columns
+        )
+        return list(map(ValueSummary, samples))
+
+    own, stored = summaries(comparison.sample), summaries(comparison.latest([c.name for c in columns], _LATEST_ROWS))
+    strays = [place for place in range(len(columns)) if compare_values(own[place], stored[place]) not in TELLING]
+    for place in strays:
+        if compare_values(own[place], stored[place]) is not Values.UNLIKE:
+            continue
+        if other := next((columns[n] for n in strays if compare_values(own[place], stored[n]) in TELLING), None):
+            column = columns[place]
+            message = f"The file has no header, and the values for {column.name} look like those of {other.name}."
+            value = next(iter(comparison.rows.findings.columns[column.key].values), None)
+            yield Problem("shifted-columns", message, _SHIFT_FIX, column=column.key, value=value, setting="accept")
+            return
 
 
 def lists_as_text(comparison: Comparison) -> Iterator[Problem]:

@@ -17,6 +17,7 @@ SAMPLE_CELLS = 100_000
 """A sample of about this size shows what is typical of a larger file. A search for rows or keys reads all of it."""
 _LEAST_SAMPLE_ROWS = 200
 _SAMPLED_PARTS = 4
+_PLACE = "row number"  # No physical name has a space.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,8 @@ class Comparison:
     """The schema that the load would leave."""
     hidden: Collection[str] = ()
     """The physical names of the columns that are masked for the uploader."""
+    replaced: pl.Series | None = None
+    """If the load replaces only some of the stored rows, this is true for those."""
 
     @cached_property
     def shared(self) -> list[Column]:
@@ -39,8 +42,13 @@ class Comparison:
 
     @cached_property
     def stored_rows(self) -> pl.LazyFrame:
-        """The table's rows, in the types that the load would leave."""
-        return conformed(self.stored, self.schema)
+        """The table's rows that would stand beside the file's, in the types that the load would leave."""
+        rows = conformed(self.stored, self.schema)
+        if self.replaced is None:
+            return rows
+        return (
+            rows.with_row_index(_PLACE).filter(~pl.col(_PLACE).is_in(self.replaced.arg_true().implode())).drop(_PLACE)
+        )
 
     @cached_property
     def file_rows(self) -> pl.LazyFrame:

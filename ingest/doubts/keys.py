@@ -1,6 +1,8 @@
 """Keys that are the table's but for what a spreadsheet or another export does to them. They would double their rows."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,37 +18,70 @@ _SHOWN_DIGITS = 6
 """It shows so many of a number of twelve digits or more, as in `4.01235E+12`, and saves only those in a CSV file."""
 _WITH_EXPONENT = r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2}$"
 _ROUND = r"^(?:[0-9]{6}0{6,}|[0-9]{15}0+)$"
+_LATEST_ROWS = 1000
+_FEW_COARSE = 0.5
+"""The table's keys are finer than the file's if less than this share of them is as coarse."""
 _EXACT = "exact key"  # No physical name has a space.
 
 Blur = Callable[[pl.Expr], pl.Expr]
-"""Gives text keys in a form in which a damaged one equals its original."""
+"""Gives keys in a form in which a damaged one equals its original."""
+
+_TO_TIMES: list[Blur] = [lambda key: key.dt.truncate("1m"), lambda key: key.dt.truncate("1s")]
+_TO_DECIMALS: list[Blur] = [partial(pl.Expr.round, decimals=n, mode="half_away_from_zero") for n in range(1, 7)]
+_COARSER = dict.fromkeys(("DATETIME", "TIMESTAMP"), _TO_TIMES) | dict.fromkeys(("DOUBLE", "DECIMAL"), _TO_DECIMALS)
+"""What a cell's format may leave of a value of each type, the coarsest first: `10:15` of `10:15:42`."""
+
+
+class _Damage(NamedTuple):
+    """One way in which a column of the key may have been damaged."""
+
+    words: str
+    blur: Blur
+    keys: pl.LazyFrame
+    """Those of the file's keys that may have it."""
 
 
 def similar_keys(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem if keys that are new to the table differ from its own only by damage."""
     key = [column for column in comparison.shared if column.primary_key]
     names = [column.name for column in key]
-    if set(names) != set(comparison.schema.primary_key) or not set(names).isdisjoint(comparison.hidden):
+    if not key or set(names) != set(comparison.schema.primary_key) or not set(names).isdisjoint(comparison.hidden):
         return
-    for column in (each for each in key if each.type.name in (*TEXTS, *INTEGERS)):
-        for difference, blur, suspects in _suspects(comparison.file_rows.select(names), column):
-            if found := _lookalikes(comparison, suspects, column.name, blur):
-                count, example = found
-                message = (
-                    f"{counted(count, 'key')} of this file would make new "
-                    f"rows, but {'is' if count == 1 else 'are'} in the table except for {difference}."
-                )
-                fix = "Export the file again with its keys as text. If they are other keys, accept similar-keys."
-                yield Problem("similar-keys", message, fix, column=column.key, value=example, setting="accept")
+    keys, texts = comparison.file_rows.select(names), [each for each in key if each.type.name in TEXTS]
+    suspects = [(column, _Damage("spaces, letter case or zeros", _bare, keys)) for column in texts[:1]]
+    suspects += [(column, damage) for column in key for damage in _roundings(comparison, keys, column)]
+    for column, damage in suspects:
+        # A spreadsheet damages all of a key's columns at once.
+        blurs: dict[str, Blur] = {each.name: _bare for each in texts} | {column.name: damage.blur}
+        if found := _lookalikes(comparison, damage, blurs):
+            count, example = found
+            rows = "a new row, but is" if count == 1 else "new rows, but are"
+            message = f"{counted(count, 'key')} of this file would make {rows} in the table except for {damage.words}."
+            fix = "Export the file again with its keys as text. If they are other keys, accept similar-keys."
+            yield Problem("similar-keys", message, fix, column=column.key, value=example, setting="accept")
+            return
+
+
+def _roundings(comparison: Comparison, keys: pl.LazyFrame, column: Column) -> Iterator[_Damage]:
+    """Yield each way in which the file's keys look rounded in this column."""
+    if column.type.name in (*TEXTS, *INTEGERS):
+        yield from _lost_digits(keys, column)
+    elif blurs := _COARSER.get(column.type.name):
+        value = pl.col(column.name)
+        stored = comparison.latest([column.name], _LATEST_ROWS)
+        for blur in blurs:
+            is_coarse = blur(value) == value
+            if comparison.sample.select(is_coarse.all()).item():
+                if stored.select(is_coarse.mean() < _FEW_COARSE).item():
+                    yield _Damage("rounding", blur, keys)
                 return
 
 
-def _suspects(keys: pl.LazyFrame, column: Column) -> Iterator[tuple[str, Blur, pl.LazyFrame]]:
-    """Yield each kind of damage that the column may have: its name, its blur, and the keys that may have it."""
+def _lost_digits(keys: pl.LazyFrame, column: Column) -> Iterator[_Damage]:
+    """Yield the ways in which a spreadsheet may have shortened long numbers."""
     value, digits = pl.col(column.name), 2 * _SHOWN_DIGITS
     text = value.cast(pl.String)
     if column.type.name in TEXTS:
-        yield "spaces, letter case or zeros", _bare, keys
         keys = keys.filter((text.str.len_bytes() >= digits) | text.str.contains("+", literal=True))
     else:
         keys = keys.filter(value.cast(pl.Int64) >= 10 ** (digits - 1))
@@ -55,43 +90,46 @@ def _suspects(keys: pl.LazyFrame, column: Column) -> Iterator[tuple[str, Blur, p
     long, round_keys, exponents = counts.collect(engine="streaming").row(0)
     # Some keys of any series end in zeros, but a spreadsheet rounds them all. No key has an exponent by nature.
     if 2 * (round_keys + exponents) > long:
-        yield "rounding", _as_shown, keys.filter(is_round | has_exponent)
-        yield "their last digits", _cut, keys.filter(is_round)
+        yield _Damage("rounding", _as_shown, keys.filter(is_round | has_exponent))
+        yield _Damage("their last digits", _cut, keys.filter(is_round))
     elif exponents:
-        yield "rounding", _as_shown, keys.filter(has_exponent)
+        yield _Damage("rounding", _as_shown, keys.filter(has_exponent))
 
 
-def _lookalikes(comparison: Comparison, keys: pl.LazyFrame, name: str, blur: Blur) -> tuple[int, str] | None:
+def _lookalikes(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur]) -> tuple[int, str] | None:
     """Return how many of the file's keys the table has only once they are blurred, and the first of them.
 
     A table that has both `a` and `A` among them tells such keys apart, so there they are no sign of damage. Rounding
-    and cutting are different, since they make many keys alike in any table.
+    is different, since it makes many keys alike in any table.
     """
-    names, stored = keys.collect_schema().names(), comparison.stored_rows
-    others = [each for each in names if each != name]
-    exact, blurred = hash_of(names), hash_of([*others, blur(pl.col(name).cast(pl.String)).alias(name)])
+    keys, stored = damage.keys, comparison.stored_rows
+    names = keys.collect_schema().names()
+    exact = hash_of(names)
+    blurred = hash_of([blurs[name](pl.col(name)).alias(name) if name in blurs else name for name in names])
     near = count_copies(keys, stored, blurred).filter(pl.col(IN_TABLE) > 0)
-    if near.is_empty() or (blur is _bare and (near[IN_TABLE] > 1).any()):
+    if near.is_empty() or (damage.blur is _bare and (near[IN_TABLE] > 1).any()):
         return None
     hashes = keys.select(blurred, exact.alias(_EXACT)).collect(engine="streaming")
     is_new = ~hashes[_EXACT].is_in(shared_hashes(keys, stored, exact).implode())
     places = is_new.arg_true().filter(hashes[HASH].filter(is_new).is_in(near[HASH].implode()))
     if places.is_empty():
         return None
-    return len(places), str(keys.select(name).slice(places[0], 1).collect(engine="streaming").item())
+    return len(places), ", ".join(map(str, keys.slice(places[0], 1).collect(engine="streaming").row(0)))
 
 
 def _bare(key: pl.Expr) -> pl.Expr:
-    """Make ` Ab1 ` equal to `AB1`, and `00417` and `417.0` to `417`."""
-    return key.str.strip_chars().str.to_lowercase().str.strip_chars_start("0").str.strip_suffix(".0")
+    """Make ` Ab1 ` equal to `AB1`, `00417` and `417.0` to `417`, and `C-007` to `C-7`."""
+    plain = key.str.strip_chars().str.to_lowercase().str.strip_chars_start("0").str.strip_suffix(".0")
+    return plain.str.replace_all("-0+", "-")
 
 
 def _as_shown(key: pl.Expr) -> pl.Expr:
     """Make `4012345678901` equal to `4.01235E+12` and to `4012350000000`."""
-    number = key.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    number = key.cast(pl.String).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     return number.round_sig_figs(_SHOWN_DIGITS).cast(pl.Float32)
 
 
 def _cut(key: pl.Expr) -> pl.Expr:
     """Make `4000123456789017` equal to `4000123456789010`."""
-    return pl.concat_str(key.str.head(_EXACT_DIGITS), key.str.len_bytes())
+    text = key.cast(pl.String)
+    return pl.concat_str(text.str.head(_EXACT_DIGITS), text.str.len_bytes())

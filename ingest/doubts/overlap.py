@@ -4,6 +4,7 @@ Equal rows alone prove nothing, since answers to a survey or a branch's monthly 
 overlap away is that it is exact: where the table knows a row's date or id, it has that very row, and just as often.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from ingest.doubts.comparison import Comparison
 from ingest.doubts.copies import HASH, IN_FILE, IN_TABLE, count_copies, hash_of, shared_hashes
 from ingest.findings import Findings
 from ingest.problems import Problem, counted
+from ingest.steps import AddFileName
 from ingest.store.conversion import conformed
 from ingest.store.equal_rows import equal_rows
 from ingest.types import INTEGERS, TEXTS
@@ -28,6 +30,8 @@ _NATURAL_TWINS = 0.2
 _ENOUGH_AMONG_TWINS = 8
 """Where rows repeat by nature, fewer than these may match by chance."""
 _LEAST_LATEST = 1000
+_ENDS = 2
+"""Files are read to see if one is another's copy only if so many rows at each end agree."""
 _TELLING_COLUMNS = 3
 """So many columns are compared first. Where they rule out every row, the others are never read."""
 _MOST_LISTED = 100_000
@@ -36,7 +40,7 @@ _MOST_LISTED = 100_000
 
 def overlap(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem if the table has some of the file's rows already."""
-    names = [column.name for column in comparison.shared if column.name not in comparison.hidden]
+    names = [name for name in _compared_names(comparison) if name not in comparison.hidden]
     if not names or (likely := _likely_rows(comparison, names)) is None:
         return
     distinct = count_copies(comparison.file_rows, likely, hash_of(names))
@@ -54,10 +58,46 @@ def overlap(comparison: Comparison) -> Iterator[Problem]:
     ):
         message = (
             f"The table already has {count:,} of this file's {counted(rows, 'row')}"
-            f"{', going by the columns that you see in clear' * (len(names) < len(comparison.shared))}."
+            f"{', going by the columns that you see in clear' * (names != _compared_names(comparison))}."
         )
-        fix = "Leave out the rows that it has. If you do want them twice, load them again."
-        yield Problem("rows-exist", message, fix, setting="skip_existing")
+        if comparison.replaced is None:
+            fix = "Leave out the rows that it has. If you do want them twice, load them again."
+            yield Problem("rows-exist", message, fix, setting="skip_existing")
+        else:
+            fix = "Check that you replace the right load. If you do want them twice, accept rows-remain."
+            yield Problem("rows-remain", f"{message} They are not among those replaced.", fix, setting="accept")
+
+
+def repeated_file(comparison: Comparison) -> Iterator[Problem]:
+    """Yield a problem if two of the files or sheets that are loaded together have the very same rows."""
+    if len(comparison.origins) < 2 or not (names := _compared_names(comparison)):
+        return
+
+    def ends(rows: pl.LazyFrame) -> pl.LazyFrame:
+        return pl.concat([rows.head(_ENDS), rows.tail(_ENDS)]).select(hash_of(names))
+
+    alike: dict[tuple[int, ...], list[pl.LazyFrame]] = defaultdict(list)
+    for rows, hashes in zip(comparison.origins, pl.collect_all(map(ends, comparison.origins)), strict=True):
+        alike[tuple(hashes.to_series())].append(rows)
+    for group in (each for hashes, each in alike.items() if len(each) > 1 and len(set(hashes)) > 1):
+        sums = [rows.select(hash_of(names).sum(), pl.len()).collect(engine="streaming").row(0) for rows in group]
+        if len(set(sums)) < len(sums):
+            message = "Two of these files or sheets have the very same rows, so each would be loaded twice."
+            fix = "Load them without the copy. If you do want the rows twice, accept repeated-file."
+            yield Problem("repeated-file", message, fix, setting="accept")
+            return
+
+
+def _compared_names(comparison: Comparison) -> list[str]:
+    """Return the columns that make two rows the same one.
+
+    A file that is saved again has another name, so that is not among them if the rows carry their own dates. Without
+    dates, the name may be all that tells this month's list from the last.
+    """
+    recipe = comparison.recipe
+    of_name = {step.header for step in recipe.all_steps if isinstance(step, AddFileName)}
+    has_dates = any(each.type.name in _DAYS and each.header not in recipe.made for each in comparison.shared)
+    return [each.name for each in comparison.shared if not (has_dates and each.header in of_name)]
 
 
 def _likely_rows(comparison: Comparison, names: list[str]) -> pl.LazyFrame | None:
@@ -127,7 +167,7 @@ def without_existing(comparison: Comparison) -> Findings:
     Every shared column is compared, so the caller must not use this while one of them is hidden.
     """
     findings, stored, folder = comparison.rows.findings, comparison.stored, comparison.rows.folder
-    names = [column.name for column in comparison.shared]
+    names = _compared_names(comparison)
     if not (names and findings.rows):
         return findings
     held = (conformed(stored, comparison.schema, [part]).select(names).collect() for part in stored.snapshot.parts)

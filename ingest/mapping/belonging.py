@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ingest.mapping.names import words_of
 from ingest.mapping.samples import ColumnSample
 from ingest.mapping.suggesting import suggest_columns
-from ingest.mapping.values import Values, ValueSummary, compare_values
+from ingest.mapping.values import TELLING, Values, ValueSummary, compare_values
 
 _COMMON_WORDS = frozenset(
     {"id", "name", "date", "amount", "value", "description", "type", "status", "category", "note", "count"}
@@ -14,7 +14,6 @@ _COMMON_WORDS = frozenset(
 """Headers of only these words may be any table's."""
 _FEW_OTHERS = 0.2
 """A file that both adds and lacks columns belongs only if the fewer of those are at most this share of the shared."""
-_TELLING = (Values.SHARED, Values.SAME_FORM)
 
 
 def belongs(
@@ -33,7 +32,7 @@ def belongs(
         key: compare_values(ValueSummary(ours[key]), ValueSummary(theirs[name])) for key, name in matched.items()
     }
     found = list(verdicts.values())
-    signs = sum(map(found.count, _TELLING)) + is_named_alike
+    signs = sum(map(found.count, TELLING)) + is_named_alike
     doubts = found.count(Values.UNLIKE) + 2 * found.count(Values.OTHER_TYPE)
     own_headers = sum(not _COMMON_WORDS.issuperset(words_of(ours[key].names[0])) for key in matched)
     if replaced > _FEW_OTHERS * len(matched) and not is_named_alike:

@@ -35,6 +35,10 @@ class Values(Enum):
     OTHER_TYPE = "words and numbers"
 
 
+TELLING = (Values.SHARED, Values.SAME_FORM)
+"""These say which column it is, and not merely what kind of value it holds."""
+
+
 class ValueSummary:
     """What is compared of a column's values. Each part is worked out once, when it is first needed."""
 

@@ -80,7 +80,7 @@ def find_source(
         recipe = Recipe(own_file="export", export=export)
         return recipe, list(files.open(recipe).sample.columns)
     finder = _SourceFinder(files, table or TargetTable(schema=Schema(()), has_uneven_masks=protects), choices, mapped)
-    found = finder.settled(finder.from_known_header(finder.best())) if table else finder.best()
+    found = finder.settled(finder.as_the_table_knows()) if table else finder.best()
     files.keep_only(found.recipe)
     return replace(found.recipe, detected=found.reader.options), found.fields
 
@@ -202,13 +202,34 @@ class _SourceFinder:
                 raise Refusal(Problem("maybe-an-export", message, "Say whether it is one.", setting="edited_export"))
         return found
 
-    def from_known_header(self, found: _Sample) -> _Sample:
+    def as_the_table_knows(self) -> _Sample:
+        """Return the best reading, from the row at which the table's earlier files say that the columns begin."""
+        try:
+            return self._as_only_row(self._from_known_header(self.best()))
+        except Refusal as refusal:
+            first, *more = self._files.members
+            if not (more and refusal.problems[0].code == "different-structures"):
+                raise
+            # `Members,April` and `Members,May` may each have been taken for a header.
+            alone = _SourceFinder(InputFiles([first]), self._table, self._choices, self._known).as_the_table_knows()
+            if alone.recipe.defaults.skip_rows is None:
+                raise
+            return self._read(alone.recipe)
+
+    def _as_only_row(self, found: _Sample) -> _Sample:
+        """Return the reading without a header, if the file is one line and the table's files have had none."""
+        has_had_none = any(each.detected.header is False for each in self._table.recipes)
+        if found.known or found.reader.sample.height or not has_had_none or found.recipe.read.header is not None:
+            return found
+        return self._read(replace(found.recipe, defaults=replace(found.recipe.defaults, header=False)))
+
+    def _from_known_header(self, found: _Sample) -> _Sample:
         """Return the reading from a row that is the table's header, if the layout alone has led to another.
 
         `Members,April` above `Name,Town` could be a header itself, but the table knows better.
         """
         placed = self._choices.options.given().keys() & {"header", "skip_rows", "range"}
-        if placed or len(self._files.members) > 1 or not found.reader.view or 2 * found.known > len(found.fields):
+        if placed or not found.reader.view or 2 * found.known > len(found.fields):
             return found
         for row in found.reader.view(False).rows:
             cells = [fold(cell) for cell in row.cells if cell and cell.strip()]

@@ -142,6 +142,8 @@ def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_js
     click.echo(f" Version {version.number} has {counted(version.rows, 'row')}.")
     if receipt.existing:
         terminal.say(f"Left out {counted(receipt.existing, 'row')} that the table already had.")
+    if receipt.inserted is not None:
+        terminal.say(f"{receipt.inserted:,} inserted, {receipt.changed:,} changed.")
     if receipt.is_partial:
         terminal.say(f"They replace {counted(receipt.removed or 0, 'row')}.")
     if receipt.bad_rows:

@@ -33,6 +33,7 @@ from scrydon.governance.levels import INTERNAL
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.loading.masked_values import columns_holding_masks
+from scrydon.tables.loading.replacing import replaced_among_own
 from scrydon.tables.loading.rule_checks import RuleScope, RulesOfCheck
 from scrydon.tables.models import Table, Version
 from scrydon.tables.records import digest
@@ -40,7 +41,15 @@ from scrydon.tables.row_filters import RowFilter, RowVisibility
 from scrydon.tables.targets import target_of, target_of_sent_file
 
 BAD_ROW_POLICIES = ("fail", "skip")
-ACCEPTABLE = ("shifted-columns", "changed-scale", "similar-keys", "lists-as-text", "unusual")
+ACCEPTABLE = (
+    "shifted-columns",
+    "changed-scale",
+    "similar-keys",
+    "lists-as-text",
+    "rows-remain",
+    "repeated-file",
+    "unusual",
+)
 """The codes of the doubts that a person can overrule for one load."""
 BLOCKS_WORTH_A_CLUSTER = 8
 LABELS = ("display_name", "classification", "masks", "description", "drift")
@@ -151,6 +160,7 @@ class FileCheck:
     mode: str = ""
     """The mode for which the file was compared with its table, or empty text if it was not."""
     where: tuple[str, ...] = ()
+    replaces: int | None = None
     skip_existing: bool = False
     hidden: tuple[str, ...] = ()
     """The physical names of the table's columns that were not compared, being masked for the uploader."""
@@ -276,6 +286,7 @@ def check(
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
         checked = replace(checked, sha256=hashed.result(), where=load.where, skip_existing=load.skip_existing)
+        checked = replace(checked, replaces=load.replaces)
     checked = replace(checked, rule_scope=scope, row_filters=row_filters)
     if table and not load.mends:
         checked = replace(checked, mode=load.mode, hidden=tuple(sorted(masked_for(actor, table))))
@@ -310,11 +321,14 @@ def _compared(checked: FileCheck, table: Table | None, folder: StoragePath) -> F
     schema = compare(target, checked.recipe, findings, checked.choices.edits).schema
     if any(findings.schema.problems()) or any(schema.problems()):
         return checked
+    own, rows = RowVisibility(table, checked.row_filters), CheckedRows(folder, findings)
+    load = Load(mode=checked.mode, where=checked.where, replaces=checked.replaces)
     comparison = doubts.Comparison(
         table=target,
-        stored=RowVisibility(table, checked.row_filters).stored(),
+        stored=own.stored(),
+        replaced=replaced_among_own(own, load, schema, rows, checked.hidden) if load.is_partial else None,
         recipe=checked.recipe,
-        rows=CheckedRows(folder, findings),
+        rows=rows,
         schema=schema,
         hidden=checked.hidden,
     )

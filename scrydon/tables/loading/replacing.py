@@ -1,6 +1,7 @@
 """Replacing only some of a table's rows: those that pass a filter, or those that one earlier load added."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -59,6 +60,22 @@ def replaced_rows(own: RowVisibility, load: "Load", schema: Schema, rows: store.
     if load.replaces is not None and selected.sum() < asked.sum():
         raise Refusal(needs_every_row("replace a load of which some rows are outside their own"))
     return selected
+
+
+def replaced_among_own(
+    own: RowVisibility, load: "Load", schema: Schema, rows: store.CheckedRows, hidden: Collection[str]
+) -> pl.Series | None:
+    """Tell for each of the uploader's `own` rows whether the load replaces it, or return None if they may not know.
+
+    The load's objections then say why.
+    """
+    deciding = {name.lower() for name in deciding_columns(own.table, load)}
+    is_known = load.replaces is None or (not own.is_filtered and load.replaces in replaceable_loads(own.table, None))
+    if is_known and deciding.isdisjoint(map(str.lower, hidden)):
+        with suppress(Refusal):
+            replaced = replaced_rows(own, load, schema, rows)
+            return replaced.filter(own.selection()) if own.is_filtered else replaced
+    return None
 
 
 def deciding_columns(table: Table, load: "Load") -> list[str]:

@@ -17,7 +17,11 @@ MODES = {
 }
 MOST_MAPPINGS_OFFERED = 12
 """Each shifted column gets a button for every other with its header, and a wide file can have thousands."""
-_ACCEPTED = {UNUSUAL.code: "the unusual figures"}
+_ACCEPTED = {
+    UNUSUAL.code: "the unusual figures",
+    "rows-remain": "rows that the table has",
+    "repeated-file": "the repeated file",
+}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ingest.schema import Edit
 from ingest.store import equal_rows
 from scrydon.tables import purging, reading, undoing
 from scrydon.tables.filters import Filter
+from scrydon.tables.loading import Load, load_files
 
 
 def days(first, last, month=3):
@@ -258,3 +259,59 @@ def test_a_doubt_names_its_evidence(load):
     load(days(1, 20))
     with pytest.raises(Refusal, match="already has 6 of this file's 11 rows"):
         load(days(15, 25))
+
+
+@pytest.mark.parametrize(
+    ("stored", "damaged"),
+    [
+        ("C-007,1\nC-008,1", "C-7,1"),
+        ("X,001\nY,002", "x,1"),
+        ("X,1.2345\nY,2.3456", "X,1.23"),
+        ("X,2024-03-01 10:15:42\nY,2024-03-01 10:16:07", "X,2024-03-01 10:15:00"),
+    ],
+)
+def test_damage_is_found_in_every_column_of_a_key(load, refused, stored, damaged):
+    load(f"a,b\n{stored}\n", by=["a", "b"], read={"header": True})
+    assert refused(load, f"a,b\n{damaged}\n") == ["similar-keys"]
+
+
+def test_replacing_the_wrong_load_does_not_double_the_right_one(load, refused):
+    load(days(1, 9))
+    load(days(1, 5, month=4))
+    assert refused(load, days(1, 6, month=4), mode="replace", replaces=1) == ["rows-remain"]
+    assert load(days(1, 6, month=4), mode="replace", replaces=2).version.rows == 15
+
+
+def test_a_partial_replace_is_stopped_by_keys_like_those_that_remain(load, refused):
+    load("id,shop\n001,Quay\n002,Mill\n", by=["id"])
+    assert refused(load, "id,shop\n1,Mill\n", mode="replace", where=("shop=Mill",)) == ["similar-keys"]
+
+
+def test_a_new_name_does_not_hide_a_file_that_was_saved_again(load, refused):
+    load(days(1, 9), file="march.csv", read={"file_name_column": "file"})
+    assert refused(load, days(1, 10), file="march (1).csv") == ["rows-exist"]
+    assert load(days(1, 10), file="march (1).csv", skip_existing=True).version.rows == 10
+
+
+def test_columns_without_a_header_that_have_changed_places_stop_the_load(load, refused):
+    load("1,Oslo,SO-11\n2,Moss,SO-12\n")
+    assert refused(load, "3,SO-13,Ulm\n4,SO-14,Kiel\n") == ["shifted-columns"]
+    assert load("3,Ulm,SO-13\n").version.rows == 3  # Its one line is no header.
+
+
+def test_per_cent_that_is_kept_as_text_does_not_lose_its_sign(load, refused):
+    load("shop,margin\nQuay,12%\nMill,15%\n")
+    assert refused(load, "shop,margin\nDock,0.12\n") == ["changed-scale"]
+
+
+def test_each_of_several_files_is_judged_by_itself(load, team, write_files):
+    def problems(name, *contents):
+        files = [file for content in contents for file in write_files(content)]
+        return [each.code for each in load_files(actor=None, team=team, files=files, load=Load(name=name)).problems]
+
+    load(workbook([0.125, 0.2], "0.0%"), name="margins")
+    assert problems("margins", workbook([0.1, 0.3, 0.4], "0.0%"), workbook([12], "0")) == ["changed-scale"]
+    load(days(1, 3))
+    assert problems("people", days(4, 9), days(4, 9).replace("\n", "\r\n")) == ["repeated-file"]
+    load("name,town\nAnn,Oslo\n", name="members", read={"header": True})
+    assert problems("members", "Members,April\nname,town\nBo,Ulm\n", "Members,May\nname,town\nCy,Bonn\n") == []
