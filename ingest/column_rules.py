@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 from typing import Any, Self
@@ -9,6 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from ingest import conditions
+from ingest.problems import counted
 
 RULE_LABELS = {
     "allowed": "allowed values",
@@ -78,7 +80,8 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         if changes.get("references", self.references) != self.references:
             changes.setdefault("referenced_table", "")
         new = msgspec.structs.replace(self, **changes)
-        return msgspec.structs.replace(new, warn=tuple(name for name in new.given() if name in new.warn))
+        kept = (name for name in RULE_LABELS if name in new.warn and (getattr(new, name) or name in new.hidden))
+        return msgspec.structs.replace(new, warn=tuple(kept))
 
     def only(self, *names: str) -> Self:
         """Return just the named rules."""
@@ -158,6 +161,20 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 NO_RULES = Rules()
+
+
+@dataclass(frozen=True)
+class RuleWarning:
+    """How many of the good rows break a rule that only warns. It holds no value, so a receipt can keep it."""
+
+    column: str
+    """The physical name of the column that has the rule."""
+    rule: str
+    count: int
+
+    def __str__(self) -> str:
+        verb = "breaks" if self.count == 1 else "break"
+        return f"{counted(self.count, 'row')} {verb} the rule “{RULE_LABELS[self.rule]}” of {self.column}."
 
 
 def as_written(value: Any) -> Any:

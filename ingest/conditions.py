@@ -14,9 +14,10 @@ LONGEST = 500
 DEEPEST = 20
 COMPARISONS = ("=", "<>", "<", "<=", ">", ">=")
 FUNCTIONS = ("abs", "length")
+KEYWORDS = ("and", "or", "not", "is", "null", "in", "between", "true", "false", "today")
+"""A column with one of these names needs double quotes."""
 
 _SYNONYMS = {"==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">="}
-_KEYWORDS = ("and", "or", "not", "is", "null", "in", "between", "true", "false", "today")
 _TOKEN = re.compile(
     r"""\s*(?:(?P<date>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2})|(?P<number>[0-9]+(?:\.[0-9]+)?)|(?P<word>\w+)"""
     r"""|'(?P<text>(?:[^']|'')*+)'|"(?P<name>[^"]+)"|(?P<sign>[<>=!]=|<>|[-+*/(),<>=≠≤≥]))"""
@@ -115,7 +116,7 @@ def _tokens(text: str) -> Iterator[_Token]:
         if kind == "sign":
             kind = _SYNONYMS.get(written, written)
         elif kind == "word":
-            kind = written.lower() if written.lower() in _KEYWORDS else "name"
+            kind = written.lower() if written.lower() in KEYWORDS else "name"
         # A date without quotes would otherwise be a subtraction.
         yield _Token("text" if kind == "date" else kind, written.replace("''", "'"), place)
     yield _Token("end", "", len(text) + 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ingest.blocks import Choice, Field, Notice, Origin, StepEffect
-from ingest.column_rules import RULE_LABELS
+from ingest.column_rules import RuleWarning
 from ingest.fixes import Fix
 from ingest.options import Options
 from ingest.outline import Outline, Total
@@ -107,19 +107,6 @@ class Cause:
     """The key of the column at fault. It is empty if the whole row could not be read."""
     source: str = ""
     """The file or sheet of the first row, where several are read as one."""
-
-
-@dataclass(frozen=True)
-class RuleWarning:
-    """How many of the good rows break a rule that only warns. It holds no value, so a receipt can keep it."""
-
-    column: str
-    """The physical name of the column that has the rule."""
-    rule: str
-    count: int
-
-    def __str__(self) -> str:
-        return f"{self.column}: {counted(self.count, 'row')} against the rule “{RULE_LABELS[self.rule]}”"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 import msgspec
 
 from ingest import limits
-from ingest.column_rules import RULE_LABELS, as_written
+from ingest.column_rules import RULE_FIELDS, RULE_LABELS, as_written
 from ingest.documents.document import DeclaredColumn, Document, with_names
 from ingest.documents.syntax import load, wrong_document
 from ingest.names import name_problem
@@ -69,6 +69,11 @@ def parse_steps(given: Any) -> tuple[Step, ...]:
     if len(steps) > MOST_STEPS:
         raise wrong_document(f"There are more than {MOST_STEPS} steps.", "One step can name several columns.")
     return steps
+
+
+def parse_rules(given: dict[str, Any]) -> Edit:
+    """Return the edit that sets these rules, written as in a document's column, or raise a Refusal."""
+    return _edit(_section(given, RULE_FIELDS, "The set of rules"))
 
 
 def _options(top: dict[str, Any]) -> Options:

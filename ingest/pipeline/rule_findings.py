@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from ingest import parts, rules
 from ingest.blocks import Notice
-from ingest.findings import Cause, Findings, RuleWarning
+from ingest.column_rules import RuleWarning
+from ingest.findings import Cause, Findings
 from ingest.problems import Problem
 from ingest.recipe import Recipe
 from ingest.rules import ColumnRule, Lookups

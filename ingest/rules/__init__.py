@@ -19,7 +19,7 @@ from ingest.rules.pattern import Pattern
 from ingest.rules.primary_key import POSITION, PrimaryKey
 from ingest.rules.reference import Reference
 from ingest.rules.rule import ColumnRule, Lookups, Referenced, Rule, RuledColumn, Violation
-from ingest.rules.unique import Unique
+from ingest.rules.unique import TAKEN, Unique
 from ingest.rules.within_filter import rows_outside
 from ingest.schema import Column, ColumnSpec, Schema
 
@@ -33,6 +33,11 @@ _EXAMPLES = 3
 def any_in(columns: Iterable[Column | ColumnSpec]) -> bool:
     """Tell whether a person has given any of the columns a rule."""
     return any(column.rules for column in columns)
+
+
+def rule_broken(code: str) -> str:
+    """Return the name of the column's rule that a bad row's problem comes from, or empty text if it is none."""
+    return Unique.name if code == TAKEN.code else next((kind.name for kind in RULES if kind.problem.code == code), "")
 
 
 def columns_of_file(specs: Iterable[ColumnSpec], present: Iterable[RuledColumn]) -> list[RuledColumn]:

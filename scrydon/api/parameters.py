@@ -7,6 +7,7 @@ from django import forms as django_forms
 from ninja import Header
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, create_model, model_validator
 
+from ingest.column_rules import as_written
 from ingest.options import SETTINGS, Setting
 from ingest.problems import Problem, Refusal
 from scrydon.uploads import forms
@@ -75,6 +76,8 @@ def _model(name: str, controls: Mapping[str, django_forms.Field], helps: Mapping
     for entry, control in controls.items():
         if isinstance(control, forms.Names):
             fields[entry] = (Annotated[list[str] | None, BeforeValidator(_as_list)], fields[entry][1])
+        if entry in ("allowed", "min", "max"):
+            fields[entry] = (Annotated[fields[entry][0], BeforeValidator(as_written)], fields[entry][1])
     return create_model(name, __base__=StrictModel, **fields)
 
 

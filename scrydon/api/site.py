@@ -19,6 +19,7 @@ from scrydon.api import (
     loads,
     queries,
     row_filters,
+    rules,
     sources,
     summaries,
     tables,
@@ -40,6 +41,7 @@ api = NinjaAPI(
 for module in (
     loads,
     tables,
+    rules,
     sources,
     queries,
     summaries,

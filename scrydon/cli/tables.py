@@ -25,6 +25,7 @@ from scrydon.cli.catalog import (
     where_option,
     write_out,
 )
+from scrydon.cli.rules import rules
 
 if TYPE_CHECKING:
     from scrydon.tables.models import Change
@@ -140,6 +141,9 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
             steps=document.steps or (),
         )
     )
+
+
+table.add_command(rules)
 
 
 @table.command()

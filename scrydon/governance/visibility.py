@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 import polars as pl
 
-from ingest.column_rules import HOLDING_VALUES, NO_RULES
+from ingest.column_rules import HOLDING_VALUES, NO_RULES, RuleWarning
 from ingest.conditions import names_in
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
@@ -94,6 +94,16 @@ class ColumnVisibility:
             return replace(column, rules=column.rules.hiding(*hidden))
 
         return tuple(shown(column) if column.rules else column for column in columns)
+
+    def warnings(self, warnings: Iterable[RuleWarning], protected: Sequence[Column]) -> list[RuleWarning]:
+        """Return the warnings that count nothing masked. `protected` is as in `with_rules_masked`."""
+        shown = {c.name: c.rules for c in self.with_rules_masked(protected, protected) if self.in_clear(c)}
+        is_all_clear = len(shown) == len(protected)  # After a purge, it is not known which columns a condition read.
+        return [
+            each
+            for each in warnings
+            if each.column in shown and (is_all_clear or each.rule != "condition" or shown[each.column].condition)
+        ]
 
     def withheld(self, columns: Iterable[Column], level: str = PUBLIC) -> set[str]:
         """Return the physical names of the columns that the reader may not know of."""

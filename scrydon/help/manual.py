@@ -18,6 +18,7 @@ READING_ORDER = (
     "uploading-again",
     "unusual-files",
     "asking-for-files",
+    "rules",
     "fixes",
     "tables",
     "summaries",

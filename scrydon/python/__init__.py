@@ -11,11 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal
 from ingest import FilePath, Options, Problem, Steps
 from ingest.input_file import InputFile
 from ingest.unusual import UnusualFigure
+from scrydon.python.rules import list_rules as list_rules
+from scrydon.python.rules import propose_rules as propose_rules
+from scrydon.python.rules import set_rules as set_rules
 from scrydon.python.session import in_catalog
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ingest.column_rules import RuleWarning
     from ingest.mapping.suggesting import SuggestedColumn
 
 
@@ -37,6 +41,8 @@ class Result:
     added: int
     """The further rows that steps made by turning one row into several."""
     notices: tuple[Problem, ...]
+    warnings: "tuple[RuleWarning, ...]"
+    """How many of the loaded rows break each rule that only warns."""
     unusual: tuple[UnusualFigure, ...]
     """How the rows differ from the table's earlier loads."""
     schema_changes: tuple[str, ...]
@@ -148,6 +154,7 @@ def load(
         filtered=change.receipt.filtered,
         added=change.receipt.added,
         notices=result.notices,
+        warnings=change.outcome.delivery.warnings if change.outcome.delivery else (),
         unusual=result.unusual,
         schema_changes=tuple(map(str, change.differences)) if change.version.number > 1 else (),
     )

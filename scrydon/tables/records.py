@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.utils.crypto import salted_hmac
 
+from ingest.column_rules import RuleWarning
 from ingest.fixes import RowId
 from ingest.options import Options
 from ingest.schema import Column, Schema
@@ -72,6 +73,7 @@ class Delivery:
     is_download_of_bad_rows: bool = False
     is_export: bool = False
     """The file is one of the table's own exports, edited or not."""
+    warnings: tuple[RuleWarning, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -91,6 +91,7 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
     details = {"version": version.number, "rows": version.rows, **delivered}
     details = {name: value for name, value in details.items() if value or name not in _NOTED_IF_ANY}
     details.pop("mended_rows", None)
+    details.pop("warnings", None)  # They name columns.
     if previous and change.diff:
         details["differences"] = plain(without_typed_text(change.differences))
     if change.kind == ChangeKind.FILTER:

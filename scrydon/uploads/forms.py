@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django import forms
 
+from ingest.column_rules import RULE_FIELDS, RULE_LABELS
 from ingest.column_types.date_patterns import format_pattern
 from ingest.column_types.zones import check_zone
 from ingest.options import SETTINGS, Setting, from_typed
@@ -16,11 +17,13 @@ from ingest.types import TEMPORAL
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.choices import USUAL_SIZES, sized_type
+from scrydon.tables.forms.rules import LONGEST_LIST, listed_values
 
 EDIT_FIELDS = tuple(each.name for each in fields(Edit))
 SIZES = ("precision", "scale", "length")
 LONGEST_TEXT = 2000
 LARGEST_NUMBER = 999_999_999
+_TYPED_RULES = ("min", "max", "pattern", "references", "condition")
 
 
 class Lines(forms.CharField):
@@ -93,6 +96,10 @@ COLUMN = {
     "classification": _choice(LEVELS),
     "drift": _choice(DRIFT_CHOICES["types"]),
     "null_words": Lines(required=False),
+    **{name: forms.CharField(required=False, max_length=LONGEST_TEXT) for name in _TYPED_RULES},
+    "allowed": Lines(required=False, max_length=LONGEST_LIST),
+    "unique": _switch(),
+    "warn": Lines(required=False),
 }
 
 
@@ -133,7 +140,13 @@ def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
         format_pattern(values["date_format"])
     if values.get("zone"):
         check_zone(values["zone"])
-    given = {name: value for name, value in values.items() if value not in (None, ())}
+    if "allowed" in values:
+        values["allowed"] = listed_values("\n".join(values["allowed"]))
+    if not set(values.get("warn", ())) <= RULE_LABELS.keys():
+        raise Refusal(Problem("wrong-entry", f"Choose among {', '.join(RULE_LABELS)}.", setting="warn"))
+    given = {name: value for name, value in values.items() if value not in (None, ()) and name not in RULE_FIELDS}
+    # An emptied box removes the rule, be it the table's. Only a null, from the API, goes back to what the table has.
+    given |= {name: values[name] for name in RULE_FIELDS if entries.get(name) is not None}
     return Edit(**given), [name for name in values if name not in given]
 
 

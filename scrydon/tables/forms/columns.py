@@ -1,10 +1,12 @@
 """Editing a column of a table, and its primary key."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
+from ingest.column_rules import RULE_LABELS
 from ingest.problems import Problem, Refusal, shorten
 from ingest.schema import Column, Edit, Edits, Schema
 from ingest.types import TYPE_NAMES
@@ -12,6 +14,7 @@ from scrydon.governance import higher
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.base import LONGEST_TEXT, TableForm, description_field
 from scrydon.tables.forms.choices import COLUMN_DRIFT, LEVEL_CHOICES, USUAL_SIZES, mask_choices, sized_type
+from scrydon.tables.forms.rules import WARN_FIELDS, entries_of, rule_fields, take_rule_changes
 
 SIZES = {name: size for sizes in USUAL_SIZES.values() for name, size in sizes.items()}
 MASK_FIELDS = {f"mask_{role}": role for role in MASKED_ROLES}
@@ -74,7 +77,8 @@ class ColumnForm(TypedForm):
     def __init__(self, data: QueryDict | None, column: Column, level: str, *, in_clear: bool) -> None:
         sizes = {name: getattr(column.type, name) for name in USUAL_SIZES.get(column.type.name, ())}
         masks = {name: column.masks.get(role, "") for name, role in MASK_FIELDS.items()}
-        super().__init__(data, initial=vars(column) | sizes | masks | {"type": column.type.name})
+        shown = sizes | masks | entries_of(column.rules)
+        super().__init__(data, initial=vars(column) | shown | {"type": column.type.name})
         self.column = column
         self.fields["display_name"].required = bool(column.display_name)
         for name, role in MASK_FIELDS.items():
@@ -86,6 +90,19 @@ class ColumnForm(TypedForm):
             )
         for name in ("type", *SIZES, *MASK_FIELDS):
             self.fields[name].disabled = not in_clear
+        self.fields |= rule_fields(column) if in_clear else {}
+        for name in set(column.rules.hidden).intersection(self.fields):
+            self.fields[name].disabled = self.fields[f"warn_{name}"].disabled = True
+
+    @property
+    def rules(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        """Return the field of each rule, with the one that says whether it only warns."""
+        return [(self[name], self[warn]) for warn, name in WARN_FIELDS.items() if name in self.fields]
+
+    @property
+    def shows_rules(self) -> bool:
+        """Tell whether the rules are unfolded, as they are once the column has any or one is typed."""
+        return bool(self.column.rules) or any(field.value() for field, _ in self.rules)
 
     @property
     def masks(self) -> list[forms.BoundField]:
@@ -101,6 +118,8 @@ class ColumnForm(TypedForm):
         """Show a question beside the field that answers it, with a value that raised it."""
         if (first := alike[0]).setting in QUESTIONS and first.value:
             self.add_error(first.setting, f"{first.message} One value is “{shorten(first.value)}”. {first.fix}")
+        elif first.setting in RULE_LABELS and first.column not in (self.column.name, self.column.key):
+            super().add_problems([replace(each, setting=None) for each in alike])  # The rule is another column's.
         else:
             super().add_problems(alike)
 
@@ -113,6 +132,7 @@ class ColumnForm(TypedForm):
             changed |= {name: answer for name in QUESTIONS if (answer := self.cleaned_data[name])}
         if masks := {role: changed.pop(name) for name, role in MASK_FIELDS.items() if name in changed}:
             changed["masks"] = {role: mask for role, mask in (self.column.masks | masks).items() if mask}
+        take_rule_changes(changed, self.column.rules)
         return {self.column.name: Edit(**changed)} if changed else {}
 
 

@@ -249,6 +249,7 @@ class LoadRequest:
                 fixed=len(load.mends.fixes) if load.mends else findings.fixed,
                 left_out=findings.left_out,
                 existing=findings.existing,
+                warnings=findings.warnings,
                 is_partial=self._is_partial(context),
                 replaces=load.replaces,
                 is_download_of_bad_rows=self.checked.recipe.own_file == "bad rows" and not load.mends,

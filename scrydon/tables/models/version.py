@@ -1,5 +1,6 @@
 """The models of a table's history: its versions, with their schemas, recipes and receipts."""
 
+from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ import msgspec
 from django.conf import settings
 from django.db import models
 
+from ingest.column_rules import RuleWarning
 from ingest.fixes import RowId
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
@@ -124,6 +126,7 @@ class Receipt(models.Model):
     inserted = models.BigIntegerField(null=True)  # Of an upsert, the rows whose key was new.
     changed = models.BigIntegerField(null=True)  # Of an upsert. It depends on masked values, so see `changed_for`.
     removed = models.BigIntegerField(null=True)  # Of a replace.
+    warnings = RecordField(default=list)  # They name columns, so see `warnings_for`.
     mends = models.PositiveIntegerField(null=True)  # The version whose load had set these rows aside.
     mended_rows = RecordField(default=list)  # Which of that load's rows they are.
     is_download_of_bad_rows = models.BooleanField(default=False)  # Which load's rows those were is not known.
@@ -148,6 +151,14 @@ class Receipt(models.Model):
         version = self.version
         columns = version.table.protected(version.schema_version.classified, version.number)
         return self.changed if all(map(visibility.in_clear, columns)) else None
+
+    def warnings_for(self, visibility: ColumnVisibility) -> list[RuleWarning]:
+        """Return how many loaded rows broke each rule that only warns, for the columns that a reader sees in clear."""
+        if not self.warnings:
+            return []
+        version = self.version
+        columns = version.table.protected(version.schema_version.classified, version.number)
+        return visibility.warnings(msgspec.convert(self.warnings, list[RuleWarning]), columns)
 
     @property
     def has_bad_rows_to_download(self) -> bool:
@@ -185,4 +196,5 @@ class Receipt(models.Model):
         figures = {name: getattr(self, name) for name in (*own, *by_hand)} | {"mended": len(self.rows_mended_since)}
         figures |= {name: getattr(self, name) for name in ("existing", "inserted", "removed", "replaces")}
         figures["changed"] = self.changed_for(visibility)
+        figures["warnings"] = [asdict(each) for each in self.warnings_for(visibility)]
         return figures | {"settings": self.shown_options.given()}

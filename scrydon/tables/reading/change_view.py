@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 
 from ingest import store
 from ingest.bad_cells import BadRow, BadRows
+from ingest.column_rules import RuleWarning
 from ingest.exports import bad_rows
 from ingest.findings import Findings
 from ingest.fixes import RowId
@@ -101,6 +102,12 @@ class ChangeView:
             return ()
         number = table.current.number if self._waits else change.version.number - 1
         return columns_of_version(table, number, self._visibility) if number else ()
+
+    @property
+    def warnings(self) -> list[RuleWarning]:
+        """Return how many of a load's rows break each rule that only warns, as far as the reader may know."""
+        delivery = self.change.outcome.delivery
+        return self._visibility.warnings(delivery.warnings, self._protected) if delivery and delivery.warnings else []
 
     @property
     def amendments(self) -> list[Amendment]:

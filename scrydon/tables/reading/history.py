@@ -7,6 +7,7 @@ from datetime import datetime
 import msgspec
 from django.db.models import Min
 
+from ingest.column_rules import RuleWarning
 from ingest.schema import Schema
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -54,6 +55,11 @@ class HistoryEntry:
     def changed(self) -> int | None:
         """Return how many rows an upsert changed, if the reader may know."""
         return self.receipt.changed_for(self.visibility) if self.receipt else None
+
+    @property
+    def warnings(self) -> list[RuleWarning]:
+        """Return how many of a load's rows broke each rule that only warns, as far as the reader may know."""
+        return self.receipt.warnings_for(self.visibility) if self.receipt else []
 
     def document(self) -> dict[str, object]:
         """Return the entry as the API and the command line print it."""

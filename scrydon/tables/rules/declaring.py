@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from ingest import rules
 from ingest.column_rules import NO_RULES, RULE_FIELDS
 from ingest.conditions import names_in
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column, Edits, Schema
+from scrydon.accounts.models import Team, User
 from scrydon.governance import ColumnVisibility
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.hidden_rows import needs_every_row
@@ -18,6 +18,9 @@ from scrydon.tables.rules.references import OWN_TABLE, referenced_column, refere
 
 _NOT_IN_CLEAR = Problem(
     "not-in-clear", "Only someone who sees a column in clear may set a rule that tests it.", "Ask an owner of the team."
+)
+_NO_SUCH_TABLE = Problem(
+    "wrong-rule", "The team has no table of that name.", "Write it like plans.code.", setting="references"
 )
 
 
@@ -56,6 +59,18 @@ def rule_problems(context: ChangeContext, after: Schema, *, loads_rows: bool = F
     return visibility.problems(found, hidden, level)
 
 
+def refuse_references_out_of_scope(actor: User, team: Team, table: Table | None, edits: Edits) -> None:
+    """Raise a Refusal if an edit refers to a table that is outside the actor's token. The check would not know."""
+    if actor.table_scope is None:
+        return
+    had = {column.rules.references for column in table.schema.included} if table else set()
+    for key, edit in edits.items():
+        if edit.references and edit.references not in had:
+            named = Table.objects.visible_to(actor).filter(team=team).named(edit.ruled(NO_RULES).referenced[0])
+            if not named.exists():
+                raise Refusal(replace(_NO_SUCH_TABLE, column=key))
+
+
 def refuse_amended_rules(edits: Edits) -> None:
     """Raise a Refusal if a reviewer's edits touch a rule. It would be tried on the rows with its author's rights."""
     for name, edit in edits.items():
@@ -71,7 +86,6 @@ def _is_found(context: ChangeContext, column: Column, own: Schema) -> bool:
 
 def _about_new_reference(context: ChangeContext, column: Column, own: Schema, masked: set[str]) -> Iterator[Problem]:
     visibility, table = ColumnVisibility.of(context.author, context.team), referenced_table(context.team, column.rules)
-    wrong = partial(Problem, "wrong-rule", column=column.key, setting="references")
     if column.rules.referenced_table == OWN_TABLE:
         target = referenced_column(column.rules, own)
         is_clear = target is not None and target.name.lower() not in masked
@@ -79,10 +93,10 @@ def _about_new_reference(context: ChangeContext, column: Column, own: Schema, ma
         target = referenced_column(column.rules, Schema(visibility.columns(table.schema.included, table.level)))
         is_clear = target is not None and visibility.in_clear(target, table.level)
     else:
-        yield wrong("The team has no table of that name.", "Write it like plans.code.")
+        yield replace(_NO_SUCH_TABLE, column=column.key)
         return
     if target is None:
-        yield wrong("That table has no such column.", "Give its physical name.")
+        yield replace(_NO_SUCH_TABLE, message="That table has no such column.", column=column.key)
     elif not is_clear:
         yield replace(_NOT_IN_CLEAR, column=column.key, setting="references")
 

@@ -19,6 +19,7 @@ from scrydon.tables import schemas
 from scrydon.tables.forms.columns import ColumnForm, KeyForm
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
+from scrydon.tables.rules.reports import rules_of
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import known_table, redirect_after, refusal_as_message, show, team_table
 from scrydon.tables.views.grid import ColumnHeading
@@ -59,7 +60,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusal():
             return _edit(request, table, form.edits(), f"The column {name} is saved.")
-    context = {"heading": shown, "column": shown.column, "form": form}
+    context = {"heading": shown, "column": shown.column, "form": form, "listed": rules_of(shown.column)}
     return show(request, table, "tables/column.html", refused=form.is_bound, tab="schema", **context)
 
 

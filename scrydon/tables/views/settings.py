@@ -13,6 +13,7 @@ from scrydon.accounts.models import Role
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.settings import PurgeForm, SettingsForm
+from scrydon.tables.rules.reports import referrers
 from scrydon.tables.views.frame import managed_table, refusal_as_message, show, team_table
 
 
@@ -65,4 +66,5 @@ def purge(request: TeamRequest, table_id: UUID, whole: bool = False) -> HttpResp
                 purging.purge_history(actor=request.user, table=table, erase_drafts=form.erase_drafts)
             messages.success(request, f"The {'table' if whole else 'history of'} {table} is purged.")
             return redirect("tables:list") if whole else redirect("tables:history", table.pk)
-    return show(request, table, "tables/purge.html", refused=form.is_bound, tab="settings", form=form, whole=whole)
+    context = {"form": form, "whole": whole, "referrers": referrers(reader=request.user, table=table)}
+    return show(request, table, "tables/purge.html", refused=form.is_bound, tab="settings", **context)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ingest.findings import Cause
+from ingest.rules import rule_broken
 from scrydon.tables.mend_grid import MendGrid
 from scrydon.uploads.fixing import bad_rows_of
 from scrydon.uploads.page.fields import FieldRow
@@ -39,6 +40,10 @@ class CauseWithRows:
         code = self.cause.first.code
         if self.field is None or code in KEY_CLASHES:
             return []
+        if rule := rule_broken(code):
+            own = self.field.rules
+            may_warn = getattr(own.column.rules, rule) and not own.is_masked
+            return [EditButton("Let the rule only warn", own.warning_edit(rule, warns=True))] if may_warn else []
         offered = (button for remark, buttons in self.field.remarks if remark.needs_attention for button in buttons)
         return [button for button in offered if bool(button.edit.nullable) == (code == "missing-value")]
 

@@ -18,6 +18,7 @@ from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
 from scrydon.governance.levels import INTERNAL, is_lower
 from scrydon.tables import rounds
 from scrydon.uploads.page.details import ColumnDetails, choices_in_words
+from scrydon.uploads.page.rules import ColumnRules, rules_in_words
 from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
 
@@ -110,6 +111,16 @@ class FieldRow:
     @property
     def details(self) -> ColumnDetails:
         return ColumnDetails(self.state, self.column)
+
+    @cached_property
+    def rules(self) -> ColumnRules:
+        return ColumnRules(self.state, self.column, self.query.get("rules") == self.token)
+
+    @cached_property
+    def chosen_rules(self) -> str:
+        """Return the rules that the person has given the column, unless its open details show them."""
+        is_shown = self.column.include and self.edit is not NO_EDIT and not self.is_open
+        return rules_in_words(self.edit) if is_shown else ""
 
     @property
     def unchecked(self) -> bool:
@@ -205,6 +216,7 @@ class FieldRow:
             self.change_since_preview,
             self.remarks,
             self.chosen,
+            self.chosen_rules,
             self.suggestion,
             self.expansion,
         )

@@ -20,10 +20,12 @@ from scrydon.accounts.middleware import TeamRequest
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
+from scrydon.tables.forms.rules import WARN_FIELDS, with_warnings
 from scrydon.uploads import confirming, editing, forms, tabs
 from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import ConfirmationPage
+from scrydon.uploads.page.rules import ColumnRules
 from scrydon.uploads.records import Mistake
 from scrydon.uploads.state import DraftState
 from scrydon.uploads.views.draft import go_to, own_draft, show
@@ -88,7 +90,7 @@ def columns(request: TeamRequest, draft: Draft) -> None:
             raise
         _keep_on_page(request, draft, forms.COLUMN, replace(refusal.problems[0], column=keys[0]))
         return
-    edits = {key: _keeping_other_masks(state, key, edit, posted) for key in keys}
+    edits = {key: _keeping_other_masks(state, key, edit, posted) | _warning_edit(state, key, posted) for key in keys}
     editing.edit_columns(actor=request.user, draft=draft, edits=edits, reset=reset)
     if "edit_setting_aside" in posted:
         editing.choose(actor=request.user, draft=draft, choices={"bad_rows": "skip"})
@@ -149,6 +151,13 @@ def _keeping_other_masks(state: DraftState, key: str, edit: Edit, posted: Mappin
     now = next((column.masks for column in state.proposal.schema.columns if column.key == key), {})
     untouched = {role: now[role] for role in MASKED_ROLES if role in now and f"mask_{role}" not in posted}
     return replace(edit, masks=untouched | edit.masks)
+
+
+def _warning_edit(state: DraftState, key: str, posted: Mapping[str, str]) -> Edit:
+    """Return the edit of a switch that makes one rule only warn. It keeps what the column's other rules do."""
+    switched = {rule: posted[name] == "true" for name, rule in WARN_FIELDS.items() if name in posted}
+    column = next((each for each in state.proposal.schema.columns if each.key == key), None) if switched else None
+    return Edit(warn=with_warnings(ColumnRules(state, column).warn, switched)) if column else Edit()
 
 
 def _keep_on_page(request: TeamRequest, draft: Draft, controls: Mapping[str, Field], problem: Problem) -> None:

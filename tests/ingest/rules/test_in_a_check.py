@@ -4,7 +4,7 @@ import pytest
 
 import ingest
 from ingest import blocks
-from ingest.findings import RuleWarning
+from ingest.column_rules import RuleWarning
 
 SCHEMA = """
 columns:
