@@ -15,6 +15,7 @@ from scrydon.forms.stale import EditForm
 
 LIFETIMES = {"7": "In a week", "30": "In 30 days", "90": "In 90 days", "365": "In a year"}
 """How long a token or a spreadsheet link can last, in days."""
+_ACCESS = [("false", "Read and write"), ("true", "Only read")]
 
 
 @contextmanager
@@ -129,9 +130,7 @@ class TokenForm(forms.Form):
     """The form for a new API token. Its cleaned data are arguments of `tokens.create`."""
 
     name = forms.CharField(max_length=80, label="What is it for?")
-    read_only = forms.BooleanField(
-        label="It may", required=False, widget=forms.Select(choices={"false": "Read and write", "true": "Only read"})
-    )
+    read_only = forms.BooleanField(label="It may", required=False, widget=forms.Select(choices=_ACCESS))
     lifetime = forms.TypedChoiceField(
         label="Expires",
         choices=LIFETIMES | {"": "Never"},

@@ -68,7 +68,8 @@ def revoke(*, actor: User, link: Token) -> None:
 def read(secret: str) -> Iterator[bytes]:
     """Stream the rows of a link's table, through its maker's masks and row filters. Each fetch is audited."""
     link = tokens.use(secret, is_link=True)
-    if link is None or (table := Table.objects.visible_to(link.user).filter(pk__in=link.table_ids).first()) is None:
+    table = table_of(link) if link else None
+    if not (link and table and Table.objects.visible_to(link.user).filter(pk=table.pk).exists()):
         raise Refusal(NOT_OPEN)
     if not (view := TableView(reader=link.user, table=table)).columns:
         raise Refusal(NOT_OPEN)
