@@ -10,18 +10,26 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from importlib import import_module
 
+from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
+from ingest.limits import Limit
 from ingest.problems import Problem, Refusal
 from scrydon import process
-from scrydon.environment import LOOPBACK_HOSTS, misconfigured
+from scrydon.environment import LOOPBACK_HOSTS, misconfigured, require_extra
 from scrydon.jobs.worker import die_with_parent
 
 THREADS = 16
 PROCESSES = min(os.cpu_count() or 1, 4)
 """Rendering a page holds the interpreter's lock, so threads alone would use one core."""
+CONNECTIONS = Limit("SCRYDON_CATALOG_CONNECTIONS", 24, "The number of connections", "connections")
+"""The most connections to PostgreSQL that a server's web processes hold between them."""
+POOL_SECONDS = 5
+"""How long a request waits for PostgreSQL to answer, and how often a pool closes a connection that it did not need."""
 
 
 def claim(host: str, port: int) -> int:
@@ -44,6 +52,9 @@ def claim(host: str, port: int) -> int:
 
 def run(host: str, port: int, on_ready: Callable[[], None]) -> None:
     """Serve the site until the process is stopped, and call `on_ready` once it answers."""
+    if connection.vendor == "postgresql":
+        require_extra("DATABASE_URL", "psycopg_pool", "postgres")
+        connection.close()  # This process only watches the others.
     threading.Thread(target=_announce, args=(host, port, on_ready), daemon=True).start()
     Granian(
         "scrydon.wsgi:application",
@@ -53,11 +64,42 @@ def run(host: str, port: int, on_ready: Callable[[], None]) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=PROCESSES,
-        blocking_threads=THREADS,
+        blocking_threads=_threads(),
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
     ).serve(target_loader=_application, wrap_loader=False)
+
+
+def _threads() -> int:
+    """Return how many requests each process serves at once.
+
+    With PostgreSQL there is a connection for each thread. So a burst waits its turn before it gets a thread, however
+    long that takes, and no request fails because slow ones hold the whole pool.
+    """
+    return max(1, min(THREADS, CONNECTIONS.value // PROCESSES)) if connection.vendor == "postgresql" else THREADS
+
+
+def _pool_connections() -> None:
+    """Have this process's threads borrow a connection for each request.
+
+    Workers and commands keep one plain connection, which gives PostgreSQL's own reason when it cannot be opened.
+    """
+    connection.close()
+    waits = dict.fromkeys(("timeout", "reconnect_timeout", "max_idle"), POOL_SECONDS)
+    connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 1, "max_size": _threads(), **waits}
+    connection.settings_dict |= {"CONN_MAX_AGE": 0, "CONN_HEALTH_CHECKS": False}
+    connection_created.connect(_replace_if_dead)
+
+
+def _replace_if_dead(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    """Give back a borrowed connection that has died, and borrow the next at once.
+
+    The pool's own check pauses longer after each dead one, so requests would fail long after PostgreSQL had restarted.
+    """
+    if not connection.is_usable():
+        connection.close()
+        connection.connect()
 
 
 def _address(host: str) -> str:
@@ -70,6 +112,8 @@ def _application() -> Callable[..., object]:
     from scrydon.wsgi import application
 
     import_module("scrydon.urls")  # So that the first visitor does not wait for the views' imports.
+    if connection.vendor == "postgresql":
+        _pool_connections()
     return application
 
 
