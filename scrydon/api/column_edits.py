@@ -53,7 +53,9 @@ def edits_of(columns: Mapping[str, ColumnAmendment]) -> Edits:
     for name, entries in columns.items():
         given = entries.model_dump(exclude_none=True)
         try:
-            edits[name] = Edit(**given | ({"type": ColumnType.parse(given["type"])} if "type" in given else {}))
+            if "type" in given:
+                given["type"] = ColumnType.parse(given["type"])
         except Refusal as refusal:
             raise Refusal(*(replace(problem, column=name) for problem in refusal.problems)) from None
+        edits[name] = Edit(**given)
     return edits
