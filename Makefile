@@ -23,6 +23,7 @@ lint: .venv/dev.stamp
 benchmark: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.loads
 	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.queries
 	$(BIN)/python -m benchmarks.rules
 
 # Pins the versions that are in .venv now.

@@ -17,7 +17,7 @@ In place of any of its messages, the engine may send Failed. Messages are Messag
 import msgspec
 
 
-class Message(msgspec.Struct, tag=True, frozen=True):
+class Message(msgspec.Struct, tag=True):
     """Anything that one of the two processes sends."""
 
 

@@ -30,7 +30,7 @@ class QueryResult:
         self._types = {name: ColumnType.parse(text) for name, text in described.types.items()}
         self._fit_bigint = set(described.wide_integers)
         self._sizes: list[int] = []
-        self._file = SpooledTemporaryFile(HELD_IN_MEMORY, dir=settings.HOME)  # noqa: SIM115
+        self._file = SpooledTemporaryFile(HELD_IN_MEMORY, dir=str(settings.HOME))  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
     @property

@@ -23,7 +23,7 @@ _OWN_TEAM = "your team"
 """The schema of the tables that are named without a team. No team's slug has a space."""
 _PLANNED_SHARE = 0.75
 """DuckDB plans with this share of the memory. The rest is for Python, and for the rows on their way in and out."""
-_SETTINGS = {
+_SETTINGS: dict[str, str | bool] = {
     "allow_community_extensions": False,
     "allow_persistent_secrets": False,
     "autoinstall_known_extensions": False,

@@ -13,6 +13,7 @@ from scrydon.tables import correcting, filtering, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status, Table
 from tests.scrydon.reviews.proof import walking
+from tests.scrydon.reviews.proof.visits import EVERY_COLUMN
 from tests.scrydon.reviews.proof.world import HEADER
 
 FIRST_HIDDEN_ID, HIDDEN_ROWS, DELETED_ROWS = 7_700_000, 1_370, 313
@@ -86,14 +87,16 @@ def test_only_those_who_see_every_row_learn_of_the_hidden_ones(filtered_world, b
     # Each kind of address is walked by the lowest role that may use it, and those that only read by every role.
     reads = [each for each in requests if each[0] == "GET" and not re.search(f"{OF_DRAFTS}|{OF_REVIEWS}", each[1])]
     plain_reads = [each for each in reads if each[1].endswith("?")]
+    query = [each for each in requests if each[1].startswith("/sql/run/") and each[2] == EVERY_COLUMN]
     walks = {
-        "outsider": plain_reads,
-        "viewer": reads,
+        "outsider": plain_reads + query,
+        "viewer": reads + query,
         "analyst": plain_reads
         + [each for each in requests if each not in reads and not re.search(OF_REVIEWS, each[1])],
-        "admin": plain_reads + [each for each in requests if re.search(OF_REVIEWS, each[1])],
+        "admin": plain_reads + query + [each for each in requests if re.search(OF_REVIEWS, each[1])],
     }
     leaks = [f"{person}: {what} in {where}" for person, walk in walks.items() for what, where in told(person, walk)]
     assert not leaks, "\n".join(leaks)
     sources = [each for each in requests if each[0] == "GET" and re.search(OF_EACH_MARKER, each[1])]
     assert {what for what, _ in told("owner", sources)} == set(TELLING)
+    assert {what for what, _ in told("owner", query)} >= {"zq_row_stored", "a count after the deletion"}

@@ -57,7 +57,7 @@ RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confiden
 A_CELL = '{"at": {"row": 4}, "key": "pay", "old": "a guess"}'
 A_FIX = {"row": 4, "column": "pay", "old": "a guess", "new": "1"}
 GUESS = b"id,code,pay\n1,x,x\n"
-EVERY_COLUMN = {"sql": "SELECT a, b FROM finance.people a JOIN finance.people b USING (id)"}
+EVERY_COLUMN = {"sql": "SELECT *, count(*) OVER () FROM finance.people a JOIN finance.people b USING (id)"}
 # The message quotes every cell that the query can get at.
 EVERY_CELL_IN_AN_ERROR = {"sql": "SELECT string_agg(concat(*COLUMNS(*)), '')::INT FROM finance.people"}
 QUERY_ID = "0b0e5d0c-6f0e-4a53-9d0b-3a6f1f6d7c11"
