@@ -295,6 +295,7 @@ def test_a_line_that_could_not_be_split_is_typed_over_and_goes_back_to_its_place
     page.edit("age", type="BIGINT")
     for line, reason in {"2,Hull": "has 2 cells", '2,"Hull,32': "not closed", "2,a,1\n3,b,1": "more than one"}.items():
         assert reason in type_line(page, 3, line)
+        assert f'value="{html.escape(line)}"' in page.html
     assert page.draft.load.fixes == ()
     type_line(page, 4, '3,"Rome, IT",3x')
     type_line(page, 3, '2,"Hull, ""UK""",32')

@@ -3,9 +3,9 @@
 from datetime import timedelta
 from types import SimpleNamespace
 
-from ingest.fixes import Fix, RowId
+from ingest.fixes import WHOLE_LINE, Fix, RowId
 from ingest.schema import Edit
-from ingest.steps import CleanText, DropRows, MergeSpellings, SpellingGroup
+from ingest.steps import CleanText, DropRows
 from ingest.types import BIGINT
 from scrydon.accounts import tokens
 from scrydon.accounts.models import Invitation
@@ -74,6 +74,8 @@ ENTITLED = {
     "zq_fix_in_draft": {"analyst"},
     "zq_mended_old_shifted": {"uploader", *OWNERS},
     "zq_mended_new_confidential": {"uploader", *ADMINS},
+    "zq_line_old": {"uploader"},
+    "zq_line_new_left_out": {"uploader"},
     "zq_corrected_confidential": ADMINS,
     "zq_corrected_restricted": OWNERS,
     "zq_unsent_own": {"signed out"},
@@ -148,7 +150,7 @@ def build(team, people, load, run_jobs):
     stored = "1,zq_stored_public,zq_stored_internal,zq_stored_confidential,1,zq_stored_restricted\n"
     stored += "2,b,b,b,2,zq_filter_restricted\n"
     saved = (
-        MergeSpellings("code", (SpellingGroup("x", ("zq_step_saved_confidential",)),)),
+        CleanText(("code",), find="zq_step_saved_confidential"),  # With a replacement, the uploader could not load.
         DropRows("pay", values=("zq_step_saved_restricted",)),
     )
     load(f"{HEADER}\n{stored}", mode="replace", steps=saved)
@@ -181,12 +183,13 @@ def build(team, people, load, run_jobs):
     table.refresh_from_db()
     new = "a,b,c,d,e\nzq_new_internal,zq_new_confidential,zq_new_restricted,zq_new_left_out,1\nx,x,x,x,zq_new_misfit\n"
     new += "zq_new_shifted,x,x,zq_telling_word_café,x\n"  # The page shows this word in each likely encoding.
-    new += "x,x,x,x,zq_fix_old_restricted\n"
+    new += "x,x,x,x,zq_fix_old_restricted\nx,x,x,x,3,zq_line_old\n"
     edits = levels(b="confidential", c="restricted")
     edits |= {"d": Edit(include=False), "e": Edit(classification="restricted", type=BIGINT)}
     submitted = draft_of(uploader, new, edits=edits, name="new", bad_rows="skip")
     typed = ("b", "x", "zq_fix_new_confidential"), ("c", "x", "zq_fix_new_restricted")
     type_over(submitted, 5, *typed, ("e", "zq_fix_old_restricted", "2"))
+    type_over(submitted, 6, (WHOLE_LINE, "x,x,x,x,3,zq_line_old", "x,x,x,zq_line_new_left_out,3"))
     upsert = "id,city,code,added\n1,f,zq_plan_confidential,zq_plan_added_restricted\n"
     steps = (
         saved[0],
