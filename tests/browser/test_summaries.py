@@ -18,13 +18,15 @@ REVENUE = [
     ["Tea", "Jan 2026", "3", "204,552.71"],
     ["Tea", "Feb 2026", "1", "120,000.00"],
 ]
+QUERY = """SELECT product, strftime(day, '%b %Y') AS month, count(*), sum(revenue)
+FROM sales GROUP BY product, month ORDER BY product, min(day)"""
 
 
 def link(page, name):
     return page.get_by_role("main").get_by_role("link", name=name, exact=True)
 
 
-def test_revenue_by_product_by_month(page_of, file, check_page, screenshot):
+def test_revenue_by_product_by_month_is_answered_by_summarise_and_by_sql(page_of, file, check_page, screenshot):
     page, fetched = page_of("owner", viewport={"width": 1280, "height": 720}), []
     page.on("request", lambda request: "/totals/" in request.url and fetched.append(request.url))
     choose(page, file(SALES, "sales.csv"))
@@ -52,3 +54,10 @@ def test_revenue_by_product_by_month(page_of, file, check_page, screenshot):
     expect(sums).to_contain_text("204,552.71")
     link(page, "Take off the filter product is Tea").click()
     expect(sums).to_contain_text("295,552.71")
+
+    page.get_by_role("link", name="SQL", exact=True).first.click()
+    editor = page.get_by_role("textbox", name="Query")
+    editor.fill(QUERY)
+    editor.press("Control+Enter")
+    answer = page.locator("#result tbody td:not(.row-number)")
+    expect(answer).to_have_text([cell for line in REVENUE for cell in line])
