@@ -17,6 +17,9 @@ from scrydon.governance.levels import higher, is_sensitive
 from scrydon.governance.masks import CLEAR
 from scrydon.tables.models import Table
 
+_MEANING = ("currency", "unit", "percent", "leading_zeros", "zone", "rounding")
+"""The parts of a spelling that say what a column's values mean, whoever writes them."""
+
 
 def of_link(link: UploadLink) -> Schema:
     """Return the columns that the link asks for. They are those that its maker may know of."""
@@ -62,7 +65,7 @@ def _open_rules(column: Column, guarded: set[str]) -> Rules:
 def _blank(table: Table, column: Column) -> Column:
     """Return a column as a sender may know it. Each field is named here, so that a new one is withheld by default.
 
-    The header and the spelling are not among them, since they come from other people's files.
+    The header, the date order and the decimal mark are not among them, since they come from other people's files.
     """
     return Column(
         key=column.name,
@@ -70,7 +73,7 @@ def _blank(table: Table, column: Column) -> Column:
         name=column.name,
         display_name=column.display_name,
         type=column.type,
-        spelling=Spelling(decimal_mark="", zone=column.spelling.zone, rounding=column.spelling.rounding),
+        spelling=Spelling(decimal_mark="", **{name: getattr(column.spelling, name) for name in _MEANING}),
         nullable=not _is_required(table, column),
         primary_key=column.primary_key,
         drift="widen" if table.drift_policy.may_widen(column, "type") else "reject",

@@ -37,9 +37,14 @@ class Match:
     key: str | None
     example: str
     choices: dict[str, str]
-    """The keys of the file's columns that can be chosen for it, by token."""
+    """What the file's columns that can be chosen for it are called, by token."""
     suggested: str | None = None
-    """The key of the column that held it in the sender's last file, if the header alone does not match."""
+    """The token of the column that held it in the sender's last file, if the header alone does not match."""
+
+    @property
+    def selected(self) -> str | None:
+        """Return the token of the choice that the form begins with."""
+        return token_of(self.key) if self.key else self.suggested
 
 
 class OwnFile:
@@ -84,12 +89,14 @@ class OwnFile:
         keys = {spec.table_key: spec.key for spec in by_header if not _is_decided(edits.get(spec.key, NO_EDIT))}
         keys |= {edit.name: key for key, edit in edits.items() if edit.name and key in present}
 
-        choices, taken = self.column_choices, set(keys.values())
-        free = {token: key for token, key in choices.items() if key not in taken}
+        has_header, taken = latest.findings.options.header is not False, set(map(token_of, keys.values()))
+        choices = {token_of(c.key): c.key if has_header else f"Column {n}" for n, c in enumerate(self.columns, 1)}
+        free = {token: label for token, label in choices.items() if token not in taken}
 
         def match(wanted: Column) -> Match:
             if not (key := keys.get(wanted.name)):
-                suggested = None if self._has_matched else free.get(self._matched_before.get(wanted.name, ""))
+                before = self._matched_before.get(wanted.name)
+                suggested = before if before in free and not self._has_matched else None
                 return Match(wanted, None, "", choices if len(choices) <= MOST_CHOICES else free, suggested)
             example = next(iter(latest.findings.columns[key].values), "")
             return Match(wanted, key, example, choices if len(choices) <= MOST_CHOICES else {token_of(key): key})

@@ -22,6 +22,8 @@ def describe(column: Column) -> str:
     """Say what a column's cells must hold, such as `A whole number, in every row`."""
     said = [_KINDS.get(column.type.name, "Text")]
     said += [f"at most {column.type.length:,} characters"] if column.type.length else []
+    spelling = column.spelling
+    said += [f"in {unit}" for unit in (spelling.currency, spelling.unit, spelling.percent and "per cent") if unit]
     said += [] if column.nullable else ["in every row"]
     said += ["identifies the row"] if column.primary_key else []
     said += [column.rules.in_words(name) for name in column.rules.given()]

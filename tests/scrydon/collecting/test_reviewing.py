@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-import pytest
 from django.core import mail
 
 from ingest.schema import Edit
@@ -20,11 +19,8 @@ def page_of(sender):
     return f"/reviews/sent/{sender.sent_id}/"
 
 
-@pytest.mark.parametrize(
-    ("way_on", "amount"), [("Update the rows that have those keys", "99.00"), ("Set the bad rows aside", "20.25")]
-)
 def test_a_file_with_stored_keys_is_held_until_a_reviewer_chooses(
-    way_on, amount, sender, table, admin, analyst, browser_of, rows, settings
+    sender, table, admin, analyst, browser_of, rows, settings
 ):
     settings.SENDS_EMAIL = True
     sender.send(WITH_A_STORED_KEY)
@@ -36,10 +32,10 @@ def test_a_file_with_stored_keys_is_held_until_a_reviewer_chooses(
     assert browser_of(analyst).client.get(page_of(sender)).status_code == 404
 
     assert "1 bad row id: The table already has a row with this key. First in row 2" in reviewer.visit(page_of(sender))
-    assert "Go on to the review" in reviewer.press(way_on)
+    assert "Go on to the review" in reviewer.press("Update the rows that have those keys")
     assert len(rows(table)) == 2
     approve(sender, admin)
-    assert [row[2] for row in rows(table)] == [Decimal("10.50"), Decimal(amount), Decimal("1.00")]
+    assert [row[2] for row in rows(table)] == [Decimal("10.50"), Decimal("99.00"), Decimal("1.00")]
 
 
 def test_rows_that_the_table_has_can_be_left_out_or_the_file_sent_back(load, sender_to, admin, browser_of, rows):

@@ -12,6 +12,7 @@ from django.core import mail
 
 from ingest.schema import Edit
 from ingest.steps import CleanText
+from ingest.types import DOUBLE
 from scrydon.collecting import sending
 from scrydon.tables import deciding
 from scrydon.tables.models import Status
@@ -98,6 +99,22 @@ def test_other_sources_neither_read_a_sent_file_nor_are_changed_by_it(load, send
     assert rows(table)[1] == (2, date(2026, 3, 25), Decimal("1.500"), "Bodø")
     assert (table.recipes, table.schema) == (recipes, schema)
     assert "What does 1.234 mean?" in sender.upload("id;day;amount;city\n3;2026-01-01;1.234;Moss\n")
+
+
+def test_a_file_with_no_header_is_matched_and_read_in_its_columns_units(load, sender_to, admin, rows):
+    table = load(
+        "share,weight\n5%,2 kg\n",
+        name="parts",
+        edits={"share": Edit(type=DOUBLE, percent=True), "weight": Edit(type=DOUBLE, unit="kg")},
+    ).table
+    sender = sender_to(table)
+    assert "A number, in per cent" in sender.text
+    assert "Column 2" in sender.upload("3 kg,7%\n4 kg,8%\n")
+    weight, share = re.findall(r'<option value="(\w+)"', sender.html)[:2]
+    sender.press("Save the columns", **{"column-share": share, "column-weight": weight})
+    sender.send()
+    approve(sender, admin)
+    assert rows(table) == [(0.05, 2), (0.07, 3), (0.08, 4)]
 
 
 def test_a_file_that_cannot_be_sent_says_why(load, sender_to):

@@ -26,6 +26,6 @@ def send_through_link(table, admin, run_jobs):
         arguments={
             "upload_secret": [address.split("/")[-2]],
             "link_id": [link.pk],
-            "sent_id": [each.pk for each in (held, waiting, *unsent)],
+            "sent_id": [each.pk for each in (held, *unsent)],
         },
     )
