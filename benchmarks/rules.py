@@ -3,7 +3,7 @@
 python -m benchmarks.rules [--megabytes 1000] [--runs 3] [--data FOLDER] [CASE ...]
 
 Every row passes. pandera and Frictionless are given the types and write nothing. Frictionless has no rule for the
-condition, and takes minutes for 1 GB, so its case has a twentieth of the size.
+condition, and reads row by row in Python, so its case has a twentieth of the size.
 """
 
 import json

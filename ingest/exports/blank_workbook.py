@@ -61,7 +61,7 @@ def _validation(column: Column, letter: str, listed: str | None) -> DataValidati
         checked, validation.type, validation.formula1 = ["allowed"], "list", listed
     elif limits:
         checked, validation.type = list(limits), _RANGE_KINDS[column.type.name]  # type: ignore[assignment]
-        validation.formula1, validation.formula2 = [*limits.values(), None][:2]  # type: ignore[assignment]
+        validation.formula1, validation.formula2 = [*limits.values(), None][:2]
         if len(limits) == 1:
             validation.operator = "greaterThanOrEqual" if "min" in limits else "lessThanOrEqual"
     elif "unique" in rules:
@@ -88,7 +88,7 @@ def _limit(column: Column, name: str) -> str | None:
     value = portable_rules.bound(column, name)
     if isinstance(value, date):
         day = value.date() if isinstance(value, datetime) else value
-        return str(to_excel(value)) if day >= FIRST_DATE else None
+        return str(to_excel(value)) if day >= FIRST_DATE else None  # type: ignore[no-untyped-call]
     return portable_rules.spell(value) if isinstance(value, Decimal) else None
 
 

@@ -20,8 +20,8 @@ MOST_FIGURES = 8
 FILE_CELLS = 500_000
 EARLIER_CELLS = 50_000
 """A file, or an earlier load, with more cells than these is first judged by a sample."""
-_MOST_EARLIER_ROWS = 3_000_000
-"""Once `ENOUGH_LOADS` are taken, no more are taken than have this many rows together."""
+_MOST_EARLIER_ROWS = 100_000
+"""Once `ENOUGH_LOADS` are taken, no more are read than have this many rows together."""
 _WEEKEND_FACTOR = 10
 """A working day may have so many times the rows of a weekend day."""
 _ALL_CELLS = 2**62
@@ -80,6 +80,8 @@ def _of_rows(earlier: Sequence[Figures], file: Figures, baseline: Baseline, peri
         return quantities.unusual_rows(sizes, file)
     if not baseline.is_same_size:
         return None
+    if not period and baseline.loads:  # The size of a load is known without reading it, so none is left out.
+        earlier = [figures_of(each, [], 0) for each in baseline.loads[-MOST_LOADS:]]
     if period and all(dates.span(each.days[period]) == 1 for each in (*earlier, file)):
         # A weekend's file is compared with those of other weekends.
         is_weekend = dates.is_weekend(min(file.days[period]))

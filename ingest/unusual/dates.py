@@ -13,6 +13,7 @@ from ingest.unusual.figures import ENOUGH_LOADS, Figures
 
 _EPOCH = date(1970, 1, 1)
 _WEEK = 7
+_WEEKEND = (5, 6)
 _LATE_SHARE = 0.05
 """So many of a load's rows may be late arrivals from a period that was loaded already."""
 _HOLIDAYS = 4
@@ -44,7 +45,7 @@ def is_cut_short(loads: Sequence[Collection[int]], days: Collection[int]) -> boo
 
 def is_weekend(day: int) -> bool:
     """Tell whether a day is a Saturday or a Sunday."""
-    return (_EPOCH.weekday() + day) % _WEEK >= 5
+    return _weekday(day) in _WEEKEND
 
 
 def unusual_dates(
@@ -99,10 +100,10 @@ def _is_known_to_advance(loads: Sequence[dict[int, int]], days: Collection[int])
 def _gap(loads: Sequence[Collection[int]], days: Collection[int]) -> tuple[int, int] | None:
     """Return the first and last day of the longest unusual gap, before the file's days or among them."""
     before = sorted({day for load in loads for day in load})
-    works_weekends = any(map(is_weekend, before))
+    days_off = set(_WEEKEND) - set(map(_weekday, before))
 
     def step(pair: tuple[int, int]) -> int:
-        return pair[1] - pair[0] if works_weekends else _weekdays_until(pair[1]) - _weekdays_until(pair[0])
+        return _working_days_until(pair[1], days_off) - _working_days_until(pair[0], days_off)
 
     if (longest := _longest_usual_step([step(pair) for pair in pairwise(before)])) is None:
         return None
@@ -122,10 +123,14 @@ def _longest_usual_step(steps: Sequence[int]) -> float | None:
     return 1 + max(_LONGEST_TIMES * (max(steps) - 1), _MEAN_TIMES * (fmean(steps) - 1))
 
 
-def _weekdays_until(day: int) -> int:
-    """Return the number of days from Monday to Friday up to this one, counted from a Monday."""
+def _weekday(day: int) -> int:
+    return (_EPOCH.weekday() + day) % _WEEK
+
+
+def _working_days_until(day: int, days_off: Collection[int]) -> int:
+    """Return the number of days up to this one, counted from a Monday, without these days of each week."""
     weeks, weekday = divmod(_EPOCH.weekday() + day, _WEEK)
-    return 5 * weeks + min(weekday + 1, 5)
+    return weeks * (_WEEK - len(days_off)) + sum(each not in days_off for each in range(weekday + 1))
 
 
 def _has_rows(stored: pl.LazyFrame, name: str, first: int, last: int) -> bool:

@@ -96,8 +96,9 @@ def unusual_median(name: str, earlier: Sequence[Figures], file: Figures) -> Unus
     def median(load: Figures) -> float:
         return load.amounts[name].median * (load.amounts[name].sign or 1)
 
-    is_plain = all(each.sizes == each.count and each.negatives in (0, each.count) for each in (*before, now))
-    subject = "The median" if is_plain else "Apart from zeros, the typical size"
+    aside = ["zeros"] * any(each.sizes < each.count for each in (*before, now))
+    aside += ["signs"] * any(0 < each.negatives < each.sizes for each in (*before, now))
+    subject = f"Apart from {' and '.join(aside)}, the median" if aside else "The median"
     message = f"{subject} is {spell(median(file))}, where {had(earlier, map(median, earlier), spell)}."
     message += " The signs are the other way round." if is_turned else _other_unit(now.median / _upper_middle(medians))
     return UnusualFigure(kind="median", column=name, message=message, bars=bars(earlier, file, median))

@@ -43,6 +43,13 @@ def test_a_missing_week_within_a_file_is_a_gap(after):
     assert after(earlier, file) == [f"day: No row is dated {first} to {last}, which leaves a gap of 7 days."]
 
 
+def test_sundays_are_no_gap_in_a_feed_of_six_days_a_week(after):
+    days = [day for day in files_of(FEEDS["daily, quiet weekends"], 1, 16) if day["day"][0].weekday() < 6]
+    monday = next(place for place, day in enumerate(days) if place >= 3 and day["day"][0].weekday() == 0)
+    assert after(days[monday - 3 : monday], days[monday]) == []
+    assert "leaves a gap of 2 days" in after(days[monday - 3 : monday], days[monday + 1])[0]
+
+
 def test_large_loads_are_judged_by_samples_and_shown_exactly(after, monkeypatch):
     *earlier, file = files_of(MONTHLY, 1, 4)
     cents = file.with_columns(pl.col("amount") * 100)

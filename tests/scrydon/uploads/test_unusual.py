@@ -5,11 +5,14 @@ import pytest
 from ingest.input_file import InputFile
 from ingest.schema import Edit
 from scrydon.audit.models import Entry
+from scrydon.collecting import upload_links
 from scrydon.tables import filtering, lifecycle, purging, schemas, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.loading import Load, load_files
 from scrydon.tables.models import Table
 from scrydon.uploads.models import Check
+from tests.scrydon.api.conftest import ApiClient
+from tests.scrydon.collecting.conftest import Sender
 
 
 def month(number, *, rows=84, times=1, region="South"):
@@ -66,6 +69,21 @@ def test_an_unattended_load_is_told_and_is_stopped_only_if_the_table_is_set_to(l
     assert [problem.code for problem in load(month(5)).problems] == ["unusual", "unusual-gap"]
     assert load(month(4)).change
     assert load(month(6), accept=("unusual",)).change
+
+
+def test_the_api_gives_the_figures_and_takes_the_way_on(orders, owner):
+    api, url = ApiClient(owner), "PUT /teams/finance/tables/orders/files/orders.csv"
+    lifecycle.set_stops_unusual(actor=None, table=orders, stops=True)
+    assert api(url, month(3, times=100), status=422) == ["unusual", "unusual-median"]
+    (figure,) = api(f"{url}?accept=unusual", month(3, times=100), status=201)["unusual"]
+    assert (figure["kind"], [bar["end"] for bar in figure["bars"]]) == ("median", [43.5, 43.5, 4350])
+
+
+def test_a_links_file_is_compared_for_its_reviewer_and_not_for_its_sender(orders, admin, run_jobs, client_of):
+    lifecycle.set_stops_unusual(actor=None, table=orders, stops=True)
+    sender = Sender(upload_links.create(actor=admin, table=orders, name="North")[1], run_jobs)
+    assert "43.50" not in sender.upload(month(3, times=100)) + sender.send()
+    assert "where the table had 43.50" in client_of(admin).get(sender.sent.change.get_absolute_url()).text
 
 
 def test_a_load_that_is_undone_deleted_or_being_replaced_does_not_count(load, orders):
