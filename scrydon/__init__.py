@@ -5,10 +5,30 @@ They are imported on first use, to keep commands quick.
 
 from typing import TYPE_CHECKING
 
-__all__ = ["list_rules", "load", "propose_rules", "query", "read_table", "set_rules", "suggest_mapping"]
+__all__ = [
+    "correct",
+    "list_rules",
+    "load",
+    "mend",
+    "propose_rules",
+    "query",
+    "read_table",
+    "set_rules",
+    "suggest_mapping",
+]
 
 if TYPE_CHECKING:
-    from scrydon.python import list_rules, load, propose_rules, query, read_table, set_rules, suggest_mapping
+    from scrydon.python import (
+        correct,
+        list_rules,
+        load,
+        mend,
+        propose_rules,
+        query,
+        read_table,
+        set_rules,
+        suggest_mapping,
+    )
 else:
 
     def __getattr__(name: str) -> object:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem, Refusal, counted
 from scrydon.cli import terminal
 
 if TYPE_CHECKING:
     from scrydon.accounts.models import Team
-    from scrydon.tables.models import Table
+    from scrydon.tables.models import Change, Table
 
 team_option = click.option("--team", help="The team, where there are several.")
 table_argument = click.argument("name", metavar="TABLE")
@@ -65,6 +65,14 @@ def open_table(team: str | None, name: str) -> "Table":
     from scrydon.tables import names
 
     return names.get(opened, name)
+
+
+def print_outcome(change: "Change") -> None:
+    """Print what an applied change did to the table's columns, and the version that it made."""
+    for difference in change.differences:
+        terminal.show(str(difference))
+    rows = counted(change.version.rows, "row")
+    click.echo(f"{change.table_name} is at version {change.version.number}, with {rows}.")
 
 
 def print_json(document: object) -> None:

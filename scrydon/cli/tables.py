@@ -1,7 +1,7 @@
 """The commands `scrydon tables`, `export` and `schema`, and the group `scrydon table`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -17,6 +17,7 @@ from scrydon.cli.catalog import (
     open_team,
     output_option,
     print_json,
+    print_outcome,
     raw_option,
     schema_file,
     table_argument,
@@ -25,10 +26,8 @@ from scrydon.cli.catalog import (
     where_option,
     write_out,
 )
+from scrydon.cli.fixes import correct, fixes, mend
 from scrydon.cli.rules import rules
-
-if TYPE_CHECKING:
-    from scrydon.tables.models import Change
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 version_option = click.option("--version", type=int, help="An earlier version, by its number.")
@@ -130,7 +129,7 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
     declared, opened = document.schema(), open_team(team)
     from scrydon.tables.schemas import declare_table
 
-    _done(
+    print_outcome(
         declare_table(
             actor=None,
             team=opened,
@@ -143,7 +142,8 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
     )
 
 
-table.add_command(rules)
+for command in (rules, mend, correct, fixes):
+    table.add_command(command)
 
 
 @table.command()
@@ -175,7 +175,7 @@ def column(name: str, column: str, type: str | None, drop: bool, team: str | Non
     opened = open_table(team, name)
     from scrydon.tables.schemas import edit_schema
 
-    _done(edit_schema(actor=None, table=opened, edits={column: edit}))
+    print_outcome(edit_schema(actor=None, table=opened, edits={column: edit}))
 
 
 @table.command()
@@ -222,7 +222,7 @@ def restore(name: str, version: int, team: str | None) -> None:
     opened = open_table(team, name)
     from scrydon.tables import undoing
 
-    _done(undoing.restore(actor=None, table=opened, version=version))
+    print_outcome(undoing.restore(actor=None, table=opened, version=version))
 
 
 @table.command("delete-rows")
@@ -241,7 +241,7 @@ def delete_rows(name: str, where: tuple[str, ...], yes: bool, team: str | None) 
     count = TableView(reader=None, table=opened).count(filters)
     if count and not yes:
         click.confirm(f"Delete {count:,} of {counted(opened.rows, 'row')}?", abort=True, err=True)
-    _done(undoing.delete_rows(actor=None, table=opened, filters=filters, count=count))
+    print_outcome(undoing.delete_rows(actor=None, table=opened, filters=filters, count=count))
 
 
 @table.command("row-filter")
@@ -352,11 +352,3 @@ def purge(name: str, history_only: bool, erase_drafts: bool, yes: bool, team: st
         purging.purge_history(actor=None, table=opened, erase_drafts=erase_drafts)
     else:
         purging.purge_table(actor=None, table=opened)
-
-
-def _done(change: "Change") -> None:
-    for difference in change.differences:
-        terminal.show(str(difference))
-    click.echo(
-        f"{change.table_name} is at version {change.version.number}, with {counted(change.version.rows, 'row')}."
-    )

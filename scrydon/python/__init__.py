@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from ingest import FilePath, Options, Problem, Steps
 from ingest.input_file import InputFile
 from ingest.unusual import UnusualFigure
+from scrydon.python.fixes import correct as correct
+from scrydon.python.fixes import mend as mend
 from scrydon.python.rules import list_rules as list_rules
 from scrydon.python.rules import propose_rules as propose_rules
 from scrydon.python.rules import set_rules as set_rules
