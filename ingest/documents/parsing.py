@@ -14,6 +14,7 @@ from ingest.documents.syntax import load, wrong_document
 from ingest.names import name_problem
 from ingest.options import SETTINGS, Options, from_typed
 from ingest.problems import Refusal, refuse
+from ingest.rules import problems_before_reading
 from ingest.schema import Edit
 from ingest.steps import AnyStep, Step
 from ingest.types import ColumnType, Spelling
@@ -50,7 +51,9 @@ def parse(text: str | bytes) -> Document:
     columns = [replace(column, edit=replace(column.edit, name=column.name)) for column in named]
     key = _converted(top.get("primary_key", []), tuple[str, ...], "primary_key")
     document = Document(_options(top), _with_key(columns, key), steps)
-    refuse(document.draft().problems() if columns else ())
+    draft = document.draft()
+    refuse(draft.problems() if columns else ())
+    refuse(problem for column in draft.included if column.rules for problem in problems_before_reading(column))
     return document
 
 

@@ -12,8 +12,8 @@ from ingest.recipe import Recipe
 from ingest.rules import ColumnRule, Lookups
 from ingest.storage import StoragePath
 
-WARNING = "rule-warning"
-UNCHECKED = "rule-not-checked"
+WARNING = Problem("rule-warning", "Warning: ", "Such rows are loaded all the same.")
+UNCHECKED = Problem("rule-not-checked", "")
 
 
 def with_rule_findings(
@@ -40,15 +40,15 @@ def with_rule_findings(
         is_telling = quotable(rule) and rule.name != "unique"
         return f"The rule: {rule.column.rules.in_words(rule.name)}." if is_telling else ""
 
-    notices = [notice for notice in findings.notices if notice.problem.code not in (WARNING, UNCHECKED)]
+    notices = [notice for notice in findings.notices if notice.problem.code not in (WARNING.code, UNCHECKED.code)]
     for breach in breaches:
-        header, message = columns[breach.rule.columns[0]].header, f"Warning: {_lowered(breach.problem.message)}"
-        fix = f"{words(breach.rule)} Such rows are loaded all the same.".strip()
-        problem = Problem(WARNING, message, fix, column=header, value=breach.examples[0][1])
+        header, message = columns[breach.rule.columns[0]].header, WARNING.message + _lowered(breach.problem.message)
+        fix = f"{words(breach.rule)} {WARNING.fix}".strip()
+        problem = replace(WARNING, message=message, fix=fix, column=header, value=breach.examples[0][1])
         notices.append(Notice(problem, breach.count, needs_attention=True))
     for rule in found:
         if reason := unchecked(rule):
-            notices.append(Notice(Problem(UNCHECKED, reason, column=columns[rule.columns[0]].header)))
+            notices.append(Notice(replace(UNCHECKED, message=reason, column=columns[rule.columns[0]].header)))
     explained = {(rule.problem.code, columns[rule.columns[0]].key): (words(rule), rule.problem.fix) for rule in found}
     return replace(
         findings,

@@ -5,10 +5,11 @@ To add one, give `Rules` and `Edit` a field for it, write a module with a subcla
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from ingest import conditions
 from ingest.column_types import as_text
 from ingest.problems import Problem
 from ingest.rules.allowed import Allowed
@@ -70,13 +71,24 @@ def enforced(columns: Sequence[RuledColumn]) -> list[Rule]:
     return [*NotNull.for_columns(columns), *PrimaryKey.for_columns(columns), *declared]
 
 
-def problems(columns: Sequence[Column], untyped: Collection[str] = ()) -> Iterator[Problem]:
-    """Yield a problem for each rule that is wrong, unless it reads a column whose type is not known yet."""
+def problems(columns: Sequence[Column]) -> Iterator[Problem]:
+    """Yield a problem for each rule that is wrong, or does not suit the columns."""
     if any_in(columns):
         keys = {column.name: column.key for column in columns}
         for rule in _declared(columns_of_table(columns)):
-            if not any(each.name in untyped for each in rule.read) and (fault := _fault_of(rule)):
+            if fault := _fault_of(rule):
                 yield Problem("wrong-rule", fault, column=keys[rule.column.name], setting=rule.name)
+
+
+def problems_before_reading(column: Column) -> Iterator[Problem]:
+    """Yield what is wrong with a declared column's rules, whatever other columns and types a file may bring."""
+    of_any_type = ("pattern", "references")
+    judged = column.rules.only(*of_any_type, *(("allowed", "min", "max") if "type" in column.declared else ()))
+    yield from problems([replace(column, rules=judged)])
+    try:
+        conditions.parse(column.rules.condition or "true")
+    except conditions.ConditionError as error:
+        yield Problem("wrong-rule", str(error), column=column.key, setting="condition")
 
 
 def _declared(columns: Sequence[RuledColumn]) -> Iterator[ColumnRule]:

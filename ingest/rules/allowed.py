@@ -15,7 +15,7 @@ class Allowed(ColumnRule):
     """The rule that each value is one of the allowed ones. Text is compared exactly, case and spaces included."""
 
     name = "allowed"
-    problem = Problem("not-allowed", "Not one of the allowed values.", "Correct it, or allow the value.")
+    problem = Problem("not-allowed-value", "Not one of the allowed values.", "Correct it, or allow the value.")
 
     def breaks(self) -> pl.Expr:
         """Return an expression that is true for the values that are not on the list."""

@@ -23,7 +23,7 @@ class _Bound(ColumnRule):
         if kind.name in TEMPORAL:
             limits = todays() if bound == TODAY else [text_operand(text)]
         elif kind.name not in NUMBERS:
-            raise ValueError(f"Only numbers, dates and times can have a range, and the column is {kind}.")
+            raise ValueError(f"Only numbers, dates and times can have a range, so change the type from {kind}.")
         elif isinstance(bound, Decimal):
             limits = [number_operand(bound)]
         else:

@@ -86,7 +86,7 @@ def propose(
     if filled >= FEWEST_VALUES:
         ideas += _from_values(rows, column, profile, beside)
     for idea in ideas:
-        is_wanted = idea.rule not in found and not getattr(column.rules, idea.rule)
+        is_wanted = idea.rule not in (*found, *column.rules.given(), *column.rules.hidden)
         if idea.rule == "allowed":
             is_wanted = is_wanted and may_list_values and "references" not in found and not column.rules.references
         tried = _tried(idea, rows, column, beside, profile.rows) if is_wanted else None

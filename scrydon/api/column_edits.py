@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from ingest.column_rules import as_written
 from ingest.problems import Refusal
 from ingest.schema import Edit, Edits
 from ingest.types import ColumnType
 from scrydon.api.parameters import StrictModel, Text
 
 Level = Literal["public", "internal", "confidential", "restricted"]
+RuleName = Literal["allowed", "min", "max", "pattern", "unique", "references", "condition"]
 _RULE = "A rule, with values as text in the spelling of an export. Empty removes it."
 _WITH_TYPE = "With type, if reading the stored text raises this question."
 
@@ -33,14 +35,14 @@ class ColumnChange(ColumnAmendment):
     primary_key: bool | None = None
     drift: Literal["", "widen", "reject"] | None = Field(None, description="If a later file does not fit.")
     include: Literal[False] | None = Field(None, description="False drops the column.")
-    allowed: tuple[Text, ...] | None = Field(None, description=_RULE)
-    min: Text | None = Field(None, description=_RULE)
-    max: Text | None = Field(None, description=_RULE)
+    allowed: Annotated[tuple[Text, ...] | None, BeforeValidator(as_written)] = Field(None, description=_RULE)
+    min: Annotated[Text | None, BeforeValidator(as_written)] = Field(None, description=_RULE)
+    max: Annotated[Text | None, BeforeValidator(as_written)] = Field(None, description=_RULE)
     pattern: Text | None = Field(None, description=_RULE)
     unique: bool | None = None
     references: Text | None = Field(None, description=_RULE)
     condition: Text | None = Field(None, description=_RULE)
-    warn: tuple[Text, ...] | None = Field(None, description="The names of the rules that only warn.")
+    warn: tuple[RuleName, ...] | None = Field(None, description="The names of the rules that only warn.")
     decimal_mark: Literal[".", ","] | None = Field(None, description=_WITH_TYPE)
     negative_mark: Literal["DR", "CR"] | None = Field(None, description=_WITH_TYPE)
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(None, description=_WITH_TYPE)

@@ -19,7 +19,6 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
-from scrydon.tables.rules.declaring import refuse_references_out_of_scope
 from scrydon.uploads import borrowed_steps, matching_tables, previews, step_trials, tabs
 from scrydon.uploads.access import require_references_in_scope, require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
@@ -121,7 +120,6 @@ def revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[Non
         values_before = tabs.values_of(draft)
         yield
         require_references_in_scope(actor, draft, earlier=before[0].edits)
-        refuse_references_out_of_scope(actor, draft.team, draft.table, draft.load.edits)
         changed = (draft.load, draft.table_id) != before
         draft.revision += 1
         tabs.note_edit(draft, values_before)

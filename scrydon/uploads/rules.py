@@ -27,10 +27,12 @@ def with_rules_in_force(state: DraftState) -> list[Column]:
 
 
 def locked_columns(state: DraftState) -> set[str]:
-    """Return the physical names of the table's columns whose rules the uploader may not change."""
+    """Return the physical names of the columns whose rules the uploader may not change."""
     if (table := state.draft.table) is None:
         return set()
     view = TableView(reader=state.draft.uploader, table=table)
+    if view.is_filtered:
+        return {column.name for column in state.proposal.schema.included}
     return set(table.classified.columns) - view.in_clear
 
 

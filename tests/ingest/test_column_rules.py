@@ -32,9 +32,18 @@ def test_rules_survive_a_document_in_either_syntax_and_the_catalog():
     assert msgspec.json.decode(msgspec.json.encode(schema), type=Schema) == schema
 
 
-def test_a_warning_must_name_a_rule():
-    with pytest.raises(Refusal, match="among allowed, min"):
-        documents.parse("columns: [{name: a, min: 0, warn: [minimum]}]")
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("min: 0, warn: [minimum]", "among allowed, min"),
+        ("pattern: '[a-'", "not a regular expression"),
+        ("type: DATE, max: 31.12.2024", "written like 2024-03-31"),
+        ("condition: 'a >'", "needs a column or a value"),
+    ],
+)
+def test_a_wrong_rule_is_refused_before_any_file_is_read(rule, message):
+    with pytest.raises(Refusal, match=message):
+        documents.parse(f"columns: [{{name: a, {rule}}}]")
 
 
 def test_an_edit_changes_only_the_rules_that_it_names():

@@ -61,7 +61,7 @@ class RuleScope:
     def has_settled(self, recipe: Recipe, findings: Findings) -> bool:
         """Tell whether the check applied every rule in full, and no table that it looked into has changed since."""
         now = versions_referred_to(self.team, (spec.rules for spec in recipe.columns))
-        return now == self.referenced_versions and all(each.problem.code != UNCHECKED for each in findings.notices)
+        return now == self.referenced_versions and all(each.problem.code != UNCHECKED.code for each in findings.notices)
 
 
 def row_change(

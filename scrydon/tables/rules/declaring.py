@@ -8,7 +8,6 @@ from ingest.column_rules import NO_RULES, RULE_FIELDS
 from ingest.conditions import names_in
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column, Edits, Schema
-from scrydon.accounts.models import Team, User
 from scrydon.governance import ColumnVisibility
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.hidden_rows import needs_every_row
@@ -57,18 +56,6 @@ def rule_problems(context: ChangeContext, after: Schema, *, loads_rows: bool = F
     found += _about_dropped_columns(before, after) or rules.problems(after.included)
     hidden = [before[name] for name in withheld]
     return visibility.problems(found, hidden, level)
-
-
-def refuse_references_out_of_scope(actor: User, team: Team, table: Table | None, edits: Edits) -> None:
-    """Raise a Refusal if an edit refers to a table that is outside the actor's token. The check would not know."""
-    if actor.table_scope is None:
-        return
-    had = {column.rules.references for column in table.schema.included} if table else set()
-    for key, edit in edits.items():
-        if edit.references and edit.references not in had:
-            named = Table.objects.visible_to(actor).filter(team=team).named(edit.ruled(NO_RULES).referenced[0])
-            if not named.exists():
-                raise Refusal(replace(_NO_SUCH_TABLE, column=key))
 
 
 def refuse_amended_rules(edits: Edits) -> None:

@@ -107,7 +107,7 @@ def proposed_rules(*, reader: User | None, table: Table, names: Collection[str] 
     view = TableView(reader=reader, table=table)
     clear = [column for column in view.schema.included if column.name in view.in_clear]
     wanted = [column for column in clear if not names or column.name in names][:MOST_COLUMNS_PROPOSED_FOR]
-    if not (wanted and view.total):
+    if view.is_filtered or not (wanted and view.total):  # Only someone who gets every row may change the rules.
         return []
     rows, profiles = view.row_visibility.stored().rows(), view.profiles([column.name for column in wanted])
     others = other_columns(reader, table.team, table, wanted)
@@ -141,6 +141,7 @@ def other_columns(reader: User | None, team: Team, own: Table | None, wanted: Se
         for column in table.schema.included:
             is_key = table.rows > 0 and (key == (column.name,) or column.rules.unique)
             lends_rules = bool(column.rules) and column.name.lower() in names and may_list(column, table.level)
+            lends_rules = lends_rules and access.sees_all_of(table, [column.name])
             if (is_key or lends_rules) and access.sees(table, [column.name]):
                 values: pl.LazyFrame | None = access.values_of(table, column.name) if is_key else None
                 found.append(

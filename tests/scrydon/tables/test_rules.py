@@ -1,5 +1,8 @@
 """No change goes round a rule, and no rule tells anyone what is masked for them."""
 
+import random
+from contextlib import suppress
+
 import pytest
 
 from ingest.fixes import Fix, RowId
@@ -14,6 +17,7 @@ from scrydon.tables.filters import Filter
 from scrydon.tables.loading import Load, check, submit_load, with_fixes
 from scrydon.tables.mending import mend_set_aside
 from scrydon.tables.reading import ChangeView, TableView, history
+from scrydon.tables.rules.reports import proposed_rules
 from scrydon.tables.schemas import edit_schema
 
 HEADER = "id,ref,credit,plan,low,high\n"
@@ -64,6 +68,10 @@ def test_a_later_file_is_held_to_every_rule(customers, load, rows):
     codes = ["pattern-mismatch", "value-exists", "below-minimum", "unknown-reference", "condition-not-met"]
     assert causes(change) == list(enumerate(codes, 2))
     assert [row[0] for row in rows(customers)] == [1, 2, 8]
+    (entry, _) = history(reader=None, table=customers)
+    assert entry.document()["receipt"]["warnings"] == [{"column": "credit", "rule": "max", "count": 1}]
+    widening = load(HEADER + "9,C-9,much,pro,1,1\n10,C-10,-0.5,pro,1,1\n11,C-11,0.5,pro,1,1\n", bad_rows="skip")
+    assert causes(widening) == [(2, "not-a-number"), (3, "below-minimum")]
 
 
 @pytest.mark.parametrize(
@@ -286,6 +294,35 @@ def test_the_values_in_rules_obey_masks_and_purges(people, load, analyst, admin,
     assert not any(value in seen_by(admin) for value in ("99999", "pay"))
     assert not any(value in seen_by(analyst) for value in ("first-code", "erased-3333", "99999"))
     assert rules_of(people, analyst)["code"].hidden == ("allowed",)
+    undoing.delete_rows(actor=owner, table=people, filters=[Filter.parse("id=2")], count=1)
     purging.purge_history(actor=owner, table=people)
     stored = str([*people.schema_versions.values(), *people.changes.values()])
-    assert ("first-code" in stored, "erased-3333" in stored, "99999" in stored) == (True, False, False)
+    assert not any(value in stored for value in ("second-code", "erased-3333", "99999"))
+    assert rules_of(people)["code"].allowed == ("first-code-1111",)
+
+
+def test_no_proposal_rests_on_what_is_hidden_from_its_reader(people, load, admin):
+    edit(people, city=Edit(allowed=("Oslo", "Bergen", "Hidden")), pay=Edit(unique=True))
+    guesses = load("city,pay\n" + "Oslo,51000\n" * 5, name="guesses").table
+
+    def proposed(reader):
+        return [each.says for each in proposed_rules(reader=reader, table=guesses)]
+
+    assert proposed(None) == ["one of Oslo, Bergen, Hidden", "exists in people.pay", "at least 0"]
+    assert proposed(admin) == ["one of Oslo, Bergen, Hidden", "at least 0"]
+    set_row_filter(actor=None, table=people, audience="admin", tests=[Filter.parse("city=Oslo")])
+    assert proposed(admin) == ["at least 0"]
+
+
+def test_whatever_is_done_to_a_table_its_rows_keep_its_rules(load, rows):
+    chance, edits = random.Random(4), {"ref": Edit(unique=True), "boss": Edit(references="people.id")}
+    table = load("id,ref,boss\n1,a,1\n2,b,1\n", by=["id"], edits=edits).table
+    for _ in range(16):
+        ids, refs = chance.sample(range(1, 8), 3), chance.choices("abcdefg", k=3)
+        lines = "".join(f"{n},{ref},{chance.choice([1, *ids, 9])}\n" for n, ref in zip(ids, refs, strict=True))
+        chosen = chance.choice([{}, {"mode": "upsert"}, {"mode": "replace", "where": (f"id>={min(ids)}",)}])
+        with suppress(Refusal):
+            load(f"id,ref,boss\n{lines}", bad_rows="skip", **chosen)
+        ids, refs, bosses = zip(*rows(table), strict=True)
+        assert (len(set(refs)), set(bosses) <= set(ids)) == (len(ids), True)
+    assert table.current.number > 8
