@@ -78,6 +78,7 @@ ENTITLED = {
     "zq_line_new_left_out": {"uploader"},
     "zq_corrected_confidential": ADMINS,
     "zq_corrected_restricted": OWNERS,
+    "zq_usual_confidential": ADMINS,
     "zq_unsent_own": {"signed out"},
     "zq_unsent_of_another": set(),
     "zq_sent_confidential": ADMINS,
@@ -115,6 +116,12 @@ def restricted_after_two_rounds(people, draft, run_jobs):
     deciding.approve(actor=admin, change=second, fingerprint=second.fingerprint)
     schemas.edit_schema(actor=people["owner"], table=second.table, edits=levels(**{LAST_NAME: "restricted"}))
     return first, second
+
+
+def unusual_load(load, uploader):
+    """A replace waits whose picture of new values names a stored one."""
+    load("kind\n" + "zq_usual_confidential\nb\n" * 10, name="feed", edits=levels(kind="confidential"))
+    return load("kind\nb\nc\n", uploader, name="feed", mode="replace")
 
 
 def build(team, people, load, run_jobs):
@@ -197,6 +204,7 @@ def build(team, people, load, run_jobs):
         DropRows("added", values=("zq_step_new_restricted",)),
     )
     waiting = [
+        unusual_load(load, uploader),
         confirming.confirm(actor=uploader, draft=submitted),
         load(upsert, uploader, mode="upsert", edits=levels(added="restricted"), steps=steps),
         undoing.delete_rows(
