@@ -1,7 +1,7 @@
 """A query's result. It is complete before any of it is given out, so no error can cut a file short."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from tempfile import SpooledTemporaryFile
 
@@ -25,8 +25,10 @@ _MICROSECONDS_PER_DAY = 86_400_000_000
 class QueryResult:
     """The rows that a query gave, in the types that tables have."""
 
-    def __init__(self, described: ResultColumns) -> None:
+    def __init__(self, described: ResultColumns, filtered_tables: Sequence[str] = ()) -> None:
         self.rows = 0
+        self.filtered_tables = filtered_tables
+        """The names of the queried tables of which the reader gets only some rows."""
         self._types = {name: ColumnType.parse(text) for name, text in described.types.items()}
         self._fit_bigint = set(described.wide_integers)
         self._sizes: list[int] = []

@@ -89,11 +89,13 @@ class _Conversation:
         self._process, self._sql, self._is_cancelled = process, sql, is_cancelled
         self._started = time.monotonic()
         self._scans: Sequence[Scan] = ()
+        self._filtered_tables: Sequence[str] = ()
 
     def prepare(self, catalog: Catalog, to: str, most_rows: int | None) -> None:
         """Have the query checked, and tell the engine where it gets the columns that the query uses."""
         self._process.send(messages.Start(self._sql, limits.MEMORY.value, most_rows))
         views = [catalog.open(named, self._sql) for named in self._expect(messages.TablesWanted).tables]
+        self._filtered_tables = sorted({view.table.name for view in views if view.is_filtered})
         self._process.send(messages.Schemas([{each.name: str(each.type) for each in view.columns} for view in views]))
         used = self._expect(messages.ColumnsWanted).tables
         # The read is audited now, since an error can quote a value as well as a result can.
@@ -103,7 +105,7 @@ class _Conversation:
 
     def result(self) -> QueryResult:
         """Collect the rows that the query gives."""
-        result = QueryResult(self._expect(messages.ResultColumns))
+        result = QueryResult(self._expect(messages.ResultColumns), self._filtered_tables)
         while isinstance(rows := self._receive(), messages.Rows):
             result.add(rows.arrow)
         return result

@@ -69,9 +69,8 @@ def run(request: TeamRequest) -> HttpResponseBase:
     except Refusal as refusal:
         place = refusal.place if isinstance(refusal, RefusalAtPlace) else None
         return render(request, "queries/refusal.html", {"problems": refusal.problems, "place": place}, status=REFUSED)
-    return render(
-        request, "queries/result.html", {"shown": grid.ResultGrid.of(result), "seconds": time.monotonic() - started}
-    )
+    context = {"shown": grid.ResultGrid.of(result), "seconds": time.monotonic() - started}
+    return render(request, "queries/result.html", context | {"filtered_tables": result.filtered_tables})
 
 
 @require_POST

@@ -142,6 +142,7 @@ def other_columns(reader: User | None, team: Team, own: Table | None, wanted: Se
             is_key = table.rows > 0 and (key == (column.name,) or column.rules.unique)
             lends_rules = bool(column.rules) and column.name.lower() in names and may_list(column, table.level)
             lends_rules = lends_rules and access.sees_all_of(table, [column.name])
+            lends_rules = lends_rules and access.sees_all_of(table, [column.name])  # They may quote hidden rows.
             if (is_key or lends_rules) and access.sees(table, [column.name]):
                 values: pl.LazyFrame | None = access.values_of(table, column.name) if is_key else None
                 found.append(

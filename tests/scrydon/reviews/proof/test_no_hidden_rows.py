@@ -42,10 +42,10 @@ def filtered_world(world, team, people, load, run_jobs):
     deletion = undoing.delete_rows(actor=None, table=table, filters=deleted, count=DELETED_ROWS)
     cell = correcting.Correction(table.current.number, table.rows, "city", "zq_row_stored", "zq_row_corrected")
     correction = correcting.correct_cell(actor=None, table=table, correction=cell)
+    schemas.edit_schema(actor=None, table=table, edits={"city": Edit(allowed=("zq_row_rule",), warn=("allowed",))})
     upsert = f"{HEADER}\n{FIRST_HIDDEN_ID + DELETED_ROWS},zq_row_waiting,k,k,1,k\n"
     waiting = load(upsert, people["uploader"], mode="upsert", steps=(DropRows("city", values=("x",)),))
     assert waiting.status == Status.WAITING
-    schemas.edit_schema(actor=None, table=table, edits={"city": Edit(allowed=("zq_row_rule",), warn=("allowed",))})
     for audience in ("viewer", "person:analyst", "admin"):
         filtering.set_row_filter(actor=None, table=table, audience=audience, tests=[Filter("id", "lt", "100")])
     another = [Filter("city", "ne", "zq_row_filter")]

@@ -7,6 +7,7 @@ from scrydon.tables.filters import Filter
 from scrydon.tables.models import Table
 from scrydon.tables.reading import Query, TableView
 from scrydon.tables.row_filters import sees_some_rows_only
+from scrydon.tables.rules.reports import other_columns
 
 
 def test_every_way_of_reading_gives_only_the_rows_that_pass(sales, only, load, viewer, analyst, ids):
@@ -21,6 +22,13 @@ def test_every_way_of_reading_gives_only_the_rows_that_pass(sales, only, load, v
     assert view.profiles()["amount"].rows == 3
     assert TableView(reader=analyst, table=sales).profiles()["amount"].rows == 7
     assert ids(viewer, version=1) == [2, 4]
+
+
+def test_another_table_is_not_offered_rules_that_may_quote_hidden_rows(team, sales, only, analyst, admin):
+    schemas.edit_schema(actor=None, table=sales, edits={"region": Edit(allowed=("North", "South", "West"))})
+    only("analyst", "region=North")
+    offered = ["South" in str(other_columns(each, team, None, sales.schema.included)) for each in (analyst, admin)]
+    assert offered == [False, True]
 
 
 def test_whom_a_filter_holds_for(sales, only, viewer, analyst, admin, owner, outsider, ids):

@@ -1,5 +1,7 @@
 """Who may set a row filter, when that goes to review, and what others are told of it."""
 
+from django.urls import reverse
+
 from ingest.schema import Edit
 from scrydon.audit.models import Entry
 from scrydon.tables import deciding, purging, schemas
@@ -74,6 +76,7 @@ def test_the_pages_set_show_and_remove_a_filter(sales, client_of, owner, viewer,
     for page in (client_of(viewer).get(here).text, as_owner.get(f"{here}?role=person:viewer").text):
         assert "only part of this table" in page
         assert "South" not in page
+    assert "only part of sales" in client_of(viewer).post(reverse("queries:run"), {"sql": "FROM sales"}).text
     assert as_owner.post(form, {"audience": "person:viewer", "remove": "", "shown": "another"}).status_code == 422
     assert ids(viewer) == [4, 5]
     as_owner.post(form, {"audience": "person:viewer", "remove": ""})
