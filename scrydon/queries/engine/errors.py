@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 import duckdb
@@ -33,14 +34,20 @@ def wrong(details: Mapping[str, Any], sql: str, shift: int = 0) -> Failed:
     """Describe an error that DuckDB gave as JSON. `shift` is the position of `sql` in the text that it was given."""
     offset = offset_in(sql, int(details["position"]) - shift if "position" in details else None)
     if details.get("error_subtype") == "COLUMN_NOT_FOUND":
-        alike = details.get("candidates", "").split(",")[0].rpartition(".")[2]
-        fix = f"Did you mean {alike}?" if alike else "Text goes in single quotes."
-        return Failed("wrong", f"There is no column named {details['name']!r}.", fix, offset)
+        return Failed("wrong", f"There is no column named {details['name']!r}.", _fix_for_column(details, sql), offset)
     text = details.get("error_message") or details.get("exception_message", "")
     message = " ".join(re.split(r"\n\s*Candidate (?:functions|bindings):", text)[0].split())
     if len(message) > LONGEST_MESSAGE:
         message = message[:LONGEST_MESSAGE] + "…"
     return Failed("wrong", f"{message[:1].upper()}{message[1:].rstrip('.!')}.", offset=offset)
+
+
+def _fix_for_column(details: Mapping[str, Any], sql: str) -> str:
+    """Return what to do about an unknown column. DuckDB's candidates are its nearest names, however far they are."""
+    candidates = [each.rpartition(".")[2] for each in details.get("candidates", "").split(",")]
+    if alike := get_close_matches(details["name"], candidates, 1):
+        return f"Did you mean {alike[0]}?"
+    return "If it is meant as text, put it in single quotes." if f'"{details["name"]}"' in sql else "Check the name."
 
 
 def failure_of(error: Exception, sql: str, shift: int, files: Iterable[str]) -> Failed:

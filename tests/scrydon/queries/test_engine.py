@@ -187,6 +187,7 @@ def test_a_mistake_is_placed_by_characters(planning):
     sql = "SELECT 'é', bb FROM t"
     failed = stopped(planning.used_columns, sql, [TABLE])
     assert (sql[failed.offset :], failed.fix) == ("bb FROM t", "Did you mean b?")
+    assert "single quotes" in stopped(planning.used_columns, 'SELECT "Oslo"', []).fix
 
 
 def test_every_result_gets_names_and_types_that_a_table_could_have(planning):
