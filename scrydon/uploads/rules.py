@@ -33,7 +33,7 @@ def locked_columns(state: DraftState) -> set[str]:
     view = TableView(reader=state.draft.uploader, table=table)
     if view.is_filtered:
         return {column.name for column in state.proposal.schema.included}
-    return set(table.classified.columns) - (set() if view.is_filtered else view.in_clear)
+    return set(table.classified.columns) - view.in_clear
 
 
 def proposed_rules(state: DraftState, keys: Collection[str] = ()) -> "list[ProposedRule] | None":
