@@ -18,7 +18,7 @@ from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import UNCHECKED_RULE, authority_problems, permission_problems, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.correcting import Correction
-from scrydon.tables.differences import differences, without_typed_text
+from scrydon.tables.differences import Difference, differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
@@ -229,7 +229,7 @@ def _current_effect(change: Change) -> Effect | None:
     try:
         effect = changes.assess(request, context_of(change))
         changes.describe(now, request, effect)
-        is_same = now.differences == change.differences and set(now.risks) == set(change.risks)
+        is_same = _to_approve(now) == _to_approve(change) and set(now.risks) == set(change.risks)
         has_moved = change.table is not None and change.table.current.number != change.planned_for
         is_same = is_same and not (has_moved and changes.plan_hash(effect) != change.plan_hash)
     except Refusal as refusal:
@@ -237,3 +237,8 @@ def _current_effect(change: Change) -> Effect | None:
             raise
         return None
     return effect if is_same and change.team.grants(change.author, Role.ANALYST) else None
+
+
+def _to_approve(change: Change) -> list[Difference]:
+    """Return the differences that an approval is for. Which file's header a column is noted under decides nothing."""
+    return [each for each in change.differences if each.field != "header"]
