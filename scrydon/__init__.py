@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "correct",
+    "forget_source",
     "list_rules",
+    "list_sources",
     "load",
     "mend",
     "propose_rules",
@@ -20,7 +22,9 @@ __all__ = [
 if TYPE_CHECKING:
     from scrydon.python import (
         correct,
+        forget_source,
         list_rules,
+        list_sources,
         load,
         mend,
         propose_rules,

@@ -26,7 +26,7 @@ _MOST_PAIRS = 2500
 _LEAST_NEIGHBOURS = 2
 """In a very wide table only the columns nearby are compared, which keeps the search linear."""
 
-_ABOUT_NAMES = {Names.SAME: "a name that means the same", Names.PART: "a similar name", Names.KIND: "a similar name"}
+_ABOUT_NAMES = {Names.SAME: "a matching name", Names.PART: "a similar name", Names.KIND: "a similar name"}
 _ABOUT_VALUES = {
     Values.SHARED: "the same values",
     Values.SAME_FORM: "values of the same form",

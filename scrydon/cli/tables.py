@@ -28,6 +28,7 @@ from scrydon.cli.catalog import (
 )
 from scrydon.cli.fixes import correct, fixes, mend
 from scrydon.cli.rules import rules
+from scrydon.cli.sources import sources
 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
 version_option = click.option("--version", type=int, help="An earlier version, by its number.")
@@ -142,7 +143,7 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
     )
 
 
-for command in (rules, mend, correct, fixes):
+for command in (rules, sources, mend, correct, fixes):
     table.add_command(command)
 
 

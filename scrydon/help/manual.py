@@ -16,6 +16,7 @@ READING_ORDER = (
     "schema-documents",
     "steps",
     "uploading-again",
+    "senders",
     "unusual-files",
     "asking-for-files",
     "rules",

@@ -17,6 +17,8 @@ from scrydon.python.rules import list_rules as list_rules
 from scrydon.python.rules import propose_rules as propose_rules
 from scrydon.python.rules import set_rules as set_rules
 from scrydon.python.session import in_catalog
+from scrydon.python.sources import forget_source as forget_source
+from scrydon.python.sources import list_sources as list_sources
 
 if TYPE_CHECKING:
     import pandas as pd

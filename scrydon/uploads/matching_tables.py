@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from uuid import UUID
 
 import msgspec
 from django.db.models import Case, F, Value, When, Window
@@ -57,7 +58,7 @@ def by_columns(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
     headers, tables = [field.header for field in fields if field.key != REASON], team.tables.writable_by(actor)
     wanted = set(map(str.casefold, headers))
     listings = Listing.objects.filter(table__in=tables, role=team.role_of(actor) or Role.OWNER)
-    shares = [
+    shares: list[tuple[float, float, UUID]] = [
         (len(wanted.intersection(names.split("\n"))) / max(len(wanted), 1), -len(names), table_id)
         for table_id, names in listings.values_list("table", "names")
     ]

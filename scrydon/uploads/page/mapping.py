@@ -74,7 +74,7 @@ class MappingPanel:
                 name=column.id,
                 stored_values=column.shown_values,
                 is_masked=column.id in proposal.masked,
-                is_required=column.id in required,
+                is_required=column.id in required and state not in ("chosen", "remembered"),
                 key=chosen,
                 file_values=() if chosen is None else self._file_values(chosen),
                 state=state,
@@ -84,6 +84,11 @@ class MappingPanel:
         urgent = sorted(rows, key=lambda row: (row.is_settled, not row.is_required, row.key is None))
         kept = {row.name for row in urgent[: max(MOST_OPTIONS // max(len(self.options), 1), LEAST_ROWS)]}
         return [row for row in rows if row.name in kept]
+
+    @property
+    def is_waiting(self) -> bool:
+        """Tell whether a row asks for an answer. The first rows then give way to it, since they are not yet right."""
+        return any(row.state in ("suggested", "disputed") or row.is_required for row in self.rows)
 
     @property
     def rows_not_shown(self) -> int:

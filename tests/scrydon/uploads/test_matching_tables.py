@@ -140,3 +140,19 @@ def test_a_workbook_is_recognised_by_the_sheet_that_its_table_reads(drop):
     draft_page.confirm()
     assert "Load it into pack_01" in drop(pack(["id", "city", "note"], [2, "Lima", "x"]), "Pack 02.xlsx").look()
     assert drop(pack(["id", "city"], [2, "Lima"]), "Pack 02.xlsx").confirm().table.rows == 2
+
+
+def test_a_file_with_the_tables_headers_and_other_values_is_not_claimed(drop):
+    drop("id,name,type\n1,Ann Roe,lead\n2,Bo Lind,client\n", "export.csv").confirm()
+    other = drop("id,name,type\nP-1,Oak desk,indoor\nP-2,Tin mug,outdoor\n", "export (1).csv").draft
+    assert (other.table, other.similar_tables) == (None, [])
+
+
+def test_each_senders_file_finds_the_table_whoever_sent_last(drop, upload, table):
+    partner = upload("Nr,Ort\n3,Bonn\n", "Umsatz 03.csv", table=table)
+    partner.edit("Nr", name="id")
+    partner.edit("Ort", name="city")
+    partner.confirm()
+    assert drop("id,city\n4,Moss\n", "Sales April 2025.csv").confirm().table == table
+    assert drop("Nr,Ort\n5,Ulm\n", "Umsatz 04.csv").draft.table == table
+    assert drop("Nr,Ort\n5,Ulm\n", "Kopie.csv").draft.similar_tables == [str(table.pk)]

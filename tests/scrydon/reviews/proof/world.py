@@ -14,7 +14,7 @@ from scrydon.tables import correcting, deciding, mending, schemas, spreadsheet_l
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
-from scrydon.uploads import confirming, editing, fixing, staging
+from scrydon.uploads import confirming, editing, fixing, mapping, staging
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
 from scrydon.uploads.step_suggestions import suggestions_for
@@ -220,6 +220,8 @@ def build(team, people, load, run_jobs):
     type_over(guesses, 3, ("code", "g", "zq_fix_in_draft"))
     with_suggestion = draft_of(analyst, "team,Jan,Feb,Mar\nzq_row_of_suggestion,1,2,3\nb,4,5,7\n")
     assert suggestions_for(Draft.objects.get(pk=with_suggestion.pk))
+    to_map = draft_of(analyst, "id,city,other\n30,k,k\n", table)
+    assert "code" in mapping.proposal_for(Draft.objects.get(pk=to_map.pk)).masked
 
     sent = send_through_link(table, people["admin"], run_jobs)
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
@@ -240,7 +242,7 @@ def build(team, people, load, run_jobs):
             "table": [table.name],
             "table_id": [table.pk],
             "change_id": [change.pk for change in (*waiting, sent.change, *rounds, with_bad_rows, mended)],
-            "draft_id": [submitted.pk, guesses.pk, with_suggestion.pk],
+            "draft_id": [submitted.pk, guesses.pk, with_suggestion.pk, to_map.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],
             "item_id": [review.items.filter(owners_only=True).first().pk],
