@@ -23,7 +23,7 @@ Test = Literal[
     "equals", "contains", "starts_with", "ends_with", "matches", "empty", "not_empty",
     "less_than", "at_most", "more_than", "at_least",
 ]  # fmt: skip
-_COMPARISONS: dict[str, Callable[[pl.Series, object], pl.Series]] = {
+_COMPARISONS: dict[str, Callable[..., pl.Series]] = {
     "less_than": operator.lt,
     "at_most": operator.le,
     "more_than": operator.gt,

@@ -86,7 +86,7 @@ def test_create_straight_after_an_edit_waits_and_goes_on(page, draft):
         control(page, "Type of total").select_option("DECIMAL")
         control(page, "Table name").fill("hasty_orders")
         page.get_by_role("button", name="Create table").click()
-    expect(page.get_by_role("cell", name="10.50")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="10.50")).to_be_visible()
     expect(page.get_by_role("heading", name="hasty_orders")).to_be_visible()
 
 
@@ -179,4 +179,4 @@ def test_columns_are_mapped_beside_the_message_that_asks_for_it(page, draft, che
     expect(page.locator("#counts")).to_contain_text("1 row will load")
     confirm(page, "Append rows")
     assert page.url == table
-    expect(page.get_by_role("row", name=re.compile("2 Lima 6 b"))).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("row", name=re.compile("2 Lima 6 b"))).to_be_visible()

@@ -90,7 +90,7 @@ def test_a_wide_table_is_found_sorted_filtered_and_thinned(page, server, team, t
     check_page(page)
     screenshot(page, "data")
     page.go_back()
-    expect(page.get_by_role("cell", name="p1@example.com")).to_be_attached()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="p1@example.com")).to_be_attached()
 
     page.get_by_text("Filter", exact=True).click()
     control(page, "Column").select_option("c3")

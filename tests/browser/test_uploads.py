@@ -46,7 +46,7 @@ def test_a_semicolon_file_with_a_title_becomes_the_table_that_was_confirmed(page
     expect(page.locator("#counts")).to_have_text("2 rows will load, 0 set aside, 1 line skipped")
     confirm(page, clicks=2)
 
-    expect(page.get_by_role("cell", name="1234.50")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="1234.50")).to_be_visible()
     tables = json.loads(server.scrydon("tables", "--json", "--team", team.slug).stdout)
     [table] = [each for each in tables if each["name"] == "march"]
     stored = DeltaTable(table["location"]).to_pyarrow_table(engine="datafusion")
@@ -163,7 +163,7 @@ def test_cells_are_pasted_files_are_joined_and_drafts_are_kept(page, file, check
     page.dispatch_event(".dropzone", "drop", {"dataTransfer": dragged})
     press(page, "Add a column with each row’s file")
     expect(page.locator("#counts")).to_contain_text("2 rows will load")
-    expect(page.get_by_role("row", name="1 a.csv")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("row", name="1 a.csv")).to_be_visible()
     check_page(page)
 
     page.goto("/")
@@ -188,14 +188,14 @@ def test_next_months_file_shows_its_plan_first(page, file, check_page, screensho
     check_page(page)
     screenshot(page, "plan")
     confirm(page, "Upsert rows")
-    expect(page.get_by_role("cell", name="Rome")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="Rome")).to_be_visible()
 
     page.get_by_role("link", name="Upload more").click()
     page.wait_for_load_state()
     page.get_by_label("Choose files").set_input_files(file("id,city name,total\n3,Rome,31\n4,Kyiv,5\n", "may.csv"))
     expect(page.locator(".stats")).to_have_text("1 inserted 1 changed 2 left alone 0 removed")
     confirm(page, "Upsert rows")
-    expect(page.get_by_role("cell", name="Kyiv")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="Kyiv")).to_be_visible()
 
 
 def test_a_workbook_takes_a_declared_schema_and_keeps_its_tab_over_a_reload(page, file):
