@@ -72,13 +72,18 @@ def finish() -> None:
             for path in _leftovers(UUID(marker.name)):
                 store.destroy(path)
             scratch.sweep()
-            if _scrub_catalog():
+            if scrub_catalog():
                 marker.unlink(missing_ok=True)
 
 
-def _begin(table: Table, note_to_authors: str) -> None:
+def mark_begun(table: Table) -> None:
+    """Leave the marker by which `finish` knows, also after a crash, that the table has old files to remove."""
     _markers().mkdir(exist_ok=True)
     (_markers() / str(table.id)).touch()
+
+
+def _begin(table: Table, note_to_authors: str) -> None:
+    mark_begun(table)
     for change in table.changes.waiting():
         deciding.close(change, Status.VOID, None, note_to_authors)
 
@@ -106,7 +111,7 @@ def _leftovers(table_id: UUID) -> list[StoragePath]:
     return [*generations, *(folders.of_change(table_id, change_id) for change_id in emptied)]
 
 
-def _scrub_catalog() -> bool:
+def scrub_catalog() -> bool:
     """Clear deleted data out of SQLite's free pages and write-ahead log. Return False if that has to wait."""
     if connection.vendor != "sqlite":
         return True

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import polars as pl
+from django.db.models import F
 
 from ingest import store
 from ingest.problems import Problem, Refusal
@@ -25,7 +26,9 @@ def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
 
     Someone who gets only some of the rows can replace only their own loads.
     """
-    receipts = Receipt.objects.filter(change__in=open_changes(actor, table), version__purged=False, rows_loaded__gt=0)
+    receipts = Receipt.objects.filter(
+        change__in=open_changes(actor, table), version__purged=False, rows_loaded__gt=F("rows_gone")
+    )
     in_effect = set(table.versions_in_effect())
     found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
     return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}
@@ -93,7 +96,7 @@ def _asked_for(table: Table, load: "Load", schema: Schema, rows: store.CheckedRo
     selected = pl.repeat(False, table.rows, eager=True)
     for each in (receipt, *(mending for mending in receipt.mendings if mending.mode == "append")):
         then = store.StoredTable(table.location, each.version.snapshot)
-        selected |= selection.of_load(table.stored, schema, then, each.rows_loaded)
+        selected |= selection.of_load(table.stored, schema, then, each.rows_stored)
     return selected
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from django.db.models import F
 from django.utils import timezone
 
 from ingest.names import fold
@@ -115,7 +116,7 @@ def _earlier_loads(table: Table) -> list[Version]:
     loads = table.versions.filter(
         number__in=table.versions_in_effect()[:_LOADS_LOOKED_AT],
         purged=False,
-        receipt__rows_loaded__gt=0,
+        receipt__rows_loaded__gt=F("receipt__rows_gone"),
         receipt__mends=None,
         receipt__is_export=False,
         receipt__is_download_of_bad_rows=False,
@@ -141,7 +142,7 @@ def _rows_added(table: Table, loads: Sequence[Version]) -> dict[Version, StoredT
     last_removal = removals.values_list("number", flat=True).first() or 0
     current, added = set(table.current.snapshot.parts), {}
     for version in loads:
-        rows = StoredTable(table.location, version.snapshot).last_added(version.receipt.rows_loaded)
+        rows = StoredTable(table.location, version.snapshot).last_added(version.receipt.rows_stored)
         if version.number >= last_removal or current.issuperset(rows.snapshot.parts):
             added[version] = rows
     return added

@@ -121,6 +121,8 @@ class Receipt(models.Model):
     fixed = models.BigIntegerField(default=0)  # The cells that a person typed over.
     left_out = models.BigIntegerField(default=0)  # The bad rows that a person left out.
     existing = models.BigIntegerField(default=0)  # The rows that were left out because the table had them.
+    erased = models.BigIntegerField(default=0)  # The rows that were left out because they held an erased person.
+    rows_gone = models.BigIntegerField(default=0)  # The loaded rows that have since been taken out of every version.
     is_partial = models.BooleanField(default=False)  # Only some of the stored rows were replaced.
     replaces = models.PositiveIntegerField(null=True)  # The version whose load these rows replace.
     inserted = models.BigIntegerField(null=True)  # Of an upsert, the rows whose key was new.
@@ -138,8 +140,13 @@ class Receipt(models.Model):
     @property
     def rows_in_file(self) -> int:
         """Return the number of rows that the file had, before any step dropped or added some."""
-        not_loaded = self.existing + self.bad_rows + self.left_out + self.skipped + self.filtered
+        not_loaded = self.existing + self.erased + self.bad_rows + self.left_out + self.skipped + self.filtered
         return self.rows_loaded + not_loaded - self.added
+
+    @property
+    def rows_stored(self) -> int:
+        """Return how many of the loaded rows its version still has."""
+        return self.rows_loaded - self.rows_gone
 
     def changed_for(self, visibility: ColumnVisibility) -> int | None:
         """Return how many rows an upsert changed, or None for a reader who does not see every column in clear.
@@ -194,7 +201,7 @@ class Receipt(models.Model):
         own = ("file_name", "sha256", "mode", "rows_in_file", "rows_loaded", "bad_rows", "skipped", "filtered", "added")
         by_hand = ("fixed", "left_out", "mends")
         figures = {name: getattr(self, name) for name in (*own, *by_hand)} | {"mended": len(self.rows_mended_since)}
-        figures |= {name: getattr(self, name) for name in ("existing", "inserted", "removed", "replaces")}
+        figures |= {name: getattr(self, name) for name in ("existing", "erased", "inserted", "removed", "replaces")}
         figures["changed"] = self.changed_for(visibility)
         figures["warnings"] = [asdict(each) for each in self.warnings_for(visibility)]
         return figures | {"settings": self.shown_options.given()}

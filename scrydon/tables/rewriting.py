@@ -1,0 +1,103 @@
+"""Taking rows, or the oldest versions, out of a table's history for good, while the rest can still be restored."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import F
+
+from ingest import store
+from ingest.store.rewriting import Revise, rewrite
+from scrydon.accounts.models import User
+from scrydon.tables import folders, purging, signals
+from scrydon.tables.models import Change, ChangeKind, Receipt, Status, Table, Version
+from scrydon.tables.records import Outcome, plain
+from scrydon.tables.versioning import add_version
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    """What a rewriting of history took away."""
+
+    rows: int
+    """The rows that the current version lost."""
+    stored_rows: int
+    """The rows that the remaining versions lost. A row that is stored in several parts counts once for each."""
+    versions: int
+    """The earlier versions that were purged."""
+
+
+@contextmanager
+def rewriting_history(
+    table: Table, revise: Revise = lambda *_: None, *, first_version: int = 1, actor: User | None, summary: str
+) -> Iterator[Rewritten]:
+    """Revise the rows of every version from `first_version` on, and purge the versions before it.
+
+    The caller must hold the table's `write_lock`, and call `purging.finish` once it has let go, which removes the old
+    files. The block runs in the transaction that switches to the new ones, so what it records is never lost.
+    If the current rows change, History gains a line with the `summary`, which must quote no cell.
+    """
+    purging.mark_begun(table)
+    unpurged = table.versions.filter(purged=False)
+    dropped = unpurged.filter(number__lt=min(first_version, table.current.number))
+    kept = list(unpurged.exclude(pk__in=dropped).defer("profiles").order_by("number"))
+    snapshots = list(dict.fromkeys(version.snapshot for version in kept))  # Setting a row filter makes no new one.
+    fresh = folders.of_rows(table.id, table.generation + 1)
+    store.destroy(fresh)
+    rewritten, lost = rewrite(table.location, snapshots, fresh, revise)
+    successors, before = dict(zip(snapshots, rewritten, strict=True)), table.current.snapshot
+    with transaction.atomic():
+        done = Rewritten(before.rows - rewritten[-1].rows, sum(lost.values()), dropped.count())
+        _purge_versions(table, list(dropped.values_list("pk", flat=True)))
+        for version in kept:
+            _switch(version, successors[version.snapshot], lost)
+        Table.objects.filter(id=table.id).update(generation=table.generation + 1, rows=rewritten[-1].rows)
+        table.refresh_from_db()
+        if lost.keys().isdisjoint(before.parts):
+            signals.table_changed.send(Table, table=table)
+        else:
+            _add_line_to_history(table, actor, summary)
+        yield done
+
+
+def _purge_versions(table: Table, ids: list[int]) -> None:
+    """Purge these versions, with the bad rows of their loads and the recipes that no other version has."""
+    if ids:
+        table.changes.filter(version__in=ids).update(request={})
+        table.versions.filter(pk__in=ids).update(purged=True, stored_snapshot={}, profiles={})
+        table.recipe_versions.exclude(versions__purged=False).delete()
+
+
+def _switch(version: Version, snapshot: store.Snapshot, lost: dict[store.StoredPart, int]) -> None:
+    """Give a version its rewritten snapshot, and have its receipt count the loaded rows that are gone."""
+    old, fields = version.snapshot, {"stored_snapshot": plain(snapshot), "rows": snapshot.rows}
+    if not lost.keys().isdisjoint(old.parts):
+        fields["profiles"] = {}
+        for receipt in Receipt.objects.filter(version=version).exclude(mode="upsert"):
+            added = store.StoredTable(version.table.location, old).last_added(receipt.rows_stored).snapshot.parts
+            gone = sum(lost.get(part, 0) for part in added)
+            Receipt.objects.filter(pk=receipt.pk).update(rows_gone=F("rows_gone") + gone)
+    Version.objects.filter(pk=version.pk).update(**fields)
+
+
+def _add_line_to_history(table: Table, actor: User | None, summary: str) -> None:
+    """Add a version with the same rows. Whatever was planned on the rows as they were then knows that it is stale."""
+    outcome = Outcome(summary=summary, schema=table.schema, level=table.level)
+    change = Change.objects.create(
+        team=table.team,
+        table=table,
+        table_name=table.name,
+        kind=ChangeKind.DELETE,
+        summary=summary,
+        key=uuid4().hex,
+        author=actor,
+        proposer=actor,
+        status=Status.APPLYING,
+        stored_outcome=plain(outcome),
+        diff=[],
+        stored_risks=[],
+    )
+    add_version(change, outcome, table.current.snapshot)
+    table.refresh_from_db()
