@@ -41,7 +41,7 @@ class UnusualFigure:
     def problem(self) -> Problem:
         """The figure as a problem, for a refusal."""
         column, value = self.column or None, ", ".join(self.values) or None
-        return Problem(f"unusual-{self.kind}", self.message, column=column, value=value)
+        return Problem("unusual-figure", self.message, column=column, value=value)
 
     def __str__(self) -> str:
         values = ", ".join(repr(shorten(value)) for value in self.values)

@@ -66,7 +66,7 @@ def test_the_plan_shows_what_is_unusual_and_stops_the_load_only_if_the_table_is_
 def test_an_unattended_load_is_told_and_is_stopped_only_if_the_table_is_set_to(load, orders):
     assert kinds(load(month(3, times=-1))) == [("median", "amount")]
     lifecycle.set_stops_unusual(actor=None, table=orders, stops=True)
-    assert [problem.code for problem in load(month(5)).problems] == ["unusual", "unusual-gap"]
+    assert [problem.code for problem in load(month(5)).problems] == ["unusual", "unusual-figure"]
     assert load(month(4)).change
     assert load(month(6), accept=("unusual",)).change
 
@@ -74,7 +74,7 @@ def test_an_unattended_load_is_told_and_is_stopped_only_if_the_table_is_set_to(l
 def test_the_api_gives_the_figures_and_takes_the_way_on(orders, owner):
     api, url = ApiClient(owner), "PUT /teams/finance/tables/orders/files/orders.csv"
     lifecycle.set_stops_unusual(actor=None, table=orders, stops=True)
-    assert api(url, month(3, times=100), status=422) == ["unusual", "unusual-median"]
+    assert api(url, month(3, times=100), status=422) == ["unusual", "unusual-figure"]
     (figure,) = api(f"{url}?accept=unusual", month(3, times=100), status=201)["unusual"]
     assert (figure["kind"], [bar["end"] for bar in figure["bars"]]) == ("median", [43.5, 43.5, 4350])
 
