@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "scrydon.tables",
     "scrydon.uploads",
     "scrydon.upkeep",
+    "scrydon.retention",
     "scrydon.reviews",
     "scrydon.collecting",
     "scrydon.publishing",
