@@ -70,14 +70,16 @@ class ValueSummary:
         return sum(not re.search("[0-9@]", value) for value in self.distinct) >= _MOST * len(self.distinct)
 
     @cached_property
+    def length(self) -> float:
+        """The mean length of the values as text."""
+        return mean(map(len, self._values))
+
+    @cached_property
     def typical(self) -> float:
-        """The typical size of a number, year of a day, or length of any other value. It is 0 if there is none."""
-        if self.kind == "number":
-            sizes = [size for value in self._values if 0 < (size := abs(float(value))) < math.inf]
-            return median(sizes or [0])
+        """The typical year of a column of days, or size of a column of numbers. It is 0 if there is none."""
         if self.kind == "day":
             return median([int(value[:4]) for value in self._values if value[:4].isdigit()] or [0])
-        return mean(map(len, self._values))
+        return median([size for value in self._values if 0 < (size := abs(float(value))) < math.inf] or [0])
 
     @cached_property
     def has_fractions(self) -> bool:
@@ -111,7 +113,7 @@ def _compare_text(file: ValueSummary, table: ValueSummary) -> Values:
         return Values.UNLIKE
     if file.is_category and table.is_category and file.distinct.isdisjoint(table.distinct):
         return Values.UNLIKE
-    return _by_distance(_factor(file.typical, table.typical), _NEAR_LENGTH, _FAR_LENGTH)
+    return _by_distance(_factor(file.length, table.length), _NEAR_LENGTH, _FAR_LENGTH)
 
 
 def _compare_numbers(file: ValueSummary, table: ValueSummary) -> Values:

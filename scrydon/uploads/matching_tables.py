@@ -16,6 +16,7 @@ from ingest.blocks import Field
 from ingest.exports.bad_rows import REASON
 from ingest.mapping.belonging import belongs
 from ingest.mapping.samples import sample_columns
+from ingest.names import fold
 from ingest.problems import Refusal
 from ingest.recipe import Recipe
 from ingest.recipe.memory import MOST_SOURCES, unmapped_keys
@@ -96,10 +97,8 @@ def auto_select_table(draft: Draft, files: InputFiles) -> Recipe | None:
     fitting = []
     for table in Table.objects.writable_by(draft.uploader).filter(pk__in=draft.similar_tables):
         recipe, names = _matched_names(draft, files, table)
-        is_whole = (
-            set(names.values()) >= {column.name for column in table.schema.included} and None not in names.values()
-        )
-        if recipe and is_whole and _belongs(draft, files, table, recipe, names, is_named_alike=True):
+        is_usual = recipe and None not in names.values() and _has_usual_columns(table, recipe)
+        if recipe and is_usual and _belongs(draft, files, table, recipe, names, is_named_alike=True):
             fitting.append((table, recipe))
     # One click must neither publish a file, nor add a full copy to rows that it was meant to replace.
     if len(fitting) != 1 or (table := fitting[0][0]).level == PUBLIC or _last_mode(table) == "replace":
@@ -108,6 +107,16 @@ def auto_select_table(draft: Draft, files: InputFiles) -> Recipe | None:
     is_first = Draft.objects.filter(pk=draft.pk, revision=0).update(table=table, load_json=draft.load_json, revision=1)
     draft.refresh_from_db()  # An edit may have come first.
     return fitting[0][1] if is_first and draft.load == chosen else None
+
+
+def _has_usual_columns(table: Table, recipe: Recipe) -> bool:
+    """Tell whether the file has all of the table's columns, or just those that one source has always sent."""
+
+    def headers(source: Recipe) -> set[tuple[str, str]]:
+        specs = (spec for spec in source.columns if spec.is_in_file and spec.include)
+        return {(spec.table_key, fold(spec.header)) for spec in specs}
+
+    return not recipe.lacks_columns_of(table.schema) or headers(recipe) in map(headers, table.recipes)
 
 
 def _belongs(

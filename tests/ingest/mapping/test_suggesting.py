@@ -1,10 +1,12 @@
 """Which columns are suggested for each other, from their names and their values."""
 
+from itertools import product
+
 import pytest
 
 from ingest.mapping.samples import ColumnSample
 from ingest.mapping.suggesting import suggest_columns
-from ingest.types import BIGINT, DATE, DOUBLE, STRING
+from ingest.types import BIGINT, BOOLEAN, DATE, DOUBLE, JSON, STRING
 
 FIGURES = (BIGINT, "1200 1350 1410")
 
@@ -98,3 +100,10 @@ def test_a_no_lets_the_next_best_be_suggested():
     file, table = {"Town": (STRING, "Oslo Moss")}, {"city": (STRING, "Oslo Moss"), "depot": (STRING, "Oslo Moss")}
     assert suggested(file, table) == {"Town": "city"}
     assert suggested(file, table, is_declined=lambda _, name: name == "city") == {"Town": "depot"}
+
+
+def test_values_of_any_two_types_can_be_compared():
+    kinds = [(BIGINT, "0 0"), (DOUBLE, "NaN -inf 1e300"), (DATE, "0001-01-01"), (BOOLEAN, "true"), (JSON, "[1]")]
+    kinds += [(STRING, "7 a-1 ? é"), (STRING, ""), (None, "")]
+    for ours, theirs in product(kinds, repeat=2):
+        assert suggested({"Town": ours}, {"city": theirs}, is_new_sender=True) == {"Town": "city"}
