@@ -21,8 +21,8 @@ from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import Outcome, digest, plain
 from scrydon.tables.row_filters import open_changes, visibility_in
 
-FROM_A_SENDER = Q(mends=None, is_download_of_bad_rows=False, is_export=False)
-"""Only these receipts say what the next file is called, and how it should go in."""
+FROM_A_SOURCE = Q(mends=None, is_download_of_bad_rows=False, is_export=False, change__author__sends_to=None)
+"""The receipts of a source's files. A table's own files, and those sent through a link, say nothing of the next."""
 ID_LENGTH = 8
 LOADS_SEARCHED = 500
 """A source's last file is looked for among so many of the latest loads."""
@@ -62,9 +62,9 @@ class Source:
         return vars(self) | {"settings": self.settings.given()}
 
 
-def from_senders(table: Table) -> QuerySet[Receipt]:
-    """Return a table's receipts, the latest first, without those of its own bad rows and exports."""
-    return Receipt.objects.filter(FROM_A_SENDER, version__table=table).order_by("-version__number")
+def receipts_of_sources(table: Table) -> QuerySet[Receipt]:
+    """Return the receipts of the files of a table's sources, the latest first."""
+    return Receipt.objects.filter(FROM_A_SOURCE, version__table=table).order_by("-version__number")
 
 
 def list_sources(*, reader: User | None, table: Table) -> list[Source]:
@@ -73,7 +73,7 @@ def list_sources(*, reader: User | None, table: Table) -> list[Source]:
     visibility = visibility_in(table, reader)
     protected = [under(column, table.level) for column in table.schema.included]
     names = {column.key: column.name for column in visibility.columns(protected)}
-    receipts = from_senders(table).filter(change__in=open_changes(reader, table))
+    receipts = receipts_of_sources(table).filter(change__in=open_changes(reader, table))
     last_files = _last_files(table, receipts)
     return [
         Source(

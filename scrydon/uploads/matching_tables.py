@@ -28,7 +28,7 @@ from scrydon.tables import loading
 from scrydon.tables.models import Listing, Receipt, Table
 from scrydon.tables.reading import TableView
 from scrydon.tables.reading.samples import column_samples
-from scrydon.tables.sources import FROM_A_SENDER, from_senders
+from scrydon.tables.sources import FROM_A_SOURCE, receipts_of_sources
 from scrydon.uploads.models import Draft
 
 MOST_OFFERED = 5
@@ -44,7 +44,7 @@ def by_file_name(actor: User, team: Team, file_name: str) -> list[Table]:
     `sales-march-2025.csv` finds the table that was loaded from `sales-feb-2025.csv`, also if others have sent since.
     """
     tables, wanted = team.tables.writable_by(actor), _words(file_name)
-    receipts = Receipt.objects.filter(FROM_A_SENDER, version__table__in=tables)
+    receipts = Receipt.objects.filter(FROM_A_SOURCE, version__table__in=tables)
     age = Window(RowNumber(), partition_by=F("version__table"), order_by="-version__number")
     latest = receipts.annotate(age=age).filter(age__lte=MOST_SOURCES).order_by("-pk")
     found = (pk for pk, name in latest.values_list("version__table", "file_name") if name and _words(name) == wanted)
@@ -141,7 +141,7 @@ def _words(file_name: str) -> list[str]:
 
 
 def _last_mode(table: Table) -> str | None:
-    return from_senders(table).values_list("mode", flat=True).first()
+    return receipts_of_sources(table).values_list("mode", flat=True).first()
 
 
 def _matched_names(draft: Draft, files: InputFiles, table: Table) -> tuple[Recipe | None, dict[str, str | None]]:

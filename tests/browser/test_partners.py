@@ -72,6 +72,8 @@ def test_three_partners_feed_one_table_with_rules(page_of, new_page, server, tea
     click(owner, "Load: orders", "link")
     click(owner, "Approve")
     expect(owner.get_by_text("Approved by")).to_be_visible()
+    owner.goto(f"{table}sources/")
+    expect(owner.get_by_text("Files like")).to_have_text(["Files like Umsatz 03.csv", "Files like north-march.csv"])
 
     # The second partner's next file finds its table, and takes one click.
     choose(owner, file(SOUTH_LATER, "Umsatz 04.csv"))

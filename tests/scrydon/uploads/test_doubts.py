@@ -48,3 +48,13 @@ def test_a_shifted_column_is_mapped_with_one_click(upload):
     assert "Into Unit_2" in draft_page.look()
     draft_page.edit("Unit (3)", name="Unit_2")
     assert draft_page.confirm().table.stored.rows().collect().row(1) == (1, "ETH", 4, "CHF", 5, "USD")
+
+
+def test_rows_that_a_replace_would_leave_beside_the_files_can_be_accepted(upload):
+    table = upload("day,n\n2024-03-01,5\n").confirm().table
+    upload("day,n\n2024-04-01,6\n", table=table).confirm()
+    draft_page = upload("day,n\n2024-04-01,6\n2024-04-02,7\n", table=table)
+    draft_page.post("choices", mode="replace", replaces=1)
+    assert "They are not among those replaced. It is right as it is" in draft_page.look()
+    draft_page.post("choices", accept="rows-remain")
+    assert draft_page.confirm().table.rows == 3
