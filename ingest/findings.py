@@ -159,6 +159,8 @@ class Findings:
     """The bad rows that a person left out. They no longer count among the bad rows."""
     existing: int = 0
     """The good rows that were left out because the table has them. They no longer count among the good rows."""
+    erased: int = 0
+    """The good and bad rows that were taken out because they hold an erased person. They count as neither."""
     unapplied_fixes: tuple[Fix, ...] = ()
     """The fixes that did not find their cell in a bad row of the file as it is now read."""
     questions: tuple[Question, ...] = ()
@@ -180,6 +182,7 @@ class Findings:
             or self.fixed
             or self.left_out
             or self.existing
+            or self.erased
         ):
             return None
         proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
@@ -189,7 +192,8 @@ class Findings:
     @property
     def rows_in_file(self) -> int:
         """The number of rows that the file has, whatever became of them."""
-        return self.rows + self.existing + self.bad_rows + self.left_out + self.skipped + self.filtered - self.added
+        not_loaded = self.existing + self.erased + self.bad_rows + self.left_out + self.skipped + self.filtered
+        return self.rows + not_loaded - self.added
 
     @property
     def per_cent(self) -> tuple[str, ...]:

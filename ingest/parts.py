@@ -41,6 +41,12 @@ def write(folder: StoragePath, rows: pl.DataFrame, bad: pl.DataFrame | None, pro
     return Part(file=file, rows=rows.height, size=size, bad_file=bad_file, problems_file=problems_file)
 
 
+def write_bad_rows(folder: StoragePath, bad: pl.DataFrame, problems: pl.DataFrame) -> tuple[str, str]:
+    """Write one block's bad rows and problems without its good rows, and return the names of the two files."""
+    token = uuid4().hex
+    return _write(bad, folder / f"bad-{token}.parquet")[0], _write(problems, folder / f"problems-{token}.parquet")[0]
+
+
 def _write(frame: pl.DataFrame, path: StoragePath) -> tuple[str, int]:
     return path.name, disk.write_parquet(frame, path)
 

@@ -76,7 +76,7 @@ def mend(
         fixed=sum(fix.at in rows for fix in typed),
         unapplied_fixes=unapplied,
     )
-    mended = replace(mended, causes=_causes(folder, mended, [*findings.causes, *judged.causes]))
+    mended = replace(mended, causes=recounted_causes(folder, mended, [*findings.causes, *judged.causes]))
     before = [found[at] for at in (*rows, *left_out)]
     return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
 
@@ -214,7 +214,7 @@ def _merged_in_order(good: pl.DataFrame, returning: pl.DataFrame, all_bad: pl.Da
     return pl.concat([good, returning["values"].struct.unnest()]).sort(order, nulls_last=True, maintain_order=True)
 
 
-def _causes(folder: StoragePath, findings: Findings, known: Sequence[Cause]) -> tuple[Cause, ...]:
+def recounted_causes(folder: StoragePath, findings: Findings, known: Sequence[Cause]) -> tuple[Cause, ...]:
     """Count the problems that remain. `known` has the wording of each."""
     wording = {(cause.first.code, cause.key): cause.first for cause in known}
     grouped = parts.read_problems(folder, findings).group_by("code", pl.col("key").fill_null(""), maintain_order=True)

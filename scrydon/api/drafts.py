@@ -52,6 +52,7 @@ class DraftChoices(StrictModel):
     mode: str = Field("append", description="append, replace or upsert.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
     skip_existing: bool = Field(False, description="Leave out the rows that the table already has.")
+    skip_erased: bool = Field(False, description="Leave out the rows of people who have been erased.")
     where: list[Text] = Field([], description="With replace: only the rows that pass these tests, as day>=2024-04-01.")
     replaces: int | None = Field(
         None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."

@@ -46,6 +46,7 @@ class LoadChoices(Parameters):
     leave_out: list[Text] = Field([], description="Columns of the file that are not to be loaded.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
     skip_existing: bool = Field(False, description="Leave out the rows that the table already has.")
+    skip_erased: bool = Field(False, description="Leave out the rows of people who have been erased.")
     where: list[Text] = Field([], description="With replace: only the rows that pass these tests, as day>=2024-04-01.")
     replaces: int | None = Field(
         None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."
@@ -96,6 +97,7 @@ def load_file(
         mode=given.mode,
         bad_rows=given.bad_rows,
         skip_existing=given.skip_existing,
+        skip_erased=given.skip_erased,
         where=tuple(given.where),
         replaces=given.replaces,
         accept=tuple(given.accept),

@@ -41,6 +41,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("--where", multiple=True, metavar="TEST", help="With --mode replace: only the rows that pass it.")
 @click.option("--replaces", type=int, metavar="VERSION", help="With --mode replace: only the rows of that load.")
 @click.option("--skip-existing", is_flag=True, help="Leave out the rows that the table already has.")
+@click.option("--skip-erased", is_flag=True, help="Leave out the rows of people who have been erased.")
 @click.option("--again", is_flag=True, help="Append a file, or rows, that the table already holds.")
 @click.option("--accept", multiple=True, metavar="CODE", help="Load in spite of this doubt, such as similar-keys.")
 @click.option("--dry-run", is_flag=True, help="Print the plan and write nothing.")
@@ -62,6 +63,7 @@ def load(
     where: tuple[str, ...],
     replaces: int | None,
     skip_existing: bool,
+    skip_erased: bool,
     again: bool,
     accept: tuple[str, ...],
     dry_run: bool,
@@ -95,6 +97,7 @@ def load(
                 where=where,
                 replaces=replaces,
                 skip_existing=skip_existing,
+                skip_erased=skip_erased,
                 again=again,
                 accept=accept,
                 declined=declined,
@@ -140,8 +143,9 @@ def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_js
     aside = f", and set {counted(receipt.bad_rows, 'bad row')} aside" if receipt.bad_rows else ""
     click.echo(f"Loaded {counted(receipt.rows_loaded, 'row')} into {change.table_name}{aside}.", nl=False)
     click.echo(f" Version {version.number} has {counted(version.rows, 'row')}.")
-    if receipt.existing:
-        terminal.say(f"Left out {counted(receipt.existing, 'row')} that the table already had.")
+    left_out = {"that the table already had": receipt.existing, "of erased people": receipt.erased}
+    for which in filter(left_out.get, left_out):
+        terminal.say(f"Left out {counted(left_out[which], 'row')} {which}.")
     if receipt.inserted is not None:
         terminal.say(f"{receipt.inserted:,} inserted, {receipt.changed:,} changed.")
     if receipt.is_partial:
@@ -157,7 +161,7 @@ def _print_plan(
 
     if as_json:
         counts = {"rows_loaded": 0, "rows_to_load": findings.rows, "bad_rows": findings.bad_rows}
-        counts["existing"] = findings.existing
+        counts |= {"existing": findings.existing, "erased": findings.erased}
         drift = proposal.drift and {name: each for name, each in vars(proposal.drift).items() if name != "schema"}
         print_json(
             {

@@ -19,7 +19,7 @@ _BAR_STEPS = 1000
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FLAGS = {name: setting.flag or name for name, setting in SETTINGS.items()}
 _FLAGS |= {name: name for name in ("again", "bad_rows", "mode", "table", "primary_key", "version", "where", "view_as")}
-_FLAGS |= {name: name for name in ("skip_existing", "replaces", "accept")}
+_FLAGS |= {name: name for name in ("skip_existing", "skip_erased", "replaces", "accept", "column", "many")}
 _FLAGS |= {"mapping": "map", "include": "leave_out", "leave_out": "leave_out", "date_format": "date_format"}
 
 

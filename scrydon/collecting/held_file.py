@@ -111,6 +111,7 @@ class HeldFile:
             f"Once it is approved: {Mode(load.mode).label.lower()}.": True,
             "Bad rows are set aside.": load.bad_rows == "skip",
             "The rows that the table has are left out.": load.skip_existing,
+            "The rows of erased people are left out.": load.skip_erased,
             "The rows that the table has are appended again.": load.again,
         }
         return [sentence for sentence, is_so in said.items() if is_so]
@@ -147,6 +148,8 @@ class HeldFile:
             elif problem.code in ("rows-exist", "already-loaded", "may-be-loaded"):
                 yield Offer("Leave out the rows that the table has", choices={"skip_existing": True})
                 yield Offer("Append them again", choices={"again": True})
+            elif problem.code == "erased-person":
+                yield Offer("Leave those rows out", choices={"skip_erased": True})
             elif problem.setting == "accept":
                 yield Offer("It is right as it is", choices={"accept": (*load.accept, problem.code)})
             elif problem.setting == "convert_codes":

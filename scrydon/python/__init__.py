@@ -40,6 +40,8 @@ class Result:
     skipped: int
     existing: int
     """The rows that `skip_existing` left out."""
+    erased: int
+    """The rows that `skip_erased` left out."""
     filtered: int
     """The rows of the file that steps dropped, or combined with another row."""
     added: int
@@ -114,6 +116,7 @@ def load(
     where: str | Sequence[str] = (),
     replaces: int | None = None,
     skip_existing: bool = False,
+    skip_erased: bool = False,
     again: bool = False,
     accept: str | Sequence[str] = (),
     team: str | None = None,
@@ -137,6 +140,7 @@ def load(
                 where=tuple(_listed(where)),
                 replaces=replaces,
                 skip_existing=skip_existing,
+                skip_erased=skip_erased,
                 again=again,
                 accept=tuple(_listed(accept)),
                 declined=tuple(map("=".join, (declined or {}).items())),
@@ -155,6 +159,7 @@ def load(
         bad_rows=change.receipt.bad_rows,
         skipped=change.receipt.skipped,
         existing=change.receipt.existing,
+        erased=change.receipt.erased,
         filtered=change.receipt.filtered,
         added=change.receipt.added,
         notices=result.notices,

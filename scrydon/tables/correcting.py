@@ -15,6 +15,7 @@ from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.risks import Risk
 from scrydon.tables import changes
+from scrydon.tables.blocking import TYPED_BACK, Blocklist
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filters import column_named
 from scrydon.tables.models import Change, ChangeKind, Table
@@ -84,6 +85,8 @@ class Correction:
             message = "The cell has changed since it was shown, so nothing was corrected."
             raise Refusal(Problem("cell-changed", message, _LOOK_AGAIN, column=column.name))
         value = self._typed(column)
+        if Blocklist.of(table.team_id).has_any([(column.name, self.new)]):
+            raise Refusal(replace(TYPED_BACK, column=column.name))
         if not merged((), [replace(self.fix, new=as_text(value).item())]):
             raise Refusal(Problem("nothing-to-change", "The cell already has this value."))
         if stored.with_columns(value).filter(is_own).is_empty():

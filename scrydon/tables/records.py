@@ -63,6 +63,7 @@ class Delivery:
     fixed: int = 0
     left_out: int = 0
     existing: int = 0
+    erased: int = 0
     is_partial: bool = False
     """Only some of the stored rows are replaced."""
     replaces: int | None = None

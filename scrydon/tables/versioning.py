@@ -41,6 +41,7 @@ _ACTIONS: dict[str, str] = {
 }
 _NOTED_IF_ANY = (
     "existing",
+    "erased",
     "is_partial",
     "replaces",
     "filtered",

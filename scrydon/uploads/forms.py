@@ -82,6 +82,7 @@ LOAD = {
     "set_aside": forms.BooleanField(required=False),
     "again": forms.BooleanField(required=False),
     "skip_existing": forms.BooleanField(required=False),
+    "skip_erased": forms.BooleanField(required=False),
     "where": Lines(required=False, max_length=LONGEST_TEXT),
     "replaces": forms.IntegerField(required=False, min_value=1),
     "accept": Lines(required=False),

@@ -35,6 +35,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "steps": "The list of steps",
     "again": "Append it again",
     "skip_existing": "Leave out the rows that the table has",
+    "skip_erased": "Leave out the rows of erased people",
     "where": "Rows to replace",
     "replaces": "Load to replace",
     "accept": "Accepted doubts",

@@ -9,7 +9,7 @@ from functools import partial
 import polars as pl
 from django.conf import settings
 
-from ingest import blocks, doubts, parts, pipeline, rules
+from ingest import blocks, doubts, erasing, parts, pipeline, rules
 from ingest.findings import Findings
 from ingest.fixes import Fix
 from ingest.hashing import RunningHash, hashing
@@ -30,6 +30,7 @@ from ingest.store import CheckedRows
 from scrydon.accounts.models import Team, User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import INTERNAL
+from scrydon.tables.blocking import Blocklist
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.filters import Filter, predicate
 from scrydon.tables.loading.masked_values import columns_holding_masks
@@ -77,6 +78,8 @@ class Load(Choices):
     bad_rows: str = "fail"
     again: bool = False
     skip_existing: bool = False
+    skip_erased: bool = False
+    """The file may be loaded without its rows of erased people. With them it never is."""
     where: tuple[str, ...] = ()
     """Tests such as `day>=2024-04-01`. Only the stored rows that pass them all are replaced."""
     replaces: int | None = None
@@ -156,7 +159,7 @@ class FileCheck:
     """The keys of the columns that hold their own mask's output."""
     fixes: tuple[Fix, ...] = ()
     unmended: Findings | None = None
-    """If there are fixes, or existing rows are left out, the findings of the file without either."""
+    """If there are fixes, or existing or erased rows are left out, the findings of the file without any of that."""
     mode: str = ""
     """The mode for which the file was compared with its table, or empty text if it was not."""
     where: tuple[str, ...] = ()
@@ -169,6 +172,10 @@ class FileCheck:
     doubts: tuple[Problem, ...] = ()
     rule_scope: RuleScope | None = None
     """It is set if any column has a rule, once every row has been checked."""
+    team_id: int | None = None
+    """The team whose erased people were looked for. It is None while a file is with its outside sender."""
+    latest_block: int = 0
+    """The last entry that the team's `Blocklist` had then."""
     unmapped: tuple[ColumnSample, ...] = ()
     """In a draft's preview, the file's columns that the table does not know, if it also lacks some of the table's."""
 
@@ -288,6 +295,8 @@ def check(
         checked = replace(checked, sha256=hashed.result(), where=load.where, skip_existing=load.skip_existing)
         checked = replace(checked, replaces=load.replaces)
     checked = replace(checked, rule_scope=scope, row_filters=row_filters)
+    if team and (table or not load.blank_table):  # A sender must not learn who has been erased.
+        checked = replace(checked, team_id=team.pk)
     if table and not load.mends:
         checked = replace(checked, mode=load.mode, hidden=tuple(sorted(masked_for(actor, table))))
     return with_fixes(checked, load.fixes, table, folder) if load.fixes else _concluded(checked, table, folder)
@@ -302,9 +311,20 @@ def _rules_of(checked: FileCheck, table: Table | None, folder: StoragePath) -> R
 
 def _concluded(checked: FileCheck, table: Table | None, folder: StoragePath) -> FileCheck:
     """Return the check with all that has to wait until the file's good rows are known."""
-    checked = _compared(checked, table, folder)
+    checked = _compared(_without_erased(checked, folder), table, folder)
     ruling = _rules_of(checked, table, folder)
     return replace(checked, findings=ruling.concluded(checked.recipe, checked.findings)) if ruling else checked
+
+
+def _without_erased(checked: FileCheck, folder: StoragePath) -> FileCheck:
+    """Return the check without the rows of the team's erased people, and then without any example of a cell."""
+    if not (checked.team_id and (blocked := Blocklist.of(checked.team_id))) or any(checked.findings.schema.problems()):
+        return checked
+    checked, findings = replace(checked, latest_block=blocked.latest), blocked.applied_to(folder, checked.findings)
+    if not findings.erased:
+        return checked
+    unmended = erasing.without_quotes(checked.unmended or checked.findings)
+    return replace(checked, findings=erasing.without_quotes(findings), unmended=unmended)
 
 
 def masked_for(reader: User | None, table: Table) -> set[str]:

@@ -11,6 +11,7 @@ from ingest.schema import LEVELS
 from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import has_uneven_masks, protection_problems
+from scrydon.tables.blocking import TYPED_BACK, Blocklist, erased_rows_problem
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.loading.checking import FileCheck, Load, MendedRows, masked_for
 from scrydon.tables.loading.masked_values import erasures
@@ -60,7 +61,25 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
         )
     yield from (question.problem for question in findings.questions)
     yield from _about_fixes(table, load, checked, proposed)
+    yield from _about_erased_people(context, load, checked)
     yield from _about_rows(load, findings)
+
+
+def _about_erased_people(context: ChangeContext, load: Load, checked: FileCheck) -> Iterator[Problem]:
+    """Stop a file that would bring an erased person back, even one who was erased after it was checked."""
+    findings = checked.findings
+    if not (checked.team_id and findings.complete):
+        return
+    if findings.erased and not load.skip_erased:
+        yield erased_rows_problem(findings.erased)
+    if findings.erased and (fixes := (*load.fixes, *(load.mends.fixes if load.mends else ()))):
+        names = {column.key: column.name for column in findings.schema.columns}
+        if Blocklist.of(checked.team_id).has_any({(names.get(fix.key, ""), fix.new) for fix in fixes}):
+            yield TYPED_BACK
+    since = context.folder and Blocklist.of(checked.team_id, after=checked.latest_block)
+    if context.folder and since and not any(findings.schema.problems()) and since.is_in(context.folder, findings):
+        message = "A person in this file has been erased since it was checked, so nothing was written."
+        yield Problem("stale-check", message, "Check the file again.")
 
 
 def _about_rules(context: ChangeContext, checked: FileCheck, proposed: ProposedSchema) -> Iterator[Problem]:

@@ -249,6 +249,7 @@ class LoadRequest:
                 fixed=len(load.mends.fixes) if load.mends else findings.fixed,
                 left_out=findings.left_out,
                 existing=findings.existing,
+                erased=findings.erased,
                 warnings=findings.warnings,
                 is_partial=self._is_partial(context),
                 replaces=load.replaces,
