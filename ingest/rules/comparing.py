@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import polars as pl
@@ -104,6 +104,8 @@ def read_like(operand: Operand, other: Operand) -> Operand:
     if operand.text is None or other.kind not in (DATE, TIME, *MOMENTS):
         return operand
     value = read_bound(operand.text)
+    if isinstance(value, datetime) and value.tzinfo and not MINYEAR < value.year < MAXYEAR:
+        value = None  # In UTC it could be outside the calendar.
     if isinstance(value, datetime):
         if other.kind != TIMESTAMP:
             return Operand(pl.lit(value), TIMESTAMP if value.tzinfo else DATETIME)

@@ -44,10 +44,10 @@ def clashes(rows: pl.LazyFrame, names: list[str], stored: pl.LazyFrame | None) -
     """
     hashed = pl.struct(names).hash() if len(names) > 1 else pl.col(names[0]).hash()
     hashes = rows.select(hashed).collect(engine="streaming").to_series().sort()
-    taken = (
-        rows.select(names).clear() if stored is None else stored.select(names).filter(hashed.is_in(hashes.implode()))
-    )
-    held = taken.collect()
+    if stored is None:
+        held = rows.select(names).clear().collect()
+    else:
+        held = _within_range_of(rows, stored.select(names), names[0]).filter(hashed.is_in(hashes.implode())).collect()
     suspects = pl.concat([hashes.filter(hashes == hashes.shift(1)), held.select(hashed).to_series()])
     if suspects.is_empty():
         return pl.Series(dtype=pl.get_index_type()), pl.Series(dtype=pl.get_index_type())
@@ -55,3 +55,11 @@ def clashes(rows: pl.LazyFrame, names: list[str], stored: pl.LazyFrame | None) -
     new = found.join(held, on=names, how="anti", maintain_order="left")
     repeated = new.filter(~pl.struct(names).is_first_distinct())
     return found.join(held, on=names, how="semi", maintain_order="left")[POSITION], repeated[POSITION]
+
+
+def _within_range_of(rows: pl.LazyFrame, stored: pl.LazyFrame, name: str) -> pl.LazyFrame:
+    """Narrow the stored rows to the file's range of whole numbers. If those count upward, no part has to be read."""
+    if not rows.collect_schema()[name].is_integer():
+        return stored
+    least, greatest = rows.select(least=pl.min(name), greatest=pl.max(name)).collect(engine="streaming").row(0)
+    return stored.clear() if least is None else stored.filter(pl.col(name).is_between(least, greatest))

@@ -176,6 +176,8 @@ def _edit(column: Column, edit: Edit) -> Column:
         message = "Queries depend on a column's physical name, so it stays."
         raise Refusal(Problem("name-is-fixed", message, "Change its display name.", column=column.name, setting="name"))
     edited = replace(edit, name=None).apply(column)
+    if edit.references:  # It means the table that has this name now, which may not be the one that had it before.
+        edited = replace(edited, rules=edited.rules.edited(referenced_table=""))
     edited = replace(edited, declared=column.declared | edited.declared)
     return edited if edited.include else replace(edited, primary_key=False, rules=NO_RULES)
 

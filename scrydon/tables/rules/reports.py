@@ -136,7 +136,7 @@ def other_columns(reader: User | None, team: Team, own: Table | None, wanted: Se
     names = {column.name.lower() for column in wanted}
     tables = Table.objects.with_role(reader).listed().filter(team=team).select_related("published__schema_version")
     found = []
-    for table in tables.exclude(pk=own.pk if own else None).order_by("-created_at")[:MOST_TABLES_SEARCHED]:
+    for table in (tables.exclude(pk=own.pk) if own else tables).order_by("-created_at")[:MOST_TABLES_SEARCHED]:
         key, access = table.schema.primary_key, Access(reader)
         for column in table.schema.included:
             is_key = table.rows > 0 and (key == (column.name,) or column.rules.unique)

@@ -94,8 +94,11 @@ class RowChange:
             declared = rule.column.rules
             if declared.referenced_table == OWN_TABLE:
                 return self.sees_own(access, [declared.referenced[1]])
-            table = referenced_table(self.team, declared)
-            return table is None or access.sees(table, [declared.referenced[1]])
+            if (table := referenced_table(self.team, declared)) is None:
+                return True
+            # A column that does not exist must look like one that is withheld.
+            target = referenced_column(declared, table.schema)
+            return access.sees(table, [target.name] if target else table.classified.columns)
         return not (needed := self._stored_columns_for(rule)) or self.sees_own(access, needed)
 
     def lookups(self, access: Access, judging: Collection[ColumnRule]) -> Lookups:

@@ -213,8 +213,9 @@ def test_a_reference_follows_its_table_until_that_is_purged(customers, plans, lo
     assert (causes(change), change.differences) == ([(2, "unknown-reference")], [])
     purging.purge_table(actor=None, table=plans)
     assert refused(load, HEADER + "5,C-5,1,pro,1,1\n") == ["reference-gone"]
-    edit(customers, plan=Edit(references=""))
-    load(HEADER + "5,C-5,1,pro,1,1\n")
+    load("code\nbasic\npro\n", name="plans")
+    edit(customers, plan=Edit(references="plans.code"))
+    load(HEADER + "5,C-5,1,gold,1,1\n")
 
 
 def test_a_table_can_refer_to_itself(load, refused):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ingest.contracts import TARGETS
 from ingest.exports import FORMATS
+from scrydon.uploads.page.tokens import token_of
 from tests.scrydon.reviews.proof.world import WITHHELD
 
 FIXED = "the versions that were made by mending and correcting"
@@ -53,6 +54,7 @@ SUMMARIES = (
 API_SUMMARIES = ("by=code&by=city", f"by={WITHHELD}&measure=mean:pay", "by=raised&by=code&version=1&view_as=owner")
 ROWS = ("version=1", "view_as=owner", "sort=code&where=code~zq", "where=pay=x")
 TABS = ("tab=file", "tab=file&lines=true", "tab=file&sheet=zq", "tab=problems", "q=zq")
+OPEN_RULES = f"open={token_of('code')}&rules={token_of('code')}"
 RETYPED = {"display_name": "code", "type": "BIGINT", "classification": "confidential"}
 A_CELL = '{"at": {"row": 4}, "key": "pay", "old": "a guess"}'
 A_FIX = {"row": 4, "column": "pay", "old": "a guess", "new": "1"}
@@ -86,7 +88,7 @@ VISITS = {
     "uploads:sample": post(),
     "uploads:more": get(),
     "uploads:chunk": send("PUT", b"x", query="offset=0"),
-    "uploads:draft": get("add=merge_spellings", *TABS),
+    "uploads:draft": get("add=merge_spellings", OPEN_RULES, *TABS),
     "uploads:first_rows": get("role=owner", "q=zq"),
     "uploads:place": post({"header_row": 2}, {"range": "A1:B"}, query="tab=file"),
     "uploads:another": post(),

@@ -68,6 +68,10 @@ ENTITLED = {
     "zq_step_saved_restricted": OWNERS,
     "zq_step_new_confidential": {"uploader", *ADMINS},
     "zq_step_new_restricted": {"uploader", *OWNERS},
+    "zq_rule_confidential": ADMINS,
+    "zq_rule_restricted": OWNERS,
+    "zq_rule_in_condition": OWNERS,
+    "zq_rule_waiting": OWNERS,
     "zq_fix_old_restricted": {"uploader", *OWNERS},
     "zq_fix_new_confidential": {"uploader", *ADMINS},
     "zq_fix_new_restricted": {"uploader", *OWNERS},
@@ -172,6 +176,13 @@ def build(team, people, load, run_jobs):
     corrected = correct(owner, "code", "b", "zq_corrected_confidential")
     period = "zq_replace_filter_restricted"
     load(f"{HEADER}\n20,j,j,j,20,{period}\n", mode="replace", where=(f"{WITHHELD}={period}",))
+    ruled = {
+        "code": Edit(allowed=("zq_rule_confidential",), warn=("allowed",)),
+        WITHHELD: Edit(pattern=".*|zq_rule_restricted"),
+        "city": Edit(condition=f"{WITHHELD} <> 'zq_rule_in_condition'", warn=("condition",)),
+    }
+    table.refresh_from_db()
+    schemas.edit_schema(actor=None, table=table, edits=ruled)
     keyed = "id,city,code\n1,a,zq_key_confidential\n2,a,zq_key_confidential\n"
     keyed = load(keyed, name="zq_table_name", by=["code", "id"], edits=levels(code="confidential")).table
     table.refresh_from_db()
@@ -212,7 +223,9 @@ def build(team, people, load, run_jobs):
         ),
         correct(owner, WITHHELD, "zq_filter_restricted", "zq_corrected_restricted"),
         undoing.restore(actor=analyst, table=table, version=1),
-        schemas.edit_schema(actor=owner, table=table, edits={WITHHELD: Edit(classification="internal")}),
+        schemas.edit_schema(
+            actor=owner, table=table, edits={WITHHELD: Edit(classification="internal", pattern=".*|zq_rule_waiting")}
+        ),
     ]
     assert {change.status for change in waiting} == {Status.WAITING}
     comments.add(actor=owner, change=waiting[-1], column=WITHHELD, text="zq_comment_restricted")
