@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from ingest.column_kinds import COLUMN_KINDS, NO_KIND, label_of
 from ingest.column_rules import HOLDING_VALUES, NO_RULES, RULE_FIELDS, Rules
 from ingest.names import name_problem
 from ingest.problems import Problem, Refusal
@@ -29,6 +30,8 @@ class Column:
     include: bool = True
     primary_key: bool = False
     classification: str = "internal"
+    kind: str = ""
+    """The kind of personal or secret data that it holds, as `COLUMN_KINDS` names it, or empty text for none."""
     masks: dict[str, str] = field(default_factory=dict)
     """The mask for each role that does not get the classification's usual one."""
     drift: str = ""
@@ -43,6 +46,11 @@ class Column:
     def reading(self) -> Reading:
         """The column's type together with its spelling."""
         return Reading(self.type, self.spelling)
+
+    @property
+    def kind_label(self) -> str:
+        """What the column's kind is called on a page."""
+        return label_of(self.kind)
 
     def without_rule_values(self) -> "Column":
         """Return the column without anything in its rules that may quote a cell."""
@@ -87,6 +95,8 @@ class Schema:
                 or (uses[column.name.lower()] > 1 and "Another column has this name."),
                 "nullable": column.primary_key and column.nullable and "A key cannot be nullable.",
                 "classification": column.classification not in LEVELS and f"Choose one of {', '.join(LEVELS)}.",
+                "kind": column.kind not in ("", *COLUMN_KINDS)
+                and f"There is no kind “{column.kind}”. Choose {NO_KIND}, or one of {', '.join(COLUMN_KINDS)}.",
             }
             for setting, message in faults.items():
                 if message:
@@ -107,6 +117,7 @@ class Edit:
     nullable: bool | None = None
     primary_key: bool | None = None
     classification: str | None = None
+    kind: str | None = None
     masks: dict[str, str] | None = None
     drift: str | None = None
     description: str | None = None
@@ -157,6 +168,8 @@ class Edit:
         own = {
             name: value for name, value in chosen.items() if name not in _SPELLING_FIELDS and name not in RULE_FIELDS
         }
+        if self.kind == NO_KIND:
+            own["kind"] = ""
         if self.primary_key:
             own.setdefault("nullable", False)
         declared = frozenset(chosen).difference(RULE_FIELDS)  # Nothing but a person ever sets a rule.

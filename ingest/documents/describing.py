@@ -36,6 +36,8 @@ def describe(
             described["remarks"] = [{"message": r.message, "examples": _plain(r.examples)} for r in found.remarks]
         if (suggestion := (suggestions or {}).get(column.key)) and "classification" not in column.declared:
             described |= {"classification": suggestion.level, "sensitive": suggestion.reason}
+        if suggestion and suggestion.kind and "kind" not in column.declared:
+            described["kind"] = suggestion.kind
     for question in findings.questions:
         # The preview's provisional reading would pass for an answer when the document is read back.
         columns.get(question.key, {}).get("spelling", {}).pop(question.kind, None)
@@ -80,6 +82,7 @@ def _column(column: Column) -> dict[str, Any]:
         "key": column.key != column.header and column.key,
         "display_name": column.display_name != column.header and column.display_name,
         "primary_key": column.primary_key,
+        "kind": column.kind,
         "masks": dict(column.masks),
         "drift": column.drift,
         "description": column.description,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from ingest.column_kinds import COLUMN_KINDS, NO_KIND
 from ingest.column_rules import as_written
 from ingest.problems import Refusal
 from ingest.schema import Edit, Edits
@@ -24,6 +25,7 @@ class ColumnAmendment(StrictModel):
     display_name: Text | None = Field(None, min_length=1)
     description: Text | None = None
     classification: Level | None = None
+    kind: Text | None = Field(None, description=f"The kind of data: {NO_KIND}, {', '.join(COLUMN_KINDS)}.")
     masks: dict[Text, Text] | None = Field(None, description="All its masks, by role. Other roles get the level's.")
 
 

@@ -90,6 +90,8 @@ class TableSummary(BaseModel):
     team: str
     name: str
     description: str
+    purpose: str
+    legal_basis: str
     level: str
     rows: int = Field(description="Those that you get.")
     is_filtered: bool = Field(description="A row filter holds for you, so the table may have other rows.")

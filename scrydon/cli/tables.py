@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from ingest.column_kinds import COLUMN_KINDS, NO_KIND
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import LEVELS, Edit
 from ingest.types import ColumnType
@@ -163,6 +164,7 @@ for command in (rules, sources, mend, correct, fixes):
 @click.option("--nullable/--not-null", default=None)
 @click.option("--key/--not-key", "primary_key", default=None)
 @click.option("--classification", type=click.Choice(LEVELS))
+@click.option("--kind", type=click.Choice([NO_KIND, *COLUMN_KINDS]), help="The kind of personal or secret data.")
 @click.option("--drift", type=click.Choice(["widen", "reject"]))
 @click.option("--drop", is_flag=True)
 @team_option
@@ -318,6 +320,20 @@ def policy(
         lifecycle.set_stops_unusual(actor=None, table=opened, stops=unusual == "stop")
     if forget_settings:
         lifecycle.forget_options(actor=None, table=opened)
+
+
+@table.command()
+@table_argument
+@click.argument("purpose", required=False)
+@click.option("--legal-basis", metavar="BASIS", help="Such as consent, contract or legitimate-interests.")
+@team_option
+def purpose(name: str, purpose: str | None, legal_basis: str | None, team: str | None) -> None:
+    """Say why a table's data is kept, and on which legal basis. With neither, show them."""
+    opened = open_table(team, name)
+    from scrydon.tables import lifecycle
+
+    lifecycle.set_purpose(actor=None, table=opened, purpose=purpose, legal_basis=legal_basis)
+    click.echo(f"Purpose: {opened.purpose or 'not stated'}\nLegal basis: {opened.legal_basis or 'not stated'}")
 
 
 @table.command()

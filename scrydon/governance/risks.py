@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from ingest.column_kinds import label_of
 from ingest.column_rules import RULE_LABELS
 from ingest.problems import Problem
 from ingest.schema import Column, Schema
@@ -64,6 +65,8 @@ def schema_risks(before: Classified | None, after: Classified, widened: frozense
     for name, column in new.items():
         if before and name in old:
             yield from _loosenings(old[name], before.level, column, after.level)
+            if old[name].kind and not column.kind:
+                yield Risk(f"The column {name} is no longer recorded as “{label_of(old[name].kind)}”.", name)
             if column.type != old[name].type and name not in widened:
                 yield Risk(f"The type of {name} changes from {old[name].type} to {column.type}.", name)
             for rule in column.rules.loosened_from(old[name].rules):

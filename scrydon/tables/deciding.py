@@ -240,5 +240,5 @@ def _current_effect(change: Change) -> Effect | None:
 
 
 def _to_approve(change: Change) -> list[Difference]:
-    """Return the differences that an approval is for. Which file's header a column is noted under decides nothing."""
-    return [each for each in change.differences if each.field != "header"]
+    """Return the differences that an approval is for. The header and kind noted for a column decide no access."""
+    return [each for each in change.differences if each.field not in ("header", "kind")]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ingest.column_kinds import label_of
 from ingest.column_rules import NO_RULES, RULE_LABELS, Rules
 from ingest.schema import Column
 from ingest.types import PLAIN
@@ -83,6 +84,7 @@ def _in_words(column: Column) -> dict[str, str]:
         "nullable": "yes" if column.nullable else "no",
         "key": "yes" if column.primary_key else "no",
         "classification": column.classification,
+        "kind": label_of(column.kind),
         "masks": ", ".join(f"{role}: {mask}" for role, mask in sorted(column.masks.items())),
         "drift policy": column.drift,
         "description": column.description,

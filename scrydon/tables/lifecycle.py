@@ -13,6 +13,7 @@ from scrydon.accounts.teams import require
 from scrydon.tables import signals
 from scrydon.tables.applying import write_lock
 from scrydon.tables.models import Table
+from scrydon.tables.models.table import LegalBasis
 from scrydon.tables.names import name_problems
 from scrydon.tables.records import plain
 
@@ -49,6 +50,18 @@ def rename(*, actor: User | None, table: Table, name: str) -> None:
 def describe(*, actor: User | None, table: Table, description: str) -> None:
     """Set the table's description."""
     _update("table.described", actor, table, description=description)
+
+
+def set_purpose(
+    *, actor: User | None, table: Table, purpose: str | None = None, legal_basis: str | None = None
+) -> None:
+    """Say why the table's data is kept, and on which legal basis. None leaves either as it is."""
+    if legal_basis and legal_basis not in LegalBasis.values:
+        message = f"There is no legal basis “{legal_basis}”."
+        fix = f"Choose one of {', '.join(LegalBasis.values)}."
+        raise Refusal(Problem("wrong-setting", message, fix, setting="legal_basis"))
+    given = {"purpose": purpose, "legal_basis": legal_basis}
+    _update("table.purpose_set", actor, table, **{name: value for name, value in given.items() if value is not None})
 
 
 def hand_over(*, actor: User | None, table: Table, to: User) -> None:
@@ -105,7 +118,7 @@ def _update(action: str, actor: User | None, table: Table, **values: object) -> 
             return
         if "archived" not in values:
             require_not_archived(table)
-        noted = {name: str(value) for name, value in values.items() if name != "description"}
+        noted = {name: str(value) for name, value in values.items() if name not in ("description", "purpose")}
         audit.record(action=action, actor=actor, team=table.team, subject=table, **noted)
         Table.objects.filter(id=table.id).update(**values)
         table.refresh_from_db()

@@ -78,12 +78,11 @@ class Restore:
         now = table.classified.columns
 
         def restored(column: Column) -> Column:
-            strict = strictest[column.name]
+            today = now.get(column.name, column)
+            strict = replace(strictest[column.name], kind=today.kind or column.kind)
             if is_lower(level, strict.classification):
                 return strict
-            return replace(
-                strict, classification=higher(column.classification, now.get(column.name, column).classification)
-            )
+            return replace(strict, classification=higher(column.classification, today.classification))
 
         schema = Schema(tuple(restored(column) if column.include else column for column in then.schema.columns))
         going_back = Risk(f"The table goes back to version {self.version}.")

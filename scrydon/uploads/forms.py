@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django import forms
 
+from ingest.column_kinds import COLUMN_KINDS, NO_KIND
 from ingest.column_rules import RULE_FIELDS, RULE_LABELS
 from ingest.column_types.date_patterns import format_pattern
 from ingest.column_types.zones import check_zone
@@ -95,6 +96,7 @@ COLUMN = {
     **{name: _text() for name in ("unit", "month_language")},
     **{f"mask_{role}": _choice(MASKS) for role in MASKED_ROLES},
     "classification": _choice(LEVELS),
+    "kind": _choice([NO_KIND, *COLUMN_KINDS]),
     "drift": _choice(DRIFT_CHOICES["types"]),
     "null_words": Lines(required=False),
     **{name: forms.CharField(required=False, max_length=LONGEST_TEXT) for name in _TYPED_RULES},

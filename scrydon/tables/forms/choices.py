@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ingest.column_kinds import COLUMN_KINDS
 from ingest.schema import LEVELS
 from ingest.types import ColumnType
 from scrydon.accounts.models import TypeDrift
@@ -10,6 +11,10 @@ from scrydon.governance.levels import AUDIENCES, OUTSIDER
 
 USUAL_SIZES = {"DECIMAL": {"precision": 18, "scale": 2}, "VARCHAR": {"length": 255}}
 LEVEL_CHOICES = {level: level for level in LEVELS}
+KIND_CHOICES = dict(
+    sorted(((name, kind.label) for name, kind in COLUMN_KINDS.items()), key=lambda pair: pair[1].lower())
+)
+NOT_PERSONAL = "Not personal or secret"
 COLUMN_DRIFT = {"": "As for the table"} | {value: str(label) for value, label in TypeDrift.choices}
 AUDIENCE_LABELS = {role: "Another team" if role == OUTSIDER else role.capitalize() for role in AUDIENCES}
 

@@ -13,7 +13,15 @@ from ingest.types import TYPE_NAMES
 from scrydon.governance import higher
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.base import LONGEST_TEXT, TableForm, description_field
-from scrydon.tables.forms.choices import COLUMN_DRIFT, LEVEL_CHOICES, USUAL_SIZES, mask_choices, sized_type
+from scrydon.tables.forms.choices import (
+    COLUMN_DRIFT,
+    KIND_CHOICES,
+    LEVEL_CHOICES,
+    NOT_PERSONAL,
+    USUAL_SIZES,
+    mask_choices,
+    sized_type,
+)
 from scrydon.tables.forms.rules import WARN_FIELDS, entries_of, rule_fields, take_rule_changes
 
 SIZES = {name: size for sizes in USUAL_SIZES.values() for name, size in sizes.items()}
@@ -70,6 +78,7 @@ class ColumnForm(TypedForm):
     nullable = forms.BooleanField(required=False)
     drift = forms.ChoiceField(label="If a later file does not fit", choices=COLUMN_DRIFT, required=False)
     classification = forms.ChoiceField(choices=LEVEL_CHOICES)
+    kind = forms.ChoiceField(label="Kind of data", choices={"": NOT_PERSONAL} | KIND_CHOICES, required=False)
 
     settled_by = {"primary_key": "type"}  # As another type, two keys can become one.
     read_together = [("type", *SIZES), ("classification", *MASK_FIELDS)]

@@ -7,13 +7,16 @@ from scrydon.accounts.models import NewColumns, Role, TypeDrift, User
 from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.base import TableForm, description_field
 from scrydon.tables.models import Table
+from scrydon.tables.models.table import LegalBasis
 
 
 class SettingsForm(TableForm):
-    """The form for a table's name, description, person responsible and drift policy."""
+    """The form for a table's name, description, purpose, person responsible and drift policy."""
 
     name = forms.CharField(help_text="Scripts and scheduled loads that use the old name will have to use the new one.")
     description = description_field()
+    purpose = description_field(help_text="Why this data is kept. It goes into the team’s record of processing.")
+    legal_basis = forms.ChoiceField(choices=[("", "Not stated"), *LegalBasis.choices], required=False)
 
     settled_by = {"table": "name"}
 
@@ -42,6 +45,8 @@ class SettingsForm(TableForm):
             lifecycle.rename(actor=actor, table=table, name=changed["name"])
         if "description" in changed:
             lifecycle.describe(actor=actor, table=table, description=changed["description"])
+        if stated := {name: changed[name] for name in ("purpose", "legal_basis") if name in changed}:
+            lifecycle.set_purpose(actor=actor, table=table, **stated)
         policies = {name: changed.get(name, getattr(table, name)) for name in ("new_columns", "type_drift")}
         if changed.keys() & policies:
             lifecycle.set_drift_policy(actor=actor, table=table, **policies)

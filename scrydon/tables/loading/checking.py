@@ -53,7 +53,7 @@ ACCEPTABLE = (
 )
 """The codes of the doubts that a person can overrule for one load."""
 BLOCKS_WORTH_A_CLUSTER = 8
-LABELS = ("display_name", "classification", "masks", "description", "drift")
+LABELS = ("display_name", "classification", "kind", "masks", "description", "drift")
 """The fields of an edit that have no bearing on the rows, so that changing them needs no new check."""
 
 
@@ -211,7 +211,7 @@ class FileCheck:
 def _how_read(version: Version) -> tuple[list[Column], tuple[str, ...]]:
     """Return all of a version that bears on how a file is read."""
     unlabelled = [
-        replace(each, classification="", masks={}, description="", declared=each.declared.difference(LABELS))
+        replace(each, classification="", kind="", masks={}, description="", declared=each.declared.difference(LABELS))
         for each in version.schema_version.schema.columns
     ]
     return unlabelled, version.snapshot.never_filled

@@ -85,7 +85,9 @@ class Parents:
                 return column
             highest = higher(column.classification, *(each.classification for each in parents))
             with_masks = [under(each, level) for each in (column, *parents)]
-            return replace(column, classification=highest, masks=as_strict_as(*with_masks).masks)
+            kinds = (each.kind for each in (column, *parents) if each.kind)
+            kind = column.kind if "kind" in column.declared else next(kinds, "")
+            return replace(column, classification=highest, kind=kind, masks=as_strict_as(*with_masks).masks)
 
         return list(map(protected, proposed)) if level in LEVELS else list(proposed)
 

@@ -76,7 +76,7 @@ def propose(
         LoadRequest(load, checked),
         ColumnVisibility.of(actor, team),
     )
-    proposed = propose_schema(table, load, checked)
+    proposed = propose_schema(team, table, load, checked)
     problems = list(objections(context, load, checked, proposed))
     codes = {problem.code for problem in problems}
     previous = rounds.previous_round(context, ChangeKind.LOAD if table else ChangeKind.CREATE, load.name, after)

@@ -56,7 +56,7 @@ class LoadRequest:
 
     def effect(self, context: ChangeContext) -> Effect:
         """Return the effect of the load, or raise a Refusal with all that is in its way."""
-        proposed = propose_schema(context.table, self.load, self.checked)
+        proposed = propose_schema(context.team, context.table, self.load, self.checked)
         refuse(objections(context, self.load, self.checked, proposed))
         effect = Effect(
             outcome=self._outcome(context, proposed),
@@ -90,7 +90,9 @@ class LoadRequest:
         keys = {column.name: column.key for column in self.checked.findings.schema.included}
         for name, edit in edits.items():
             if name not in keys or edit != labels_of(edit):
-                message = "A reviewer can amend the display name, level, masks and description of the file's columns."
+                message = (
+                    "A reviewer can amend the display name, level, kind, masks and description of the file's columns."
+                )
                 raise Refusal(Problem("cannot-amend", message, "Request changes for anything else.", column=name))
         load = self.load.edited({keys[name]: edit for name, edit in edits.items()})
         return replace(self, load=replace(load, level=level or load.level))

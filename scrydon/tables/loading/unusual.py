@@ -71,7 +71,7 @@ def unusual_for(
 
 def unusual_if_loadable(context: ChangeContext, load: Load, checked: FileCheck) -> tuple[UnusualFigure, ...]:
     """Return what is unusual about a checked file for its uploader, or nothing while anything else is in its way."""
-    proposed = propose_schema(context.table, load, checked)
+    proposed = propose_schema(context.team, context.table, load, checked)
     if any(objections(context, load, checked, proposed)):
         return ()
     return unusual_for(context.author, context, load, checked, proposed)

@@ -3,6 +3,7 @@
 from scrydon.tables.models.blocked_value import BlockedValue
 from scrydon.tables.models.change import Change, ChangeKind, Status
 from scrydon.tables.models.export import Export
+from scrydon.tables.models.level_rule import LevelRule
 from scrydon.tables.models.table import Listing, Table
 from scrydon.tables.models.version import Receipt, RecipeVersion, SchemaVersion, Version
 
@@ -11,6 +12,7 @@ __all__ = [
     "Change",
     "ChangeKind",
     "Export",
+    "LevelRule",
     "Listing",
     "Receipt",
     "RecipeVersion",

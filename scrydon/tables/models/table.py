@@ -30,6 +30,17 @@ NO_ROLE = 0
 MOST_SEARCH_WORDS = 20
 
 
+class LegalBasis(models.TextChoices):
+    """The grounds on which personal data may be processed, as the GDPR's article 6 lists them."""
+
+    CONSENT = "consent", "Consent"
+    CONTRACT = "contract", "Contract"
+    LEGAL_OBLIGATION = "legal-obligation", "Legal obligation"
+    VITAL_INTERESTS = "vital-interests", "Vital interests"
+    PUBLIC_TASK = "public-task", "Public task"
+    LEGITIMATE_INTERESTS = "legitimate-interests", "Legitimate interests"
+
+
 class TableQuerySet(models.QuerySet["Table"]):
     """The queries on tables. A user of None is the operator, who may reach them all."""
 
@@ -85,6 +96,8 @@ class Table(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="tables")
     name = models.CharField(max_length=128)
     description = models.TextField(blank=True)
+    purpose = models.TextField(blank=True)
+    legal_basis = models.CharField(max_length=32, choices=LegalBasis, blank=True)
     level = models.CharField(max_length=16, choices=[(level, level) for level in LEVELS], default=INTERNAL)
     responsible = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     new_columns = models.CharField(max_length=8, choices=NewColumns, blank=True)  # Empty: the team's.

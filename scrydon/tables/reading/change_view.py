@@ -349,7 +349,7 @@ class ChangeView:
 
     @cached_property
     def _proposed_schema(self) -> ProposedSchema:
-        return propose_schema(self.change.table, self._load.load, self._load.checked)
+        return propose_schema(self.change.team, self.change.table, self._load.load, self._load.checked)
 
     @cached_property
     def _protected(self) -> tuple[Column, ...]:

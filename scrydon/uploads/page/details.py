@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ingest.column_kinds import NO_KIND
 from ingest.options import SETTINGS
 from ingest.schema import NO_EDIT, Column, Edit
 from ingest.types import NUMBERS, TEMPORAL
 from scrydon.governance import ColumnVisibility, higher
 from scrydon.governance.levels import MASKED_ROLES
-from scrydon.tables.forms.choices import COLUMN_DRIFT, mask_choices
+from scrydon.tables.forms.choices import COLUMN_DRIFT, KIND_CHOICES, NOT_PERSONAL, mask_choices
 from scrydon.uploads.page.settings import LABELS
 from scrydon.uploads.state import DraftState
 
@@ -88,6 +89,11 @@ class ColumnDetails:
         """Yield the drop-down lists that suit the column's type, and its table if there is one."""
         draft, name = self.state.draft, self.column.type.name
         edit = draft.load.edits.get(self.column.key, NO_EDIT)
+        detected_kind = "" if edit.kind is not None else self.column.kind_label
+        kinds = {"": f"Automatic: {detected_kind}" if detected_kind else "Automatic", NO_KIND: NOT_PERSONAL}
+        yield DetailSelect(
+            "kind", "Kind of data", NO_KIND if edit.kind == "" else edit.kind or "", kinds | KIND_CHOICES
+        )
         if table := draft.table:
             known = ColumnVisibility.of(draft.uploader, table.team).columns(table.schema.included, table.level)
             choices = {"": "The column with its header, or a new one"} | {each.name: each.name for each in known}
