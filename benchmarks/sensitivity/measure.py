@@ -7,7 +7,7 @@ from collections import Counter
 import polars as pl
 from stdnum import iban, luhn
 
-from benchmarks.sensitivity.columns import HARMLESS, SENSITIVE
+from benchmarks.sensitivity import columns, special_columns
 from ingest.blocks import Field
 from ingest.sensitivity import suggest
 
@@ -39,23 +39,30 @@ def kind_found(header: str, patterns: str) -> str | None:
     return suggestion.kind if suggestion else None
 
 
-def main() -> None:
-    """Print the detector's precision and recall on the labelled columns."""
+def report(sensitive: dict[str, list[tuple[str, str]]], harmless: list[tuple[str, str]]) -> None:
+    """Print the detector's precision and recall on one set of labelled columns."""
     results = [
-        (kind, header, kind_found(header, values)) for kind, each in SENSITIVE.items() for header, values in each
+        (kind, header, kind_found(header, values)) for kind, each in sensitive.items() for header, values in each
     ]
-    false_alarms = [(header, found) for header, values in HARMLESS if (found := kind_found(header, values))]
+    false_alarms = [(header, found) for header, values in harmless if (found := kind_found(header, values))]
     noticed = Counter(kind for kind, _, found in results if found == kind)
     wrongly = Counter([found for _, found in false_alarms] + [found for kind, _, found in results if found != kind])
     print("| Kind | Columns | Noticed | Wrongly flagged as this |\n| --- | --- | --- | --- |")
-    for kind, columns in SENSITIVE.items():
-        print(f"| {kind} | {len(columns)} | {noticed[kind]} | {wrongly[kind]} |")
+    for kind, each in sensitive.items():
+        print(f"| {kind} | {len(each)} | {noticed[kind]} | {wrongly[kind]} |")
     right, flagged = noticed.total(), noticed.total() + wrongly.total() - wrongly[None]
-    print(f"\n{len(results)} sensitive and {len(HARMLESS)} harmless columns")
+    print(f"\n{len(results)} sensitive and {len(harmless)} harmless columns")
     print(f"Precision {right}/{flagged} = {right / flagged:.0%}")
     print(f"Recall {right}/{len(results)} = {right / len(results):.0%}")
     print("Missed:", ", ".join(header for kind, header, found in results if found != kind))
     print("False alarms:", ", ".join(f"{header} ({found})" for header, found in false_alarms))
+
+
+def main() -> None:
+    """Print the figures for each set of labelled columns."""
+    for each in (columns, special_columns):
+        print(f"\n## {each.__name__}\n")
+        report(each.SENSITIVE, each.HARMLESS)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Noticing columns that hold personal or secret data."""
 
 from ingest.sensitivity.detector import Search, SensitivityDetector
-from ingest.sensitivity.kinds import Suggestion, is_more_harmful
+from ingest.sensitivity.kinds import Suggestion
 from ingest.sensitivity.runs import SensitiveRun
 from ingest.sensitivity.samples import suggest
 
-__all__ = ["Search", "SensitiveRun", "SensitivityDetector", "Suggestion", "is_more_harmful", "suggest"]
+__all__ = ["Search", "SensitiveRun", "SensitivityDetector", "Suggestion", "suggest"]

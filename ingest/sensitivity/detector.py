@@ -7,8 +7,10 @@ from functools import partial
 import polars as pl
 
 from ingest.blocks import Cells, Field
+from ingest.column_kinds import is_more_harmful
 from ingest.findings import Findings
-from ingest.sensitivity.kinds import Suggestion, is_more_harmful
+from ingest.sensitivity.kinds import Suggestion
+from ingest.sensitivity.meanings import names_special_category
 from ingest.sensitivity.runs import SensitiveRun, find_runs
 from ingest.sensitivity.samples import kinds_named_by, suggest
 
@@ -51,7 +53,8 @@ class SensitivityDetector:
         named = {
             Field(column.key, column.header): self._sample.get(column.key, empty)
             for column in columns
-            if column.name not in filled_before and kinds_named_by(column.header)
+            if column.name not in filled_before
+            and (kinds_named_by(column.header) or names_special_category(column.header))
             if column.key in self._sample or findings.columns[column.key].nulls >= height
         }
         found = suggest(named) | self._found

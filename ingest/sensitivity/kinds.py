@@ -1,4 +1,4 @@
-"""The kinds of sensitive data, the more harmful first.
+"""The kinds of sensitive data whose values have a shape, the more harmful first. `vocabularies` has the others.
 
 Patterns for headers are matched against whole words, in lower-case ASCII with a space between them.
 """
@@ -11,10 +11,10 @@ from ingest.sensitivity.signs import Sign
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SensitiveKind:
-    """One kind of sensitive data: its level, and how headers and values show it."""
+    """One kind of sensitive data, and how headers and values show it."""
 
     name: str
-    level: str
+    """Its name in `COLUMN_KINDS`."""
     noun: str
     header: str
     """The pattern of the headers that name this kind."""
@@ -66,7 +66,6 @@ _THINGS = (
 KINDS = (
     SensitiveKind(
         name="secret",
-        level="restricted",
         noun="secrets or keys",
         header="pass ?(?:word|wd|phrase|code)|pwd|passwort|kennwort|mot de passe|contrasena|senha|wachtwoord|secret"
         "|(?:api|access|private|secret|signing|encryption|licen[cs]e|ssh) ?key|credential|cv[vc]|^pin$"
@@ -79,7 +78,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="card",
-        level="restricted",
         noun="card numbers",
         header="(?:credit|debit|payment) ?card|^card ?(?:number|num|no|nr)?$|cc ?(?:number|num|no)|pan|kreditkarte\\w*",
         plausible=r"^[0-9](?:[ -]?[0-9]){12,18}$",
@@ -88,7 +86,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="national-id",
-        level="restricted",
         noun="national ID numbers",
         header="ssn|social (?:security|insurance)|national (?:id|identity|insurance)|nino|ni (?:number|no)|passport|sin"
         "|nhs (?:number|no)|bsn|pesel|cpf|dni|nie|nir|curp|aadhaa?r|personn?ummer|cpr|hetu|codice fiscale|ahv|nric"
@@ -99,7 +96,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="iban",
-        level="confidential",
         noun="bank account numbers",
         header="iban|bank ?account|kontonummer|bankverbindung",
         plausible=r"^(?:[A-Za-z]{2}[0-9]{2}[ A-Za-z0-9]{11,38}|[0-9][0-9 -]{6,25})$",
@@ -109,7 +105,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="email",
-        level="confidential",
         noun="email addresses",
         header="^(?:\\w+ )?e ?mail(?: ?address)?$|courriel|correo",
         plausible="@",
@@ -118,7 +113,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="ip-address",
-        level="confidential",
         noun="IP addresses",
         header="ip|ipv|ip ?addr(?:ess)?|remote ?addr",
         plausible=r"^(?:[0-9]{1,3}(?:\.[0-9]{1,3}){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:)",
@@ -127,7 +121,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="phone",
-        level="confidential",
         noun="phone numbers",
         header="(?:tele|cell|home|work)?phone(?:number|no)?|tel|mobile?|cell|fax|msisdn|whats ?app|telefo+n\\w*"
         "|handy\\w*|celular|movil|portable|contact (?:number|no)|caller",
@@ -138,7 +131,6 @@ KINDS = (
     ),
     SensitiveKind(
         name="birth-date",
-        level="confidential",
         noun="birth dates",
         header="dob|d o b|birth ?(?:date|day|dt)|date ?of ?birth|born|^birth$|geburts(?:datum|tag)|geboren|naissance"
         "|nacimiento|nascimento|nascita|geboortedatum|fodelsedatum|urodzenia",
@@ -147,17 +139,16 @@ KINDS = (
     ),
     SensitiveKind(
         name="salary",
-        level="confidential",
         noun="salaries",
-        header="salary|salaries|wage|(?:base|gross|net|annual|hourly|monthly|total|overtime) (?:pay|comp)"
-        "|pay rate|^pay$|compensation|remuneration|(?:annual|monthly|household) income|\\w*gehalt"
+        header="salary|salaries|wage|(?:base|gross|net|annual|hourly|monthly|total|overtime|actual|basic|weekly)"
+        " (?:pay|comp|earning)|pay (?:rate|floor|ceiling)|take home pay|wynagrodzeni[ea]|remuneracao|retribuzione"
+        "|^pay$|compensation|remuneration|(?:annual|monthly|household) income|\\w*gehalt"
         "|\\w*lohn|salaire|salario|sueldo|stipendio|salaris",
         plausible=r"^[^0-9]{0,4}[0-9][0-9 ,.'\u{a0}\u{202f}]*[^0-9]{0,9}$",
         unless="id|code|grade|band|date|year$|minimum|median|average|avg|mean|index|growth|(?:fett|alkohol|zucker)gehalt",
     ),
     SensitiveKind(
         name="street-address",
-        level="confidential",
         noun="street addresses",
         header="address|addr|street|strasse|anschrift|adresse?|direccion|domicilio|indirizzo|endereco",
         plausible=r"[0-9].* .*[A-Za-z]{2}|(?:[A-Za-z]{2}|[^ -~]).* .*[0-9]|[^ -~]{2}[0-9]",
@@ -167,10 +158,10 @@ KINDS = (
     ),
     SensitiveKind(
         name="personal-name",
-        level="confidential",
         noun="personal names",
         header="(?:first|last|given|family|middle|maiden|full|sur|fore|f|l) ?name|vorname|nachname|familienname|prenom"
-        f"|nom de famille|apellido|cognome|sobrenome|voornaam|achternaam|fornamn|efternamn|(?:{_PEOPLE})(?: s)? name",
+        "|nom de famille|apellido|cognome|sobrenome|voornaam|achternaam|fornamn|efternamn|nazwisko"
+        f"|(?:{_PEOPLE})(?: s)? name",
         plausible=r"^(?:[A-Za-z]|[^ -~])(?:[A-Za-z ,.'-]|[^ -~]){1,60}$",
         unless=_THINGS,
         signs=signs.PERSON,
@@ -180,10 +171,3 @@ KINDS = (
         fewest_clues=8,
     ),
 )
-
-_RANKS = {kind.name: rank for rank, kind in enumerate(KINDS)}
-
-
-def is_more_harmful(kind: str, than: str) -> bool:
-    """Tell whether a leak of the first kind does more harm than one of the second. Both are given by name."""
-    return _RANKS[kind] < _RANKS[than]

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from ingest.blocks import Cells, Field
-from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion, is_more_harmful
+from ingest.column_kinds import is_more_harmful
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion
+from ingest.sensitivity.meanings import suggest_by_meaning
 from ingest.sensitivity.samples import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
 
 WIDEST_STEP = 97
@@ -35,7 +37,21 @@ class SensitiveRun:
 
 
 def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRun]:
-    """Return the most harmful run of each column, unless what is `known` under the column's key is as harmful."""
+    """Return the runs of each column, unless what is `known` under the column's key is as harmful."""
+    return [*_runs_of_shapes(cells, known), *_runs_of_words(cells, known)]
+
+
+def _runs_of_words(cells: Cells, known: Mapping[str, Suggestion]) -> Iterator[SensitiveRun]:
+    """Yield a run for each column whose values in this block, taken together, have words of a more harmful kind."""
+    for field, values in cells.columns.items():
+        if not (suggestion := suggest_by_meaning(field.header, values, header_alone=False)):
+            continue
+        if field.key not in known or is_more_harmful(suggestion.kind, than=known[field.key].kind):
+            rows = cells.row_numbers().filter(values.is_not_null())
+            yield SensitiveRun(field.key, rows[len(rows) // 2], suggestion)
+
+
+def _runs_of_shapes(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRun]:
     filled = {field: _without_gaps(values) for field, values in cells.columns.items() if _may_tell(field, values)}
     if not filled:
         return []

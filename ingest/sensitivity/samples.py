@@ -6,18 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 import polars as pl
-from anyascii import anyascii
 
 from ingest.blocks import Field
+from ingest.column_kinds import COLUMN_KINDS, is_more_harmful
 from ingest.column_types.series import is_filled
 from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
+from ingest.sensitivity.meanings import suggest_by_meaning
 from ingest.sensitivity.signs import Sign
+from ingest.sensitivity.words import words_of_header
 
 SAMPLE_CELLS = 50_000
 MOST_VALUES = 500
 FEWEST_VALUES = 40
 LOOKED_AT_LENGTH = 400
-LOOKED_AT_HEADER_LENGTH = 200
 CHECKED_VALUES = 50
 PLAUSIBLE_SHARE = 0.5
 """The share of values that must fit a header's kind. A `Phone` column of `yes` and `no` holds no numbers."""
@@ -31,7 +32,11 @@ def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) ->
     samples = _samples(list(columns.values()))
     found = {}
     for field, sample, signs in zip(columns, samples, _sign_counts(samples), strict=True):
-        if suggestion := next(_suggestions(field.header, sample, signs, header_alone), None):
+        suggestion = next(_suggestions(field.header, sample, signs, header_alone), None)
+        meant = suggest_by_meaning(field.header, sample, header_alone=header_alone)
+        if meant and (suggestion is None or is_more_harmful(meant.kind, than=suggestion.kind)):
+            suggestion = meant
+        if suggestion:
             found[field.key] = suggestion
     return found
 
@@ -137,8 +142,7 @@ def _checked_share(sample: pl.Series, signs: Sequence[Sign]) -> float:
 
 
 def _words(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", anyascii(header[:LOOKED_AT_HEADER_LENGTH]))
-    return " ".join(re.findall(r"[a-z]+", spaced.lower()))
+    return " ".join(words_of_header(header))
 
 
 def _says(pattern: str, words: str) -> bool:
@@ -155,4 +159,4 @@ def _percent(share: float) -> str:
 
 
 def _suggestion(kind: SensitiveKind, reason: str) -> Suggestion:
-    return Suggestion(kind.name, kind.level, reason)
+    return Suggestion(kind.name, COLUMN_KINDS[kind.name].level, reason)

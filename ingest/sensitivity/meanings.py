@@ -1,0 +1,159 @@
+"""Noticing the kinds that have no shape, and show only in what words mean: the special categories, and a plain `Name`.
+
+A column is judged by its header and a few dozen values, so the cost does not grow with the rows.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import polars as pl
+
+from ingest.column_kinds import COLUMN_KINDS
+from ingest.sensitivity import vocabularies
+from ingest.sensitivity.given_names import GIVEN_NAMES
+from ingest.sensitivity.kinds import Suggestion
+from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES, Vocabulary
+from ingest.sensitivity.words import LOOKED_AT_LENGTH, TermIndex, words_of, words_of_header
+
+WEIGHED_VALUES = 60
+GLANCED_VALUES = 8
+"""Under a header that says nothing, more values are weighed only if one of this many holds a term."""
+WORDS_OF_A_VALUE = 12
+FITTING_SHARE = 0.5
+TELLING_SHARE = 0.25
+"""Where the header says nothing, the share of values that must hold a term which is not vague."""
+GIVEN_NAME_SHARE = 0.2
+REMEMBERED = 10_000
+
+_YES_AND_NO = frozenset(vocabularies.YES_AND_NO.split())
+_FLAGS = _YES_AND_NO | {"0", "1", "true", "false", "positive", "negative"}
+_NO_ANSWER = frozenset(vocabularies.NO_ANSWER.split())
+_COMMON_DIAGNOSES = frozenset(vocabularies.COMMON_DIAGNOSES.split())
+_DIAGNOSIS_CODE = re.compile(r"([A-Z][0-9]{2})(\.[0-9][0-9A-Z]{0,3}|[0-9]{1,2})?")
+_NAME_HEADERS = frozenset({"name", "names", "nom", "nombre", "nome", "naam", "namn", "navn", "nimi"})
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "dame", "herr", "frau", "mme"})
+_NAME_WITH_INITIALS = re.compile(r"(?:[A-Z]\. ?){1,3} ?(?:[a-z]{2,3} )*[A-Z][^ ]+|[A-Z][^ ]+,? (?:[A-Z]\. ?){1,3}")
+_MOST_WORDS_OF_A_NAME = 6
+_COMPANY_WORDS = frozenset({"ltd", "limited", "inc", "llc", "plc", "gmbh", "co", "company", "group", "sons"})
+_PLACE_WORDS = frozenset({"st", "saint", "san", "santa", "school", "street", "road", "park", "county", "hospital"})
+
+
+def names_special_category(header: str) -> bool:
+    """Tell whether a header names a special category whatever its values are, as `Religion` does."""
+    return any((each, "headers") in _in_header(header) for each in _possible_under(header))
+
+
+def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) -> Suggestion | None:
+    """Return what a column's words suggest. With `header_alone`, a column with no values goes by its header."""
+    is_name = _is_plain_name(header)
+    if not (is_name or _in_header(header)):
+        glanced = _spread(column, GLANCED_VALUES) if column.dtype == pl.String else []
+        if not any(map(_in_value, glanced)):
+            return None
+    values = _spread(column, WEIGHED_VALUES)
+    answers = [each for each in values if each and _plain(each) not in _NO_ANSWER]
+    for vocabulary in _possible_under(header):
+        if reason := next(_reasons(vocabulary, header, answers, header_alone or bool(answers)), None):
+            return _suggestion(vocabulary.kind, reason)
+    if is_name and answers and sum(map(_is_personal_name, set(answers))) >= GIVEN_NAME_SHARE * len(set(answers)):
+        return _suggestion("personal-name", "The header suggests names, and the values look like those of people")
+    return None
+
+
+def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_counts: bool) -> Iterator[str]:
+    """Yield each reason to think that a column holds the vocabulary's kind. None of them quotes a value."""
+    said, noun = _in_header(header), vocabulary.noun
+    if (vocabulary, "headers") in said and header_counts:
+        yield f"The header suggests {noun}"
+    if not answers:
+        return
+    plain = [_plain(each) for each in answers]
+    # `Asthma` over 0 and 1 is about each person. `disabled` over those is more often about an account.
+    replies = _FLAGS if (vocabulary, "terms") in said else _YES_AND_NO if (vocabulary, "questions") in said else ()
+    if sum(each in replies for each in plain) > FITTING_SHARE * len(answers):
+        yield f"The header suggests {noun}, and the values are yes or no"
+    found = [_in_value(each) for each in answers]
+    telling = [each.get((vocabulary, "terms")) for each in found]
+    fitting = [term or each.get((vocabulary, "vague_terms")) for term, each in zip(telling, found, strict=True)]
+    if (vocabulary, "hints") in said:
+        codes = vocabulary.codes.split()
+        coded = [term or (each if each in codes else None) for term, each in zip(fitting, plain, strict=True)]
+        is_varied = len(set(filter(None, coded))) > 1
+        if _share(coded) >= FITTING_SHARE and (any(telling) or (is_varied and len(words_of_header(header)) <= 2)):
+            yield f"The header suggests {noun}, and the values fit"
+    is_varied = len(set(filter(None, fitting))) >= vocabulary.fewest_terms
+    if is_varied and _share(fitting) >= FITTING_SHARE and _share(telling) >= TELLING_SHARE:
+        yield f"The values look like {noun}"
+
+
+def _is_personal_name(value: str) -> bool:
+    """Tell whether a value under `Name` is a person's, as `BERG, ANNA M` and `A. Berg` are and `St Anna` is not."""
+    words = words_of(value)
+    if len(words) > _MOST_WORDS_OF_A_NAME or any(map(str.isdigit, value)):
+        return False
+    if not (_COMPANY_WORDS.isdisjoint(words) and _PLACE_WORDS.isdisjoint(words)):
+        return False
+    has_title = len(words) > 1 and words[0] in _TITLES
+    return has_title or not GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
+
+
+def _spread(column: pl.Series, count: int) -> list[str]:
+    """Return up to this many values as text, from all over the column."""
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return []
+    values = column.drop_nulls() if column.null_count() > column.count() else column
+    height = len(values)
+    # Multiples of the golden ratio spread evenly, and never keep step with rows that take turns.
+    picked = values.to_list() if height <= count else [values[int(n * 0.618034 % 1 * height)] for n in range(count)]
+    return [str(each)[:LOOKED_AT_LENGTH].strip() for each in picked if each is not None]
+
+
+@lru_cache(REMEMBERED)
+def _is_plain_name(header: str) -> bool:
+    return " ".join(words_of_header(header)) in _NAME_HEADERS
+
+
+@lru_cache(REMEMBERED)
+def _in_header(header: str) -> dict[object, str]:
+    return _header_index().find(words_of_header(header))
+
+
+def _possible_under(header: str) -> list[Vocabulary]:
+    said = _in_header(header)
+    return [] if "groups" in said else [each for each in VOCABULARIES if (each, "unless") not in said]
+
+
+def _in_value(value: str) -> dict[object, str]:
+    """Return the term that a value holds of each list. Values are not cached, so that none outlasts its load."""
+    if code := _DIAGNOSIS_CODE.fullmatch(value):
+        is_telling = code[1] in _COMMON_DIAGNOSES and "." in value
+        return {(HEALTH, "terms" if is_telling else "vague_terms"): code[1]}
+    return _value_index().find(words_of(value)[:WORDS_OF_A_VALUE])
+
+
+@cache
+def _header_index() -> TermIndex:
+    lists = _lists("headers", "hints", "questions", "unless", "terms")
+    return TermIndex([*lists, ("groups", vocabularies.ABOUT_GROUPS)])
+
+
+@cache
+def _value_index() -> TermIndex:
+    return TermIndex(_lists("terms", "vague_terms"))
+
+
+def _lists(*names: str) -> list[tuple[object, str]]:
+    return [((each, name), getattr(each, name)) for each in VOCABULARIES for name in names]
+
+
+def _plain(value: str) -> str:
+    return "_".join(words_of(value)) or value
+
+
+def _share(terms: list[str | None]) -> float:
+    return sum(map(bool, terms)) / len(terms)
+
+
+def _suggestion(kind: str, reason: str) -> Suggestion:
+    return Suggestion(kind, COLUMN_KINDS[kind].level, reason)

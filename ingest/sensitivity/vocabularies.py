@@ -1,0 +1,194 @@
+"""The words that show the special categories, in English, German, French, Spanish, Italian, Portuguese, Dutch, Polish
+and the Scandinavian languages.
+
+Words are in lower-case ASCII. `diagnos*` stands for any word that starts so, `*itis` for any that ends so, and
+`blood_pressure` for two words in a row.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Vocabulary:
+    """How headers and values speak of one kind of data."""
+
+    kind: str
+    noun: str
+    headers: str
+    """A header with one of these names the kind, whatever its values are."""
+    hints: str = ""
+    """A header with one of these may name it, as `race` may. Its values decide."""
+    questions: str = ""
+    """A header with one of these names it if its values are yes and no, as those of `union` can be."""
+    unless: str = ""
+    """A header with one of these is about something else."""
+    terms: str
+    """Values with these hardly ever mean anything else."""
+    vague_terms: str = ""
+    """Values with these count only beside the `terms` or under a hint, since `White` is also a colour."""
+    codes: str = ""
+    """Whole values that count only under a hint."""
+    fewest_terms: int = 2
+    """The different terms that it takes where the header says nothing."""
+
+
+DISABILITY = Vocabulary(
+    kind="disability",
+    noun="disabilities",
+    headers="""disabilit* impairment_type special_needs educational_needs reasonable_adjustment* sen_status
+    sen_provision sen_type behinderung* schwerbehind* behindert gdb pflegegrad pflegestufe handicape* rqth invalidite
+    situation_de_handicap discapacid* discapacitad* minusvali* disabilita invalidita deficiencia* deficiente
+    arbeidsbeperking arbeidshandicap functiebeperking niepelnospraw* funktionsnedsatt* funksjonsnedsett*
+    registered_disabled""",
+    hints="disabled handicap impairment impairments needs adjustments accommodation accommodations beperking sen pcd",
+    questions="disabled handicap handicapped impaired wheelchair_user sen pcd blind deaf",
+    unless="parking bay bays spaces toilet toilets entrance access golf",
+    terms="""disabilit* wheelchair_user hearing_impair* visual_impair* visually_impaired sight_impaired deaf deafness
+    blindness partially_sighted dyslex* dyspraxi* learning_difficult* mobility_impair* physical_impair* amputee
+    paraplegi* hard_of_hearing *behinderung schwerbehind* gehorlos* rollstuhlfahrer* malvoyant* malentendant*
+    discapacid* deficiencia* deficiente cadeirante disabilita slechthorend slechtziend niepelnospraw*""",
+    vague_terms="""blind autis* adhd wheelchair hearing mobility visual physical sensory mental cognitive learning
+    moteur visuel auditif psychique fisica auditiva intelectual not_disabled""",
+)
+
+HEALTH = Vocabulary(
+    kind="health",
+    noun="health data",
+    headers="""diagnosis diagnoses diagnosed diagnose diagnosen *diagnose diagnosi diagnostico diagnosticos diagnoza
+    diagnos diagnosecode diagnosekode diagnoskod icd cie_code cim_code snomed* drg atc_code rxnorm ndc
+    disease diseases illness illnesses comorbid* symptom symptoms symptome sintoma sintomas sintomi medication*
+    medicine medicines medicament* medikament* medikation arzneimittel* medicijn* medicatie geneesmiddel* farmaco
+    farmaci lakemedel legemiddel leki prescription prescriptions drug_name allergy allergies allergie allergien alergia
+    alergias allergi hiv vih hiv_status medical_condition* medical_history medical_note* health_condition* mental_health
+    health_problem* health_issue* chronic_condition* chief_complaint sickness_reason sick_reason cause_of_death
+    blood_type blood_group blood_pressure blood_glucose blood_sugar blutgruppe blutdruck groupe_sanguin grupo_sanguineo
+    gruppo_sanguigno bloedgroep grupa_krwi systolic diastolic cholesterol chol hba bmi heart_rate viral_load pregnan*
+    schwanger* grossesse embaraz* gravidanza zwanger* vaccinat* vaccine immunis* immuniz* impfstatus impfung* smoker
+    smoking_status smoking_history raucher fumeur fumador krankheit* *erkrankung *erkrankungen befund anamnes*
+    gesundheitszustand maladie maladies pathologie* etat_de_sante enfermedad* patologia* estado_de_salud malattia
+    malattie stato_di_salute doenca doencas ziekte aandoening* choroba choroby rozpoznanie sjukdom* sygdom* sykdom*""",
+    hints="""health condition conditions diagnostic diagnostics diag dx cid cie cim drug drugs treatment therapy
+    complaint problem reason medical injury procedure sante salud salute saude gesundheit traitement tratamiento""",
+    questions="smoking smokes",
+    unless="plant crop leaf vehicle engine fault error server network sensor supplier manufacturer price cost stock",
+    terms="""diabet* prediabetes asthma asthme asma astma hypertens* hipertens* ipertension* bluthochdruck hiv copd
+    *itis *aemia anemia anemie leukemia *lipidemia carcinom* melanoma lymphoma tumour tumor breast_cancer lung_cancer
+    prostate_cancer pneumoni* neumonia epilep* dementia demenz alzheimer* parkinsons schizophren* bipolar_disorder
+    anxiety migraine migrane influenza grippe gripe covid malaria tubercul* sepsis obesity obesite obesidad eczema
+    psoriasis osteoporos* arthrose artrosis heart_failure heart_disease heart_attack myocardial infarct* *infarkt
+    fibrillation angina kidney_disease renal_failure sclerosis *thyroidism back_pain chest_pain insuffisance
+    insuficiencia *insuffizienz cukrzyca nadcisnienie zapalenie *entzundung depressive depressione depresion depressao
+    ptsd anorexia bulimia chlamydia syphilis gonorrh* *ectomy chemotherap* dialysis *statin *statine *statina *opril
+    *april *ipril *sartan *olol *prazole *prazol *cillin *cilline *cilina *mycin *oxacin *oxetine *oxetina *oxetin
+    *azepam *azolam *dipine *dipin *dipino *formin *formine *formina *triptyline *thyroxine *thyroxin insulin*
+    warfarin paracetamol acetaminophen ibuprofen* aspirin* naproxen diclofenac codeine morphine tramadol oxycodone
+    methadone sertralin* citalopram escitalopram quetiapin* risperidon* olanzapin* gabapentin* salbutamol albuterol
+    predniso* furosemid* *thiazide clopidogrel methotrexat* ritalin""",
+    vague_terms="""cancer depression stroke flu cold cough fever headache nausea stress infection fracture injury
+    surgery disorder syndrome disease pain allergy pregnancy krebs fieber fievre fiebre""",
+    fewest_terms=3,
+)
+
+SEXUAL_ORIENTATION = Vocabulary(
+    kind="sexual-orientation",
+    noun="sexual orientations",
+    headers="""sexual_orient* sex_orient* sexualorient* sexuality sexual_identity sexual_preference* lgb lgbt*
+    sexuelle_orientierung sexualitat orientation_sexuelle orientacion_sexual orientacao_sexual orientamento_sessuale
+    geaardheid seksuele_voorkeur orientacja_seksualna sexuell_laggning seksuel_orientering seksuell_orientering""",
+    hints="orientation orientierung orientacion orientacao orientamento orientacja",
+    terms="""heterosex* homosex* bisex* pansex* asexual* heteroseks* homoseks* biseks* eterosess* omosess* bisess*
+    heterossex* homossex* bissex* lesbian* lesbienne lesbisch lesbica lesbijka schwul queer""",
+    vague_terms="straight gay hetero homo bi",
+)
+
+RELIGION = Vocabulary(
+    kind="religion",
+    noun="religions or beliefs",
+    headers="""relig* konfession* kirchensteuer* kirchenzugehorigkeit glaubensbekenntnis geloof geloofsovertuiging
+    godsdienst levensbeschouwing wyznanie trosretning trossamfund trossamfunn uskonto church_member*
+    church_attendance""",
+    hints="faith belief beliefs denomination denom creed confession confessione credo culte glaube church kirche",
+    questions="baptised baptized",
+    unless="holiday holidays festival building site education studies",
+    terms="""catholic* katholi* catolic* cattolic* katolic* katolsk rzymskokatolick* protestant* muslim* musulman*
+    muculman* moslim islam islamisch jewish judaism judisch juif judio ebraic* joods hindu hinduism* hindou buddhis*
+    bouddhis* budis* buddis* boeddhis* sikh sikhism atheis* athee ateo ateu agnosti* christianity anglican methodist
+    baptist lutheran presbyterian episcopal* pentecost* mormon jehovah* quaker evangelisch evangelic* konfessionslos
+    chretien* prawoslaw* no_religion church_of_england""",
+    vague_terms="christian christen christlich cristiano cristiana orthodox* ortodox* pagan spiritual jain",
+    codes="ev rk",
+)
+
+ETHNICITY = Vocabulary(
+    kind="ethnicity",
+    noun="ethnic origins",
+    headers="""ethnic* ethni* etnia etnias etnic* etnisk* etnisit* etniczn* racial raca_cor cor_raca race_ethnicity
+    migrationshintergrund migratieachtergrond volkszugehorigkeit indigenous_status aboriginal caste skin_colour
+    skin_color hautfarbe""",
+    hints="race races raza raca razza rasse rasa descent ancestry heritage origin background cor eth",
+    questions="hispanic latino indigenous bame minority",
+    unless="food cuisine restaurant",
+    terms="""hispanic latino latina latinx caucasian asian african_american afro_american* native_american
+    american_indian alaska_native alaskan_native native_hawaiian pacific_islander white_british white_irish white_other
+    other_white black_british black_african black_caribbean multiracial biracial mixed_race more_races aboriginal
+    maori gypsy irish_traveller romani sinti gitan* mestiz* indigena afrodescend* parda pardo""",
+    vague_terms="""white black mixed arab african pakistani bangladeshi coloured branca branco preta preto amarela negra
+    negro blanca blanco""",
+    codes="w b a h i o m",
+)
+
+POLITICS = Vocabulary(
+    kind="politics",
+    noun="political opinions",
+    headers="""political_part* political_affil* political_view* political_opinion* political_lean* political_orient*
+    political_belief* political_pref* political_ideology party_affil* party_registration party_member*
+    party_identification party_preference voting_intention vote_intention vote_choice polviews parteizugehorigkeit
+    parteimitglied* parteipraferenz wahlabsicht politische_einstellung politische_meinung parti_politique
+    opinion_politique opinions_politiques intention_de_vote partido_politico afiliacion_politica ideologia_politica
+    intencion_de_voto intencao_de_voto filiacao_partidaria partito_politico orientamento_politico politieke_voorkeur
+    politieke_partij poglady_polityczne partisympati""",
+    hints="""party partyid partei parti partido partito partij partia vote voted voto politics political ideology
+    affiliation leaning""",
+    terms="""democrat democrats republican republicans libertarian liberal_democrat* lib_dem tory tories labour_party
+    conservative_party green_party ukip snp plaid_cymru sinn_fein reform_uk socialist* communist* spd cdu csu fdp afd
+    die_linke psoe podemos rassemblement_national france_insoumise republicains forza_italia partito_democratico vvd
+    pvda pvv groenlinks socialdemokrat* sozialdemokrat*""",
+    vague_terms="""labour labor conservative liberal democratic green greens grune grunen linke independent moderate
+    progressive vox pp lega cda pis left_wing right_wing gauche droite izquierda derecha""",
+    codes="dem rep lib grn una ind con lab ld d r",
+)
+
+UNION_MEMBERSHIP = Vocabulary(
+    kind="union-membership",
+    noun="union membership",
+    headers="""trade_union* trades_union labor_union labour_union union_member* union_dues union_fee* union_status
+    union_sub* union_deduction* union_affil* unionised unionized gewerkschaft* syndicat syndical* syndique* sindicato
+    sindical sindicaliz* sindacato sindacal* vakbond* zwiazek_zawodowy zwiazki_zawodowe fackforbund fackforening*
+    fagforening*""",
+    hints="union",
+    questions="union",
+    unless="credit european customs western rugby copropriete",
+    terms="""unison usdaw nasuwt unite_the_union teamsters seiu afscme uaw ibew ufcw ig_metall ig_bce ver_di cfdt cftc
+    force_ouvriere ccoo cgil cisl fnv cnv solidarnosc union_member non_union""",
+    vague_terms="unite gmb pcs rmt cwu neu ucu rcn cgt ugt uil verdi gew",
+    codes="member nonmember",
+)
+
+VOCABULARIES = (DISABILITY, HEALTH, SEXUAL_ORIENTATION, RELIGION, ETHNICITY, POLITICS, UNION_MEMBERSHIP)
+
+ABOUT_GROUPS = """count counts total pct percent percentage share prevalence incidence cases deaths population average
+avg mean median per_capita number_of anzahl anteil taux tasa"""
+"""A header with one of these is about many people, as `diabetes_prevalence` is."""
+
+COMMON_DIAGNOSES = """A09 A41 B20 B34 C18 C34 C50 C61 D50 D64 E03 E10 E11 E55 E66 E78 E86 E87 F03 F10 F17 F20 F31 F32
+F33 F41 F43 F84 F90 G20 G30 G35 G40 G43 G47 H10 H25 H52 H66 I10 I11 I20 I21 I25 I48 I50 I63 I70 I83 J00 J01 J02 J03
+J06 J18 J20 J30 J40 J44 J45 J96 K21 K29 K35 K40 K52 K57 K59 K80 L03 L20 L30 L40 M16 M17 M19 M25 M51 M54 M75 M79 M81
+N17 N18 N20 N39 N40 O80 R05 R06 R07 R10 R11 R42 R50 R51 R53 R55 S06 S52 S72 S82 S93 T78 U07 Z00 Z01 Z12 Z23 Z30 Z34
+Z38 Z51 Z79"""
+"""Much used categories of ICD-10. They tell diagnoses from shelves and sections, whose codes have the same shape."""
+
+YES_AND_NO = "yes no y n ja nein nee nej nei j oui non si sim nao tak nie"
+NO_ANSWER = """null nil na n_a n_d nan none unknown other others not_stated not_specified not_known not_disclosed
+undisclosed declined refused prefer_not_to_say vacant eliminated redacted withheld keine keine_angabe sonstige aucun
+aucune autre otro otra ninguna ninguno altro nessuna outro nenhum nenhuma geen brak"""
+"""Whole values that say nothing either way."""
