@@ -66,6 +66,11 @@ class BadRows:
     may_retype_lines: bool = True
     """False for someone who may not see the text of a row that could not be split."""
 
+    def count(self) -> int:
+        """Return the number of rows. It is less than the findings say once some have been erased from the files."""
+        count: int = self._problems().select(parts.ROW_ID).unique().select(pl.len()).collect(engine="streaming").item()
+        return count
+
     def page(self, offset: int, limit: int, cause: Cause | None = None) -> list[BadRow]:
         """Return some of the rows, in the file's order. With a cause, only those that are bad for it count."""
         problems = self._problems()

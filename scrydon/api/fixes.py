@@ -140,7 +140,7 @@ def get_set_aside(request: TokenRequest, team: str, table: str, version: int, gi
     view = ChangeView(reader=request.auth, change=receipt.change)
     set_aside = view.set_aside()
     rows = view.quoted(set_aside.page(min(given.offset, receipt.bad_rows), given.limit))
-    return WholeRows.of(rows, receipt.bad_rows - len(set_aside.without))
+    return WholeRows.of(rows, set_aside.count())
 
 
 @router.post(f"{TABLE}/history/{{version}}/fixes", response=APPLIED_OR_WAITING)

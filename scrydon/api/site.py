@@ -18,6 +18,7 @@ from scrydon.api import (
     fixes,
     loads,
     queries,
+    retention,
     row_filters,
     rules,
     sources,
@@ -51,6 +52,7 @@ for module in (
     comments,
     fixes,
     row_filters,
+    retention,
     collecting,
 ):
     api.add_router("", module.router)

@@ -11,6 +11,9 @@ AUTOMATIC = (
     "password.link_emailed",
     "publication.failed",
     "publication.removed",
+    "table.expired",
+    "table.retention_failed",
+    "table.retention_paused",
     "token.expiry_emailed",
     "token.lapsed",
 )

@@ -25,6 +25,7 @@ READING_ORDER = (
     "summaries",
     "sql",
     "governance",
+    "retention",
     "row-filters",
     "sensitive-data",
     "exports",

@@ -2,20 +2,25 @@
 
 from ingest.problems import counted
 from scrydon.governance import ColumnVisibility
-from scrydon.retention.models import retention_of
+from scrydon.retention.policy import PAUSED, Policy
 from scrydon.tables.models import Table
 
 
-def describe_retention(table: Table, visibility: ColumnVisibility) -> str:
-    """Say how long the table keeps its rows and versions. A column that is withheld from the reader is not named."""
-    retention = retention_of(table)
-    if not retention.rows_for and retention.version_days is None:
+def describe_retention(table: Table, visibility: ColumnVisibility, policy: Policy | None = None) -> str:
+    """Say how long the table keeps its rows and versions, or how long it would under another policy.
+
+    A column that is withheld from the reader is not named.
+    """
+    policy = policy or Policy.of(table)
+    if policy.keeps_everything:
         return "Everything is kept, with no time limit."
-    rows, versions = "Rows are kept with no time limit.", ""
-    if retention.rows_for:
+    said = ["Rows are kept with no time limit."]
+    if policy.is_paused(table):
+        said = [f"Rows are meant to be kept for {policy.period}.", PAUSED.message]
+    elif policy.period:
         shown = {c.name: c.display_name for c in visibility.columns(table.schema.included, table.level)}
-        since = f"the date in {shown[retention.date_column]}" if retention.date_column in shown else "their date"
-        rows = f"Rows are kept for {retention.period} after {since}."
-    if retention.version_days is not None:
-        versions = f" Earlier versions are kept for {counted(retention.version_days, 'day')}."
-    return rows + versions
+        since = f"the date in {shown[policy.date_column]}" if policy.date_column in shown else "their date"
+        said = [f"Rows are kept for {policy.period} after {since}."]
+    if policy.version_days is not None:
+        said.append(f"Earlier versions are kept for {counted(policy.version_days, 'day')}.")
+    return " ".join(said)

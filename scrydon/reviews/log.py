@@ -1,5 +1,6 @@
 """The audit log as a team's admins and owners read it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -17,6 +18,7 @@ from scrydon.accounts.teams import require
 from scrydon.audit.models import AUTOMATIC, Entry
 from scrydon.governance import ColumnVisibility
 from scrydon.reviews.log_details import details_in_words
+from scrydon.reviews.log_sentences import sentence_for
 from scrydon.tables.models import Change, Table
 from scrydon.tables.reading.history import withheld, withheld_in
 
@@ -24,7 +26,7 @@ OPERATOR = "(operator)"  # No username has brackets.
 SCRYDON = "(Scrydon)"
 BATCH = 2000
 KINDS = {
-    "accounts": ("Sign-ins and accounts", r"^(account|password|email|token)\."),
+    "accounts": ("Sign-ins and accounts", r"^(account|password|email|token|spreadsheet_link)\."),
     "membership": ("Membership and policies", r"^(member|invitation|team)\."),
     "uploads": ("Uploads and upload links", r"^(upload|link)\."),
     "loads": ("Loads", r"^table\.(created|loaded)$"),
@@ -41,7 +43,8 @@ _OF_NO_ROWS = ("version", "mode", "row_filter", "amended_by", _DIFFERENCES)
 _TABLE, _CHANGE, _USER = (f"{model._meta.label_lower}:" for model in (Table, Change, User))
 _SUBJECT_IS_SHOWN = Q(team__isnull=False) | Q(subject_key__startswith=_USER)
 """The entries whose subject is shown. The name of a token is not, since it may tell of another team."""
-_HEADINGS = {"Time": TIMESTAMP, "Person": STRING, "Action": STRING, "Subject": STRING, "Details": STRING}
+_HEADINGS = {"Time": TIMESTAMP} | dict.fromkeys(("Person", "Action", "Subject", "Details", "Sentence"), STRING)
+_IN_A_SENTENCE = {OPERATOR: "The operator", SCRYDON: "Scrydon"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +68,11 @@ class LogLine:
     action: str
     subject: str
     details: str
+
+    @property
+    def sentence(self) -> str:
+        """Return who did what to which subject, with no code."""
+        return sentence_for(_IN_A_SENTENCE.get(self.person, self.person), self.action, self.subject)
 
 
 class Log:
@@ -109,7 +117,7 @@ class Log:
     def _batches(self) -> Iterator[pl.DataFrame]:
         schema, before = {name: column_types.dtype(type) for name, type in _HEADINGS.items()}, None
         while lines := self.page(before=before, limit=BATCH):
-            rows = [(line.at, line.person, line.action, line.subject, line.details) for line in lines]
+            rows = [(line.at, line.person, line.action, line.subject, line.details, line.sentence) for line in lines]
             yield pl.DataFrame(rows, schema, orient="row")
             before = lines[-1].id
 
@@ -129,6 +137,8 @@ class Log:
             hidden = {each["column"] for each in found if each["column"] and not self._may_name(entry, each["column"])}
             details[_DIFFERENCES] = [each for each in found if each["column"] not in hidden]
             details["withheld_differences"] = len(hidden)
+        if (column := details.get("date_column")) and not self._may_name(entry, column):
+            details["date_column"] = "a withheld column"
         return details_in_words(details)
 
     def _may_name(self, entry: Entry, column: str) -> bool:
@@ -166,10 +176,12 @@ def _matching(entries: QuerySet[Entry], wanted: LogFilter) -> QuerySet[Entry]:
         entries = entries.filter(Q(action__regex=pattern) if pattern else Q(details__has_key=_NAMES))
     if wanted.person:
         automatic = Q(action__in=AUTOMATIC)
-        nobody = {OPERATOR: Q(actor=None) & ~automatic, SCRYDON: Q(actor=None) & automatic}
-        entries = entries.filter(nobody.get(wanted.person, Q(actor__username=wanted.person)))
+        nobody = {"operator": Q(actor=None) & ~automatic, "scrydon": Q(actor=None) & automatic}
+        named = Q(actor__username__iregex=f"^{re.escape(wanted.person)}$")
+        entries = entries.filter(named | nobody.get(wanted.person.lower().strip("()").removeprefix("the "), Q()))
     if wanted.subject:
-        entries = entries.filter(_SUBJECT_IS_SHOWN, subject__icontains=wanted.subject)
+        # SQLite's `icontains` ignores the case of English letters only.
+        entries = entries.filter(_SUBJECT_IS_SHOWN, subject__iregex=re.escape(wanted.subject))
     if wanted.since:
         entries = entries.filter(at__gte=datetime.combine(wanted.since, time.min, UTC))
     if wanted.until:

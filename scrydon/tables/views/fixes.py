@@ -77,7 +77,7 @@ def _bad_rows_page(request: TeamRequest, receipt: Receipt, typed: list[Fix]) -> 
     """Return a page of the rows that are still set aside, with what the person has typed into them."""
     view = ChangeView(reader=request.user, change=receipt.change)
     set_aside = view.set_aside()
-    remaining = range(receipt.bad_rows - len(set_aside.without))
+    remaining = range(set_aside.count())
     page = Paginator(remaining, BAD_ROWS_A_PAGE).get_page(request.GET.get("page"))
     rows = view.quoted(set_aside.page((page.number - 1) * BAD_ROWS_A_PAGE, BAD_ROWS_A_PAGE))
     rows = [_with_entries(row, [fix for fix in typed if fix.at == row.at and row.has(fix)]) for row in rows]

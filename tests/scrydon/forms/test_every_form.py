@@ -38,6 +38,7 @@ NOTHING_TO_GO_STALE = {
 OWN_CHECK = {
     "accounts/account.html": 'name="form" value="password"',  # It asks for the current password.
     "collecting/file/send.html": "{{ form }}",  # It has the draft's revision.
+    "retention:table": 'name="fingerprint"',
     "reviews:decide": 'name="fingerprint"',
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',

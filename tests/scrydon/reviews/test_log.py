@@ -82,8 +82,8 @@ def test_an_export_has_every_match_as_text_and_is_itself_recorded(team, admin, c
     audit.record(action="upload.started", actor=admin, team=team, subject="=cmd()", bytes=7)
     response = client_of(admin).get(PAGE, {"kind": "uploads", "format": "csv"})
     header, row = csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig")))
-    assert header == ["Time", "Person", "Action", "Subject", "Details"]
-    assert row[1:] == ["admin", "upload.started", "'=cmd()", "7 bytes"]
+    assert header == ["Time", "Person", "Action", "Subject", "Details", "Sentence"]
+    assert row[1:] == ["admin", "upload.started", "'=cmd()", "7 bytes", "admin began to upload =cmd()."]
     assert [line.action for line in read(admin, kind="exports")] == ["audit.exported"]
 
 

@@ -1,0 +1,135 @@
+"""The cells that a table's applied changes keep: bad rows, sample values, and what people typed over."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from uuid import uuid4
+
+import msgspec
+import polars as pl
+
+from ingest import disk, parts
+from ingest.findings import Findings, Part
+from ingest.fixes import RowId
+from ingest.store import StoredPart
+from scrydon.retention.expired_rows import dates_in_text
+from scrydon.tables import deciding
+from scrydon.tables.loading.request import LoadRequest
+from scrydon.tables.models import Change, ChangeKind, Receipt, Table, Version
+from scrydon.tables.records import plain
+
+_HOLDING_CELLS = (ChangeKind.CREATE, ChangeKind.LOAD, ChangeKind.DELETE, ChangeKind.CORRECT)
+
+
+@dataclass(frozen=True)
+class ExpiredCells:
+    """A change that may quote an expired row, and those of its bad rows that go."""
+
+    change: Change
+    bad_rows: frozenset[RowId] = frozenset()
+    keeps_bad_rows: bool = False
+    """Some of its bad rows are younger, and can still be mended."""
+
+    def next_request(self) -> object:
+        """Return the change's request without those cells. The bad rows that stay are written to new files."""
+        request = deciding.request_of(self.change)
+        if not isinstance(request, LoadRequest) or (request.checked.findings.bad_rows and not self.keeps_bad_rows):
+            return {}
+        findings = request.checked.findings
+        if self.bad_rows:
+            findings = replace(findings, parts=tuple(map(self._without_bad_rows, findings.parts)))
+        return plain(_quoting_nothing(request, findings))
+
+    def _without_bad_rows(self, part: Part) -> Part:
+        def written_again(name: str) -> str:
+            rows = disk.scan_parquet([self.change.folder / name])
+            place = pl.col("place").fill_null(0) if "place" in rows.collect_schema() else pl.lit(0, pl.Int64)
+            at = pl.struct(row=pl.col("row").cast(pl.Int64) + part.first_row, place=place.cast(pl.Int64))
+            fresh = f"{name.partition('-')[0]}-{uuid4().hex}.parquet"
+            disk.write_parquet(rows.remove(at.is_in(gone.implode())).collect(), self.change.folder / fresh)
+            return fresh
+
+        own = (at for at in self.bad_rows if at.origin == part.origin.index)
+        gone = parts.frame_of_ids(own).select(*parts.ROW).to_struct()
+        if not part.bad_file or gone.is_empty():
+            return part
+        return replace(part, bad_file=written_again(part.bad_file), problems_file=written_again(part.problems_file))
+
+
+def expired_cells(
+    versions: Sequence[Version], name: str, cutoff: date, losing: Collection[StoredPart]
+) -> Iterator[ExpiredCells]:
+    """Yield the changes of these versions that keep cells which have expired.
+
+    `name` is the date column, and `losing` has the parts from which rows go. A cell that cannot be dated goes when
+    its change is itself older than the cutoff.
+    """
+    touched = set(_touched(versions, losing))
+    for version in versions:
+        change, is_old = version.change, version.created_at.date() < cutoff
+        if change.kind not in _HOLDING_CELLS or not change.request:
+            continue
+        receipt, may_quote = getattr(version, "receipt", None), is_old or version.number in touched
+        if receipt is None:
+            yield from [ExpiredCells(change)] if may_quote else ()
+        elif may_quote or receipt.bad_rows:
+            request = msgspec.convert(change.request, LoadRequest)
+            found = _expired_bad_rows(change, receipt, request.checked.findings, name, cutoff, is_old, touched)
+            if found.bad_rows or (may_quote and _quoting_nothing(request, request.checked.findings) != request):
+                yield found
+
+
+def forget_mendings_of_emptied_loads(table: Table) -> None:
+    """Erase what was typed over bad rows that are no longer kept, since it quotes them."""
+    emptied = table.versions.filter(change__request={}).values("number")
+    table.changes.filter(receipt__mends__in=emptied).update(request={})
+
+
+def remove_superseded_files(table: Table) -> None:
+    """Remove the files of bad rows that have been written again, by this run or by one that was killed."""
+    for change in table.changes.filter(receipt__bad_rows__gt=0).exclude(request={}).iterator():
+        parts.remove_others(change.folder, msgspec.convert(change.request, LoadRequest).checked.findings)
+
+
+def _touched(versions: Sequence[Version], losing: Collection[StoredPart]) -> Iterator[int]:
+    """Yield the numbers of the versions whose change added, rewrote or compared any part that loses rows."""
+    before: set[StoredPart] = set()
+    for version in versions if losing else ():
+        receipt, now = getattr(version, "receipt", None), set(version.snapshot.parts)
+        has_compared = receipt is not None and (receipt.mode == "upsert" or receipt.existing)
+        if not (now if has_compared else now - before if receipt else now ^ before).isdisjoint(losing):
+            yield version.number
+        before = now
+
+
+def _expired_bad_rows(
+    change: Change, receipt: Receipt, findings: Findings, name: str, cutoff: date, is_old: bool, touched: set[int]
+) -> ExpiredCells:
+    """Date each bad row by its own cell. One that was mended goes as soon as its mending loses a row."""
+    if not findings.bad_rows:
+        return ExpiredCells(change)
+    rows = parts.read_bad_rows(change.folder, findings)
+    columns = findings.schema.columns
+    if (place := next((n for n, each in enumerate(columns) if each.include and each.name == name), None)) is None:
+        found = rows.select(*parts.ROW_ID, goes=pl.lit(is_old)).collect()
+    else:
+        found = rows.select(*parts.ROW_ID, goes=pl.col("cells").list.get(place, null_on_oob=True)).collect()
+        found = found.with_columns((dates_in_text(found["goes"], columns[place]) < cutoff).fill_null(is_old))
+    kept = {RowId(row, place, origin): goes for row, place, origin, goes in found.iter_rows()}
+    mendings = (each for each in receipt.mendings if each.version.number in touched)
+    mended = {at for each in mendings for at in msgspec.convert(each.mended_rows, list[RowId])}
+    gone = frozenset(at for at, goes in kept.items() if goes or at in mended)
+    return ExpiredCells(change, gone, keeps_bad_rows=bool(kept.keys() - gone - receipt.rows_mended_since))
+
+
+def _quoting_nothing(request: LoadRequest, findings: Findings) -> LoadRequest:
+    """Return a load's request with these findings, and without its fixes or any cell that stands as an example."""
+    findings = replace(
+        findings,
+        columns={key: replace(found, values=(), remarks=()) for key, found in findings.columns.items()},
+        causes=tuple(replace(each, first=replace(each.first, value=None)) for each in findings.causes),
+        notices=(),
+        unapplied_fixes=(),
+    )
+    checked = replace(request.checked, findings=findings, fixes=(), unmended=None, doubts=(), unmapped=())
+    return LoadRequest(replace(request.load, fixes=(), mends=None), checked)
