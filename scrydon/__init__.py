@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "correct",
     "forget_source",
+    "get_retention",
     "list_rules",
     "list_sources",
     "load",
@@ -15,6 +16,7 @@ __all__ = [
     "propose_rules",
     "query",
     "read_table",
+    "set_retention",
     "set_rules",
     "suggest_mapping",
 ]
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from scrydon.python import (
         correct,
         forget_source,
+        get_retention,
         list_rules,
         list_sources,
         load,
@@ -30,6 +33,7 @@ if TYPE_CHECKING:
         propose_rules,
         query,
         read_table,
+        set_retention,
         set_rules,
         suggest_mapping,
     )

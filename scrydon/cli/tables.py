@@ -28,6 +28,7 @@ from scrydon.cli.catalog import (
     write_out,
 )
 from scrydon.cli.fixes import correct, fixes, mend
+from scrydon.cli.retention import retention
 from scrydon.cli.rules import rules
 from scrydon.cli.sources import sources
 
@@ -144,7 +145,7 @@ def create(name: str, schema: BinaryIO, level: str, description: str, team: str 
     )
 
 
-for command in (rules, sources, mend, correct, fixes):
+for command in (retention, rules, sources, mend, correct, fixes):
     table.add_command(command)
 
 

@@ -13,6 +13,8 @@ from ingest.input_file import InputFile
 from ingest.unusual import UnusualFigure
 from scrydon.python.fixes import correct as correct
 from scrydon.python.fixes import mend as mend
+from scrydon.python.retention import get_retention as get_retention
+from scrydon.python.retention import set_retention as set_retention
 from scrydon.python.rules import list_rules as list_rules
 from scrydon.python.rules import propose_rules as propose_rules
 from scrydon.python.rules import set_rules as set_rules

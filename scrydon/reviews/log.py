@@ -26,13 +26,13 @@ OPERATOR = "(operator)"  # No username has brackets.
 SCRYDON = "(Scrydon)"
 BATCH = 2000
 KINDS = {
-    "accounts": ("Sign-ins and accounts", r"^(account|password|email|token|spreadsheet_link)\."),
+    "accounts": ("Sign-ins and accounts", r"^(account|password|email|token)\."),
     "membership": ("Membership and policies", r"^(member|invitation|team)\."),
     "uploads": ("Uploads and upload links", r"^(upload|link)\."),
     "loads": ("Loads", r"^table\.(created|loaded)$"),
     "edits": ("Edits to tables", r"^table\.(?!created$|loaded$|exported$|read_in_clear$)"),
     "decisions": ("Reviews and decisions", r"^(change|review)\.(?!.*exported$|read_in_clear$)"),
-    "exports": ("Exports", r"exported$|^publication\."),
+    "exports": ("Exports", r"exported$|^(publication|spreadsheet_link)\."),
     "reads": ("Sensitive columns read in clear", None),
 }
 """The label and the pattern of actions for each kind. A read is known by its details, since an export can be one."""

@@ -37,7 +37,8 @@ def rewriting_history(
 
     The caller must hold the table's `write_lock`, and call `purging.finish` once it has let go, which removes the old
     files. The block runs in the transaction that switches to the new ones, so what it records is never lost.
-    If the current rows change, History gains a line with the `summary`, which must quote no cell.
+    If the current rows change, History gains a line with the `summary`, which must quote no cell. The audit
+    entry is the block's to record, since only the caller knows who or what took the rows away.
     """
     purging.mark_begun(table)
     unpurged = table.versions.filter(purged=False)
@@ -99,5 +100,5 @@ def _add_line_to_history(table: Table, actor: User | None, summary: str) -> None
         diff=[],
         stored_risks=[],
     )
-    add_version(change, outcome, table.current.snapshot)
+    add_version(change, outcome, table.current.snapshot, is_audited=False)
     table.refresh_from_db()

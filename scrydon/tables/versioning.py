@@ -55,8 +55,11 @@ _NOTED_IF_ANY = (
 
 
 @transaction.atomic
-def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
-    """Record a committed change in one transaction: its version, schema, recipes, receipt and audit entry."""
+def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audited: bool = True) -> None:
+    """Record a committed change in one transaction: its version, schema, recipes, receipt and audit entry.
+
+    Without `is_audited`, the entry is the caller's to record.
+    """
     table = Table.objects.select_for_update().filter(id=change.target_id).first() or _new_table(change, outcome)
     previous = table.published
     replaced = outcome.delivery is not None and outcome.delivery.mode == "replace" and not outcome.delivery.is_partial
@@ -99,7 +102,8 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot) -> None:
         details["row_filter"] = change.summary  # It says whose filter it is, and quotes no test.
     if change.amended_by:
         details["amended_by"] = change.amended_by
-    audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
+    if is_audited:
+        audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
     signals.table_changed.send(Table, table=table)
 
 

@@ -169,6 +169,8 @@ VISITS = {
     "collecting:expect": post({"due": "week 1", "zone": "UTC"}),
     "collecting:revoke": post(),
     "collecting:review": form({"decision": "send_back"}),
+    "retention:table": get("count=1&unit=days&date_column=pay&version_days=", "version_days=9")
+    + post({"version_days": 9}),
     "publishing:table": get(),
     "publishing:retry": post(),
     "publishing:stop": post(),
@@ -197,6 +199,9 @@ VISITS = {
     "api:list_rules": get(),
     "api:propose_rules": get("column=code"),
     "api:propose_draft_rules": get(),
+    "api:get_retention": get(),
+    "api:preview_retention": get(f"rows_for=1+day&date_column={WITHHELD}", "version_days=1"),
+    "api:set_retention": send("PUT", {"rows_for": "1 day", "date_column": "pay"}, {"version_days": 9}),
     "api:list_row_filters": get(),
     "api:set_row_filter": send("PUT", {"where": ["code=x"]}, audience=["viewer"]),
     "api:remove_row_filter": send("DELETE", audience=["viewer"]),
