@@ -8,7 +8,7 @@ run: .venv/run.stamp
 	$(BIN)/scrydon serve $(ARGS)
 
 test: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # mypy and the check for missing migrations load the settings, which must not touch a real data folder.
 lint: export SCRYDON_HOME := $(CURDIR)/.venv/lint-home
