@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "correct",
+    "erase_person",
+    "find_person",
     "forget_source",
     "get_retention",
+    "list_erasures",
     "list_rules",
     "list_sources",
     "load",
@@ -19,13 +22,17 @@ __all__ = [
     "set_retention",
     "set_rules",
     "suggest_mapping",
+    "unblock_person",
 ]
 
 if TYPE_CHECKING:
     from scrydon.python import (
         correct,
+        erase_person,
+        find_person,
         forget_source,
         get_retention,
+        list_erasures,
         list_rules,
         list_sources,
         load,
@@ -36,6 +43,7 @@ if TYPE_CHECKING:
         set_retention,
         set_rules,
         suggest_mapping,
+        unblock_person,
     )
 else:
 

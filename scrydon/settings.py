@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "scrydon.collecting",
     "scrydon.publishing",
     "scrydon.queries",
+    "scrydon.erasure",
     "scrydon.api",
 ]
 MIDDLEWARE = [

@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("scrydon.reviews.urls")),
     path("", include("scrydon.collecting.urls")),
     path("", include("scrydon.retention.urls")),
+    path("governance/person/", include("scrydon.erasure.urls")),
     path("tables/", include("scrydon.tables.urls")),
     path("sql/", include("scrydon.queries.urls")),
     path("publishing/", include("scrydon.publishing.urls")),

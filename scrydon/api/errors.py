@@ -23,7 +23,7 @@ _CODES = {
     404: ("not-found", "no-such-team", "no-such-table", "no-such-version"),
     409: (
         *("key-reused", "maybe-a-retry", "stale-check"),
-        *("table-changed", "count-changed", "rows-changed", "comments-closed"),
+        *("table-changed", "count-changed", "found-changed", "rows-changed", "comments-closed"),
         *("not-waiting", "change-amended", "change-void", "draft-changed", "draft-loaded"),
     ),
     415: ("form-upload",),

@@ -17,6 +17,7 @@ from scrydon.api import (
     errors,
     fixes,
     loads,
+    person,
     queries,
     retention,
     row_filters,
@@ -54,6 +55,7 @@ for module in (
     row_filters,
     retention,
     collecting,
+    person,
 ):
     api.add_router("", module.router)
 for kind in errors.HANDLED:

@@ -24,6 +24,7 @@ COMMANDS = {
     "schema": "tables",
     "table": "tables",
     "collect": "collecting",
+    "person": "person",
     "user": "users",
     "backup": "upkeep",
     "restore": "upkeep",

@@ -26,6 +26,7 @@ READING_ORDER = (
     "sql",
     "governance",
     "retention",
+    "erasing-a-person",
     "row-filters",
     "sensitive-data",
     "exports",

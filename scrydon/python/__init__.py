@@ -13,6 +13,10 @@ from ingest.input_file import InputFile
 from ingest.unusual import UnusualFigure
 from scrydon.python.fixes import correct as correct
 from scrydon.python.fixes import mend as mend
+from scrydon.python.person import erase_person as erase_person
+from scrydon.python.person import find_person as find_person
+from scrydon.python.person import list_erasures as list_erasures
+from scrydon.python.person import unblock_person as unblock_person
 from scrydon.python.retention import get_retention as get_retention
 from scrydon.python.retention import set_retention as set_retention
 from scrydon.python.rules import list_rules as list_rules

@@ -33,6 +33,7 @@ addEventListener("submit", async (event) => {
   isResubmitting = true;
   form.requestSubmit(submitter?.form === form ? submitter : null);
   isResubmitting = false;
+  if ("download" in form.dataset) submitter?.classList.remove("working"); // The answer is a file, so the page stays.
 });
 // Every other listener has had its turn, and a question such as "Discard this?" is not asked twice.
 addEventListener("submit", (event) => isResubmitting && event.stopImmediatePropagation(), { capture: true });

@@ -23,7 +23,9 @@ NOTHING_TO_GO_STALE = {
     "tables/new.html",
     "uploads:another",
     "uploads:sample",
-    # This only reads.
+    # These only read.
+    "erasure:export",
+    "erasure:page",
     "queries:run",
     # These ask for one outcome, whatever the state was.
     "accounts:revoke_token",
@@ -32,6 +34,7 @@ NOTHING_TO_GO_STALE = {
     "accounts:withdraw_invitation",
     "api:revoke_link",
     "collecting:revoke",
+    "erasure:lift_block",
     "tables:archive",
     "tables:unarchive",
 }
@@ -39,6 +42,7 @@ OWN_CHECK = {
     "accounts/account.html": 'name="form" value="password"',  # It asks for the current password.
     "collecting/file/send.html": "{{ form }}",  # It has the draft's revision.
     "retention:table": 'name="fingerprint"',
+    "erasure:erase": 'name="fingerprint"',
     "reviews:decide": 'name="fingerprint"',
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',
@@ -46,6 +50,8 @@ OWN_CHECK = {
     "tables/mend.html": 'name="cell"',  # Each box names its row and the value that was shown.
 }
 SAFE_TO_REPEAT = {
+    "erasure:export",
+    "erasure:page",
     "queries:run",
     "reviews:decide_item",  # It sets values, and is sent again until it gets through.
 }

@@ -63,6 +63,8 @@ EVERY_COLUMN = {"sql": "SELECT *, count(*) OVER () FROM finance.people a JOIN fi
 # The message quotes every cell that the query can get at.
 EVERY_CELL_IN_AN_ERROR = {"sql": "SELECT string_agg(concat(*COLUMNS(*)), '')::INT FROM finance.people"}
 QUERY_ID = "0b0e5d0c-6f0e-4a53-9d0b-3a6f1f6d7c11"
+A_PERSON = {"values": ["zq_stored_confidential"]}
+NO_ERASURE = {"erasure_id": [QUERY_ID]}
 
 VISITS = {
     "health": get(),
@@ -154,6 +156,11 @@ VISITS = {
     "tables:unarchive": post(),
     "tables:purge_history": form(),
     "tables:purge": form(),
+    "erasure:page": form(A_PERSON),
+    "erasure:export": post(A_PERSON),
+    "erasure:erase": post(A_PERSON | {"confirmed": "on", "fingerprint": "of another search"}),
+    "erasure:certificate": get(**NO_ERASURE),
+    "erasure:lift_block": post(**NO_ERASURE),
     "queries:editor": get(),
     "queries:columns": get(),
     "queries:run": post(EVERY_COLUMN, EVERY_CELL_IN_AN_ERROR, EVERY_COLUMN | {"view_as": "owner", "format": "xlsx"}),
@@ -199,6 +206,12 @@ VISITS = {
     "api:list_rules": get(),
     "api:propose_rules": get("column=code"),
     "api:propose_draft_rules": get(),
+    "api:find_person": post(A_PERSON),
+    "api:export_person": post(A_PERSON),
+    "api:erase_person": post(A_PERSON | {"fingerprint": "of another search"}),
+    "api:list_erasures": get(),
+    "api:get_erasure": get(**NO_ERASURE),
+    "api:lift_block": send("DELETE", **NO_ERASURE),
     "api:get_retention": get(),
     "api:preview_retention": get(f"rows_for=1+day&date_column={WITHHELD}", "version_days=1"),
     "api:set_retention": send("PUT", {"rows_for": "1 day", "date_column": "pay"}, {"version_days": 9}),

@@ -1,0 +1,1 @@
+"""Finding one person in all that a team keeps, and erasing them."""

@@ -1,0 +1,143 @@
+"""The person's rows in every version of a table."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import polars as pl
+
+from ingest.store import Snapshot, StoredPart, StoredTable
+from scrydon.erasure import cells
+from scrydon.erasure.cells import MOST_ROWS_KEPT
+from scrydon.erasure.places import Kind, Place
+from scrydon.erasure.search import MARK, SHORT_MARK, Search
+from scrydon.tables.models import ChangeKind, Receipt, Table, Version
+
+
+class TableRows:
+    """The result of reading each part of a table's history once.
+
+    A row is also the person's if it later became one that has the value, as when their email address was corrected.
+    Otherwise a restore would bring them back under the old one.
+    """
+
+    def __init__(self, search: Search, table: Table) -> None:
+        self._search, self.table, self._current = search, table, table.current.snapshot
+        self._theirs: dict[StoredPart, pl.Series] = {}
+        """For each part that has rows of the person, their positions."""
+        self._mentions: dict[StoredPart, dict[str, list[str]]] = {}
+        self._latest: dict[StoredPart, Snapshot] = {}
+        self.columns: set[str] = set()
+        """The columns that have a value as a cell in some version, chosen or not."""
+        versions = list(table.versions.filter(purged=False).select_related("change").defer(*_LARGE))
+        for version in versions:
+            self._read(version.snapshot)
+        replacing = set(Receipt.objects.filter(version__table=table, mode="replace").values_list("version", flat=True))
+        for later, earlier in pairwise(versions if self._theirs else ()):
+            if later.change.kind != ChangeKind.RESTORE and later.pk not in replacing:
+                self._follow_back(later, earlier.snapshot)
+        now = set(self._current.parts)
+        self.count = sum(len(positions) for part, positions in self._theirs.items() if part in now)
+        self.current = self._rows_in([part for part in self._current.parts if part in self._theirs])
+        """The person's current rows, as text. There are at most `MOST_ROWS_KEPT`, as in `earlier`."""
+        earlier_rows = self._rows_in([part for part in self._theirs if part not in now])
+        self.earlier = _not_among(earlier_rows, self.current)
+        """Their different rows that only earlier versions have."""
+        self.is_complete = max(self.count, earlier_rows.height) < MOST_ROWS_KEPT
+
+    def __bool__(self) -> bool:
+        return bool(self._theirs or self._mentions)
+
+    def _read(self, snapshot: Snapshot) -> None:
+        for part in snapshot.parts:
+            if part not in self._latest:
+                self._latest[part] = snapshot
+                found = cells.matches(self._search, self.table.name, self._part(part), snapshot.primary_key)
+                self.columns.update(found.by_column)
+                if found.is_theirs.any():
+                    self._theirs[part] = found.is_theirs.arg_true()
+                if found.mentions:
+                    self._mentions[part] = found.mentions
+
+    def _part(self, part: StoredPart) -> pl.DataFrame:
+        return StoredTable(self.table.location, self._latest[part]).rows([part]).collect()
+
+    def _follow_back(self, later: Version, before: Snapshot) -> None:
+        """Mark the rows that one change turned into rows of the person. Current rows are never taken for that."""
+        after = later.snapshot
+        staying = {*after.parts, *self._current.parts}
+        new = [part for part in set(after.parts).difference(before.parts) if part in self._theirs]
+        old = [part for part in before.parts if part not in staying]
+        shared = [name for name in after.types if name in before.types]
+        if not (new and old and shared):
+            return
+        if later.change.kind == ChangeKind.CORRECT and old[0].rows == new[0].rows:
+            self._mark(old[0], self._theirs[new[0]])  # The cell may have been the key's, but no row has moved.
+            return
+        names = list(after.primary_key) if after.primary_key and after.primary_key == before.primary_key else shared
+        theirs = pl.concat(cells.written(self._part(part).select(names)[self._theirs[part]]) for part in new)
+        for part in old:
+            numbered = cells.written(self._part(part).select(names)).with_row_index("row number")
+            self._mark(part, numbered.join(theirs, on=names, how="semi", nulls_equal=True)["row number"])
+
+    def _mark(self, part: StoredPart, positions: pl.Series) -> None:
+        if len(positions):
+            self._theirs[part] = pl.concat([self._theirs.get(part, positions), positions]).unique().sort()
+
+    def _rows_in(self, parts: list[StoredPart]) -> pl.DataFrame:
+        frames, room = [pl.DataFrame()], MOST_ROWS_KEPT
+        for part in parts:
+            if room:
+                frames.append(cells.written(self._part(part)[self._theirs[part].head(room)]))
+                room -= frames[-1].height
+        return pl.concat(frames, how="diagonal")
+
+    @property
+    def mentions(self) -> pl.DataFrame:
+        """The different texts that mention the person in other rows, each with its column."""
+        found = ((name, text) for each in self._mentions.values() for name, texts in each.items() for text in texts)
+        return pl.DataFrame(list(dict.fromkeys(found)), {"column": pl.String, "text": pl.String}, orient="row")
+
+    def places(self) -> Iterator[Place]:
+        """Yield what the table's versions hold of the person."""
+        name, table_id = self.table.name, str(self.table.pk)
+        chosen = ", ".join(sorted(each for each in self.columns if self._search.is_chosen(name, each)))
+        if self.count:
+            yield Place(Kind.ROWS, name, self.count, f"by {chosen}", table_id)
+        if self.earlier.height:
+            yield Place(Kind.EARLIER_ROWS, name, self.earlier.height, f"by {chosen}", table_id)
+        if self._mentions:
+            mentions, now = self.mentions, (self._mentions.get(part, {}) for part in self._current.parts)
+            count = max(mentions.height, sum(len(texts) for each in now for texts in each.values()))
+            yield Place(Kind.MENTIONS, name, count, f"in {', '.join(sorted(set(mentions['column'])))}", table_id)
+
+    def changed_since(self) -> int:
+        """Return how many current rows have the key of one of the person's earlier rows, but none of the values."""
+        key = list(self._current.primary_key)
+        if not (key and self.earlier.height and set(key) <= set(self.earlier.columns)):
+            return 0
+        gone = _not_among(self.earlier.select(key), self.current)
+        keys = (cells.written(self.table.stored.rows([part]).select(key).collect()) for part in self._current.parts)
+        return sum(each.join(gone, on=key, how="semi").height for each in keys) if gone.height else 0
+
+    def revise(self, _: StoredTable, part: StoredPart) -> pl.DataFrame | None:
+        """Return a part without the person's rows and mentions, or None if it has neither. This is a `Revise`."""
+        if part not in self._theirs and part not in self._mentions:
+            return None
+        rows = self._part(part)
+        for name, texts in self._mentions.get(part, {}).items():
+            mark = SHORT_MARK if self._latest[part].types[name].length else MARK
+            blanked = {text: self._search.distinctive.blanked(text, mark) for text in texts}
+            rows = rows.with_columns(pl.col(name).replace(blanked))
+        if (positions := self._theirs.get(part)) is None:
+            return rows
+        return rows.filter(~pl.int_range(pl.len(), dtype=positions.dtype).is_in(positions.implode()))
+
+
+_LARGE = ("profiles", "change__request", "change__stored_outcome", "change__diff")
+
+
+def _not_among(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    """Return the different rows that the others lack. A column that only the others have is not compared."""
+    if rows.height and others.height and set(rows.columns) <= set(others.columns):
+        rows = rows.join(others, on=rows.columns, how="anti", nulls_equal=True, maintain_order="left")
+    return rows.unique(maintain_order=True)
