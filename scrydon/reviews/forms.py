@@ -13,6 +13,7 @@ from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews.log import KINDS, LogFilter
 from scrydon.reviews.models import Item, ItemDecision
 from scrydon.reviews.texts import LONGEST_TEXT
+from scrydon.tables.forms.choices import KIND_CHOICES, NOT_PERSONAL
 
 
 class ReviewForm(EditForm):
@@ -32,6 +33,7 @@ class AmendForm(ReviewForm):
     """What a reviewer may change about a column. None of it needs the rows to be checked again."""
 
     classification = forms.ChoiceField(label="Level", choices=[(level, level) for level in LEVELS])
+    kind = forms.ChoiceField(label="Kind of data", choices={"": NOT_PERSONAL} | KIND_CHOICES, required=False)
     display_name = forms.CharField(max_length=LONGEST_TEXT)
     description = forms.CharField(max_length=LONGEST_TEXT, required=False)
 

@@ -32,6 +32,8 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "differences": lambda found: " · ".join(str(Difference(**each)) for each in found),
     "withheld_differences": _some("withheld column", "changed"),
     "amended_by": _listed("amended by"),
+    "rule": str,
+    "legal_basis": lambda basis: f"legal basis: {basis.replace('-', ' ') or 'not stated'}",
     "item": str,
     "decision": lambda decision: _words(decision or "left open"),
     "by_query": lambda _: "by an SQL query",
