@@ -7,7 +7,7 @@ from collections import Counter
 import polars as pl
 from stdnum import iban, luhn
 
-from benchmarks.sensitivity import columns, special_columns
+from benchmarks.sensitivity import columns, record_columns, schema_columns, special_columns
 from ingest.blocks import Field
 from ingest.sensitivity import suggest
 
@@ -60,7 +60,7 @@ def report(sensitive: dict[str, list[tuple[str, str]]], harmless: list[tuple[str
 
 def main() -> None:
     """Print the figures for each set of labelled columns."""
-    for each in (columns, special_columns):
+    for each in (columns, special_columns, schema_columns, record_columns):
         print(f"\n## {each.__name__}\n")
         report(each.SENSITIVE, each.HARMLESS)
 

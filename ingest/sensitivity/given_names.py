@@ -24,3 +24,21 @@ stefan stephanie stephen steve steven susan sven tatiana teresa thomas tim timot
 valentina vanessa victor victoria vincent vladimir walter wei william wolfgang yuki yusuf zainab zoe
 """
 GIVEN_NAMES = frozenset(_NAMES.split())
+
+_LESS_COMMON = """
+agathe agnes aleksandra alain alison alvaro amelie andreia angelika anke annika antonia arne aurelie axel barry beata
+bernard bernd birgit bram brigitte bronwen carina carolina caterina cecile celine chantal christophe claude colin
+corinne dariusz darren davide denise derek didier dieter dirk dolores dominique dorota edith elaine eleanor elise elke
+elodie elsa emilie enrique erika ewa fabien fabio federica federico femke florence florian francoise frederic gareth
+gavin geoffrey gerard gerhard gillian gordon graham grzegorz guillaume gunnar gustav halina heike heinz helene helga
+henk henrik hilary horst ilse inge isabela jacek jaime jamie janusz jaroslaw jerome jesper jesus jill joanna joanne
+joost jordi josef juha julien kari katharina katja kees kerstin kirsten lasse latoya laure laurent leonardo lorenzo
+luigi magdalena malcolm malgorzata manfred manuela marcel marcin marek margarida marianne marion markus martine
+mathieu mathilde mats matthias maurice mette michal miriam monique nathalie neil niels nigel nils odile olivier paola
+pascal pauline pawel pieter pilar rainer ramon raquel regina renata renate roberta roland rui sandrine sanne sergej
+siobhan soren stefania stefano stephane stuart susana susanne suzanne sylvia sylvie theo thibault thierry tiago tobias
+torsten trevor ulrich ulrike uwe valerie vera veronica veronique vicente werner willem wojciech wouter xavier yves
+yvonne zofia
+"""
+ALL_GIVEN_NAMES = GIVEN_NAMES.union(_LESS_COMMON.split())
+"""These count under a header such as `Name`. Only `GIVEN_NAMES` are searched for in every block."""

@@ -140,8 +140,9 @@ KINDS = (
     SensitiveKind(
         name="salary",
         noun="salaries",
-        header="salary|salaries|wage|(?:base|gross|net|annual|hourly|monthly|total|overtime|actual|basic|weekly)"
-        " (?:pay|comp|earning)|pay (?:rate|floor|ceiling)|take home pay|wynagrodzeni[ea]|remuneracao|retribuzione"
+        header="salary|salaries|wage|(?:base|gross|net|annual|hourly|monthly|total|overtime|actual|basic|weekly|regular)"
+        " (?:pay|comp|earning)|pay (?:rate|floor|ceiling)|take home pay|(?:manads|ars|brutto)lo?n"
+        "|wynagrodzeni[ea]|remuneracao|retribuzione"
         "|^pay$|compensation|remuneration|(?:annual|monthly|household) income|\\w*gehalt"
         "|\\w*lohn|salaire|salario|sueldo|stipendio|salaris",
         plausible=r"^[^0-9]{0,4}[0-9][0-9 ,.'\u{a0}\u{202f}]*[^0-9]{0,9}$",

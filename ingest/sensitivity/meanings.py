@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import vocabularies
-from ingest.sensitivity.given_names import GIVEN_NAMES
+from ingest.sensitivity.given_names import ALL_GIVEN_NAMES
 from ingest.sensitivity.kinds import Suggestion
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES, Vocabulary
 from ingest.sensitivity.words import LOOKED_AT_LENGTH, TermIndex, words_of, words_of_header
@@ -61,6 +61,13 @@ def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) ->
     return None
 
 
+def suggest_beside_health(header: str) -> Suggestion | None:
+    """Return what a header such as `Treatment` suggests in a file that has another column of health data."""
+    if "beside health" not in _in_header(header) or HEALTH not in _possible_under(header):
+        return None
+    return _suggestion(HEALTH.kind, "The header suggests health data, which other columns hold too")
+
+
 def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_counts: bool) -> Iterator[str]:
     """Yield each reason to think that a column holds the vocabulary's kind. None of them quotes a value."""
     said, noun = _in_header(header), vocabulary.noun
@@ -70,8 +77,11 @@ def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_cou
         return
     plain = [_plain(each) for each in answers]
     # `Asthma` over 0 and 1 is about each person. `disabled` over those is more often about an account.
-    replies = _FLAGS if (vocabulary, "terms") in said else _YES_AND_NO if (vocabulary, "questions") in said else ()
-    if sum(each in replies for each in plain) > FITTING_SHARE * len(answers):
+    is_question = (vocabulary, "questions") in said
+    takes_flags = (vocabulary, "terms") in said or (is_question and vocabulary is HEALTH)
+    replies = _FLAGS if takes_flags else _YES_AND_NO if is_question else ()
+    has_counts = any(each not in replies and not each[0].isalpha() for each in plain)
+    if sum(each in replies for each in plain) > FITTING_SHARE * len(answers) and not has_counts:
         yield f"The header suggests {noun}, and the values are yes or no"
     found = [_in_value(each) for each in answers]
     telling = [each.get((vocabulary, "terms")) for each in found]
@@ -95,7 +105,7 @@ def _is_personal_name(value: str) -> bool:
     if not (_COMPANY_WORDS.isdisjoint(words) and _PLACE_WORDS.isdisjoint(words)):
         return False
     has_title = len(words) > 1 and words[0] in _TITLES
-    return has_title or not GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
+    return has_title or not ALL_GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
 
 
 def _spread(column: pl.Series, count: int) -> list[str]:
@@ -111,7 +121,8 @@ def _spread(column: pl.Series, count: int) -> list[str]:
 
 @lru_cache(REMEMBERED)
 def _is_plain_name(header: str) -> bool:
-    return " ".join(words_of_header(header)) in _NAME_HEADERS
+    """Tell whether a header is `Name`, or starts with that word as `nome_mae` and `Nom du salarié` do."""
+    return not _NAME_HEADERS.isdisjoint(words_of_header(header)[:1])
 
 
 @lru_cache(REMEMBERED)
@@ -135,7 +146,7 @@ def _in_value(value: str) -> dict[object, str]:
 @cache
 def _header_index() -> TermIndex:
     lists = _lists("headers", "hints", "questions", "unless", "terms")
-    return TermIndex([*lists, ("groups", vocabularies.ABOUT_GROUPS)])
+    return TermIndex([*lists, ("groups", vocabularies.ABOUT_GROUPS), ("beside health", vocabularies.BESIDE_HEALTH)])
 
 
 @cache

@@ -11,7 +11,7 @@ from ingest.blocks import Field
 from ingest.column_kinds import COLUMN_KINDS, is_more_harmful
 from ingest.column_types.series import is_filled
 from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
-from ingest.sensitivity.meanings import suggest_by_meaning
+from ingest.sensitivity.meanings import suggest_beside_health, suggest_by_meaning
 from ingest.sensitivity.signs import Sign
 from ingest.sensitivity.words import words_of_header
 
@@ -38,6 +38,10 @@ def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) ->
             suggestion = meant
         if suggestion:
             found[field.key] = suggestion
+    if any(each.kind == "health" for each in found.values()):
+        for field, sample in zip(columns, samples, strict=True):
+            if (header_alone or len(sample)) and (suggestion := suggest_beside_health(field.header)):
+                found.setdefault(field.key, suggestion)
     return found
 
 

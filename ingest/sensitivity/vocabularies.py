@@ -35,7 +35,7 @@ class Vocabulary:
 DISABILITY = Vocabulary(
     kind="disability",
     noun="disabilities",
-    headers="""disabilit* impairment_type special_needs educational_needs reasonable_adjustment* sen_status
+    headers="""access_needs disabilit* impairment_type special_needs educational_needs reasonable_adjustment* sen_status
     sen_provision sen_type behinderung* schwerbehind* behindert gdb pflegegrad pflegestufe handicape* rqth invalidite
     situation_de_handicap discapacid* discapacitad* minusvali* disabilita invalidita deficiencia* deficiente
     arbeidsbeperking arbeidshandicap functiebeperking niepelnospraw* funktionsnedsatt* funksjonsnedsett*
@@ -54,28 +54,41 @@ DISABILITY = Vocabulary(
 HEALTH = Vocabulary(
     kind="health",
     noun="health data",
-    headers="""diagnosis diagnoses diagnosed diagnose diagnosen *diagnose diagnosi diagnostico diagnosticos diagnoza
-    diagnos diagnosecode diagnosekode diagnoskod icd cie_code cim_code snomed* drg atc_code rxnorm ndc
-    disease diseases illness illnesses comorbid* symptom symptoms symptome sintoma sintomas sintomi medication*
-    medicine medicines medicament* medikament* medikation arzneimittel* medicijn* medicatie geneesmiddel* farmaco
-    farmaci lakemedel legemiddel leki prescription prescriptions drug_name allergy allergies allergie allergien alergia
-    alergias allergi hiv vih hiv_status medical_condition* medical_history medical_note* health_condition* mental_health
-    health_problem* health_issue* chronic_condition* chief_complaint sickness_reason sick_reason cause_of_death
-    blood_type blood_group blood_pressure blood_glucose blood_sugar blutgruppe blutdruck groupe_sanguin grupo_sanguineo
-    gruppo_sanguigno bloedgroep grupa_krwi systolic diastolic cholesterol chol hba bmi heart_rate viral_load pregnan*
-    schwanger* grossesse embaraz* gravidanza zwanger* vaccinat* vaccine immunis* immuniz* impfstatus impfung* smoker
-    smoking_status smoking_history raucher fumeur fumador krankheit* *erkrankung *erkrankungen befund anamnes*
-    gesundheitszustand maladie maladies pathologie* etat_de_sante enfermedad* patologia* estado_de_salud malattia
-    malattie stato_di_salute doenca doencas ziekte aandoening* choroba choroby rozpoznanie sjukdom* sygdom* sykdom*""",
-    hints="""health condition conditions diagnostic diagnostics diag dx cid cie cim drug drugs treatment therapy
+    headers="""pulse_rate respiratory_rate resp_rate oxygen_saturation spo sbp dbp high_bp resting_bp bp_sys* bp_dia*
+    glucose glycaemi* glycemi* glucosa glicemia creatinin* haemoglobin hemoglobin* hematocrit haematocrit platelet*
+    bilirubin triglycerid* hdl ldl egfr troponin leukocyte* lymphocyte* wbc rbc ecg ekg biopsy tumor_size tumour_size
+    metasta* gestation* menstrua* menopaus* contracepti* birth_defect* drug_use drug_abuse substance_use
+    substance_abuse alcohol_use alcohol_consumption alcohol_intake lab_result* lab_abnormal phq apgar prognosis
+    tipo_sangre tipo_sanguineo tension_arterial presion_arterial pressao_arterial tension_arterielle
+    antecedentes_medicos antecedents_medicaux diagnosis diagnoses diagnosed diagnose diagnosen *diagnose diagnosi
+    diagnostico diagnosticos diagnoza diagnos diagnosecode diagnosekode diagnoskod icd cie_code cim_code snomed* drg
+    atc_code rxnorm ndc disease diseases illness illnesses comorbid* symptom symptoms symptome sintoma sintomas
+    sintomi medication* medicine medicines medicament* medikament* medikation arzneimittel* medicijn* medicatie
+    geneesmiddel* farmaco farmaci lakemedel legemiddel leki prescription prescriptions drug_name allergy allergies
+    allergie allergien alergia alergias allergi hiv vih hiv_status medical_condition* medical_history medical_note*
+    health_condition* mental_health health_problem* health_issue* chronic_condition* chief_complaint sickness_reason
+    sick_reason cause_of_death blood_type blood_group blood_pressure blood_glucose blood_sugar blutgruppe blutdruck
+    groupe_sanguin grupo_sanguineo gruppo_sanguigno bloedgroep grupa_krwi systolic diastolic hb_a cholesterol chol hba
+    bmi heart_rate viral_load pregnan* schwanger* grossesse embaraz* gravidanza zwanger* vaccinat* vaccine immunis*
+    immuniz* impfstatus impfung* smoker smoking_status smoking_history raucher fumeur fumador krankheit* *erkrankung
+    *erkrankungen befund anamnes* gesundheitszustand maladie maladies pathologie* etat_de_sante enfermedad* patologia*
+    estado_de_salud malattia malattie stato_di_salute doenca doencas ziekte aandoening* choroba choroby rozpoznanie
+    sjukdom* sygdom* sykdom*""",
+    hints="""health condition conditions diag dx cid cie cim drug drugs treatment therapy
     complaint problem reason medical injury procedure sante salud salute saude gesundheit traitement tratamiento""",
-    questions="smoking smokes",
-    unless="plant crop leaf vehicle engine fault error server network sensor supplier manufacturer price cost stock",
+    questions="""smoking smokes smoke tobacco alcohol drinker drinking stroke cancer depression fever cough fatigue
+    pain nausea headache surgery transplant hospitalised hospitalized icu intubated ventilated infection infected
+    disorder syndrome hepatitis thyroid kidney liver renal cardiac cardio coronary cardiovascular chd cvd ckd dm htn
+    tb std sti iud allergic vomiting diarrh* dyspn* wheez* seizure* swelling edema oedema jaundice rash itching
+    insomnia obese overweight suicid* self_harm addict* opiate* opioid* cocaine heroin cannabis psychiatr* tabac
+    tabaquismo fuma""",
+    unless="""plant crop leaf vehicle engine fault error server network sensor supplier manufacturer price cost stock
+    test_suite detector alarm free allowed area room""",
     terms="""diabet* prediabetes asthma asthme asma astma hypertens* hipertens* ipertension* bluthochdruck hiv copd
     *itis *aemia anemia anemie leukemia *lipidemia carcinom* melanoma lymphoma tumour tumor breast_cancer lung_cancer
     prostate_cancer pneumoni* neumonia epilep* dementia demenz alzheimer* parkinsons schizophren* bipolar_disorder
     anxiety migraine migrane influenza grippe gripe covid malaria tubercul* sepsis obesity obesite obesidad eczema
-    psoriasis osteoporos* arthrose artrosis heart_failure heart_disease heart_attack myocardial infarct* *infarkt
+    psoriasis osteoporos* arthrose artrosis heart_failure heart_disease* heart_attack myocardial infarct* *infarkt
     fibrillation angina kidney_disease renal_failure sclerosis *thyroidism back_pain chest_pain insuffisance
     insuficiencia *insuffizienz cukrzyca nadcisnienie zapalenie *entzundung depressive depressione depresion depressao
     ptsd anorexia bulimia chlamydia syphilis gonorrh* *ectomy chemotherap* dialysis *statin *statine *statina *opril
@@ -92,9 +105,10 @@ HEALTH = Vocabulary(
 SEXUAL_ORIENTATION = Vocabulary(
     kind="sexual-orientation",
     noun="sexual orientations",
-    headers="""sexual_orient* sex_orient* sexualorient* sexuality sexual_identity sexual_preference* lgb lgbt*
-    sexuelle_orientierung sexualitat orientation_sexuelle orientacion_sexual orientacao_sexual orientamento_sessuale
-    geaardheid seksuele_voorkeur orientacja_seksualna sexuell_laggning seksuel_orientering seksuell_orientering""",
+    headers="""sexual_orient* sex_orient* sexualorient* sexuality sex_life sexual_partner* sexually_active
+    sexual_identity sexual_preference* lgb lgbt* sexuelle_orientierung sexualitat orientation_sexuelle
+    orientacion_sexual orientacao_sexual orientamento_sessuale geaardheid seksuele_voorkeur orientacja_seksualna
+    sexuell_laggning seksuel_orientering seksuell_orientering""",
     hints="orientation orientierung orientacion orientacao orientamento orientacja",
     terms="""heterosex* homosex* bisex* pansex* asexual* heteroseks* homoseks* biseks* eterosess* omosess* bisess*
     heterossex* homossex* bissex* lesbian* lesbienne lesbisch lesbica lesbijka schwul queer""",
@@ -175,6 +189,11 @@ UNION_MEMBERSHIP = Vocabulary(
 )
 
 VOCABULARIES = (DISABILITY, HEALTH, SEXUAL_ORIENTATION, RELIGION, ETHNICITY, POLITICS, UNION_MEMBERSHIP)
+
+BESIDE_HEALTH = """treatment treatments therapy procedure procedures reaction allergen* history antecedent* complaint*
+presenting_problem* exam examination findings dose dosage drug drugs pulse resp blood rh lab test_result* condition
+conditions severity behandlung therapie traitement tratamiento tratamento terapia behandeling leczenie sanguin"""
+"""These headers hold health data in a file that has some already, and anything at all in other files."""
 
 ABOUT_GROUPS = """count counts total pct percent percentage share prevalence incidence cases deaths population average
 avg mean median per_capita number_of anzahl anteil taux tasa"""
