@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from ingest.problems import Problem, Refusal
 from scrydon import audit
-from scrydon.accounts import credentials, teams
+from scrydon.accounts import credentials, signals, teams
 from scrydon.accounts.models import Invitation, Membership, Role, Team, User
 from scrydon.audit.models import Entry
 
@@ -27,15 +27,18 @@ def require_power_over(role: Role, team: Team, actor: User | None) -> None:
     teams.require(team, actor, min(holder for holder in Role if role in grantable_by(holder)))
 
 
-def require_power_to_give(role: Role, team: Team, actor: User | None) -> None:
-    """Refuse unless the actor may give this role in the team.
+def require_power_to_give(role: Role, team: Team, actor: User | None, before: Role | None = None) -> None:
+    """Refuse unless the actor may give this role in the team, to a newcomer or to a member whose role is `before`.
 
     Under four-eyes, an admin who could make an analyst could submit from that account and approve from their own.
     """
     require_power_over(role, team, actor)
-    if team.four_eyes and role.can_upload and not team.grants(actor, Role.OWNER):
+    if team.grants(actor, Role.OWNER):
+        return
+    if team.four_eyes and role.can_upload:
         message = "This team has four eyes on, so only an owner can let someone upload."
         raise Refusal(Problem("four-eyes", message, "Ask an owner."))
+    signals.giving_role.send(Team, team=team, role=role, before=before, actor=actor)
 
 
 def left_at(user: User, team: Team) -> datetime | None:
@@ -71,7 +74,7 @@ def set_role(*, membership: Membership, role: Role, actor: User | None) -> None:
     require_power_over(max(before, role), membership.team, actor)
     if role == before:
         return
-    require_power_to_give(role, membership.team, actor)
+    require_power_to_give(role, membership.team, actor, before)
     _step_down(membership, to=role)
     membership.role = role
     membership.save(update_fields=["role"])
