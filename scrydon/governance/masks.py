@@ -63,7 +63,18 @@ def is_output(text: pl.Expr, mask: str) -> pl.Expr:
 
 
 def _hashed(text: pl.Series, key: bytes) -> pl.Series:
-    # Polars' own hash is neither secret nor the same from one release to the next.
+    if text.approx_n_unique() > len(text) / 2:  # Looking a value up costs about half as much as hashing it.
+        return _each_hashed(text, key)
     distinct = text.drop_nulls().unique()
-    digests = ["hash:" + blake2b(value.encode(), key=key, digest_size=HASH_BYTES).hexdigest() for value in distinct]
-    return text.replace(distinct, pl.Series(digests, dtype=pl.String))
+    return text.replace(distinct, _each_hashed(distinct, key))
+
+
+def _each_hashed(text: pl.Series, key: bytes) -> pl.Series:
+    # Polars' own hash is neither secret nor the same from one release to the next.
+    start, digests = blake2b(key=key, digest_size=HASH_BYTES).copy, []
+    for value in text.drop_nulls().cast(pl.Binary).to_list():
+        state = start()
+        state.update(value)
+        digests.append(state.digest())
+    hashes = "hash:" + pl.Series(digests, dtype=pl.Binary).bin.encode("hex")
+    return text.clone().scatter(text.is_not_null().arg_true(), hashes) if text.has_nulls() else hashes.alias(text.name)

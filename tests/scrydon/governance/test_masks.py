@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import replace
 from datetime import date
+from hashlib import blake2b
 
 import polars as pl
 import pytest
@@ -11,7 +12,7 @@ from ingest.schema import Column, Schema
 from ingest.types import STRING
 from scrydon.governance import LEVELS, MASKS, ColumnVisibility, apply_masks, mask_for
 from scrydon.governance.levels import AUDIENCES, as_strict_as
-from scrydon.governance.masks import is_output, loosens
+from scrydon.governance.masks import is_output, loosens, masked
 from scrydon.governance.risks import Classified, authority_problems, schema_risks
 
 COLUMN = Column(key="a", header="a", name="a", display_name="a", type=STRING)
@@ -103,3 +104,15 @@ def test_lowering_a_table_takes_clear_sight_of_the_columns_that_it_lowers():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("repeats", [1, 50])
+@pytest.mark.parametrize("values", [["é", None, "", "b", "c"], ["a", "b"], [None]])
+def test_a_hash_is_the_same_whether_or_not_values_repeat(values, repeats):
+    hashes = [
+        None if each is None else "hash:" + blake2b(each.encode(), key=b"key", digest_size=12).hexdigest()
+        for each in values
+    ]
+    frame = pl.DataFrame({"a": values * repeats}, {"a": pl.String})
+    assert frame.select(masked("a", "hash", b"key"))["a"].to_list() == hashes * repeats
+    assert frame["a"].to_list() == values * repeats
