@@ -7,13 +7,15 @@ from django.views.decorators.http import require_http_methods
 
 from ingest.problems import Problem, Refusal
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.accounts.models import Role
+from scrydon.accounts.models import Role, User
 from scrydon.forms.repeats import submission_key
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import filtering
 from scrydon.tables.filters import OPERATORS
 from scrydon.tables.forms.row_filter import UNUSED, audience_choices, lines_of, posted_lines, tests_in
+from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView, shown_row_filters
+from scrydon.tables.reading.row_filters import counted_row_filters
 from scrydon.tables.views.frame import redirect_after, show, team_table
 
 SPARE_LINES = 10
@@ -39,9 +41,8 @@ def row_filter(request: TeamRequest, table_id: UUID) -> HttpResponse:
             change = filtering.set_row_filter(
                 actor=request.user, table=table, audience=audience, tests=tests, key=submission_key(request)
             )
-            return redirect_after(
-                request, change, "tables:access", f"The row filter is {'set' if tests else 'removed'}."
-            )
+            done = _outcome(request.user, table, audience) if tests else "The row filter is removed."
+            return redirect_after(request, change, "tables:access", done)
         except Refusal as refusal:
             problems = refusal.problems
     context = {
@@ -58,3 +59,14 @@ def row_filter(request: TeamRequest, table_id: UUID) -> HttpResponse:
         "problems": problems,
     }
     return show(request, table, "tables/row_filter.html", refused=bool(problems), tab="access", **context)
+
+
+def _outcome(reader: User, table: Table, audience: str) -> str:
+    """Say what the audience's filter now does. The count shows at once if a value was mistyped."""
+    table.refresh_from_db()
+    counts = {each.audience: count for each, count in counted_row_filters(reader=reader, table=table)}
+    if (count := counts.get(audience)) is None:
+        return "The row filter is set."
+    if not count:
+        return "The row filter is set, but no row passes it. Check the spelling and the capitals of its values."
+    return f"The row filter is set. It lets through {count:,} of {table.current.snapshot.rows:,} rows."

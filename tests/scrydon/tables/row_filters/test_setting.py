@@ -72,7 +72,9 @@ def test_the_pages_set_show_and_remove_a_filter(sales, client_of, owner, viewer,
     refused = as_owner.post(form, lines)
     assert refused.status_code == 422
     assert 'value="many"' in refused.text
-    assert "2 of 5 rows" in as_owner.post(form, lines | {"value": [" 30 ", ""]}, follow=True).text
+    mistyped = {"audience": "analyst", "column": "region", "test": "eq", "value": "Nroth"}
+    assert "no row passes it" in as_owner.post(form, mistyped, follow=True).text
+    assert "It lets through 2 of 5 rows." in as_owner.post(form, lines | {"value": [" 30 ", ""]}, follow=True).text
     for page in (client_of(viewer).get(here).text, as_owner.get(f"{here}?role=person:viewer").text):
         assert "only part of this table" in page
         assert "South" not in page
