@@ -32,7 +32,10 @@ class QueryRequest(StrictModel):
 
 @router.post("/teams/{slug:team}/query", openapi_extra=gives(*(each.media_type for each in FORMATS.values())))
 def query(request: TokenRequest, team: str, given: QueryRequest) -> HttpResponseBase:
-    """Run one read-only query, and download its result as a file."""
+    """Run one read-only query, and download its result as a file.
+
+    The header Scrydon-Notice says so if a row filter or a mask kept part of a table from the query.
+    """
     result = run_query(
         reader=request.auth,
         team=own_team(request, team),
@@ -42,10 +45,13 @@ def query(request: TokenRequest, team: str, given: QueryRequest) -> HttpResponse
         is_cancelled=cancelling.watcher(request.auth, given.id),
     )
     chunks = result.export(given.format, raw=given.raw)
-    return attachment(chunks, f"query.{given.format}", FORMATS[given.format].media_type)
+    response = attachment(chunks, f"query.{given.format}", FORMATS[given.format].media_type)
+    if result.notices:
+        response["Scrydon-Notice"] = " ".join(result.notices)
+    return response
 
 
-@router.delete("/queries/{uuid:query_id}", response={204: None})
+@router.delete("/queries/{query_id}", response={204: None})
 def cancel_query(request: TokenRequest, query_id: UUID) -> HttpResponse:
     """Cancel the query that you sent with this id."""
     cancelling.cancel(actor=request.auth, query_id=query_id)

@@ -41,4 +41,6 @@ def query(*, sql: str, format: str | None, output: Path | None, raw: bool, view_
     except RefusalAtPlace as refusal:
         terminal.say(f"Error: {refusal}\n{refusal.place.excerpt}")
         raise click.exceptions.Exit(1) from None
+    for notice in result.notices:
+        terminal.say(f"Note: {notice}")
     write_out(result.export(format, raw=raw), output)

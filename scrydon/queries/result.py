@@ -25,10 +25,10 @@ _MICROSECONDS_PER_DAY = 86_400_000_000
 class QueryResult:
     """The rows that a query gave, in the types that tables have."""
 
-    def __init__(self, described: ResultColumns, filtered_tables: Sequence[str] = ()) -> None:
+    def __init__(self, described: ResultColumns, notices: Sequence[str] = ()) -> None:
         self.rows = 0
-        self.filtered_tables = filtered_tables
-        """The names of the queried tables of which the reader gets only some rows."""
+        self.notices = notices
+        """Sentences that say where a row filter or a mask kept part of a table from the query."""
         self._types = {name: ColumnType.parse(text) for name, text in described.types.items()}
         self._fit_bigint = set(described.wide_integers)
         self._sizes: list[int] = []

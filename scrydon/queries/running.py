@@ -15,13 +15,16 @@ from ingest.store import StoredPart
 from scrydon.accounts.models import Team, User
 from scrydon.queries import limits, messages, processes
 from scrydon.queries.catalog import Catalog
+from scrydon.queries.hints import hint_for
 from scrydon.queries.places import refusal_at
 from scrydon.queries.result import QueryResult
+from scrydon.tables.reading import TableView
 from scrydon.tables.reading.masking import visibility_of
 from scrydon.tables.reading.scan import Scan
 
 LONGEST_WAIT_FOR_TURN = 10
 """In seconds. A query that waits holds one of the web server's threads."""
+MOST_NAMES_IN_NOTICE = 5
 
 _TABLE_GONE = Problem(
     "query-interrupted", "A table's stored rows could not be read. It may just have been purged.", "Run it again."
@@ -53,8 +56,8 @@ def run_query(
     visibility_of(reader, team, view_as)  # This refuses a role that the reader may not view as.
     try:
         with _turn(is_cancelled), processes.engine_process() as process:
-            conversation = _Conversation(process, sql, is_cancelled)
-            conversation.prepare(Catalog(reader, team, view_as), to, most_rows)
+            conversation = _Conversation(process, sql, Catalog(reader, team, view_as), is_cancelled)
+            conversation.prepare(to, most_rows)
             return conversation.result()
     finally:
         if more_to_come:
@@ -85,17 +88,19 @@ def _turn(is_cancelled: Callable[[], bool]) -> Iterator[None]:
 class _Conversation:
     """The messages of one query, from its text to its last row."""
 
-    def __init__(self, process: processes.EngineProcess, sql: str, is_cancelled: Callable[[], bool]) -> None:
-        self._process, self._sql, self._is_cancelled = process, sql, is_cancelled
+    def __init__(
+        self, process: processes.EngineProcess, sql: str, catalog: Catalog, is_cancelled: Callable[[], bool]
+    ) -> None:
+        self._process, self._sql, self._catalog, self._is_cancelled = process, sql, catalog, is_cancelled
         self._started = time.monotonic()
         self._scans: Sequence[Scan] = ()
-        self._filtered_tables: Sequence[str] = ()
+        self._views: Sequence[TableView] = ()
 
-    def prepare(self, catalog: Catalog, to: str, most_rows: int | None) -> None:
+    def prepare(self, to: str, most_rows: int | None) -> None:
         """Have the query checked, and tell the engine where it gets the columns that the query uses."""
         self._process.send(messages.Start(self._sql, limits.MEMORY.value, most_rows))
-        views = [catalog.open(named, self._sql) for named in self._expect(messages.TablesWanted).tables]
-        self._filtered_tables = sorted({view.table.name for view in views if view.is_filtered})
+        views = [self._catalog.open(named, self._sql) for named in self._expect(messages.TablesWanted).tables]
+        self._views = views
         self._process.send(messages.Schemas([{each.name: str(each.type) for each in view.columns} for view in views]))
         used = self._expect(messages.ColumnsWanted).tables
         # The read is audited now, since an error can quote a value as well as a result can.
@@ -105,10 +110,17 @@ class _Conversation:
 
     def result(self) -> QueryResult:
         """Collect the rows that the query gives."""
-        result = QueryResult(self._expect(messages.ResultColumns), self._filtered_tables)
+        result = QueryResult(self._expect(messages.ResultColumns), list(self._notices()))
         while isinstance(rows := self._receive(), messages.Rows):
             result.add(rows.arrow)
         return result
+
+    def _notices(self) -> Iterator[str]:
+        """Yield what the reader must know before they take the result for one of the whole, stored table."""
+        if filtered := [view.table.name for view in self._views if view.is_filtered]:
+            yield f"A row filter applies, so this query saw only part of {_listed(filtered)}."
+        if masked := [name for scan in self._scans for name in scan.masked]:
+            yield f"A mask applies, so this query did not see the values of {_listed(masked)}."
 
     def _expect(self, kind: type[Expected]) -> Expected:
         message = self._receive()
@@ -123,9 +135,19 @@ class _Conversation:
                     scan = self._scans[table]
                     self._process.send(messages.Rows(_as_arrow(scan, [scan.parts[part]])))
                 case messages.Failed() as failed:
+                    if failed.kind == "wrong":
+                        failed.fix = hint_for(failed, self._sql, self._catalog, self._views) or failed.fix
                     raise refusal_at(_problem_of(failed), self._sql, failed.offset)
                 case message:
                     return message
+
+
+def _listed(names: Sequence[str]) -> str:
+    """Return the names as in `a, b and c`. Only the first are given, since a notice has to fit in a header."""
+    shown = list(dict.fromkeys(names))
+    if len(shown) > MOST_NAMES_IN_NOTICE + 1:
+        shown[MOST_NAMES_IN_NOTICE:] = [f"{len(shown) - MOST_NAMES_IN_NOTICE} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def _as_arrow(scan: Scan, parts: Sequence[StoredPart]) -> bytes:

@@ -70,7 +70,7 @@ def run(request: TeamRequest) -> HttpResponseBase:
         place = refusal.place if isinstance(refusal, RefusalAtPlace) else None
         return render(request, "queries/refusal.html", {"problems": refusal.problems, "place": place}, status=REFUSED)
     context = {"shown": grid.ResultGrid.of(result), "seconds": time.monotonic() - started}
-    return render(request, "queries/result.html", context | {"filtered_tables": result.filtered_tables})
+    return render(request, "queries/result.html", context | {"notices": result.notices})
 
 
 @require_POST

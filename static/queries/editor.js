@@ -1,4 +1,4 @@
-// The SQL page: running, exporting and cancelling a query. Its text is kept nowhere but in the editor.
+// The SQL page: running, exporting and cancelling a query. Its text is kept only in this tab.
 
 import { stateOf, tell } from "../scrydon/connection.js";
 
@@ -8,6 +8,11 @@ const editor = form.elements.sql;
 const [runButton, cancelButton, result] = ["run", "cancel", "result"].map((id) => document.getElementById(id));
 
 let runningId = null;
+
+// The tab's history brings the query back after a reload or Back, but not for the next person who signs in here.
+const { person } = form.dataset;
+if (history.state?.person === person) editor.value = history.state.sql;
+editor.addEventListener("input", () => history.replaceState({ person, sql: editor.value }, ""));
 
 function showRunning(id) {
   runningId = id;

@@ -31,6 +31,8 @@ def test_a_query_is_written_mended_cancelled_and_exported(page_of, server, team,
     assert download.value.path().read_text("utf-8-sig") == "mood,max(email),sum(total)\n😀,[REDACTED],14.5\n"
 
     editor.fill("SELECT sum(hash(range)) FROM range(1000000000000)")
+    page.reload()
+    expect(editor).to_have_value("SELECT sum(hash(range)) FROM range(1000000000000)")
     editor.press("Control+Enter")
     page.get_by_role("button", name="Cancel").click()
     expect(result).to_contain_text("The query was cancelled.")

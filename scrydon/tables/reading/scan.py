@@ -7,6 +7,7 @@ import polars as pl
 
 from ingest import disk
 from ingest.store import StoredPart, StoredTable
+from scrydon.governance.masks import CLEAR
 from scrydon.tables.reading.masking import Masking
 
 _ONLY_COUNTED = "no column"  # No physical name has a space.
@@ -24,6 +25,11 @@ class Scan:
     def parts(self) -> tuple[StoredPart, ...]:
         """Return the parts that hold the reader's rows, in order."""
         return self._stored.snapshot.parts
+
+    @property
+    def masked(self) -> list[str]:
+        """Return the physical names of those of the columns that the reader gets through a mask."""
+        return [name for name, mask in self._masking.masks.items() if mask != CLEAR]
 
     @property
     def files(self) -> list[str]:

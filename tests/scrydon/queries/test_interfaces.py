@@ -6,9 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 import scrydon
+from scrydon.accounts import tokens
 from scrydon.audit.models import Entry
 from scrydon.cli import main
 from scrydon.queries import grid, processes
+from scrydon.tables.filtering import set_row_filter
+from scrydon.tables.filters import Filter
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +23,7 @@ def test_the_command_line_writes_an_export_or_marks_the_mistake(people):
     arguments = ["query", "-", "--format", "csv", "--raw", "--view-as", "viewer"]
     done = CliRunner().invoke(main, arguments, input="SELECT id, code FROM people LIMIT 1")
     assert (done.exit_code, done.stdout) == (0, "id,code\n1,[REDACTED]\n")
+    assert done.stderr == "Note: A mask applies, so this query did not see the values of code.\n"
     assert Entry.objects.get(action="table.exported").details == {"version": 1, "by_query": True, "format": "csv"}
 
     wrong = CliRunner().invoke(main, ["query", "SELECT id\nFROM peeple"])
@@ -60,3 +64,19 @@ def test_the_page_shows_the_first_rows_as_text(load, client_of, viewer, monkeypa
     assert re.findall(r'number">([^<]*)</td>', shown)[-5:] == ["3", "204,552.71", "0.10", "1,268,425.00", "2026"]
     assert (shown.count("&lt;b&gt;"), shown.count("&lt;i&gt;"), shown.count("<i>")) == (3, 1, 0)
     assert client.post("/sql/run/", {"sql": "SELECT 1", "view_as": "viewer"}).status_code == 403
+
+
+def test_the_api_says_when_a_query_saw_less_than_is_stored(people, viewer, client):
+    headers = {"Authorization": f"Bearer {tokens.create(name='job', actor=viewer)}"}
+
+    def notice(sql):
+        answer = client.post("/api/teams/finance/query", {"sql": sql}, "application/json", headers=headers)
+        assert answer.status_code == 200
+        return answer.get("Scrydon-Notice")
+
+    assert notice("SELECT count(id) FROM people") is None
+    set_row_filter(actor=None, table=people, audience="viewer", tests=[Filter.parse("id>1")])
+    assert notice("SELECT count(*) FROM people WHERE code = 'a'") == (
+        "A row filter applies, so this query saw only part of people. "
+        "A mask applies, so this query did not see the values of code."
+    )

@@ -168,3 +168,12 @@ def test_a_process_that_dies_and_a_full_machine_are_told_of(problem, monkeypatch
 def test_what_no_result_can_hold_is_refused(problem):
     assert "years 1 to 9999" in problem("SELECT 'infinity'::TIMESTAMP").message
     assert problem("SELECT '\ud800'").code == problem("SELECT 1\0").code == "wrong-query"
+
+
+def test_a_mistake_that_duckdb_does_not_explain_gets_a_hint(people, load, problem, viewer):
+    load("Order,Group\n1,2\n", name="orders", edits={"Group": Edit(classification="restricted")})
+    assert problem("SELECT sum(code) FROM people", viewer).fix.startswith("code is masked for you")
+    assert problem("SELECT sum(code) FROM people").fix == ""
+    assert problem("SELECT order FROM orders", viewer).fix.endswith('write "Order".')
+    assert problem("SELECT group FROM orders", viewer).fix == ""  # That column is withheld, with its name.
+    assert "curly quotes" in problem("FROM people WHERE code = ‘a’").fix
