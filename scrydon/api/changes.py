@@ -16,7 +16,9 @@ from scrydon.api.access import PersonalToken, TokenRequest, known_change
 from scrydon.api.column_edits import ColumnAmendment, Level, edits_of
 from scrydon.api.parameters import Paging, StrictModel, Text
 from scrydon.api.responses import CSV, ChangeState, ChangeSummary, Rows, gives, page_of
+from scrydon.reviews import together
 from scrydon.tables import deciding
+from scrydon.tables.amendment_effects import AmendmentEffect
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.tables.views.downloads import attachment
@@ -49,6 +51,25 @@ class AmendmentBody(StrictModel):
     fingerprint: str = Field(description="The one that you were shown.")
     columns: dict[Text, ColumnAmendment] = Field({}, description="By physical name.")
     level: Level | None = Field(None, description="The table's own.")
+
+
+class Suggested(ChangeSummary):
+    """A change that waits only because its author kept the levels that Scrydon suggested."""
+
+    reasons: list[str]
+    fingerprint: str
+
+
+class ApprovalsBody(StrictModel):
+    """Several approvals, each of which names its change as the reviewer saw it."""
+
+    fingerprints: dict[UUID, str] = Field(description="The one that you were shown, by the change's id.")
+
+
+class ApprovalResult(ChangeSummary):
+    """What became of one of the changes that were approved together."""
+
+    problems: list[Problem] = Field(description="Why it was not applied.")
 
 
 class ChangeReview(ChangeState):
@@ -124,6 +145,32 @@ def amend(request: TokenRequest, change_id: UUID, body: AmendmentBody) -> Change
     change, edits = known_change(request, change_id), edits_of(body.columns)
     deciding.amend(actor=request.auth, change=change, fingerprint=body.fingerprint, edits=edits, level=body.level)
     return ChangeState.seen_by(request.auth, change)
+
+
+@router.post(f"{CHANGE}/amend/preview", response=AmendmentEffect)
+def preview_amendment(request: TokenRequest, change_id: UUID, body: AmendmentBody) -> AmendmentEffect:
+    """Get what an amendment would do to the rows, and whether you could undo it. The change stays as it is."""
+    change, edits = known_change(request, change_id), edits_of(body.columns)
+    return deciding.amend(
+        actor=request.auth, change=change, fingerprint=body.fingerprint, edits=edits, level=body.level, dry_run=True
+    )
+
+
+@router.get("/approvals", response=list[Suggested], auth=PersonalToken(finds_tables=True))
+def list_approvable_together(request: TokenRequest) -> list[Suggested]:
+    """List the oldest 50 changes that you can approve together, since they only confirm suggested levels."""
+    changes = together.confirming_suggestions(request.auth)[: together.MOST_TOGETHER]
+    return [
+        Suggested.of(change, reasons=reasons, fingerprint=change.fingerprint)
+        for change, reasons in ChangeView.reasons_of(reader=request.auth, changes=changes).items()
+    ]
+
+
+@router.post("/approvals", response=list[ApprovalResult], auth=PersonalToken(finds_tables=True))
+def approve_together(request: TokenRequest, body: ApprovalsBody) -> list[ApprovalResult]:
+    """Approve several such changes, each by itself. One that is refused does not stop the others."""
+    approvals = together.approve_together(actor=request.auth, fingerprints=body.fingerprints)
+    return [ApprovalResult.of(each.change, problems=each.problems) for each in approvals]
 
 
 @router.post(f"{CHANGE}/request-changes", response=ChangeState)

@@ -27,14 +27,14 @@ class ColumnAmendment(StrictModel):
     classification: Level | None = None
     kind: Text | None = Field(None, description=f"The kind of data: {NO_KIND}, {', '.join(COLUMN_KINDS)}.")
     masks: dict[Text, Text] | None = Field(None, description="All its masks, by role. Other roles get the level's.")
+    type: Text | None = Field(None, description="Such as DECIMAL(12,2). Every value must fit it.")
+    nullable: bool | None = None
+    primary_key: bool | None = None
 
 
 class ColumnChange(ColumnAmendment):
     """What can be changed about a table's column. An entry that is left out stays as it is."""
 
-    type: Text | None = Field(None, description="Such as DECIMAL(12,2). Every stored value must fit it.")
-    nullable: bool | None = None
-    primary_key: bool | None = None
     drift: Literal["", "widen", "reject"] | None = Field(None, description="If a later file does not fit.")
     include: Literal[False] | None = Field(None, description="False drops the column.")
     allowed: Annotated[tuple[Text, ...] | None, BeforeValidator(as_written)] = Field(None, description=_RULE)

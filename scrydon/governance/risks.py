@@ -1,7 +1,7 @@
 """Which changes to a schema are risky, and who may make them."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ingest.column_kinds import label_of
 from ingest.column_rules import RULE_LABELS
@@ -28,6 +28,8 @@ class Risk:
     reason: str
     column: str = ""
     """The physical name that the reason mentions, if any."""
+    is_suggested: bool = field(default=False, compare=False)
+    """The risk is no more than that a column has the level which Scrydon suggested for it."""
 
     @property
     def is_routine(self) -> bool:

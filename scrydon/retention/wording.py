@@ -24,3 +24,10 @@ def describe_retention(table: Table, visibility: ColumnVisibility, policy: Polic
     if policy.version_days is not None:
         said.append(f"Earlier versions are kept for {counted(policy.version_days, 'day')}.")
     return " ".join(said)
+
+
+def limits_in_words(rows_for: str, version_days: int | None) -> str:
+    """Return the limits that an audit entry records as a phrase, such as `rows kept for 7 years, …`."""
+    rows = f"for {rows_for}" if rows_for else "with no limit"
+    versions = "with no limit" if version_days is None else f"for {counted(version_days, 'day')}"
+    return f"rows kept {rows}, earlier versions {versions}"

@@ -11,6 +11,8 @@ from ingest.problems import counted
 from scrydon.accounts.forms import TeamForm
 from scrydon.audit.models import Entry
 from scrydon.governance.risks import Risk
+from scrydon.retention.models import retention_of
+from scrydon.retention.wording import limits_in_words
 from scrydon.reviews import inventory, overview
 from scrydon.reviews.models import Item, ItemDecision, Review, Topic
 from scrydon.tables.differences import PROTECTIVE
@@ -29,6 +31,7 @@ _EVENTS = {
     "table.unarchived": "Taken out of the archive",
     "table.history_purged": "History purged",
     "table.purged": "Purged",
+    "table.retention_changed": "Retention changed: {limits}",
     "publication.started": "Published to {destination} with the masks of {role}s",
     "publication.stopped": "No longer published to {destination}",
 }
@@ -36,7 +39,7 @@ _EVENTS = {
 
 def items(review: Review, previous: Review | None) -> list[Item]:
     """Return a new review's items, not yet saved, in the order of their topics and subjects."""
-    found = [*_carried(previous), *_with_events(review, list(_changes(review))), *_unowned(review)]
+    found = [*_carried(previous), *_with_events(review, list(_changes(review))), *_unowned(review), *_kept(review)]
     for item in found:
         item.review = review
     return sorted(found, key=lambda item: (Topic.values.index(item.topic), item.subject.casefold()))
@@ -73,6 +76,8 @@ def _told(entry: Entry) -> str:
         field = TeamForm.base_fields[details["setting"]]
         words = {True: "On", False: "Off"} | dict(getattr(field, "choices", ()))
         details = {"setting": field.label} | {at: words.get(details[at], details[at]) for at in ("before", "after")}
+    if entry.action == "table.retention_changed":
+        details = {"limits": limits_in_words(details["rows_for"], details["version_days"])}
     return _EVENTS[entry.action].format(subject=entry.subject, **details)
 
 
@@ -129,6 +134,22 @@ def _facts(change: Change) -> Iterator[Risk]:
 def _unowned(review: Review) -> Iterator[Item]:
     for table in overview.unowned(review.team):
         yield Item(topic=Topic.UNOWNED, subject=table.name, table=table, lines=["No member is responsible for it."])
+
+
+def _kept(review: Review) -> Iterator[Item]:
+    """Yield an item for each table, archived or not, that holds personal data and erases no rows by their age."""
+    tables = review.team.tables.select_related("retention", "published__schema_version")
+    for table in tables.defer("published__stored_snapshot", "published__profiles").iterator():
+        retention = retention_of(table)
+        if retention.rows_for and not retention.problems:
+            continue
+        if retention.rows_for:
+            line = "Its rows have a time limit, but those that expire are not being erased."
+        elif any(column.kind not in ("", "secret") for column in table.schema.included):
+            line = "It holds personal data, and keeps its rows with no time limit."
+        else:
+            continue
+        yield Item(topic=Topic.KEPT, subject=table.name, table=table, lines=[line])
 
 
 def _within(review: Review, field: str) -> Q:

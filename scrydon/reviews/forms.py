@@ -5,15 +5,17 @@ from typing import Any
 
 from django import forms
 
-from ingest.problems import Problem
+from ingest.problems import Problem, Refusal
 from ingest.schema import LEVELS, Column, Edit
+from ingest.types import ColumnType
 from scrydon.forms.stale import EditForm
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.reviews.log import KINDS, LogFilter
 from scrydon.reviews.models import Item, ItemDecision
 from scrydon.reviews.texts import LONGEST_TEXT
-from scrydon.tables.forms.choices import KIND_CHOICES, NOT_PERSONAL
+from scrydon.tables.forms.choices import KIND_CHOICES, NOT_PERSONAL, sized_type
+from scrydon.tables.loading.request import OF_ROWS
 
 
 class ReviewForm(EditForm):
@@ -29,20 +31,29 @@ class ReviewForm(EditForm):
         return [Problem("wrong-field", str(message)) for message in (*self.non_field_errors(), *of_fields)]
 
 
+def _yes_or_no(label: str) -> forms.Field:
+    choices = {"True": "Yes", "False": "No"}
+    return forms.TypedChoiceField(label=label, choices=choices, coerce="True".__eq__, empty_value=None, required=False)
+
+
 class AmendForm(ReviewForm):
-    """What a reviewer may change about a column. None of it needs the rows to be checked again."""
+    """What a reviewer may change about a column."""
 
     classification = forms.ChoiceField(label="Level", choices=[(level, level) for level in LEVELS])
     kind = forms.ChoiceField(label="Kind of data", choices={"": NOT_PERSONAL} | KIND_CHOICES, required=False)
     display_name = forms.CharField(max_length=LONGEST_TEXT)
     description = forms.CharField(max_length=LONGEST_TEXT, required=False)
 
-    field_order = ["classification", *MASKED_ROLES]
-    read_together = [("classification", *MASKED_ROLES)]
+    type = forms.CharField(max_length=40, required=False, widget=forms.TextInput({"list": "column-types"}))
+    nullable = _yes_or_no("May be empty")
+    primary_key = _yes_or_no("In the primary key")
+
+    field_order = ["classification", *MASKED_ROLES, *OF_ROWS]
+    read_together = [("classification", *MASKED_ROLES), OF_ROWS]
 
     def __init__(self, column: Column, data: Any = None) -> None:
         # As an input of one line gives them back, or an untouched name with a line break would count as changed.
-        initial = {name: " ".join(getattr(column, name).split()) for name in self.base_fields} | column.masks
+        initial = {name: " ".join(str(getattr(column, name)).split()) for name in self.base_fields} | column.masks
         super().__init__(data, initial=initial, prefix=f"amend-{column.name}")
         choices = [("", "Default"), *MASKS.items()]
         for role in MASKED_ROLES:
@@ -51,13 +62,21 @@ class AmendForm(ReviewForm):
         for field in self.fields.values():
             field.widget.attrs["form"] = "decision"
 
+    def clean_type(self) -> ColumnType | None:
+        """Return the type that was typed, or None if the box is empty."""
+        try:
+            return sized_type(text, {}) if (text := self.cleaned_data["type"]) else None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
     @property
     def edit(self) -> Edit:
         """The edit that the reviewer made.
 
         It has only what they changed, since a field that is set is then enforced.
         """
-        edit = Edit(**{name: self.cleaned_data[name] for name in self.changed_data if name not in MASKED_ROLES})
+        sent = (name for name in self.changed_data if self[name].data is not None)
+        edit = Edit(**{name: self.cleaned_data[name] for name in sent if name not in MASKED_ROLES})
         if set(self.changed_data).isdisjoint(MASKED_ROLES):
             return edit
         return replace(edit, masks={role: mask for role in MASKED_ROLES if (mask := self.cleaned_data[role])})

@@ -20,6 +20,11 @@ def _words(value: object) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else str(value).replace("_", " ")
 
 
+def _filtered(value: int) -> str:
+    """An export says whether it was filtered, and a load how many rows its steps dropped."""
+    return "filtered" if value is True else _some("row", "dropped by steps")(value)
+
+
 _PHRASES: dict[str, Callable[[Any], str]] = {
     "file_name": str,
     "row_filter": str,
@@ -27,6 +32,24 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "rows_loaded": lambda count: f"{counted(count, 'row')} loaded",
     "bad_rows": _some("bad row", "set aside"),
     "skipped": _some("line", "skipped"),
+    "existing": _some("row", "already in the table"),
+    "erased": _some("row", "of an erased person left out"),
+    "added": _some("row", "made by steps"),
+    "fixed": _some("cell", "typed over"),
+    "left_out": _some("bad row", "left out"),
+    "is_partial": lambda _: "only some rows replaced",
+    "replaces": "replaces the load of version {}".format,
+    "mends": "mends bad rows of version {}".format,
+    "is_download_of_bad_rows": lambda _: "from a download of bad rows",
+    "is_export": lambda _: "from the table’s own export",
+    "expired_rows": _some("row", "erased"),
+    "expired_earlier_rows": _some("row", "erased from earlier versions"),
+    "expired_bad_rows": _some("bad row", "erased"),
+    "expired_versions": _some("earlier version", "erased"),
+    "cutoff": lambda day: f"rows kept from {day} on" if day else "",
+    "rows_for": lambda period: f"rows kept for {period}" if period else "rows kept with no limit",
+    "date_column": lambda name: f"by the date in {name}" if name else "",
+    "version_days": lambda days: f"earlier versions kept {'for ' + counted(days, 'day') if days else 'with no limit'}",
     "version": "version {}".format,
     "rows": lambda count: f"{counted(count, 'row')} in all",
     "differences": lambda found: " · ".join(str(Difference(**each)) for each in found),
@@ -38,7 +61,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "decision": lambda decision: _words(decision or "left open"),
     "by_query": lambda _: "by an SQL query",
     "format": "as {}".format,
-    "filtered": lambda filtered: "filtered" if filtered else "",
+    "filtered": _filtered,
     "confidential_columns": _listed("in clear:"),
     "withheld_columns": _some("withheld column", "in clear"),
     "restricted_columns": _some("restricted column", "in clear"),
@@ -49,6 +72,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "new_columns": lambda policy: f"new columns: {policy or 'as the team'}",
     "type_drift": lambda policy: f"type drift: {policy or 'as the team'}",
     "stops_unusual": lambda stops: f"unusual files: {'stopped' if stops == 'True' else 'loaded'}",
+    "cause": lambda code: f"cause: {code.replace('-', ' ')}",
     "bytes": partial(counted, noun="byte"),
     "fields": lambda names: _words(_listed("changed")(names)),
     "items": partial(counted, noun="item"),

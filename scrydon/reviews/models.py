@@ -94,6 +94,7 @@ class Topic(models.TextChoices):
     CHANGED = "changed", "Changed tables"
     NEW = "new", "New tables"
     UNOWNED = "unowned", "Nobody responsible"
+    KEPT = "kept", "Kept with no time limit"
 
 
 class ItemDecision(models.TextChoices):

@@ -11,7 +11,7 @@ from ingest.problems import Problem, Refusal, counted
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
-from scrydon.reviews import agenda, overview, record, texts
+from scrydon.reviews import agenda, inventory, overview, record, texts
 from scrydon.reviews.models import Item, ItemDecision, Review
 from scrydon.tables.records import plain
 
@@ -52,6 +52,13 @@ def require_readable(actor: User | None, item: Item) -> None:
     """Raise a Refusal if the item is about columns that are withheld from the actor."""
     if record.items(reader=actor, review=item.review, among=[item])[0].withheld:
         raise Refusal(Problem("not-in-clear", "This item is about columns or rows withheld from you.", "Ask an owner."))
+
+
+def items_for_owners(team: Team) -> list[Item]:
+    """Return the undecided items of the open review that only an owner can decide, being withheld from admins."""
+    undecided = list(Item.objects.filter(review__team=team, review__signed_at=None, decision="").defer("lines"))
+    hidden = inventory.withheld_from_admins(team) if undecided else set()
+    return [item for item in undecided if record.is_for_owners(item, hidden)]
 
 
 def accept_rest(*, actor: User | None, review: Review) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 import msgspec
 
@@ -48,12 +49,12 @@ def items(*, reader: User | None, review: Review, among: Iterable[Item] | None =
         return [VisibleItem(item, False) for item in among]
     hidden = inventory.withheld_from_admins(review.team)
     filtered = set(Table.objects.filtered_for(reader).values_list("pk", flat=True)) if reader else set()
+    return [VisibleItem(item, is_for_owners(item, hidden) or item.table_id in filtered) for item in among]
 
-    def is_withheld(item: Item) -> bool:
-        names_hidden_column = any((item.table_id, name) in hidden for name in item.columns)
-        return item.owners_only or names_hidden_column or item.table_id in filtered
 
-    return [VisibleItem(item, is_withheld(item)) for item in among]
+def is_for_owners(item: Item, hidden: set[tuple[UUID, str]]) -> bool:
+    """Tell whether an item is about any of the `hidden` columns, which are withheld from admins."""
+    return item.owners_only or any((item.table_id, name) in hidden for name in item.columns)
 
 
 def figures(review: Review) -> Figures:

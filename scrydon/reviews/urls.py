@@ -2,11 +2,12 @@
 
 from django.urls import path
 
-from scrydon.reviews.views import changes, governance, log
+from scrydon.reviews.views import changes, governance, log, together
 
 app_name = "reviews"
 urlpatterns = [
     path("reviews/", changes.listing, name="inbox"),
+    path("reviews/together/", together.approve, name="together"),
     path("reviews/<uuid:change_id>/", changes.review, name="change"),
     path("reviews/<uuid:change_id>/thread/", changes.thread, name="thread"),
     path("reviews/<uuid:change_id>/decide/", changes.decide, name="decide"),

@@ -105,8 +105,12 @@ def _settle(change: Change) -> None:
 
 def _drop_good_rows(change: Change, outcome: Outcome) -> None:
     """Remove the copies of the good rows that a change kept while it waited, since the table has them now."""
-    for name in outcome.parts if change.fingerprint else ():
-        (change.folder / name).unlink(missing_ok=True)
+    # By listing, since an amendment that was cut off may have left converted copies which the outcome does not name.
+    for path in (
+        list(change.folder.iterdir()) if change.fingerprint and outcome.parts and change.folder.exists() else ()
+    ):
+        if path.name not in outcome.bad_files:
+            path.unlink(missing_ok=True)
 
 
 def _location(change: Change) -> StoragePath:

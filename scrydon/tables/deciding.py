@@ -9,20 +9,25 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 
+from ingest import parts
 from ingest.problems import Problem, Refusal, refuse
-from ingest.schema import Edits
+from ingest.schema import Edits, Schema
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
-from scrydon.governance.risks import UNCHECKED_RULE, authority_problems, permission_problems, schema_risks
+from scrydon.governance.levels import under
+from scrydon.governance.reads import note_read
+from scrydon.governance.risks import UNCHECKED_RULE, Classified, authority_problems, permission_problems, schema_risks
 from scrydon.tables import applying, changes, rounds, signals
+from scrydon.tables.amendment_effects import AmendmentEffect, effect_of
 from scrydon.tables.correcting import Correction
 from scrydon.tables.differences import Difference, differences, without_typed_text
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
 from scrydon.tables.hidden_rows import needs_every_row
+from scrydon.tables.loading.amending import edits_of_rows, with_rows_amended
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Status
 from scrydon.tables.records import Amendment, plain
@@ -88,11 +93,27 @@ def withdraw(*, actor: User | None, change: Change) -> None:
             close(change, Status.WITHDRAWN, actor)
 
 
-def amend(*, actor: User | None, change: Change, fingerprint: str, edits: Edits, level: str | None = None) -> None:
-    """Lay a reviewer's edits, by physical name, over a change. It goes on waiting, with a new fingerprint."""
+def amend(
+    *,
+    actor: User | None,
+    change: Change,
+    fingerprint: str,
+    edits: Edits,
+    level: str | None = None,
+    dry_run: bool = False,
+) -> AmendmentEffect:
+    """Lay a reviewer's edits, by physical name, over a change, and return their effect.
+
+    The change goes on waiting, with a new fingerprint. With `dry_run` it stays as it is.
+    """
     with _deciding(actor, change):
         require_waiting(change, fingerprint)
-        _amend(actor, change, _of_known_columns(actor, change, edits), level)
+        try:
+            return _amend(actor, change, _of_known_columns(actor, change, edits), level, dry_run=dry_run)
+        finally:
+            change.refresh_from_db()
+            if edits_of_rows(edits) and isinstance(request := request_of(change), LoadRequest):
+                parts.remove_others(change.folder, request.checked.findings)
 
 
 def show_as_void_if_outdated(change: Change) -> None:
@@ -171,22 +192,29 @@ def _of_known_columns(actor: User | None, change: Change, edits: Edits) -> Edits
     return {column_named(name, known).name: edit for name, edit in edits.items()}
 
 
-def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) -> None:
+def _amend(actor: User | None, change: Change, edits: Edits, level: str | None, *, dry_run: bool) -> AmendmentEffect:
     with changes.guarding_values(actor, change.table):
-        request, context = request_of(change), context_of(change)
-        if isinstance(request, Restore | Deletion | Correction | RowFilterEdit | SourceRemoval):
+        earlier, context = request_of(change), context_of(change)
+        if isinstance(earlier, Restore | Deletion | Correction | RowFilterEdit | SourceRemoval):
             message = "Only a load or a change of the schema can be amended."
             raise Refusal(Problem("cannot-amend", message, "Request changes."))
         refuse_amended_rules(edits)
-        proposed = changes.assess(request, context).outcome.classified
-        request = request.amended(edits, level)
-        effect = changes.assess(request, context)
-        refuse(permission_problems(ColumnVisibility.of(actor, change.team), proposed, effect.outcome.classified))
-        if any(schema_risks(proposed, effect.outcome.classified)):
+        proposed = changes.assess(earlier, context).outcome.classified
+        request = earlier.amended(edits, level)
+        with _testing_rows(actor, change, proposed, edits_of_rows(edits)):
+            request = with_rows_amended(request, edits, change.folder) if isinstance(request, LoadRequest) else request
+            effect = changes.assess(request, context)
+            amended = effect.outcome.classified
+            refuse(permission_problems(ColumnVisibility.of(actor, change.team), proposed, amended))
+            changes.describe(change, request, effect)
+            changes.bind_approval(change, effect)
+        adds_risk = any(schema_risks(proposed, amended))
+        result = effect_of(actor, change, proposed, earlier, request, adds_risk=adds_risk)
+        if dry_run:
+            return result
+        if adds_risk:
             change.proposer = actor
-        changes.describe(change, request, effect)
-        changes.bind_approval(change, effect)
-        if altered := list(differences(proposed, effect.outcome.classified)):
+        if altered := list(differences(proposed, amended)):
             amendment = Amendment(actor.username if actor else "", timezone.now(), altered)
             change.stored_amendments = plain([*change.amendments, amendment])
         with transaction.atomic():
@@ -194,6 +222,26 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None) 
             noted = plain(without_typed_text(altered))
             audit.record(action="change.amended", actor=actor, team=change.team, subject=change, differences=noted)
             signals.change_amended.send(Change, change=change, edits=edits, level=level)
+        return result
+
+
+@contextmanager
+def _testing_rows(actor: User | None, change: Change, proposed: Classified, edits: Edits) -> Iterator[None]:
+    """Let the block test rows against these edits only if the reviewer may, and mask and audit what it quotes."""
+    visibility, table = ColumnVisibility.of(actor, change.team), change.table
+    for known in (proposed, *([table.classified] if table else [])) if edits else ():
+        asked = (edits[c.name].apply(c) if c.name in edits else c for c in known.schema.included)
+        refuse(permission_problems(visibility, known, Classified(Schema(tuple(asked)), known.level)))
+    try:
+        yield
+    except Refusal as refusal:
+        if not edits:
+            raise
+        problems = visibility.problems(refusal.problems, proposed.schema.included, proposed.level)
+        quoted = {problem.column for problem in problems if problem.value is not None}
+        columns = [under(c, proposed.level) for c in proposed.schema.included if quoted & {c.name, c.key}]
+        note_read("change.read_in_clear", actor, change.team, change, columns)
+        raise Refusal(*problems) from None
 
 
 def _is_repeated_decision(change: Change, status: Status, note: str) -> bool:

@@ -6,7 +6,7 @@ from django import template
 from django.utils import timezone
 
 from scrydon.accounts.models import Team, User
-from scrydon.reviews import comments, inbox
+from scrydon.reviews import comments, inbox, periodic
 from scrydon.reviews.forms import AmendForm, ItemForm
 from scrydon.reviews.models import Comment, Item
 from scrydon.tables.models import Change
@@ -51,3 +51,9 @@ def review_due(team: Team) -> date | None:
     """Return the day on which the team's next review fell due, or None if it is not due yet."""
     last = team.reviews.signed().only("next_due", "team").first()
     return last.next_due if last and last.next_due and last.next_due <= timezone.localdate() else None
+
+
+@register.simple_tag
+def items_for_owners(team: Team) -> list[Item]:
+    """Return the items of the team's open review that wait for an owner."""
+    return periodic.items_for_owners(team)

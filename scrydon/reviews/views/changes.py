@@ -11,16 +11,20 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from ingest.problems import Problem, Refusal, refuse
 from ingest.schema import LEVELS, Edits
+from ingest.types import TYPE_NAMES
 from scrydon.accounts.middleware import TeamRequest
-from scrydon.accounts.models import Role
+from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
+from scrydon.forms import stale
 from scrydon.forms.repeats import when_repeated
 from scrydon.governance.levels import MASKED_ROLES
-from scrydon.reviews import comments, inbox, texts
+from scrydon.reviews import comments, inbox, texts, together
 from scrydon.reviews.diff import Diff, Rank
 from scrydon.reviews.forms import AmendForm, TableLevelForm
 from scrydon.reviews.paging import paged
 from scrydon.tables import deciding, rounds
+from scrydon.tables.amendment_effects import AmendmentEffect
+from scrydon.tables.forms.choices import sized_type
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
 from scrydon.uploads.models import Draft
@@ -28,6 +32,7 @@ from scrydon.uploads.models import Draft
 LISTS = {"waiting": inbox.waiting_for, "mine": inbox.submitted_by, "decided": inbox.decided}
 PAGE_SIZE = 50
 SHOWN_PROBLEMS = 5
+TYPES_TO_OFFER = [sized_type(name, {}) for name in TYPE_NAMES]
 UNSENT = "comment-"
 """Starts the name of a thread's box. A decision takes the boxes with it, so that nothing typed is lost."""
 AMENDING = ("amend", "approve", "request_changes")
@@ -42,7 +47,9 @@ def listing(request: TeamRequest) -> HttpResponse:
         raise Http404
     changes = paged(request, LISTS[tab](request.user).light().select_related("author", "team"), PAGE_SIZE)
     reasons = ChangeView.reasons_of(reader=request.user, changes=list(changes.page))
-    return render(request, "reviews/inbox.html", {"tab": tab, "changes": changes, "reasons": reasons.items()})
+    confirming = len(together.confirming_suggestions(request.user)) if tab == "waiting" else 0
+    context = {"tab": tab, "changes": changes, "reasons": reasons.items(), "confirming": confirming}
+    return render(request, "reviews/inbox.html", context)
 
 
 @require_GET
@@ -61,6 +68,8 @@ def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
         note = texts.checked(request.POST.get("note", ""), "note")
         fingerprint = request.POST.get("fingerprint", "")
         edits, level = _amendments(request, change) if decision in AMENDING else ({}, None)
+        if (edits or level) and (effect := _unseen_effect(request, change, fingerprint, edits, level)):
+            return _page(request, _change(request, change_id), unsent=unsent, effect=effect)
         if edits or level:
             deciding.amend(actor=actor, change=change, fingerprint=fingerprint, edits=edits, level=level)
             fingerprint = change.fingerprint
@@ -74,19 +83,33 @@ def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
             messages.success(request, f"{amended} still waits for a decision.")
             query, place = request.GET.urlencode(), f"#column-{next(iter(edits))}" if edits else ""
             return redirect(f"{change.get_absolute_url()}?{query}{place}")
-        if decision == "approve":
-            deciding.approve(actor=actor, change=change, fingerprint=fingerprint, note=note)
-        elif decision == "request_changes":
-            deciding.request_changes(actor=actor, change=change, note=note)
-        elif decision == "reject":
-            deciding.reject(actor=actor, change=change, note=note)
-        elif decision == "withdraw":
-            deciding.withdraw(actor=actor, change=change)
-        else:
-            raise BadRequest
+        _carry_out(decision, actor, change, fingerprint, note)
     except Refusal as refusal:
         return _page(request, _change(request, change_id), refusal.problems, unsent)
     return redirect("reviews:change", change.pk)
+
+
+def _carry_out(decision: str | None, actor: User, change: Change, fingerprint: str, note: str) -> None:
+    if decision == "approve":
+        deciding.approve(actor=actor, change=change, fingerprint=fingerprint, note=note)
+    elif decision == "request_changes":
+        deciding.request_changes(actor=actor, change=change, note=note)
+    elif decision == "reject":
+        deciding.reject(actor=actor, change=change, note=note)
+    elif decision == "withdraw":
+        deciding.withdraw(actor=actor, change=change)
+    else:
+        raise BadRequest
+
+
+def _unseen_effect(
+    request: TeamRequest, change: Change, fingerprint: str, edits: Edits, level: str | None
+) -> AmendmentEffect | None:
+    """Return the amendment's effect if it bears on rows or cannot be undone, unless the page has shown just that."""
+    effect = deciding.amend(
+        actor=request.user, change=change, fingerprint=fingerprint, edits=edits, level=level, dry_run=True
+    )
+    return effect if effect.needs_a_look and request.POST.get("effect") != stale.fingerprint(effect) else None
 
 
 def _show_thread(request: TeamRequest, change_id: UUID) -> HttpResponse:
@@ -166,7 +189,7 @@ def _amendments(request: TeamRequest, change: Change) -> tuple[Edits, str | None
     if forms.keys() != set(request.POST.getlist("column")):
         raise Http404
     refuse([problem for form in (*forms.values(), level) for problem in form.problems])
-    edits = {name: form.edit for name, form in forms.items() if form.has_changed()}
+    edits = {name: form.edit for name, form in forms.items() if form.edit.given()}
     return edits, (level.changes.get("level") or None) if level.is_bound else None
 
 
@@ -203,7 +226,11 @@ def _column_list(request: TeamRequest, diff: Diff, view: ChangeView) -> dict[str
 
 
 def _page(
-    request: TeamRequest, change: Change, refused: Sequence[Problem] = (), unsent: dict[str, str] | None = None
+    request: TeamRequest,
+    change: Change,
+    refused: Sequence[Problem] = (),
+    unsent: dict[str, str] | None = None,
+    effect: AmendmentEffect | None = None,
 ) -> HttpResponse:
     if change.status == Status.WAITING:
         deciding.show_as_void_if_outdated(change)
@@ -231,6 +258,9 @@ def _page(
         "view_as": view_as,
         "roles": MASKED_ROLES,
         "levels": LEVELS,
+        "types": TYPES_TO_OFFER,
+        "effect": effect,
+        "effect_shown": stale.fingerprint(effect),
     }
     context |= _column_list(request, own, seen) | _entries(request, change, unsent or {})
-    return render(request, "reviews/change.html", context, status=422 if refused else 200)
+    return render(request, "reviews/change.html", context, status=422 if refused or effect else 200)

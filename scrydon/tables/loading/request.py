@@ -24,7 +24,7 @@ from scrydon.governance.reads import note_read
 from scrydon.governance.risks import Classified, Risk, schema_risks
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
-from scrydon.tables.loading.checking import FileCheck, Load, labels_of
+from scrydon.tables.loading.checking import LABELS, FileCheck, Load
 from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.own_rows import require_no_hidden_key, require_own_rows
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
@@ -38,6 +38,8 @@ from scrydon.tables.row_filters import RowVisibility
 from scrydon.tables.rules.access import Access
 from scrydon.tables.rules.guarding import Guard
 
+OF_ROWS = ("type", "nullable", "primary_key")
+"""The fields of an edit that a reviewer may set although the rows have to be checked against them."""
 _VERBS = {"append": "Append", "replace": "Replace all rows with", "upsert": "Upsert"}
 _TELLING = {
     "append": ("key-taken",),
@@ -86,13 +88,14 @@ class LoadRequest:
         )
 
     def amended(self, edits: Edits, level: str | None) -> "LoadRequest":
-        """Return the request with a reviewer's edits, by physical name. Only labels may change."""
+        """Return the request with a reviewer's edits, by physical name. `amending` brings its check in line."""
         keys = {column.name: column.key for column in self.checked.findings.schema.included}
         for name, edit in edits.items():
-            if name not in keys or edit != labels_of(edit):
-                message = (
-                    "A reviewer can amend the display name, level, kind, masks and description of the file's columns."
-                )
+            if name not in keys:
+                message = "The file does not have this column, so it cannot be amended here."
+                raise Refusal(Problem("cannot-amend", message, "Edit the table's schema instead.", column=name))
+            if not edit.given().keys() <= {*LABELS, *OF_ROWS}:
+                message = "A reviewer can amend a column's type, nullability, key, level, kind, masks and labels."
                 raise Refusal(Problem("cannot-amend", message, "Request changes for anything else.", column=name))
         load = self.load.edited({keys[name]: edit for name, edit in edits.items()})
         return replace(self, load=replace(load, level=level or load.level))
@@ -104,13 +107,15 @@ class LoadRequest:
             yield Risk("The file came from outside the team, through an upload link.")
         retyped = {key for key, edit in load.edits.items() if edit.type}
         widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
-        yield from schema_risks(
+        suggested = _risks_of_suggestions(proposed)
+        for risk in schema_risks(
             table.classified if table else None, Classified(proposed.schema, proposed.level), widened
-        )
+        ):
+            yield replace(risk, is_suggested=risk in suggested)
         for name, suggestion in proposed.dismissed.items():
             yield Risk(f"The suggestion to make {name} {suggestion.level} is dismissed ({suggestion.reason}).", name)
         for name, suggestion in proposed.raised.items():
-            yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name)
+            yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name, is_suggested=True)
         filled_before = any(recipe.read.short_rows == "fill" for recipe in (table.recipes if table else ()))
         begins_filling = self.checked.recipe.read.short_rows == "fill" and not filled_before
         if begins_filling and has_uneven_masks(proposed.schema.included, proposed.level):
@@ -334,3 +339,13 @@ def _counts_for(
     columns = [under(column, proposed.level) for column in context.existing.schema.included if column.name in sampled]
     note_read("table.read_in_clear", reader, context.team, context.existing, columns)
     return replace(plan, uncompared=tuple(name for name in plan.uncompared if name not in withheld))
+
+
+def _risks_of_suggestions(proposed: ProposedSchema) -> set[Risk]:
+    """Return the risks that the file's columns would have as new ones, with the suggested levels and usual masks."""
+    columns = (
+        replace(column, classification=proposed.suggestions[column.key].level, masks={})
+        for column in proposed.file.included
+        if column.key in proposed.suggestions
+    )
+    return set(schema_risks(None, Classified(Schema(tuple(columns)))))

@@ -44,6 +44,7 @@ OWN_CHECK = {
     "retention:table": 'name="fingerprint"',
     "erasure:erase": 'name="fingerprint"',
     "reviews:decide": 'name="fingerprint"',
+    "reviews:together": "change.fingerprint",
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
     "tables/delete_rows.html": 'name="shown_version"',
     "tables:forget_source": "source.id",  # It changes with all that is remembered of the source.

@@ -249,7 +249,8 @@ def test_email_tells_reviewers_and_then_the_author_without_quoting_anyone(
 
 def test_an_approval_takes_along_the_levels_that_the_page_shows(change, client_of, admin):
     raised = amending("city", classification="restricted", display_name="city") | {"level": "confidential"}
-    post(client_of(admin), "decide", change, decision="approve", **raised)
+    warned = post(client_of(admin), "decide", change, decision="approve", **raised)
+    post(client_of(admin), "decide", change, decision="approve", effect=warned.context["effect_shown"], **raised)
     assert (change.table.level, change.table.classified.columns["city"].classification) == (
         "confidential",
         "restricted",
@@ -259,6 +260,9 @@ def test_an_approval_takes_along_the_levels_that_the_page_shows(change, client_o
 def test_four_eyes_stop_an_approval_that_brings_its_own_loosening(change, team, client_of, admin):
     Team.objects.update(four_eyes=True)
     lowered = amending("email", classification="internal", display_name="email")
+    warned = post(client_of(admin), "decide", change, decision="approve", **lowered)
+    assert "someone else then has to approve" in warned.text
+    lowered["effect"] = warned.context["effect_shown"]
     assert "nobody approves their own" in post(client_of(admin), "decide", change, decision="approve", **lowered).text
     assert change.status == Status.WAITING
 

@@ -106,11 +106,12 @@ def test_the_agenda_is_what_changed_since_the_last_review_began(people, load, te
         "viewer: Role changed from viewer to admin",
         "people: The level of code is lowered from confidential to internal",
         "people: code: classification internal → confidential",
+        "people: It holds personal data, and keeps its rows with no time limit.",
     ]
     periodic.decide(actor=owner, item=second.items.first(), decision="follow_up", note="Turn it on again")
     close(second, owner)
     third = periodic.start(actor=owner, team=team)
-    assert [item.topic for item in third.items.all()] == ["carried"]
+    assert [item.topic for item in third.items.all()] == ["carried", "kept"]
     assert "Turn it on again" in said(third, owner)
 
 
@@ -136,9 +137,9 @@ def test_a_sign_off_freezes_the_record_and_sets_the_next_date(people, load, team
     review = Review.objects.get()
     item, sign_off = review.items.first(), reverse("reviews:sign_off", args=[review.pk])
     decide = reverse("reviews:decide_item", args=[review.pk, item.pk])
-    assert "1 of 3 decided" in client.post(decide, {"decision": "corrected", "note": "=1+1"}).text
+    assert "1 of 4 decided" in client.post(decide, {"decision": "corrected", "note": "=1+1"}).text
     assert client.post(decide, {"decision": "perhaps"}).status_code == 422
-    assert "missing on 2 items" in client.post(sign_off, {"next_due": LATER}).text
+    assert "missing on 3 items" in client.post(sign_off, {"next_due": LATER}).text
     client.post(reverse("reviews:accept_rest", args=[review.pk]))
     assert {client.post(sign_off, {"next_due": due}).status_code for due in ("", "soon", "2001-01-01")} == {422}
     assert client.post(sign_off, {"next_due": LATER, "note": "Done"}).status_code == 302
@@ -186,7 +187,7 @@ def test_a_table_is_one_item_under_its_present_name_and_a_follow_up_leads_with_i
     lifecycle.hand_over(actor=None, table=people, to=owner)
     lifecycle.rename(actor=None, table=people, name="staff")
 
-    carried, changed = periodic.start(actor=owner, team=team).items.all()
+    carried, changed = periodic.start(actor=owner, team=team).items.exclude(topic="kept")
     assert (carried.subject, changed.subject) == ("staff", "staff")
     assert carried.lines[0] == f"{first}: Ask about the codes"
     assert [line.split(" (")[0] for line in changed.lines] == [
@@ -216,4 +217,4 @@ def test_home_tells_admins_once_the_review_is_due(team, admin, analyst, client_o
 def test_an_admin_who_accepts_the_rest_is_told_what_is_left_for_an_owner(people, team, admin, client_of):
     review = periodic.start(actor=admin, team=team)
     page = client_of(admin).post(reverse("reviews:accept_rest", args=[review.pk]), follow=True).text
-    assert "You accepted 2 items. Ask an owner to decide 1 item" in page
+    assert "You accepted 3 items. Ask an owner to decide 1 item" in page

@@ -93,7 +93,7 @@ def test_details_are_told_in_words(people, team, owner, viewer, read):
     teams.update(team=team, actor=owner, four_eyes=True)
     audit.record(action="publication.failed", actor=None, team=team, subject=people, cause="publish-failed")
     assert [line.details for line in read(owner)[:5]] == [
-        "cause: publish-failed",
+        "cause: publish failed",
         "four eyes from off to on",
         "role from viewer to analyst",
         "version 1 · as csv · in clear: code · 1 restricted column in clear",
