@@ -5,7 +5,7 @@ from django.urls import include, path
 
 from scrydon import health
 
-handler404 = "scrydon.forms.gone.not_found"
+handler404 = "scrydon.api.errors.not_found"
 urlpatterns = [
     path("health/", health.report, name="health"),
     path("", include("scrydon.accounts.urls")),

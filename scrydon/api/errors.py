@@ -11,6 +11,7 @@ from ingest import outages
 from ingest.problems import Problem, Refusal
 from scrydon.api.bodies import CUT_OFF
 from scrydon.api.responses import as_json
+from scrydon.forms import gone
 from scrydon.uploads.views import transfer
 
 _DJANGOS = (PermissionDenied, Http404, RequestDataTooBig, TooManyFieldsSent, UnreadablePostError)
@@ -50,6 +51,13 @@ def failed(request: HttpRequest, error: Exception | type[Exception]) -> HttpResp
         raise error
     logger.error(problem.message, exc_info=error)
     return refused(request, Refusal(problem))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Handle every 404 of the site. An address under /api/ that does not exist is answered as an operation would."""
+    if request.resolver_match is None and request.path_info.startswith("/api/"):
+        return refused(request, exception)
+    return gone.not_found(request, exception)
 
 
 def _problems(error: object) -> Iterator[Problem]:

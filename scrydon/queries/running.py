@@ -26,6 +26,9 @@ LONGEST_WAIT_FOR_TURN = 10
 """In seconds. A query that waits holds one of the web server's threads."""
 MOST_NAMES_IN_NOTICE = 5
 
+_ADVICE_TO_CAST = " You might need to add explicit type casts."
+"""DuckDB ends some messages with this, which is wrong where a hint names another cause."""
+
 _TABLE_GONE = Problem(
     "query-interrupted", "A table's stored rows could not be read. It may just have been purged.", "Run it again."
 )
@@ -135,8 +138,8 @@ class _Conversation:
                     scan = self._scans[table]
                     self._process.send(messages.Rows(_as_arrow(scan, [scan.parts[part]])))
                 case messages.Failed() as failed:
-                    if failed.kind == "wrong":
-                        failed.fix = hint_for(failed, self._sql, self._catalog, self._views) or failed.fix
+                    if failed.kind == "wrong" and (hint := hint_for(failed, self._sql, self._catalog, self._views)):
+                        failed.message, failed.fix = failed.message.removesuffix(_ADVICE_TO_CAST), hint
                     raise refusal_at(_problem_of(failed), self._sql, failed.offset)
                 case message:
                     return message

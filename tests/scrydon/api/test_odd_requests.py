@@ -77,3 +77,9 @@ def test_no_entry_makes_a_server_error(api, run_jobs, operation):
         assert response.status_code < 400 or response.json()["problems"], (address, body)
         run_jobs()
         assert not draft or "job-failed" not in str(api(f"GET /drafts/{draft}")["obstacles"]), body
+
+
+def test_a_mistyped_address_is_answered_with_a_problem(api):
+    assert api("GET /teams/finance/tables/people/total", status=404) == ["not-found"]
+    assert api("POST /teams/finance/query/", {"sql": "SELECT 1"}, status=404) == ["not-found"]
+    assert api("DELETE /queries/1", status=422) == ["wrong-entry"]

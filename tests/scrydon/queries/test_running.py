@@ -172,7 +172,9 @@ def test_what_no_result_can_hold_is_refused(problem):
 
 def test_a_mistake_that_duckdb_does_not_explain_gets_a_hint(people, load, problem, viewer):
     load("Order,Group\n1,2\n", name="orders", edits={"Group": Edit(classification="restricted")})
-    assert problem("SELECT sum(code) FROM people", viewer).fix.startswith("code is masked for you")
+    masked = problem("SELECT sum(code) FROM people", viewer)
+    assert masked.fix.startswith("code is masked for you")
+    assert "cast" not in masked.message
     assert problem("SELECT sum(code) FROM people").fix == ""
     assert problem("SELECT order FROM orders", viewer).fix.endswith('write "Order".')
     assert problem("SELECT group FROM orders", viewer).fix == ""  # That column is withheld, with its name.
