@@ -1,8 +1,6 @@
 """Finding the person in a frame of rows, wherever those rows are kept."""
 
-import json
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -33,7 +31,7 @@ def matches(search: Search, table: str, rows: pl.DataFrame, key: Collection[str]
     mentioning: dict[str, list[str]] = {}
     for cells in rows:
         values, mentions = search.in_column(cells)
-        members = [text for text in mentions if _has_as_member(search, text)]
+        members = list(filter(search.is_member_of, mentions))
         if cells.name in key and not search.keeps_mentions:
             members = mentions  # Blanking them out could make two keys alike.
         if own := [*values, *members]:
@@ -59,16 +57,3 @@ def holds(search: Search, table: str, rows: pl.DataFrame) -> pl.Series:
 def written(rows: pl.DataFrame) -> pl.DataFrame:
     """Return the rows with every value as an export writes it."""
     return pl.DataFrame([as_text(cells) for cells in rows])
-
-
-def _has_as_member(search: Search, text: str) -> bool:
-    """Tell whether the text is a JSON object or list with a value in it, as `{"email": "ann@example.com"}` is."""
-
-    def has(member: object) -> bool:
-        if isinstance(member, dict | list):
-            return any(map(has, member.values() if isinstance(member, dict) else member))
-        return search.is_value(str(member))
-
-    with suppress(ValueError, RecursionError):
-        return text.lstrip().startswith(("{", "[")) and has(json.loads(text))
-    return False

@@ -4,9 +4,11 @@ A cell *is* a value if only case and padding tell them apart. Its row is then th
 value if it has it as whole words. That text may be about somebody else, so only the mention is erased.
 """
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -83,6 +85,18 @@ class Search:
         """Tell whether the text is one of the values, or mentions one."""
         return self.is_value(text) or self.first_mention(text) is not None
 
+    def is_member_of(self, text: str) -> bool:
+        """Tell whether the text is a JSON object or list that has a value, as `{"email": "ann@example.com"}` does."""
+
+        def has(member: object) -> bool:
+            if isinstance(member, dict | list):
+                return any(map(has, member.values() if isinstance(member, dict) else member))
+            return self.distinctive.is_value(str(member))
+
+        with suppress(ValueError, RecursionError):
+            return text.lstrip().startswith(("{", "[")) and has(json.loads(text))
+        return False
+
     def first_mention(self, text: str, start: int = 0) -> re.Match[str] | None:
         """Return the first mention from this position on."""
         lowered = text.lower()  # Looking for a word is many times quicker than the pattern is.
@@ -109,7 +123,8 @@ class Search:
             whole = [line for line in likely if any(map(self.is_value, _CELL_OF_A_LINE.findall(line)))]
             return [*whole, *filter(self.distinctive.is_in, likely)], []
         others = (text for text in likely if cells.dtype == pl.String and not self.is_value(text))
-        return list(filter(self.is_value, likely)), list(filter(self.distinctive.is_in, others))
+        mentions = [text for text in others if self.distinctive.is_in(text) or self.is_member_of(text)]
+        return list(filter(self.is_value, likely)), mentions
 
     def _likely(self, cells: pl.Series) -> Sequence[str]:
         """Return few enough of a column's cells to look at each, with all that hold a value among them."""
@@ -121,7 +136,10 @@ class Search:
                 else rf"^\s*\+?0*{pl.escape_regex(value)}(?:\.0+)?\s*$"
                 for value in self.values
             )
-            cells = cells.filter(cells.str.contains(f"(?i){'|'.join(patterns)}"))
+            # JSON may write any letter as an escape.
+            cells = cells.filter(
+                cells.str.contains(f"(?i){'|'.join(patterns)}") | cells.str.contains(r"\u", literal=True)
+            )
         elif cells.dtype.is_numeric() and (numbers := [float(each) for each in self.values if _is_number(each)]):
             cells = cells.filter(cells.cast(pl.Float64).is_in(numbers))
         elif cells.dtype.is_temporal() and any(value[0].isdigit() and not _is_number(value) for value in self.values):

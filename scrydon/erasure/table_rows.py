@@ -130,7 +130,7 @@ class TableRows:
             rows = rows.with_columns(pl.col(name).replace(blanked))
         if (positions := self._theirs.get(part)) is None:
             return rows
-        return rows.filter(~pl.int_range(pl.len(), dtype=positions.dtype).is_in(positions.implode()))
+        return rows.filter(~pl.int_range(pl.len()).is_in(positions.cast(pl.Int64).implode()))
 
 
 _LARGE = ("profiles", "change__request", "change__stored_outcome", "change__diff")

@@ -18,18 +18,15 @@ from tests.scrydon.uploads.conftest import upload  # noqa: F401
 ANN = "ann.zqzqzqlee@example.com"
 
 
-@pytest.fixture(autouse=True)
-def _real_transactions(transactional_db):
-    """An erasure finishes only once it has cleared the catalog's free pages, which no transaction may surround."""
-
-
 @pytest.fixture
 def find(team):
     return lambda *values, **more: finding.find(actor=None, team=team, search=Search.of(values, **more))
 
 
 @pytest.fixture
-def erase(team, run_jobs):
+def erase(transactional_db, team, run_jobs):
+    """An erasure finishes only once it has cleared the catalog's free pages, which no transaction may surround."""
+
     def run(*values, many=False, **more):
         erasure = erasing.erase(actor=None, team=team, search=Search.of(values, **more), many=many)
         run_jobs()
@@ -48,7 +45,7 @@ def files_below(folder):
 def decoded(content):
     if content.startswith(b"PAR1"):
         return content + str(pl.read_parquet(io.BytesIO(content)).rows()).encode()
-    if content.startswith(b"PK"):
+    if zipfile.is_zipfile(io.BytesIO(content)):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return b"".join(map(archive.read, archive.namelist()))
     return content

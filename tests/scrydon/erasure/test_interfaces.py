@@ -19,7 +19,7 @@ PAGE = "/governance/person/"
 
 
 @pytest.fixture
-def people(load):
+def people(transactional_db, load):
     return load(PEOPLE).table
 
 

@@ -41,7 +41,7 @@ def workbook(**sheets):
 
 
 @pytest.fixture
-def planted(load, upload, sender_to, analyst, owner, run_jobs):
+def planted(transactional_db, load, upload, sender_to, analyst, owner, run_jobs):
     merging = {"step": "merge_spellings", "column": "email", "groups": [{"into": ANN, "spellings": ["zqzqzq@typo"]}]}
     first = f'1,old.zqzqzq@example.com,Zqzqzq Road,41,\n2,bo@example.com,High Street,50,"Referred by {ANN}, in May"\n'
     table = load(HEADER + first, by=["id"], steps=documents.parse_steps([merging])).table
