@@ -2,6 +2,7 @@
 
 from functools import partial
 from hashlib import blake2b
+from typing import cast
 
 import polars as pl
 
@@ -63,7 +64,8 @@ def is_output(text: pl.Expr, mask: str) -> pl.Expr:
 
 
 def _hashed(text: pl.Series, key: bytes) -> pl.Series:
-    if text.approx_n_unique() > len(text) / 2:  # Looking a value up costs about half as much as hashing it.
+    # Where few values repeat, looking them up would cost more than it saves.
+    if cast(int, text.approx_n_unique()) > len(text) / 2:
         return _each_hashed(text, key)
     distinct = text.drop_nulls().unique()
     return text.replace(distinct, _each_hashed(distinct, key))
