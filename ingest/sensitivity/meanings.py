@@ -31,6 +31,7 @@ _FLAGS = _YES_AND_NO | {"0", "1", "true", "false", "positive", "negative"}
 _NO_ANSWER = frozenset(vocabularies.NO_ANSWER.split())
 _COMMON_DIAGNOSES = frozenset(vocabularies.COMMON_DIAGNOSES.split())
 _DIAGNOSIS_CODE = re.compile(r"([A-Z][0-9]{2})(\.[0-9][0-9A-Z]{0,3}|[0-9]{1,2})?")
+_LETTER = re.compile(r"[A-Za-z]")
 _NAME_HEADERS = frozenset({"name", "names", "nom", "nombre", "nome", "naam", "namn", "navn", "nimi"})
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "dame", "herr", "frau", "mme"})
 _NAME_WITH_INITIALS = re.compile(r"(?:[A-Z]\. ?){1,3} ?(?:[a-z]{2,3} )*[A-Z][^ ]+|[A-Z][^ ]+,? (?:[A-Z]\. ?){1,3}")
@@ -44,13 +45,23 @@ def names_special_category(header: str) -> bool:
     return any((each, "headers") in _in_header(header) for each in _possible_under(header))
 
 
+def is_worth_weighing(header: str, column: pl.Series, count: int) -> bool:
+    """Tell from this many values whether a column may hold any of these kinds. Most columns cost no more than this."""
+    if _in_header(header):
+        return names_special_category(header) or any(
+            _plain(each) in _FLAGS or _in_value(each) for each in _spread(column, count)
+        )
+    if column.dtype != pl.String:
+        return False
+    words = [each for each in _spread(column, count) if _LETTER.search(each)]
+    return any(map(_in_value, words)) or (_is_plain_name(header) and any(map(_is_personal_name, words)))
+
+
 def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) -> Suggestion | None:
     """Return what a column's words suggest. With `header_alone`, a column with no values goes by its header."""
     is_name = _is_plain_name(header)
-    if not (is_name or _in_header(header)):
-        glanced = _spread(column, GLANCED_VALUES) if column.dtype == pl.String else []
-        if not any(map(_in_value, glanced)):
-            return None
+    if not (is_name or _in_header(header) or is_worth_weighing(header, column, GLANCED_VALUES)):
+        return None
     values = _spread(column, WEIGHED_VALUES)
     answers = [each for each in values if each and _plain(each) not in _NO_ANSWER]
     for vocabulary in _possible_under(header):
@@ -110,12 +121,14 @@ def _is_personal_name(value: str) -> bool:
 
 def _spread(column: pl.Series, count: int) -> list[str]:
     """Return up to this many values as text, from all over the column."""
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
+    if (dtype := column.dtype).is_nested() or dtype == pl.Binary:
         return []
-    values = column.drop_nulls() if column.null_count() > column.count() else column
+    values = column.drop_nulls() if 2 * column.null_count() > len(column) else column
     height = len(values)
     # Multiples of the golden ratio spread evenly, and never keep step with rows that take turns.
-    picked = values.to_list() if height <= count else [values[int(n * 0.618034 % 1 * height)] for n in range(count)]
+    picked = (
+        values.to_list() if height <= count else [values.item(int(n * 0.618034 % 1 * height)) for n in range(count)]
+    )
     return [str(each)[:LOOKED_AT_LENGTH].strip() for each in picked if each is not None]
 
 

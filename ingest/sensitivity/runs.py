@@ -12,8 +12,9 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.column_kinds import is_more_harmful
+from ingest.schema import LEVELS
 from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion
-from ingest.sensitivity.meanings import suggest_by_meaning
+from ingest.sensitivity.meanings import is_worth_weighing, suggest_by_meaning
 from ingest.sensitivity.samples import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
 
 WIDEST_STEP = 97
@@ -21,6 +22,8 @@ WIDEST_STEP = 97
 PROBES_IN_A_SMALL_BLOCK = 5_000
 NEIGHBOURS = WIDEST_STEP + 2
 """The values that are weighed on each side of a probe that matches."""
+GLANCED_IN_A_BLOCK = 4
+"""The values of each column whose words are looked up. If none holds a term, no more are."""
 
 _KINDS_WITH_SIGNS = [kind for kind in KINDS if kind.signs]
 _ANY_CLUE = "|".join(f"(?:{kind.clue})" for kind in _KINDS_WITH_SIGNS)
@@ -44,9 +47,14 @@ def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRu
 def _runs_of_words(cells: Cells, known: Mapping[str, Suggestion]) -> Iterator[SensitiveRun]:
     """Yield a run for each column whose values in this block, taken together, have words of a more harmful kind."""
     for field, values in cells.columns.items():
-        if not (suggestion := suggest_by_meaning(field.header, values, header_alone=False)):
+        so_far = known.get(field.key)
+        if so_far and so_far.level == LEVELS[-1]:
             continue
-        if field.key not in known or is_more_harmful(suggestion.kind, than=known[field.key].kind):
+        # The header of a column that is known has had its say, so only its values can bring news.
+        if not is_worth_weighing("" if so_far else field.header, values, GLANCED_IN_A_BLOCK):
+            continue
+        suggestion = suggest_by_meaning(field.header, values, header_alone=False)
+        if suggestion and (so_far is None or is_more_harmful(suggestion.kind, than=so_far.kind)):
             rows = cells.row_numbers().filter(values.is_not_null())
             yield SensitiveRun(field.key, rows[len(rows) // 2], suggestion)
 

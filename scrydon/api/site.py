@@ -10,6 +10,7 @@ from ninja import NinjaAPI
 
 from scrydon.api import (
     changes,
+    classifying,
     collecting,
     comments,
     drafts,
@@ -54,6 +55,7 @@ for module in (
     fixes,
     row_filters,
     retention,
+    classifying,
     collecting,
     person,
 ):

@@ -25,6 +25,7 @@ COMMANDS = {
     "table": "tables",
     "collect": "collecting",
     "person": "person",
+    "governance": "governance",
     "user": "users",
     "backup": "upkeep",
     "restore": "upkeep",

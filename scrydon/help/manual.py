@@ -29,6 +29,7 @@ READING_ORDER = (
     "erasing-a-person",
     "row-filters",
     "sensitive-data",
+    "record-of-processing",
     "exports",
     "spreadsheets",
     "publishing",

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from scrydon.uploads.views import controls, downloads, draft, file_tab, fixes, home, mapping, steps, transfer
+from scrydon.uploads.views import controls, downloads, draft, file_tab, fixes, home, levels, mapping, steps, transfer
 
 app_name = "uploads"
 urlpatterns = [
@@ -21,6 +21,7 @@ urlpatterns = [
     path("uploads/<uuid:draft_id>/discard/", draft.discard, name="discard"),
     path("uploads/<uuid:draft_id>/settings/", controls.settings, name="settings"),
     path("uploads/<uuid:draft_id>/columns/", controls.columns, name="columns"),
+    path("uploads/<uuid:draft_id>/levels/", levels.apply_to_all, name="apply_to_all"),
     path("uploads/<uuid:draft_id>/mapping/", mapping.mapping, name="mapping"),
     path("uploads/<uuid:draft_id>/steps/", steps.steps, name="steps"),
     path("uploads/<uuid:draft_id>/choices/", controls.choices, name="choices"),

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -15,8 +16,10 @@ from ingest.profiles import Profile
 from ingest.schema import LEVELS, NO_EDIT, Column, Edit
 from ingest.sensitivity import Suggestion
 from ingest.types import NESTED, TEMPORAL, TYPE_NAMES
-from scrydon.governance.levels import INTERNAL, is_lower
+from scrydon.forms.stale import fingerprint
+from scrydon.governance.levels import INTERNAL, higher, is_lower
 from scrydon.tables import rounds
+from scrydon.tables.classifying import conflicts
 from scrydon.uploads.page.details import ColumnDetails, choices_in_words
 from scrydon.uploads.page.rules import ColumnRules, rules_in_words
 from scrydon.uploads.page.tokens import EditButton, token_of
@@ -43,6 +46,8 @@ class FieldRow:
     may_be_key: bool = False
     level_set_by: str = ""
     """The reviewer who amended the column to its present level, if one did."""
+    all_conflicts: Callable[[], Mapping[str, conflicts.Conflict]] = dict
+    """This function returns the conflicts of all the file's columns, which are looked for once and only if asked."""
 
     type_names = TYPE_NAMES
 
@@ -201,6 +206,32 @@ class FieldRow:
         return saved.classification if saved else INTERNAL
 
     @property
+    def conflict(self) -> conflicts.Conflict | None:
+        """Return how the column's level differs from that of its namesakes in the team's other tables, if it does."""
+        return self.all_conflicts().get(self.column.key)
+
+    @property
+    def is_below_namesakes(self) -> bool:
+        level = self.state.draft.level
+        return self.conflict is not None and is_lower(higher(self.column.classification, level), self.conflict.level)
+
+    @property
+    def edit_to_match(self) -> Edit:
+        """Return the edit that gives the column the level of its namesakes, and their kind if it has none."""
+        assert self.conflict is not None
+        has_own_kind = self.column.kind or self.edit.kind is not None
+        return Edit(classification=self.conflict.level, kind=None if has_own_kind else self.conflict.kind or None)
+
+    @property
+    def button_to_match(self) -> EditButton:
+        return EditButton(f"Make it {self.edit_to_match.classification}", self.edit_to_match)
+
+    @property
+    def shown_conflict(self) -> str:
+        """Return the fingerprint of what *Apply to all* would change."""
+        return fingerprint(self.conflict and self.conflict.at_stake)
+
+    @property
     def expansion(self) -> str:
         """Return the value of the `expand` setting that also splits this column, or empty text if none does."""
         options = self.state.findings.options
@@ -218,6 +249,7 @@ class FieldRow:
             self.chosen,
             self.chosen_rules,
             self.suggestion,
+            self.conflict,
             self.expansion,
         )
         return any(notes) or self.format_misfits
@@ -226,13 +258,20 @@ class FieldRow:
     def needs_attention(self) -> bool:
         doubtful = any(remark.needs_attention for remark in self.found.remarks) or self.format_misfits
         flagged = self.asked or self.found.misfits or doubtful or self.change_since_preview or self.suggestion
-        return bool(self.problems or (flagged and self.column.include))
+        return bool(self.problems or self.conflict or (flagged and self.column.include))
 
 
 @lru_cache
 def _options(choices: tuple[str, ...], chosen: str) -> str:
     """Return the HTML of a list's options. In a template's loop they would take as long as the rest of the page."""
     return format_html_join("", "<option{}>{}</option>", ((" selected" * (each == chosen), each) for each in choices))
+
+
+def _conflicts_of(state: DraftState) -> dict[str, conflicts.Conflict]:
+    draft, columns = state.draft, state.proposal.schema.included
+    return conflicts.with_upload(
+        reader=draft.uploader, team=draft.team, table=draft.table, columns=columns, level=draft.level
+    )
 
 
 def field_rows(state: DraftState, query: QueryDict) -> list[FieldRow]:
@@ -246,7 +285,9 @@ def field_rows(state: DraftState, query: QueryDict) -> list[FieldRow]:
     new = {pair.key for pair in drift.new} if drift else set()
     fields = [FieldRow(state, c, problems[c.key], c.key in asked, c.key in new, query) for c in schema.columns]
     reviewers = rounds.levels_set_by_reviewers(state.draft.change, schema)
+    all_conflicts = cache(partial(_conflicts_of, state))
     for field in fields:
+        field.all_conflicts = all_conflicts
         field.level_set_by = reviewers.get(field.column.name, "")
     if not schema.primary_key and not drift:
         unique = [f for f in fields if f.profile and f.profile.unique and f.column.type.name not in NO_KEYS]

@@ -18,6 +18,7 @@ NOTHING_TO_GO_STALE = {
     "api:links",
     "collecting:table",
     "publishing/table.html",
+    "reviews/kinds/levels.html",
     "reviews:start_review",
     "reviews:thread",
     "tables/new.html",
@@ -35,6 +36,7 @@ NOTHING_TO_GO_STALE = {
     "api:revoke_link",
     "collecting:revoke",
     "erasure:lift_block",
+    "reviews:remove_level_rule",
     "tables:archive",
     "tables:unarchive",
 }
@@ -43,6 +45,7 @@ OWN_CHECK = {
     "collecting/file/send.html": "{{ form }}",  # It has the draft's revision.
     "retention:table": 'name="fingerprint"',
     "erasure:erase": 'name="fingerprint"',
+    "reviews/kinds/suggested.html": "each.id",  # It names the column and the kind, and must still be suggested.
     "reviews:decide": 'name="fingerprint"',
     "reviews:together": "change.fingerprint",
     "reviews:sign_off": 'id="sign-off-form"',  # Each item adds its `{% shown %}` to the form with this id.
@@ -56,7 +59,7 @@ SAFE_TO_REPEAT = {
     "queries:run",
     "reviews:decide_item",  # It sets values, and is sent again until it gets through.
 }
-OF_THE_CURRENT_TEAM = "accounts:(?:team|policies)|reviews:(?:governance|audit|start_review)|uploads:sample"
+OF_THE_CURRENT_TEAM = "accounts:(?:team|policies)|reviews:(?:governance|data|levels|audit|start_review)|uploads:sample"
 WITHOUT_TEAM = re.compile(rf"{{% url '({OF_THE_CURRENT_TEAM})' %}}(?!\?team=|{{% querystring team=)")
 
 
