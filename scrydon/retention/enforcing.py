@@ -61,7 +61,7 @@ def enforce(table: Table) -> Forecast:
 @transaction.atomic
 def note_outcome(problems: Sequence[Problem], *, table_id: str) -> None:
     """Keep how a run ended. Trouble enters the audit log when it begins, and not again at each try."""
-    if (retention := Retention.objects.select_for_update().filter(table=table_id).first()) is None:
+    if (retention := Retention.objects.select_for_update().filter(table=UUID(table_id)).first()) is None:
         return
     if problems and [each.code for each in problems] != [each.code for each in retention.problems]:
         action = "table.retention_paused" if PAUSED in problems else "table.retention_failed"
@@ -75,10 +75,10 @@ def _remove(expired: Expired) -> None:
     table, forecast = expired.table, expired.forecast
     purging.mark_begun(table)
     with disk.refusing_when_full():
-        requests = {each.change.pk: each.next_request() for each in expired.cells}
+        next_fields = {each.change.pk: each.next_fields() for each in expired.cells}
     with _switching(expired):
-        for change_id, request in requests.items():
-            Change.objects.filter(pk=change_id).update(request=request)
+        for change_id, fields in next_fields.items():
+            Change.objects.filter(pk=change_id).update(**fields)
         kept_cells.forget_mendings_of_emptied_loads(table)
         if forecast.removes_anything:
             audit.record(

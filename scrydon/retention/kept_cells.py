@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from uuid import uuid4
 
 import msgspec
 import polars as pl
 
-from ingest import disk, parts
-from ingest.findings import Findings, Part
+from ingest import erasing, parts
+from ingest.findings import Findings
 from ingest.fixes import RowId
 from ingest.store import StoredPart
 from scrydon.retention.expired_rows import dates_in_text
@@ -30,30 +29,15 @@ class ExpiredCells:
     keeps_bad_rows: bool = False
     """Some of its bad rows are younger, and can still be mended."""
 
-    def next_request(self) -> object:
-        """Return the change's request without those cells. The bad rows that stay are written to new files."""
-        request = deciding.request_of(self.change)
+    def next_fields(self) -> dict[str, object]:
+        """Return the change's fields without those cells. The bad rows that stay are written to new files."""
+        change, request = self.change, deciding.request_of(self.change)
         if not isinstance(request, LoadRequest) or (request.checked.findings.bad_rows and not self.keeps_bad_rows):
-            return {}
-        findings = request.checked.findings
-        if self.bad_rows:
-            findings = replace(findings, parts=tuple(map(self._without_bad_rows, findings.parts)))
-        return plain(_quoting_nothing(request, findings))
-
-    def _without_bad_rows(self, part: Part) -> Part:
-        def written_again(name: str) -> str:
-            rows = disk.scan_parquet([self.change.folder / name])
-            place = pl.col("place").fill_null(0) if "place" in rows.collect_schema() else pl.lit(0, pl.Int64)
-            at = pl.struct(row=pl.col("row").cast(pl.Int64) + part.first_row, place=place.cast(pl.Int64))
-            fresh = f"{name.partition('-')[0]}-{uuid4().hex}.parquet"
-            disk.write_parquet(rows.remove(at.is_in(gone.implode())).collect(), self.change.folder / fresh)
-            return fresh
-
-        own = (at for at in self.bad_rows if at.origin == part.origin.index)
-        gone = parts.frame_of_ids(own).select(*parts.ROW).to_struct()
-        if not part.bad_file or gone.is_empty():
-            return part
-        return replace(part, bad_file=written_again(part.bad_file), problems_file=written_again(part.problems_file))
+            return {"request": {}}
+        findings = erasing.without_bad_rows(change.folder, request.checked.findings, self.bad_rows)
+        names = tuple(name for part in findings.parts for name in (part.bad_file, part.problems_file) if name)
+        outcome = replace(change.outcome, bad_files=names)
+        return {"request": plain(_quoting_nothing(request, findings)), "stored_outcome": plain(outcome)}
 
 
 def expired_cells(
@@ -124,12 +108,6 @@ def _expired_bad_rows(
 
 def _quoting_nothing(request: LoadRequest, findings: Findings) -> LoadRequest:
     """Return a load's request with these findings, and without its fixes or any cell that stands as an example."""
-    findings = replace(
-        findings,
-        columns={key: replace(found, values=(), remarks=()) for key, found in findings.columns.items()},
-        causes=tuple(replace(each, first=replace(each.first, value=None)) for each in findings.causes),
-        notices=(),
-        unapplied_fixes=(),
-    )
+    findings = replace(erasing.without_quotes(findings), unapplied_fixes=())
     checked = replace(request.checked, findings=findings, fixes=(), unmended=None, doubts=(), unmapped=())
     return LoadRequest(replace(request.load, fixes=(), mends=None), checked)

@@ -100,9 +100,10 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     look(admin, "governance")
     click(admin, "Start a review")
     admin.wait_for_load_state()
-    control(admin, "Accepted").check()
-    expect(admin.get_by_text("1 of 1 decided")).to_be_visible()
-    control(admin, "Note on customers").fill("The masks are as agreed.")
+    for decided, accepted in enumerate(control(admin, "Accepted").all(), 1):
+        accepted.check()
+        expect(admin.get_by_text(f"{decided} of 2 decided")).to_be_visible()
+    control(admin, "Note on customers").first.fill("The masks are as agreed.")
     look(admin, "agenda")
     with holding(admin, re.compile("/items/")):
         click(admin, "Sign off…")
@@ -127,8 +128,8 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     look(admin, "audit")
     control(admin, "What").select_option("decisions")
     click(admin, "Filter")
-    expect(admin.get_by_role("region", name="Entries")).not_to_contain_text("upload.started")
-    expect(admin.get_by_role("region", name="Entries")).to_contain_text("review.signed_off")
+    expect(admin.get_by_role("region", name="Entries")).not_to_contain_text("began to upload")
+    expect(admin.get_by_role("region", name="Entries")).to_contain_text("signed off the Review of")
 
 
 def test_controls_that_arrive_do_not_take_the_focus_from_one_that_was_chosen(page_of, tmp_path):

@@ -63,6 +63,7 @@ def test_expired_rows_leave_no_trace_and_younger_history_stays(load, keep, rows,
     assert "zq-" not in all_that_is_kept(settings.STORAGE_ROOT)
     assert names(rows, table) == ["ann", "cy", "edge"]
     change = Change.objects.get(pk=change.pk)
+    assert {path.name for path in change.folder.iterdir()} == set(change.outcome.bad_files)
     assert ChangeView(reader=None, change=change).set_aside().count() == 1
     mend_set_aside(actor=None, receipt=change.receipt, fixes=[Fix(RowId(5), "n", None, "7")])
     assert names(rows, table) == ["ann", "cy", "edge", "bo"]
