@@ -122,10 +122,11 @@ def _next_column(
     # The decimal point of a column that has been empty until now is only the default.
     was_empty = old.type == STRING and read.type != STRING and not chosen.type
     saved = replace(old.spelling, decimal_mark="") if was_empty else old.spelling
+    is_shown = shows_spelling(recipe, findings) and findings.columns[read.key].nulls < findings.rows
     new = replace(
         old,
         type=read.type,
-        spelling=merged_spelling(saved, read.spelling) if shows_spelling(recipe, findings) else old.spelling,
+        spelling=merged_spelling(saved, read.spelling) if is_shown else old.spelling,
         # That a Parquet file merely allows NULL is no reason to make the column nullable.
         nullable=old.nullable or (read.nullable and findings.columns[read.key].nulls > 0),
     )

@@ -201,6 +201,15 @@ def replaced_recipe(before: Sequence[Recipe], after: Sequence[Recipe]) -> Recipe
     return next((each for each in before if each not in after[1:] and is_same_source(each, after[0])), None)
 
 
+def written_as_before(before: Sequence[Recipe], after: Sequence[Recipe]) -> set[str]:
+    """Return the keys of the table's columns that the last file wrote just as its own source had before."""
+    if not after:
+        return set()
+    former = next((each for each in before if is_same_source(each, after[0])), None)
+    then = {spec.table_key: spec.learned for spec in former.columns} if former else {}
+    return {spec.table_key for spec in after[0].columns if spec.learned and spec.learned == then.get(spec.table_key)}
+
+
 def after_schema_edit(recipes: Sequence[Recipe], before: Schema, after: Schema) -> tuple[Recipe, ...]:
     """Return the recipes without what they had learned of the columns whose type or spelling a person has changed."""
     readings = {column.key: column.reading for column in after.columns}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ingest.findings import Findings
     from ingest.mapping.suggesting import SuggestedColumn
     from ingest.unusual import UnusualFigure
+    from scrydon.tables.differences import Difference
     from scrydon.tables.loading import Proposal
     from scrydon.tables.models import Change
 
@@ -130,7 +131,7 @@ def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_js
 
     receipt, version = change.receipt, change.version
     if version.number > 1:
-        for difference in change.differences:
+        for difference in _news(change):
             terminal.say(str(difference))
     for risk in change.risks if version.number == 1 else ():
         terminal.say(risk.reason)
@@ -152,6 +153,19 @@ def _print_receipt(change: "Change", unusual: "tuple[UnusualFigure, ...]", as_js
         terminal.say(f"They replace {counted(receipt.removed or 0, 'row')}.")
     if receipt.bad_rows:
         terminal.say(f"To mend them: scrydon table bad-rows {change.table_name} {version.number}")
+
+
+def _news(change: "Change") -> "list[Difference]":
+    """Return how a load changed the schema, less the formats that only go back and forth as senders take turns."""
+    from ingest.recipe.memory import written_as_before
+
+    if not any(each.field == "format" for each in change.differences):
+        return list(change.differences)
+    version = change.version
+    before, after = version.table.versions.get(number=version.number - 1).recipes, version.recipes
+    keys = written_as_before(before.recipes, after.recipes) if before and after else set()
+    steady = {column.name for column in version.schema_version.schema.columns if column.key in keys}
+    return [each for each in change.differences if each.field != "format" or each.column not in steady]
 
 
 def _print_plan(
