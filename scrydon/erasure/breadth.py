@@ -12,6 +12,8 @@ _MOST_ROWS = 1_000
 _MOST_ROWS_OF_AN_ADDRESS = 10_000
 _LARGE_SHARE, _FEWEST_FOR_A_SHARE = 0.1, 10
 """A tenth of a table is too much for one person, unless that is under ten rows."""
+_FEWEST_FOR_A_WORD = 2
+"""A single word that many rows share, such as `North`, is more likely a category than a name."""
 _MOST_DIGITS_THAT_COLLIDE = 5
 _ADDRESS = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
 _FIX = (
@@ -35,7 +37,8 @@ def _too_many(search: Search, found: TableRows) -> str:
     table, rows = found.table, found.current if found.count else found.earlier
     count, whole = found.count or rows.height, table.rows if found.count else max(table.rows, rows.height)
     is_address = pl.Series(search.values).str.contains(_ADDRESS).all()
-    is_large_share = count >= max(_FEWEST_FOR_A_SHARE, _LARGE_SHARE * whole) and not is_address
+    fewest = _FEWEST_FOR_A_WORD if any(map(str.isalpha, search.values)) else _FEWEST_FOR_A_SHARE
+    is_large_share = count >= max(fewest, _LARGE_SHARE * whole) and not is_address
     if is_large_share or count > (_MOST_ROWS_OF_AN_ADDRESS if is_address else _MOST_ROWS):
         return f"{counted(count, 'row')} of {table} would go, which is a lot for one person."
     for cells in rows:

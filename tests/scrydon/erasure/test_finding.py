@@ -36,11 +36,11 @@ def test_a_value_is_found_where_it_is_stored_as_a_number(dtype):
 
 
 def test_a_value_that_would_take_too_much_is_refused_until_it_is_narrowed(load, erase, refused, rows):
-    staff = "id,email,region,boss\n1042,a@b.no,North,\n7,c@b.no,North,a@b.no\n8,d@b.no,South,a@b.no\n"
+    staff = "id,email,region,boss\n1042,a@b.no,Upper Vale,\n7,c@b.no,Upper Vale,a@b.no\n8,d@b.no,South,a@b.no\n"
     people = load(staff, edits={"boss": Edit(type=ColumnType("VARCHAR", length=6))}).table
     orders = load("no,customer\n1042,7\n1043,1042\n", name="orders").table
-    load("n,size\n" + "".join(f"{n},Large\n" for n in range(10)), name="stock")
-    for value in ("North", "1042", "large"):
+    load("n,size\n" + "1,Large\n2,Small\n3,Large\n", name="stock")
+    for value in ("Upper Vale", "1042", "large"):
         assert refused(erase, value) == ["too-many-rows"]
     assert [refused(erase, each) for each in ("1", " ", "nobody")] == [
         ["value-too-short"],
@@ -51,9 +51,12 @@ def test_a_value_that_would_take_too_much_is_refused_until_it_is_narrowed(load, 
 
     erasure = erase("1042", "a@b.no", columns=["people.id", "customer"])
 
-    assert (rows(orders), rows(people)) == ([(1042, 7)], [(7, "c@b.no", "North", "***"), (8, "d@b.no", "South", "***")])
+    assert (rows(orders), rows(people)) == (
+        [(1042, 7)],
+        [(7, "c@b.no", "Upper Vale", "***"), (8, "d@b.no", "South", "***")],
+    )
     assert "In orders, rows that have a value in no stay, as was chosen." in erasure.not_reached
-    assert erase("large", many=True).places[0].count == 10
+    assert erase("large", many=True).places[0].count == 2
 
 
 def test_mentions_can_be_kept(load, erase, rows):
