@@ -49,7 +49,7 @@ def of_table(table: Table) -> list[Records]:
         Records(
             Kind.SETTINGS,
             Table.objects.filter(pk=table.pk),
-            ("description", "row_filters", "dropped_columns", "dismissals"),
+            ("description", "purpose", "row_filters", "dropped_columns", "dismissals"),
         ),
         Records(Kind.NOTES, Protection.objects.filter(table=table, dismissal__isnull=False), ("dismissal",)),
         Records(Kind.NOTES, Receipt.objects.filter(version__table=table), ("file_name", "settings")),

@@ -101,7 +101,11 @@ def start_afresh(draft: Draft, typed: dict[str, str]) -> None:
     with transaction.atomic():
         Check.objects.filter(draft=draft).delete()
         Draft.objects.filter(pk=draft.pk).update(
-            **typed, preview_json="null", preview_hash="", problems_json="[]", revision=F("revision") + bool(typed)
+            **typed,
+            preview_json="null",
+            preview_hash="",
+            problems_json="[]",
+            revision=F("revision") + (1 if typed else 0),
         )
     cleaning.sweep_draft(draft.pk)
     if fresh := Draft.objects.unfinished().filter(pk=draft.pk).first():

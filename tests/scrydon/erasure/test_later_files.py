@@ -8,7 +8,6 @@ from ingest.recipe.sources import InputFiles
 from scrydon.erasure import erasing
 from scrydon.tables import correcting, loading
 from scrydon.tables.models import Status
-from scrydon.tables.scratch import scratch_folder
 from scrydon.uploads import fixing
 from tests.scrydon.erasure.conftest import ANN, traces
 
@@ -42,14 +41,11 @@ def test_a_short_number_is_blocked_only_where_it_stood_for_the_person(load, eras
     assert refused(load, "customer\n048213\nA-1\n", name="codes") == ["erased-person"]
 
 
-def test_a_file_that_was_checked_before_the_erasure_is_stopped_too(load, erase, refused, team, write_files, people):
-    chosen = loading.Load(name="new")
-    with scratch_folder() as folder:
-        files = InputFiles(write_files(f"{HEADER}3,{ANN},30\n"))
-        given = {"actor": None, "team": team, "table": None, "load": chosen, "folder": folder}
-        checked = loading.check(files=files, **given)
-        erase(ANN)
-        assert refused(loading.submit_load, checked=checked, **given) == ["stale-check"]
+def test_a_file_that_was_checked_before_the_erasure_is_stopped_too(erase, refused, team, write_files, people, tmp_path):
+    given = {"actor": None, "team": team, "table": None, "load": loading.Load(name="new"), "folder": tmp_path}
+    checked = loading.check(files=InputFiles(write_files(f"{HEADER}3,{ANN},30\n")), **given)
+    erase(ANN)
+    assert refused(loading.submit_load, checked=checked, **given) == ["stale-check"]
 
 
 def test_a_draft_offers_to_leave_the_rows_out_beside_its_fixes(people, erase, upload, owner, rows, settings):
