@@ -41,6 +41,11 @@ class SuggestedKind(TeamColumn):
         """Tell whether the column is below the level that suits the kind."""
         return is_lower(self.level, self.suggestion.level)
 
+    @property
+    def overrules(self) -> bool:
+        """Tell whether accepting would raise a level that a person has chosen."""
+        return self.raises and "classification" in self.column.declared
+
     def document(self) -> dict[str, object]:
         """Return the suggestion as the API and the command line give it."""
         where = {"table": self.table.name, "column": self.column.name, "level": self.level}
