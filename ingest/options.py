@@ -88,7 +88,7 @@ class Options:
         "Stored values only", "On: currencies, Dr and Cr in a cell's format are ignored.", EXCEL, "switch"
     )
     serial_dates: tuple[str, ...] = _setting(
-        "Serial numbers as dates", "Columns in which 45366 means 15 March 2024.", EXCEL, "list"
+        "Serial numbers as dates", "Columns in which 45366 means 15 March 2024.", DELIMITED + EXCEL, "list"
     )
     swapped_dates: str | None = _setting(
         "Half-converted dates", "Whether to swap the day and month back.", EXCEL, choices=("swap", "keep")

@@ -143,6 +143,17 @@ Piece = Callable[[int], Grid]
 """Some consecutive rows of a file. Delimited text is split into as many columns as are asked for."""
 
 
+class SumFormula(NamedTuple):
+    """A formula that adds up other cells of its own column. Rows and columns count from 0."""
+
+    row: int
+    columns: range
+    """Its column, with any to its right that it was filled into."""
+    first_row: int
+    last_row: int
+    """The cells that it adds up lie from `first_row` to here."""
+
+
 class _HeldPiece(NamedTuple):
     start: int
     stop: int
@@ -155,17 +166,21 @@ class GridSource:
     Going forward is cheap. Going far back reads the file again from its start.
     """
 
-    def __init__(self, pieces: Callable[[], Iterable[Piece]], first_rows: Sequence[Row] = ()) -> None:
+    def __init__(
+        self, pieces: Callable[[], Iterable[Piece]], first_rows: Sequence[Row] = (), sums: Sequence[SumFormula] = ()
+    ) -> None:
         """`first_rows` are the rows from the top of the file to well below its header, if they are at hand."""
         self.first_rows = first_rows
+        self.sums = sums
+        """The formulas of a sheet that add up their own column."""
         self._pieces = pieces
         self._rest: Iterator[Piece] = iter(pieces())
         self._held: list[_HeldPiece] = []
 
     @classmethod
-    def of(cls, grid: Grid) -> Self:
+    def of(cls, grid: Grid, sums: Sequence[SumFormula] = ()) -> Self:
         """Return the source of rows that are all in memory."""
-        return cls(lambda: [lambda width: grid])
+        return cls(lambda: [lambda width: grid], sums=sums)
 
     def grid(self, start: int, stop: int, width: int) -> Grid:
         """Return the rows from `start` up to `stop`. Fewer rows mean that the file has ended."""

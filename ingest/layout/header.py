@@ -65,6 +65,19 @@ class Head:
             first = next((index for index in top[:_MOST_LIST_TITLES] if self._heads_a_list(index, first)), first)
         while first and self._belongs_above(self.rows[first - 1], self.rows[first]):
             first -= 1
+        return self._header_over_amounts(first) if self.full == 2 and self.is_data(self.rows[first]) else first
+
+    def _header_over_amounts(self, first: int) -> int:
+        """Return the row above the `first` of data that names only the amounts, as `,Total` does, or else that one.
+
+        Only headings such as `Income` may stand between them.
+        """
+        for index in reversed(range(first)):
+            row = self.rows[index]
+            if filled(row) != 1:
+                break
+            if not row[0]:
+                return index if self.kinds[0] == TEXT and self._is_labels(row) else first
         return first
 
     def is_data(self, row: Row) -> bool:

@@ -1,14 +1,17 @@
 """Walks down one table, finds where it ends, and labels each row that is not data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 import polars as pl
 
 from ingest.layout import labels
 from ingest.layout.boundaries import LOOK_ROWS, likely_headers, starts_a_table
+from ingest.layout.formulas import formulas_by_row, makes_a_total
 from ingest.layout.grid import Grid, GridSource
+from ingest.layout.groups import DataRows, Group, Verdict, find_groups, lookalikes
 from ingest.layout.kinds import is_rule, is_typed
 from ingest.layout.labels import Label
 from ingest.layout.landmarks import landmarks, may_sum_rows_below
@@ -16,7 +19,7 @@ from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
-from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, summary_rows, unlabelled_rows
+from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, names_a_total, summary_rows, unlabelled_rows
 from ingest.outline import NO_END, CellRange, Total
 
 _MOST_TITLE_ROWS = 30
@@ -24,6 +27,20 @@ _MOST_LABELLED = 50_000
 """A table with more rows labelled as totals is a list of totals, and none is left out."""
 _MOST_UNLABELLED = 2_000
 _NEIGHBOURS = 20
+_FIRST_GROUPED_ROWS = 1_000
+"""A table is searched to its end for subtotals without a word only if so many of its first rows fall into groups."""
+_MOST_GROUPED_ROWS = 1_000_000
+_MOST_FORMULA_SHARE = 0.75
+_SUMS_ITS_GROUP = "Like other rows of the table, it is the sum of the rows next to it, though no word calls it a total."
+
+
+class GroupLabel(NamedTuple):
+    """A label that only the subtotal above some rows has. It is read in each of them when the subtotal is left out."""
+
+    total: int
+    rows: range
+    position: int
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +56,9 @@ class LabelledTable:
     labels: dict[int, Label] = field(default_factory=dict)
     """The rows that are not data, but for empty rows and repeats of the header, which any block can tell."""
     totals: tuple[Total, ...] = ()
+    group_labels: tuple[GroupLabel, ...] = ()
+    possible_subtotals: tuple[int, ...] = ()
+    """The rows that sum their neighbours but are read as data."""
     readings: tuple[CellRange, ...] = ()
     """If an empty column may or may not part it from a table beside it, these are the whole and then each side."""
 
@@ -93,10 +113,16 @@ def label_table(
         walk.label_notes()
         walk.mark_ends()
     walk.signs |= dict.fromkeys(range(walk.end - declared_totals, walk.end), TotalSign.DECLARED)
+    walk.mark_formulas()
+    walk.mark_groups(has_ended)
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
+    totals = walk.with_groups(totals)
     walk.label_totals(totals, has_ended)
+    possible = tuple(sorted(set(walk.possible_subtotals) - {total.row - 1 for total in totals}))
     if not has_ended:
-        return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
+        return LabelledTable(
+            layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals), possible_subtotals=possible
+        )
     totals += walk.reopen_doubtful_notes()
     rows = walk.filled - len(walk.labels)
     return LabelledTable(
@@ -107,6 +133,8 @@ def label_table(
         ),
         rows=rows,
         labels=walk.labels,
+        possible_subtotals=possible,
+        group_labels=tuple(walk.group_labels(totals)),
         totals=tuple(replace(each, is_grand=each.is_left_out and each.row_count == rows > 0) for each in totals),
     )
 
@@ -127,6 +155,11 @@ class _Walk:
         self.signs: dict[int, TotalSign] = {}
         self._labelled = 0
         self._doubtful_notes: list[int] = []
+        self.possible_subtotals: list[int] = []
+        self._groups: list[Group] = []
+        self._above_their_rows: set[int] = set()
+        self._summed_columns: dict[int, int] = {}
+        """By row, a column in which a row that is labelled as a total has a number that a formula has summed."""
 
     def _grid(self, start: int, stop: int) -> Grid:
         layout = self._layout
@@ -251,6 +284,82 @@ class _Walk:
         if starts_outsized(self._grid(self._layout.top, min(self.end, self._layout.top + _NEIGHBOURS)), self._layout):
             self.signs.setdefault(self._layout.top, TotalSign.PLACE)
 
+    def mark_formulas(self) -> None:
+        """Take the rows for totals whose formulas add up other rows of the table."""
+        found = formulas_by_row(self._source.sums, self._layout, self.end)
+        if len(found) > _MOST_FORMULA_SHARE * self.filled:
+            return  # Each row is worked out from earlier ones.
+        for index, formulas in found.items():
+            cells, first = self._grid(index, index + 1).cells(0), formulas[0]
+            if makes_a_total(formulas, cells, self._layout):
+                if TotalSign.WORD <= self.signs.get(index, 0) < TotalSign.DECLARED and cells[first.columns.start]:
+                    self._summed_columns[index] = first.columns.start
+                self.signs[index] = TotalSign.DECLARED
+                if first.first_row > index:
+                    self._above_their_rows.add(index)
+
+    def mark_groups(self, has_ended: bool) -> None:
+        """Take the rows for totals that the table's falling into groups proves to be."""
+        top = self._layout.top
+        if not self._layout.amounts or self._labelled > _MOST_LABELLED or self.end <= top:
+            return
+        others = [index for index, sign in self.signs.items() if not TotalSign.BREAK < sign < TotalSign.WORD]
+        for most in (_FIRST_GROUPED_ROWS, _MOST_GROUPED_ROWS):
+            stop = min(self.end, top + most)
+            rows = DataRows.of(self._data_windows(stop, others), self._layout)
+            self._groups = find_groups(rows, self._layout, is_whole=has_ended and stop == self.end)
+            if not self._groups or stop == self.end:
+                break
+        else:  # To leave out only the first subtotals would mislead.
+            self._groups = [replace(group, verdict=Verdict.OPEN) for group in self._groups]
+        self.possible_subtotals = [group.total for group in self._groups if group.verdict is Verdict.POSSIBLE]
+        self._groups = [group for group in self._groups if group.verdict is not Verdict.POSSIBLE]
+        proven = [group for group in self._groups if group.verdict is Verdict.PROVEN]
+        parts = {index for group in proven for index in group.rows}
+        self.signs = {
+            index: sign
+            for index, sign in self.signs.items()
+            if index not in parts or not TotalSign.BREAK < sign < TotalSign.WORD
+        }
+        self.signs |= {group.total: TotalSign.DECLARED for group in proven}
+        self.signs |= dict.fromkeys(lookalikes(rows, self._groups, self._layout), TotalSign.LABEL)
+        self._above_their_rows |= {group.total for group in proven if group.total < group.rows.start}
+
+    def with_groups(self, totals: list[Total]) -> list[Total]:
+        """Return the totals, with what the groups and the formulas tell of the rows that the sums have not settled."""
+        found = {total.row - 1: total for total in totals}
+        for group in self._groups:
+            known = found.get(group.total)
+            if group.verdict is Verdict.PROVEN and known and known.is_declared:
+                key, rows = self._layout.field(group.column).key, group.rows
+                found[group.total] = Total(row=known.row, first_row=rows[0] + 1, last_row=rows.stop, adds_up=(key,))
+            elif not (known and known.is_left_out):
+                found[group.total] = Total(row=group.total + 1, is_left_out=False, question=_SUMS_ITS_GROUP)
+        for index, position in self._summed_columns.items():
+            if index in found and found[index].is_declared:
+                found[index] = replace(found[index], differs=(self._layout.field(position).key,))
+        return sorted(found.values(), key=lambda total: total.row)
+
+    def group_labels(self, totals: list[Total]) -> Iterator[GroupLabel]:
+        """Yield the labels that would be lost with the subtotals that stand above their rows."""
+        layout = self._layout
+        above = (total for total in totals if total.adds_up and total.row - 1 in self._above_their_rows)
+        spans = {total.row - 1: range(total.first_row - 1, total.last_row) for total in above}
+        spans |= {group.total: group.rows for group in self._groups}
+        for index, rows in sorted(spans.items()):
+            if index < rows.start:
+                grid = self._grid(index, rows.stop)
+                for position, text in enumerate(grid.cells(0)):
+                    is_name = text and position in layout.naming_columns and not names_a_total(text)
+                    if is_name and not grid.frame.to_series(position)[1:].count():
+                        yield GroupLabel(index, rows, position, text)
+
+    def _data_windows(self, stop: int, others: Iterable[int] = ()) -> Iterator[tuple[int, Grid, pl.Series]]:
+        """Yield each window's first row and grid, with the rows in it that hold no data or are among the `others`."""
+        for start, window in self._windows(stop):
+            rows = [index - start for index in (*self.labels, *others) if 0 <= index - start < window.grid.height]
+            yield start, window.grid, window.without_data().append(pl.Series(rows, dtype=pl.UInt32))
+
     def prove_totals(self) -> list[Total]:
         """Sum the table as far down as any possible total can reach."""
         signs = {index: sign for index, sign in self.signs.items() if index < self.end}
@@ -263,13 +372,8 @@ class _Walk:
             ]
         needs_all = any(may_sum_rows_below(index, sign, self._layout) for index, sign in signs.items())
         stop = self.end if needs_all else 1 + max(index for index, sign in signs.items() if sign)
-
-        def windows() -> Iterator[tuple[int, Grid, pl.Series]]:
-            for start, window in self._windows(stop):
-                labelled = [index - start for index in self.labels if 0 <= index - start < window.grid.height]
-                yield start, window.grid, window.without_data().append(pl.Series(labelled, dtype=pl.UInt32))
-
-        return Prover(self._layout, list(landmarks(windows(), signs, self._layout))).totals()
+        marks = list(landmarks(self._data_windows(stop), signs, self._layout))
+        return Prover(self._layout, marks, self._above_their_rows).totals()
 
     def label_totals(self, totals: list[Total], has_ended: bool) -> None:
         """Label the proven totals. At the table's end, a line above a total and any lone text below it go too."""

@@ -86,6 +86,11 @@ class Layout:
         """Return the positions of the columns of text."""
         return [position for position, kind in enumerate(self.kinds) if kind == TEXT]
 
+    @cached_property
+    def naming_columns(self) -> list[int]:
+        """Return the positions of all the columns that may name a row, however often they are empty."""
+        return sorted({*self.label_columns, *self.text_columns, *self.date_columns}.intersection(self.columns))
+
     def field(self, position: int) -> Field:
         """Return the field of the column at this position."""
         if position in self.columns:

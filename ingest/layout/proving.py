@@ -2,14 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 from ingest.layout.kinds import NUMBER, kind_of
 from ingest.layout.landmarks import Landmark, Sums, may_sum_rows_below, minus, plus
 from ingest.layout.layout import Layout
-from ingest.layout.totals import AVERAGE, EVERYTHING, RESULT, STATISTIC, TotalSign, is_plainly_a_total, names_a_total
+from ingest.layout.totals import (
+    AVERAGE,
+    EVERYTHING,
+    RESULT,
+    STATISTIC,
+    TotalSign,
+    is_plainly_a_total,
+    names_a_total,
+    significant_digits,
+)
 from ingest.outline import Total
 
 _MOST_ROUNDING_STEPS = 10
@@ -49,6 +58,8 @@ class Prover:
 
     layout: Layout
     marks: list[Landmark]
+    above_their_rows: Container[int] = ()
+    """The totals that are known to sum rows below them."""
     _starts: list[_Start] = field(default_factory=list)
     _counting_doubtful: set[Total] = field(default_factory=set)
     """The proofs that hold only if the unproven totals among their rows are data."""
@@ -151,7 +162,7 @@ class Prover:
         if any(map(is_plainly_a_total, mark.labels)) or self._has_word_in_place_of_value(mark):
             return False
         cells = [mark.cells[place] for place in self._numbers(mark) if self.layout.field(place).key in total.adds_up]
-        digits = sum(_significant_digits(cell) for cell in cells)
+        digits = sum(significant_digits(cell) for cell in cells)
         is_long = digits >= _DIGITS_NEEDED[TotalSign.SOME_LABELS_MISSING]
         if mark.has_own_labels:
             return total.row_count == 1 or len(cells) < 2 or not is_long
@@ -180,8 +191,8 @@ class Prover:
         above: list[Landmark] = []
         for mark in self.marks:
             mark.before = minus(mark.before, unlabelled)
-            if mark.sign and not mark.total and not mark.coincidence:
-                mark.total = _best(self._groups_above(mark, doubtful)) or self._summary(mark, above)
+            if mark.sign and not mark.total and not mark.coincidence and mark.index not in self.above_their_rows:
+                mark.total = self._best(mark, self._groups_above(mark, doubtful)) or self._summary(mark, above)
             if mark.total and mark.sign < TotalSign.WORD and not mark.is_subtracted:
                 unlabelled, mark.is_subtracted = plus(unlabelled, mark.own), True
             elif not mark.total and mark.sign >= TotalSign.WORD:
@@ -254,7 +265,18 @@ class Prover:
         above = mark.before if mark.sign >= TotalSign.WORD else plus(mark.before, mark.own)
         later = (*self.marks[position + 1 : position + 1 + _MOST_GROUPS], self.marks[-1])
         ends = (end for end in later if end.total or not end.sign or end.sign >= TotalSign.WORD)
-        return _best(self._compare(mark, minus(end.before, above), mark.index + 1, end.index) for end in ends)
+        return self._best(
+            mark, (self._compare(mark, minus(end.before, above), mark.index + 1, end.index) for end in ends)
+        )
+
+    def _best(self, mark: Landmark, totals: Iterable[Total | None]) -> Total | None:
+        """Return the first of the proofs that hold in the most columns."""
+        best, enough = None, min(2, len(self._numbers(mark)))
+        for total in filter(None, totals):
+            if not total.differs and len(total.adds_up) >= enough:
+                return total
+            best = total if best is None or len(total.adds_up) > len(best.adds_up) else best
+        return best
 
     def _agreeing(self, mark: Landmark, sums: Sums, count: int, *, is_rounded: bool = False) -> set[int]:
         """Return the columns in which the row has these sums of `count` rows."""
@@ -340,7 +362,7 @@ class Prover:
         agreeing = self._agreeing(mark, others, count, is_rounded=True)
         if all(mark.labels) and not any(map(names_a_total, mark.labels)):
             # Ids and round numbers agree too easily, as in `3,Bern,300` below `1,Oslo,100` and `2,Rome,200`.
-            lengths = [_significant_digits(mark.cells[position]) for position in agreeing]
+            lengths = [significant_digits(mark.cells[position]) for position in agreeing]
             telling = [length for length in lengths if length > 1]
             is_long = sum(telling) > _DIGITS_NEEDED_WITH_HINT and not mark.has_own_labels
             if len(telling) < 2 and not is_long:
@@ -366,21 +388,6 @@ def _says(mark: Landmark, words: re.Pattern[str]) -> bool:
 
 def _digits(cell: str) -> int:
     return len(re.sub(r"\D", "", cell).lstrip("0"))
-
-
-def _significant_digits(cell: str) -> int:
-    """Count a number's digits without the zeros at either end, so that a round number counts as short."""
-    return len(re.sub(r"\D", "", cell).strip("0"))
-
-
-def _best(totals: Iterable[Total | None]) -> Total | None:
-    """Return the first of the proofs that hold in the most columns."""
-    best = None
-    for total in filter(None, totals):
-        if not total.differs and len(total.adds_up) > 1:
-            return total
-        best = total if best is None or len(total.adds_up) > len(best.adds_up) else best
-    return best
 
 
 def _agrees(written: str, mark: str, value: float, amount: float, count: int, *, is_rounded: bool = False) -> bool:

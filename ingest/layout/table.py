@@ -40,6 +40,7 @@ SECOND_TABLE = Problem(
     setting="range",
 )
 _COLUMNS_OUTSIDE = Problem("columns-outside", "Cells beside the table's range were not read.", setting="range")
+_GROUP_LABELS = Problem("group-labels", "The label of a subtotal that stands above its rows is read in each of them.")
 _MOST_ROWS_ABOVE_SAMPLE = 1000
 
 
@@ -127,8 +128,14 @@ class ChosenTable:
         faults = self._faults(window, start, top, dropped)
         if faults and labels.OUTSIDE in left_out:
             left_out[labels.OUTSIDE] = _without(left_out[labels.OUTSIDE], _indexes(list(faults)))
-        frame, numbers = _rest(grid.frame, top, dropped.append(_indexes(list(faults))))
-        notices = [*_notices(window.grid, left_out), *self._short_rows(grid, numbers), *self._cells_outside(frame)]
+        frame, notices = self._with_group_labels(grid.frame, start)
+        frame, numbers = _rest(frame, top, dropped.append(_indexes(list(faults))))
+        notices = [
+            *_notices(window.grid, left_out),
+            *notices,
+            *self._short_rows(grid, numbers),
+            *self._cells_outside(frame),
+        ]
         header = range(max(self.layout.start, start), min(self.layout.top, start + grid.height))
         return Cells(
             columns=self._columns(frame),
@@ -142,6 +149,23 @@ class ChosenTable:
             skipped=max(0, grid.height + shift - frame.height - len(faults) - len(header)),
             notices=(*(self.notices if start == shift else ()), *(_shifted(each, shift) for each in notices)),
         )
+
+    def _with_group_labels(self, frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, list[Notice]]:
+        """Return a block in which the rows have the labels of the subtotals above them that are left out."""
+        if not self.found.group_labels:
+            return frame, []
+        left_out = {total.row - 1 for total in self.found.totals if total.is_left_out}
+        cells: dict[int, dict[int, str]] = {}
+        for total, rows, position, text in self.found.group_labels:
+            inside = range(max(0, rows.start - start), min(frame.height, rows.stop - start))
+            if inside and total in left_out:
+                cells.setdefault(position, {}).update(dict.fromkeys(inside, text))
+        notices = []
+        for position, texts in cells.items():
+            frame = frame.with_columns(frame.to_series(position).clone().scatter(list(texts), list(texts.values())))
+            problem = replace(_GROUP_LABELS, row=min(texts) + 1, column=self.layout.field(position).header)
+            notices.append(Notice(problem, len(texts)))
+        return frame, notices
 
     def left_out(self, window: Window, start: int) -> dict[Label, pl.Series]:
         """Return the rows below the header that are left out, by their label, as indexes into the window."""

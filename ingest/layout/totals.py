@@ -60,6 +60,7 @@ class TotalSign(IntEnum):
     """It has `Total` in one column and is otherwise like any row, as in `Leeds,2024,Total,512`."""
     LABEL = 6
     DECLARED = 7
+    """It is known to be a total, from an Excel Table, its formulas, or the groups that the table falls into."""
 
 
 def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple[dict[int, TotalSign], list[int]]:
@@ -153,6 +154,11 @@ def names_a_total(label: str) -> bool:
 def is_plainly_a_total(label: str) -> bool:
     """Tell whether a label has a word such as `Subtotal`, which no company or product is called."""
     return bool(re.search(_PLAIN_TOTAL, label))
+
+
+def significant_digits(cell: str) -> int:
+    """Count a number's digits without the zeros at either end, so that a round number counts as short."""
+    return len(re.sub(r"\D", "", cell).strip("0"))
 
 
 def summary_rows(grid: Grid, totals: Iterable[int], last_rows: list[int], layout: Layout) -> list[int]:

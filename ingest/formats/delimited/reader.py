@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ingest import blocks, limits
 from ingest.blocks import Block, Cells, Notice, Reader, Restart
+from ingest.formats import serial_dates
 from ingest.formats.content import Content
 from ingest.formats.decoding import Chunk, show_bad_bytes, utf8_chunks, utf8_head, with_bad_bytes_marked
 from ingest.formats.delimited.cutting import bounded_pieces, cut_blocks, enforce_row_size, whole_rows_end
@@ -66,7 +67,7 @@ class _DelimitedFile:
 
     def read(self, data: bytes, start: int) -> Cells:
         """Return the table's rows in a block of a surveyed file. `start` is the index of the block's first row."""
-        return noted(() if start else self.notices, self.table.cells(self.grid(data), start))
+        return self.finished(self.table.cells(self.grid(data), start), is_first=not start)
 
     def read_plain(self, data: bytes, first: bool, ahead: bytes) -> Cells:
         """Return the rows of a block, or restart with a survey if they need one. `ahead` starts the next block."""
@@ -75,7 +76,13 @@ class _DelimitedFile:
             cells = self.table.plain_cells(self.grid(data), first=first, following=following)
         except NeedsSurvey:
             raise Restart(open_reader(self.content, self.table.options, surveyed=True)) from None
-        return noted(self.notices if first else (), cells)
+        return self.finished(cells, is_first=first)
+
+    def finished(self, cells: Cells, *, is_first: bool) -> Cells:
+        """Return a block with any serial numbers read as dates. The first gets the notices about the whole file."""
+        options = self.table.options
+        cells = serial_dates.with_serials_read(cells, options) if options.serial_dates else cells
+        return noted(self.notices if is_first else (), cells)
 
     def blocks(self, *, surveyed: bool, may_escape: bool) -> Iterator[Block]:
         """Yield the blocks, and restart if a late row shows that backslashes escape quotes."""
@@ -189,6 +196,8 @@ def _reader(
     layout = found.table.layout
     _require_room(layout, len(records))
     top_bytes = records[layout.top - 1].end if 0 < layout.top <= len(records) else 0
+    sample = found.table.sample(held, options.sample_rows or DEFAULT_SAMPLE_ROWS, is_whole=surveyed)
+    notices += serial_dates.offers(sample, options)
     file = _DelimitedFile(content, dialect, found.table, top_bytes, notices)
     is_plain = found.is_plain and layout.top <= len(records)
 
@@ -210,10 +219,9 @@ def _reader(
         return whole_reader().sections(True) if to_the_end and not surveyed else sections_of(source(), found.tables)
 
     in_force = found.table.in_force(in_force)
-    sample = found.table.sample(held, options.sample_rows or DEFAULT_SAMPLE_ROWS, is_whole=surveyed)
     return Reader(
         options=in_force,
-        sample=noted(notices, sample),
+        sample=file.finished(sample, is_first=True),
         blocks=read_blocks,
         outline=found.outline(),
         view=view,

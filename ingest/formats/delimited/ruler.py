@@ -20,9 +20,10 @@ RULE = rf"^[ +:{BARS}{_CORNERS}]*[{_LINES}][ +:,;{BARS}{_CORNERS}{_LINES.replace
 LONG_DASH = rf"[{_LINES}]{{3}}"
 ROW_COUNT = (
     r"(?i)^\s*(?:\([0-9]+ rows?\)|\(?[0-9]+ (?:row|record)(?:s|\(s\))? (?:affected|selected|returned)\)?\.?"
-    r"|[0-9]+ rows? in set.*|no rows selected\.?|(?:Completion time|Elapsed|Time): .*|SQL> .*)\s*$"
+    r"|[0-9]+ rows? in set.*|no rows selected\.?|(?:Completion time|Elapsed|Time): .*|SQL> .*"
+    r"|[-*= ]*end of (?:report|list|listing|file|data)[-*=. ]*)\s*$"
 )
-"""What a database's shell writes under a table."""
+"""What a database's shell or a report writes under a table."""
 _MAY_BE_WIDE = r"[^\x00-\u02ff\u0370-\u052f\u2010-\u25fc]"
 _SECOND_HALF = "\ud800"
 """It stands for the room that a character takes beyond its first place. No decoded text holds a lone surrogate."""

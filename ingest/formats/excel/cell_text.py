@@ -11,8 +11,8 @@ import msgspec
 import polars as pl
 from python_calamine import CellError
 
-LEAP_DAY = 60
-"""Excel shows this day as 29 February 1900, which never was. calamine gives it as the 28th."""
+from ingest.formats.serial_dates import LEAP_DAY
+
 _EXACT_WHOLE = 2**53
 _POSITIONAL = (1e-20, 1e18)
 

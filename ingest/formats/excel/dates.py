@@ -1,36 +1,17 @@
 """Finds the dates that a spreadsheet has damaged: left as serial numbers, or with day and month swapped."""
 
-import re
 from datetime import date, datetime, timedelta
 
 import polars as pl
 
-from ingest.formats.excel.cell_text import LEAP_DAY
+from ingest.formats.serial_dates import serials_as_dates
 
 _DATE_CELL = r"^(\d{4})-(\d\d)-(\d\d)"
 _TYPED_DATE = r"^\s*(\d{1,2})[-/.](\d{1,2})[-/.](?:\d{4}|\d\d)\b"
 _MONTHS = 12
-_LAST_DATE = datetime(9999, 12, 31)
 _NEAR = timedelta(days=2 * 365)
 """A number this close to a column's dates is one of them."""
 _LEAST_SHARE_OF_DATES = 0.8
-_DATE_HEADER = re.compile(
-    r"(?i)date|datum|fecha|дата|日期|日付|\b(?:day|dob|born|due|since|until|month|data)\b|[ _](?:on|at)$"
-)
-_YEARS_UNDER_A_DATE_HEADER = (datetime(1910, 1, 1), datetime(2100, 1, 1))
-_YEARS_UNDER_ANY_HEADER = (datetime(2010, 1, 1), datetime(2035, 1, 1))
-
-
-def serials_as_dates(cells: pl.Series, epoch: datetime) -> pl.Series:
-    """Return the date of each serial number, such as `2024-03-15` for `45366`, and null for any other cell.
-
-    Excel's calendar is wrong up to 29 February 1900, so a number from before then is no date.
-    """
-    days = cells.cast(pl.Float64, strict=False)
-    least = LEAP_DAY + 1 if epoch.year < 1900 else 0
-    days = days.set(~days.is_between(least, (_LAST_DATE - epoch).days).fill_null(False), None)
-    moments = ((days * 86_400_000).round().cast(pl.Int64).cast(pl.Duration("ms")) + epoch).cast(pl.Datetime("ms"))
-    return moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.3f").str.strip_suffix(".000").str.strip_suffix("T00:00:00")
 
 
 def serials_among_dates(cells: pl.Series, epoch: datetime) -> pl.Series | None:
@@ -48,17 +29,6 @@ def serials_among_dates(cells: pl.Series, epoch: datetime) -> pl.Series | None:
     understood = found.count() + dates.count() + cells.str.contains(_TYPED_DATE).sum()
     is_lone_date = dates.count() == 1 and found.count() > 1  # One amount among many may have the wrong format.
     return found if found.count() and understood >= _LEAST_SHARE_OF_DATES * cells.count() and not is_lone_date else None
-
-
-def could_be_serials(cells: pl.Series, header: str, epoch: datetime) -> bool:
-    """Tell whether every value of a column is the serial number of a likely date, as 45366 is under `Order date`."""
-    years = _YEARS_UNDER_A_DATE_HEADER if _DATE_HEADER.search(header) else _YEARS_UNDER_ANY_HEADER
-    start, end = ((year - epoch).days for year in years)
-
-    def all_fit(some: pl.Series) -> bool:
-        return 0 < some.cast(pl.Float64, strict=False).is_between(start, end).sum() == some.count()
-
-    return all_fit(cells.drop_nulls().head(1)) and all_fit(cells)
 
 
 def first_swappable(cells: pl.Series) -> int | None:

@@ -12,6 +12,7 @@ import polars as pl
 from ingest.blocks import Cells, Field, Notice
 from ingest.formats.excel import amounts, dates
 from ingest.formats.excel.sheet import Sheet
+from ingest.formats.serial_dates import SERIALS_OFFERED, SERIALS_READ, could_be_serials, is_chosen, serials_as_dates
 from ingest.options import Options
 from ingest.problems import Problem
 
@@ -24,13 +25,6 @@ _MIXED_CURRENCIES = Problem(
     "Give the currency a column of its own.",
 )
 _PER_CENT = Problem("per-cent-cells", "Numbers shown as per cent are read as fractions, so 12.5% is 0.125.")
-_SERIALS_READ = Problem("serial-dates", "Serial numbers, which count days, are read as the dates that they stand for.")
-_SERIALS_OFFERED = Problem(
-    "may-be-serial-dates",
-    "Every value could be a date that has lost its format.",
-    "If so, read the column as dates.",
-    setting="serial_dates",
-)
 _MAY_BE_SWAPPED = Problem(
     "open-question",
     "Excel converted only the dates up to the 12th of a month, so it may have swapped their day and month.",
@@ -73,17 +67,17 @@ class ColumnMeaning:
     def read_serials(self, sheet: Sheet, position: int, options: Options) -> None:
         """Read serial numbers as dates where the person or the other cells say so, and else offer to."""
         found = None
-        if {self.source.key.casefold(), self.source.header.casefold()} & set(map(str.casefold, options.serial_dates)):
-            found = dates.serials_as_dates(self.cells, sheet.epoch)
+        if is_chosen(self.source, options):
+            found = serials_as_dates(self.cells, sheet.epoch)
         elif options.stored_values or options.all_strings or position not in sheet.with_numbers:
             return
         elif position in sheet.with_dates:
             found = dates.serials_among_dates(self.cells, sheet.epoch)
-        elif self.rewritten is None and dates.could_be_serials(self.cells, self.source.header, sheet.epoch):
-            self.notices.append(Notice(replace(_SERIALS_OFFERED, column=self.source.header)))
+        elif self.rewritten is None and could_be_serials(self.cells, self.source.header, sheet.epoch):
+            self.notices.append(Notice(replace(SERIALS_OFFERED, column=self.source.header)))
         if found is not None and found.count():
             self._rewrite(found)
-            self._note(_SERIALS_READ, found.is_not_null().arg_true())
+            self._note(SERIALS_READ, found.is_not_null().arg_true())
 
     def read_swapped_dates(self, answer: str | None) -> None:
         """Ask whether dates that Excel half converted have their day and month swapped, or follow the answer."""

@@ -21,8 +21,7 @@ class Ods(Workbook):
         for position, column in enumerate(sheet.columns):
             if column.str.contains("^-?PT").any():
                 sheet.columns[position] = column.replace(self._durations)
-        if not self.stored_values:
-            apply_formats(sheet, self._content, name)
+        apply_formats(sheet, self._content, name, stored_values=self.stored_values)
         return sheet
 
     @cached_property

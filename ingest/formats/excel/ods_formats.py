@@ -1,4 +1,4 @@
-"""Finds what an ods sheet's XML says and calamine does not: labels, padding and hidden columns.
+"""Finds what an ods sheet's XML says and calamine does not: labels, padding, hidden columns, merged cells and sums.
 
 Each cell holds its text as it is shown, so its format need not be read.
 """
@@ -12,17 +12,22 @@ import polars as pl
 
 from ingest.formats.excel.format_labels import FormatLabel
 from ingest.formats.excel.sheet import REWRITTEN, Sheet
+from ingest.layout.formulas import sum_formula
+from ingest.outline import CellRange
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _CELLS = (f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell")
-_WORTH_PARSING = r'value-type="(?:currency|percentage)"|visibility="collapse"|<text:p>0[0-9]+<|[0-9] ?[DC][rR]\.?<'
+_WORTH_PARSING = (
+    r'value-type="(?:currency|percentage)"|visibility="collapse"|<text:p>0[0-9]+<|[0-9] ?[DC][rR]\.?<'
+    r'|number-rows-spanned="(?:[2-9]|[0-9]{2})|formula="[^"]*(?:SUM\(|SUBTOTAL\(|\]\+\[)'
+)
 _SIDE = re.compile(r"(?i)\d\s?(dr|cr)\.?$")
 _PADDED = re.compile(r"0\d+")
 _FRACTION = re.compile(r"[.,](\d{1,2})\D*$")  # Three digits after a mark may be thousands.
 
 
-def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
+def apply_formats(sheet: Sheet, content: bytes, name: str, *, stored_values: bool) -> None:
     """Add what the formatting says to a sheet that calamine has read from the same workbook."""
     if not pl.Series([content.decode(errors="replace")]).str.contains(_WORTH_PARSING).item():
         return
@@ -32,13 +37,14 @@ def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
     for element in _rows_and_columns(content, name):
         if element.tag == f"{_TABLE}table-column":
             columns = _next_span(columns, element, "columns")
-            if element.get(f"{_TABLE}visibility") == "collapse":
+            if element.get(f"{_TABLE}visibility") == "collapse" and not stored_values:
                 sheet.hidden_columns.append(columns)
             continue
         rows, span = _next_span(rows, element, "rows"), range(0)
         for cell in (child for child in element if child.tag in _CELLS):
             span = _next_span(span, cell, "columns")
-            if (stored := cell.get(f"{_OFFICE}value")) is None:
+            _note_structure(sheet, cell, rows.start, span)
+            if stored_values or (stored := cell.get(f"{_OFFICE}value")) is None:
                 continue
             shown = "".join(text for line in cell.iterfind("{*}p") for text in line.itertext()).strip()
             places = [(row, at) for row in rows for at in span if row < sheet.height and at < len(sheet.columns)]
@@ -48,6 +54,17 @@ def apply_formats(sheet: Sheet, content: bytes, name: str) -> None:
                 padded += [(*place, shown) for place in places]
     sheet.set_labels(labelled)
     sheet.overwrite(pl.DataFrame(padded, REWRITTEN, orient="row"))
+
+
+def _note_structure(sheet: Sheet, cell: Element, row: int, columns: range) -> None:
+    """Note a cell that is merged with others, or whose formula adds up its column."""
+    height, width = (int(cell.get(f"{_TABLE}number-{kind}-spanned", 1)) for kind in ("rows", "columns"))
+    if height > 1:
+        sheet.merged.append(CellRange(row, columns.start, row + height, columns.start + width))
+    if formula := cell.get(f"{_TABLE}formula"):
+        # `of:=SUM([.B2:.B7];[.B9])` is `SUM(B2:B7,B9)`. A reference to another sheet keeps its dot, and is no sum.
+        plain = re.sub(r"^[^=]*=|\[\.|(?<=:)\.|\]", "", formula).replace(";", ",")
+        sheet.sums += filter(None, [sum_formula(plain, row, columns)])
 
 
 def _label_of(cell: Element, stored: str, shown: str) -> FormatLabel | None:

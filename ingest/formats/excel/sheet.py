@@ -11,12 +11,13 @@ from python_calamine import CalamineSheet, CellError
 from ingest import limits
 from ingest.formats.excel.cell_text import places_of, texts_of
 from ingest.formats.excel.format_labels import FormatLabel
+from ingest.formats.serial_dates import EPOCH_1900
+from ingest.layout.grid import SumFormula
 from ingest.outline import CellRange
 
 _CHUNK_CELLS = 200_000
 
 ERROR, UNSAVED, HIDDEN, FOOTNOTE = "error", "unsaved", "hidden", "footnote"
-EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 LABELLED = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "label": pl.Int64()})
 REWRITTEN = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "text": pl.String()})
 MARKS = pl.Schema({"row": pl.Int64(), "column": pl.Int64(), "mark": pl.String()})
@@ -47,6 +48,8 @@ class Sheet:
     hidden_columns: list[range] = field(default_factory=list)
     merged: list[CellRange] = field(default_factory=list)
     """The merged ranges. Only the first cell of each has its value."""
+    sums: list[SumFormula] = field(default_factory=list)
+    """The formulas that add up their own column."""
 
     @property
     def height(self) -> int:

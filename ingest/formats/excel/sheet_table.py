@@ -51,7 +51,7 @@ class SheetTable:
     @classmethod
     def of(cls, sheet: Sheet, options: Options, declared: Sequence[DeclaredTable], *, is_whole: bool) -> Self:
         """Find the tables in a sheet, and choose one."""
-        found = survey(GridSource.of(Grid(sheet.frame)), options, is_whole=is_whole, declared=declared)
+        found = survey(GridSource.of(Grid(sheet.frame), sheet.sums), options, is_whole=is_whole, declared=declared)
         return cls(sheet, found, is_whole, options)
 
     @cached_property

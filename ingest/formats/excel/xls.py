@@ -9,9 +9,10 @@ from zipfile import ZipFile
 
 import polars as pl
 
-from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
-from ingest.formats.excel.sheet import EPOCH_1904, Sheet
+from ingest.formats.excel.cell_text import duration_text, from_days, leap_day_text
+from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
+from ingest.formats.serial_dates import EPOCH_1904, LEAP_DAY
 from ingest.formats.unpacking import ZIP
 
 # The XF records of an xls stand in a row: type, length, font, number format, and 16 more bytes (12 before Excel 97).

@@ -11,10 +11,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import polars as pl
 
-from ingest.formats.excel.cell_text import LEAP_DAY, duration_text, from_days, leap_day_text
+from ingest.formats.excel.cell_text import duration_text, from_days, leap_day_text
 from ingest.formats.excel.format_labels import FormatLabel, label_of, padding_of, with_padding
-from ingest.formats.excel.sheet import EPOCH_1900, EPOCH_1904, HIDDEN, UNSAVED, Sheet
+from ingest.formats.excel.sheet import HIDDEN, UNSAVED, Sheet
 from ingest.formats.excel.xlsx_markup import CELL, FORMULA, column_of, matches, with_positions
+from ingest.formats.excel.xlsx_sums import sums_in
+from ingest.formats.serial_dates import EPOCH_1900, EPOCH_1904, LEAP_DAY
+from ingest.layout.grid import SumFormula
 from ingest.outline import CellRange
 
 _BUILT_IN = {str(each): "d" for each in (14, 15, 16, 17, 22)} | {str(each): "h" for each in (18, 19, 20, 21, 45, 47)}
@@ -79,6 +82,7 @@ class SheetDetails:
         self._labelled: list[pl.DataFrame] = []
         self._hidden_columns: list[range] = []
         self._merged: list[tuple[bytes, ...]] = []
+        self._sums: list[SumFormula] = []
 
     def gather(self, piece: bytes, markup: pl.Series) -> None:
         """Search the next piece of the sheet's XML. `markup` is the same piece as a series."""
@@ -92,6 +96,7 @@ class SheetDetails:
         if row := re.compile(rb'<row r="(\d+)').match(piece, piece.rfind(b"<row ", 0, last_value)):
             self.height = max(self.height, int(row[1]))
         self._merged += _MERGED.findall(piece)
+        self._sums += sums_in(markup)
 
     def _labelled_cells(self, markup: pl.Series) -> pl.DataFrame:
         """Return the row and column of each number cell whose format shows a label, with the index of that label."""
@@ -116,6 +121,7 @@ class SheetDetails:
         sheet.epoch, sheet.hidden_columns = self._styles.epoch, self._hidden_columns
         if self._labelled:
             sheet.labels, sheet.labelled = self._labels, pl.concat(self._labelled)
+        sheet.sums = self._sums
         _clear_covered(sheet, self._merged)
         sheet.merged = [
             CellRange(int(top) - 1, column_of(left.decode()), int(bottom), column_of(right.decode()) + 1)

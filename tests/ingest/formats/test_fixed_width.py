@@ -78,6 +78,7 @@ SQL> select * from stock;
 \t30 Foot rest\t    4.00
 
 3 rows selected.
+*** END OF REPORT ***
 
 SQL> spool off
 """,
