@@ -73,6 +73,8 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "type_drift": lambda policy: f"type drift: {policy or 'as the team'}",
     "stops_unusual": lambda stops: f"unusual files: {'stopped' if stops == 'True' else 'loaded'}",
     "cause": lambda code: f"cause: {code.replace('-', ' ')}",
+    "places": lambda count: f"found in {counted(count, 'place')}" if count else "nothing found",
+    "tables": _listed("in"),
     "bytes": partial(counted, noun="byte"),
     "fields": lambda names: _words(_listed("changed")(names)),
     "items": partial(counted, noun="item"),

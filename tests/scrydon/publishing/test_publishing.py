@@ -10,6 +10,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
+import scrydon
 from ingest.input_file import InputFile
 from ingest.problems import Refusal
 from ingest.schema import Edit
@@ -166,6 +167,13 @@ def test_a_row_filter_holds_even_if_the_publish_fails(people, publish, there, ru
     there("ALTER TABLE people ADD CHECK (city <> 'Bergen')")
     only("Bergen")
     assert (problems(), there("SELECT city FROM people")) == (["publish-failed"], [])
+
+
+def test_expired_rows_leave_the_copy(load, publish, there, run_jobs):
+    publish(load("id,seen\n1,2001-01-31\n2,2999-01-31\n"))
+    scrydon.set_retention("people", rows_for="1 year", date_column="seen")
+    run_jobs()
+    assert there("SELECT id FROM people") == [(2,)]
 
 
 def test_a_purge_holds_even_if_the_publish_fails(people, publish, there, run_jobs):

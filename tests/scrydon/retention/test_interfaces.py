@@ -1,7 +1,11 @@
-"""The page and the API show what will go before anything does."""
+"""The page, the API, the command line and Python show what will go before anything does."""
 
+from click.testing import CliRunner
+
+import scrydon
 from ingest.schema import Edit
 from scrydon.accounts import tokens
+from scrydon.cli import main
 from scrydon.reviews.log import Log, LogFilter
 from tests.scrydon.retention.conftest import ago
 
@@ -54,3 +58,21 @@ def test_the_api_needs_the_preview_and_names_no_withheld_column(load, rows, team
     )
     assert "seen" not in str(Log(reader=admin, team=team, wanted=LogFilter(kind="edits")).page(limit=9))
     assert put({}).json()["description"] == "Everything is kept, with no time limit."
+
+
+def test_the_command_asks_first_and_leaves_the_settings_that_are_not_given(load, rows):
+    table = load(VISITS).table
+
+    def run(*flags, answer=None):
+        return CliRunner().invoke(main, ["table", "retention", "people", *flags], input=answer)
+
+    a_year = ("--rows-for", "1 year", "--date-column", "seen")
+    assert "1 row dated before" in run(*a_year, "--dry-run").output
+    assert run(*a_year, answer="n").exit_code == 1
+    assert scrydon.set_retention("people", rows_for="1 year", date_column="seen", dry_run=True).forecast.rows == 1
+    assert (len(rows(table)), scrydon.get_retention("people").rows_for) == (2, None)
+
+    assert run(*a_year, "--yes").exit_code == run("--version-days", "30").exit_code == 0
+    kept = scrydon.get_retention("people")
+    assert (len(rows(table)), kept.rows_for, kept.version_days) == (1, "1 year", 30)
+    assert "Everything is kept" in run("--rows-for", "ever", "--keep-versions").output
