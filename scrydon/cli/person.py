@@ -155,7 +155,8 @@ def _print_certificate(erasure: "Erasure", as_json: bool) -> None:
     terminal.show(f"Certificate: {erasure} in {erasure.team}" + f" ({erasure.reference})" * bool(erasure.reference))
     terminal.show(f"Ordered by {erasure.actor or 'the operator'} on {erasure.started_at:%Y-%m-%d %H:%M:%S %Z}.")
     ended = erasure.finished_at
-    terminal.show(f"Finished on {ended:%Y-%m-%d %H:%M:%S %Z}." if ended else f"Not finished yet. {erasure.problem}")
+    is_done = ended and not erasure.problem
+    terminal.show(f"Finished on {ended:%Y-%m-%d %H:%M:%S %Z}." if is_done else f"Not finished. {erasure.problem}")
     for heading, lines in (("Where:", erasure.places), ("Beyond reach:", erasure.beyond_reach)):
         terminal.show(heading)
         for line in lines:

@@ -54,14 +54,17 @@ def run(*, erasure_id: str) -> None:
     with locked(f"erasure-{erasure.team_id}"):
         erasure.refresh_from_db()
         if not erasure.finished_at:
-            search = sealing.unseal(erasure.pk, bytes(erasure.sealed))
-            _finish(erasure, _erase_everywhere(erasure, search) if search else [_CUT_SHORT])
+            if search := sealing.unseal(erasure.pk, bytes(erasure.sealed)):
+                _finish(erasure, _erase_everywhere(erasure, search))
+            else:
+                Erasure.objects.filter(pk=erasure.pk).update(finished_at=timezone.now(), sealed=b"", problem=_CUT_SHORT)
         sealing.destroy(erasure.pk)
 
 
 def fail(problems: Sequence[Problem], *, erasure_id: str) -> None:
     """Note why the job has stopped. It is queued again within a minute."""
-    Erasure.objects.filter(pk=erasure_id).update(problem=" ".join(f"{each.message} {each.fix}" for each in problems))
+    said = " ".join(f"{each.message} {each.fix}" for each in problems)
+    Erasure.objects.filter(pk=erasure_id, finished_at=None).update(problem=said)
 
 
 def _erase_everywhere(erasure: Erasure, search: Search) -> list[str]:

@@ -29,7 +29,7 @@ class Erasure(models.Model):
     finished_at = models.DateTimeField(null=True)
     lifted_at = models.DateTimeField(null=True)  # From then on, the person can be loaded again.
     sealed = models.BinaryField(default=b"")  # See `sealing`. It is emptied when the work is done.
-    problem = models.TextField(blank=True)  # Why the last attempt stopped.
+    problem = models.TextField(blank=True)  # Why the last attempt stopped. Once finished, why it was given up.
     stored_places = RecordField(default=list)
     not_reached = RecordField(default=list)  # In sentences.
 
@@ -48,6 +48,8 @@ class Erasure(models.Model):
         """Return in words how far the erasure has come."""
         if not self.finished_at:
             return "under way"
+        if self.problem:
+            return "cut short"
         return "erased, block lifted" if self.lifted_at else "erased and blocked"
 
     @property

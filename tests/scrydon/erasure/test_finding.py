@@ -8,6 +8,7 @@ import pytest
 
 from ingest.schema import Edit
 from ingest.types import ColumnType
+from scrydon.erasure import erasing, sealing
 from scrydon.erasure.places import Kind
 from scrydon.erasure.search import Search
 from scrydon.tables import undoing
@@ -101,3 +102,12 @@ def test_a_draft_is_searched_in_any_format(upload, find, erase):
     assert [place.kind for place in find(ANN).places] == [Kind.DRAFT] * 5
     erase(ANN)
     assert list(Draft.objects.all()) == [innocent.draft]
+
+
+def test_an_erasure_whose_pad_is_lost_with_a_restore_certifies_nothing(load, team, run_jobs):
+    load(f"id,email\n1,{ANN}\n")
+    erasure = erasing.erase(actor=None, team=team, search=Search.of([ANN]))
+    sealing.destroy(erasure.pk)
+    run_jobs()
+    erasure.refresh_from_db()
+    assert (erasure.state, erasure.places) == ("cut short", [])
