@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ingest.doubts.columns import codes_as_numbers, lists_as_text, shifted_columns
 from ingest.doubts.comparison import Comparison
+from ingest.doubts.damage import lost_zeros, swapped_days
 from ingest.doubts.keys import similar_keys
 from ingest.doubts.overlap import overlap, repeated_file, without_existing
 from ingest.doubts.per_cent import changed_scale
@@ -24,10 +25,13 @@ def find(comparison: Comparison, mode: str) -> Iterator[Problem]:
     yield from codes_as_numbers(comparison)
     yield from lists_as_text(comparison)
     yield from changed_scale(comparison)
+    yield from swapped_days(comparison)
     if not comparison.schema.primary_key:
         yield from repeated_file(comparison)
-    if mode == "replace" and comparison.replaced is None:
-        return  # No stored row remains.
-    yield from similar_keys(comparison)
-    if not comparison.schema.primary_key:
+    rows_remain = mode != "replace" or comparison.replaced is not None
+    keys = list(similar_keys(comparison)) if rows_remain else []
+    yield from keys
+    told = {column.key for column in comparison.shared if keys and column.primary_key}
+    yield from (each for each in lost_zeros(comparison) if each.column not in told)
+    if rows_remain and not comparison.schema.primary_key:
         yield from overlap(comparison)

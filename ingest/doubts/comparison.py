@@ -1,18 +1,20 @@
 """A checked file beside its table."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
+from ingest.doubts.blurs import Blur
 from ingest.recipe import Recipe, TargetTable
 from ingest.schema import Column, Schema
 from ingest.store import CheckedRows, StoredTable
 from ingest.store.conversion import conformed
 from ingest.store.snapshot import StoredPart
 
+DAYS = ("DATE", "DATETIME", "TIMESTAMP")
 SAMPLE_CELLS = 100_000
 """A sample of about this size shows what is typical of a larger file. A search for rows or keys reads all of it."""
 _LEAST_SAMPLE_ROWS = 200
@@ -34,6 +36,8 @@ class Comparison:
     """The physical names of the columns that are masked for the uploader."""
     replaced: pl.Series | None = None
     """If the load replaces only some of the stored rows, this is true for those."""
+    blurs: Mapping[str, Blur] = field(default_factory=dict)
+    """By physical name, what is done to a column's values on both sides before they are compared."""
 
     @cached_property
     def shared(self) -> list[Column]:
@@ -43,7 +47,7 @@ class Comparison:
     @cached_property
     def stored_rows(self) -> pl.LazyFrame:
         """The table's rows that would stand beside the file's, in the types that the load would leave."""
-        rows = conformed(self.stored, self.schema)
+        rows = self._blurred(conformed(self.stored, self.schema))
         if self.replaced is None:
             return rows
         return (
@@ -53,7 +57,7 @@ class Comparison:
     @cached_property
     def file_rows(self) -> pl.LazyFrame:
         """The file's good rows."""
-        return self.rows.table.rows()
+        return self._blurred(self.rows.table.rows())
 
     @cached_property
     def origins(self) -> list[pl.LazyFrame]:
@@ -61,7 +65,7 @@ class Comparison:
         parts: dict[int, list[StoredPart]] = defaultdict(list)
         for stored, origin in zip(self.rows.table.snapshot.parts, self._origin_of_parts, strict=True):
             parts[origin].append(stored)
-        return list(map(self.rows.table.rows, parts.values()))
+        return [self._blurred(self.rows.table.rows(each)) for each in parts.values()]
 
     @property
     def _origin_of_parts(self) -> list[int]:
@@ -82,10 +86,13 @@ class Comparison:
         share = size // (len(places) + 1) + 1
         last_from = max(parts[-1].rows - share, share if places[-1] == len(parts) - 1 else 0)
         heads = (table.rows([parts[place]]).head(share) for place in places)
-        return pl.concat([*heads, table.rows(parts[-1:]).slice(last_from, share)]).collect()
+        return self._blurred(pl.concat([*heads, table.rows(parts[-1:]).slice(last_from, share)])).collect()
 
     def latest(self, names: list[str], count: int) -> pl.DataFrame:
         """Return these columns of the table's last rows."""
         first = self.stored.snapshot.rows - count
         parts = [part for start, part in self.stored.parts_with_offsets() if start + part.rows > first]
-        return conformed(self.stored, self.schema, parts).select(names).tail(count).collect()
+        return self._blurred(conformed(self.stored, self.schema, parts)).select(names).tail(count).collect()
+
+    def _blurred(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.with_columns(blur(pl.col(name)) for name, blur in self.blurs.items()) if self.blurs else rows

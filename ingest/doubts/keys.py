@@ -1,11 +1,11 @@
 """Keys that are the table's but for what a spreadsheet or another export does to them. They would double their rows."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
+from ingest.doubts.blurs import Blur, bare, roundings_of, shares_unchanged
 from ingest.doubts.comparison import Comparison
 from ingest.doubts.copies import HASH, IN_TABLE, count_copies, hash_of, shared_hashes
 from ingest.problems import Problem, counted
@@ -22,14 +22,6 @@ _LATEST_ROWS = 1000
 _FEW_COARSE = 0.5
 """The table's keys are finer than the file's if less than this share of them is as coarse."""
 _EXACT = "exact key"  # No physical name has a space.
-
-Blur = Callable[[pl.Expr], pl.Expr]
-"""Gives keys in a form in which a damaged one equals its original."""
-
-_TO_TIMES: list[Blur] = [lambda key: key.dt.truncate("1m"), lambda key: key.dt.truncate("1s")]
-_TO_DECIMALS: list[Blur] = [partial(pl.Expr.round, decimals=n, mode="half_away_from_zero") for n in range(1, 7)]
-_COARSER = dict.fromkeys(("DATETIME", "TIMESTAMP"), _TO_TIMES) | dict.fromkeys(("DOUBLE", "DECIMAL"), _TO_DECIMALS)
-"""What a cell's format may leave of a value of each type, the coarsest first: `10:15` of `10:15:42`."""
 
 
 class _Damage(NamedTuple):
@@ -48,11 +40,11 @@ def similar_keys(comparison: Comparison) -> Iterator[Problem]:
     if not key or set(names) != set(comparison.schema.primary_key) or not set(names).isdisjoint(comparison.hidden):
         return
     keys, texts = comparison.file_rows.select(names), [each for each in key if each.type.name in TEXTS]
-    suspects = [(column, _Damage("spaces, letter case or zeros", _bare, keys)) for column in texts[:1]]
+    suspects = [(column, _Damage("spaces, letter case or zeros", bare, keys)) for column in texts[:1]]
     suspects += [(column, damage) for column in key for damage in _roundings(comparison, keys, column)]
     for column, damage in suspects:
         # A spreadsheet damages all of a key's columns at once.
-        blurs: dict[str, Blur] = {each.name: _bare for each in texts} | {column.name: damage.blur}
+        blurs: dict[str, Blur] = {each.name: bare for each in texts} | {column.name: damage.blur}
         if found := _lookalikes(comparison, damage, blurs):
             count, example = found
             rows = "a new row, but is" if count == 1 else "new rows, but are"
@@ -66,15 +58,10 @@ def _roundings(comparison: Comparison, keys: pl.LazyFrame, column: Column) -> It
     """Yield each way in which the file's keys look rounded in this column."""
     if column.type.name in (*TEXTS, *INTEGERS):
         yield from _lost_digits(keys, column)
-    elif blurs := _COARSER.get(column.type.name):
-        value = pl.col(column.name)
+    elif found := roundings_of(comparison.sample, [column]):
         stored = comparison.latest([column.name], _LATEST_ROWS)
-        for blur in blurs:
-            is_coarse = blur(value) == value
-            if comparison.sample.select(is_coarse.all()).item():
-                if stored.select(is_coarse.mean() < _FEW_COARSE).item():
-                    yield _Damage("rounding", blur, keys)
-                return
+        if shares_unchanged(stored, found)[column.name] < _FEW_COARSE:
+            yield _Damage("rounding", found[column.name], keys)
 
 
 def _lost_digits(keys: pl.LazyFrame, column: Column) -> Iterator[_Damage]:
@@ -107,7 +94,7 @@ def _lookalikes(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur])
     exact = hash_of(names)
     blurred = hash_of([blurs[name](pl.col(name)).alias(name) if name in blurs else name for name in names])
     near = count_copies(keys, stored, blurred).filter(pl.col(IN_TABLE) > 0)
-    if near.is_empty() or (damage.blur is _bare and (near[IN_TABLE] > 1).any()):
+    if near.is_empty() or (damage.blur is bare and (near[IN_TABLE] > 1).any()):
         return None
     hashes = keys.select(blurred, exact.alias(_EXACT)).collect(engine="streaming")
     is_new = ~hashes[_EXACT].is_in(shared_hashes(keys, stored, exact).implode())
@@ -115,12 +102,6 @@ def _lookalikes(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur])
     if places.is_empty():
         return None
     return len(places), ", ".join(map(str, keys.slice(places[0], 1).collect(engine="streaming").row(0)))
-
-
-def _bare(key: pl.Expr) -> pl.Expr:
-    """Make ` Ab1 ` equal to `AB1`, `00417` and `417.0` to `417`, and `C-007` to `C-7`."""
-    plain = key.str.strip_chars().str.to_lowercase().str.strip_chars_start("0").str.strip_suffix(".0")
-    return plain.str.replace_all("-0+", "-")
 
 
 def _as_shown(key: pl.Expr) -> pl.Expr:

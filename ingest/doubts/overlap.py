@@ -11,8 +11,10 @@ from dataclasses import replace
 import polars as pl
 
 from ingest import parts
-from ingest.doubts.comparison import Comparison
+from ingest.doubts.blurs import Blur, bare, roundings_of, shares_unchanged
+from ingest.doubts.comparison import DAYS, Comparison
 from ingest.doubts.copies import HASH, IN_FILE, IN_TABLE, count_copies, hash_of, shared_hashes
+from ingest.doubts.damage import columns_without_zeros
 from ingest.findings import Findings
 from ingest.problems import Problem, counted
 from ingest.steps import AddFileName
@@ -20,7 +22,6 @@ from ingest.store.conversion import conformed
 from ingest.store.equal_rows import equal_rows
 from ingest.types import INTEGERS, TEXTS
 
-_DAYS = ("DATE", "DATETIME", "TIMESTAMP")
 _EXACT_SHARE_OF_DATED = 0.5
 """Of the rows whose date the table knows, more than this share must be held. The last export may have cut a day."""
 _EXACT_SHARE = 0.8
@@ -29,6 +30,10 @@ _NATURAL_TWINS = 0.2
 """Rows repeat by nature if more than this share of the file's, or of the table's latest, have a twin beside them."""
 _ENOUGH_AMONG_TWINS = 8
 """Where rows repeat by nature, fewer than these may match by chance."""
+_FEWEST_SIMILAR = 2
+"""A single row may be like a stored one by chance, once both are rounded."""
+_MOSTLY_COARSE = 0.95
+"""If this share of the table's values is as coarse as the file's, the file shows no sign of rounding."""
 _LEAST_LATEST = 1000
 _ENDS = 2
 """Files are read to see if one is another's copy only if so many rows at each end agree."""
@@ -39,33 +44,57 @@ _MOST_LISTED = 100_000
 
 
 def overlap(comparison: Comparison) -> Iterator[Problem]:
-    """Yield a problem if the table has some of the file's rows already."""
+    """Yield a problem if the table has some of the file's rows already, as they are or before they were damaged."""
     names = [name for name in _compared_names(comparison) if name not in comparison.hidden]
-    if not names or (likely := _likely_rows(comparison, names)) is None:
+    is_masked = names != _compared_names(comparison)
+    rows = counted(comparison.rows.findings.rows, "row")
+    in_clear = ", going by the columns that you see in clear" * is_masked
+    count = _count_held(comparison, names)
+    blurs = _damaged_columns(comparison, names)
+    if blurs and (similar := _count_held(replace(comparison, blurs=blurs), names)) >= count + _FEWEST_SIMILAR:
+        message = (
+            f"The table already has {similar:,} of this file's {rows} except for rounding or leading zeros "
+            f"in {', '.join(blurs)}{in_clear}."
+        )
+        fix = "Take those rows out, or export the file again in full. If they are other rows, accept similar-rows."
+        yield Problem("similar-rows", message, fix, setting="accept")
+    if not count:
         return
+    message = f"The table already has {count:,} of this file's {rows}{in_clear}."
+    if comparison.replaced is None:
+        fix = "Take them out of the file, or ask an owner." if is_masked else "Leave out the rows that it has."
+        fix += " If you do want them twice, load them again."
+        yield Problem("rows-exist", message, fix, setting="again" if is_masked else "skip_existing")
+    else:
+        fix = "Check that you replace the right load. If you do want them twice, accept rows-remain."
+        yield Problem("rows-remain", f"{message} They are not among those replaced.", fix, setting="accept")
+
+
+def _damaged_columns(comparison: Comparison, names: list[str]) -> dict[str, Blur]:
+    """Return the columns in which the file has less than the table: `117.3` for `117.33`, or `45` for `00045`."""
+    columns = [each for each in comparison.shared if each.name in names]
+    roundings = roundings_of(comparison.sample, columns, to_whole=True)
+    shares = shares_unchanged(comparison.latest(list(roundings), _LEAST_LATEST), roundings) if roundings else {}
+    rounded = {name: blur for name, blur in roundings.items() if shares[name] < _MOSTLY_COARSE}
+    return rounded | {column.name: bare for column, _, _ in columns_without_zeros(comparison) if column.name in names}
+
+
+def _count_held(comparison: Comparison, names: list[str]) -> int:
+    """Return how many of the file's rows the table has in these columns, or 0 if they only repeat by nature."""
+    if not names or (likely := _likely_rows(comparison, names)) is None:
+        return 0
     distinct = count_copies(comparison.file_rows, likely, hash_of(names))
     if not (count := int(distinct.select(pl.min_horizontal(IN_FILE, IN_TABLE).sum()).item())):
-        return
+        return 0
     held = distinct.filter(pl.col(IN_FILE) == pl.col(IN_TABLE))[HASH]
     sample = comparison.sample.select(names)
     latest = comparison.latest(names, max(sample.height, _LEAST_LATEST))
     has_twins = any(each.is_duplicated().sum() > _NATURAL_TWINS * each.height for each in (sample, latest))
     is_enough = len(held) >= (_ENOUGH_AMONG_TWINS if has_twins else 1)
-    rows = comparison.rows.findings.rows
-    may_be_last_load = count == rows >= _ENOUGH_AMONG_TWINS and distinct.height > 1
-    if (is_enough and _is_exact(comparison, names, held, distinct.height)) or (
-        may_be_last_load and _ends_the_table(comparison, names)
-    ):
-        message = (
-            f"The table already has {count:,} of this file's {counted(rows, 'row')}"
-            f"{', going by the columns that you see in clear' * (names != _compared_names(comparison))}."
-        )
-        if comparison.replaced is None:
-            fix = "Leave out the rows that it has. If you do want them twice, load them again."
-            yield Problem("rows-exist", message, fix, setting="skip_existing")
-        else:
-            fix = "Check that you replace the right load. If you do want them twice, accept rows-remain."
-            yield Problem("rows-remain", f"{message} They are not among those replaced.", fix, setting="accept")
+    if is_enough and _is_exact(comparison, names, held, distinct.height):
+        return count
+    may_be_last_load = count == comparison.rows.findings.rows >= _ENOUGH_AMONG_TWINS and distinct.height > 1
+    return count if may_be_last_load and _ends_the_table(comparison, names) else 0
 
 
 def repeated_file(comparison: Comparison) -> Iterator[Problem]:
@@ -96,7 +125,7 @@ def _compared_names(comparison: Comparison) -> list[str]:
     """
     recipe = comparison.recipe
     of_name = {step.header for step in recipe.all_steps if isinstance(step, AddFileName)}
-    has_dates = any(each.type.name in _DAYS and each.header not in recipe.made for each in comparison.shared)
+    has_dates = any(each.type.name in DAYS and each.header not in recipe.made for each in comparison.shared)
     return [each.name for each in comparison.shared if not (has_dates and each.header in of_name)]
 
 
@@ -109,7 +138,7 @@ def _likely_rows(comparison: Comparison, names: list[str]) -> pl.LazyFrame | Non
         return stored.filter(pl.col(telling[0]).is_in(values.implode(), nulls_equal=True))
     # Next month's dates and numbers mostly lie beyond the table's, which its parts' statistics show at once.
     types = {column.name: column.type.name for column in comparison.shared}
-    for name in (each for each in names if types[each] in _DAYS or (each in telling and types[each] in INTEGERS)):
+    for name in (each for each in names if types[each] in DAYS or (each in telling and types[each] in INTEGERS)):
         value = pl.col(name)
         figures = own.select(least=value.min(), greatest=value.max(), nulls=value.null_count())
         least, greatest, nulls = figures.collect(engine="streaming")
@@ -152,7 +181,7 @@ def _is_exact(comparison: Comparison, names: list[str], held: pl.Series, distinc
     if any(is_held(each.head(1)).all() and is_held(each).all() for each in origins):
         return True
     columns = [column for column in comparison.shared if column.name in names]
-    if any(share_held(column.name) > _EXACT_SHARE_OF_DATED for column in columns if column.type.name in _DAYS):
+    if any(share_held(column.name) > _EXACT_SHARE_OF_DATED for column in columns if column.type.name in DAYS):
         return True
     # An id comes before the figures. In a list of branches, a count that the table knows is mostly an unchanged one.
     sample = comparison.sample.select(names).unique()

@@ -19,9 +19,14 @@ from ingest.problems import Problem
 from ingest.rules import Lookups, Rule, Violation
 from ingest.sensitivity import Search, SensitiveRun
 from ingest.storage import StoragePath
-from ingest.types import DOUBLE, STRING, Reading
+from ingest.types import DOUBLE, NUMBERS, STRING, Reading
 
 _MOST_EXAMPLES = 200
+_PER_CENT_SIGN = Problem(
+    "per-cent-sign",
+    "This has a per cent sign, and the column holds plain numbers.",
+    "Remove the sign, or have the column read 12.5% as 0.125.",
+)
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def check_block(
     written = column_cells(cells, tasks)
     parsed = parse_columns(written, tasks)
     typed = _typed_rows({task.name: parsed[key].values for key, task in tasks.items() if task.name}, plan, cells.height)
-    faults = _faults(typed, parsed, _unknown_cells(cells, tasks), plan, found)
+    faults = _faults(typed, written, parsed, _unknown_cells(cells, tasks), plan, found)
     is_bad = reduce(or_, (fault.where for fault in faults)) if faults else None
     good = typed if is_bad is None else typed.filter(~is_bad)
     bad_frames = _bad_frames(cells, plan, faults, is_bad) if folder and (faults or cells.rejects) else (None, None)
@@ -267,8 +272,19 @@ def _unknown_cells(cells: Cells, tasks: Mapping[str, ColumnTask]) -> dict[str, p
     return {key: where for key, where in marks.items() if where is not None and where.any()}
 
 
+def _misfit_faults(key: str, cells: pl.Series, misfits: pl.Series, reading: Reading) -> list[_Fault]:
+    """Return the cells that do not fit their type. A per cent sign on a number is a cause of its own."""
+    complaint = family_of(reading.type).complaint(reading.type)
+    if reading.type.name not in NUMBERS or reading.spelling.percent:
+        return [_Fault(key, complaint, misfits)]
+    has_sign = misfits & as_text(cells).str.contains(r"[0-9]\s*%\s*$").fill_null(False)
+    faults = _Fault(key, _PER_CENT_SIGN, has_sign), _Fault(key, complaint, misfits & ~has_sign)
+    return [fault for fault in faults if fault.where.any()]
+
+
 def _faults(
     typed: pl.DataFrame,
+    written: Mapping[str, pl.Series],
     parsed: Mapping[str, Parsed],
     unknown: Mapping[str, pl.Series],
     plan: BlockPlan,
@@ -284,8 +300,11 @@ def _faults(
             if (where := marked & ~misfits[key] if key in misfits else marked).any():
                 yield _Fault(key, violation.problem, where)
 
-    kinds = {key: plan.tasks[key].reading.type for key in misfits}
-    faults = [_Fault(key, family_of(kind).complaint(kind), misfits[key]) for key, kind in kinds.items()]
+    faults = [
+        fault
+        for key, where in misfits.items()
+        for fault in _misfit_faults(key, written[key], where, plan.tasks[key].reading)
+    ]
     faults += [_Fault(key, UNKNOWN_CELL, where) for key, where in unknown.items()]
     misfits |= {key: where | misfits.get(key, False) for key, where in unknown.items()}
     for rule in plan.rules:

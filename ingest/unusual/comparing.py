@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import polars as pl
+
 from ingest.store import StoredTable
 from ingest.types import INTEGERS, TEXTS
 from ingest.unusual import UnusualFigure, categories, dates, quantities
@@ -43,6 +45,8 @@ class Baseline:
     is_first_week: bool = False
     """The loads began less than a week ago, so a weekend's file may not have been seen yet."""
     has_other_sources: bool = False
+    replaced: pl.LazyFrame | None = None
+    """The stored rows that a filter has chosen to be replaced."""
 
 
 def compare(rows: StoredTable, baseline: Baseline, names: Sequence[str]) -> list[UnusualFigure]:
@@ -62,7 +66,10 @@ def compare(rows: StoredTable, baseline: Baseline, names: Sequence[str]) -> list
                 found = list(_of_column(name, whole_earlier, whole, baseline, period))
             yield from found
 
-    return [*filter(None, [_of_rows(earlier, now, baseline, period)]), *islice(of_columns(), MOST_FIGURES)]
+    of_whole_file = [_of_rows(earlier, now, baseline, period)]
+    if baseline.replaced is not None:
+        of_whole_file.append(dates.emptied_period(list(now.days), rows.rows(), baseline.replaced))
+    return [*filter(None, of_whole_file), *islice(of_columns(), MOST_FIGURES)]
 
 
 def _affordable(loads: Sequence[LoadedRows]) -> list[LoadedRows]:

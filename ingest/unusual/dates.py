@@ -24,6 +24,8 @@ _CUT_SHORT = 0.7
 _LONGEST_TIMES, _MEAN_TIMES = 2, 12
 """Among irregular dates, a gap is longer than so many times the longest before, and so many times the mean."""
 _FEWEST_IRREGULAR_STEPS = 8
+_EMPTIED_SHARE = 0.1
+"""A replace leaves a period empty if more than this share of the rows that it removes are well outside its file's."""
 
 
 def period_column(earlier: Sequence[Figures], file: Figures) -> str | None:
@@ -77,6 +79,34 @@ def unusual_dates(
     if min(days) < first:
         bars = (*bars[:-1], Bar(file.label, first, min(days), True), Bar(file.label, max(days) + 1, last + 1, True))
     return UnusualFigure(kind="gap", column=name, message=message, bars=bars)
+
+
+def emptied_period(names: Sequence[str], file: pl.LazyFrame, replaced: pl.LazyFrame) -> UnusualFigure | None:
+    """Return a figure if the `replaced` rows reach well beyond the file's dates, as when a filter lacks its end.
+
+    Of the named columns of dates, the one that spans the least in the file is looked at.
+    """
+    periods = {name: days for name in names if (days := _rows_by_day(file, name))}
+    if not periods:
+        return None
+    name = min(periods, key=lambda each: span(periods[each]))
+    days, removed = periods[name], _rows_by_day(replaced, name)
+    first, last = min(days), max(days)
+    outside = {day: count for day, count in removed.items() if not first <= day <= last}
+    far = sum(count for day, count in outside.items() if not first - _WEEK <= day <= last + _WEEK)
+    if far <= _EMPTIED_SHARE * sum(removed.values()):
+        return None
+    message = (
+        f"The rows that are replaced are dated {_period(min(removed), max(removed))}, but the file's only "
+        f"{_period(first, last)}. So nothing takes the place of {counted(sum(outside.values()), 'row')}."
+    )
+    bars = Bar("the rows that are replaced", max(removed) + 1, min(removed)), Bar("this file", last + 1, first, True)
+    return UnusualFigure(kind="gap", column=name, message=message, bars=bars)
+
+
+def _rows_by_day(rows: pl.LazyFrame, name: str) -> dict[int, int]:
+    days = rows.select(pl.col(name).cast(pl.Date).to_physical().alias("day")).drop_nulls()
+    return dict(days.group_by("day").len().collect(engine="streaming").iter_rows())
 
 
 def _overlaps(days: dict[int, int], others: Sequence[dict[int, int]]) -> list[int]:

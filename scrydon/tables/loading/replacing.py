@@ -43,8 +43,8 @@ def replacement_problems(table: Table, load: "Load", actor: User | None, hidden:
     if load.replaces is None:
         return
     if load.replaces not in replaceable_loads(table, actor):
-        message = f"Version {load.replaces} is no load whose rows can be replaced."
-        fix = "Choose a load that was no upsert, and has not been replaced, undone or purged."
+        message = f"The rows of version {load.replaces} cannot be replaced."
+        fix = "Choose an append or a replace whose rows have not been replaced, undone or purged since."
         yield Problem("not-replaceable", message, fix, setting="replaces")
     elif hidden and _may_have_changed_since(table, load.replaces):
         # Whether its rows are still found would tell whether a guess that was written over a masked value was right.

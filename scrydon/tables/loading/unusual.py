@@ -11,12 +11,14 @@ from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe import Recipe
 from ingest.store import CheckedRows, StoredTable
+from ingest.store.conversion import conformed
 from ingest.unusual import UnusualFigure
 from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
 from scrydon.tables.effects import ChangeContext
+from scrydon.tables.filters import predicate
 from scrydon.tables.loading.checking import FileCheck, Load
 from scrydon.tables.loading.objections import objections
 from scrydon.tables.loading.proposed_schema import ProposedSchema, propose_schema
@@ -63,6 +65,9 @@ def unusual_for(
     visibility = ColumnVisibility.of(reader, table.team)
     hidden = {column.name for column in columns if not visibility.in_clear(column)}
     names = [column.name for column in findings.schema.included if column.name not in hidden]
+    if load.where and {each.column.lower() for each in load.filters} <= set(map(str.lower, names)):
+        stored = conformed(baseline.stored, proposed.schema)
+        baseline = replace(baseline, replaced=stored.filter(predicate(load.filters, findings.schema.included)))
     found = compare(CheckedRows(context.folder, findings).table, baseline, names)
     shown = {column.name: column for column in columns if any(each.column == column.name for each in found)}
     note_read("table.read_in_clear", reader, table.team, table, list(shown.values()))

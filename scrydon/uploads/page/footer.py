@@ -6,6 +6,7 @@ from functools import cached_property
 from ingest.outline import Total
 from ingest.problems import Problem, counted, shorten
 from scrydon.uploads import confirming
+from scrydon.uploads.mapping import proposal_for
 from scrydon.uploads.state import DraftState
 
 ACTIONS = {"append": "Append rows", "replace": "Replace rows", "upsert": "Upsert rows"}
@@ -64,6 +65,8 @@ class Footer:
         if not state.readable:
             unreadable = state.draft.problems or state.draft.arrived
             return "The file cannot be read." if unreadable else "Waiting for the rest of the file."
+        if self.waits_for_mapping:
+            return "Say which column is which first."
         if state.missing:
             return f"The file lacks {counted(len(state.missing), 'declared column')}."
         if self.columns_with_errors:
@@ -118,7 +121,17 @@ class Footer:
     def load_problems(self) -> list[Problem]:
         """Return the check's problems, less those that the Fields tab shows beside their column."""
         check, state = self.state.check, self.state
-        return [each for each in check.problems if each.column not in state.findings.columns] if check else []
+        problems = check.problems if check and not self.waits_for_mapping else ()
+        return [each for each in problems if each.column not in state.findings.columns]
+
+    @cached_property
+    def waits_for_mapping(self) -> bool:
+        """Tell whether the file is a new sender's: no column is the table's yet, but most look like one."""
+        check = self.state.check
+        if not (check and self.state.readable and [each.code for each in check.problems] == ["no-matching-column"]):
+            return False
+        proposal = proposal_for(self.state.draft)
+        return 2 * len(proposal.suggestions) > len(proposal.new)
 
 
 def _listed(names: list[str]) -> str:

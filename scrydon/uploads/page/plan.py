@@ -21,6 +21,12 @@ _ACCEPTED = {
     UNUSUAL.code: "the unusual figures",
     "rows-remain": "rows that the table has",
     "repeated-file": "the repeated file",
+    "lost-zeros": "codes without leading zeros",
+    "swapped-days": "the dates as they are",
+}
+_OTHER_DATE_ORDER = {
+    "dmy": EditButton("The month comes first", Edit(date_order="mdy")),
+    "mdy": EditButton("The day comes first", Edit(date_order="dmy")),
 }
 
 
@@ -46,6 +52,14 @@ class LoadPlanView:
     def doubts(self) -> list[Problem]:
         """Return the signs that the file is not what it seems, which the person has yet to settle."""
         return [each for each in self.state.checked.doubts if each in self.state.obstacles]
+
+    @property
+    def other_date_orders(self) -> list[tuple[str, str, EditButton]]:
+        """Return each column whose day and month may be swapped: its key, its token, and the button that swaps them."""
+        keys = {each.column for each in self.doubts if each.code == "swapped-days"}
+        columns = (each for each in self.state.findings.schema.included if each.key in keys)
+        buttons = ((each.key, _OTHER_DATE_ORDER.get(each.spelling.date_order)) for each in columns)
+        return [(key, token_of(key), button) for key, button in buttons if button]
 
     @property
     def is_stopped_as_unusual(self) -> bool:

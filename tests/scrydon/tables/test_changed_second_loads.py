@@ -45,9 +45,9 @@ def insert_pair(grid, rng):
 CELL_CHANGES = {
     "month first": in_column(1, lambda day: f"{day[3:5]}/{day[:2]}/{day[6:]}"),
     "decimal comma": in_column(2, lambda amount: amount.replace(".", ",")),
+    "zeros lost": in_column(0, lambda code: code.lstrip("0")),
 }
 KEY_CHANGES = {
-    "zeros lost": in_column(0, lambda code: code.lstrip("0")),
     "padded": in_column(0, lambda code: f"{code}  "),
 }
 LAYOUT_CHANGES = {

@@ -1,6 +1,11 @@
 """The confirmation page shows each doubt about a later file with a way on, and replaces some of a table's rows."""
 
+import html
+import re
+
 import pytest
+
+from scrydon.uploads.page.tokens import token_of
 
 MARCH = "day,takings\n2024-03-30,5\n2024-03-31,6\n"
 
@@ -58,3 +63,23 @@ def test_rows_that_a_replace_would_leave_beside_the_files_can_be_accepted(upload
     assert "They are not among those replaced. It is right as it is" in draft_page.look()
     draft_page.post("choices", accept="rows-remain")
     assert draft_page.confirm().table.rows == 3
+
+
+def test_one_click_swaps_the_day_and_the_month(upload):
+    table = upload("day,n\n" + "".join(f"{n}/03/2024,{n}\n" for n in range(13, 30))).confirm().table
+    page = upload("day,n\n04/01/2024,1\n04/02/2024,2\n04/03/2024,3\n", table=table)
+    assert "if their day and month change places" in page.look()
+    edit = re.search(r'value="([^"]*)">The month comes first<', page.html)[1]
+    page.post("columns", keys=token_of("day"), edit=html.unescape(edit))
+    assert str(page.confirm().table.stored.rows().collect()["day"][-1]) == "2024-04-03"
+
+
+def test_leaving_rows_out_is_offered_only_to_someone_who_can(upload, analyst):
+    def rows(*numbers):
+        return "id,email\n" + "".join(f"{n},buyer{n}@example.com\n" for n in numbers)
+
+    table = upload(rows(1, 2, 3)).confirm().table
+    assert "Leave those rows out" in upload(rows(2, 3, 4), table=table).look()
+    shown = upload(rows(2, 3, 4), table=table, actor=analyst).look()
+    assert "Take them out of the file, or ask an owner." in shown
+    assert "Leave those rows out" not in shown

@@ -34,8 +34,9 @@ def suggestions(page):
 def test_one_click_accepts_all_and_the_next_file_needs_none(upload, table):
     page = upload(PARTNER, table=table)
     shown = page.look()
-    for words in ("SO-1 · SO-2 · SO-3", "SO-7 · SO-8", "It has values of the same form.", "None of the file's columns"):
+    for words in ("SO-1 · SO-2 · SO-3", "SO-7 · SO-8", "It has values of the same form.", "Say which column is which"):
         assert words in shown
+    assert "None of the file's columns" not in shown
     press(page, "Accept all")
     assert page.confirm().table.stored.rows().collect().row(3) == ("SO-7", "Bonn", "open")
     for text in ("Stand,Beleg,Ort\nopen,SO-9,Kiel\n", "ref,city,state\nSO-4,Bodo,open\n"):

@@ -45,7 +45,8 @@ def test_the_same_file_is_appended_again_only_on_insisting(upload):
 
 def test_a_file_with_no_matching_column_is_stopped_until_it_is_mapped(upload, table):
     draft_page = upload("number,place\n3,Rome\n", table=table)
-    assert "None of the file's columns" in draft_page.look()
+    assert "Say which column is which first." in draft_page.look()
+    assert "None of the file's columns" in upload("when,done\n2024-03-01,true\n", table=table).look()
     draft_page.edit("number", name="id")
     assert draft_page.confirm().table.rows == 3
 
