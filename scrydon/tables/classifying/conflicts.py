@@ -117,7 +117,7 @@ def with_upload(
 ) -> dict[str, Conflict]:
     """Return by key the conflicts between a file's columns and the team's other tables. `level` is its table's."""
     own = [each for each in columns if each.classification in LEVELS and level in LEVELS]
-    others = team_tables(reader, team).listed().exclude(pk=table.pk if table else None)
+    others = team_tables(reader, team).listed().exclude(pk__in=[table.pk] if table else [])
     levels = {comparable(each.name): each.classification for each in own if _is_telling(*_likeness(each))}
     differing = with_disputed_names(others, levels)
     if not differing:
