@@ -42,8 +42,6 @@ class Verdict(Enum):
     PROVEN = auto()
     OPEN = auto()
     """It may be data that is meant to add up, as the lines of a journal entry are, so a person has to say."""
-    POSSIBLE = auto()
-    """Neither the labels nor the table's other rows bear it out, so it is read as data, with a notice."""
 
 
 @dataclass(frozen=True)
@@ -228,7 +226,7 @@ def _verdicts(rows: DataRows, runs: list[_Run], sums: list[_Run], digits: int, l
     if not is_dense or not (is_long or (digits >= _DIGITS_TO_ASK and layout.text_columns and not layout.date_columns)):
         return []
     if strays > _MOST_STRAYS_WITHOUT_LABELS:
-        return [Verdict.POSSIBLE] * len(runs)
+        return [Verdict.OPEN] * len(runs)
     return [Verdict.PROVEN if is_long and len(run.parts) > 1 else Verdict.OPEN for run in runs]
 
 

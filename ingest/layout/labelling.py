@@ -57,8 +57,6 @@ class LabelledTable:
     """The rows that are not data, but for empty rows and repeats of the header, which any block can tell."""
     totals: tuple[Total, ...] = ()
     group_labels: tuple[GroupLabel, ...] = ()
-    possible_subtotals: tuple[int, ...] = ()
-    """The rows that sum their neighbours but are read as data."""
     readings: tuple[CellRange, ...] = ()
     """If an empty column may or may not part it from a table beside it, these are the whole and then each side."""
 
@@ -118,11 +116,8 @@ def label_table(
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
     totals = walk.with_groups(totals)
     walk.label_totals(totals, has_ended)
-    possible = tuple(sorted(set(walk.possible_subtotals) - {total.row - 1 for total in totals}))
     if not has_ended:
-        return LabelledTable(
-            layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals), possible_subtotals=possible
-        )
+        return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
     totals += walk.reopen_doubtful_notes()
     rows = walk.filled - len(walk.labels)
     return LabelledTable(
@@ -133,7 +128,6 @@ def label_table(
         ),
         rows=rows,
         labels=walk.labels,
-        possible_subtotals=possible,
         group_labels=tuple(walk.group_labels(totals)),
         totals=tuple(replace(each, is_grand=each.is_left_out and each.row_count == rows > 0) for each in totals),
     )
@@ -155,7 +149,6 @@ class _Walk:
         self.signs: dict[int, TotalSign] = {}
         self._labelled = 0
         self._doubtful_notes: list[int] = []
-        self.possible_subtotals: list[int] = []
         self._groups: list[Group] = []
         self._above_their_rows: set[int] = set()
         self._summed_columns: dict[int, int] = {}
@@ -312,8 +305,6 @@ class _Walk:
                 break
         else:  # To leave out only the first subtotals would mislead.
             self._groups = [replace(group, verdict=Verdict.OPEN) for group in self._groups]
-        self.possible_subtotals = [group.total for group in self._groups if group.verdict is Verdict.POSSIBLE]
-        self._groups = [group for group in self._groups if group.verdict is not Verdict.POSSIBLE]
         proven = [group for group in self._groups if group.verdict is Verdict.PROVEN]
         parts = {index for group in proven for index in group.rows}
         self.signs = {

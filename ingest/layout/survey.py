@@ -91,7 +91,7 @@ def survey(source: GridSource, options: Options, *, is_whole: bool, declared: Se
     )
     layout = chosen.layout
     has_choices = area or options.keep_rows or options.leave_out_rows
-    stands_out = bool(chosen.possible_subtotals) or any(
+    stands_out = any(
         (others, chosen.readings, layout.bounds, chosen.totals, set(chosen.labels) - {layout.top}, has_choices)
     )
     if not stands_out and not is_whole:
@@ -246,9 +246,7 @@ def _with_choices(table: LabelledTable, options: Options) -> LabelledTable:
         question = "" if is_kept or is_left_out else total.question
         return replace(total, is_left_out=is_left_out, is_grand=False, question=question)
 
-    undecided = (row for row in table.possible_subtotals if not any(row in rows for rows in kept + unwanted))
-    possible = () if "total" in options.keep else tuple(undecided)
-    return replace(table, totals=tuple(map(as_chosen, table.totals)), possible_subtotals=possible)
+    return replace(table, totals=tuple(map(as_chosen, table.totals)))
 
 
 def _header_notices(layout: Layout, others: list[LabelledTable], options: Options) -> Iterator[Notice]:
@@ -283,11 +281,6 @@ def _notices(table: LabelledTable, others: list[LabelledTable], options: Options
         answers = ((str(whole), "one table"), *((str(side), f"only the table at {side}") for side in sides))
         message = "An empty column parts the cells, which may be one table or several side by side."
         yield Notice(Problem("open-question", message, setting="range"), answers=answers)
-    if rows := table.possible_subtotals:
-        message = "Some rows are the sums of the rows next to them, though no word calls them totals."
-        fix = "They are read as data. If they are subtotals, leave them out."
-        problem = Problem("possible-subtotals", message, fix, rows[0] + 1, setting="leave_out_rows")
-        yield Notice(problem, len(rows), needs_attention=True)
     doubted = [
         each for each in table.totals if each.differs and (each.adds_up or each.is_declared or not each.is_left_out)
     ]

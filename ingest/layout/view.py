@@ -33,7 +33,6 @@ def _spans(found: Survey) -> Iterator[tuple[int, int]]:
         yield table.bottom - _LAST_ROWS, table.bottom + _LAST_ROWS
     chosen = [rows.start for text in (*options.keep_rows, *options.leave_out_rows) if (rows := parse_rows(text))]
     doubted = [total.row - 1 for total in table.totals if total.differs or total.question]
-    doubted += table.possible_subtotals
     places = sorted(table.labels)
     for index in (*places[:_MOST_PLACES], *places[-_MOST_PLACES:], *doubted[:_MOST_PLACES], *chosen[:_MOST_PLACES]):
         yield index - 1, index + 2

@@ -61,13 +61,8 @@ def test_a_subtotal_that_does_not_add_up_is_asked_about_unless_it_is_a_cent_off(
     assert outcome(tmp_path, cents + "C,,9.75\n,Ink,9.5\n,Pins,0.25\n") == ([2, 5, 8], [])
 
 
-def test_sums_that_neither_labels_nor_the_other_rows_bear_out_need_attention(tmp_path):
-    def needing_attention(**settings):
-        findings = ingest.infer(saved(tmp_path, PIVOT + "Online,77\nExport,310\n").path, **settings)
-        return findings.rows, [(each.problem.code, each.count) for each in findings.notices if each.needs_attention]
-
-    assert needing_attention() == (8, [("possible-subtotals", 2)])
-    assert needing_attention(leave_out_rows=("2", "5")) == (6, [])
+def test_sums_that_neither_labels_nor_the_other_rows_bear_out_are_a_question(tmp_path):
+    assert outcome(tmp_path, PIVOT + "Online,77\nExport,310\n") == ([], [2, 5])
 
 
 def test_a_long_report_is_searched_to_its_end(tmp_path, monkeypatch):
