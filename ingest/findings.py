@@ -9,8 +9,8 @@ from ingest.fixes import Fix
 from ingest.options import Options
 from ingest.outline import Outline, Total
 from ingest.problems import Problem, Refusal, counted
-from ingest.schema import Edit, Schema
-from ingest.types import ColumnType
+from ingest.schema import Column, Edit, Schema
+from ingest.types import ColumnType, Reading
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,8 @@ class ColumnFindings:
     """The type that the sample alone gave the column. None if the sample lacks it."""
     made_from: tuple[str, ...] | None = None
     """If a step made or changed the column, the keys of the columns that its values come from, however indirectly."""
+    reading: Reading | None = None
+    """How the cells were read, where that takes more than the spelling which the column keeps for later loads."""
 
 
 @dataclass(frozen=True)
@@ -205,6 +207,11 @@ class Findings:
     def fields(self) -> list[Field]:
         """The schema's columns as fields, each with the type that it was given."""
         return [Field(column.key, column.header, column.type) for column in self.schema.columns]
+
+    def reading_of(self, column: Column) -> Reading:
+        """Return how the check read a column's cells, which is how any of them has to be read again."""
+        used = self.columns[column.key].reading
+        return used if used and used.type == column.type else column.reading
 
     def objections(self, skip_bad_rows: bool) -> list[Problem]:
         """Return the reasons why the good rows cannot be used yet: open questions, or else bad rows."""

@@ -9,7 +9,7 @@ from ingest.column_kinds import COLUMN_KINDS, NO_KIND, label_of
 from ingest.column_rules import HOLDING_VALUES, NO_RULES, RULE_FIELDS, Rules
 from ingest.names import name_problem
 from ingest.problems import Problem, Refusal
-from ingest.types import PLAIN, ColumnType, Reading, Spelling
+from ingest.types import NUMBERS, PLAIN, ColumnType, Reading, Spelling
 
 LEVELS = ("public", "internal", "confidential", "restricted")
 DRIFT_CHOICES = {"new_columns": ("add", "drop", "reject"), "types": ("widen", "reject")}
@@ -144,6 +144,15 @@ class Edit:
     references: str | None = None
     condition: str | None = None
     warn: tuple[str, ...] | None = None
+
+    @classmethod
+    def keeping(cls, reading: Reading) -> "Edit":
+        """Return the edit that holds a column to this reading's decimal mark and its order of day and month."""
+        spelling = reading.spelling
+        return cls(
+            date_order=spelling.date_order if spelling.date_order in ("dmy", "mdy", "ymd") else None,
+            decimal_mark=(spelling.fraction_mark or None) if reading.type.name in NUMBERS else None,
+        )
 
     def given(self) -> dict[str, Any]:
         """Return the fields that the person has set, by name."""

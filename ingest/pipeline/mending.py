@@ -116,7 +116,10 @@ def _judge(
     unknown = {key: pl.Series([key in row.unknown for row in rows]) for key in unknown_keys}
     block = Block(partial(Cells, columns=written, height=len(rows), span=len(rows), unknown=unknown), 1.0)
     enforced = rules.enforced(rules.columns_of_check(recipe.by_key, findings.schema))
-    tasks = {c.key: ColumnTask(c.name if c.include else "", place, c.reading) for place, c in enumerate(columns)}
+    tasks = {
+        column.key: ColumnTask(column.name if column.include else "", place, findings.reading_of(column))
+        for place, column in enumerate(columns)
+    }
     plan = BlockPlan(tasks, tuple(rule for rule in enforced if not rule.across_rows))
 
     result = check_block(block, plan, folder, (), None)

@@ -120,6 +120,7 @@ def _column_findings(
             remarks=tuple(_remarks(passes, key, totals[key], causes)) if passes.inference.explain else (),
             sampled_type=passes.sampled_types.get(key),
             made_from=made_from.get(key, evidence.source.made_from),
+            reading=_reading_unless_shown(evidence, passes.guesses[key]),
         )
         for key, evidence in passes.inference.evidence.items()
     }
@@ -167,6 +168,18 @@ def _shown_spelling(evidence: Evidence, guess: Guess) -> Spelling:
     ):  # True numbers do not show how the table's text files write theirs.
         return replace(spelling, decimal_mark="", thousands_mark="")
     return spelling
+
+
+def _reading_unless_shown(evidence: Evidence, guess: Guess) -> Reading | None:
+    """Return a reading under which each cell means what it did in the check, or None if the shown spelling is one.
+
+    If the file has shown no order of day and month, the reading takes no date whose meaning depends on that.
+    """
+    spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True)
+    if guess.either_order:
+        same_day_and_month = guess.probes[0].pattern
+        return Reading(guess.reading.type, replace(spelling, iso_too=True), f"{same_day_and_month}|^[0-9]{{4}}-")
+    return None if spelling == _shown_spelling(evidence, guess) else Reading(guess.reading.type, spelling)
 
 
 def _remarks(passes: Passes, key: str, total: ColumnTally, causes: tuple[Cause, ...]) -> Iterator[Remark]:

@@ -134,3 +134,25 @@ def test_rows_that_a_step_made_from_one_are_mended_apart(tmp_path):
     findings, rows = checked.mended(replace(fix, at=RowId(2, place=1)), replace(fix, new="y"))
     assert rows.rows() == [("ink", "Feb", 2), ("pen", "Jan", 3), ("pen", "Feb", 4)]
     assert [(cause.first.column, cause.first.value) for cause in findings.causes] == [("Jan", "y")]
+
+
+@pytest.mark.parametrize(
+    ("others", "written", "meant"),
+    [
+        ("25.01.2026 10.30.00", "26.01.2026 11.45.00", "2026-01-26 11:45:00"),
+        ("3 mai 2026", "4 mai 2026", "2026-05-04"),
+        ("01/01/2026", "02/02/2026", "2026-02-02"),
+        ("45.50", "45.-", "45.0"),
+    ],
+)
+def test_the_other_cells_of_a_mended_row_are_read_as_the_check_read_them(tmp_path, others, written, meant):
+    checked = Checked(tmp_path, f"age;x\n1;{others}\n4O;{written}\n")
+    assert checked.findings.schema.columns[1].type.name != "STRING"
+    _, rows = checked.mended(checked.fix(3, "age", "4O", "40"))
+    assert [str(value) for value in rows["x"]][1:] == [meant]
+
+
+def test_a_typed_date_is_not_guessed_at_where_the_file_shows_no_order(tmp_path):
+    checked = Checked(tmp_path, "id,day\n1,01/01/2026\n2,soon\n", edits={"day": Edit(type=DATE)})
+    assert checked.mended(checked.fix(3, "day", "soon", "03/04/2026"))[0].bad_rows == 1
+    assert checked.mended(checked.fix(3, "day", "soon", "2026-04-03"))[1]["day"][1] == date(2026, 4, 3)

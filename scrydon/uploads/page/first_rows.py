@@ -84,7 +84,7 @@ def _with_fixes(first: FirstRows, state: DraftState) -> FirstRows:
     for column, name in zip(first.columns, rows.columns, strict=True):
         if own := [fix for fix in fixes if fix.key == column.key]:
             at, typed = [positions[fix.at] for fix in own], pl.Series([fix.new for fix in own], dtype=pl.String)
-            values, failed = parse(typed, column.reading)
+            values, failed = parse(typed, state.findings.reading_of(column))
             still_wrong = typed.clear(len(own)) if failed is None else typed.set(~failed, None)
             picks = pl.int_range(rows.height, eager=True).scatter(at, [rows.height + n for n in range(len(own))])
             rows = rows.with_columns(pl.concat([rows[name], values]).gather(picks))
