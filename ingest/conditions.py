@@ -139,6 +139,11 @@ class _Parser:
         if token := self.take(kind):
             return token
         found = self._tokens[self._at]
+        if found.kind == "name" and self._at and self._tokens[self._at - 1].kind == "name":
+            raise ConditionError(
+                f"The condition has two names in a row at character {found.place}. "
+                "Use a column's physical name, which has no spaces: end_date for End Date."
+            )
         where = "at its end" if found.kind == "end" else f"at character {found.place}"
         raise ConditionError(f"The condition needs {wanted} {where}.")
 

@@ -128,7 +128,7 @@ class SchemaEdit:
         pairs = zip(before.schema.columns, edited.columns, strict=True)
         schema = Schema(tuple(after_raising(old, before.level, new, level) for old, new in pairs))
         if Classified(schema, level) == before:
-            raise Refusal(Problem("nothing-to-change", "The schema is already so."))
+            raise Refusal(Problem("nothing-to-change", "Nothing was changed."))
         found = retypings(table, schema, self.edits)
         as_stored = with_spellings(schema, {name: each.stored for name, each in found.items()})
         schema = with_spellings(schema, {name: each.in_files for name, each in found.items()})

@@ -16,7 +16,7 @@ from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.rules.references import OWN_TABLE, referenced_column, referenced_table
 
 _NOT_IN_CLEAR = Problem(
-    "not-in-clear", "Only someone who sees a column in clear may set a rule that tests it.", "Ask an owner of the team."
+    "not-in-clear", "Only someone who sees a column in clear may set a rule that tests it.", "Ask someone who does."
 )
 _NO_SUCH_TABLE = Problem(
     "wrong-rule", "The team has no table of that name.", "Write it like plans.code.", setting="references"
@@ -49,7 +49,7 @@ def rule_problems(context: ChangeContext, after: Schema, *, loads_rows: bool = F
             return unknown or [replace(_NOT_IN_CLEAR, column=column.key, setting="condition")]
         if all(column.rules.referenced) and "references" in changed:
             found += _about_new_reference(context, column, known, masked)
-        elif column.rules.references and loads_rows and not _is_found(context, column, after):
+        elif all(column.rules.referenced) and loads_rows and not _is_found(context, column, after):
             message = "The table or the column that this column refers to no longer exists."
             fix = "Remove that rule in the table's schema, or choose another column for it."
             found.append(Problem("reference-gone", message, fix, column=column.key, setting="references"))

@@ -103,6 +103,7 @@ def test_a_condition_stops_the_rows_for_which_it_is_false(condition, expected):
         ("STRING", {"pattern": "((a{100}){100}){100}"}, "longer than 1,000"),
         ("STRING", {"references": "plans"}, "as in plans.code"),
         ("STRING", {"condition": "x = open"}, "names open, which is no column"),
+        ("DATE", {"condition": "End Date >= x"}, "physical name, which has no spaces"),
         ("STRING", {"condition": "x > 1"}, "compares text with a number"),
         ("BIGINT", {"condition": "x + 1"}, "needs a test"),
         ("BIGINT", {"condition": "1 = 1"}, "names no column"),
