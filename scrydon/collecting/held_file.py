@@ -7,6 +7,7 @@ from functools import cached_property
 from ingest.findings import Question
 from ingest.plan import Plan
 from ingest.problems import Problem
+from ingest.rules import rule_broken
 from ingest.schema import Column
 from scrydon.accounts.models import Role, User
 from scrydon.collecting.models import Mode, SentFile
@@ -77,15 +78,18 @@ class HeldFile:
     def obstacles(self) -> list[Problem]:
         """Return what is in the file's way, besides its bad rows and its questions."""
         found = (each for each in self.state.obstacles if each.code not in _SHOWN_OTHERWISE)
+        found = (replace(each, fix="") if each.setting == "accept" else each for each in found)  # A button says it.
         return list(dict.fromkeys(map(self._masked, found))) if self.is_open else []
 
     @cached_property
     def causes(self) -> list[tuple[int, Problem]]:
-        """Return how many rows are bad for each reason, with the first of them."""
+        """Return how many rows are bad for each reason, with the first of them and any rule that it breaks."""
         causes = sorted(self.state.findings.causes, key=lambda cause: -cause.count) if self._is_checked else []
-        return [
-            (each.count, self._masked(replace(each.first, column=each.key or None))) for each in causes[:MOST_CAUSES]
-        ]
+        found = []
+        for cause in causes[:MOST_CAUSES]:
+            fix = cause.first.fix if rule_broken(cause.first.code) else ""  # That of a rule says what the rule is.
+            found.append((cause.count, self._masked(replace(cause.first, column=cause.key or None, fix=fix))))
+        return found
 
     @cached_property
     def questions(self) -> list[tuple[Question, list[Offer]]]:

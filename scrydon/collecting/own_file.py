@@ -1,13 +1,17 @@
 """A file as its sender sees it before they submit it: how it matches the blank table, and what is wrong with it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ingest.bad_cells import BadRow
+from ingest.conditions import names_in
 from ingest.findings import Cause, Question
+from ingest.mapping.samples import ColumnSample
+from ingest.mapping.suggesting import suggest_columns
 from ingest.problems import Problem, counted
 from ingest.schema import NO_EDIT, Column, Edit, Schema
-from ingest.types import NUMBERS
+from scrydon.collecting import wording
 from scrydon.collecting.models import SentFile
 from scrydon.collecting.offers import Offer, open_questions
 from scrydon.tables.mend_grid import MendGrid
@@ -21,12 +25,13 @@ from scrydon.uploads.state import DraftState
 
 BAD_ROWS_SHOWN = 25
 FIRST_ROWS_SHOWN = 5
+COLUMNS_OF_A_BAD_ROW = 5
+"""So many fit on a page beside what is wrong. The columns at fault are shown even if they are more."""
 MOST_CHOICES = 100
 """In a wider file only the unmatched columns are on offer, or the page would grow with the square of its width."""
 _ABOUT_MATCHING = ("no-matching-column", "missing-column", "ambiguous-header")
 """The sender's page says these in its own words, since the sender cannot change the table."""
 _INSTEAD_OF_A_SETTING = "Upload a workbook or a CSV file that holds just the table, or fill in the blank workbook."
-_DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Match:
     choices: dict[str, str]
     """What the file's columns that can be chosen for it are called, by token."""
     suggested: str | None = None
-    """The token of the column that held it in the sender's last file, if the header alone does not match."""
+    """If no header matches, the token of the column that held it in the sender's last file, or has a like name."""
 
     @property
     def selected(self) -> str | None:
@@ -92,16 +97,31 @@ class OwnFile:
         has_header, taken = latest.findings.options.header is not False, set(map(token_of, keys.values()))
         choices = {token_of(c.key): c.key if has_header else f"Column {n}" for n, c in enumerate(self.columns, 1)}
         free = {token: label for token, label in choices.items() if token not in taken}
+        suggested = {} if self._has_matched else self._suggestions(keys.keys(), free.keys())
 
         def match(wanted: Column) -> Match:
             if not (key := keys.get(wanted.name)):
-                before = self._matched_before.get(wanted.name)
-                suggested = before if before in free and not self._has_matched else None
-                return Match(wanted, None, "", choices if len(choices) <= MOST_CHOICES else free, suggested)
+                on_offer = choices if len(choices) <= MOST_CHOICES else free
+                return Match(wanted, None, "", on_offer, suggested.get(wanted.name))
             example = next(iter(latest.findings.columns[key].values), "")
             return Match(wanted, key, example, choices if len(choices) <= MOST_CHOICES else {token_of(key): key})
 
         return [match(column) for column in self.wanted.columns]
+
+    def _suggestions(self, matched: Collection[str], free: Collection[str]) -> dict[str, str]:
+        """Return tokens of the file's `free` columns for those that are not `matched`. No stored value has a say."""
+        before = {name: token for name, token in self._matched_before.items() if token in free and name not in matched}
+        new = [
+            ColumnSample(id=token, names=(column.header,), place=place)
+            for place, column in enumerate(self.columns)
+            if (token := token_of(column.key)) in free and token not in before.values()
+        ]
+        missing = [
+            ColumnSample(id=column.name, names=(column.display_name, column.name), place=place)
+            for place, column in enumerate(self.wanted.columns)
+            if column.name not in matched and column.name not in before
+        ]
+        return before | {each.name: each.key for each in suggest_columns(new, missing)}
 
     @property
     def missing(self) -> list[Column]:
@@ -151,16 +171,37 @@ class OwnFile:
         """Return every button with which the sender can say how the file is to be read."""
         return [*self.other_sheets, *(answer for _, answers in self.questions for answer in answers)]
 
-    @property
+    @cached_property
     def causes(self) -> list[Cause]:
-        """Return the reasons why rows are bad, the commonest first."""
-        return sorted(self.state.findings.causes, key=lambda cause: -cause.count)
+        """Return the reasons why rows are bad, in words for the sender, the commonest first."""
+        causes = sorted(self.state.findings.causes, key=lambda cause: -cause.count)
+        return [replace(each, first=replace(each.first, message=self._explained(each))) for each in causes]
+
+    @cached_property
+    def _wanted_by_key(self) -> dict[str, Column]:
+        return {each.key: each.wanted for each in self.matches if each.key}
+
+    def _explained(self, cause: Cause) -> str:
+        wanted = self._wanted_by_key.get(cause.key)
+        return wording.explain(cause.first, wanted) if wanted else cause.first.message
 
     @cached_property
     def bad_rows(self) -> MendGrid:
         """Return the first bad rows, ready to be typed over."""
         checked, rows = self.state.checked, bad_rows_of(self.state).page(0, BAD_ROWS_SHOWN)
-        return MendGrid.of(rows, checked.findings.schema.included, checked.basis, checked.applied_fixes)
+        said = {(cause.key, cause.first.message): self._explained(cause) for cause in checked.findings.causes}
+        rows = [replace(row, faults={key: said.get((key, m), m) for key, m in row.faults.items()}) for row in rows]
+        return MendGrid.of(rows, self._columns_to_mend(rows), checked.basis, checked.applied_fixes)
+
+    def _columns_to_mend(self, rows: Sequence[BadRow]) -> list[Column]:
+        """Return the columns at fault, those that their conditions name, and as many of the first ones as fit."""
+        columns, wanted = self.state.findings.schema.included, self._wanted_by_key
+        keys = {key for row in rows for key in row.faults}
+        named = {name for key in keys & wanted.keys() for name in names_in(wanted[key].rules.condition)}
+        keys |= {key for key, column in wanted.items() if column.name.lower() in named}
+        others = [column.key for column in columns if column.key not in keys]
+        keys.update(others[: max(COLUMNS_OF_A_BAD_ROW - len(keys), 0)], (column.key for column in columns[:1]))
+        return [column for column in columns if column.key in keys]
 
     @cached_property
     def fixes(self) -> FixList:
@@ -198,8 +239,9 @@ class OwnFile:
             return [Problem("not-checked-yet", "Not every row has been checked yet.", "Wait for the check to end.")]
         if self.faults:
             return self.faults
-        if any(each.suggested for each in self.matches):
-            message = "Some of your file's columns go by other names. They are chosen below as in your last file."
+        if suggested := {each.wanted.name: each.suggested for each in self.matches if each.suggested}:
+            how = "as in your last file" if suggested.items() <= self._matched_before.items() else "by a guess"
+            message = f"Some of your file's columns go by other names. They are chosen below {how}."
             return [Problem("missing-column", message, "Look them over, and save them.")]
         if required := [column.display_name for column in self.missing if not column.nullable]:
             message = f"Your file needs a column for {', '.join(required)}."
@@ -226,7 +268,7 @@ class OwnFile:
         """
         names, edits = {each.key: each.wanted.name for each in self.matches}, self.draft.load.edits
         return {
-            c.key: _conventions_of(c) | edits.get(c.key, NO_EDIT) | Edit(name=names[c.key])
+            c.key: Edit.keeping(c.reading) | edits.get(c.key, NO_EDIT) | Edit(name=names[c.key])
             if c.key in names
             else Edit(include=False)
             for c in self.columns
@@ -236,11 +278,3 @@ class OwnFile:
 def _is_decided(edit: Edit) -> bool:
     """Tell whether the sender has said which column this is, or that it is none."""
     return bool(edit.name) or edit.include is False
-
-
-def _conventions_of(column: Column) -> Edit:
-    spelling = column.spelling
-    return Edit(
-        date_order=spelling.date_order if spelling.date_order in _DOUBTFUL_ORDERS else None,
-        decimal_mark=(spelling.fraction_mark or None) if column.type.name in NUMBERS else None,
-    )

@@ -1,5 +1,7 @@
-"""A blank table's columns in words that a sender, who has never seen Scrydon, understands."""
+"""A blank table's columns, and what is wrong with a cell, in words for a sender who has never seen Scrydon."""
 
+from ingest.problems import Problem
+from ingest.rules import rule_broken
 from ingest.schema import Column
 from ingest.types import INTEGERS, NUMBERS
 
@@ -16,6 +18,19 @@ _KINDS = {
     "OBJECT": "A JSON object",
     "BINARY": "Bytes",
 }
+_RULES = {
+    "allowed": "It must be one of {}, written exactly so and with no space around it.",
+    "min": "It must be at least {}.",
+    "max": "It must be at most {}.",
+    "pattern": "It must match the pattern {}.",
+    "condition": "The row must pass the test {}.",
+}
+_FAULTS = {
+    "not-a-number": "It must be a number, written like the others in its column and with no more digits than fit.",
+    "not-a-whole-number": "It must be a whole number, written like the others in its column and not too large.",
+    "not-a-date": "It must be {kind}, written like the others in its column.",
+    "missing-value": "It must be filled in.",
+}
 
 
 def describe(column: Column) -> str:
@@ -28,3 +43,12 @@ def describe(column: Column) -> str:
     said += ["identifies the row"] if column.primary_key else []
     said += [column.rules.in_words(name) for name in column.rules.given()]
     return ", ".join(said)
+
+
+def explain(problem: Problem, column: Column) -> str:
+    """Say what a faulty cell must hold instead. The column is the blank table's, whose rules a sender may know."""
+    if (rule := rule_broken(problem.code)) in _RULES and rule in column.rules.given():
+        return _RULES[rule].format(column.rules.value_in_words(rule))
+    if problem.code in _FAULTS:
+        return _FAULTS[problem.code].format(kind=_KINDS.get(column.type.name, "Text").lower())
+    return problem.message

@@ -81,6 +81,7 @@ def test_the_rules_that_the_sender_is_not_told_are_put_to_the_reviewer(load, sen
     page = reviewer.visit(page_of(sender))
     assert "1 bad row plan:" in page
     assert "1 bad row illness:" in page
+    assert "The rule: exists in plans.code." in page
     reviewer.press("Set the bad rows aside")
     approve(sender, admin)
     assert rows(table) == [("basic", 5, "flu"), ("basic", 1, "flu")]
@@ -107,3 +108,11 @@ def test_under_four_eyes_a_links_maker_does_not_approve_its_files(sender, team, 
     assert refused(approve, sender, admin) == ["four-eyes"]
     approve(sender, owner)
     assert sender.sent.outcome == Status.APPLIED
+
+
+def test_a_doubt_is_put_to_the_reviewer_with_a_button_and_no_code(load, sender_to, admin, browser_of):
+    sender = sender_to(load("city,share\nOslo,5%\nMoss,7%\nAlta,9%\n", name="shares").table)
+    sender.send("city,share\nVoss,0.05\nBodø,0.07\nHell,0.08\n")
+    page = browser_of(admin).visit(page_of(sender))
+    assert "It is right as it is" in page
+    assert "changed-scale" not in page

@@ -59,7 +59,8 @@ def test_a_sender_matches_headers_answers_questions_and_mends_cells(sender, send
         "4;05/04/2026;lots;Moss;b",
         "3;06/04/2026;2;Alta;c",
     )
-    assert "Your file needs a column for id" in sender.upload("\n".join([*lines, ";07/04/2026;3;Voss;d\n"]))
+    assert "chosen below by a guess" in sender.upload("\n".join([*lines, ";07/04/2026;3;Voss;d\n"]))
+    assert "Your file needs a column for id" in sender.press("Save the columns", **{"column-id": ""})
     twice = {"column-id": token_of("city")}
     assert "chosen twice" in sender.press("Save the columns", **twice)
     assert "What does 03/04/2026 mean?" in sender.press("Save the columns", **{"column-id": token_of("Ref")})
@@ -169,3 +170,33 @@ def test_size_and_rate_are_limited(sender, sender_to, table, monkeypatch):
     too_many = sender_to(table, like=sender).announce(5)
     assert (too_many.status_code, "at most 3 files in 24 hours" in too_many.json()["message"]) == (429, True)
     assert sender_to(table).announce(5).status_code == 200
+
+
+def test_a_messy_workbook_is_matched_explained_and_mended(load, sender_to, admin, rows):
+    edits = {"size": Edit(allowed=("S", "M")), "credit limit": Edit(min="0")}
+    stored = "id,email kind,a,b,c,day,credit limit,size\n1,x,x,x,x,2026-01-01,1.25,S\n"
+    table = load(stored, name="customers", edits=edits).table
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["id", "E-mail kind", "a", "b", "c", "day", "Credit", "size"])
+    workbook.active.append([2, *"xxxx", date(2026, 2, 23), 1201.5, "Medium"])
+    workbook.active.append([3, *"xxxx", "24/02/2026", -20, "M"])
+    workbook.active.append([4, *"xxxx", date(2026, 2, 25), "tbc", "S"])
+    workbook.save(saved := io.BytesIO())
+    sender = sender_to(table)
+
+    assert "chosen below by a guess" in sender.upload(saved.getvalue(), "north.xlsx")
+    page = sender.press("Save the columns")
+    for told in ("size: It must be one of S, M", "Credit: It must be at least 0.", "Credit: It must be a number"):
+        assert told in page
+    headers = re.findall(r'<th scope="col">(.*?)</th>', sender.html.split("mend-grid")[-1])
+    assert headers == ["id", "E-mail kind", "a", "Credit", "size"]
+    assert "DOUBLE" not in page
+
+    assert "3 rows are ready to send" in sender.press("Save and check again", value=["M", "20", "7.5"])
+    sender.send()
+    approve(sender, admin)
+    assert [(row[5].day, float(row[6]), row[7]) for row in rows(table)[1:]] == [
+        (23, 1201.5, "M"),
+        (24, 20, "M"),
+        (25, 7.5, "S"),
+    ]
