@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 from ingest.findings import Findings
 from ingest.recipe import Recipe, TargetTable
-from ingest.recipe.memory import merged_spelling, shows_spelling
+from ingest.recipe.memory import SPEAKING_FOR_THEMSELVES, merged_spelling, shows_spelling
 from ingest.schema import NO_EDIT, Column, Edit, Edits, Schema
 from ingest.types import STRING, ColumnType, Spelling
 
@@ -130,7 +130,7 @@ def _next_column(
         # That a Parquet file merely allows NULL is no reason to make the column nullable.
         nullable=old.nullable or (read.nullable and findings.columns[read.key].nulls > 0),
     )
-    if recipe.own_file == "through a link":  # Its sender's answers must not settle the questions about other files.
+    if recipe.own_file in SPEAKING_FOR_THEMSELVES:
         chosen = replace(chosen, **{each.name: None for each in fields(Spelling) if each.name in chosen.given()})
     if chosen is NO_EDIT:
         return new

@@ -22,6 +22,8 @@ ANSWERS = ("date_order", "century", "decimal_mark", "negative_mark", "month_lang
 """Each column keeps its own. Saved for the whole file, they would overrule a later file that contradicts them."""
 MOST_SOURCES = 20
 _DOUBTFUL_ORDERS = ("dmy", "mdy", "ymd")
+SPEAKING_FOR_THEMSELVES = ("through a link", "bad rows")
+"""The files whose spelling, and the answers about it, settle nothing about the table's other files."""
 
 
 def kind_of(detected: Options) -> tuple[str | None, ...]:
@@ -56,6 +58,8 @@ def learned_of(table: TargetTable, recipe: Recipe, fields: Sequence[Field]) -> d
         is_own_mark = (
             len(marks) == 1 and any(each.is_alike for each, _ in shown) if marks else len(alike) == len(sources)
         )
+        # Bad rows keep the spelling of their file, which may have been a workbook with its decimal point.
+        is_own_mark &= recipe.own_file != "bad rows" or all(each.detected.delimiter for each in table.recipes)
         may_widen, is_empty = table.policy.may_widen(column, "type"), column.name in table.never_filled
         return Learned(Reading(column.type, spelling), may_widen, is_empty, is_own_mark)
 
@@ -92,9 +96,9 @@ def _closest(sources: Sequence[_Candidate], key: str) -> list[_Candidate]:
 def shows_spelling(recipe: Recipe, findings: Findings) -> bool:
     """Tell whether a file says anything of how the table's files write numbers and dates.
 
-    An export or a DataFrame does not, and a file that came through a link speaks for itself alone.
+    An export or a DataFrame does not, and some files speak for themselves alone.
     """
-    return findings.options.format in INFERRED and recipe.own_file not in ("export", "through a link")
+    return findings.options.format in INFERRED and recipe.own_file not in ("export", *SPEAKING_FOR_THEMSELVES)
 
 
 def merged_spelling(saved: Spelling, shown: Spelling) -> Spelling:

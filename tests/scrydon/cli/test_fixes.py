@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pytest
 
 import scrydon as package
@@ -50,3 +51,21 @@ def test_a_stored_cell_is_corrected_only_if_the_tests_find_one_row(run):
     assert stored("pay") == {1: 0.25, 6: 6, 7: -7.5}
     with pytest.raises(Refusal, match="find 0 rows"):
         package.correct("people", "pay", None, where="id=2")
+
+
+def test_mended_rows_mean_what_they_did_in_their_own_file(scrydon, tmp_path):  # noqa: F811
+    scrydon("load {} --table people", "id;pay;size\n1;1.234,55;S\n")
+    package.set_rules("people", "size", allowed=["S"])
+    workbook = openpyxl.Workbook()
+    for row in (["id", "pay", "size"], [2, 1500.5, "S"], [3, 1.234, "small"]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "more.xlsx")
+    version = package.load(tmp_path / "more.xlsx", table="people", bad_rows="skip").version
+
+    scrydon(f"table bad-rows people {version} --output mend.csv")
+    (tmp_path / "mend.csv").write_bytes((tmp_path / "mend.csv").read_bytes().replace(b",small", b",S"))
+    assert "1.234" in scrydon("load mend.csv --table people", status=1)
+
+    package.mend("people", version, [(3, "size", "S")])
+    scrydon("load {} --table people", "id;pay;size\n4;2.500;S\n")
+    assert {key: float(pay) for key, pay in stored("pay").items()} == {1: 1234.55, 2: 1500.5, 3: 1.234, 4: 2500}
