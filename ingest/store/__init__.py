@@ -1,6 +1,7 @@
 """The store, which keeps a table's rows as a Delta table in a folder or a bucket."""
 
 from ingest.store.checks import check, check_new_keys
+from ingest.store.foreign import foreign_commits
 from ingest.store.log import Commit, Stamp, TableChanged, commits_after, settle
 from ingest.store.operations import (
     alter,
@@ -38,6 +39,7 @@ __all__ = [
     "create",
     "delete",
     "destroy",
+    "foreign_commits",
     "orphans",
     "purge",
     "reordered",

@@ -41,6 +41,10 @@ class Commit:
     snapshot: Snapshot
 
 
+class ForeignCommitFound(Refusal):
+    """The log has an entry that another program wrote."""
+
+
 class TableChanged(Refusal):
     """Another change has already been made to the snapshot that this one began from."""
 
@@ -49,6 +53,13 @@ def table_changed() -> TableChanged:
     """Return the refusal for a change that another one has overtaken."""
     message = "The table has changed since this was planned, so nothing was written."
     return TableChanged(Problem("table-changed", message, "Look at the new plan, then try again."))
+
+
+def foreign_commit() -> ForeignCommitFound:
+    """Return the refusal for a change to a table that another program has written to."""
+    message = "Another program has written to this table's storage, so its rows and columns cannot be changed for now."
+    fix = "Ask the operator to run `scrydon doctor`, which shows the way back. Then try again."
+    return ForeignCommitFound(Problem("foreign-commit", message, fix))
 
 
 def entry(folder: StoragePath, version: int) -> StoragePath:
@@ -63,10 +74,16 @@ def read(folder: StoragePath, version: int) -> Commit | None:
     except FileNotFoundError:
         return None
     if commit is None:
-        message = f"Version {version} of this table was written by another program."
-        fix = "Only Scrydon may write to its tables. Restore the table's folder from a backup."
-        raise Refusal(Problem("foreign-commit", message, fix))
+        raise foreign_commit()
     return commit
+
+
+def is_foreign(folder: StoragePath, version: int) -> bool:
+    """Tell whether another program has taken a version."""
+    try:
+        return _commit_in(entry(folder, version)) is None
+    except FileNotFoundError:
+        return False
 
 
 def commits_after(folder: StoragePath, snapshot: Snapshot | None) -> list[Commit]:
@@ -91,16 +108,20 @@ def write(folder: StoragePath, base: Snapshot, commit: Commit, operation: str) -
 
 
 def settle(folder: StoragePath, version: int, change_id: str) -> Commit | None:
-    """Return the commit that has taken the version, or None if it is free and this change can no longer take it.
+    """Return the commit that has taken the version, or None if this change can no longer take it.
 
-    While that is not known, this raises StorageUnavailable, and the caller must delete none of the change's files.
+    The version is then free, or another program's. While that is not known, this raises StorageUnavailable, and the
+    caller must delete none of the change's files.
     """
     pending = _pending(folder, version, change_id)
     if pending.exists():
         if not entry(folder, version).exists() and _has_its_parts(folder, pending):
             _write_patiently(entry(folder, version), pending.read_bytes())
         pending.unlink()
-    return read(folder, version)
+    try:
+        return read(folder, version)
+    except ForeignCommitFound:
+        return None
 
 
 def _pending(folder: StoragePath, version: int, change_id: str) -> StoragePath:

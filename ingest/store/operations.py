@@ -139,7 +139,8 @@ def purge(table: StoredTable, fresh_folder: StoragePath, stamp: Stamp) -> Snapsh
     """Begin a table with today's rows and no past. The old folder is the caller's to `destroy`, once unpublished."""
 
     def build(writer: Writer) -> Snapshot:
-        if log.entry(table.folder, table.snapshot.version + 1).exists():
+        following = table.snapshot.version + 1
+        if log.entry(table.folder, following).exists() and not log.is_foreign(table.folder, following):
             raise log.table_changed()
         return dataclasses.replace(table.snapshot, parts=writer.adopt(table))
 

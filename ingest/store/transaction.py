@@ -77,7 +77,7 @@ def commit(table: StoredTable, stamp: log.Stamp, operation: str, build: Callable
             if path.name not in kept:
                 disk.remove(path)
     if not landed or landed.stamp.change_id != stamp.change_id:
-        raise log.table_changed()
+        raise log.foreign_commit() if log.is_foreign(folder, version) else log.table_changed()
     return landed.snapshot
 
 

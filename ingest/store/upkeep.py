@@ -13,9 +13,12 @@ def orphans(folder: StoragePath, *, idle: bool = False) -> list[StoragePath]:
     """Return the files that crashed changes left behind. `destroy` removes them.
 
     Files meant for a version that is still free may belong to a change under way, so they count only if the caller
-    knows the table to be `idle`.
+    knows the table to be `idle`. Once another program has written to it, any file may be theirs, so none counts.
     """
-    commits = log.commits_after(folder, None)
+    try:
+        commits = log.commits_after(folder, None)
+    except log.ForeignCommitFound:
+        return []
     needed = {part.file for commit in commits for part in commit.snapshot.parts}
     paths = [path for place in (folder, folder / log.FOLDER) if place.exists() for path in place.iterdir()]
     unneeded = (

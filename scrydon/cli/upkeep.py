@@ -44,8 +44,16 @@ def restore(folder: Path) -> None:
 @click.command()
 @click.option("--deep", is_flag=True, help="Also read every stored value.")
 @click.option("--clean", is_flag=True, help="Remove now what the worker would: old drafts, and what crashes left.")
-def doctor(deep: bool, clean: bool) -> None:
+@click.option(
+    "--reclaim",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Take back the tables that another program has written to, and save its work in this folder.",
+)
+def doctor(deep: bool, clean: bool, reclaim: Path | None) -> None:
     """Check the catalog against the storage."""
+    if reclaim:
+        _reclaim(reclaim)
     _examine(deep=deep)
     if clean:
         from scrydon.tables import scratch
@@ -55,6 +63,21 @@ def doctor(deep: bool, clean: bool) -> None:
         scratch.sweep()
         cleaning.sweep()
         terminal.show(f"Cleaned up, and removed {counted(leftovers.sweep(), 'leftover')} from the tables' folders.")
+
+
+def _reclaim(folder: Path) -> None:
+    bootstrap.start()
+    from scrydon.jobs import storage
+    from scrydon.upkeep import reclaiming
+
+    storage.require_own()
+    for done in reclaiming.reclaim_all(folder):
+        terminal.show(f"{done.table} takes changes again, and is now in {done.table.location}.")
+        terminal.show(f"The Delta table as the other program left it is in {done.copy}, with no masks.")
+        if done.new_files:
+            terminal.show("It added or changed the rows in these files. Load those that the table should have:")
+        for path in done.new_files:
+            terminal.show(f"  {path}")
 
 
 def _examine(*, deep: bool) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from ingest import store
 from ingest.exports.bad_rows import UNSPLIT
 from ingest.problems import Problem, Refusal, counted
 from scrydon import audit
@@ -160,6 +161,10 @@ def _search_table(found: Found, table: Table) -> TableRows:
         found.not_reached.append(f"In {table}, rows that have a value in {', '.join(kept)} stay, as was chosen.")
     if count := stored.changed_since():
         found.not_reached.append(changed_rows(table, count))
+    if not stored and any(commit.new_files for commit in store.foreign_commits(table.stored)):
+        found.not_reached.append(
+            f"Rows that another program wrote into the storage of {table} were not searched. Ask the operator."
+        )
     if catalog.still_mention(records, redactor):
         found.not_reached.append(f"A value is in the name of a column, sheet or setting of {table}. Purge the table.")
     return stored

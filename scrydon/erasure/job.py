@@ -207,7 +207,9 @@ def _remove_files(erasure: Erasure, search: Search) -> None:
                 DBTaskResult.objects.filter(pk=queued.pk).update(args_kwargs=queued.args_kwargs)
     cleaning.sweep()
     scratch.sweep()
-    purging.finish()
+    of_other_teams = set(Table.objects.exclude(team=erasure.team).values_list("pk", flat=True))
+    for table_id in set(purging.unfinished()) - of_other_teams:
+        purging.finish_one(table_id)
 
 
 def _finish(erasure: Erasure, not_reached: list[str]) -> None:

@@ -1,6 +1,8 @@
 """Housekeeping: a function in an app's tasks.py that is marked `@every(timedelta(hours=1))` is run that often."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.utils import timezone
@@ -11,6 +13,8 @@ from scrydon.jobs import queue
 Chore = Callable[[], None]
 _chores: dict[Chore, timedelta] = {}
 
+logger = logging.getLogger(__name__)
+
 
 def every(interval: timedelta) -> Callable[[Chore], Chore]:
     """Return a decorator that has a function run in the background at this interval."""
@@ -20,6 +24,18 @@ def every(interval: timedelta) -> Callable[[Chore], Chore]:
         return chore
 
     return register
+
+
+@contextmanager
+def going_on_after_failure(kind: str, key: object) -> Iterator[None]:
+    """Log an error in a chore's work on one thing, such as a table, so that the others still get their turn.
+
+    The thing is tried again at the chore's next run.
+    """
+    try:
+        yield
+    except Exception:
+        logger.exception("Housekeeping failed for the %s %s", kind, key)
 
 
 def plan() -> None:

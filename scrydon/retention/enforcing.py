@@ -54,7 +54,7 @@ def enforce(table: Table) -> Forecast:
             _remove(expired)
         kept_cells.remove_superseded_files(table)
         note_outcome([PAUSED] if expired.policy.is_paused(table) else [], table_id=str(table.pk))
-    purging.finish()
+    purging.finish_one(table.id)
     return forecast
 
 

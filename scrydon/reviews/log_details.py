@@ -46,6 +46,8 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "expired_earlier_rows": _some("row", "erased from earlier versions"),
     "expired_bad_rows": _some("bad row", "erased"),
     "expired_versions": _some("earlier version", "erased"),
+    "operations": _listed("its operations:"),
+    "new_files": _some("file", "of added or changed rows"),
     "cutoff": lambda day: f"rows kept from {day} on" if day else "",
     "rows_for": lambda period: f"rows kept for {period}" if period else "rows kept with no limit",
     "date_column": lambda name: f"by the date in {name}" if name else "",

@@ -9,6 +9,7 @@ from ingest import disk, outages, store
 from ingest.problems import Problem, Refusal
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Team
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.locks import locked
 from scrydon.tables import folders
 from scrydon.tables.effects import Effect
@@ -44,7 +45,7 @@ def holding_off_writers(team: Team, table: Table | None) -> Iterator[None]:
 def repair() -> None:
     """Finish or undo what crashes left half done. Each write does the same for its own table first."""
     for change in Change.objects.light().filter(status=Status.APPLYING):
-        with write_lock(change.team, change.table):
+        with going_on_after_failure("change", change.pk), write_lock(change.team, change.table):
             pass
 
 

@@ -1,7 +1,7 @@
 """Deciding on a change that waits for review. A `fingerprint` is that of the change as the reviewer was shown it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 
 import msgspec
@@ -19,6 +19,7 @@ from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
 from scrydon.governance.risks import UNCHECKED_RULE, Classified, authority_problems, permission_problems, schema_risks
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.amendment_effects import AmendmentEffect, effect_of
 from scrydon.tables.correcting import Correction
@@ -127,7 +128,11 @@ def show_as_void_if_outdated(change: Change) -> None:
 def void_outdated(*, table_id: str | None = None) -> None:
     """Void each waiting change, of one table or of all, that would no longer do what was shown."""
     for change in Change.objects.waiting().filter(**{"table": table_id} if table_id else {}).light():
-        with suppress(Refusal, Change.DoesNotExist), _locked_for_writing(change):  # Its table may be purged meanwhile.
+        with (
+            nullcontext() if table_id else going_on_after_failure("change", change.pk),
+            suppress(Refusal, Change.DoesNotExist),  # Its table may be purged meanwhile.
+            _locked_for_writing(change),
+        ):
             if change.status == Status.WAITING:
                 _effect_or_void(change)
 

@@ -11,6 +11,7 @@ from ingest.storage import StoragePath
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import deciding, erasing_steps, folders, scratch, signals
 from scrydon.tables.applying import write_lock
 from scrydon.tables.locks import table_lock
@@ -33,6 +34,7 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
         store.destroy(fresh)
         snapshot = store.purge(table.stored, fresh, store.Stamp(str(uuid4())))
         with transaction.atomic():
+            note_foreign_commits(table, actor)
             erasing_steps.erase_from_steps(table, values)
             _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
             table.changes.update(request={})
@@ -44,18 +46,19 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
             table.generation += 1
             table.save(update_fields=["generation"])
             signals.table_changed.send(Table, table=Table.objects.get(id=table.id))
-    finish()
+    finish_one(table.id)
 
 
 def purge_table(*, actor: User | None, table: Table) -> None:
     """Erase the table, with its history, its changes and its drafts."""
     require(table.team, actor, Role.OWNER)
+    table_id = table.id
     with write_lock(table.team, table):
         _begin(table, "The table was purged while it waited.")
         with transaction.atomic():
             _announce("table.purged", actor, table, whole=True, erase_drafts=True)
             table.delete()
-    finish()
+    finish_one(table_id)
 
 
 def describe_drafts(table: Table) -> str:
@@ -66,14 +69,40 @@ def describe_drafts(table: Table) -> str:
 
 
 def finish() -> None:
-    """Remove the files, and the traces in the catalog's own file, of every purge that was begun."""
-    for marker in _markers().iterdir() if _markers().exists() else ():
-        with table_lock(marker.name):
-            for path in _leftovers(UUID(marker.name)):
+    """Finish every purge that was begun. One that fails is logged, and holds up no other."""
+    for table_id in unfinished():
+        with going_on_after_failure("purge of table", table_id):
+            finish_one(table_id)
+
+
+def finish_one(table_id: UUID) -> None:
+    """Remove the files, and the traces in the catalog's own file, of a table's purge, if one was begun."""
+    marker = _markers() / str(table_id)
+    with table_lock(table_id):
+        if marker.exists():
+            for path in _leftovers(table_id):
                 store.destroy(path)
             scratch.sweep()
             if scrub_catalog():
                 marker.unlink(missing_ok=True)
+
+
+def unfinished() -> list[UUID]:
+    """Return the ids of the tables whose purge was begun and has not been finished."""
+    return [UUID(marker.name) for marker in _markers().iterdir()] if _markers().exists() else []
+
+
+def note_foreign_commits(table: Table, actor: User | None) -> None:
+    """Record in the audit log what another program's commits did, as the table leaves the folder that has them."""
+    if commits := store.foreign_commits(table.stored):
+        audit.record(
+            action="table.foreign_commits_dropped",
+            actor=actor,
+            team=table.team,
+            subject=table,
+            operations=list(dict.fromkeys(each.operation for each in commits)),
+            new_files=sum(len(each.new_files) for each in commits),
+        )
 
 
 def mark_begun(table: Table) -> None:

@@ -35,8 +35,8 @@ def rewriting_history(
 ) -> Iterator[Rewritten]:
     """Revise the rows of every version from `first_version` on, and purge the versions before it.
 
-    The caller must hold the table's `write_lock`, and call `purging.finish` once it has let go, which removes the old
-    files. The block runs in the transaction that switches to the new ones, so what it records is never lost.
+    The caller must hold the table's `write_lock`, and call `purging.finish_one` once it has let go, which removes the
+    old files. The block runs in the transaction that switches to the new ones, so what it records is never lost.
     If the current rows change, History gains a line with the `summary`, which must quote no cell. The audit
     entry is the block's to record, since only the caller knows who or what took the rows away.
     """
@@ -51,6 +51,7 @@ def rewriting_history(
     successors, before = dict(zip(snapshots, rewritten, strict=True)), table.current.snapshot
     with transaction.atomic():
         done = Rewritten(before.rows - rewritten[-1].rows, sum(lost.values()), dropped.count())
+        purging.note_foreign_commits(table, actor)
         _purge_versions(table, list(dropped.values_list("pk", flat=True)))
         for version in kept:
             _switch(version, successors[version.snapshot], lost)

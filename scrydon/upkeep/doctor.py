@@ -10,9 +10,9 @@ from ingest import disk, outages, store
 from ingest.problems import Problem, Refusal
 from ingest.store import log
 from scrydon.jobs import storage
-from scrydon.tables import applying, purging
+from scrydon.tables import applying, folders, purging
 from scrydon.tables.models import Change, Table
-from scrydon.upkeep import leftovers, needs
+from scrydon.upkeep import leftovers, needs, reclaiming
 
 RESTORE = "Put it back from a backup."
 
@@ -24,7 +24,12 @@ def examine(*, deep: bool = False) -> Iterator[Problem]:
     """
     yield from _catalog()
     storage.require_own()
-    purging.finish()
+    for table_id in purging.unfinished():
+        try:
+            purging.finish_one(table_id)
+        except OSError as error:
+            message = f"Purged files in {folders.of_table(table_id)} cannot be removed: {error.strerror}."
+            yield Problem("purge-unfinished", message, "Let Scrydon's user delete all that is in that folder.")
     for table in Table.objects.select_related("team"):
         try:
             with applying.write_lock(table.team, table):
@@ -60,7 +65,9 @@ def _log(table: Table) -> Iterator[Problem]:
         if commit and (commit.snapshot, commit.snapshot.rows) != (snapshot, version.rows):
             message = f"Catalog and log disagree about version {version.number} of {table}, in {table.location}."
             yield Problem("log-differs", message, "Restore a backup.")
-    if store.commits_after(table.location, table.current.snapshot):
+    if foreign := list(reclaiming.problems_of(table)):
+        yield from foreign
+    elif store.commits_after(table.location, table.current.snapshot):
         message = f"The log in {table.location} has later versions of {table} than the catalog."
         yield Problem("log-ahead", message, "Catalog and storage are of different times. Restore both from one backup.")
 

@@ -9,6 +9,7 @@ from ingest import store
 from ingest.problems import Refusal
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Team
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import applying, folders
 from scrydon.tables.models import Change, Status, Table
 from scrydon.upkeep import needs
@@ -19,7 +20,11 @@ def sweep() -> int:
     removed = 0
     for table in Table.objects.select_related("team"):
         # A table may have been purged meanwhile, and one whose log is damaged is left as it is.
-        with suppress(Refusal, msgspec.DecodeError), applying.write_lock(table.team, table):
+        with (
+            going_on_after_failure("table", table.pk),
+            suppress(Refusal, msgspec.DecodeError),
+            applying.write_lock(table.team, table),
+        ):
             removed += _remove(_of_table(table))
     # One that holds a Delta table is never removed: it may be the catalog that is the wrong one.
     return removed + _remove(folder for folder in unclaimed_folders() if not holds_a_table(folder))

@@ -1,0 +1,119 @@
+"""A table that another Delta writer has committed to: what is refused, what goes on working, and the way back."""
+
+import polars as pl
+import pytest
+from deltalake import DeltaTable
+
+import scrydon
+from ingest.schema import Edit
+from ingest.store import log
+from scrydon.audit.models import Entry
+from scrydon.cli import upkeep
+from scrydon.tables import applying, lifecycle, purging, schemas, tasks, undoing
+from scrydon.tables.models import Change, Status
+from scrydon.upkeep import doctor, leftovers, reclaiming
+from tests.scrydon.erasure.conftest import ANN, erase, find  # noqa: F401
+from tests.scrydon.tables.conftest import load, refused, write_files  # noqa: F401
+
+# ruff: noqa: F811
+
+LATER = "id,email,seen\n3,cy@example.com,2999-01-01\n"
+
+
+def optimize(table):
+    DeltaTable(table.location).optimize.compact()
+
+
+def append(table):
+    theirs = table.stored.rows().head(1).with_columns(pl.col("id") + 8, email=pl.lit("theirs@example.com"))
+    theirs.collect().write_delta(table.location, mode="append")
+
+
+def describe(table):
+    DeltaTable(table.location).alter.set_table_description("Theirs")
+
+
+@pytest.fixture
+def table(load):
+    load(f"id,email,seen\n1,{ANN},2001-01-01\n")
+    return load("id,email,seen\n2,bo@example.com,2999-01-01\n").table
+
+
+def ids(table):
+    table.refresh_from_db()
+    return table.stored.rows().collect()["id"].to_list()
+
+
+@pytest.mark.parametrize("write", [optimize, append, describe])
+def test_a_load_is_refused_until_the_doctor_reclaims_the_table(write, table, load, refused, tmp_path, capsys):
+    write(table)
+    theirs = pl.read_delta(str(table.location)).sort("id")
+
+    assert refused(load, LATER) == ["foreign-commit"]
+    assert not Change.objects.exclude(status=Status.APPLIED).exists()
+    schemas.edit_schema(actor=None, table=table, edits={"email": Edit(classification="restricted")})
+    lifecycle.archive(actor=None, table=table)
+    lifecycle.unarchive(actor=None, table=table)
+    assert leftovers.sweep() == 0
+    (problem,) = doctor.examine()
+    assert "1 commit" in problem.message
+
+    upkeep.doctor.callback(deep=True, clean=False, reclaim=tmp_path / "saved")
+
+    (copy,) = (tmp_path / "saved").iterdir()
+    assert pl.read_delta(str(copy)).sort("id").equals(theirs)
+    named = [line.strip() for line in capsys.readouterr().out.splitlines() if line.endswith(".parquet")]
+    assert [pl.read_parquet(path)["id"].item() for path in named] == ([9] if write is append else [])
+    assert ids(load(LATER).table) == [1, 2, 3]
+    undoing.restore(actor=None, table=table, version=1)
+    assert ids(table) == pl.read_delta(str(table.location))["id"].to_list() == [1]
+
+
+@pytest.mark.parametrize("removal", ["history", "table", "person", "retention"])
+def test_values_can_still_be_removed_and_leave_the_other_programs_files(removal, table, erase, run_jobs):
+    if removal == "history":
+        undoing.restore(actor=None, table=table, version=1)
+    optimize(table)
+    append(table)
+    old = table.location
+
+    if removal == "person":
+        erase(ANN)
+    elif removal == "retention":
+        scrydon.set_retention("people", rows_for="1 year", date_column="seen")
+        run_jobs()
+    else:
+        {"history": purging.purge_history, "table": purging.purge_table}[removal](actor=None, table=table)
+
+    assert not old.exists()
+    assert list(doctor.examine()) == []
+    if removal != "table":
+        assert ids(table) == ([1] if removal == "history" else [2])
+        assert Entry.objects.get(action="table.foreign_commits_dropped").details["new_files"] == 1
+
+
+def test_a_search_for_a_person_says_that_it_leaves_out_another_programs_rows(table, find):
+    append(table)
+    assert any("another program" in each for each in find("theirs@example.com").not_reached)
+
+
+def test_a_table_whose_own_files_were_vacuumed_is_left_as_it_is(table, refused, tmp_path):
+    optimize(table)
+    DeltaTable(table.location).vacuum(0, dry_run=False, enforce_retention_duration=False)
+    assert refused(list, reclaiming.reclaim_all(tmp_path / "saved")) == ["file-missing"]
+    assert pl.read_delta(str(table.location)).height == 2
+
+
+def test_one_tables_trouble_holds_up_no_repair_of_another(load, monkeypatch, caplog):
+    others = [load("id\n1\n", name=name).table for name in ("first", "second")]
+    with monkeypatch.context() as patch:
+        patch.setattr(applying, "add_version", lambda *_: None)  # As if killed between the two commits.
+        for name in ("first", "second"):
+            load("id\n2\n", name=name)
+    damaged = Change.objects.filter(status=Status.APPLYING)[0].table
+    log.entry(damaged.location, 1).write_text("{")
+
+    tasks.clear_up_after_crashes()
+
+    assert [ids(each) for each in others] == [[1] if each == damaged else [1, 2] for each in others]
+    assert "Housekeeping failed" in caplog.text
