@@ -27,8 +27,9 @@ def held_files(user: User, team: Team | None = None) -> list[SentFile]:
 
 @register.simple_tag
 def held_count(user: User) -> int:
-    """Return how many sent files wait for the person's choice."""
-    return SentFile.objects.reviewable_by(user).held().count()
+    """Return how many sent files wait for the person's choice. Every page asks, and mostly nobody has any."""
+    held = SentFile.objects.held()
+    return held.reviewable_by(user).count() if held.exists() else 0
 
 
 @register.simple_tag

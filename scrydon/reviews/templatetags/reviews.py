@@ -19,7 +19,7 @@ register = template.Library()
 @register.simple_tag
 def waiting_count(user: User) -> int:
     """Return how many changes wait for the person."""
-    return inbox.waiting_for(user).count()
+    return inbox.count_waiting_for(user)
 
 
 @register.simple_tag
