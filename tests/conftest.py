@@ -1,5 +1,6 @@
 """Fixtures for every test. Only those that ask for a team or a person touch the database."""
 
+import gc
 from importlib import import_module
 
 import hypothesis
@@ -17,6 +18,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("catalog")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the modules and tests that have been loaded, which stay to the end."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,10 @@ def wait_for(condition, seconds=90):
     return result
 
 
+def _with_django(code):
+    return [sys.executable, "-c", f"from scrydon import bootstrap; bootstrap.start()\n{code}"]
+
+
 class Server:
     """`with Server(folder) as server:` gives `server.url`, and ways to act as its operator."""
 
@@ -54,9 +58,14 @@ class Server:
 
     def python(self, code):
         """Runs code with Django set up on this server's data, and returns what it printed."""
-        done = self._run([sys.executable, "-c", f"from scrydon import bootstrap; bootstrap.start()\n{code}"])
+        done = self._run(_with_django(code))
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def start_python(self, code):
+        """Starts such code as a process, with pipes to talk to it."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        return subprocess.Popen(_with_django(code), env=self.environment, cwd=self.folder, text=True, **pipes)
 
     def _run(self, command, **options):
         return subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True, **options)

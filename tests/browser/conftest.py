@@ -19,21 +19,25 @@ from tests.servers import Server
 
 PATIENCE_MS = 30_000
 EXPECTED_FAILURE = re.compile(r"Failed to load resource: (net::|.* status of 4)|^htmx:(send(Error|Abort)|afterRequest)")
-MAKE_TEAM = """
+COLOURS_ONLY = {"runOnly": ["color-contrast", "link-in-text-block"], "resultTypes": ["violations"]}
+"""These are the checks of axe whose result can differ between light and dark."""
+MAKE_TEAMS = """
 import json
+import sys
 from django.test import Client
 from scrydon.accounts.models import Role, Team, User
 
-number = Team.objects.count() + 1
-team = Team.objects.create(name=f"Finance {number}", slug=f"finance-{number}", **POLICIES)
-sessions = {}
-for role in Role:
-    user = User.objects.create(username=f"{role.slug}{number}", email=f"{role.slug}{number}@example.com")
-    team.memberships.create(user=user, role=role)
-    client = Client()
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
-    sessions[role.slug] = client.session.session_key
-print(json.dumps({"name": team.name, "slug": team.slug, "number": number, "sessions": sessions}))
+for policies in map(json.loads, sys.stdin):
+    number = Team.objects.count() + 1
+    team = Team.objects.create(name=f"Finance {number}", slug=f"finance-{number}", **policies)
+    sessions = {}
+    for role in Role:
+        user = User.objects.create(username=f"{role.slug}{number}", email=f"{role.slug}{number}@example.com")
+        team.memberships.create(user=user, role=role)
+        client = Client()
+        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        sessions[role.slug] = client.session.session_key
+    print(json.dumps({"name": team.name, "slug": team.slug, "number": number, "sessions": sessions}), flush=True)
 """
 
 
@@ -61,10 +65,16 @@ def server(chromium, tmp_path_factory):
         yield running
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def make_team(server):
     """`make_team(review_policy="always")` makes a team with one person in each role, named `owner1` and so on."""
-    return lambda **policies: SimpleNamespace(**json.loads(server.python(f"POLICIES = {policies!r}\n{MAKE_TEAM}")))
+
+    def make(**policies):
+        print(json.dumps(policies), file=program.stdin, flush=True)
+        return SimpleNamespace(**json.loads(program.stdout.readline()))
+
+    with server.start_python(MAKE_TEAMS) as program:
+        yield make
 
 
 @pytest.fixture
@@ -117,9 +127,9 @@ def check_page():
 
     def check(page):
         page.wait_for_load_state()
-        for scheme in ("dark", "light"):
+        for scheme, options in (("dark", {"options": COLOURS_ONLY}), ("light", {})):
             page.emulate_media(color_scheme=scheme)
-            found = Axe().run(page)
+            found = Axe().run(page, **options)
             assert not found.violations_count, f"{scheme}: {found.generate_report()}"
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 

@@ -67,7 +67,7 @@ def test_a_description_does_not_replace_one_that_was_never_seen(tab, owner, admi
     tab(admin, page[0], people, *page[1:]).press("Save", description="Theirs")
     refused = old.press("Save", description="Mine")
     assert "“Theirs”" in refused.errors[0]
-    assert refused.texts("//textarea") == ["Mine"]
+    assert refused.texts("//textarea[@name='description']") == ["Mine"]
 
 
 def test_a_restore_or_purge_is_refused_after_a_version_that_was_never_seen(tab, owner, people):

@@ -63,7 +63,7 @@ EVERY_COLUMN = {"sql": "SELECT *, count(*) OVER () FROM finance.people a JOIN fi
 # The message quotes every cell that the query can get at.
 EVERY_CELL_IN_AN_ERROR = {"sql": "SELECT string_agg(concat(*COLUMNS(*)), '')::INT FROM finance.people"}
 QUERY_ID = "0b0e5d0c-6f0e-4a53-9d0b-3a6f1f6d7c11"
-A_PERSON = {"values": ["zq_stored_confidential"]}
+A_PERSON = {"values": ["ZQ_STORED_CONFIDENTIAL"]}  # In capitals, so that its echo is no marker.
 NO_ERASURE = {"erasure_id": [QUERY_ID]}
 
 VISITS = {
