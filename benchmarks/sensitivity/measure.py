@@ -7,9 +7,10 @@ from collections import Counter
 import polars as pl
 from stdnum import iban, luhn
 
-from benchmarks.sensitivity import columns, record_columns, schema_columns, special_columns
+from benchmarks.sensitivity import columns, record_columns, schema_columns, special_columns, whole_tables
 from ingest.blocks import Field
 from ingest.sensitivity import suggest
+from ingest.sensitivity.vocabularies import VOCABULARIES
 
 ROWS = 200
 ALPHABETS = {
@@ -31,27 +32,46 @@ def made_up(patterns: str, chance: random.Random) -> str:
     return value[:2] + iban.calc_check_digits(value) + value[4:] if check else value
 
 
-def kind_found(header: str, patterns: str) -> str | None:
-    """Return the kind that the detector suggests for a made-up column, or None."""
-    chance = random.Random(header)
-    values = pl.Series([made_up(patterns, chance) for _ in range(ROWS)])
-    suggestion = suggest({Field(header, header): values}).get(header)
-    return suggestion.kind if suggestion else None
+Result = tuple[str | None, str, str | None]
+"""A column's true kind, its header, and the kind that was suggested."""
 
 
-def report(sensitive: dict[str, list[tuple[str, str]]], harmless: list[tuple[str, str]]) -> None:
-    """Print the detector's precision and recall on one set of labelled columns."""
-    results = [
-        (kind, header, kind_found(header, values)) for kind, each in sensitive.items() for header, values in each
+def kinds_found(table: dict[str, str]) -> dict[str, str]:
+    """Return the kinds that the detector suggests for a made-up table, by header."""
+    sample = {}
+    for header, patterns in table.items():
+        chance = random.Random(header)
+        sample[Field(header, header)] = pl.Series([made_up(patterns, chance) for _ in range(ROWS)])
+    return {header: suggestion.kind for header, suggestion in suggest(sample).items()}
+
+
+def judged_alone(sensitive: dict[str, list[tuple[str, str]]], harmless: list[tuple[str, str]]) -> list[Result]:
+    """Return the results for columns that are each a table of their own."""
+    return [
+        (kind, header, kinds_found({header: patterns}).get(header))
+        for kind, each in [*sensitive.items(), (None, harmless)]
+        for header, patterns in each
     ]
-    false_alarms = [(header, found) for header, values in harmless if (found := kind_found(header, values))]
+
+
+def judged_together(table: dict[str | None, dict[str, str]]) -> list[Result]:
+    """Return the results for the columns of one table, counting only the special categories."""
+    found = kinds_found({header: patterns for each in table.values() for header, patterns in each.items()})
+    special = {header: kind for header, kind in found.items() if kind in {each.kind for each in VOCABULARIES}}
+    return [(kind, header, special.get(header)) for kind, each in table.items() for header in each]
+
+
+def report(all_results: list[Result]) -> None:
+    """Print the detector's precision and recall on one set of labelled columns."""
+    results = [(kind, header, found) for kind, header, found in all_results if kind]
+    false_alarms = [(header, found) for kind, header, found in all_results if found and not kind]
     noticed = Counter(kind for kind, _, found in results if found == kind)
     wrongly = Counter([found for _, found in false_alarms] + [found for kind, _, found in results if found != kind])
     print("| Kind | Columns | Noticed | Wrongly flagged as this |\n| --- | --- | --- | --- |")
-    for kind, each in sensitive.items():
-        print(f"| {kind} | {len(each)} | {noticed[kind]} | {wrongly[kind]} |")
+    for kind, count in Counter(kind for kind, _, _ in results).items():
+        print(f"| {kind} | {count} | {noticed[kind]} | {wrongly[kind]} |")
     right, flagged = noticed.total(), noticed.total() + wrongly.total() - wrongly[None]
-    print(f"\n{len(results)} sensitive and {len(harmless)} harmless columns")
+    print(f"\n{len(results)} sensitive and {len(all_results) - len(results)} harmless columns")
     print(f"Precision {right}/{flagged} = {right / flagged:.0%}")
     print(f"Recall {right}/{len(results)} = {right / len(results):.0%}")
     print("Missed:", ", ".join(header for kind, header, found in results if found != kind))
@@ -62,7 +82,9 @@ def main() -> None:
     """Print the figures for each set of labelled columns."""
     for each in (columns, special_columns, schema_columns, record_columns):
         print(f"\n## {each.__name__}\n")
-        report(each.SENSITIVE, each.HARMLESS)
+        report(judged_alone(each.SENSITIVE, each.HARMLESS))
+    print(f"\n## {whole_tables.__name__}\n")
+    report([result for table in whole_tables.TABLES.values() for result in judged_together(table)])
 
 
 if __name__ == "__main__":

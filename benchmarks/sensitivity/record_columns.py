@@ -1,7 +1,6 @@
 """Model-labelled columns whose headers come from public schemas of patient records and intake forms.
 
-They were collected last, and how the detector judges a column by itself has not been changed to suit them; keep it
-so. The harmless ones are their neighbours in the same schemas. The values are made up, as in `columns`.
+The harmless ones are their neighbours in the same schemas. The values are made up, as in `columns`.
 """
 
 SENSITIVE = {

@@ -12,7 +12,8 @@ from ingest.findings import Findings
 from ingest.sensitivity.kinds import Suggestion
 from ingest.sensitivity.meanings import names_special_category
 from ingest.sensitivity.runs import SensitiveRun, find_runs
-from ingest.sensitivity.samples import kinds_named_by, suggest
+from ingest.sensitivity.samples import kinds_named_by, suggest_by_column
+from ingest.sensitivity.tables import judge_table
 
 Search = Callable[[Cells], list[SensitiveRun]]
 
@@ -21,13 +22,15 @@ class SensitivityDetector:
     """What a check has seen of sensitive values so far. Ask for its `suggestions` when the check has ended."""
 
     def __init__(self) -> None:
-        self._sample: dict[str, pl.Series] = {}
+        self._sample: dict[Field, pl.Series] = {}
         self._found: dict[str, Suggestion] = {}
 
     def begin(self, sample: Cells) -> None:
         """Start on a file, forgetting any earlier reading of it."""
-        self._sample = {field.key: values for field, values in sample.columns.items() if values.count()}
-        self._found = suggest(sample.columns, header_alone=False)
+        self._sample = {field: values for field, values in sample.columns.items() if values.count()}
+        found = suggest_by_column(sample.columns, header_alone=False)
+        # Nothing is dropped before the end, since a later block may yet show that the rows are people.
+        self._found = found | judge_table(sample.columns, found, header_alone=False)
 
     def search(self) -> Search:
         """Return the search to run on the next block. It can be sent to another machine."""
@@ -50,12 +53,16 @@ class SensitivityDetector:
         """
         columns, empty = findings.schema.included, pl.Series(dtype=pl.String)
         height = findings.rows + findings.bad_rows
+        sample = {field.key: values for field, values in self._sample.items()}
         named = {
-            Field(column.key, column.header): self._sample.get(column.key, empty)
+            Field(column.key, column.header): sample.get(column.key, empty)
             for column in columns
             if column.name not in filled_before
             and (kinds_named_by(column.header) or names_special_category(column.header))
-            if column.key in self._sample or findings.columns[column.key].nulls >= height
+            if column.key in sample or findings.columns[column.key].nulls >= height
         }
-        found = suggest(named) | self._found
+        found = suggest_by_column(named, header_alone=True) | self._found
+        # A column that is left out of the table still shows what the rows are.
+        unsampled = {Field(column.key, column.header): empty for column in columns if column.key not in sample}
+        found = judge_table(self._sample | unsampled, found, header_alone=False)
         return {column.key: found[column.key] for column in columns if column.key in found}

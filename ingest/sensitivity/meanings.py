@@ -62,8 +62,7 @@ def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) ->
     is_name = _is_plain_name(header)
     if not (is_name or _in_header(header) or is_worth_weighing(header, column, GLANCED_VALUES)):
         return None
-    values = _spread(column, WEIGHED_VALUES)
-    answers = [each for each in values if each and _plain(each) not in _NO_ANSWER]
+    answers = answers_in(column, WEIGHED_VALUES)
     for vocabulary in _possible_under(header):
         if reason := next(_reasons(vocabulary, header, answers, header_alone or bool(answers)), None):
             return _suggestion(vocabulary.kind, reason)
@@ -72,11 +71,19 @@ def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) ->
     return None
 
 
-def suggest_beside_health(header: str) -> Suggestion | None:
-    """Return what a header such as `Treatment` suggests in a file that has another column of health data."""
-    if "beside health" not in _in_header(header) or HEALTH not in _possible_under(header):
-        return None
-    return _suggestion(HEALTH.kind, "The header suggests health data, which other columns hold too")
+def kind_beside_others(header: str) -> Vocabulary | None:
+    """Return what a vague header such as `Treatment` or `Race` names in a table that has such data already."""
+    return next((each for each in _possible_under(header) if (each, "beside_others") in _in_header(header)), None)
+
+
+def hints_at_health(header: str) -> bool:
+    """Tell whether a header has a word that is used of health, though not only of that, as `stroke` is."""
+    return any((HEALTH, name) in _in_header(header) for name in ("questions", "terms", "beside_others"))
+
+
+def answers_in(column: pl.Series, count: int) -> list[str]:
+    """Return up to this many values from all over the column, without those such as `Unknown` that say nothing."""
+    return [each for each in _spread(column, count) if each and _plain(each) not in _NO_ANSWER]
 
 
 def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_counts: bool) -> Iterator[str]:
@@ -158,8 +165,8 @@ def _in_value(value: str) -> dict[object, str]:
 
 @cache
 def _header_index() -> TermIndex:
-    lists = _lists("headers", "hints", "questions", "unless", "terms")
-    return TermIndex([*lists, ("groups", vocabularies.ABOUT_GROUPS), ("beside health", vocabularies.BESIDE_HEALTH)])
+    lists = _lists("headers", "hints", "questions", "unless", "terms", "beside_others")
+    return TermIndex([*lists, ("groups", vocabularies.ABOUT_GROUPS)])
 
 
 @cache

@@ -11,8 +11,9 @@ from ingest.blocks import Field
 from ingest.column_kinds import COLUMN_KINDS, is_more_harmful
 from ingest.column_types.series import is_filled
 from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
-from ingest.sensitivity.meanings import suggest_beside_health, suggest_by_meaning
+from ingest.sensitivity.meanings import suggest_by_meaning
 from ingest.sensitivity.signs import Sign
+from ingest.sensitivity.tables import judge_table
 from ingest.sensitivity.words import words_of_header
 
 SAMPLE_CELLS = 50_000
@@ -27,6 +28,11 @@ REMEMBERED_HEADERS = 10_000
 
 def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) -> dict[str, Suggestion]:
     """Return the suggestions for a sample, by key. With `header_alone`, a column with no values goes by its header."""
+    return judge_table(columns, suggest_by_column(columns, header_alone=header_alone), header_alone=header_alone)
+
+
+def suggest_by_column(columns: Mapping[Field, pl.Series], *, header_alone: bool) -> dict[str, Suggestion]:
+    """Return what each column suggests by itself, by key."""
     if not columns:
         return {}
     samples = _samples(list(columns.values()))
@@ -38,10 +44,6 @@ def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) ->
             suggestion = meant
         if suggestion:
             found[field.key] = suggestion
-    if any(each.kind == "health" for each in found.values()):
-        for field, sample in zip(columns, samples, strict=True):
-            if (header_alone or len(sample)) and (suggestion := suggest_beside_health(field.header)):
-                found.setdefault(field.key, suggestion)
     return found
 
 

@@ -20,6 +20,8 @@ class Vocabulary:
     """A header with one of these may name it, as `race` may. Its values decide."""
     questions: str = ""
     """A header with one of these names it if its values are yes and no, as those of `union` can be."""
+    beside_others: str = ""
+    """A header with one of these names it only in a table that has such data already. See `tables`."""
     unless: str = ""
     """A header with one of these is about something else."""
     terms: str
@@ -42,6 +44,7 @@ DISABILITY = Vocabulary(
     registered_disabled""",
     hints="disabled handicap impairment impairments needs adjustments accommodation accommodations beperking sen pcd",
     questions="disabled handicap handicapped impaired wheelchair_user sen pcd blind deaf",
+    beside_others="disabled impairment impairments sen",
     unless="parking bay bays spaces toilet toilets entrance access golf",
     terms="""disabilit* wheelchair_user hearing_impair* visual_impair* visually_impaired sight_impaired deaf deafness
     blindness partially_sighted dyslex* dyspraxi* learning_difficult* mobility_impair* physical_impair* amputee
@@ -82,6 +85,10 @@ HEALTH = Vocabulary(
     tb std sti iud allergic vomiting diarrh* dyspn* wheez* seizure* swelling edema oedema jaundice rash itching
     insomnia obese overweight suicid* self_harm addict* opiate* opioid* cocaine heroin cannabis psychiatr* tabac
     tabaquismo fuma""",
+    beside_others="""treatment treatments therapy procedure procedures reaction allergen* history antecedent*
+    complaint* presenting_problem* exam examination findings dose dosage drug drugs pulse resp blood rh lab
+    test_result* condition conditions severity behandlung therapie traitement tratamiento tratamento terapia
+    behandeling leczenie sanguin""",
     unless="""plant crop leaf vehicle engine fault error server network sensor supplier manufacturer price cost stock
     test_suite detector alarm free allowed area room""",
     terms="""diabet* prediabetes asthma asthme asma astma hypertens* hipertens* ipertension* bluthochdruck hiv copd
@@ -110,6 +117,7 @@ SEXUAL_ORIENTATION = Vocabulary(
     orientacion_sexual orientacao_sexual orientamento_sessuale geaardheid seksuele_voorkeur orientacja_seksualna
     sexuell_laggning seksuel_orientering seksuell_orientering""",
     hints="orientation orientierung orientacion orientacao orientamento orientacja",
+    beside_others="orientation",
     terms="""heterosex* homosex* bisex* pansex* asexual* heteroseks* homoseks* biseks* eterosess* omosess* bisess*
     heterossex* homossex* bissex* lesbian* lesbienne lesbisch lesbica lesbijka schwul queer""",
     vague_terms="straight gay hetero homo bi",
@@ -123,6 +131,7 @@ RELIGION = Vocabulary(
     church_attendance""",
     hints="faith belief beliefs denomination denom creed confession confessione credo culte glaube church kirche",
     questions="baptised baptized",
+    beside_others="faith denomination denom creed confession church",
     unless="holiday holidays festival building site education studies",
     terms="""catholic* katholi* catolic* cattolic* katolic* katolsk rzymskokatolick* protestant* muslim* musulman*
     muculman* moslim islam islamisch jewish judaism judisch juif judio ebraic* joods hindu hinduism* hindou buddhis*
@@ -141,6 +150,7 @@ ETHNICITY = Vocabulary(
     skin_color hautfarbe""",
     hints="race races raza raca razza rasse rasa descent ancestry heritage origin background cor eth",
     questions="hispanic latino indigenous bame minority",
+    beside_others="race raza raca ancestry descent eth hispanic",
     unless="food cuisine restaurant",
     terms="""hispanic latino latina latinx caucasian asian african_american afro_american* native_american
     american_indian alaska_native alaskan_native native_hawaiian pacific_islander white_british white_irish white_other
@@ -163,6 +173,7 @@ POLITICS = Vocabulary(
     politieke_partij poglady_polityczne partisympati""",
     hints="""party partyid partei parti partido partito partij partia vote voted voto politics political ideology
     affiliation leaning""",
+    beside_others="partyid partei politics political ideology vote",
     terms="""democrat democrats republican republicans libertarian liberal_democrat* lib_dem tory tories labour_party
     conservative_party green_party ukip snp plaid_cymru sinn_fein reform_uk socialist* communist* spd cdu csu fdp afd
     die_linke psoe podemos rassemblement_national france_insoumise republicains forza_italia partito_democratico vvd
@@ -181,6 +192,7 @@ UNION_MEMBERSHIP = Vocabulary(
     fagforening*""",
     hints="union",
     questions="union",
+    beside_others="union",
     unless="credit european customs western rugby copropriete",
     terms="""unison usdaw nasuwt unite_the_union teamsters seiu afscme uaw ibew ufcw ig_metall ig_bce ver_di cfdt cftc
     force_ouvriere ccoo cgil cisl fnv cnv solidarnosc union_member non_union""",
@@ -189,11 +201,6 @@ UNION_MEMBERSHIP = Vocabulary(
 )
 
 VOCABULARIES = (DISABILITY, HEALTH, SEXUAL_ORIENTATION, RELIGION, ETHNICITY, POLITICS, UNION_MEMBERSHIP)
-
-BESIDE_HEALTH = """treatment treatments therapy procedure procedures reaction allergen* history antecedent* complaint*
-presenting_problem* exam examination findings dose dosage drug drugs pulse resp blood rh lab test_result* condition
-conditions severity behandlung therapie traitement tratamiento tratamento terapia behandeling leczenie sanguin"""
-"""These headers hold health data in a file that has some already, and anything at all in other files."""
 
 ABOUT_GROUPS = """count counts total pct percent percentage share prevalence incidence cases deaths population average
 avg mean median per_capita number_of anzahl anteil taux tasa"""

@@ -63,13 +63,5 @@ def test_a_harmless_twin_stays_quiet(header, values):
     assert suggestion(header, values) is None
 
 
-def test_a_treatment_is_health_data_only_beside_other_health_data():
-    def kinds(*headers):
-        return {key: each.kind for key, each in suggest({Field(h, h): pl.Series(["B"]) for h in headers}).items()}
-
-    assert kinds("plot", "treatment") == {}
-    assert kinds("ward", "diagnosis", "treatment") == {"diagnosis": "health", "treatment": "health"}
-
-
 def test_every_kind_that_is_detected_can_be_stored():
     assert {each.name for each in KINDS} | {each.kind for each in VOCABULARIES} <= COLUMN_KINDS.keys()
