@@ -1,5 +1,7 @@
 """Starting an erasure, and lifting its block. The work itself is in `job`."""
 
+from collections.abc import Iterable
+from functools import partial
 from uuid import uuid4
 
 from django.db import transaction
@@ -12,7 +14,7 @@ from scrydon.accounts.teams import require
 from scrydon.erasure import drafts, finding, job, sealing
 from scrydon.erasure.finding import Found
 from scrydon.erasure.models import Erasure
-from scrydon.erasure.search import Search, is_distinctive
+from scrydon.erasure.search import Search, is_address, is_distinctive
 from scrydon.locks import locked
 from scrydon.tables import blocking
 from scrydon.uploads.models import Check
@@ -32,7 +34,8 @@ def erase(
     reference = " ".join(reference.split())
     if len(reference) > LONGEST_REFERENCE or search.distinctive.is_in(reference) or search.is_value(reference):
         message = (
-            f"The reference stays on the certificate. It has at most {LONGEST_REFERENCE} characters, and no value."
+            "The reference stays on the certificate, so it must not name the person."
+            f" It can have up to {LONGEST_REFERENCE} characters."
         )
         raise Refusal(Problem("wrong-reference", message, "Use the number of the request.", setting="reference"))
     with locked(job.starting_lock(team.pk)):
@@ -50,7 +53,7 @@ def erase(
         with transaction.atomic():
             erasure.save()
             for value in search.values:
-                blocking.block(team, erasure.pk, value, _blocked_columns(found, value))
+                _block(erasure, found, value)
             audit.record(action="person.erasure_started", actor=actor, team=team, subject=erasure)
             job.enqueue(erasure)
     return erasure
@@ -62,12 +65,24 @@ def _running(team: Team, search: Search) -> Erasure | None:
     return next((each for each in unfinished if sealing.unseal(each.pk, bytes(each.sealed)) == search), None)
 
 
-def _blocked_columns(found: Found, value: str) -> set[str]:
-    """Return the columns in which a later file must not have the value. For all of them, that is none."""
-    search = found.search
-    if search.columns:
-        return {name.rpartition(".")[2] for name in search.columns}
-    return set() if is_distinctive(value) else found.column_names
+def _block(erasure: Erasure, found: Found, value: str) -> None:
+    """Block a value in the columns where it would mean the person.
+
+    An email address does so under any header, except those that the owner has seen it under and left out.
+    """
+    search, block = found.search, partial(blocking.block, erasure.team, erasure.pk, value)
+    chosen = _without_tables(search.columns)
+    if chosen and is_address(value):
+        block(but=_without_tables(found.columns) - chosen)
+    elif is_distinctive(value):
+        block(only=chosen)
+    elif columns := chosen or found.columns_with(value):
+        block(only=columns)
+
+
+def _without_tables(columns: Iterable[str]) -> set[str]:
+    """Return `email` for `orders.Email`, since a block holds in every table."""
+    return {name.rpartition(".")[2].lower() for name in columns}
 
 
 def lift_block(*, actor: User | None, erasure: Erasure) -> None:

@@ -1,7 +1,7 @@
 """Finding a person in all that a team keeps. Nothing is changed, and what is found is what an erasure would take."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -48,12 +48,12 @@ class Found:
         """A keyed hash of the search and its places, by which an erasure names what was shown."""
         return digest(self.search, self.places)[:32]
 
-    @property
-    def column_names(self) -> set[str]:
-        """The names of the columns in which the rows that would go have a value, in a table or in a file."""
+    def columns_with(self, value: str) -> set[str]:
+        """Return the names of the columns in which the rows that would go have one value, in a table or in a file."""
+        search = replace(self.search, values=(value,))
         frames = (rows for place, rows in self.rows.items() if place.kind != Kind.MENTIONS)
         columns = (cells for rows in frames for cells in rows if cells.name != UNSPLIT)
-        return {cells.name.lower() for cells in columns if self.search.in_column(cells)[0]}
+        return {cells.name.lower() for cells in columns if search.in_column(cells)[0]}
 
     def add(self, place: Place | None, rows: pl.DataFrame | None = None) -> None:
         """Note a place, with its rows if it has any. Columns that are empty throughout are left out."""
@@ -103,7 +103,7 @@ def search_team(team: Team, search: Search) -> Found:
             )
             found.not_reached.append(f"{whose} cannot be read as a table, so only its plain text was searched.")
     found.places += catalog.places_in(catalog.of_team(team), Redactor(search.distinctive), None)
-    found.doubts += breadth.doubts(search, searched, found.column_names)
+    found.doubts += breadth.doubts(search, searched, found.columns_with)
     found.not_reached += _outside_tables(team, search.distinctive)
     found.not_reached = [search.distinctive.blanked(each) for each in found.not_reached]
     return found
@@ -157,7 +157,8 @@ def _search_table(found: Found, table: Table) -> TableRows:
     found.places += copies_of(table) if stored else []
     found.columns += [f"{table}.{name}" for name in sorted(stored.columns)]
     found.is_complete &= stored.is_complete
-    if kept := sorted(name for name in stored.columns if not search.is_chosen(table.name, name)):
+    unblanked = stored.columns.difference(stored.mentions["column"])
+    if kept := sorted(name for name in unblanked if not search.is_chosen(table.name, name)):
         found.not_reached.append(f"In {table}, rows that have a value in {', '.join(kept)} stay, as was chosen.")
     if count := stored.changed_since():
         found.not_reached.append(changed_rows(table, count))

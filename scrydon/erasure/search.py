@@ -31,6 +31,8 @@ FEWEST_DISTINCTIVE_DIGITS = 7
 # `ann@example.com` is not mentioned in `mary.ann@example.com` or `ann@example.com.au`, but is in `ann@example.com.csv`.
 _BEFORE = r"(?<![\w@])(?<!\w[-.+])"
 _AFTER = r"(?:(?![\w@]|[-.]\w)|(?=\.(?:csv|tsv|txt|xlsx?|ods|jsonl?|xml|parquet|avro|zip|pdf)\b))"
+ADDRESS = r"^\s*[^@\s]+@[^@\s]+\.[^@\s]+\s*$"
+"""The pattern of a cell that is an email address."""
 _CELL_OF_A_LINE = re.compile(r'[^,;\t|"]+')
 
 
@@ -152,6 +154,11 @@ class Search:
 def is_distinctive(value: str) -> bool:
     """Tell whether a value is unlikely to stand anywhere by chance, as a short number does."""
     return len(value) >= (FEWEST_DISTINCTIVE_DIGITS if _is_number(value) else FEWEST_CHARACTERS)
+
+
+def is_address(value: str) -> bool:
+    """Tell whether a value is an email address."""
+    return re.match(ADDRESS, value) is not None
 
 
 def _is_number(value: str) -> bool:

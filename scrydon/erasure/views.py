@@ -109,7 +109,10 @@ def _show(
     request: TeamRequest, found: Found | None, problems: tuple[Problem, ...], *, refused: bool = False
 ) -> HttpResponse:
     rows = found.rows if found else {}
-    samples = {place: {"names": each.columns, "rows": each.head(SHOWN_ROWS).rows()} for place, each in rows.items()}
+    samples = {
+        place: {"names": each.columns, "rows": each.head(SHOWN_ROWS).rows(), "has_more": each.height > SHOWN_ROWS}
+        for place, each in rows.items()
+    }
     context = {
         "found": found,
         "problems": problems,

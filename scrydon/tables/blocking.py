@@ -34,8 +34,8 @@ _GROWTH_IN_LOWER_CASE = 4
 """A few capitals, such as İ, take fewer bytes than their small letters."""
 
 
-def block(team: Team, erasure_id: UUID, value: str, columns: Collection[str]) -> None:
-    """Keep a value out of the team's tables from now on: out of the named columns, or with none out of all."""
+def block(team: Team, erasure_id: UUID, value: str, *, only: Collection[str] = (), but: Collection[str] = ()) -> None:
+    """Keep a value out of the team's tables from now on: out of `only` some columns, or out of all `but` some."""
     value = comparable(value)
     size = len(value.encode())
     team.blocked_values.create(
@@ -44,7 +44,8 @@ def block(team: Team, erasure_id: UUID, value: str, columns: Collection[str]) ->
         size=size,
         checksum=_checksums(team.pk, pl.Series([value]), size).item(),
         is_number=value.isdecimal(),
-        columns=sorted(columns),
+        columns=sorted(only),
+        except_columns=sorted(but),
     )
 
 
@@ -105,7 +106,7 @@ class Blocklist:
     def _blocked_among(self, cells: pl.Series) -> list[str]:
         """Return those of a column's cells that are blocked, as text."""
         name, is_text = cells.name.lower(), cells.dtype == pl.String
-        own = [each for each in self.values if not each.columns or name in each.columns]
+        own = [each for each in self.values if each.counts_in(name)]
         found = []
         if is_text and (texts := [each for each in own if not each.is_number]):
             trimmed, sizes = cells.str.strip_chars(), [each.size for each in texts]

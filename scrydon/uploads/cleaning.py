@@ -21,6 +21,7 @@ from scrydon.uploads.models import Check, Draft, Stage, StagedFile, checks_folde
 from scrydon.uploads.stored import encode
 
 KEPT_DAYS = Limit("SCRYDON_DRAFT_DAYS", 14, "A draft's age", "days")
+_WHILE_BUSY = tuple(timedelta(minutes=each) for each in (1, 10, 60))
 
 
 def empty(draft: Draft) -> None:
@@ -32,6 +33,7 @@ def empty(draft: Draft) -> None:
 
     next_table = another_table.next_table(draft)
     with transaction.atomic():
+        _forget_erased(draft)
         Check.objects.filter(draft=draft).delete()
         Draft.objects.filter(pk=draft.pk).update(
             load_json=encode({"options": next_table} if next_table else {}),
@@ -56,8 +58,24 @@ def drop_file(draft: Draft) -> None:
 
 def remove(draft: Draft) -> None:
     """Delete a draft, and its files once the transaction is committed."""
-    Draft.objects.filter(pk=draft.pk).delete()
+    with transaction.atomic():
+        _forget_erased(draft)
+        Draft.objects.filter(pk=draft.pk).delete()
     transaction.on_commit(partial(sweep_draft, draft.pk))
+
+
+def _forget_erased(draft: Draft) -> None:
+    """Have the catalog's file cleared if a draft that is going has rows of an erased person, which it may quote."""
+    if any(check.result and check.result.findings.erased for check in Check.objects.filter(draft=draft)):
+        queue.enqueue(clear_catalog, retry_after=_WHILE_BUSY)
+
+
+def clear_catalog() -> None:
+    """Clear deleted drafts out of the catalog's own file. The job is tried again while a long read prevents that."""
+    from scrydon.tables import purging  # It brings Polars, and this module is loaded with Django.
+
+    if not purging.scrub_catalog():
+        raise TimeoutError("A long read keeps the catalog's file from being cleared.")
 
 
 def after_decision(*, change: Change, **signal: object) -> None:
@@ -98,7 +116,10 @@ def before_purge(*, table: Table, change_ids: Collection[UUID], erase_drafts: bo
 def sweep() -> None:
     """Remove abandoned drafts, kept files whose time is up, superseded checks, and whatever a crash left behind."""
     old = Draft.objects.filter(updated_at__lt=timezone.now() - timedelta(days=KEPT_DAYS.value))
-    old.exclude(change__status=Status.WAITING).delete()
+    for draft in old.exclude(change__status=Status.WAITING).light():
+        with transaction.atomic():
+            _forget_erased(draft)
+            old.filter(pk=draft.pk).delete()
     for draft in Draft.objects.loaded_with_file().exclude(pk__in=Draft.objects.with_kept_file()).light():
         drop_file(draft)
     for folder in _within(drafts_folder()):

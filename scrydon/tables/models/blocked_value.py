@@ -15,6 +15,11 @@ class BlockedValue(models.Model):
     checksum = models.PositiveIntegerField()
     is_number = models.BooleanField()
     columns = models.JSONField(default=list)  # The physical names of those in which it counts. Empty for all.
+    except_columns = models.JSONField(default=list)  # Those in which it names the person in another role.
 
     def __str__(self) -> str:
         return f"Blocked value {self.pk}"
+
+    def counts_in(self, column: str) -> bool:
+        """Tell whether the value is blocked in columns with this physical name, given in lower case."""
+        return column in self.columns if self.columns else column not in self.except_columns

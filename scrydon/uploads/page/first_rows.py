@@ -14,6 +14,7 @@ from ingest.recipe.sources import InputFiles
 from ingest.schema import Column
 from ingest.types import NUMBERS
 from scrydon.governance import DENY, ColumnVisibility, apply_masks
+from scrydon.tables.blocking import Blocklist
 from scrydon.tables.views.grid import cells_of
 from scrydon.uploads import previews
 from scrydon.uploads.page.tokens import token_of
@@ -53,7 +54,7 @@ def preview_rows(state: DraftState, wanted: Sequence[Column], role: str) -> Rows
         return RowsPreview(problems=refusal.problems)
     if first is None:
         return None
-    level, first = draft.level, _with_fixes(first, state)
+    level, first = draft.level, _without_erased(_with_fixes(first, state), state)
     # While a name is wrong, the rows go by another.
     named = zip(first.columns, first.rows.columns, strict=True)
     sampled = {column.key: replace(column, name=name) for column, name in named}
@@ -91,9 +92,20 @@ def _with_fixes(first: FirstRows, state: DraftState) -> FirstRows:
             misfits = misfits.with_columns(pl.concat([misfits[name], still_wrong]).gather(picks))
     left_out = {positions[fix.at] for fix in fixes if fix.leaves_row_out}
     kept = pl.Series([position not in left_out for position in range(rows.height)])
-    return FirstRows(
-        first.columns, rows.filter(kept), misfits.filter(kept), pl.Series(first.numbers).filter(kept).to_list()
-    )
+    return _only(first._replace(rows=rows, misfits=misfits), kept)
+
+
+def _without_erased(first: FirstRows, state: DraftState) -> FirstRows:
+    """Return the first rows without those of erased people, which are never stored."""
+    if not state.latest.findings.erased:
+        return first
+    blocked = Blocklist.of(state.draft.team_id)
+    return _only(first, ~(blocked.matches(first.rows) | blocked.matches(first.misfits)))
+
+
+def _only(first: FirstRows, kept: pl.Series) -> FirstRows:
+    numbers = pl.Series(first.numbers).filter(kept).to_list()
+    return FirstRows(first.columns, first.rows.filter(kept), first.misfits.filter(kept), numbers)
 
 
 def _first_rows(state: DraftState, keys: set[str]) -> FirstRows | None:
@@ -101,6 +113,8 @@ def _first_rows(state: DraftState, keys: set[str]) -> FirstRows | None:
     draft = state.draft
     if previews.needs_worker(draft):
         return FirstRows.kept(state.check) if state.check else None
+    if state.latest.findings.erased:  # Any column may be the one that tells whose row it is.
+        keys = keys | {column.key for column in state.findings.schema.included}
     files = InputFiles(draft.input_files)
     recipe = previews.recipe_of(draft, files, state.latest)
     # A column's reading may rest on the other columns, so it is taken from the latest result wherever that still holds.

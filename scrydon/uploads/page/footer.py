@@ -80,6 +80,7 @@ class Footer:
         state = self.state
         worded = {
             "bad-rows": "Mend the bad rows, or set them aside.",
+            "erased-person": "Leave out the rows of erased people first.",
             "unusual": "The file is unlike the earlier loads. Look at the plan, and accept it there if it is right.",
             "not-arrived-yet": "Waiting for the rest of the file.",
             "not-checked-yet": "Checking every row first.",

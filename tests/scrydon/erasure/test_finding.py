@@ -60,6 +60,25 @@ def test_a_value_that_would_take_too_much_is_refused_until_it_is_narrowed(load, 
     assert erase("large", many=True).places[0].count == 2
 
 
+def test_the_row_of_somebody_whom_they_manage_does_not_go_unasked(load, erase, find, refused):
+    load(f"id,email,boss\n1,{ANN},cy@example.com\n2,bo@example.com,{ANN}\n")
+    assert refused(erase, ANN) == ["too-many-rows"]
+    assert "(email in 1 row, boss in 1 row)" in find(ANN).doubts[0].message
+    narrowed = find(ANN, columns=["email"])
+    assert (narrowed.doubts, narrowed.not_reached) == ([], [])
+
+
+def test_nor_do_those_rows_if_the_manager_has_none(load, erase, refused):
+    load(f"id,email,boss\n1,bo@example.com,{ANN}\n2,cy@example.com,{ANN}\n")
+    assert refused(erase, ANN) == ["too-many-rows"]
+
+
+def test_an_address_and_a_customer_number_raise_no_doubt(load, find):
+    load(f"customer,email\n48213,{ANN}\n48214,bo@example.com\n")
+    load("customer,total\n48213,5\n48214,6\n", name="orders")
+    assert find(ANN, "48213").doubts == []
+
+
 def test_mentions_can_be_kept(load, erase, rows):
     table = load("id,name\n1,Ann Lee\n2,Mary Ann Lee\n").table
     erase("Ann Lee", keeps_mentions=True)

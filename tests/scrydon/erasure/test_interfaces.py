@@ -41,7 +41,7 @@ def test_on_the_page(people, owner, admin, client_of, load, rows, run_jobs, sett
     assert [(cell.value, cell.data_type) for cell in book["1 people"][2]] == [("1", "s"), (ANN, "s"), ("=1+1", "s")]
     assert "Tick the box" in client.post(f"{PAGE}erase/", erase_form(refused)).text
     entries = erase_form(refused) | {"confirmed": "on", "reference": "DSR-17"}
-    assert "no value" in client.post(f"{PAGE}erase/", entries | {"reference": f"For {ANN}"}).text
+    assert "must not name the person" in client.post(f"{PAGE}erase/", entries | {"reference": f"For {ANN}"}).text
 
     address = client.post(f"{PAGE}erase/", entries).url
     assert client.post(f"{PAGE}erase/", entries).url == address

@@ -8,7 +8,8 @@ from ingest.recipe.sources import InputFiles
 from scrydon.erasure import erasing
 from scrydon.tables import correcting, loading
 from scrydon.tables.models import Status
-from scrydon.uploads import fixing
+from scrydon.uploads import confirming, fixing
+from scrydon.uploads.page.first_rows import preview_rows
 from tests.scrydon.erasure.conftest import ANN, traces
 
 HEADER = "id,email,age\n"
@@ -41,6 +42,19 @@ def test_a_short_number_is_blocked_only_where_it_stood_for_the_person(load, eras
     assert refused(load, "customer\n048213\nA-1\n", name="codes") == ["erased-person"]
 
 
+def test_a_short_number_that_stood_nowhere_is_blocked_nowhere(load, erase, upload):
+    upload("id,note\n1,Ask Ann Lee\n")
+    erase("Ann Lee", "1042")
+    assert load("total\n1042\n").receipt.rows_loaded == 1
+
+
+def test_an_address_is_blocked_under_any_header_but_those_that_were_left_out(load, erase, refused):
+    load(f"id,email,Boss\n1,{ANN},\n2,bo@example.com,{ANN}\n")
+    erase(ANN, columns=["email"])
+    assert refused(load, f"id,Contact\n1,{ANN}\n", name="leads") == ["erased-person"]
+    assert load(f"id,email,Boss\n3,cy@example.com,{ANN}\n").receipt.rows_loaded == 1
+
+
 def test_a_file_that_was_checked_before_the_erasure_is_stopped_too(erase, refused, team, write_files, people, tmp_path):
     given = {"actor": None, "team": team, "table": None, "load": loading.Load(name="new"), "folder": tmp_path}
     checked = loading.check(files=InputFiles(write_files(f"{HEADER}3,{ANN},30\n")), **given)
@@ -51,14 +65,25 @@ def test_a_file_that_was_checked_before_the_erasure_is_stopped_too(erase, refuse
 def test_a_draft_offers_to_leave_the_rows_out_beside_its_fixes(people, erase, upload, owner, rows, settings):
     erase(ANN)
     page = upload(f"{LATER}7,di@example.com,x\n", table=people)
-    assert "The file has 3 rows of a person who has been erased" in page.look()
+    assert page.look().count("The file has 3 rows of a person who has been erased") == 1
     page.post("choices", skip_erased="on")
     fixing.add_fixes(actor=owner, draft=page.draft, fixes=[Fix(RowId(6), "age", "x", "70", page.state.checked.basis)])
     assert "Left out: 3 rows" in page.look()
     assert page.confirm().receipt.erased == 3
     page.run_jobs()
     assert [row[0] for row in rows(people)] == [2, 4, 7]
-    assert {each for each in traces(settings, "zqzqzq") if ".sqlite3" not in each} == set()
+    assert traces(settings, "zqzqzq") == set()
+
+
+def test_a_draft_neither_shows_their_rows_nor_leaves_them_behind(people, erase, upload, owner, settings):
+    erase(ANN)
+    page = upload(LATER, table=people)
+    page.run_jobs()
+    age = page.state.findings.schema.included[-1:]
+    assert [number for number, _ in preview_rows(page.state, age, "").rows] == [3]
+    confirming.discard(actor=owner, draft=page.draft)
+    page.run_jobs()
+    assert traces(settings, "zqzqzq") == set()
 
 
 def test_a_sender_is_told_nothing_and_a_reviewer_leaves_the_rows_out(people, erase, sender_to, browser_of, admin):

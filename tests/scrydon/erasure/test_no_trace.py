@@ -149,7 +149,7 @@ def test_the_job_goes_on_after_a_kill_at_each_step(planted, team, rows, settings
         (catalog, "_without_examples"),
         (loads, "remove_replaced_files"),
         (drafts, "start_afresh"),
-        (purging, "finish"),
+        (purging, "finish_one"),
         (job, "_finish"),
         (sealing, "destroy"),
     ]
