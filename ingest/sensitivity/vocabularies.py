@@ -187,6 +187,7 @@ UNION_MEMBERSHIP = Vocabulary(
     kind="union-membership",
     noun="union membership",
     headers="""trade_union* trades_union labor_union labour_union union_member* union_dues union_fee* union_status
+    tu_member* tu_sub* tu_deduction*
     union_sub* union_deduction* union_affil* unionised unionized gewerkschaft* syndicat syndical* syndique* sindicato
     sindical sindicaliz* sindacato sindacal* vakbond* zwiazek_zawodowy zwiazki_zawodowe fackforbund fackforening*
     fagforening*""",

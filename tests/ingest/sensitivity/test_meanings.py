@@ -31,6 +31,7 @@ def suggestion(header, values):
         ("c1", ["Heterosexual", "Gay", "Bisexual"], "sexual-orientation"),
         ("party", ["Labour", "Conservative"], "politics"),
         ("union", ["yes", "no"], "union-membership"),
+        ("TU Member", ["Yes", "No"], "union-membership"),
         ("Name", ["N/D", "Vacant", "N/D", "MOCKFORD, GARETH", "T. Examplar"], "personal-name"),
         ("Actual Pay Floor (£)", ["85000", "0"], "salary"),
     ],
