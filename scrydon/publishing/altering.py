@@ -9,6 +9,9 @@ from psycopg.sql import SQL, Composed, Identifier
 from ingest.contracts.sql import statements
 from ingest.schema import Schema
 
+_Shape = tuple[dict[str, tuple[str, bool]], dict[str, str]]
+"""Each column's type and whether it is required, and the primary key's definition, by name."""
+
 _MODEL = Identifier("pg_temp", "model")
 _COLUMNS = """
     SELECT attname, format_type(atttypid, atttypmod), attnotnull FROM pg_attribute
@@ -18,13 +21,8 @@ _KEY = "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE conre
 
 
 def alterations(connection: psycopg.Connection[Any], table: Identifier, schema: Schema) -> Iterator[Composed]:
-    """Yield the statements that give a table this schema.
-
-    It is compared with a temporary table, so that both sides are in the server's own words.
-    """
-    connection.execute(statements(schema, "model", "postgres", namespace="pg_temp")[0].encode())
-    (old, old_key), (new, new_key) = _shape(connection, table), _shape(connection, _MODEL)
-    connection.execute(SQL("DROP TABLE {}").format(_MODEL))
+    """Yield the statements that give a table this schema."""
+    (old, old_key), (new, new_key) = _shape(connection, table), _shape_of_schema(connection, schema)
 
     def alter(action: str, name: str = "", words: str = "") -> Composed:
         return SQL("ALTER TABLE {table} " + action).format(table=table, name=Identifier(name), words=SQL(words))
@@ -42,8 +40,20 @@ def alterations(connection: psycopg.Connection[Any], table: Identifier, schema: 
     yield from (alter("ADD {words}", words=definition) for definition in new_key.values() if rekeyed)
 
 
-def _shape(
-    connection: psycopg.Connection[Any], table: Identifier
-) -> tuple[dict[str, tuple[str, bool]], dict[str, str]]:
+def is_retyped(connection: psycopg.Connection[Any], table: Identifier, schema: Schema) -> bool:
+    """Tell whether this schema gives any of a table's columns another type."""
+    (old, _), (new, _) = _shape(connection, table), _shape_of_schema(connection, schema)
+    return any(old[name][0] != new[name][0] for name in old.keys() & new.keys())
+
+
+def _shape_of_schema(connection: psycopg.Connection[Any], schema: Schema) -> _Shape:
+    """Return the shape of a temporary table with this schema, so that it is in the server's own words."""
+    connection.execute(statements(schema, "model", "postgres", namespace="pg_temp")[0].encode())
+    shape = _shape(connection, _MODEL)
+    connection.execute(SQL("DROP TABLE {}").format(_MODEL))
+    return shape
+
+
+def _shape(connection: psycopg.Connection[Any], table: Identifier) -> _Shape:
     columns, key = (connection.execute(query, [table.as_string()]).fetchall() for query in (_COLUMNS, _KEY))
     return {name: (kind, required) for name, kind, required in columns}, dict(key)

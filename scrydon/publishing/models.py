@@ -23,6 +23,8 @@ class Identity:
     oid: int
     namespace: str
     name: str
+    contents: str = ""
+    """A hash of the version, columns and masks of the last write that was begun, whether or not it was committed."""
 
 
 class Publication(models.Model):

@@ -22,7 +22,7 @@ from ingest.contracts.sql import names, statements
 from ingest.exports import SLICE_CELLS
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
-from scrydon.publishing.altering import alterations
+from scrydon.publishing.altering import alterations, is_retyped
 from scrydon.publishing.models import Identity
 
 PATIENCE_SECONDS = 30
@@ -44,6 +44,21 @@ _FIXES = {
     "42501": "The destination's user must own the copy, and be allowed to create tables in its schema.",
     "55P03": "A long query there holds a lock on the table.",
     "22P05": "A value holds a character that this database cannot store, such as \\u0000 in JSON.",
+}
+_PAST_A_LIMIT = {
+    "54000": Problem(
+        "engine-cannot-hold",
+        "A row or its key is too large for PostgreSQL. A row has room for about 8,000 bytes, which is about 1,000"
+        " numbers or 450 long texts, and a key for about 2,700.",
+        "Publish with a role from which some columns are withheld, split the table, or choose a shorter key.",
+    ),
+    "54011": Problem(
+        "engine-cannot-hold",
+        "The copy would have too many columns for PostgreSQL, which allows 1,600 in a table and 32 in a key."
+        " Columns that were dropped from the copy count too.",
+        "Publish with a role from which some columns are withheld, or split the table. If many columns were dropped,"
+        " stop this publication and start it again.",
+    ),
 }
 
 
@@ -79,31 +94,53 @@ class Copy:
         return not self._known_oid and not self._tables()
 
     def fill(
-        self, schema: Schema, description: str, batches: Iterable[pl.DataFrame], remember: Callable[[Identity], None]
+        self,
+        schema: Schema,
+        description: str,
+        batches: Iterable[pl.DataFrame],
+        remember: Callable[[Identity], None],
+        *,
+        was_emptied: bool,
     ) -> None:
         """Replace the copy's rows, wholly or not at all. `remember` is called before any of them is committed.
 
-        The table is altered, not made anew, so that its grants, indexes and views stay.
+        The table is altered, not made anew, so that its grants, indexes and views stay. The old rows are deleted where
+        that is possible, since after TRUNCATE a transaction that began earlier sees no rows at all. If the copy
+        `was_emptied` to withdraw values, that is just what is wanted, and it clears them out of the table's file too.
         """
         with self.connection.transaction():
             if tables := self._tables():
                 table = tables[0]
                 self._lock(table)
-                self._run("TRUNCATE ONLY {}", table)
+                # A change of type hides the old rows anyway, and a DELETE could cascade into somebody else's table.
+                truncates = was_emptied or is_retyped(self.connection, table.identifier, schema)
+                if truncates or self._is_referred_to(table) or not self._delete_rows(table):
+                    self._run("TRUNCATE ONLY {}", table)
                 for alteration in alterations(self.connection, table.identifier, schema):
                     self.connection.execute(alteration)
             else:
                 table = self._create(schema)
-            remember(Identity(self.database, table.oid, table.namespace, table.name))
-            comment = f"{description} {self.mark}".strip()
-            _, *comments = statements(schema, table.name, "postgres", comment, table.namespace)
-            self.connection.execute(";".join(comments).encode())
-            columns = SQL(", ").join(map(Identifier, names(schema, "postgres").values()))
-            statement = SQL("COPY {} ({}) FROM STDIN").format(table.identifier, columns)
-            with self.connection.cursor().copy(statement) as copy:
-                for batch in batches:
-                    for rows in batch.iter_slices(SLICE_CELLS // batch.width):
-                        copy.write(_lines(rows))
+            self._write(table, schema, description, batches, remember)
+
+    def append(
+        self,
+        schema: Schema,
+        description: str,
+        held: int,
+        batches: Iterable[pl.DataFrame],
+        remember: Callable[[Identity], None],
+    ) -> bool:
+        """Add rows, wholly or not at all, if the copy still has its schema and `held` rows. Tell whether it has."""
+        with self.connection.transaction():
+            tables = self._tables()
+            if not (tables and self.identity and tables[0].oid == self.identity.oid):
+                return False
+            self._lock(table := tables[0])
+            is_altered = any(alterations(self.connection, table.identifier, schema))
+            if is_altered or self._run("SELECT count(*) FROM ONLY {}", table).fetchall() != [(held,)]:
+                return False
+            self._write(table, schema, description, batches, remember)
+        return True
 
     def empty(self) -> None:
         """Remove every row from the copy and from any other table with its mark, or raise an error."""
@@ -143,16 +180,47 @@ class Copy:
         self.connection.execute(statements(schema, self.name, "postgres", namespace=namespace)[0].encode())
         return RemoteTable(self._oid_of(Identifier(namespace, self.name)), namespace, self.name)
 
-    def _empty(self, table: RemoteTable) -> None:
-        # DELETE waits for no reader, so it comes first. But row security or a trigger can make it pass over rows, and
-        # logical replication forbids it on a table with no key. None of these stops TRUNCATE.
+    def _write(
+        self,
+        table: RemoteTable,
+        schema: Schema,
+        description: str,
+        batches: Iterable[pl.DataFrame],
+        remember: Callable[[Identity], None],
+    ) -> None:
+        remember(Identity(self.database, table.oid, table.namespace, table.name))
+        comment = f"{description} {self.mark}".strip()
+        _, *comments = statements(schema, table.name, "postgres", comment, table.namespace)
+        self.connection.execute(";".join(comments).encode())
+        columns = SQL(", ").join(map(Identifier, names(schema, "postgres").values()))
+        statement = SQL("COPY {} ({}) FROM STDIN").format(table.identifier, columns)
+        with self.connection.cursor().copy(statement) as copy:
+            for batch in batches:
+                for rows in batch.iter_slices(SLICE_CELLS // batch.width):
+                    copy.write(_lines(rows))
+
+    def _is_referred_to(self, table: RemoteTable) -> bool:
+        return bool(self.connection.execute("SELECT 1 FROM pg_constraint WHERE confrelid = %s", [table.oid]).fetchall())
+
+    def _delete_rows(self, table: RemoteTable) -> bool:
+        """Delete every row or none, and tell whether they are gone.
+
+        Row security or a trigger can make DELETE pass over rows, and logical replication forbids it on a table with no
+        key. None of these stops TRUNCATE.
+        """
         with suppress(psycopg.DatabaseError), self.connection.transaction():
             self._lock(table)
             self.connection.execute("SET LOCAL row_security = off")  # A policy then gives an error, and hides no row.
             self._run("DELETE FROM ONLY {}", table)
             if not self._run("SELECT 1 FROM ONLY {} LIMIT 1", table).fetchall():
-                return
+                self.connection.execute("SET LOCAL row_security TO DEFAULT")
+                return True
             raise psycopg.Rollback
+        return False
+
+    def _empty(self, table: RemoteTable) -> None:
+        if self._delete_rows(table):  # It waits for no reader, so it comes first.
+            return
         with self.connection.transaction():
             self._lock(table)
             self._run("TRUNCATE ONLY {}", table)
@@ -195,6 +263,8 @@ def connected(url: str, name: str, publication_id: UUID, identity: Identity | No
         if error.sqlstate is None:
             fix = "Ask the operator to check that it is running, and its address and password."
             raise Refusal(Problem("destination-unreachable", "The destination cannot be reached.", fix)) from None
+        if error.sqlstate in _PAST_A_LIMIT:
+            raise Refusal(_PAST_A_LIMIT[error.sqlstate]) from None
         message = f"PostgreSQL refused it: {type(error).__name__} ({error.sqlstate})."
         fix = _FIXES.get(error.sqlstate, "The destination's log has the details.")
         raise Refusal(Problem("publish-failed", message, fix)) from None

@@ -1,7 +1,7 @@
 """The job that brings a copy up to date. It is loaded with Django, so what is heavy is imported where it is used."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -87,18 +87,32 @@ def _publish(publication: Publication, table: Table) -> None:
         if publication.identity is None:
             # Without an identity, a copy that was moved was made anew, and the first one kept its values.
             copy.empty_duplicates()
-        _fill(copy, view, lambda identity: _note(publication, exposed=exposed, stored_identity=plain(identity)))
+        _write(publication, copy, view, exposed)
     done = {"version": view.version.number, "rows": view.total, "published_at": timezone.now()}
     _note(publication, tried=publication.wanted, stored_problems=[], **done)
 
 
-def _fill(copy: "Copy", view: "TableView", remember: Callable[[Identity], None]) -> None:
+def _write(publication: Publication, copy: "Copy", view: "TableView", exposed: list[str]) -> None:
+    """Add the new rows to the copy if nothing else has changed, and otherwise replace all of its rows."""
     if not view.columns:
         raise Refusal(Problem("nothing-to-export", "Every column is withheld from this role."))
     key = view.schema.primary_key
     keyed = all(view.masks[name] == CLEAR for name in key)  # Masked values repeat.
     schema = Schema(tuple(replace(column, primary_key=keyed and column.name in key) for column in view.columns))
-    copy.fill(schema, view.table.description, view.batches(to="postgres"), remember)
+    held, identity, description = publication.version, publication.identity, view.table.description
+
+    def contents(version: int) -> str:
+        return digest(version, view.version.schema_version_id, sorted(exposed))
+
+    def remember(written: Identity) -> None:
+        written = replace(written, contents=contents(view.version.number))
+        _note(publication, exposed=exposed, stored_identity=plain(written))
+
+    # After a run that was cut short the two differ, since nobody knows whether its rows were committed.
+    is_known = held is not None and identity is not None and identity.contents == contents(held)
+    appended = view.appended_since(held, to="postgres") if held and is_known else None
+    if not (appended and copy.append(schema, description, *appended, remember)):
+        copy.fill(schema, description, view.batches(to="postgres"), remember, was_emptied=held is None)
 
 
 def _remove(publication: Publication) -> None:

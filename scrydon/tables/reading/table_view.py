@@ -180,6 +180,23 @@ class TableView:
 
         return read()
 
+    def appended_since(self, number: int, *, to: str) -> "tuple[int, Iterator[pl.DataFrame]] | None":
+        """Return how many rows the reader had in an earlier version, and batches of the rows that have followed them.
+
+        Return None if anything else has happened to the rows since. The reading is audited once it begins.
+        """
+        earlier = self.table.versions.filter(number=number, number__lt=self.version.number, purged=False).first()
+        if earlier is None or earlier.snapshot.parts != self.version.snapshot.parts[: len(earlier.snapshot.parts)]:
+            return None
+        old = {part.file for part in earlier.snapshot.parts}
+        new = [part for part in self._stored.snapshot.parts if part.file not in old]
+
+        def read() -> Iterator[pl.DataFrame]:
+            self._note("table.exported", always=True, format=to, filtered=False)
+            yield from (self._masking.apply(self._stored.rows([part])).collect() for part in new)
+
+        return self.total - sum(part.rows for part in new), read()
+
     def export(self, format: str, query: Query = ALL, *, raw: bool = False) -> Iterator[bytes]:
         """Stream the matching rows as a file, and note its checksum so that it is recognised if it comes back."""
         if format == "xlsx":
