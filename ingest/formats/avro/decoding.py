@@ -20,6 +20,11 @@ from ingest.types import MAX_PRECISION
 
 _LONGEST_FIXED = 256
 _LARGEST_WRITTEN_SCALE = 1000
+_MOST_CELLS_DECODED_TWICE = 20_000
+"""At a length that runs past its block, Polars prints a panic which cannot be silenced, so fastavro looks first.
+
+That takes over ten times as long as Polars does, so a larger block goes without. It is refused all the same.
+"""
 
 PRIMITIVE_DTYPES: dict[str, pl.DataType] = {
     "boolean": pl.Boolean(),
@@ -51,6 +56,8 @@ def arrays_of(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
         if 0 < rows.count * len(schema.columns) <= len(rows.data) and all(
             _is_plain(schema, node) for _, node in schema.columns
         ):
+            if rows.count * len(schema.columns) <= _MOST_CELLS_DECODED_TWICE:
+                _decoded(schema, rows)
             return _by_polars(schema, rows)
         return _by_fastavro(schema, rows)
 
@@ -108,12 +115,17 @@ def _sentinel_value(branch: dict[str, Any]) -> Any:
 
 def _by_fastavro(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
     """Decode rows of any schema with fastavro."""
-    # The rows are read as one array, in one call.
+    decoded = _decoded(schema, rows)
+    return [_array(schema, node, [row[name] for row in decoded]) for name, node in schema.columns]
+
+
+def _decoded(schema: AvroSchema, rows: EncodedRows) -> Any:
+    """Return each row as a dict. They are read as one array, in one call."""
     data = BytesIO(_encoded("long", rows.count) + rows.data + (b"\0" if rows.count else b""))
-    decoded: Any = fastavro.schemaless_reader(data, {"type": "array", "items": schema.row})
+    decoded = fastavro.schemaless_reader(data, {"type": "array", "items": schema.row})
     if data.read(1):
         raise ValueError("the block is longer than its rows")
-    return [_array(schema, node, [row[name] for row in decoded]) for name, node in schema.columns]
+    return decoded
 
 
 def _array(schema: AvroSchema, node: Node, values: Sequence[Any]) -> pa.Array:

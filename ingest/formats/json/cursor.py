@@ -7,6 +7,7 @@ import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 
@@ -35,6 +36,10 @@ _FILLER = rb"[\s,]++|\xef\xbb\xbf|```[\w-]*+"
 _GAP = re.compile(rb"(?:%s)*+" % _FILLER)
 _GAP_WITH_COMMENTS = re.compile(rb"(?:%s|%s)*+" % (_FILLER, lenient.COMMENT))
 _KEY = re.compile(rb"(%s|%s)(?:\s|%s)*+:" % (lenient.STRING, lenient.SINGLE_QUOTED, lenient.COMMENT))
+_STRICT_STRING = rb'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4})*+"'
+_STRICT_SCALAR = rb"%s|-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?|true|false|null" % _STRICT_STRING
+_STRICT_ARRAY = rb"\[\s*+(?:(?:%s)\s*+(?:,\s*+|(?=\])))*+\]" % _STRICT_SCALAR
+_MEMBERS = rb"(?:\s*+,\s*+%s\s*+:\s*+(?:%s)(?=,))*+"
 _VALUES = msgspec.json.Decoder(msgspec.Raw)
 _first_byte = struct.Struct("c").unpack_from  # Quicker than a memoryview of each record.
 
@@ -194,6 +199,10 @@ class Cursor(Buffer):
         self.at = found.end()
         return msgspec.json.decode(text, type=str)
 
+    def skip_flat_members(self, *, arrays: bool) -> None:
+        """Move past an object's next members while they are strict scalars or, with `arrays`, arrays of those."""
+        self.at = end_of(_flat_members(arrays), self.data, self.at)
+
     def rest(self) -> BrokenRecord | None:
         """Take what is left of the file, if that is no more than a part of one line."""
         text = self.data[self.at : self.at + LOOKAHEAD]
@@ -249,6 +258,12 @@ class Cursor(Buffer):
         self.at += len(text) or 1
         self._loose = record not in (text, None)
         return [record] if record else BrokenRecord(text, line, cut_off=seen == len(self.data) == end)
+
+
+@cache
+def _flat_members(arrays: bool) -> re.Pattern[bytes]:
+    value = _STRICT_SCALAR + b"|" + _STRICT_ARRAY if arrays else _STRICT_SCALAR
+    return re.compile(_MEMBERS % (_STRICT_STRING, value))
 
 
 def _parse(text: bytes, *, commas: bool) -> Sequence[msgspec.Raw]:

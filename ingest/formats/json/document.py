@@ -182,6 +182,8 @@ class JsonDocument:
                     yield path, run
             shape.add(key, member)
             self._note_keyed(each_member, shape)
+            if wanted is None and shape.is_settled:
+                cursor.skip_flat_members(arrays=len(self.arrays) >= _MOST_ARRAYS)  # A survey learns nothing from them.
         cursor.step()
 
     def _note_keyed(self, path: str, shape: ObjectShape) -> None:

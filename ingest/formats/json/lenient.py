@@ -26,7 +26,9 @@ BRACKETED = _bracketed(8)
 _USUAL_VALUE_BYTES = 4096
 _SCALAR = rb"(?:%s|%s|%s)(?=[ \t]*+(?:[,\]}\r\n]|/[/*]|\Z))" % (STRING, SINGLE_QUOTED, _WORD)
 _VALUE = re.compile(BRACKETED + b"|" + _SCALAR)
-_TOKEN = re.compile(rb"""%s|%s|["'][^\n]*+|\S""" % (_QUOTED_OR_COMMENT, _WORD))
+_FLAT = rb"""[^\s"'/\[\]{}](?:[^"'/\[\]{}]++|%s|%s)*+""" % (STRING, SINGLE_QUOTED)
+"""All up to the next bracket, comment or unclosed string. Only its last character says what may follow."""
+_TOKEN = re.compile(rb"""%s|%s|["'][^\n]*+|\S""" % (_QUOTED_OR_COMMENT, _FLAT))
 _CLOSED = re.compile(STRING + b"|" + SINGLE_QUOTED)
 _TRAILING_COMMA = rb",(?=(?:\s|%s)*+[\]}])" % COMMENT
 _LOOSE = re.compile(rb"%s|%s|-?Infinity|NaN|True|False|None" % (_QUOTED_OR_COMMENT, _TRAILING_COMMA))
@@ -126,7 +128,7 @@ def measure(data: bytes, start: int) -> Extent:
             if not awaited:
                 return Extent(match.end(), True, match.end())
         if not token.startswith((b"//", b"/*")):
-            previous = token
+            previous = token.rstrip()[-1:]
     return Extent(len(data), False, len(data))
 
 

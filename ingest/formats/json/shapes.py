@@ -42,6 +42,11 @@ class ObjectShape:
             self.record_keys.update(member.keys)
 
     @property
+    def is_settled(self) -> bool:
+        """Tell whether the object is known to hold no records, and all the keys that are compared have been noted."""
+        return not self.is_keyed and self.count >= _COMPARED_RECORDS
+
+    @property
     def holds_records(self) -> bool:
         """Tell whether the members are records. Two with words for keys, such as `billing` and `shipping`, are not."""
         fewest = _FEWEST_KEYED_RECORDS - self.has_numbered_keys

@@ -174,7 +174,7 @@ def test_a_cut_off_file_is_refused_unless_it_is_still_arriving(tmp_path):
         (record(next=["null", "Row"]), 1, b"\2" * 5000 + b"\0", "null", "past-a-limit"),
     ],
 )
-def test_nonsense_is_refused(tmp_path, schema, count, data, codec, code):
+def test_nonsense_is_refused(tmp_path, schema, count, data, codec, code, capfd):
     with pytest.raises(Refusal) as refusal:
         read(write_block(tmp_path, schema, count, data, codec))
-    assert refusal.value.problems[0].code == code
+    assert (refusal.value.problems[0].code, capfd.readouterr().err) == (code, "")

@@ -280,3 +280,15 @@ def test_any_text_ends_in_a_refusal_or_in_one_table_wherever_it_is_cut(pieces, b
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cursor, "LOOKAHEAD", 64)
         assert outcome(block_bytes) == outcome(1_000_000)
+
+
+@pytest.mark.parametrize("value", ["a, [b]", -1.5, [1, "]"]])
+def test_the_members_of_a_huge_object_are_not_taken_one_by_one(value, monkeypatch):
+    members = {f"k{number}": value for number in range(20_000)}
+    keys, take_key = [], cursor.Cursor.key
+    monkeypatch.setattr(cursor.Cursor, "key", lambda self: keys.append(1) or take_key(self))
+    with pytest.raises(Refusal, match="past the limit"):
+        read(json.dumps(members), "a.json")
+    assert len(keys) < 1000
+    wrapper = dict(list(members.items())[:150]) | {"data": [{"a": 1, "b": "x"}, {"a": 2}], "last": 1}
+    assert read(json.dumps(wrapper), "a.json").columns == AB
