@@ -1,6 +1,7 @@
 """The commits that another program has added to a table's log. Scrydon neither reads their rows nor builds on them."""
 
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote
 
 import msgspec
@@ -27,7 +28,7 @@ def foreign_commits(table: StoredTable) -> list[ForeignCommit]:
         return commits
     while (entry := log.entry(table.folder, first + len(commits))).exists():
         actions = msgspec.json.Decoder().decode_lines(entry.read_bytes())
-        info = next((each["commitInfo"] for each in actions if each.get("commitInfo")), {})
+        info: dict[str, Any] = next((each["commitInfo"] for each in actions if each.get("commitInfo")), {})
         added = (each["add"] for each in actions if each.get("add"))
         new_files = tuple(unquote(each["path"]) for each in added if each.get("dataChange", True))
         commits.append(ForeignCommit(info.get("operation") or "unnamed", new_files))

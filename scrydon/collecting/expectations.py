@@ -14,6 +14,7 @@ from scrydon.accounts import links, mail
 from scrydon.accounts.models import Role, User
 from scrydon.collecting.models import Expectation, SentFile
 from scrydon.collecting.schedule import LAST_OF_MONTH, LONGEST_PERIOD, WEEKDAYS, Period, Schedule
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import lifecycle
 from scrydon.tables.models import ChangeKind, Status, Table
 
@@ -98,7 +99,7 @@ def remind() -> None:
     for late in late_files(Table.objects.all()):
         table, untold = late.expectation.table, Expectation.objects.exclude(reminded_of=late.due_on)
         people = table.team.members(Role.ADMIN) | table.team.members().filter(pk=table.responsible_id or 0)
-        with transaction.atomic():
+        with going_on_after_failure("table", table.pk), transaction.atomic():
             if untold.filter(pk=late.expectation.pk).update(reminded_of=late.due_on):
                 mail.send(
                     to=set(people.values_list("email", flat=True)),

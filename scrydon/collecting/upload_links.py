@@ -14,6 +14,7 @@ from scrydon.accounts.teams import require
 from scrydon.accounts.tokens import digest
 from scrydon.collecting import blank_table, following
 from scrydon.collecting.models import LONGEST_NAME, Mode, UploadLink
+from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
 from scrydon.tables.row_filters import sees_some_rows_only
@@ -117,8 +118,9 @@ def revoke(*, actor: User | None, link: UploadLink) -> None:
 def end_lapsed() -> None:
     """Revoke the links of those who have lost their role, so that the links stay closed if they get it back."""
     for link in UploadLink.objects.filter(revoked_at=None, expires_at__gt=timezone.now()):
-        if _has_lapsed(link):
-            _end("link.lapsed", None, link)
+        with going_on_after_failure("upload link", link.pk):
+            if _has_lapsed(link):
+                _end("link.lapsed", None, link)
 
 
 @transaction.atomic

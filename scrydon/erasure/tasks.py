@@ -6,7 +6,7 @@ from django_tasks_db.models import DBTaskResult
 
 from scrydon.accounts.models import Team
 from scrydon.erasure.models import Erasure
-from scrydon.jobs.schedule import every
+from scrydon.jobs.schedule import every, going_on_after_failure
 from scrydon.locks import locked
 
 
@@ -17,7 +17,8 @@ def resume_erasures() -> None:
 
     for erasure in Erasure.objects.filter(finished_at=None):
         if not DBTaskResult.objects.filter(args_kwargs__kwargs__arguments__erasure_id=str(erasure.pk)).exists():
-            job.enqueue(erasure)
+            with going_on_after_failure("erasure", erasure.pk):
+                job.enqueue(erasure)
     pads = [path.name for path in sealing.folder().iterdir()] if sealing.folder().exists() else []
     for team_id in Team.objects.values_list("pk", flat=True) if pads else ():
         with locked(job.starting_lock(team_id)):
