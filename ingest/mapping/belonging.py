@@ -12,6 +12,8 @@ _COMMON_WORDS = frozenset(
     | {"title", "time", "timestamp", "year", "month", "created", "updated", "at", "label", "column"}
 )
 """Headers of only these words may be any table's."""
+_FEWEST_ALIKE = 3
+"""With so many columns, all of them the table's and none with values that speak against it, a file belongs."""
 _FEW_OTHERS = 0.2
 """A file that both adds and lacks columns belongs only if the fewer of those are at most this share of the shared."""
 
@@ -37,5 +39,7 @@ def belongs(
     own_headers = sum(not _COMMON_WORDS.issuperset(words_of(ours[key].names[0])) for key in matched)
     if replaced > _FEW_OTHERS * len(matched) and not is_named_alike:
         return False
+    if not doubts and not replaced and len(file) == len(table) >= _FEWEST_ALIKE:
+        return True
     # Each two headers that few tables have weigh as much as a column whose values are the table's.
     return signs + own_headers / 2 > doubts

@@ -19,7 +19,7 @@ def teams():
 
 @pytest.fixture
 def page(teams, make_team, page_of):
-    """One team serves all of these tests, since making a team takes a process."""
+    """One team serves all of these tests."""
     teams[:] = teams or [make_team()]
     return page_of("owner", teams[0])
 

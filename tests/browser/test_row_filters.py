@@ -20,7 +20,7 @@ def test_an_owner_gives_viewers_two_regions_and_sees_what_they_get(page_of, file
     check_page(page)
     screenshot(page, "row-filter-form")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("3 of 4 rows")).to_be_visible()
+    expect(page.get_by_text("· 3 of 4 rows")).to_be_visible()
     screenshot(page, "row-filter-access")
 
     page.get_by_role("link", name="View as viewers").click()

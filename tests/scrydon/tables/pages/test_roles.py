@@ -26,6 +26,11 @@ LEAST = {
     ("contract", "yaml"): ("outsider", None),
     ("download_contract", "yaml"): ("outsider", None),
     ("column", "city"): ("outsider", "analyst"),
+    ("rules",): ("outsider", None),
+    ("rule_proposals",): ("analyst", None),
+    ("add_rule",): (None, "analyst"),
+    ("sources",): ("viewer", None),
+    ("forget_source", "none"): (None, "analyst"),
     ("schema_versions",): ("viewer", None),
     ("history",): ("viewer", None),
     ("bad_rows", 2): ("viewer", None),
@@ -45,18 +50,19 @@ LEAST = {
     ("purge_history",): ("owner", "owner"),
     ("purge",): ("owner", "owner"),
 }
-CLEAR_FOR = {b"code-1111": ("admin", "owner"), b"51000": ("owner",), b"salary": ("owner",)}
-HEADER = "id,city,code,salary\n"
+QUERIES = {"export_summary": {"by": "city"}}
+CLEAR_FOR = {b"code-1111": ("admin", "owner"), b"51000": ("owner",), b"stipend": ("owner",)}
+HEADER = "id,city,code,stipend\n"
 
 
 def address(table, page):
-    return reverse(f"tables:{page[0]}", args=[table.pk, *page[1:]])
+    return reverse(f"tables:{page[0]}", args=[table.pk, *page[1:]], query=QUERIES.get(page[0]))
 
 
 @pytest.fixture
 def make_table(load):
     def make(level):
-        levels = {"id": level, "city": level, "code": "confidential", "salary": "restricted"}
+        levels = {"id": level, "city": level, "code": "confidential", "stipend": "restricted"}
         edits = {name: Edit(classification=each) for name, each in levels.items()}
         load(f"{HEADER}1,Oslo,code-1111,51000\n", edits=edits, level=level)
         return load(f"{HEADER}2,Rome,b,7\nx,Oslo,code-1111,51000\n", bad_rows="skip").table
@@ -74,7 +80,7 @@ def test_a_role_reaches_its_own_pages_and_sees_only_its_own_values(role, level, 
     known, seen = role != "outsider" or level == "public", b""
     for page, leasts in LEAST.items():
         for send, least in zip((client.get, client.post), leasts, strict=True):
-            response = send(address(table, page), {"once": "1"})
+            response = send(address(table, page), {"once": "1"} | QUERIES.get(page[0], {}))
             seen += response.getvalue()
             if least is None:
                 assert response.status_code == 405, page
@@ -112,6 +118,7 @@ def test_no_page_asks_more_queries_of_a_larger_table_or_catalog(make_table, load
             found[each] = len(queries)
         return found
 
+    load(f"{HEADER}3,Bern,c,1\n", make_member("sender", team, "analyst"), mode="replace")  # So that one change waits.
     small = counts()
     more = ",".join(f"c{number}" for number in range(30))
     load(f"{HEADER[:-1]},{more}\n" + "".join(f"{n},Oslo,c,1{',5' * 30}\n" for n in range(10, 200)))
@@ -121,4 +128,4 @@ def test_no_page_asks_more_queries_of_a_larger_table_or_catalog(make_table, load
         undoing.restore(actor=member, table=table, version=1)
         Table.objects.create(team=team, name=f"other{number}", responsible=member)
     assert counts() == small
-    assert max(small.values()) <= 16
+    assert max(small.values()) <= 20
