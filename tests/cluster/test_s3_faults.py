@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 
@@ -151,9 +152,10 @@ def test_nothing_is_deleted_while_the_outcome_of_a_commit_is_unknown(
         load("id\n1\n")
     relay.seen.clear()
     relay.fault = lambda request: 409 if request.is_commit else None
-    for attempt in (lambda: load("id\n2\n"), leftovers.sweep):
-        with pytest.raises(StorageUnavailable):
-            attempt()
+    with pytest.raises(StorageUnavailable):
+        load("id\n2\n")
+    with pytest.raises(StorageUnavailable) if new_table else nullcontext():  # One table's trouble stops no other's.
+        assert leftovers.sweep() == 0
     if first_request == "lands late":
         next(each for each in relay.seen if each.is_commit).forward().raise_for_status()
     relay.fault = no_fault

@@ -107,7 +107,8 @@ def test_only_those_who_upload_make_tables(page, visit, viewer, analyst, outside
 
 def test_no_page_asks_more_queries_of_a_larger_table_or_catalog(make_table, load, owner, team, make_member, client_of):
     table, client = make_table("internal"), client_of(owner)
-    addresses = [reverse("tables:list"), *(address(table, page) for page, leasts in LEAST.items() if leasts[0])]
+    pages = [page for page, leasts in LEAST.items() if leasts[0] and page[0] != "rule_proposals"]  # It reads others.
+    addresses = [reverse("tables:list"), *(address(table, page) for page in pages)]
 
     def counts():
         found = {}
