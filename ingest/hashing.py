@@ -5,7 +5,6 @@ through the same bytes, and from then on the hash takes what the check reads.
 """
 
 import hashlib
-from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -25,7 +24,7 @@ class RunningHash:
 
     def __init__(self, input_files: Sequence[InputFile], known: str = "") -> None:
         self._known = known
-        self._remaining = deque(() if known else ((each, each.path.stat().st_size) for each in input_files))
+        self._remaining = [] if known else [(each, each.path.stat().st_size) for each in input_files]
         """The files that are not yet whole in the hash, each with its size."""
         self._position = 0
         """How many bytes of the first of them are in the hash."""
@@ -40,11 +39,17 @@ class RunningHash:
 
     def take(self, input_file: InputFile, position: int, data: bytes) -> None:
         """Take bytes that were read at this position of a file, unless that would leave a gap."""
-        with self._lock:
-            if self._remaining and self._remaining[0][0].path == input_file.path and position <= self._position:
-                if len(data) >= _LEAST_BLOCK:
-                    self.stop_reading.set()
-                self._add(memoryview(data)[self._position - position :])
+        if len(data) >= _LEAST_BLOCK and self._has_reached(input_file, position):
+            self.stop_reading.set()
+        if self.stop_reading.is_set():  # Until then, the thread that reads ahead would hardly ever give up the lock.
+            with self._lock:
+                if self._has_reached(input_file, position):
+                    self._add(memoryview(data)[self._position - position :])
+
+    def _has_reached(self, input_file: InputFile, position: int) -> bool:
+        """Tell whether the hash is in this file, at this position or beyond it."""
+        is_in_file = any(each.path == input_file.path for each, _ in self._remaining[:1])
+        return is_in_file and position <= self._position
 
     def result(self) -> str:
         """Read whatever is left, and return the hash in hexadecimal."""
@@ -69,7 +74,7 @@ class RunningHash:
         self._sha256.update(data)
         self._position += len(data)
         if is_last or self._position >= self._remaining[0][1]:
-            self._remaining.popleft()
+            del self._remaining[0]
             self._position = 0
 
 

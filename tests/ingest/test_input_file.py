@@ -88,6 +88,7 @@ def test_a_file_that_is_cut_while_it_is_hashed_is_refused(tmp_path, monkeypatch)
     monkeypatch.setattr(hashing, "_AT_ONCE", 10_000)
     source = written(tmp_path / "a.csv", "1,2\n" * 100_000)
     running = hashing.RunningHash([source])
+    running.stop_reading.set()
     running.take(source, 0, b"1,2\n")
     os.truncate(source.path, 0)
 
@@ -102,6 +103,7 @@ def test_the_hash_is_the_same_whichever_pieces_it_is_shown(tmp_path_factory, con
         path.write_bytes(content)
     files = list(map(InputFile.at, paths))
     running = hashing.RunningHash(files)
+    running.stop_reading.set()
     for which, start, size in reads if files else ():
         running.take(files[which % len(files)], start, contents[which % len(files)][start : start + size])
 
