@@ -33,6 +33,7 @@ KINDS = {
     "edits": ("Edits to tables", r"^table\.(?!created$|loaded$|exported$|read_in_clear$)"),
     "decisions": ("Reviews and decisions", r"^(change|review)\.(?!.*exported$|read_in_clear$)"),
     "exports": ("Exports", r"exported$|^(publication|spreadsheet_link)\."),
+    "people": ("Finding and erasing a person", r"^person\."),
     "reads": ("Sensitive columns read in clear", None),
 }
 """The label and the pattern of actions for each kind. A read is known by its details, since an export can be one."""
