@@ -7,8 +7,11 @@ ORDERS = "product,day,total,email\nTea,2026-01-05,10.5,ann@example.com\nTea,2026
 
 def test_a_query_is_written_mended_cancelled_and_exported(page_of, server, team, file, check_page, screenshot):
     assert server.scrydon("load", str(file(ORDERS)), "--table", "orders", "--team", team.slug).returncode == 0
+    table_id = server.python(
+        f"from scrydon.tables.models import Table; print(Table.objects.get(team__slug={team.slug!r}).pk)"
+    ).strip()
     page = page_of("admin", viewport={"width": 1280, "height": 720})
-    page.goto("/sql/")
+    page.goto(f"/sql/?table={table_id}")  # Beside other teams' public tables, only the chosen one is unfolded.
     editor, result = page.get_by_role("textbox", name="Query"), page.locator("#result")
     screenshot(page, "sql-empty")
 
