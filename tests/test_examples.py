@@ -27,6 +27,9 @@ BLOCKS_NOT_RUN = {
     "bytes →": "A diagram.",
     "id  item": "Two listings that can be read.",
     "/tables/ID/": "The shape of an address.",
+    '{"rows": [[': "It shows what the server answers.",
+    '{"total": ': "It shows what the server answers.",
+    "$ scrydon load may.csv": "It shows what a command prints.",
     "upstream scrydon": "Needs nginx and a certificate.",
 }
 LINES_NOT_RUN = {
@@ -34,6 +37,7 @@ LINES_NOT_RUN = {
     "scrydon serve --no-worker --host": "Needs the hosts named above it. tests/cluster runs it on loopback.",
     "scrydon worker": "Likewise.",
     "dask ": "Needs certificates and a scheduler's host. tests/cluster runs it on loopback, without TLS.",
+    "scrydon person unblock": "Needs a certificate's id, which is random. The page's Python example lifts a block.",
     "spark.read": "Needs a Spark session. tests/cluster reads through Sail.",
 }
 
@@ -46,8 +50,20 @@ FILES = {
     "report.txt": "Report\nApril\nAll regions\ncity\ttotal\nTromsø\t2\n".encode(),
     "export.json.gz": gzip.compress(b'{"data": {"items": [{"id": 1}]}}'),
 }
-# The file that a page's schema document is for, where that is not the one above.
-OWN_FILES = {"steps.md": {"shipments.csv": b"Department,Account,Jan,Feb\nSales,Salaries,10,12\n,Travel,3,5\n"}}
+# The files that only one page needs. A schema document is always tried on shipments.csv.
+OWN_FILES = {
+    "fixes.md": {"people.csv": b"id,City,Age\n1,Oslo,30\n2,Rome,4O\n3,Bern,31\n4,Graz,5O\n5,Riga,32\n6,Cork, IE,36\n"},
+    "rules.md": {"shipments.csv": b"ref,size,credit,plan,start,end\nC-1,M,500,basic,2024-04-19,2024-05-19\n"},
+    "steps.md": {"shipments.csv": b"Department,Account,Jan,Feb\nSales,Salaries,10,12\n,Travel,3,5\n"},
+    "unusual-files.md": {"may.csv": b"Order ID,Day,Total\n30,19/05/2024,1050.5\n"},
+}
+# The name and the rows of a table that only one page needs.
+OWN_TABLES = {
+    "erasing-a-person.md": ("customers", "number,email\n48211,bo@example.com\n48212,ann@example.com\n48213,\n"),
+    "fixes.md": ("people", "id,City,Age\n17,Hull,41\n18,York,14\n"),
+    "retention.md": ("visits", "id,visit_date\n1,2001-04-19\n2,\n"),
+    "rules.md": ("plans", "code,price\nbasic,10\n"),
+}
 PAST = """
 import json, pathlib, scrydon
 from scrydon.accounts import teams, tokens
@@ -104,6 +120,10 @@ def test_the_examples_run(page, past, tmp_path):
         shutil.copytree(home, site.home)
         for name, content in (FILES | OWN_FILES.get(page, {})).items():
             (tmp_path / name).write_bytes(content)
+    if page in OWN_TABLES:
+        table, rows = OWN_TABLES[page]
+        (tmp_path / "own.csv").write_text(rows)
+        assert site.scrydon("load", str(tmp_path / "own.csv"), "--table", table).returncode == 0
     stand_ins = {"/backups/": "backups/", "/srv/": "srv/", "LOCATION": location, "KEY=...": f"KEY={token}"}
     calls_the_server = any("curl " in text for _, text in runnable(page))
     with site if calls_the_server else nullcontext():
@@ -113,7 +133,9 @@ def test_the_examples_run(page, past, tmp_path):
             example = tmp_path / f"example.{language}"
             example.write_text(re.sub("|".join(map(re.escape, stand_ins)), lambda found: stand_ins[found[0]], text))
             command = [*RUNNERS[language], example]
-            done = subprocess.run(command, cwd=tmp_path, env=site.environment, capture_output=True, text=True)
+            done = subprocess.run(  # The reader says yes to a command that asks.
+                command, cwd=tmp_path, env=site.environment, input="y\n", capture_output=True, text=True
+            )
             assert done.returncode == 0, f"{text}\n{done.stdout}{done.stderr}"
 
 
