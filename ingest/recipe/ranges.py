@@ -1,4 +1,7 @@
-"""What a table remembers of the cells that a person chose, and how it finds them in the next file."""
+"""Turning a chosen range, such as `A3:F20`, into the settings that a recipe saves, and those back into a range.
+
+`places` decides which table of a file is meant. This module asks it about an open file, and writes the settings.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
