@@ -5,10 +5,12 @@ import sqlite3
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from django.db import connection
 
+from ingest.outages import DISK_FULL
 from ingest.problems import Problem, Refusal
 
 FILES = {"sqlite": "catalog.sqlite3", "postgresql": "catalog.dump"}
@@ -30,7 +32,7 @@ def dump(target: Path, emptied: Sequence[str]) -> None:
     """Write the catalog to a file, without the rows of the database tables that `emptied` names."""
     target.unlink(missing_ok=True)
     if connection.vendor == "sqlite":
-        with closing(sqlite3.connect(target, isolation_level=None)) as copy:
+        with _refusing_failed_writes(), closing(sqlite3.connect(target, isolation_level=None)) as copy:
             connection.connection.backup(copy)
             deletions = "".join(f"DELETE FROM {name};" for name in emptied)
             copy.executescript(f"PRAGMA journal_mode=DELETE; {deletions} VACUUM")  # Free pages hold deleted values.
@@ -40,6 +42,18 @@ def dump(target: Path, emptied: Sequence[str]) -> None:
         (snapshot,) = cursor.fetchone()
     left_out = [f"--exclude-table-data={name}" for name in emptied]
     _run("pg_dump", "--format=custom", f"--snapshot={snapshot}", f"--file={target}", *left_out)
+
+
+@contextmanager
+def _refusing_failed_writes() -> Iterator[None]:
+    """Turn SQLite's "disk I/O error" on a write into a Refusal. That is all it says of a quota or a limit on size."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_WRITE:
+            raise
+        message = "The catalog could not be copied. The disk or a quota is full, or the disk is failing."
+        raise Refusal(replace(DISK_FULL, message=message)) from error
 
 
 def load(dump_file: Path) -> None:
