@@ -57,7 +57,7 @@ def parse(text: pl.Series, reading: Reading) -> pl.Series:
 def _are_bare_fractions(text: pl.Series) -> bool:
     """Tell whether each value that the cast to a float takes is written like `12.5`, `0.25`, `-3` or `0`.
 
-    The cast would also take `+1`, `007`, `1.`, `1e5` and `nan`. These tests cost less than half as much as a pattern.
+    The cast would also take `+1`, `007`, `1.`, `1e5` and `nan`. These tests cost less than a pattern does.
     """
     starts_well = (text >= "1") & (text < ":")
     if not starts_well.all():
