@@ -1,7 +1,7 @@
 """Applying a change takes two commits, Delta's and then the catalog's. A crash between them is repaired here."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.db import OperationalError
 
@@ -13,7 +13,7 @@ from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.locks import locked
 from scrydon.tables import folders
 from scrydon.tables.effects import Effect
-from scrydon.tables.locks import table_lock
+from scrydon.tables.locks import reference_locks, table_lock
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.records import Outcome
 from scrydon.tables.versioning import add_version
@@ -51,6 +51,26 @@ def repair() -> None:
 
 def apply(change: Change, effect: Effect, check_folder: StoragePath | None = None) -> None:
     """Commit a change to Delta, and then add its version to the catalog. A load's rows are in `check_folder`."""
+    with reference_locks(effect.referenced_tables):
+        if effect.referenced_tables:
+            _settle_other_tables(change)
+        _commit_and_publish(change, effect, check_folder)
+
+
+def _settle_other_tables(change: Change) -> None:
+    """Settle what crashes left in the team's other tables, since references are checked against published rows."""
+    others = Change.objects.filter(team=change.team, status=Status.APPLYING).exclude(table=change.table)
+    for other in others.light():
+        with (
+            going_on_after_failure("change", other.pk),
+            suppress(TimeoutError),  # Its process is alive.
+            _lock_of(other.team, other.table, wait=False),
+        ):
+            for interrupted in others.filter(pk=other.pk):
+                _settle(interrupted)
+
+
+def _commit_and_publish(change: Change, effect: Effect, check_folder: StoragePath | None) -> None:
     change.status = Status.APPLYING
     change.save()
     try:
@@ -118,8 +138,8 @@ def _location(change: Change) -> StoragePath:
     return change.table.location if change.table else folders.of_rows(change.id, 1)
 
 
-def _lock_of(team: Team, table: Table | None) -> AbstractContextManager[None]:
-    return table_lock(table.id) if table else locked(f"team-{team.pk}")
+def _lock_of(team: Team, table: Table | None, *, wait: bool = True) -> AbstractContextManager[None]:
+    return table_lock(table.id, wait=wait) if table else locked(f"team-{team.pk}", wait=wait)
 
 
 def _refresh_both(team: Team, table: Table | None) -> None:

@@ -51,6 +51,8 @@ class Effect:
     """This function returns what an approval is bound to, as plain data. It refuses whatever the commit would."""
     obstacles: Callable[[User | None], list[Problem]] = lambda _: []
     """This function returns why a reviewer cannot approve, given the rules that could not be checked for the author."""
+    referenced_tables: frozenset[str] = frozenset()
+    """The ids of the tables whose values the change relies on, and of its own if it may take values away."""
 
 
 class ChangeRequest(Protocol):

@@ -1,7 +1,7 @@
 """How those who use one table at the same time keep out of each other's way. Writers take a lock; readers retry."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TypeVar
 
 from ingest.problems import Problem, Refusal
@@ -11,9 +11,21 @@ from scrydon.tables.models import Table
 T = TypeVar("T")
 
 
-def table_lock(table_id: object) -> AbstractContextManager[None]:
+def table_lock(table_id: object, *, wait: bool = True) -> AbstractContextManager[None]:
     """Return the lock that lets one writer at a time change a table."""
-    return locked(f"table-{table_id}")
+    return locked(f"table-{table_id}", wait=wait)
+
+
+@contextmanager
+def reference_locks(table_ids: Iterable[str]) -> Iterator[None]:
+    """Hold the locks under which one change at a time may refer to these tables' values, or take some away.
+
+    They are taken in one order, and their holder waits for no table's lock, so tables may refer to each other.
+    """
+    with ExitStack() as held:
+        for table_id in sorted(table_ids):
+            held.enter_context(locked(f"references-{table_id}"))
+        yield
 
 
 def retry_if_purged(table: Table | None, read: Callable[[], T]) -> T:

@@ -74,12 +74,15 @@ class LoadRequest:
         change = row_change(
             context.team, table, self.load, proposed.schema, checked.findings, context.folder, context.author
         )
-        is_done = (
-            scope is not None
-            and checked.version_id == (table and table.published_id)
-            and not (checked.findings.bad_rows or checked.unmended)  # A row that is left out may make another one bad.
-            and scope.has_settled(checked.recipe, checked.findings)
-        )
+
+        def is_done() -> bool:
+            return (
+                scope is not None
+                and checked.version_id == (table and table.published_id)
+                and not (checked.findings.bad_rows or checked.unmended)  # Leaving a row out may make another one bad.
+                and scope.has_settled(checked.recipe, checked.findings)
+            )
+
         return Guard(
             replace(change, as_stored=partial(self._for_store, context, proposed)),
             Access(context.author, scope is None or scope.may_look_up),

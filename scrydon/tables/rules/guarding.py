@@ -39,14 +39,14 @@ class _Test:
     is_open: Callable[[Access], bool]
     """This function tells whether a person may learn the result."""
     problems: Callable[[Access], Iterator[Problem]]
-    is_done: bool = False
-    """The check of a file has run it already, if it was open for the author."""
+    is_done: Callable[[], bool] = lambda: False
+    """This function tells whether the check of a file has run it for the author, and the result still holds."""
 
 
 class Guard:
     """The tests that one change must pass.
 
-    Only the rules that are `judged` are tried on the written rows. With `is_done`, a check has just done that.
+    Only the rules that are `judged` are tried on the written rows. While `is_done`, a check has done that.
     """
 
     def __init__(
@@ -55,10 +55,15 @@ class Guard:
         author: Access,
         *,
         judged: Callable[[ColumnRule], bool] = lambda _: True,
-        is_done: bool = False,
+        is_done: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._author = author
-        self._tests = [*_of_written_rows(change, judged, is_done), *_of_stored_rows(change), *_of_referrers(change)]
+        self._change, self._author = change, author
+        self._own_tests = [*_of_written_rows(change, judged, is_done), *_of_stored_rows(change)]
+        self._find_referrers()
+
+    def _find_referrers(self) -> None:
+        """Make the tests for the tables that refer to this one, as they are now."""
+        self._tests = [*self._own_tests, *_of_referrers(self._change)]
 
     @property
     def risks(self) -> tuple[Risk, ...]:
@@ -72,7 +77,7 @@ class Guard:
     def problems_for_author(self) -> Iterator[Problem]:
         """Yield the failures of the tests that are open to the author."""
         for test in self._tests:
-            if not test.is_done and test.is_open(self._author):
+            if not test.is_done() and test.is_open(self._author):
                 yield from test.problems(self._author)
 
     def obstacles(self, reviewer: User | None) -> list[Problem]:
@@ -83,7 +88,8 @@ class Guard:
 
     def around(self, effect: Effect) -> Effect:
         """Return the effect, which now refuses to be planned or committed if it would break a rule."""
-        if not self._tests:
+        referenced = frozenset(_referenced_tables(self._change))
+        if not (self._tests or referenced):
             return effect
 
         def plan() -> object:
@@ -92,14 +98,31 @@ class Guard:
             return planned
 
         def commit(location: StoragePath, stamp: Stamp) -> Snapshot:
+            self._find_referrers()  # Only now are the locks held that keep them from changing.
             refuse(self.problems_for_author())
             refuse(problem for test in self._closed for problem in test.problems(EVERYTHING))
             return effect.commit(location, stamp)
 
-        return replace(effect, risks=(*effect.risks, *self.risks), plan=plan, commit=commit, obstacles=self.obstacles)
+        return replace(
+            effect,
+            risks=(*effect.risks, *self.risks),
+            plan=plan,
+            commit=commit,
+            obstacles=self.obstacles,
+            referenced_tables=referenced,
+        )
 
 
-def _of_written_rows(change: RowChange, judged: Callable[[ColumnRule], bool], is_done: bool) -> Iterator[_Test]:
+def _referenced_tables(change: RowChange) -> Iterator[str]:
+    """Yield the ids of the tables that the change's table refers to, and its own if it may lose values."""
+    yield from {column.rules.referenced_table for column in change.schema.included} - {"", OWN_TABLE}
+    if change.table and _may_lose_values(change):
+        yield str(change.table.pk)
+
+
+def _of_written_rows(
+    change: RowChange, judged: Callable[[ColumnRule], bool], is_done: Callable[[], bool]
+) -> Iterator[_Test]:
     if (written := change.written) is None or not rules.any_in(change.schema.included):
         return
 
