@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import data
-from benchmarks.waits import LONGEST_WAIT, Timing, appending, browsing, confirming, crowd, publishing
+from benchmarks.waits import LONGEST_WAIT, Timing, appending, browsing, confirming, crowd, essentials, publishing
 from benchmarks.waits.visitor import Visitor
 from tests.servers import Server
 
-PARTS = ("confirming", "crowd", "appending", "publishing", "rows", "tables")
+PARTS = ("essentials", "confirming", "crowd", "appending", "publishing", "rows", "tables")
 PASSWORD = "a password for measuring"
 TOKEN = """
 from scrydon.accounts import models, tokens
@@ -56,6 +56,13 @@ def measure(server: Server, given: argparse.Namespace) -> Iterator[Timing]:
         page.set_default_timeout(LONGEST_WAIT * 1000)
         page.add_init_script(confirming.CLOCK)
         visitor = signed_in(page, server)
+        for _ in range(runs if "essentials" in given.only else 0):
+            yield from essentials.small_file(page, data.made(folder, "small.csv", scale=1))
+            yield from confirming.wide_file(page, folder)
+            yield from essentials.upload(page, data.made(folder, "clean.csv", scale=0.4 * given.megabytes / 1000))
+            server.python(ARCHIVING)
+            yield from essentials.edits(page, long_file())
+            server.python(ARCHIVING)
         for _ in range(runs if "confirming" in given.only else 0):
             yield from confirming.long_file(page, long_file())
             server.python(ARCHIVING)  # Or the same file would next be taken for more of this table's rows.
