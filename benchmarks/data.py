@@ -1,7 +1,8 @@
-"""Generated orders: twelve columns of mixed types, the same for every run, written in each format and dialect."""
+"""Generated orders and shipments: columns of mixed types, the same for every run, in each format and dialect."""
 
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
+from functools import partial
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -17,8 +18,8 @@ _WORDS = "order parcel late early damaged gift urgent door call return refund pa
 TOWNS = ["Northgate", "Harbour", "Old Mill", "Riverside", "Hilltop", "Zürich", "São Paulo", "Weir, Upper"]
 
 
-def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
-    """Return `rows` generated orders whose ids follow `start`. The same arguments always give the same rows."""
+def _draws(seed: int) -> tuple[Callable[[int], pl.Expr], Callable[[list[str]], pl.Expr]]:
+    """Return two functions that draw from each row's id: a whole number below a limit, and one of some values."""
     seeds = count(seed * 100)
 
     def below(limit: int) -> pl.Expr:
@@ -27,6 +28,12 @@ def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
     def one_of(values: list[str]) -> pl.Expr:
         return pl.lit(pl.Series(values)).gather(below(len(values)))
 
+    return below, one_of
+
+
+def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
+    """Return `rows` generated orders whose ids follow `start`. The same arguments always give the same rows."""
+    below, one_of = _draws(seed)
     return pl.select(id=pl.int_range(start + 1, start + rows + 1)).with_columns(
         customer=below(2_000_000) + 1,
         quantity=pl.when(below(50) > 0).then(below(400)),
@@ -42,21 +49,41 @@ def orders(start: int, rows: int, seed: int = 0) -> pl.DataFrame:
     )
 
 
-def _batches(rows: int) -> Iterator[pl.DataFrame]:
-    return (orders(start, min(BATCH_ROWS, rows - start)) for start in range(0, rows, BATCH_ROWS))
+def shipments(start: int, rows: int) -> pl.DataFrame:
+    """Return shipments, as `orders` does. They have zero-padded codes, text with commas and accents, and times."""
+    below, one_of = _draws(7)
+    surnames = ["Núñez", "Smith", "Østergaard", "Dubois", "Kowalski", "O'Neill", "Schäfer", "Rossi", "Tanaka"]
+    return pl.select(id=pl.int_range(start + 1, start + rows + 1)).with_columns(
+        depot=below(100_000).cast(pl.String).str.zfill(6),
+        recipient=one_of(surnames) + ", " + one_of(["Zoë", "José", "Anna", "François", "Li", "Björn", "Mary"]),
+        town=one_of(TOWNS),
+        parcels=below(60) + 1,
+        charge=(below(5_000_000) / 100).round(2),
+        insured=below(4) == 0,
+        sent=pl.lit(date(2021, 1, 1)) + pl.duration(days=below(1800)),
+        scanned=pl.lit(datetime(2021, 1, 1)) + pl.duration(seconds=below(150_000_000)),
+        remark=pl.when(below(5) > 0).then(pl.concat_str(one_of(_WORDS), pl.lit(", "), one_of(_WORDS))),
+    )
+
+
+Rows = Callable[[int, int], pl.DataFrame]
+
+
+def _batches(rows: int, of: Rows = orders) -> Iterator[pl.DataFrame]:
+    return (of(start, min(BATCH_ROWS, rows - start)) for start in range(0, rows, BATCH_ROWS))
 
 
 Change = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def delimited(
-    change: Change = lambda frame: frame, after: Callable[[str], bytes] = str.encode, **dialect: Any
+    change: Change = lambda frame: frame, after: Callable[[str], bytes] = str.encode, of: Rows = orders, **dialect: Any
 ) -> "Writer":
     """Return a writer of CSV in a dialect. `change` alters each batch of rows, and `after` encodes its text."""
 
     def write(file: BinaryIO, rows: int) -> None:
         style = {"datetime_format": "%Y-%m-%d %H:%M:%S"} | dialect
-        for number, batch in enumerate(_batches(rows)):
+        for number, batch in enumerate(_batches(rows, of)):
             file.write(after(change(batch).write_csv(include_header=number == 0, **style)))
 
     return write
@@ -73,8 +100,8 @@ def _late_change(file: BinaryIO, rows: int) -> None:
     file.write(delimited_row.write_csv(include_header=False, datetime_format="%Y-%m-%d %H:%M:%S").encode())
 
 
-def _json_lines(file: BinaryIO, rows: int) -> None:
-    for batch in _batches(rows):
+def _json_lines(file: BinaryIO, rows: int, of: Rows = orders) -> None:
+    for batch in _batches(rows, of):
         batch.write_ndjson(file)
 
 
@@ -86,35 +113,42 @@ def _nested_json_lines(file: BinaryIO, rows: int) -> None:
         batch.select("id", "customer", "paid", "packed", "status", delivery=delivery, lines=lines).write_ndjson(file)
 
 
+def _nested_shipments(start: int, rows: int) -> pl.DataFrame:
+    scan = pl.struct("depot", "scanned")
+    scans = pl.concat_list(scan, scan.reverse()).list.head(pl.col("id") % 2 + 1)
+    to, cost = pl.struct("recipient", "town"), pl.struct("charge", "insured")
+    return shipments(start, rows).select("id", "parcels", "sent", "remark", to=to, cost=cost, scans=scans)
+
+
 def _json_array(file: BinaryIO, rows: int) -> None:
     for number, batch in enumerate(_batches(rows)):
         file.write(((",\n" if number else "[\n") + batch.write_ndjson().strip().replace("\n", ",\n")).encode())
     file.write(b"\n]\n")
 
 
-def _xml(file: BinaryIO, rows: int) -> None:
+def _xml(file: BinaryIO, rows: int, of: Rows = orders) -> None:
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<orders>\n')
-    for batch in _batches(rows):
+    for batch in _batches(rows, of):
         children = [f"<{name}>" + pl.col(name).cast(pl.String) + f"</{name}>" for name in batch.columns[1:]]
         line = pl.format('<order id="{}">{}</order>\n', "id", pl.concat_str(children, ignore_nulls=True))
         file.write(batch.select(line.str.join("")).item().encode())
     file.write(b"</orders>\n")
 
 
-def _workbook(file: BinaryIO, rows: int) -> None:
+def _workbook(file: BinaryIO, rows: int, of: Rows = orders) -> None:
     import openpyxl
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Orders")
-    sheet.append(orders(0, 1).columns)
-    for batch in _batches(rows):
+    sheet.append(of(0, 1).columns)
+    for batch in _batches(rows, of):
         for row in batch.iter_rows():
             sheet.append(row)
     book.save(file)
 
 
-def _parquet(file: BinaryIO, rows: int) -> None:
-    register_io_source(lambda *_: _batches(rows), schema=orders(0, 1).schema).sink_parquet(file)
+def _parquet(file: BinaryIO, rows: int, of: Rows = orders) -> None:
+    register_io_source(lambda *_: _batches(rows, of), schema=of(0, 1).schema).sink_parquet(file)
 
 
 def _avro(file: BinaryIO, rows: int) -> None:
@@ -133,8 +167,8 @@ def _avro(file: BinaryIO, rows: int) -> None:
     file.writelines([header, mark, *[blocks] * copies])
 
 
-def _wide(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.select(pl.nth(n % frame.width).shift(n // frame.width).alias(f"c{n}") for n in range(2000))
+def _wide(frame: pl.DataFrame, width: int = 2000) -> pl.DataFrame:
+    return frame.select(pl.nth(n % frame.width).shift(n // frame.width).alias(f"c{n}") for n in range(width))
 
 
 def _mostly_empty(frame: pl.DataFrame) -> pl.DataFrame:
@@ -180,6 +214,13 @@ FILES: dict[str, tuple[Writer, int]] = {
     "orders.xlsx": (_workbook, 300_000),
     "orders.parquet": (_parquet, 10_000_000),
     "orders.avro": (_avro, 2_000_000),
+    "shipments.csv": (delimited(of=shipments), 8_000_000),
+    "wide-shipments.csv": (delimited(partial(_wide, width=1500), of=shipments), 10_000),
+    "shipments.jsonl": (partial(_json_lines, of=shipments), 2_000_000),
+    "nested-shipments.jsonl": (partial(_json_lines, of=_nested_shipments), 1_000_000),
+    "shipments.parquet": (partial(_parquet, of=shipments), 8_000_000),
+    "shipments.xlsx": (partial(_workbook, of=shipments), 300_000),
+    "shipments.xml": (partial(_xml, of=shipments), 400_000),
 }
 """The writer of each file, and its number of rows at full size."""
 

@@ -28,6 +28,16 @@ _STREAMED = ("clean.csv", "orders.jsonl", "orders.json", "orders.xml", "orders.p
 _CSV_PEERS = ("DuckDB, every row", "DuckDB, sampling", "Polars, sampling")
 _DIALECTS = ("european.csv", "escapes.csv", "line-breaks.csv", "bad-rows.csv", "late-change.csv")
 _SHAPES = ("wide.csv", "long-text.csv", "quoted.csv", "mostly-empty.csv", "dates.csv")
+_SHIPMENTS = {
+    "shipments.csv": _CSV_PEERS[:2],
+    "wide-shipments.csv": _CSV_PEERS[:1],
+    "shipments.jsonl": ("DuckDB read_json, every row",),
+    "nested-shipments.jsonl": ("DuckDB read_json, every row",),
+    "shipments.parquet": ("DuckDB, read and rewrite",),
+    "shipments.xlsx": ("Polars read_excel, every row",),
+    "shipments.xml": ("pandas read_xml",),
+}
+"""The files of shipments, each with its fastest peers."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +84,8 @@ class Bench:
 def _line(label: str, own: Measure, name: str, other: Measure) -> str:
     ratio = other.seconds / own.seconds
     verdict = f"{ratio:.2f}× as fast" if ratio >= 1 else f"{1 / ratio:.2f}× the time"
-    return f"| {label} | {own.seconds:.2f} s | {own.megabytes:,.0f} MB | {name} | {other.seconds:.2f} s | {verdict} |"
+    ours, theirs = (f"{each.seconds:.2f} s ({each.processor_seconds:.2f} s)" for each in (own, other))
+    return f"| {label} | {ours} | {own.megabytes:,.0f} MB | {name} | {theirs} | {verdict} |"
 
 
 def dialects(bench: Bench) -> Iterator[str]:
@@ -87,6 +98,12 @@ def dialects(bench: Bench) -> Iterator[str]:
 def other_format(bench: Bench, file: str) -> Iterator[str]:
     """Yield the line that compares Scrydon with the usual tool for a file's format."""
     return bench.against(file, _FORMATS[file])
+
+
+def shipments(bench: Bench, *files: str) -> Iterator[str]:
+    """Yield the lines that compare Scrydon with the fastest peers on these files of shipments."""
+    for file in files:
+        yield from bench.against(file, *_SHIPMENTS[file])
 
 
 def upsert(bench: Bench) -> Iterator[str]:
@@ -129,6 +146,7 @@ def growth(bench: Bench, file: str) -> Iterator[str]:
 
 
 GROUPS: dict[str, Callable[[Bench], Iterator[str]]] = {
+    "shipments": lambda bench: shipments(bench, *_SHIPMENTS),
     "csv": lambda bench: bench.against("clean.csv", *_CSV_PEERS),
     "pandas": lambda bench: bench.against("clean.csv", "pandas read_csv, to_sql"),
     "dialects": dialects,
@@ -139,16 +157,18 @@ GROUPS: dict[str, Callable[[Bench], Iterator[str]]] = {
     "start-up": start_up,
     **{f"tenfold-{file.partition('.')[2]}": partial(growth, file=file) for file in _STREAMED},
 }
+_SINGLE_FILES = {file: lambda bench, file=file: shipments(bench, file) for file in _SHIPMENTS}
+"""Each line of the group `shipments` can also be asked for by the name of its file."""
 
 
 def main() -> None:
     """Run the groups named on the command line, and print their results as a Markdown table."""
-    with arguments(__doc__, GROUPS, "scale", 1) as given:
-        print("| Input | Scrydon | Memory | Against | Its time | Scrydon against it |")
+    with arguments(__doc__, GROUPS, "scale", 1, also=_SINGLE_FILES) as given:
+        print("| Input | Scrydon (processor) | Memory | Against | Its time (processor) | Scrydon against it |")
         print("| --- | --- | --- | --- | --- | --- |")
         bench = Bench(given.data, given.scale, given.runs)
         for group in given.cases:
-            for line in GROUPS[group](bench):
+            for line in (GROUPS | _SINGLE_FILES)[group](bench):
                 print(line, flush=True)
 
 

@@ -17,6 +17,8 @@ PEERS = {
     "DuckDB, every row": _duckdb("read_csv('{sys.argv[1]}', sample_size=-1)"),
     "DuckDB, sampling": _duckdb("read_csv('{sys.argv[1]}')"),
     "DuckDB read_json, every row": _duckdb("read_json('{sys.argv[1]}', sample_size=-1)"),
+    "DuckDB, read and rewrite": _duckdb("read_parquet('{sys.argv[1]}')"),
+    "Polars read_excel, every row": _polars("read_excel(sys.argv[1], infer_schema_length=None).lazy()"),
     "Polars, sampling": _polars("scan_csv(sys.argv[1], try_parse_dates=True)"),
     "Polars, read and rewrite": _polars("scan_parquet(sys.argv[1])"),
     "pandas read_xml": _pandas("read_xml"),

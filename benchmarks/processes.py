@@ -37,15 +37,21 @@ class Measure:
 
 
 @contextmanager
-def arguments(about: str | None, cases: Collection[str], size: str, default: float) -> Iterator[argparse.Namespace]:
-    """Give a benchmark's arguments: its `cases`, `runs`, the folder for its `data`, and the option named `size`."""
+def arguments(
+    about: str | None, cases: Collection[str], size: str, default: float, also: Collection[str] = ()
+) -> Iterator[argparse.Namespace]:
+    """Give a benchmark's arguments: its `cases`, `runs`, the folder for its `data`, and the option named `size`.
+
+    The cases in `also` run only when they are named.
+    """
     parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(cases)}; by default all")
+    parser.epilog = f"Run only when named: {', '.join(also)}" if also else None
     parser.add_argument(f"--{size}", type=float, default=default, help=_SIZES[size])
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--data", type=Path, help="a folder that keeps the generated files between runs")
     given = parser.parse_args()
-    if unknown := set(given.cases) - set(cases):
+    if unknown := set(given.cases) - {*cases, *also}:
         parser.error(f"no such case: {', '.join(unknown)}")
     with TemporaryDirectory() as scratch:
         given.cases, given.data = given.cases or list(cases), given.data or Path(scratch)
