@@ -3,6 +3,13 @@
 import atexit
 import os
 import tempfile
+from importlib import import_module
+from unittest import mock
+
+# On small files, waking a second thread of Polars costs a tenth of the time. Blocks are still checked side by side, and
+# the servers and commands that the tests start have all their threads.
+with mock.patch.dict(os.environ, POLARS_MAX_THREADS="1"):
+    import_module("polars").thread_pool_size()
 
 _home = tempfile.TemporaryDirectory(prefix="scrydon-tests-")
 for _name in [name for name in os.environ if name.startswith("SCRYDON_") or name == "DATABASE_URL"]:

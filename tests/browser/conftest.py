@@ -42,7 +42,7 @@ for policies in map(json.loads, sys.stdin):
 
 
 # Playwright's event loop makes Django refuse database calls in this thread, so it must not outlive these tests.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(chromium):
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium)

@@ -99,7 +99,7 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     expect(admin.get_by_role("region", name="Sensitive columns by table")).to_contain_text("Discount_code")
     look(admin, "governance")
     click(admin, "Start a review")
-    admin.wait_for_load_state()
+    expect(admin.get_by_text("0 of 2 decided")).to_be_visible()
     for decided, accepted in enumerate(control(admin, "Accepted").all(), 1):
         accepted.check()
         expect(admin.get_by_text(f"{decided} of 2 decided")).to_be_visible()
