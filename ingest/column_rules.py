@@ -1,5 +1,6 @@
 """The rules that people give a column, as data. `ingest.rules` applies them to rows."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ HOLDING_VALUES = ("allowed", "min", "max", "pattern", "condition")
 TODAY = "today"
 
 _LISTED = 20
+_IN_A_PATTERN = re.compile(r"\[(?:\\.|[^]\\])*]|\{[^}]*}|\(\?[a-zA-Z-]*:?|\\[a-zA-Z]|((?:\\\W|[^][{}()|^$*+?\\])+)")
+"""A class, a count, flags or an escape, or else captures the plain text between them: `Ann Lee` in `(?i)Ann Lee|Bo`."""
 _WORDS = {
     "allowed": "one of {}",
     "min": "at least {}",
@@ -119,6 +122,15 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         listed, more = self.allowed[:_LISTED], len(self.allowed) - _LISTED
         quoted = (f"“{each}”" if "," in each or each != each.strip() else each for each in listed)
         return ", ".join(quoted) + (f" and {more:,} more" if more > 0 else "")
+
+    def quoted_by(self, name: str) -> set[str]:
+        """Return the texts in one of `HOLDING_VALUES` that could be the value of a cell."""
+        if name == "condition":
+            return conditions.values_in(self.condition)
+        if name == "pattern":
+            texts = {re.sub(r"\\(\W)", r"\1", each) for each in _IN_A_PATTERN.findall(self.pattern)}
+            return {*texts, *(each.strip(".") for each in texts)} - {""}
+        return set(self.allowed) if name == "allowed" else {getattr(self, name)} - {""}
 
     def differs_in(self, other: "Rules", name: str) -> bool:
         """Tell whether the two ask different things in one rule. The name of a referenced table does not count."""

@@ -70,18 +70,26 @@ def parse(text: str) -> Node:
 
 def names_in(text: str) -> tuple[str, ...]:
     """Return the names of the columns that a condition reads, in lower case. One that cannot be read has none."""
+    return tuple(dict.fromkeys(each.name for each in _leaves(text) if isinstance(each, Name)))
 
-    def walk(node: Node) -> Iterator[str]:
-        if isinstance(node, Name):
-            yield node.name
-        elif isinstance(node, Operation):
+
+def values_in(text: str) -> set[str]:
+    """Return the numbers and texts that a condition quotes."""
+    return {each.text for each in _leaves(text) if isinstance(each, Value) and each.kind in ("number", "text")}
+
+
+def _leaves(text: str) -> list[Name | Value]:
+    def walk(node: Node) -> Iterator[Name | Value]:
+        if isinstance(node, Operation):
             for operand in node.operands:
                 yield from walk(operand)
+        else:
+            yield node
 
     try:
-        return tuple(dict.fromkeys(walk(parse(text)))) if text else ()
+        return list(walk(parse(text))) if text else []
     except ConditionError:
-        return ()
+        return []
 
 
 def includes(text: str, other: str) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from ingest import store
 from ingest.exports.bad_rows import UNSPLIT
 from ingest.problems import Problem, Refusal, counted
+from ingest.store.foreign import has_foreign_rows
 from scrydon import audit
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
@@ -162,7 +162,7 @@ def _search_table(found: Found, table: Table) -> TableRows:
         found.not_reached.append(f"In {table}, rows that have a value in {', '.join(kept)} stay, as was chosen.")
     if count := stored.changed_since():
         found.not_reached.append(changed_rows(table, count))
-    if not stored and any(commit.new_files for commit in store.foreign_commits(table.stored)):
+    if not stored and has_foreign_rows(table.stored):
         found.not_reached.append(
             f"Rows that another program wrote into the storage of {table} were not searched. Ask the operator."
         )

@@ -127,7 +127,9 @@ def _erase_from_table(erasure: Erasure, search: Search, table: Table) -> None:
             erasure.save(update_fields=["not_reached"])
         summary = f"Erase a person ({counted(stored.count, 'row')})" if stored.count else "Erase mentions of a person"
         switching = (
-            rewriting_history(table, stored.revise, actor=erasure.actor, summary=summary)
+            rewriting_history(
+                table, stored.revise, revise_foreign=stored.revise_foreign, actor=erasure.actor, summary=summary
+            )
             if stored
             else transaction.atomic()
         )

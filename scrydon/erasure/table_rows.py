@@ -132,6 +132,17 @@ class TableRows:
             return rows
         return rows.filter(~pl.int_range(pl.len()).is_in(positions.cast(pl.Int64).implode()))
 
+    def revise_foreign(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Return rows that another program wrote, without the person's rows and mentions."""
+        nested = [name for name, dtype in rows.schema.items() if dtype.is_nested()]
+        rows = rows.with_columns(pl.struct(name).struct.json_encode() for name in nested)  # Only text can be searched.
+        found = cells.matches(self._search, self.table.name, rows, self._current.primary_key)
+        for name, texts in found.mentions.items():
+            rows = rows.with_columns(
+                pl.col(name).replace({text: self._search.distinctive.blanked(text) for text in texts})
+            )
+        return rows.filter(~found.is_theirs)
+
 
 _LARGE = ("profiles", "change__request", "change__stored_outcome", "change__diff")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from uuid import UUID
 
+import polars as pl
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -22,6 +23,7 @@ from scrydon.tables.applying import write_lock
 from scrydon.tables.models import Change, Table
 from scrydon.tables.records import plain
 from scrydon.tables.rewriting import rewriting_history
+from scrydon.tables.rules.row_change import conformed_rows
 
 
 def queue_due_runs() -> None:
@@ -101,4 +103,19 @@ def _switching(expired: Expired) -> AbstractContextManager[object]:
         return transaction.atomic()
     revise = [without_rows(expired.rows.test)] if expired.rows and expired.parts else []
     summary = f"Retention: erase {counted(expired.forecast.rows, 'expired row')}"
-    return rewriting_history(expired.table, *revise, first_version=expired.first_version, actor=None, summary=summary)
+
+    def revise_foreign(rows: pl.DataFrame) -> pl.DataFrame:
+        table = expired.table
+        if not expired.rows:
+            return rows
+        is_expired = conformed_rows(rows.lazy(), table.schema).select(expired.rows.test(table.current.snapshot))
+        return rows.filter(~is_expired.collect().to_series())
+
+    return rewriting_history(
+        expired.table,
+        *revise,
+        revise_foreign=revise_foreign,
+        first_version=expired.first_version,
+        actor=None,
+        summary=summary,
+    )

@@ -60,7 +60,7 @@ SENTENCES = {
     "table.expectation_changed": "changed when files are expected for {}",
     "table.expired": "erased what had expired in {}",
     "table.exported": "exported {}",
-    "table.foreign_commits_dropped": "removed what another program had written to {}",
+    "table.foreign_commits_dropped": "took what another program had written out of {}",
     "table.handed_over": "changed who is responsible for {}",
     "table.history_purged": "purged the history of {}",
     "table.loaded": "loaded a file into {}",

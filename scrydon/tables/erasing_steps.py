@@ -1,5 +1,6 @@
 """Taking out of a table's present steps the values that a purge of its history erases."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import polars as pl
@@ -18,16 +19,19 @@ def purged_values(table: Table) -> set[str]:
     return purged_among(table, {value for each in table.recipes for step in each.steps for value in step.held_values()})
 
 
-def purged_among(table: Table, held: set[str]) -> set[str]:
-    """Return those of the values that the table's earlier versions have as a cell, and its present rows lack."""
+def purged_among(table: Table, held: set[str], names: Collection[str] | None = None) -> set[str]:
+    """Return those of the values that the table's earlier versions have as a cell, and its present rows lack.
+
+    With `names`, only the cells of those columns count.
+    """
     wanted = pl.DataFrame({"value": sorted(held)}, {"value": pl.String}).with_columns(plain=_plain(pl.col("value")))
-    wanted = wanted.filter(~_is_in(table.stored, wanted)) if held else wanted
+    wanted = wanted.filter(~_is_in(table.stored, wanted, names)) if held else wanted
     found, seen = set[str](), set(table.current.snapshot.parts)
     for version in table.versions.filter(purged=False).iterator() if len(wanted) else ():
         snapshot = version.snapshot
         if parts := tuple(part for part in snapshot.parts if part not in seen):
             earlier = StoredTable(table.stored.folder, replace(snapshot, parts=parts))
-            found.update(wanted.filter(_is_in(earlier, wanted))["value"])
+            found.update(wanted.filter(_is_in(earlier, wanted, names))["value"])
             seen.update(parts)
     return found
 
@@ -44,14 +48,20 @@ def erase_from_steps(table: Table, values: set[str]) -> None:
         table.current.save(update_fields=["recipes"])
 
 
-def _is_in(stored: StoredTable, wanted: pl.DataFrame) -> pl.Series:
-    """Tell for each wanted value whether a cell of any column has it."""
+def _is_in(stored: StoredTable, wanted: pl.DataFrame, names: Collection[str] | None) -> pl.Series:
+    """Tell for each wanted value whether a cell has it, in the named columns or else in any."""
+    rows = stored.rows() if names is None else stored.rows().select(sorted(stored.snapshot.types.keys() & set(names)))
     cells = _plain(pl.exclude(pl.Binary).cast(pl.String))
-    hits = stored.rows().select(cells.filter(cells.is_in(wanted["plain"].implode())).unique().implode())
+    hits = rows.select(cells.filter(cells.is_in(wanted["plain"].implode())).unique().implode())
     found = [value for values in hits.collect(engine="streaming").iter_columns() for value in values.item()]
     return wanted["plain"].is_in(found)
 
 
 def _plain(text: pl.Expr) -> pl.Expr:
-    """Return text without what a later step may have changed: its case, and the spaces around it."""
-    return text.str.strip_chars().str.to_lowercase()
+    """Return text without what may differ between two spellings of one value.
+
+    That is its case, the spaces around it, the zeros that end a fraction, and the letters in `2024-03-01T10:00:00Z`.
+    """
+    text = text.str.strip_chars().str.to_lowercase().str.strip_suffix("+00:00")
+    text = text.str.replace(r"^([0-9-]{10})t([0-9:.]+)z?$", "$1 $2")
+    return text.str.replace(r"^([-0-9: ]+)(?:\.0+|(\.[0-9]*[1-9])0+)$", "$1$2")

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from ingest import store
 from ingest.problems import counted
 from ingest.storage import StoragePath
+from ingest.store import foreign
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -29,17 +30,19 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
     with write_lock(table.team, table):
         _begin(table, "The table’s history was purged while it waited.")
         values = erasing_steps.purged_values(table)
-        allowed = erasing.purged_values(table)
+        rules = erasing.purged_rules(table)
         fresh = folders.of_rows(table.id, table.generation + 1)
         store.destroy(fresh)
         snapshot = store.purge(table.stored, fresh, store.Stamp(str(uuid4())))
+        kept = foreign.keep_rows(table.stored, fresh)
         with transaction.atomic():
-            note_foreign_commits(table, actor)
+            note_foreign_commits(table, actor, kept)
             erasing_steps.erase_from_steps(table, values)
-            _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts)
+            details = {"removed_rules": count} if (count := erasing.count_removed(table, rules)) else {}
+            _announce("table.history_purged", actor, table, whole=False, erase_drafts=erase_drafts, **details)
             table.changes.update(request={})
             _forget_values_in_outcomes(table)
-            erasing.erase_from_rules(table, allowed)
+            erasing.erase_from_rules(table, rules)
             table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
             table.recipe_versions.exclude(versions=table.current).delete()
             Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
@@ -92,9 +95,9 @@ def unfinished() -> list[UUID]:
     return [UUID(marker.name) for marker in _markers().iterdir()] if _markers().exists() else []
 
 
-def note_foreign_commits(table: Table, actor: User | None) -> None:
+def note_foreign_commits(table: Table, actor: User | None, kept: foreign.KeptRows) -> None:
     """Record in the audit log what another program's commits did, as the table leaves the folder that has them."""
-    if commits := store.foreign_commits(table.stored):
+    if (commits := store.foreign_commits(table.stored)) or kept.lost_files:
         audit.record(
             action="table.foreign_commits_dropped",
             actor=actor,
@@ -102,6 +105,8 @@ def note_foreign_commits(table: Table, actor: User | None) -> None:
             subject=table,
             operations=list(dict.fromkeys(each.operation for each in commits)),
             new_files=sum(len(each.new_files) for each in commits),
+            kept_rows=kept.rows,
+            lost_files=kept.lost_files,
         )
 
 
@@ -124,10 +129,12 @@ def _forget_values_in_outcomes(table: Table) -> None:
             table.changes.filter(id=change.id).update(stored_outcome=change.stored_outcome | dict.fromkeys(held))
 
 
-def _announce(action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool) -> None:
+def _announce(
+    action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool, **details: int
+) -> None:
     change_ids = list(table.changes.values_list("id", flat=True))
     signals.table_purged.send(Table, table=table, change_ids=change_ids, whole=whole, erase_drafts=erase_drafts)
-    audit.record(action=action, actor=actor, team=table.team, subject=table)
+    audit.record(action=action, actor=actor, team=table.team, subject=table, **details)
 
 
 def _leftovers(table_id: UUID) -> list[StoragePath]:

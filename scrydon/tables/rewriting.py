@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import store
+from ingest.store import foreign
 from ingest.store.rewriting import Revise, rewrite
 from scrydon.accounts.models import User
 from scrydon.tables import folders, purging, signals
@@ -31,7 +32,13 @@ class Rewritten:
 
 @contextmanager
 def rewriting_history(
-    table: Table, revise: Revise = lambda *_: None, *, first_version: int = 1, actor: User | None, summary: str
+    table: Table,
+    revise: Revise = lambda *_: None,
+    *,
+    revise_foreign: foreign.ReviseRows | None = lambda rows: rows,
+    first_version: int = 1,
+    actor: User | None,
+    summary: str,
 ) -> Iterator[Rewritten]:
     """Revise the rows of every version from `first_version` on, and purge the versions before it.
 
@@ -39,6 +46,8 @@ def rewriting_history(
     old files. The block runs in the transaction that switches to the new ones, so what it records is never lost.
     If the current rows change, History gains a line with the `summary`, which must quote no cell. The audit
     entry is the block's to record, since only the caller knows who or what took the rows away.
+
+    Rows that another program wrote are kept for the operator as `revise_foreign` leaves them, or not at all with None.
     """
     purging.mark_begun(table)
     unpurged = table.versions.filter(purged=False)
@@ -49,9 +58,10 @@ def rewriting_history(
     store.destroy(fresh)
     rewritten, lost = rewrite(table.location, snapshots, fresh, revise)
     successors, before = dict(zip(snapshots, rewritten, strict=True)), table.current.snapshot
+    theirs = foreign.keep_rows(table.stored, fresh, revise_foreign) if revise_foreign else foreign.KeptRows()
     with transaction.atomic():
         done = Rewritten(before.rows - rewritten[-1].rows, sum(lost.values()), dropped.count())
-        purging.note_foreign_commits(table, actor)
+        purging.note_foreign_commits(table, actor, theirs)
         _purge_versions(table, list(dropped.values_list("pk", flat=True)))
         for version in kept:
             _switch(version, successors[version.snapshot], lost)

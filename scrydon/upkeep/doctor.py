@@ -34,6 +34,7 @@ def examine(*, deep: bool = False) -> Iterator[Problem]:
         try:
             with applying.write_lock(table.team, table):
                 yield from _log(table)
+                yield from reclaiming.kept_rows_problems(table)
                 yield from _files(needs.of_table(table), deep)
         except (Refusal, msgspec.DecodeError) as error:
             if Table.objects.filter(id=table.id).exists():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import F, Q, QuerySet
 
 from ingest.storage import StoragePath
-from ingest.store import log
+from ingest.store import foreign, log
 from scrydon.tables.models import Change, Status, Table
 from scrydon.uploads.models import StagedFile
 
@@ -40,6 +40,8 @@ def of_table(table: Table) -> Iterator[NeededFile]:
             if part.file not in seen:
                 seen.add(part.file)
                 yield NeededFile(table.location / part.file, purpose, part.size, part.rows)
+    for path in foreign.kept_files(table.location):
+        yield NeededFile(path, f"the rows that another program wrote to {table.team.slug}/{table}")
     yield from of_changes(table.changes.all())
 
 

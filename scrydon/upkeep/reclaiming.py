@@ -13,6 +13,7 @@ from django.conf import settings
 from ingest import disk, store
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.storage import StoragePath
+from ingest.store import foreign
 from scrydon import audit
 from scrydon.tables import applying, purging
 from scrydon.tables.models import Table
@@ -43,6 +44,18 @@ def problems_of(table: Table) -> Iterator[Problem]:
         yield Problem("foreign-commit", message, fix)
 
 
+def kept_rows_problems(table: Table) -> Iterator[Problem]:
+    """Yield a problem if a purge, an erasure or a retention run has kept another program's rows for the operator."""
+    if kept := foreign.kept_files(table.location):
+        message = (
+            f"{table.team.slug}/{table} does not show the rows that another program wrote to it. They are kept in"
+            f" {counted(len(kept), 'file')}, in {kept[0].parent}."
+        )
+        yield Problem(
+            "foreign-rows", message, "Run `scrydon doctor --reclaim FOLDER`, which moves them to that folder."
+        )
+
+
 def reclaim_all(folder: Path) -> Iterator[Reclaimed]:
     """Reclaim each table that another program has written to. Any refusals are raised once the others are done."""
     root = settings.STORAGE_ROOT
@@ -51,7 +64,7 @@ def reclaim_all(folder: Path) -> Iterator[Reclaimed]:
     problems: list[Problem] = []
     for table in Table.objects.select_related("team"):
         try:
-            if store.foreign_commits(table.stored):
+            if store.foreign_commits(table.stored) or foreign.kept_files(table.location):
                 yield _reclaim(table, folder)
         except Refusal as refusal:
             problems += refusal.problems
@@ -62,18 +75,21 @@ def _reclaim(table: Table, folder: Path) -> Reclaimed:
     with applying.write_lock(table.team, table):
         _require_own_files(table)
         before, commits = table.stored, store.foreign_commits(table.stored)
+        kept = [f"{foreign.KEPT_FOLDER}/{path.name}" for path in foreign.kept_files(before.folder)]
         copy = folder / f"{table.team.slug}-{table.name}-{uuid4().hex[:8]}"
         with disk.refusing_when_full():
             copy.mkdir(mode=0o700, parents=True)
             _copy(before.folder, copy)
             disk.flush([folder])
-        with rewriting_history(table, actor=None, summary=""):
+        with rewriting_history(table, revise_foreign=None, actor=None, summary=""):
             if store.foreign_commits(before) != commits:
                 message = f"The other program is still writing to {table}, so the table was left as it is."
                 raise Refusal(Problem("foreign-commit", message, "Stop that program, and try again."))
             audit.record(action="table.reclaimed", actor=None, team=table.team, subject=table)
     purging.finish_one(table.id)
-    return Reclaimed(table, copy, [copy / name for commit in commits for name in commit.new_files])
+    return Reclaimed(
+        table, copy, [copy / name for name in (*kept, *(name for each in commits for name in each.new_files))]
+    )
 
 
 def _require_own_files(table: Table) -> None:

@@ -4,12 +4,14 @@ import random
 from contextlib import suppress
 
 import pytest
+from django.apps import apps
 
 from ingest.fixes import Fix, RowId
 from ingest.problems import Refusal
 from ingest.recipe.sources import InputFiles
 from ingest.schema import Edit
 from ingest.types import BIGINT, STRING
+from scrydon.audit.models import Entry
 from scrydon.tables import deciding, lifecycle, purging, undoing
 from scrydon.tables.correcting import Correction, correct_cell
 from scrydon.tables.filtering import set_row_filter
@@ -300,6 +302,30 @@ def test_the_values_in_rules_obey_masks_and_purges(people, load, analyst, admin,
     stored = str([*people.schema_versions.values(), *people.changes.values()])
     assert not any(value in stored for value in ("second-code", "erased-3333", "99999"))
     assert rules_of(people)["code"].allowed == ("first-code-1111",)
+
+
+def test_a_purge_leaves_no_marker_of_a_purged_row_in_any_rule(load):
+    secret = Edit(classification="confidential")
+    text = (
+        "id,email,pay,seen,nick,bonus\n1,ann@example.com,10.25,2020-01-01T08:00:00,an,5\n"
+        "2,zq.purged@example.com,98765.50,2031-07-09T10:11:00,zq_nick,0\n"
+    )
+    edits = {
+        "id": Edit(min="1", max="2", condition="nick <> 'zq_nick' or id = 2"),
+        "email": secret | Edit(pattern=r"(?i)(?:ann|bo)@example\.com|zq\.purged@example.com"),
+        "pay": secret | Edit(min="10.25", max="98765.5"),
+        "seen": secret | Edit(max="2031-07-09T10:11:00"),
+        "nick": secret | Edit(pattern="[a-z_]{2,}"),
+        "bonus": secret | Edit(min="0", condition="pay <= 98765.500", warn=("condition",)),
+    }
+    table = load(text, edits=edits).table
+    undoing.delete_rows(actor=None, table=table, filters=[Filter.parse("id=2")], count=1)
+    purging.purge_history(actor=None, table=table)
+    stored = str([list(model.objects.values()) for model in apps.get_models()])
+    assert [marker for marker in ("zq_nick", "purged@", "98765.5", "2031-07-09") if marker in stored] == []
+    left = {name: list(rules.given()) for name, rules in rules_of(table).items() if rules}
+    assert left == {"id": ["min", "max"], "pay": ["min"], "nick": ["pattern"], "bonus": ["min"]}
+    assert Entry.objects.get(action="table.history_purged").details == {"removed_rules": 5}
 
 
 def test_no_proposal_rests_on_what_is_hidden_from_its_reader(people, load, admin):

@@ -5,13 +5,14 @@ import pytest
 from deltalake import DeltaTable
 
 import scrydon
+from ingest import store
 from ingest.schema import Edit
 from ingest.store import log
 from scrydon.audit.models import Entry
 from scrydon.cli import upkeep
 from scrydon.tables import applying, lifecycle, purging, schemas, tasks, undoing
 from scrydon.tables.models import Change, Status
-from scrydon.upkeep import doctor, leftovers, reclaiming
+from scrydon.upkeep import doctor, leftovers, needs, reclaiming
 from tests.scrydon.erasure.conftest import ANN, erase, find  # noqa: F401
 from tests.scrydon.tables.conftest import load, refused, write_files  # noqa: F401
 
@@ -27,6 +28,10 @@ def optimize(table):
 def append(table):
     theirs = table.stored.rows().head(1).with_columns(pl.col("id") + 8, email=pl.lit("theirs@example.com"))
     theirs.collect().write_delta(table.location, mode="append")
+
+
+def update(table):
+    DeltaTable(table.location).update({"email": "'changed@example.com'"}, predicate="id = 2")
 
 
 def describe(table):
@@ -70,11 +75,12 @@ def test_a_load_is_refused_until_the_doctor_reclaims_the_table(write, table, loa
 
 
 @pytest.mark.parametrize("removal", ["history", "table", "person", "retention"])
-def test_values_can_still_be_removed_and_leave_the_other_programs_files(removal, table, erase, run_jobs):
+def test_values_can_still_be_removed_and_the_other_programs_rows_are_kept(removal, table, erase, run_jobs, tmp_path):
+    theirs = table.stored.rows().collect().with_columns(pl.col("id") + 8)  # The first is Ann's, and has expired.
     if removal == "history":
         undoing.restore(actor=None, table=table, version=1)
     optimize(table)
-    append(table)
+    theirs.write_delta(table.location, mode="append")
     old = table.location
 
     if removal == "person":
@@ -86,10 +92,46 @@ def test_values_can_still_be_removed_and_leave_the_other_programs_files(removal,
         {"history": purging.purge_history, "table": purging.purge_table}[removal](actor=None, table=table)
 
     assert not old.exists()
-    assert list(doctor.examine()) == []
     if removal != "table":
+        kept = [9, 10] if removal == "history" else [10]
         assert ids(table) == ([1] if removal == "history" else [2])
-        assert Entry.objects.get(action="table.foreign_commits_dropped").details["new_files"] == 1
+        assert Entry.objects.get(action="table.foreign_commits_dropped").details["kept_rows"] == len(kept)
+        assert [problem.code for problem in doctor.examine()] == ["foreign-rows"]
+        assert reclaimed_ids(tmp_path) == kept
+    assert list(doctor.examine()) == []
+
+
+def reclaimed_ids(folder):
+    (done,) = reclaiming.reclaim_all(folder / "saved")
+    return sorted(each for path in done.new_files for each in pl.read_parquet(path)["id"])
+
+
+def test_kept_rows_outlast_more_purges_and_include_none_of_the_tables_own(table, load, tmp_path):
+    optimize(table)
+    update(table)  # Its new file has the unchanged row too.
+    purging.purge_history(actor=None, table=table)
+    table = load(LATER).table
+    append(table)
+    purging.purge_history(actor=None, table=table)
+    assert leftovers.sweep() == 0
+    assert len([need for need in needs.of_table(table) if "another program" in need.purpose]) == 2
+    assert reclaimed_ids(tmp_path) == [2, 9]
+
+
+def test_rows_that_the_other_program_has_compacted_since_are_kept(table, tmp_path):
+    append(table)
+    (appended,) = store.foreign_commits(table.stored)[0].new_files
+    optimize(table)
+    (table.location / appended).unlink()  # As its VACUUM would.
+    purging.purge_history(actor=None, table=table)
+    assert reclaimed_ids(tmp_path) == [9]
+
+
+def test_a_file_that_cannot_be_read_stops_no_purge_and_is_reported(table):
+    append(table)
+    (table.location / store.foreign_commits(table.stored)[0].new_files[0]).write_bytes(b"damaged")
+    purging.purge_history(actor=None, table=table)
+    assert Entry.objects.get(action="table.foreign_commits_dropped").details["lost_files"] == 1
 
 
 def test_a_search_for_a_person_says_that_it_leaves_out_another_programs_rows(table, find):
