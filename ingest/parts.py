@@ -1,6 +1,9 @@
 """The files that a check leaves in its folder: typed parts, bad rows and their problems."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 from uuid import uuid4
 
 import polars as pl
@@ -9,6 +12,7 @@ from ingest import disk
 from ingest.column_types import dtype
 from ingest.findings import Findings, Part
 from ingest.fixes import RowId
+from ingest.splicing import ParquetFile, StoredColumn, splice
 from ingest.storage import StoragePath
 
 ROW = pl.Schema({"row": pl.Int64, "place": pl.Int64})
@@ -49,6 +53,70 @@ def write_bad_rows(folder: StoragePath, bad: pl.DataFrame, problems: pl.DataFram
 
 def _write(frame: pl.DataFrame, path: StoragePath) -> tuple[str, int]:
     return path.name, disk.write_parquet(frame, path)
+
+
+class Revision(NamedTuple):
+    """A column of a revised part."""
+
+    name: str
+    dtype: pl.DataType
+    earlier_name: str | None
+    """Its name in the earlier part, or None if it has new values."""
+
+
+def revised(
+    earlier_folder: StoragePath,
+    earlier: Part,
+    held: Sequence[str],
+    folder: StoragePath,
+    columns: Sequence[Revision],
+    fresh: Part | None,
+) -> Part:
+    """Give the folder a part with the rows of an earlier one, which `held` these columns, and return it.
+
+    The new values are in the part `fresh` of the same folder, for the bad rows too. Its file is used up.
+    """
+    token = uuid4().hex
+    file, bad_file, problems_file = (f"{kind}-{token}.parquet" for kind in _KINDS)
+    part = replace(earlier, file=file)
+    if earlier.bad_file:
+        part = replace(part, bad_file=bad_file, problems_file=problems_file)
+        disk.share(earlier_folder / earlier.bad_file, folder / bad_file)
+        disk.share(earlier_folder / earlier.problems_file, folder / problems_file)
+    if [(each.name, each.earlier_name) for each in columns] == [(name, name) for name in held]:
+        disk.share(earlier_folder / earlier.file, folder / file)
+    else:
+        new = _of_good_rows(folder, fresh, part) if fresh else b""
+        with (folder / file).open("wb") as out:
+            out.writelines(_joined((earlier_folder / earlier.file).read_bytes(), new, columns))
+        part = replace(part, size=(folder / file).stat().st_size)
+    if fresh:
+        (folder / fresh.file).unlink()
+    return part
+
+
+def _of_good_rows(folder: StoragePath, whole: Part, part: Part) -> bytes:
+    """Return the file of a part that has all of a block's rows, without those that are bad in another part."""
+    path = folder / whole.file
+    if whole.rows != part.rows:
+        bad = disk.scan_parquet([folder / part.bad_file]).select(POSITION).drop_nulls().collect().to_series()
+        rows = pl.read_parquet(path.read_bytes())
+        disk.write_parquet(rows.filter(pl.repeat(True, rows.height, eager=True).scatter(bad, False)), path)
+    return path.read_bytes()
+
+
+def _joined(earlier: bytes, new: bytes, columns: Sequence[Revision]) -> list[bytes | memoryview]:
+    """Return the pieces of a Parquet file that takes each column from one of two others, which have the same rows."""
+    files = {is_new: ParquetFile(data) for is_new, data in ((False, earlier), (True, new)) if data}
+    if new and files[True].group_rows != files[False].group_rows:
+        files = {is_new: file.in_one_group() for is_new, file in files.items()}
+    stored = {c.name: StoredColumn(files[c.earlier_name is None], c.earlier_name or c.name) for c in columns}
+    return splice(_blank(tuple((each.name, each.dtype) for each in columns)), stored)
+
+
+@lru_cache(maxsize=2)
+def _blank(schema: tuple[tuple[str, pl.DataType], ...]) -> ParquetFile:
+    return ParquetFile.without_rows(dict(schema))
 
 
 def remove_others(folder: StoragePath, *all_findings: Findings) -> None:

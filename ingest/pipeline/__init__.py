@@ -20,6 +20,8 @@ from ingest.findings import Findings
 from ingest.input_file import InputFile
 from ingest.pipeline.block import column_cells, frame_of, parse_columns
 from ingest.pipeline.passes import Passes, Work, threads
+from ingest.pipeline.rechecking import NothingToBuildOn
+from ingest.pipeline.records import CheckRecord, basis_of_cells
 from ingest.pipeline.report import report
 from ingest.pipeline.rule_findings import with_rule_findings
 from ingest.problems import Problem, Refusal, refuse
@@ -72,6 +74,7 @@ def run(
     progress: Callable[[float], None] | None = None,
     executor: Executor | None = None,
     suggest_levels: bool = True,
+    earlier: Sequence[StoragePath] | None = None,
 ) -> RunResult:
     """Check every row, and write the typed parts and the bad rows into the folder.
 
@@ -79,20 +82,27 @@ def run(
     `lookups` gives what the columns' rules may know of stored rows, which is otherwise nothing.
     `within` gives, for the file's columns, a test that each row has to pass.
     Without `suggest_levels`, the file is not searched for sensitive values.
+    `earlier` has the folders of earlier checks of these very files. If it is given, even empty, the check builds on
+    one that read the same cells, and leaves what the next one needs in order to do so.
     """
     refuse(recipe.problems)
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
     reader, detector = files.open(recipe), SensitivityDetector() if suggest_levels else None
+    basis, restarts = "", 0
     with threads() as local:
         while True:
             try:
                 stepped = recipe.apply_steps(reader, whole_file=True)
-                work = Work(stepped.blocks, executor or local, folder, progress, detector)
+                basis = "" if earlier is None else basis_of_cells(recipe, stepped, restarts)
+                usable = ((record, each) for each in earlier or () if (record := CheckRecord.kept(each, basis)))
+                work = Work(stepped.blocks, executor or local, folder, progress, detector, next(usable, None))
                 recipe, passes, findings = _check_all(stepped, recipe, table, work, explain)
                 break
             except Restart as restart:
-                reader = restart.reader
+                reader, restarts = restart.reader, restarts + 1
+            except NothingToBuildOn:
+                earlier = ()
         if folder and not any(findings.schema.problems()):
             keys = None if stored_keys is None else in_new_types(stored_keys, findings)
             known = replace(lookups(recipe, findings) if lookups else Lookups(), stored_keys=keys)
@@ -101,6 +111,8 @@ def run(
                 findings = report(passes, complete=True)
     if folder:
         parts.remove_others(folder, findings)
+    if folder and basis:
+        passes.record(basis).keep(folder)
     for input_file in files.members:
         input_file.refuse_if_changed()
     levels = detector.suggestions(findings, table.filled if table else ()) if detector else {}

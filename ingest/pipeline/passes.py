@@ -18,6 +18,8 @@ from ingest.findings import Misfit
 from ingest.inference import Guess, Inference
 from ingest.names import physical_names
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
+from ingest.pipeline.rechecking import Rechecking
+from ingest.pipeline.records import BlockRecord, CheckRecord, rule_marks
 from ingest.pipeline.remarks import offer_probes
 from ingest.rules import Lookups, Rule, RuledColumn, Violation
 from ingest.schema import ColumnSpec
@@ -61,6 +63,8 @@ class Work:
     progress: Callable[[float], None] | None = None
     detector: SensitivityDetector | None = None
     """It is shown each block once, to notice sensitive values."""
+    earlier: tuple[CheckRecord, StoragePath] | None = None
+    """A finished check of the same cells, and its folder. What it has answered is not done again."""
 
 
 class Passes:
@@ -80,13 +84,15 @@ class Passes:
         """For each column, the value that overturned the type that its sample suggested."""
         self._violations: dict[int, list[Violation]] = defaultdict(list)
         self._redo: set[int] = set()
+        self._first_pass: dict[int, tuple[float, BlockResult]] = {}
+        """Each block's progress and first result."""
         self.check_all(Work(lambda: iter([Block(lambda: reader.sample, 1.0)]), InThisThread()))
         self.sampled_types: dict[str, ColumnType] = {key: guess.reading.type for key, guess in self.guesses.items()}
         self.turned_by = {}
 
     def check_all(self, work: Work) -> None:
         """Check every block, and again each one whose plan a later block has changed."""
-        self.results, self.first_rows = [], []
+        self.results, self.first_rows, self._first_pass = [], [], {}
         self._pass(work, last=None)
         self._check_stale(work)
 
@@ -101,6 +107,22 @@ class Passes:
         self._redo = set(self._violations)
         self._check_stale(work)
         return bool(self._violations)
+
+    def record(self, basis: str) -> CheckRecord:
+        """Return what a later check of the same cells can build on."""
+        plans = {id(result.plan): result.plan for result in self.results}
+        marks = {identity: rule_marks(plan) for identity, plan in plans.items()}
+        blocks = [
+            BlockRecord(
+                result=replace(result, runs=first.runs),
+                rules=marks[id(result.plan)],
+                searched=first.plan.tasks,
+                progress=progress,
+                is_reusable=index not in self._violations,
+            )
+            for result, (index, (progress, first)) in zip(self.results, self._first_pass.items(), strict=True)
+        ]
+        return CheckRecord(basis, blocks)
 
     def _check_stale(self, work: Work) -> None:
         while stale := [index for index in range(len(self.results)) if self._is_stale(index)]:
@@ -130,19 +152,23 @@ class Passes:
             index, share, future = running.popleft()
             done = future.result()
             flush([work.folder / name for name in done.part.files] if work.folder else [])  # Or the commit would wait.
+            self._first_pass.setdefault(index, (share, done))
             self._take(index, done)
             if work.detector:
                 work.detector.note(done.runs, self.first_rows[index], done.part.source)
             if work.progress:
                 work.progress(share)
 
+        again = work.earlier and Rechecking(*work.earlier, work.blocks)
         try:
             with disk.flushing() as flush:
-                for index, block in enumerate(work.blocks()):
+                for index, block in enumerate(again.blocks() if again else work.blocks()):
                     if self._is_stale(index):
                         search = work.detector.search() if work.detector else None
-                        given = (block, self.plan, work.folder, self._violations.get(index, ()), search)
-                        running.append((index, block.progress, work.executor.submit(check_block, *given)))
+                        found = self._violations.get(index, ())
+                        check, read = again.prepare(index, self.plan, found, search) if again else (check_block, block)
+                        future = work.executor.submit(check, read, self.plan, work.folder, found, search)
+                        running.append((index, block.progress, future))
                     most = 1 if unsettled and not self.results else ahead
                     while running and (len(running) >= most or running[0][2].done()):
                         finish_one()

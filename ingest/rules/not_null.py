@@ -1,6 +1,6 @@
 """A column that is not nullable has a value in every row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -26,6 +26,10 @@ class NotNull:
         """Yield one rule for all the columns that are not nullable, if there are any."""
         if required := tuple(column.name for column in columns if column.is_required):
             yield cls(required, tuple(column.name for column in columns if column.primary_key))
+
+    def only(self, names: Collection[str]) -> Self:
+        """Return the rule for those of its columns that have one of these names."""
+        return replace(self, columns=tuple(name for name in self.columns if name in names))
 
     def violations(self, rows: pl.LazyFrame, lookups: Lookups) -> Iterator[Violation]:
         """Yield the rows that are empty, for each column that has any."""

@@ -1,6 +1,7 @@
 """The job that checks every row of a draft, and the service that keeps it in step with the draft's edits."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,7 @@ from scrydon.uploads.stored import encode
 
 PROFILED_CELLS = 20_000_000
 """So many cells are profiled between two looks at whether the work is still wanted."""
+SECONDS_BETWEEN_SAVES = 0.1
 
 
 class Superseded(Exception):
@@ -171,12 +173,27 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
         folder=check.folder,
         recipe=recipe,
         explain=True,
-        progress=lambda share: _save(check, progress=share),
+        progress=_noting_progress(check),
+        earlier=[folder for folder in cleaning.finished_checks(draft.pk) if folder != check.folder],
     )
     if keeps_rows:
         FirstRows.read(draft, files, checked.recipe, checked.findings.schema.included).keep(check)
     Draft.objects.filter(pk=draft.pk).update(sha256=checked.sha256)
     _plan_and_save(check, draft)
+    cleaning.sweep_draft(draft.pk)
+
+
+def _noting_progress(check: Check) -> Callable[[float], None]:
+    """Return a function that saves the check's progress now and then, and stops the check if it is superseded."""
+    due = 0.0
+
+    def note(share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            _save(check, progress=share)
+            due = time.monotonic() + SECONDS_BETWEEN_SAVES
+
+    return note
 
 
 def _plan_and_save(check: Check, draft: Draft) -> None:

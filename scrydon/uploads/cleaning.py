@@ -128,7 +128,10 @@ def sweep() -> None:
 
 
 def sweep_draft(draft_id: UUID | str) -> None:
-    """Remove the folders of a draft's superseded and failed checks, or its whole folder if it has no files."""
+    """Remove the folders of a draft's superseded and failed checks, or its whole folder if it has no files.
+
+    A finished check's folder stays until the check that has taken its place ends, since that one builds on it.
+    """
     from ingest import store  # It brings Polars, and this module is loaded with Django.
 
     draft_id = UUID(str(draft_id))  # A job's arguments are JSON.
@@ -140,10 +143,19 @@ def sweep_draft(draft_id: UUID | str) -> None:
     wanted = [str(pk) for pk in checks.values_list("pk", flat=True)]
     hashes = Draft.objects.filter(pk=draft_id).values_list("preview_hash", flat=True)
     wanted += [views_folder(draft_id, each).name for each in hashes]
+    if checks.filter(stage=Stage.CHECKING).exists():
+        wanted += [folder.name for folder in finished_checks(draft_id)]
     for folder in folders:
         if folder.name not in wanted:
             with suppress(OSError):  # A superseded job may still be writing there. It sweeps when it stops.
                 store.destroy(folder)
+
+
+def finished_checks(draft_id: UUID) -> list[StoragePath]:
+    """Return the folders of a draft's checks that another can build on."""
+    from ingest.pipeline.records import has_record  # It brings Polars, and this module is loaded with Django.
+
+    return list(filter(has_record, _within(checks_folder(draft_id))))
 
 
 def _within(folder: StoragePath) -> list[StoragePath]:

@@ -262,10 +262,12 @@ def check(
     explain: bool = False,
     progress: Callable[[float], None] | None = None,
     sha256: RunningHash | None = None,
+    earlier: Sequence[StoragePath] | None = None,
 ) -> FileCheck:
     """Check every row, and leave the parts in the folder. Give the `recipe` and the `sha256` if they are at hand.
 
     A new table needs its `team` if a column refers to another table. Without `look_up`, no rule sees a stored row.
+    `earlier` is as in `pipeline.run`.
     """
     recipe, team = recipe or recipe_for(files, table, load), table.team if table else team
     has_rules = rules.any_in(recipe.columns)
@@ -292,6 +294,7 @@ def check(
             within=partial(predicate, load.filters) if load.where else None,
             progress=progress,
             executor=cluster,
+            earlier=earlier,
         )
         masked = columns_holding_masks(table, result.findings, folder) if table else ()
         checked = replace(_file_check(result, table, load), has_compared_keys=keys is not None, masked=masked)
