@@ -1,14 +1,20 @@
 """Made-up files to try Scrydon on."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from ingest import exports
 
 PLACES = {"01067": "Dresden", "50667": "Köln", "80331": "München", "04109": "Leipzig", "40210": "Düsseldorf"}
 PRODUCTS = ("Desk lamp", "Notebook", "Office chair", "Monitor arm", "Cable tray", "Whiteboard")
+ACCOUNTS = {
+    "Sales": ("Travel", "Events", "Samples"),
+    "Warehouse": ("Packaging", "Fuel", "Repairs"),
+    "Office": ("Software", "Postage"),
+}
 NEW_YEAR = datetime.datetime(2025, 1, 1)
 
 
@@ -82,8 +88,39 @@ def _stock(dice: Random) -> bytes:
     )
 
 
+def _spending(first_monday: datetime.date, dice: Random) -> bytes:
+    """Return one month's report as people lay it out: a cover, a sheet for each region, weeks across, and subtotals."""
+    dice.seed(first_monday.toordinal())
+    mondays = (first_monday + datetime.timedelta(weeks=week) for week in range(5))
+    weeks = [day for day in mondays if day.month == first_monday.month]
+    title = f"Spending in {first_monday:%B %Y}"
+
+    def totals(rows: list[list[int]]) -> list[int]:
+        return [sum(column) for column in zip(*rows, strict=True)]
+
+    def region(name: str) -> Iterator[Sequence[object]]:
+        yield from ([f"{title}: {name}"], [], ["Department", "Account", *weeks])
+        subtotals = []
+        for department, accounts in ACCOUNTS.items():
+            amounts = [[dice.randint(200, 900) for _ in weeks] for _ in accounts]
+            for account, row in zip(accounts, amounts, strict=True):
+                yield [department if account == accounts[0] else None, account, *row]
+            subtotals.append(totals(amounts))
+            yield [f"Total {department}", None, *subtotals[-1]]
+        yield from (["Grand total", None, *totals(subtotals)], [], ["Note: all amounts are in euros, before tax."])
+
+    cover = [[title], ["Prepared by the finance team"], ["Each region has a sheet of its own."]]
+    return exports.workbook({"Cover": cover, "North": region("North"), "South": region("South")})
+
+
 SAMPLES = {
     "sales.csv": Sample("A clean CSV", "Nothing to decide", _sales),
+    "spending-march.xlsx": Sample(
+        "A report to reshape", "Subtotals, with weeks across the top", partial(_spending, datetime.date(2025, 3, 3))
+    ),
+    "spending-april.xlsx": Sample(
+        "Next month’s report", "Try it once March is a table", partial(_spending, datetime.date(2025, 4, 7))
+    ),
     "orders-q1.csv": Sample("A messy European export", "Title lines and doubtful dates", _orders),
     "weather.xml": Sample("An XML feed", "Attributes and nested elements", _readings),
     "stock.xlsx": Sample("A workbook", "Two sheets to choose from", _stock),
