@@ -88,10 +88,12 @@ def guess_encoding(data: bytes) -> EncodingGuess:
     if (data.isascii() and 0 not in data) or not (first := _NOT_PLAIN.search(data)):
         return EncodingGuess("")
     start = max(first.start() - _LEAD_BYTES, 0) // 4 * 4  # On a character's edge, in UTF-16 and UTF-32 too.
-    import chardet
-
     allowed = os.environ.get(ENCODINGS_VARIABLE, DEFAULT_ENCODINGS).replace(",", " ").split()
     evidence = data[start : start + _EVIDENCE_BYTES]
+    if "utf-8" in allowed and _is_surely_utf8(evidence):
+        return EncodingGuess("utf-8")
+    import chardet  # To start it takes longer than to check a small file.
+
     try:
         found = chardet.detect_all(
             evidence, ignore_threshold=True, include_encodings=allowed, compat_names=False, no_match_encoding=allowed[0]
@@ -108,6 +110,14 @@ def guess_encoding(data: bytes) -> EncodingGuess:
     fix = "If this word looks wrong, choose another encoding."
     problem = Problem("encoding-guessed", message, fix, value=choices[0].note or None, setting="encoding")
     return EncodingGuess(encoding, (Notice(problem),), choices)
+
+
+def _is_surely_utf8(data: bytes) -> bool:
+    """Tell whether the bytes are sound UTF-8 with a character beyond ASCII. They may end inside another."""
+    try:
+        return 0 not in data and not codecs.utf_8_decode(data, "strict", False)[0].isascii()
+    except UnicodeDecodeError:
+        return False
 
 
 def _choices(evidence: bytes, ranked: Sequence[str]) -> tuple[Choice, ...]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ingest.formats import open_files
-from ingest.formats.decoding import utf8_chunks, with_bad_bytes_marked
+from ingest.formats.decoding import guess_encoding, utf8_chunks, with_bad_bytes_marked
 from ingest.formats.unpacking import unpack
 from ingest.options import Options
 from ingest.problems import Refusal
@@ -55,6 +55,18 @@ def test_a_guess_is_shown_with_a_word(tmp_path):
 def test_the_first_accent_may_come_late(tmp_path, encoding):
     table = read(tmp_path, ASCII_ROWS + "2,Café\n".encode(encoding))
     assert (table.rows[-1], table.options.encoding) == (["2", "Café"], encoding)
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        ('id,page\n1,"<meta charset=windows-1252>Café"\n'.encode(), "utf-8"),
+        ("id,item\n1,Café\n2,Thé".encode()[:-1], "utf-8"),
+        ("id,item\n1,Crème\n2,Café".encode("cp1252"), "windows-1252"),
+    ],
+)
+def test_text_is_utf8_if_its_whole_characters_are(data, encoding):
+    assert guess_encoding(data).encoding == encoding
 
 
 def test_the_encodings_to_choose_from_are_a_setting(tmp_path, monkeypatch):
