@@ -15,16 +15,12 @@ from ingest import limits
 from ingest.formats.arrow import json_text
 from ingest.formats.arrow.cell_text import INTERVAL
 from ingest.formats.avro.container import MAGIC, SYNC_BYTES, EncodedRows, refuse_if_damaged
+from ingest.formats.avro.panics import unprinted_panics
 from ingest.formats.avro.schema import AvroSchema, Node, record
 from ingest.types import MAX_PRECISION
 
 _LONGEST_FIXED = 256
 _LARGEST_WRITTEN_SCALE = 1000
-_MOST_CELLS_DECODED_TWICE = 20_000
-"""At a length that runs past its block, Polars prints a panic which cannot be silenced, so fastavro looks first.
-
-That takes over ten times as long as Polars does, so a larger block goes without. It is refused all the same.
-"""
 
 PRIMITIVE_DTYPES: dict[str, pl.DataType] = {
     "boolean": pl.Boolean(),
@@ -53,13 +49,11 @@ def arrays_of(schema: AvroSchema, rows: EncodedRows) -> list[pa.Array]:
     """Return an array for each column of these rows."""
     with refuse_if_damaged():
         # Polars sets memory aside by the stated count and sizes, so it gets only those that can be true.
-        if 0 < rows.count * len(schema.columns) <= len(rows.data) and all(
-            _is_plain(schema, node) for _, node in schema.columns
-        ):
-            if rows.count * len(schema.columns) <= _MOST_CELLS_DECODED_TWICE:
-                _decoded(schema, rows)
-            return _by_polars(schema, rows)
-        return _by_fastavro(schema, rows)
+        is_possible = 0 < rows.count * len(schema.columns) <= len(rows.data)
+        if not (is_possible and all(_is_plain(schema, node) for _, node in schema.columns)):
+            return _by_fastavro(schema, rows)
+    with unprinted_panics(), refuse_if_damaged():
+        return _by_polars(schema, rows)
 
 
 def _is_plain(schema: AvroSchema, node: Node) -> bool:

@@ -1,4 +1,5 @@
 import json
+import os
 import struct
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.formats import open_files
+from ingest.formats.avro.panics import unprinted_panics
 from ingest.input_file import InputFile
 from ingest.options import Options
 from ingest.problems import Refusal
@@ -165,6 +167,7 @@ def test_a_cut_off_file_is_refused_unless_it_is_still_arriving(tmp_path):
         ("string", 1, b"\2\xff", "null", "damaged-avro"),
         ("string", 1, b"\xfe" * 8 + b"\1", "null", "damaged-avro"),
         ("string", 1, b"\x7ea", "null", "damaged-avro"),
+        pytest.param("string", 30_000, b"\2a" * 29_999 + b"\x7ea", "null", "damaged-avro", id="large block"),
         ("double", 3, b"abc", "null", "damaged-avro"),
         (MAP, 1, b"\0\0", "null", "damaged-avro"),
         (SUIT, 1, b"\x08", "null", "damaged-avro"),
@@ -178,3 +181,13 @@ def test_nonsense_is_refused(tmp_path, schema, count, data, codec, code, capfd):
     with pytest.raises(Refusal) as refusal:
         read(write_block(tmp_path, schema, count, data, codec))
     assert (refusal.value.problems[0].code, capfd.readouterr().err) == (code, "")
+
+
+def test_what_else_is_written_to_standard_error_while_decoding_is_only_delayed(capfd):
+    with unprinted_panics():
+        with unprinted_panics():  # As a second thread would.
+            os.write(2, b"one ")
+        assert capfd.readouterr().err == "one "
+        os.write(2, b"two ")
+    os.write(2, b"three")
+    assert capfd.readouterr().err == "two three"
