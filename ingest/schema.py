@@ -147,11 +147,14 @@ class Edit:
 
     @classmethod
     def keeping(cls, reading: Reading) -> "Edit":
-        """Return the edit that holds a column to this reading's decimal mark and its order of day and month."""
+        """Return the edit that holds a column to what this reading has settled, such as its decimal mark."""
         spelling = reading.spelling
         return cls(
             date_order=spelling.date_order if spelling.date_order in ("dmy", "mdy", "ymd") else None,
             decimal_mark=(spelling.fraction_mark or None) if reading.type.name in NUMBERS else None,
+            century=spelling.century if spelling.century in ("past", "future") else None,
+            negative_mark=spelling.negative_mark or None,
+            month_language=spelling.month_language or None,
         )
 
     def given(self) -> dict[str, Any]:

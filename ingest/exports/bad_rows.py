@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import polars as pl
@@ -9,12 +10,14 @@ import polars as pl
 from ingest import exports, parts
 from ingest.blocks import UNKNOWN_CELL, Cells, Reader
 from ingest.column_types.series import null_unless
+from ingest.exports import conventions_note
 from ingest.findings import Findings, Part
 from ingest.fixes import RowId
 from ingest.formats.wrapping import transformed
-from ingest.schema import Column
+from ingest.options import DELIMITED, XML
+from ingest.schema import Column, Edit
 from ingest.storage import StoragePath
-from ingest.types import STRING
+from ingest.types import NUMBERS, STRING
 
 REASON = "Why it was set aside"
 """The header of the first column, which an upload leaves out."""
@@ -30,7 +33,41 @@ _KEY_CLASHES = ("repeated-key", "key-exists")
 def stream_bad_rows(folder: StoragePath, findings: Findings) -> Iterator[bytes]:
     """Return a check's bad rows as CSV, in chunks. Nothing is masked, so they are for the uploader alone."""
     columns = cell_columns(findings)
-    return as_csv(batches(folder, findings, columns), columns)
+    return as_csv(batches(folder, findings, columns), columns, note_for(folder, findings, columns))
+
+
+def conventions(folder: StoragePath, findings: Findings) -> dict[str, Edit]:
+    """Return edits, by key, under which each cell of a bad row means what it did in its own file."""
+    columns = findings.schema.included
+    edits = {column.key: Edit.keeping(column.reading) for column in columns}
+    for column in columns:  # The shown spelling has no mark where a workbook or a document had true numbers.
+        edits[column.key] |= Edit(decimal_mark=Edit.keeping(findings.reading_of(column)).decimal_mark)
+    unmarked = [each.key for each in columns if each.type.name in NUMBERS and not edits[each.key].decimal_mark]
+    for key in _with_true_fractions(folder, findings, unmarked):
+        edits[key] |= Edit(decimal_mark=".")
+    for question in findings.questions:
+        edits.pop(question.key, None)
+    return {key: edit for key, edit in edits.items() if edit.given()}
+
+
+def _with_true_fractions(folder: StoragePath, findings: Findings, keys: Collection[str]) -> list[str]:
+    """Return those of the keys under which a bad row has a true number with a fraction, which is kept as `1.234`."""
+    if not keys or findings.options.format in (*DELIMITED, *XML):
+        return []
+    cells = (
+        pl.col("cells").list.get(place, null_on_oob=True).str.contains(r"^-?[0-9]+\.[0-9]+$").any().alias(str(place))
+        for place, column in enumerate(findings.schema.columns)
+        if column.key in keys
+    )
+    found = parts.read_bad_rows(folder, findings).select(cells).collect(engine="streaming")
+    return [findings.schema.columns[int(each.name)].key for each in found if each.item()]
+
+
+def note_for(folder: StoragePath, findings: Findings, columns: Sequence[Column]) -> str:
+    """Return the note that says how the file wrote these columns' numbers and dates."""
+    edits = conventions(folder, findings)
+    by_header = {column.header: edits[column.key] for column in columns if column.key in edits}
+    return conventions_note.write(by_header, unsettled={question.kind for question in findings.questions})
 
 
 def cell_columns(findings: Findings) -> list[Column]:
@@ -104,21 +141,48 @@ def _judged(folder: StoragePath, one_part: Findings) -> pl.LazyFrame:
     return rows.with_columns(pl.col(IN_PLACE) & is_whole)
 
 
-def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column]) -> Iterator[bytes]:
-    """Yield batches of bad rows as CSV.
+def as_csv(rows: Iterator[pl.DataFrame], columns: Sequence[Column], note: str = "") -> Iterator[bytes]:
+    """Yield batches of bad rows as CSV, with the note after each reason.
 
     Unsplit text goes in a cell past the last header, so that its row stays bad until it is mended.
     """
     reason, unsplit = (Column(key=n, header=n, name=n, display_name=n, type=STRING) for n in (REASON, UNSPLIT))
     yield from exports.stream([], [reason, *columns], "csv")
     for batch in rows:
+        noted = batch.with_columns(pl.col(REASON) + f" {note}") if note else batch
         written = [reason, *columns, unsplit] if batch[UNSPLIT].count() else [reason, *columns]
-        yield from islice(exports.stream([batch], written, "csv"), 1, None)  # The first chunk is the header.
+        yield from islice(exports.stream([noted], written, "csv"), 1, None)  # The first chunk is the header.
 
 
-def with_unknown_cells(reader: Reader) -> Reader:
-    """Return a reader of a download in which the cells that still have `UNKNOWN_MARK` are unknown again."""
-    return transformed(reader, _unmarked)
+def as_downloaded(reader: Reader) -> Reader:
+    """Return a reader of a download in which the cells that still have `UNKNOWN_MARK` are unknown again.
+
+    It refuses rows whose note says something else than the sample's, by which the whole file is read.
+    """
+    return transformed(transformed(reader, _unmarked), partial(_noted_alike, _notes(reader.sample)))
+
+
+def noted_conventions(reader: Reader) -> conventions_note.Conventions:
+    """Return how a download says that its numbers and dates are written.
+
+    A spreadsheet that saves it with semicolons may have turned its decimal points into commas, so those do not count.
+    """
+    noted = conventions_note.read(_notes(reader.sample))
+    for said in (noted.of_file, *noted.by_header.values()):
+        if reader.options.delimiter == ";" and said.get("decimal_mark") == ".":
+            del said["decimal_mark"]
+    return noted
+
+
+def _notes(cells: Cells) -> set[str]:
+    reasons = (values for field, values in cells.columns.items() if field.key == REASON)
+    return {note for each in reasons for note in conventions_note.notes_in(each)}
+
+
+def _noted_alike(in_sample: set[str], cells: Cells) -> Cells:
+    if conventions_note.read(in_sample | _notes(cells)) != conventions_note.read(in_sample):
+        raise conventions_note.mixed_downloads()
+    return cells
 
 
 def _unmarked(cells: Cells) -> Cells:

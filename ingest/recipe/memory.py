@@ -59,7 +59,9 @@ def learned_of(table: TargetTable, recipe: Recipe, fields: Sequence[Field]) -> d
             len(marks) == 1 and any(each.is_alike for each, _ in shown) if marks else len(alike) == len(sources)
         )
         # Bad rows keep the spelling of their file, which may have been a workbook with its decimal point.
-        is_own_mark &= recipe.own_file != "bad rows" or all(each.detected.delimiter for each in table.recipes)
+        # A spreadsheet that saved them with semicolons may have written its own mark.
+        if recipe.own_file == "bad rows":
+            is_own_mark &= recipe.detected.delimiter != ";" and all(each.detected.delimiter for each in table.recipes)
         may_widen, is_empty = table.policy.may_widen(column, "type"), column.name in table.never_filled
         return Learned(Reading(column.type, spelling), may_widen, is_empty, is_own_mark)
 

@@ -6,11 +6,11 @@ Whatever none of them says is detected in the file.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ingest.blocks import Field
 from ingest.documents import Document
-from ingest.exports.bad_rows import REASON
+from ingest.exports.bad_rows import REASON, noted_conventions
 from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
@@ -46,6 +46,7 @@ def resolve(
     named = named or NamedColumns()
     recipe, fields = find_source(files, table, over_document(choices, document, None), protects, named.mapping)
     choices = over_document(choices, document, fields)
+    choices = _over_note(choices, files, recipe, fields) if recipe.own_file == "bad rows" else choices
     choices = choices.edited(_mapping_edits(named, fields, table))
     match = _match(recipe, fields, table, choices.edits)
     choices = choices.edited(_key_and_leave_out_edits(named, fields, match, choices.edits))
@@ -58,6 +59,16 @@ def over_document(choices: SomeChoices, document: Document | None, fields: Seque
         return choices
     edits = {} if fields is None else document.edits(fields)
     return choices.over(Choices(options=document.options, steps=document.steps, edits=edits))
+
+
+def _over_note(choices: Choices, files: InputFiles, recipe: Recipe, fields: Sequence[Field]) -> Choices:
+    """Return the choices, with what a download of bad rows says of single columns wherever they say nothing."""
+    noted, chosen = noted_conventions(files.open(recipe)).by_header, choices.options.given()
+    edits = {}
+    for each in fields:
+        said: dict[str, Any] = {name: value for name, value in noted.get(each.header, {}).items() if name not in chosen}
+        edits |= {each.key: Edit(**said)} if said else {}
+    return choices.over(Choices(edits=edits))
 
 
 def with_columns(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None) -> Recipe:

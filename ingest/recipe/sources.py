@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ingest import exports, formats
 from ingest.blocks import SAMPLE_BYTES, Field, Reader
-from ingest.exports.bad_rows import REASON, with_unknown_cells
+from ingest.exports.bad_rows import REASON, as_downloaded, noted_conventions
 from ingest.exports.unchanged import read_back
 from ingest.formats.unpacking import unpack
 from ingest.input_file import InputFile
@@ -44,7 +44,7 @@ class InputFiles:
             self._readers[settings] = formats.open_files(self.members, settings)
         reader = self._readers[settings]
         if recipe.own_file == "bad rows":
-            reader = with_unknown_cells(reader)
+            reader = as_downloaded(reader)
         return exports.unguarded(reader) if recipe.is_guarded else reader
 
     def keep_only(self, recipe: Recipe) -> None:
@@ -97,11 +97,14 @@ class _SourceFinder:
     def best(self) -> _Sample:
         """Read the sample by each source's settings, and return the reading in which the table knows most headers."""
         sources = self._table.recipes or (Recipe(),)
+        plain = None
         with suppress(Refusal):
             plain = self._read_as(Recipe(read=sources[0].read.without("range", *LAYOUT, *STEP_SETTINGS)))
-            if any(each.key == REASON for each in plain.fields):
-                read = plain.recipe.read.without(*STEP_SETTINGS)
-                return self._read(Recipe(read=read, own_file="bad rows", is_guarded=True))
+        if plain and any(each.key == REASON for each in plain.fields):
+            read, noted = plain.recipe.read.without(*STEP_SETTINGS), noted_conventions(plain.reader).of_file
+            return self._read(
+                Recipe(read=read, defaults=Options().with_defaults(**noted), own_file="bad rows", is_guarded=True)
+            )
         readings, refusals = [], []
         for source in sources:
             try:

@@ -9,11 +9,10 @@ from ingest import disk
 from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import UNKNOWN_CELL, fields_for
 from ingest.exports import bad_rows
-from ingest.findings import Findings
 from ingest.fixes import WHOLE_LINE, Fix, RowId, merged
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal, refuse
-from ingest.schema import Column, Edit
+from ingest.schema import Column
 from scrydon.accounts.models import User
 from scrydon.tables import loading
 from scrydon.tables.loading.checking import MendedRows
@@ -49,11 +48,12 @@ def mend_set_aside(
     untyped = ((at, each) for at, row in rows.items() for each in row.unknown)
     refuse(replace(UNKNOWN_CELL, row=at.row, column=headers.get(each)) for at, each in untyped)
 
+    conventions = bad_rows.conventions(receipt.change.folder, set_aside.findings)
     load = loading.Load(
         name=table.name,
         mode=_mode(receipt),
         again=True,
-        edits={next_keys[key]: edit for key, edit in _conventions(set_aside.findings).items() if key in next_keys},
+        edits={next_keys[key]: edit for key, edit in conventions.items() if key in next_keys},
         file_name=f"the bad rows of version {receipt.version.number}",
         mends=MendedRows(receipt.version.number, tuple(replace(fix, key=next_keys[fix.key]) for fix in fixes)),
     )
@@ -81,12 +81,6 @@ def _rows_and_fixes(
         if row.at in chosen or all((row.at, faulty) in fixed_cells for faulty in row.faults)
     }
     return rows, [fix for fix in fixes if fix.at in rows or fix.at in chosen]
-
-
-def _conventions(findings: Findings) -> dict[str, Edit]:
-    """Return edits under which each cell means what it did in its own file, whatever the table's other files write."""
-    edits = {column.key: Edit.keeping(findings.reading_of(column)) for column in findings.schema.included}
-    return {key: edit for key, edit in edits.items() if edit.given()}
 
 
 def _mode(receipt: Receipt) -> str:

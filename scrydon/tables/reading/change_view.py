@@ -252,7 +252,7 @@ class ChangeView:
         read = bad_rows.batches(self.change.folder, findings, findings.schema.included, self._mended_since)
         masking.note("change.bad_rows_exported", self.change, always=True)
         if self._sees_all:
-            return bad_rows.as_csv(read, written)
+            return bad_rows.as_csv(read, written, bad_rows.note_for(self.change.folder, findings, written))
         # The reasons name columns, and unsplit text holds the cells of them all.
         reason = pl.col(bad_rows.REASON).str.extract(r"^(.*?row \d+)")
         is_shown = pl.col(bad_rows.UNSPLIT).is_null() & (pl.col(bad_rows.IN_PLACE) | self._sees_shifted_rows)
@@ -264,8 +264,8 @@ class ChangeView:
             cells = masking.apply(batch).select(pl.when(shown).then(pl.all()).name.keep())
             return batch.select(reason, unsplit).hstack(cells)
 
-        masked = map(with_masks, read)
-        return bad_rows.as_csv(masked, [column for column in written if column.name in masking.masks])
+        columns = [column for column in written if column.name in masking.masks]
+        return bad_rows.as_csv(map(with_masks, read), columns, bad_rows.note_for(self.change.folder, findings, columns))
 
     @cached_property
     def fixes(self) -> list[ShownFix]:

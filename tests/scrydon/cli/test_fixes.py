@@ -64,7 +64,9 @@ def test_mended_rows_mean_what_they_did_in_their_own_file(scrydon, tmp_path):  #
 
     scrydon(f"table bad-rows people {version} --output mend.csv")
     (tmp_path / "mend.csv").write_bytes((tmp_path / "mend.csv").read_bytes().replace(b",small", b",S"))
-    assert "1.234" in scrydon("load mend.csv --table people", status=1)
+    scrydon("load mend.csv --table people")
+    assert float(stored("pay")[3]) == 1.234
+    scrydon(f"table restore people {version}")
 
     package.mend("people", version, [(3, "size", "S")])
     scrydon("load {} --table people", "id;pay;size\n4;2.500;S\n")
