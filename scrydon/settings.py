@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "scrydon.forms",
     "scrydon.accounts",
     "scrydon.tables",
+    "scrydon.tables.jobs",
     "scrydon.uploads",
     "scrydon.upkeep",
     "scrydon.retention",
@@ -58,6 +59,7 @@ MIDDLEWARE = [
     "scrydon.accounts.middleware.SignInMiddleware",
     "scrydon.accounts.middleware.TeamMiddleware",
     "scrydon.forms.repeats.RepeatMiddleware",
+    "scrydon.tables.jobs.handing_over.JobMiddleware",
     "scrydon.upkeep.middleware.OutageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

@@ -8,6 +8,7 @@ import polars as pl
 from ingest import column_types
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.schema import Column, Schema
+from ingest.store import progress
 from ingest.store.conversion import conformed, retyped, would_change
 from ingest.store.matching import KeyMatching
 from ingest.store.snapshot import columns_of
@@ -103,7 +104,8 @@ def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows, replac
 
 def _first_to_change(table: StoredTable, columns: Sequence[Column]) -> Column | None:
     types = table.snapshot.types
-    for part in table.snapshot.parts if columns else ():
+    parts = table.snapshot.parts if columns else ()
+    for part in progress.counting("checking", parts, len(parts)):
         rows = table.rows([part]).select(column.name for column in columns).collect()
         for column in columns:
             if would_change(rows[column.name], types[column.name], column).any():

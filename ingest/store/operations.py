@@ -15,9 +15,10 @@ from ingest.store.checks import check, check_new_keys, check_new_rows, check_rep
 from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
 from ingest.store.matching import KeyMatching, PartMatch
+from ingest.store.part_writing import revised, write
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 from ingest.store.table import CheckedRows, StoredTable
-from ingest.store.transaction import Writer, commit, in_parallel
+from ingest.store.transaction import Writer, commit
 from ingest.types import STRING
 
 
@@ -50,18 +51,20 @@ def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp)
 def replace_some(table: StoredTable, schema: Schema, rows: CheckedRows, replaced: pl.Series, stamp: Stamp) -> Snapshot:
     """Remove the stored rows for which `replaced` is true, and add the checked rows after those that remain."""
 
-    def thin(writer: Writer, placed: tuple[int, StoredPart]) -> StoredPart | None:
+    def thin(writer: Writer, placed: tuple[int, StoredPart]) -> list[StoredPart]:
         start, part = placed
         goes = replaced.slice(start, part.rows)
         if not goes.any() and not needs_rewriting(table.snapshot, schema):
-            return part
-        return None if goes.all() else writer.write(conformed(table, schema, [part]).collect().filter(~goes))
+            return [part]
+        if goes.all():
+            return []
+        return write(writer, conformed(table, schema, [part]).collect().filter(~goes), schema.primary_key)
 
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
         check_replacement(rows, schema)
         check_new_keys(table, schema, rows, replaced)
-        kept = in_parallel(partial(thin, writer), table.parts_with_offsets())
+        kept = revised(partial(thin, writer), [table.parts_with_offsets()], len(table.snapshot.parts))
         return _next(table, schema, [*kept, *writer.adopt(rows.table)], rows)
 
     return commit(table, stamp, "WRITE", build)
@@ -78,8 +81,8 @@ def upsert(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) 
         counts: list[int] = []
         update = partial(_update, table, schema, writer, counts)
         with matching.groups() as groups:
-            parts = [part for group in groups for part in in_parallel(update, group)]
-        upserted = _next(table, schema, [*parts, *_insert(matching, writer)], rows)
+            parts = revised(update, groups, len(table.snapshot.parts))
+        upserted = _next(table, schema, [*parts, *_insert(matching, schema, writer)], rows)
         return dataclasses.replace(upserted, changed_rows=sum(counts))
 
     return commit(table, stamp, "MERGE", build)
@@ -98,14 +101,15 @@ def alter(table: StoredTable, schema: Schema, stamp: Stamp) -> Snapshot:
 def delete(table: StoredTable, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
     """Remove the rows that `table.rows().filter(predicate)` gives. The predicate must judge each row by itself."""
 
-    def thin(writer: Writer, part: StoredPart) -> StoredPart | None:
+    def thin(writer: Writer, part: StoredPart) -> list[StoredPart]:
         rows = table.rows([part])
         if not rows.filter(predicate).select(pl.len()).collect().item():
-            return part
-        return writer.write(rows.remove(predicate).collect())
+            return [part]
+        return write(writer, rows.remove(predicate).collect(), table.snapshot.primary_key)
 
     def build(writer: Writer) -> Snapshot:
-        return dataclasses.replace(table.snapshot, parts=in_parallel(partial(thin, writer), table.snapshot.parts))
+        parts = revised(partial(thin, writer), [table.snapshot.parts], len(table.snapshot.parts))
+        return dataclasses.replace(table.snapshot, parts=tuple(parts))
 
     return commit(table, stamp, "DELETE", build)
 
@@ -113,15 +117,15 @@ def delete(table: StoredTable, predicate: pl.Expr, stamp: Stamp) -> Snapshot:
 def correct(table: StoredTable, position: int, value: pl.Series, stamp: Stamp) -> Snapshot:
     """Put one value into the column that it is named after, in the row at this position from 0."""
 
-    def corrected(writer: Writer, start: int, part: StoredPart) -> StoredPart | None:
+    def corrected(writer: Writer, start: int, part: StoredPart) -> list[StoredPart]:
         if not start <= position < start + part.rows:
-            return part
+            return [part]
         rows = table.rows([part]).collect()
         old, at = rows[value.name], position - start
-        return writer.write(rows.with_columns(pl.concat([old[:at], value, old[at + 1 :]])))
+        return write(writer, rows.with_columns(pl.concat([old[:at], value, old[at + 1 :]])), table.snapshot.primary_key)
 
     def build(writer: Writer) -> Snapshot:
-        parts = tuple(filter(None, (corrected(writer, *placed) for placed in table.parts_with_offsets())))
+        parts = tuple(part for placed in table.parts_with_offsets() for part in corrected(writer, *placed))
         never_filled = tuple(name for name in table.snapshot.never_filled if name != value.name)
         return dataclasses.replace(table.snapshot, parts=parts, never_filled=never_filled)
 
@@ -151,31 +155,37 @@ def _empty_table(folder: StoragePath) -> StoredTable:
     return StoredTable(folder, Snapshot(table_id=str(uuid.uuid4())))
 
 
-def _conform(table: StoredTable, schema: Schema, writer: Writer) -> tuple[StoredPart, ...]:
+def _conform(table: StoredTable, schema: Schema, writer: Writer) -> Iterable[StoredPart]:
+    def convert(part: StoredPart) -> list[StoredPart]:
+        return write(writer, conformed(table, schema, [part]).collect(), schema.primary_key)
+
     if not needs_rewriting(table.snapshot, schema):
         return table.snapshot.parts
-    return in_parallel(lambda part: writer.write(conformed(table, schema, [part]).collect()), table.snapshot.parts)
+    return revised(convert, [table.snapshot.parts], len(table.snapshot.parts))
 
 
 def _update(
     table: StoredTable, schema: Schema, writer: Writer, counts: list[int], match: PartMatch
-) -> StoredPart | None:
-    """Return the part with the file's values in it, and add to `counts` how many of its rows that changes."""
+) -> list[StoredPart]:
+    """Return the parts that hold a part's rows with the file's values, and add to `counts` how many rows change."""
     reshaped = needs_rewriting(table.snapshot, schema)
     if match.rows.is_empty() and not reshaped:
-        return match.part
+        return [match.part]
     old = conformed(table, schema, [match.part]).collect()
     before = old[match.places]
     changed = [new for new in match.rows if not before[new.name].equals(new)]
     if not changed:
-        return writer.write(old) if reshaped else match.part
+        return write(writer, old, schema.primary_key) if reshaped else [match.part]
     differs = pl.DataFrame([before[new.name].ne_missing(new) for new in changed])
     counts.append(differs.select(pl.any_horizontal(pl.all()).sum()).item())
-    return writer.write(old.with_columns(old[new.name].scatter(match.places, new) for new in changed))
+    updated = old.with_columns(old[new.name].scatter(match.places, new) for new in changed)
+    return write(writer, updated, schema.primary_key)
 
 
-def _insert(matching: KeyMatching, writer: Writer) -> Iterable[StoredPart]:
-    return filter(None, map(writer.write, matching.new_rows())) if matching.matched else writer.adopt(matching.incoming)
+def _insert(matching: KeyMatching, schema: Schema, writer: Writer) -> Iterable[StoredPart]:
+    if not matching.matched:
+        return writer.adopt(matching.incoming)
+    return [part for rows in matching.new_rows() for part in write(writer, rows, schema.primary_key)]
 
 
 def _next(table: StoredTable, schema: Schema, parts: Iterable[StoredPart], rows: CheckedRows | None = None) -> Snapshot:

@@ -19,6 +19,7 @@ from scrydon.erasure.loads import LOADS
 from scrydon.erasure.places import Kind, Place
 from scrydon.erasure.quotes import Redactor, texts_in
 from scrydon.reviews.models import Comment, Item, Protection
+from scrydon.tables.jobs.models import Job
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, Receipt, Status, Table
 from scrydon.tables.models.fields import RecordField
@@ -67,6 +68,7 @@ def of_team(team: Team) -> list[Records]:
         *_of_changes(team.changes.filter(table=None).exclude(status=Status.WAITING)),
         Records(Kind.NOTES, Comment.objects.filter(change__team=team, change__table=None), ("text",)),
         Records(Kind.NOTES, Draft.objects.filter(team=team), ("title",)),
+        Records(Kind.NOTES, Job.objects.filter(team=team), ("form", "stored_problems")),
         Records(Kind.NOTES, team.reviews.all(), ("note",)),
         Records(Kind.NOTES, Item.objects.filter(review__team=team), ("subject", "lines", "note")),
         Records(Kind.NOTES, team.erasures.all(), ("reference",)),

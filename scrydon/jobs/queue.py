@@ -69,21 +69,41 @@ def run_and_wait(
     """Run the job in a worker and return its result, or raise a Refusal with the problems that stopped it."""
     queued = call.using(queue_name=_queue_for(size)).enqueue(path=path_of(function), arguments=arguments, awaited=True)
     row = DBTaskResult.objects.filter(pk=queued.id)
-    last_sign_of_life = timezone.now()
     try:
-        while not (ended := row.finished().first()):
-            now = timezone.now()
-            if DBTaskResult.objects.running().filter(started_at__gt=now - STALE_AFTER).exists():
-                last_sign_of_life = now
-            elif now - last_sign_of_life > LONGEST_WAIT_FOR_A_WORKER:
-                fix = "Try again. If it persists, the operator should check that `scrydon worker` runs."
-                raise Refusal(Problem("no-worker", "No worker is running, so the work could not be finished.", fix))
-            leave_time_to_workers()
+        wait_until(row.finished().exists)
+        ended = row.get()
     finally:
         row.delete()
     if ended.status == "FAILED":
         raise Refusal(*msgspec.json.decode(ended.return_value, type=list[Problem]))
     return msgspec.json.decode(ended.return_value, type=returns)
+
+
+def wait_until(has_ended: Callable[[], bool], patience: timedelta | None = None) -> bool:
+    """Wait for a job to end, and tell whether it did within `patience`. Raise a Refusal if no worker is running."""
+    began = last_sign_of_life = timezone.now()
+    while not has_ended():
+        now = timezone.now()
+        if patience is not None and now - began >= patience:
+            return False
+        if is_any_worker_busy():
+            last_sign_of_life = now
+        elif now - last_sign_of_life > LONGEST_WAIT_FOR_A_WORKER:
+            fix = "Try again. If it persists, the operator should check that `scrydon worker` runs."
+            raise Refusal(Problem("no-worker", "No worker is running, so the work could not be finished.", fix))
+        leave_time_to_workers()
+    return True
+
+
+def is_any_worker_busy() -> bool:
+    """Tell whether any job is in the hands of a worker that is alive."""
+    return DBTaskResult.objects.running().filter(started_at__gt=timezone.now() - STALE_AFTER).exists()
+
+
+def holds(function: Callable[..., object], /, **arguments: object) -> bool:
+    """Tell whether this job is queued or running."""
+    described = DBTaskResult.objects.filter(args_kwargs__kwargs__path=path_of(function))
+    return any(job.args_kwargs["kwargs"]["arguments"] == arguments for job in described)
 
 
 def leave_time_to_workers() -> None:

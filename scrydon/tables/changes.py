@@ -16,12 +16,19 @@ from scrydon.governance.risks import UNCHECKED_RULE, Classified, permission_prob
 from scrydon.tables import applying, hidden_rows, rounds, signals
 from scrydon.tables.differences import differences
 from scrydon.tables.effects import ChangeContext, ChangeRequest, Effect
+from scrydon.tables.jobs import handing_over, orders
+from scrydon.tables.jobs.models import Job
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Change, ChangeKind, Status, Table
 from scrydon.tables.records import digest, plain
 
 APPROVAL_FORMAT = 2
 """The version of what an approval's hashes are made of. To raise it voids the reviews whose table has changed."""
+_AS_SHOWN = (ChangeKind.SCHEMA, ChangeKind.RESTORE, ChangeKind.FILTER, ChangeKind.FORGET)
+"""A view compares these with what its page showed, which may no longer hold when their job's turn comes.
+
+The other kinds make that comparison themselves.
+"""
 
 
 def submit(
@@ -42,9 +49,22 @@ def submit(
 
     `after` is the change that was last submitted from the same draft. With `shown_version`, the request is refused if
     the table has changed since the actor read that version.
+
+    In a request, a change that has many rows to read is made by a worker: see `scrydon.tables.jobs`.
     """
     team, key = table.team if table else team, key or str(uuid4())
     require(team, actor, Role.ANALYST)
+    if actor and handing_over.is_job(request, table):
+        order = orders.Submission(
+            table_id=table.id if table else None,
+            kind=kind,
+            request=request,
+            key=key,
+            folder=handing_over.names_from_root(folder) if folder else None,
+            after_id=after.id if after else None,
+            shown_version=shown_version or (table.current.number if table and kind in _AS_SHOWN else None),
+        )
+        return submitted(actor=actor, team=team, key=key) or _submit_as_job(actor, team, table, order)
     with applying.write_lock(team, table):
         if earlier := submitted(actor=actor, team=team, key=key):
             return earlier
@@ -74,6 +94,11 @@ def author_problems(actor: User | None, table: Table, after: Classified) -> list
 def submitted(*, actor: User | None, team: Team, key: str) -> Change | None:
     """Return the change that the actor submitted with this key, so that a retry needs no second check of its file."""
     return Change.objects.filter(key=_key(actor, team, key)).exclude(status=Status.APPLYING).first()
+
+
+def job_under_way(*, actor: User | None, team: Team, key: str) -> Job | None:
+    """Return the job that is submitting the actor's change with this key, if there is one."""
+    return Job.objects.under_way().filter(key=_key(actor, team, key)).first()
 
 
 def assess(request: ChangeRequest, context: ChangeContext) -> Effect:
@@ -122,6 +147,23 @@ def guarding_values(reader: User | None, table: Table | None) -> Iterator[None]:
             refusal.problems, table.schema.included, table.level
         )
         raise Refusal(*dict.fromkeys(hidden_rows.without_stored_rows(problems, reader, table))) from None
+
+
+def _submit_as_job(actor: User, team: Team, table: Table | None, order: orders.Submission) -> Change:
+    label = ChangeKind(order.kind).label
+    job = handing_over.run(
+        order,
+        actor=actor,
+        team=team,
+        table=table,
+        key=_key(actor, team, order.key),
+        title=f"{label} in {table}" if table else label,
+        size=handing_over.size_of(order.request, table),
+    )
+    if table:
+        table.refresh_from_db()
+    assert job.change is not None  # A submission that is done has made one.
+    return job.change
 
 
 def _require_as_shown(table: Table, number: int, *, schema_only: bool) -> None:

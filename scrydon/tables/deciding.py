@@ -28,10 +28,12 @@ from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
 from scrydon.tables.hidden_rows import needs_every_row
+from scrydon.tables.jobs import handing_over, orders
+from scrydon.tables.jobs.models import Job
 from scrydon.tables.loading.amending import edits_of_rows, with_rows_amended
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Status
-from scrydon.tables.records import Amendment, plain
+from scrydon.tables.records import Amendment, digest, plain
 from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.rules.declaring import refuse_amended_rules
 from scrydon.tables.schemas import Declaration, SchemaEdit
@@ -50,12 +52,16 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.FILTER: RowFilterEdit,
     ChangeKind.FORGET: SourceRemoval,
 }
+_UNDECIDED = (Status.WAITING, Status.APPLYING)
 NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
 
 
 def approve(*, actor: User | None, change: Change, fingerprint: str, note: str = "") -> None:
     """Apply a waiting change. Raise a Refusal if it was amended or outdated since the reviewer read it."""
+    if actor and change.status in _UNDECIDED and handing_over.is_job(request_of(change), change.table):
+        _approve_as_job(actor, change, fingerprint, note)
+        return
     with _deciding(actor, change):
         if _is_repeated_decision(change, Status.APPLIED, note) and change.fingerprint == fingerprint:
             return
@@ -119,6 +125,8 @@ def amend(
 
 def show_as_void_if_outdated(change: Change) -> None:
     """Mark an outdated change as void in memory, so that no reviewer reads it in vain. `void_outdated` saves that."""
+    if handing_over.is_busy(change.table):
+        return  # The page would have to wait for the job, which voids the change itself if it outdates it.
     with applying.holding_off_writers(change.team, change.table):
         change.refresh_from_db()
         if change.status == Status.WAITING and _current_effect(change) is None:
@@ -155,7 +163,17 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
 
 def request_of(change: Change) -> AnyRequest:
     """Return the request that a change stores, as the dataclass for its kind."""
-    return msgspec.convert(change.request, _REQUESTS[change.kind])
+    return request_from(change.kind, change.request)
+
+
+def request_from(kind: str, stored: object) -> AnyRequest:
+    """Return plain data as the request for this kind of change."""
+    return msgspec.convert(stored, _REQUESTS[kind])
+
+
+def approval_under_way(change: Change) -> Job | None:
+    """Return the job that is approving the change, if there is one."""
+    return Job.objects.under_way().filter(change=change).first()
 
 
 def context_of(change: Change) -> ChangeContext:
@@ -172,6 +190,21 @@ def close(change: Change, status: Status, actor: User | None, note: str = "") ->
         audit.record(action=f"change.{status}", actor=actor, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
     applying.discard_files(change)
+
+
+def _approve_as_job(actor: User, change: Change, fingerprint: str, note: str) -> None:
+    require(change.team, actor, Role.ADMIN)
+    handing_over.run(
+        orders.Approval(table_id=change.table_id, change_id=change.id, fingerprint=fingerprint, note=note),
+        actor=actor,
+        team=change.team,
+        table=change.table,
+        key=digest(actor.pk, change.id, fingerprint, note),
+        title=f"Approval of a change in {change.table}" if change.table else "Approval of a new table",
+        size=handing_over.size_of(request_of(change), change.table),
+        change=change,
+    )
+    change.refresh_from_db()
 
 
 @contextmanager

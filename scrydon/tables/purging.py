@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from ingest import store
-from ingest.problems import counted
+from ingest.problems import Problem, Refusal, counted
 from ingest.storage import StoragePath
 from ingest.store import foreign
 from scrydon import audit
@@ -15,20 +15,27 @@ from scrydon.accounts.teams import require
 from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import deciding, erasing_steps, folders, scratch, signals
 from scrydon.tables.applying import write_lock
+from scrydon.tables.jobs import handing_over, orders, workload
 from scrydon.tables.locks import table_lock
 from scrydon.tables.models import Status, Table, Version
-from scrydon.tables.records import plain
+from scrydon.tables.records import digest, plain
 from scrydon.tables.rules import erasing
 
 
-def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = False) -> None:
+def purge_history(
+    *, actor: User | None, table: Table, erase_drafts: bool = False, shown_version: int | None = None
+) -> None:
     """Erase earlier versions and bad rows. Today's rows, the receipts and the list of versions remain.
 
     A draft is somebody's unfinished work and no part of the history, so it stays unless `erase_drafts` is set.
+    With `shown_version`, nothing is erased if the table has a later version.
     """
     require(table.team, actor, Role.OWNER)
+    if actor and handing_over.is_in_request():
+        _purge_as_job(actor, table, whole=False, erase_drafts=erase_drafts)
+        return
     with write_lock(table.team, table):
-        _begin(table, "The table’s history was purged while it waited.")
+        _begin(table, shown_version, "The table’s history was purged while it waited.")
         values = erasing_steps.purged_values(table)
         rules = erasing.purged_rules(table)
         fresh = folders.of_rows(table.id, table.generation + 1)
@@ -52,12 +59,15 @@ def purge_history(*, actor: User | None, table: Table, erase_drafts: bool = Fals
     finish_one(table.id)
 
 
-def purge_table(*, actor: User | None, table: Table) -> None:
-    """Erase the table, with its history, its changes and its drafts."""
+def purge_table(*, actor: User | None, table: Table, shown_version: int | None = None) -> None:
+    """Erase the table, with its history, its changes and its drafts, unless it has a version after `shown_version`."""
     require(table.team, actor, Role.OWNER)
+    if actor and handing_over.is_in_request():
+        _purge_as_job(actor, table, whole=True, erase_drafts=True)
+        return
     table_id = table.id
     with write_lock(table.team, table):
-        _begin(table, "The table was purged while it waited.")
+        _begin(table, shown_version, "The table was purged while it waited.")
         with transaction.atomic():
             _announce("table.purged", actor, table, whole=True, erase_drafts=True)
             table.delete()
@@ -116,7 +126,24 @@ def mark_begun(table: Table) -> None:
     (_markers() / str(table.id)).touch()
 
 
-def _begin(table: Table, note_to_authors: str) -> None:
+def _purge_as_job(actor: User, table: Table, *, whole: bool, erase_drafts: bool) -> None:
+    """Have a worker purge. Even for a small table that can take long, since SQLite writes the whole catalog again."""
+    order = orders.Purge(
+        table_id=table.id,
+        whole=whole,
+        erase_drafts=erase_drafts,
+        shown_version=table.current.number,
+        generation=table.generation,
+    )
+    title = f"Purge of the {'table' if whole else 'history of'} {table}"
+    key, size = digest(actor.pk, order), workload.of_table(table)
+    handing_over.run(order, actor=actor, team=table.team, table=table, key=key, title=title, size=size)
+
+
+def _begin(table: Table, shown_version: int | None, note_to_authors: str) -> None:
+    if shown_version not in (None, table.current.number):
+        message = "The table was changed while the purge waited for its turn, so nothing was purged."
+        raise Refusal(Problem("table-changed", message, "Look at it again, and repeat this if you still want it."))
     mark_begun(table)
     for change in table.changes.waiting():
         deciding.close(change, Status.VOID, None, note_to_authors)
@@ -132,6 +159,7 @@ def _forget_values_in_outcomes(table: Table) -> None:
 def _announce(
     action: str, actor: User | None, table: Table, *, whole: bool, erase_drafts: bool, **details: int
 ) -> None:
+    table.jobs.update(form={}, stored_problems=[])
     change_ids = list(table.changes.values_list("id", flat=True))
     signals.table_purged.send(Table, table=table, change_ids=change_ids, whole=whole, erase_drafts=erase_drafts)
     audit.record(action=action, actor=actor, team=table.team, subject=table, **details)

@@ -19,3 +19,6 @@ table_purged = Signal()
 
 Receivers must delete their copies of its values.
 """
+
+job_ended = Signal()
+"""This is sent with `job` when it is done or has failed. The request that began it may have ended long before."""

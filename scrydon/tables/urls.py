@@ -9,6 +9,7 @@ from scrydon.tables.views import (
     downloads,
     fixes,
     history,
+    jobs,
     row_filters,
     rules,
     schema,
@@ -62,5 +63,7 @@ urlpatterns = [
     path("", catalog.table_list, name="list"),
     path("new/<slug:team>/", catalog.new_table, name="new"),
     path("new/<slug:team>/from-schema/", catalog.new_table, {"from_document": True}, name="new_from_document"),
+    path("jobs/<uuid:job_id>/", jobs.job_page, name="job"),
+    path("jobs/<uuid:job_id>/banner/", jobs.job_banner, name="job_banner"),
     path("<uuid:table_id>/", include(_of_a_table)),
 ]

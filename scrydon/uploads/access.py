@@ -6,6 +6,8 @@ from ingest.problems import Problem, Refusal
 from ingest.schema import NO_EDIT, Edits
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
+from scrydon.tables import changes
+from scrydon.tables.jobs.models import Job
 from scrydon.tables.models import Table
 from scrydon.uploads.models import Draft
 
@@ -36,3 +38,14 @@ def require_unfinished(draft: Draft) -> None:
     """Raise a Refusal if the draft has been loaded already."""
     if draft.landed:
         raise Refusal(Problem("draft-loaded", "This draft has been loaded already.", "Change its table instead."))
+
+
+def job_of(draft: Draft) -> Job | None:
+    """Return the job that is loading the draft or submitting it for review, if there is one."""
+    return changes.job_under_way(actor=draft.uploader, team=draft.team, key=draft.change_key)
+
+
+def require_no_job(draft: Draft) -> None:
+    """Raise a Refusal while a job reads the draft's checked rows."""
+    if job_of(draft):
+        raise Refusal(Problem("draft-loaded", "This draft has been confirmed, and is being loaded.", "Wait for that."))

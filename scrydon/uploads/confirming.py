@@ -13,7 +13,7 @@ from scrydon.tables import changes, deciding, loading
 from scrydon.tables.models import Change
 from scrydon.tables.records import digest
 from scrydon.uploads import cleaning, tabs
-from scrydon.uploads.access import require_uploader
+from scrydon.uploads.access import require_no_job, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
@@ -101,7 +101,7 @@ def confirm(*, actor: User, draft: Draft, shown: ShownDraft | None = None) -> Ch
     require_uploader(actor, draft)
     if draft.change and (draft.landed or draft.waiting):
         return draft.change
-    key = _key(draft)
+    key = draft.change_key
     try:
         change = _submit(actor, draft, shown or ShownDraft(), key)
     except Refusal:
@@ -115,7 +115,7 @@ def confirm(*, actor: User, draft: Draft, shown: ShownDraft | None = None) -> Ch
 
 def with_lost_change(draft: Draft) -> Draft:
     """Return the draft with its change, in case the server died after submitting it and before noting that."""
-    draft.change = changes.submitted(actor=draft.uploader, team=draft.team, key=_key(draft)) or draft.change
+    draft.change = changes.submitted(actor=draft.uploader, team=draft.team, key=draft.change_key) or draft.change
     return draft
 
 
@@ -130,14 +130,11 @@ def recover(draft: Draft) -> Draft:
 def discard(*, actor: User, draft: Draft) -> None:
     """Delete a draft and its files, and withdraw its change from review."""
     require_uploader(actor, draft)
+    require_no_job(draft)
     if draft.change and draft.waiting:
         deciding.withdraw(actor=actor, change=draft.change)
     audit.record(action="upload.discarded", actor=actor, team=draft.team, subject=draft)
     cleaning.remove(draft)
-
-
-def _key(draft: Draft) -> str:
-    return f"draft {draft.pk}, revision {draft.revision}, after {draft.change_id}"
 
 
 @transaction.atomic

@@ -20,7 +20,7 @@ from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
 from scrydon.uploads import borrowed_steps, matching_tables, previews, step_trials, tabs
-from scrydon.uploads.access import require_references_in_scope, require_unfinished, require_uploader
+from scrydon.uploads.access import require_no_job, require_references_in_scope, require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.records import Mistake
@@ -116,6 +116,7 @@ def revising(actor: User, draft: Draft, fields: Collection[str]) -> Iterator[Non
     with transaction.atomic():
         draft.refresh_from_db(from_queryset=Draft.objects.select_for_update())
         require_unfinished(draft)
+        require_no_job(draft)
         before = draft.load, draft.table_id
         values_before = tabs.values_of(draft)
         yield

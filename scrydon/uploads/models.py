@@ -150,6 +150,11 @@ class Draft(models.Model):
         return self.change is not None and self.change.status == Status.WAITING
 
     @property
+    def change_key(self) -> str:
+        """Return the key under which the draft, as it is now, is submitted."""
+        return f"draft {self.pk}, revision {self.revision}, after {self.change_id}"
+
+    @property
     def waiting_change_id(self) -> str:
         """Return the id of the change that waits for review, or empty text if there is none."""
         return str(self.change_id) if self.waiting else ""

@@ -27,6 +27,7 @@ from scrydon.tables.amendment_effects import AmendmentEffect
 from scrydon.tables.forms.choices import sized_type
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
+from scrydon.tables.views.jobs import shows_progress
 from scrydon.uploads.models import Draft
 
 LISTS = {"waiting": inbox.waiting_for, "mine": inbox.submitted_by, "decided": inbox.decided}
@@ -54,11 +55,13 @@ def listing(request: TeamRequest) -> HttpResponse:
 
 @require_GET
 def review(request: TeamRequest, change_id: UUID) -> HttpResponse:
-    """Show a change for review."""
-    return _page(request, _change(request, change_id))
+    """Show a change for review, or while it is being approved, the progress of that."""
+    change = _change(request, change_id)
+    return redirect(job) if (job := deciding.approval_under_way(change)) else _page(request, change)
 
 
 @require_POST
+@shows_progress
 def decide(request: TeamRequest, change_id: UUID) -> HttpResponse:
     """Post the page's comments and amendments, and then carry out the decision of the button that was pressed."""
     change, actor, decision = _change(request, change_id), request.user, request.POST.get("decision")

@@ -17,8 +17,10 @@ from scrydon.tables.reading import TableView
 from scrydon.tables.reading.row_filters import counted_row_filters
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import redirect_after, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 
+@shows_progress
 def access(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show each role's mask for each column and the row filters, and let an analyst change the table's level."""
     table = team_table(request, table_id, Role.ANALYST if request.POST else Role.VIEWER)

@@ -26,6 +26,7 @@ from scrydon.tables.row_filters import PERSON
 from scrydon.tables.views.address import WHICH_ROWS, Address
 from scrydon.tables.views.frame import known_table, redirect_after, show, team_table
 from scrydon.tables.views.grid import ColumnHeading, RowGrid
+from scrydon.tables.views.jobs import shows_progress
 from scrydon.tables.views.totals import TotalsPlaceholder
 
 ROWS_A_PAGE = 50
@@ -78,6 +79,7 @@ def row(request: TeamRequest, table_id: UUID, number: int) -> HttpResponse:
     return show(request, table, "tables/row.html", tab="data", **context)
 
 
+@shows_progress
 def delete_rows(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show the rows that the filters match, and delete them when the person confirms."""
     table, address = team_table(request, table_id, Role.ANALYST), Address(request.GET)

@@ -23,6 +23,7 @@ from scrydon.tables.models import Receipt, Table
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.tables.row_filters import open_changes
 from scrydon.tables.views.frame import redirect_after, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 FIXES_A_PAGE = 200
 BAD_ROWS_A_PAGE = 25
@@ -92,6 +93,7 @@ def _with_entries(row: BadRow, typed: list[Fix]) -> BadRow:
 
 
 @require_http_methods(["GET", "POST"])
+@shows_progress
 def correct(request: TeamRequest, table_id: UUID, version: int, number: int, name: str) -> HttpResponse:
     """Show one cell of the row with this number in this version, and correct it."""
     table = team_table(request, table_id, Role.ANALYST)

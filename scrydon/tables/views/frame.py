@@ -17,6 +17,7 @@ from scrydon.tables import lifecycle
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.reading import filters_in_force
 from scrydon.tables.row_filters import RowVisibility
+from scrydon.tables.views.jobs import banners
 
 REFUSED = 422
 _RELATED = ("team", "responsible", "published__schema_version")
@@ -50,6 +51,7 @@ def show(request: TeamRequest, table: Table, template: str, *, refused: bool = F
         "may_write": role and role.can_upload and not table.archived,
         "may_manage": lifecycle.may_manage_as(role, request.user, table),
         "formats": FORMATS,
+        "jobs": banners(request, table) if role else [],
     }
     return render(request, template, head | context, status=REFUSED if refused else 200)
 

@@ -17,12 +17,14 @@ from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView, shown_row_filters
 from scrydon.tables.reading.row_filters import counted_row_filters
 from scrydon.tables.views.frame import redirect_after, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 SPARE_LINES = 10
 """The page shows the first of them, and the next as each is used."""
 
 
 @require_http_methods(["GET", "POST"])
+@shows_progress
 def row_filter(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show the filter of the audience in the address, or with none the form for a new one, and save it."""
     table = team_table(request, table_id, Role.ANALYST)

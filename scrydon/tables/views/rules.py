@@ -17,6 +17,7 @@ from scrydon.tables.forms.rules import ProposedRuleForm
 from scrydon.tables.reading import TableView
 from scrydon.tables.rules import reports
 from scrydon.tables.views.frame import known_table, redirect_after, refusal_as_message, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 
 @require_GET
@@ -44,6 +45,7 @@ def proposals(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@shows_progress
 def add_rule(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Add a proposed rule, unless the schema has changed since it was proposed."""
     table = team_table(request, table_id, Role.ANALYST)

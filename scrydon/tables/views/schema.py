@@ -23,6 +23,7 @@ from scrydon.tables.rules.reports import rules_of
 from scrydon.tables.views.address import Address
 from scrydon.tables.views.frame import known_table, redirect_after, refusal_as_message, show, team_table
 from scrydon.tables.views.grid import ColumnHeading
+from scrydon.tables.views.jobs import entries_of, refuse_again, shows_progress
 
 
 @require_GET
@@ -51,12 +52,13 @@ def profile(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     return render(request, "tables/profile.html", {"profile": found})
 
 
+@shows_progress
 def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     """Show one column, and save an analyst's edits of it."""
     table = team_table(request, table_id, Role.ANALYST) if request.POST else known_table(request, table_id)
     view = _view(request, table)
     shown = ColumnHeading(_named(view, name), view.masks[name])
-    form = ColumnForm(request.POST or None, shown.column, table.level, in_clear=shown.mask == CLEAR)
+    form = ColumnForm(entries_of(request), shown.column, table.level, in_clear=shown.mask == CLEAR)
     if form.is_valid():
         with form.showing_refusal():
             return _edit(request, table, form.edits(), f"The column {name} is saved.")
@@ -65,6 +67,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
 
 
 @require_POST
+@shows_progress
 def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     """Drop a column, unless the schema has changed since the page was shown."""
     table = team_table(request, table_id, Role.ANALYST)
@@ -75,10 +78,11 @@ def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse
     return redirect("tables:schema", table.pk)
 
 
+@shows_progress
 def key(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show and take the form that sets the primary key."""
     table = team_table(request, table_id, Role.ANALYST)
-    form = KeyForm(request.POST or None, _view(request, table).schema)
+    form = KeyForm(entries_of(request), _view(request, table).schema)
     if form.is_valid():
         with form.showing_refusal():
             return _edit(request, table, form.edits(), "The primary key is saved.")
@@ -110,6 +114,7 @@ def _named(view: TableView, name: str) -> Column:
 
 
 def _edit(request: TeamRequest, table: Table, edits: Edits, done: str) -> HttpResponse:
+    refuse_again(request)
     if not edits:
         return redirect("tables:schema", table.pk)
     change = schemas.edit_schema(actor=request.user, table=table, edits=edits, key=submission_key(request))

@@ -15,6 +15,7 @@ from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.settings import PurgeForm, SettingsForm
 from scrydon.tables.rules.reports import referrers
 from scrydon.tables.views.frame import managed_table, refusal_as_message, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 
 def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
@@ -53,6 +54,7 @@ def archive(request: TeamRequest, table_id: UUID, undo: bool = False) -> HttpRes
     return redirect("tables:data", table.pk)
 
 
+@shows_progress
 def purge(request: TeamRequest, table_id: UUID, whole: bool = False) -> HttpResponse:
     """Ask for confirmation, and then erase the table's history, or with `whole` the table itself."""
     table = team_table(request, table_id, Role.OWNER)

@@ -11,6 +11,7 @@ from scrydon.accounts.models import Role
 from scrydon.forms.repeats import submission_key
 from scrydon.tables.sources import forget_source, list_sources
 from scrydon.tables.views.frame import redirect_after, refusal_as_message, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 
 @require_GET
@@ -22,6 +23,7 @@ def sources(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@shows_progress
 def forget(request: TeamRequest, table_id: UUID, source_id: str) -> HttpResponse:
     """Forget a source. Its id changes with what is remembered, so a page that is out of date forgets nothing."""
     table = team_table(request, table_id, Role.ANALYST)

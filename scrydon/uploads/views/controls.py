@@ -21,6 +21,7 @@ from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables import names
 from scrydon.tables.forms.declaring import LARGEST_DOCUMENT
 from scrydon.tables.forms.rules import WARN_FIELDS, with_warnings
+from scrydon.tables.views.jobs import shows_progress
 from scrydon.uploads import confirming, editing, forms, tabs
 from scrydon.uploads.confirming import ShownDraft
 from scrydon.uploads.models import Draft
@@ -107,6 +108,7 @@ def choices(request: TeamRequest, draft: Draft) -> None:
         editing.choose(actor=request.user, draft=draft, choices=forms.load_choices(request.POST.dict()))
 
 
+@shows_progress
 @control
 def confirm(request: TeamRequest, draft: Draft) -> HttpResponse:
     """Load the draft. If only the running check is in the way, answer 202, and the page asks again when it ends."""

@@ -9,17 +9,20 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRedirect, replace_url
+from django_htmx.http import replace_url
 
 from ingest.problems import Problem, Refusal
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables.models import Change, Status
+from scrydon.tables.views import jobs
 from scrydon.uploads import confirming, tabs
+from scrydon.uploads.access import job_of
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import ConfirmationPage
 from scrydon.uploads.state import DraftState
 
+BEING_LOADED = "Not discarded: this draft has been confirmed, and is being loaded."
 SUBMITTED_SINCE = "Not discarded: after you opened the page, this draft was submitted for review."
 
 
@@ -34,13 +37,15 @@ def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
 def go_to(request: TeamRequest, change: Change) -> HttpResponse:
     """Redirect to the table of an applied change, or else to the change's review."""
     url = (change.table if change.table and change.status == Status.APPLIED else change).get_absolute_url()
-    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+    return jobs.go_to(request, url)
 
 
 def show(request: TeamRequest, draft: Draft, refused: Sequence[Problem] | None = None) -> HttpResponse:
     """Answer with the whole page or, to a request from within it, with its parts."""
     if draft.change and draft.landed:
         return go_to(request, draft.change)
+    if job := job_of(draft):
+        return jobs.go_to(request, job.get_absolute_url())
     state = DraftState.of(draft)
     context = {"page": ConfirmationPage(state, request.GET), "draft": draft, "state": state, "refused": refused}
     context |= {"unseen": tabs.unseen_changes(draft), "seen_mark": tabs.seen_mark(draft), "new_tab": uuid4()}
@@ -71,6 +76,9 @@ def first_rows(request: TeamRequest, draft_id: UUID) -> HttpResponse:
 @require_POST
 def discard(request: TeamRequest, draft_id: UUID) -> HttpResponse:
     draft = own_draft(request, draft_id)
+    if job := job_of(draft):
+        messages.error(request, BEING_LOADED)
+        return redirect(job)
     if draft.waiting:
         try:
             require_as_shown(request.POST, draft.waiting_change_id, SUBMITTED_SINCE)

@@ -164,6 +164,8 @@ VISITS = {
     "tables:unarchive": post(),
     "tables:purge_history": form(),
     "tables:purge": form(),
+    "tables:job": get(),
+    "tables:job_banner": get(),
     "erasure:page": form(A_PERSON),
     "erasure:export": post(A_PERSON),
     "erasure:erase": post(A_PERSON | {"confirmed": "on", "fingerprint": "of another search"}),

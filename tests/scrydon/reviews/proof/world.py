@@ -4,6 +4,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 from ingest.fixes import WHOLE_LINE, Fix, RowId
+from ingest.problems import Problem
 from ingest.schema import Edit
 from ingest.steps import CleanText, DropRows
 from ingest.types import BIGINT
@@ -14,6 +15,7 @@ from scrydon.tables import correcting, deciding, mending, schemas, spreadsheet_l
 from scrydon.tables.filters import Filter
 from scrydon.tables.models import Status
 from scrydon.tables.reading import ChangeView
+from scrydon.tables.records import plain
 from scrydon.uploads import confirming, editing, fixing, mapping, staging
 from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
@@ -236,6 +238,9 @@ def build(team, people, load, run_jobs):
     to_map = draft_of(analyst, "id,city,other\n30,k,k\n", table)
     assert "code" in mapping.proposal_for(Draft.objects.get(pk=to_map.pk)).masked
 
+    cause = plain([Problem("value-would-change", "It would be lost.", column="city", value="zq_draft")])
+    job = table.jobs.create(team=team, actor=analyst, size=0, stage="failed", has_page=True, stored_problems=cause)
+
     sent = send_through_link(table, people["admin"], run_jobs)
     invitation = Invitation.objects.create(team=team, role=1, invited_by=owner, expires_at=review.started_at)
     publication = table.publications.create(team=team, destination="none", name="copy", role=4, publisher=owner)
@@ -256,6 +261,7 @@ def build(team, people, load, run_jobs):
             "table_id": [table.pk],
             "change_id": [change.pk for change in (*waiting, sent.change, *rounds, with_bad_rows, mended)],
             "draft_id": [submitted.pk, guesses.pk, with_suggestion.pk, to_map.pk],
+            "job_id": [job.pk],
             "file_id": [guesses.files[0].pk],
             "review_id": [signed.pk, review.pk],
             "item_id": [review.items.filter(owners_only=True).first().pk],
