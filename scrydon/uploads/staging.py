@@ -206,10 +206,10 @@ def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, att
         while piece := stream.read(PIECE_BYTES):
             _append(file, offset, piece, attempt)
             offset += len(piece)
-        if file.received == file.size:
-            disk.flush([file.path])
     vars(file.draft).pop("files", None)
-    ensure_check(file.draft)
+    with disk.refusing_when_full(), disk.flushing() as flush:  # The check need not wait for the disk.
+        flush([file.path] if file.received == file.size else [])
+        ensure_check(file.draft)
 
 
 def _append(file: StagedFile, offset: int, piece: bytes, attempt: int) -> None:

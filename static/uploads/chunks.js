@@ -4,12 +4,12 @@ import { RETRY_MS, csrfToken, mayPass, stateOf, tell } from "../scrydon/connecti
 import { crc32 } from "./crc32.js";
 
 const FIRST_CHUNK = 2 * 1024 * 1024; // Enough for the preview.
-const CHUNK = 8 * 1024 * 1024;
+const CHUNK = 32 * 1024 * 1024;
 const WRONG_OFFSET = 409;
 const CANNOT_RESUME = ["another-file", "sent-elsewhere"];
 
-/** Waits out a lost connection or an expired login, and says so meanwhile. */
-export async function ask(method, url, body) {
+/** Waits out a lost connection or an expired login, and says so meanwhile. To give up, throw from `afterFailure`. */
+export async function ask(method, url, body, afterFailure) {
   for (let tries = 0; ; tries++) {
     const reply = await fetch(url, { method, body, headers: { "X-CSRFToken": csrfToken() } }).catch(() => Response.error());
     const data = await reply.json().catch(() => null);
@@ -19,6 +19,7 @@ export async function ask(method, url, body) {
       if (reply.ok || status === WRONG_OFFSET) return data;
       throw new Error(data?.message ?? "The upload failed. Reload the page and choose the file again.", { cause: data?.code });
     }
+    await afterFailure?.();
     tell(stateOf(status));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -56,14 +57,16 @@ export async function* send(files, places) {
   for (const [index, file] of files.entries()) {
     const place = places[index];
     while (place.received < file.size) {
-      const body = new Blob([await read(file, place.received, place.received ? CHUNK : FIRST_CHUNK)]);
-      place.received = (await ask("PUT", `${place.url}?offset=${place.received}&attempt=${place.attempt}`, body)).received;
+      const start = place.received;
+      // The browser sends a slice straight from the disk. If the file has gone, that fails as a lost connection does.
+      const body = file.slice(start, start + (start ? CHUNK : FIRST_CHUNK));
+      const url = `${place.url}?offset=${start}&attempt=${place.attempt}`;
+      place.received = (await ask("PUT", url, body, () => read(file, start, 1))).received;
       yield files.some((each, at) => places[at].received < each.size);
     }
   }
 }
 
-// Read apart from the request, or a file that has gone would look like a lost connection.
 async function read(file, start, length) {
   try {
     return await file.slice(start, start + length).arrayBuffer();

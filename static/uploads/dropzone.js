@@ -14,10 +14,12 @@ async function upload(files) {
   document.getElementById("upload-problem").textContent = "";
   try {
     const draft = await announce(form, files.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })));
+    let opening; // The transfer does not wait for it.
     for await (const more of send(files, draft.files)) {
       htmx.trigger(document.body, "chunk");
-      if (more) await openInPlace(draft.url);
+      if (more) opening ??= openInPlace(draft.url).finally(() => (opening = null));
     }
+    await opening;
     setBusy(false);
     if (location.pathname !== draft.url) location.assign(draft.url);
   } catch (error) {
