@@ -149,9 +149,11 @@ def _make_room(actor: User, size: int, successor_of: Draft | None) -> None:
             cleaning.drop_file(draft)
 
 
-def start_with(*, actor: User, team: Team, name: str, content: bytes, table: Table | None = None) -> Draft:
-    """Make a draft of one file whose whole content is at hand."""
-    draft = start(actor=actor, team=team, files=[Announced(name, len(content))], table=table)
+def start_with(
+    *, actor: User, team: Team, name: str, content: bytes, table: Table | None = None, as_usual: bool = False
+) -> Draft:
+    """Make a draft of one file whose whole content is at hand. The other arguments are those of `start`."""
+    draft = start(actor=actor, team=team, files=[Announced(name, len(content))], table=table, as_usual=as_usual)
     receive(actor=actor, file=draft.files[0], offset=0, stream=io.BytesIO(content))
     return draft
 

@@ -54,7 +54,8 @@ def sample(request: TeamRequest) -> HttpResponse:
     if (name := request.POST.get("sample", "")) not in SAMPLES:
         raise Http404
     try:
-        draft = staging.start_with(actor=request.user, team=request.team, name=name, content=SAMPLES[name].content())
+        content = SAMPLES[name].content()
+        draft = staging.start_with(actor=request.user, team=request.team, name=name, content=content, as_usual=True)
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("uploads:home")
