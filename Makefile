@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test lint benchmark constraints
+.PHONY: run test lint screenshots benchmark constraints
 
 run: .venv/run.stamp
 	$(BIN)/scrydon serve $(ARGS)
@@ -19,6 +19,10 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Remakes the manual's pictures by following its walk-throughs in Chromium.
+screenshots: .venv/dev.stamp
+	MANUAL_PICTURES=docs $(BIN)/pytest tests/browser/test_walkthroughs.py
 
 benchmark: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.loads

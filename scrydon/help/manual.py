@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 # A page that is not named here is listed after these.
 READING_ORDER = (
     "getting-started",
+    "uploading",
     "formats",
     "types",
     "schema-documents",

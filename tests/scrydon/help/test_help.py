@@ -39,7 +39,7 @@ def test_html_in_a_page_stays_text_and_no_style_is_inline():
     assert '<td class="number">1</td>' in page.html
 
 
-@pytest.mark.parametrize("url", ["/help/", "/help/types.md", "/help/confirmation.png"])
+@pytest.mark.parametrize("url", ["/help/", "/help/types.md", "/help/report-file.png"])
 def test_help_needs_a_sign_in(client, db, url):
     assert client.get(url).url.startswith("/sign-in/")
 
