@@ -6,8 +6,9 @@ from uuid import UUID
 import polars as pl
 import pyarrow as pa
 
+from ingest.formats.clocks import SECONDS_PER_DAY, clock_text
+
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-SECONDS_PER_DAY = 86_400
 
 INTERVAL = pa.opaque(pa.binary(12), "interval", "scrydon")
 """Months, days and milliseconds, which Parquet and Avro lay out alike."""
@@ -28,8 +29,10 @@ def text_of(array: pa.Array) -> pl.Series:
         return moments(*_split(array)) + ("Z" if kind.tz else "")
     if pa.types.is_time(kind) or pa.types.is_duration(kind):
         ticks = ticks_of(array)
+        if not (ticks < 0).any():
+            return clock_text(*_split(array))
         sign = pl.select(pl.when(ticks < 0).then(pl.lit("-")).otherwise(pl.lit(""))).to_series()
-        return sign + _clock(*_split(array, ticks.abs().reinterpret(signed=False)))
+        return sign + clock_text(*_split(array, ticks.abs().reinterpret(signed=False)))
     values = pl.Series(array)
     return values.bin.encode("base64") if values.dtype == pl.Binary else values.cast(pl.String)
 
@@ -41,7 +44,7 @@ def ticks_of(array: pa.Array) -> pl.Series:
 
 def moments(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
     """Write seconds since 1970 and their nanoseconds as dates with times, in ISO 8601."""
-    return _dates(seconds // SECONDS_PER_DAY) + "T" + _clock(seconds % SECONDS_PER_DAY, nanoseconds)
+    return _dates(seconds // SECONDS_PER_DAY) + "T" + clock_text(seconds % SECONDS_PER_DAY, nanoseconds)
 
 
 def _split(array: pa.Array, ticks: pl.Series | None = None) -> tuple[pl.Series, pl.Series]:
@@ -57,18 +60,6 @@ def _dates(days: pl.Series) -> pl.Series:
     distinct = days.drop_nulls().unique()
     spelled = _strings(distinct.to_numpy().astype("datetime64[D]").astype(str).tolist())
     return days.replace_strict(distinct, spelled, default=None, return_dtype=pl.String)
-
-
-def _clock(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
-    """Write seconds as `HH:MM:SS`, with a fraction where there is one."""
-
-    def digits(numbers: pl.Series, width: int = 2) -> pl.Series:
-        return numbers.cast(pl.String).str.zfill(width)
-
-    clock = digits(seconds // 3600) + ":" + digits(seconds // 60 % 60) + ":" + digits(seconds % 60)
-    if not (nanoseconds != 0).any():
-        return clock
-    return clock + ("." + digits(nanoseconds, 9)).str.strip_suffix("000").str.strip_suffix(".000000")
 
 
 def _interval(packed: bytes) -> str:

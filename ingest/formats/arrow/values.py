@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from ingest import types
 from ingest.column_types import dtype
-from ingest.formats.arrow.cell_text import SECONDS_PER_DAY, TICKS_PER_SECOND, text_of, ticks_of
+from ingest.formats.arrow.cell_text import TICKS_PER_SECOND, text_of, ticks_of
 from ingest.formats.arrow.json_text import checked_json, json_of
+from ingest.formats.clocks import SECONDS_PER_DAY
 from ingest.types import ColumnType
 
 _FIRST_DAY, _LAST_DAY = ((day - date(1970, 1, 1)).days for day in (date.min, date.max))

@@ -57,7 +57,7 @@ def from_days(format_cells: Callable[[timedelta], str], stored: pl.Series) -> pl
     return pl.Series([text(days) for days in stored], dtype=pl.String)
 
 
-def _numbers(values: Sequence[float | None]) -> pl.Series:
+def number_texts(values: Sequence[float | None] | pl.Series) -> pl.Series:
     """Write numbers in their shortest exact form, and whole ones without a point."""
     numbers = pl.Series(values, dtype=pl.Float64)
     whole = (numbers == numbers.floor()) & (numbers.abs() < _EXACT_WHOLE)
@@ -87,7 +87,7 @@ def _moments(values: Sequence[date | time | None]) -> pl.Series:
 
 _FORMATTERS: dict[type, Callable[[Sequence[Any]], pl.Series]] = {
     str: lambda values: _strings(values).replace("", None),
-    float: _numbers,
+    float: number_texts,
     int: lambda values: pl.Series(values, dtype=pl.Int64).cast(pl.String),
     bool: lambda values: pl.Series(values, dtype=pl.Boolean).cast(pl.String),
     date: _moments,

@@ -13,14 +13,14 @@ from ingest.formats.excel.ods import Ods
 from ingest.formats.excel.refusals import encrypted, not_a_workbook
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xls import Xls
-from ingest.formats.excel.xlsx import Xlsx
+from ingest.formats.excel.xlsx import SHARED_STRINGS, Xlsx
+from ingest.formats.excel.xlsx_strings import longest_string
 from ingest.formats.unpacking import ZIP
 from ingest.problems import Problem, Refusal
 
 _COMPOUND = b"\xd0\xcf"
 _MARKUP_HEAD_BYTES = 64 * 1024
 _MANIFEST = "meta-inf/manifest.xml"
-_SHARED = "xl/sharedstrings.xml"
 _LONG_SHARED_TEXT = 2000  # Each cell that names it gets a copy. Shorter ones cannot outgrow the trial's allowance.
 
 BYTES_PER_BYTE = 80
@@ -48,11 +48,11 @@ def open_workbook(content: Content, *, stored_values: bool = False) -> Workbook:
     """Read a workbook's bytes, and open it as the kind that they show. `stored_values` is the setting of that name."""
     limits.WORKBOOK_SIZE.enforce(content.size)
     with content.open() as stream:
-        pieces = []
-        while piece := stream.read(16 * limits.MB):
+        whole = BytesIO()
+        while piece := stream.read(limits.MB):
             limits.WORKBOOK_SIZE.enforce(stream.tell())
-            pieces.append(piece)
-    data = b"".join(pieces)
+            whole.write(piece)
+    data = whole.getvalue()
     if data.startswith(ZIP):
         return _open_zipped(data, stored_values)
     return _open_compound(data, stored_values) if data.startswith(_COMPOUND) else _open_markup(content, data)
@@ -83,9 +83,10 @@ def _open_zipped(data: bytes, stored_values: bool) -> Workbook:
     if _MANIFEST in parts and b"encryption-data" in archive.read(parts[_MANIFEST]):
         raise encrypted()
     if "xl/workbook.xml" in parts:
-        if _SHARED in parts and max(map(len, archive.read(parts[_SHARED]).split(b"si>"))) > _LONG_SHARED_TEXT:
+        strings = archive.read(parts[SHARED_STRINGS]) if SHARED_STRINGS in parts else b""
+        if longest_string(strings) > _LONG_SHARED_TEXT:
             refuse_if_blows_up(data, size)
-        return Xlsx(data, size, parts, stored_values=stored_values)
+        return Xlsx(data, size, parts, strings, stored_values=stored_values)
     is_ods = "mimetype" in parts and b"spreadsheet" in archive.read(parts["mimetype"])
     if not is_ods and not any(part.endswith(("workbook.bin", "workbook.xml")) for part in parts):
         raise not_a_workbook()

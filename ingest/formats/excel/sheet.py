@@ -1,6 +1,6 @@
 """Holds one sheet in memory, as a column of text for each position."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from itertools import islice
@@ -33,7 +33,7 @@ class Sheet:
     last_fractions: dict[int, int] = field(default_factory=dict)
     """By column, the last row whose number cell needs a decimal point."""
     times: dict[int, list[int]] = field(default_factory=dict)
-    """By column, the rows that calamine gives as a time of day."""
+    """By column, the rows that calamine gives as a time of day. Only xls and xlsb need them all."""
     negative_dates: dict[int, int] = field(default_factory=dict)
     """By row, the column of a date or time below zero that could not be read."""
     with_numbers: set[int] = field(default_factory=set)
@@ -60,6 +60,27 @@ class Sheet:
     def frame(self) -> pl.DataFrame:
         """Return the cells as a frame, whose columns are named by their positions."""
         return pl.DataFrame({str(position): column for position, column in enumerate(self.columns)})
+
+    def take_in(self, position: int, rows: Sequence[int], values: Sequence[object]) -> pl.Series:
+        """Note what calamine's values for these rows of a column show, and return their text."""
+        kinds = set(map(type, values))
+        texts = texts_of(values, kinds)
+        if float in kinds and (last := _last_fraction(values, texts)) is not None:
+            self.last_fractions[position] = max(rows[last], self.last_fractions.get(position, 0))
+        if kinds & {int, float}:
+            self.with_numbers.add(position)
+        if kinds & {date, datetime}:
+            self.with_dates.add(position)
+        if time in kinds:
+            self.times.setdefault(position, []).extend(rows[place] for place in places_of(time, values))
+        if CellError in kinds:
+            errors = pl.Series([rows[place] for place in places_of(CellError, values)])
+            self.mark(ERROR, pl.select(row=errors, column=position))
+        return texts
+
+    def enforce_cell_size(self) -> None:
+        """Raise a Refusal if a cell is past the limit."""
+        limits.CELL_SIZE.enforce(self.frame.select(pl.max_horizontal(0, pl.all().str.len_bytes().max())).item())
 
     def overwrite(self, cells: pl.DataFrame) -> None:
         """Put each cell's `text` into the sheet at its row and column."""
@@ -88,32 +109,18 @@ def sheet_of(source: CalamineSheet) -> Sheet:
     height = 0
     for columns in _chunks(source):
         for position, (values, texts) in enumerate(zip(columns, pieces, strict=True), left):
-            kinds = set(map(type, values))
-            texts.append(texts_of(values, kinds))
-            if float in kinds and (last := _last_fraction(values, texts[-1])) is not None:
-                sheet.last_fractions[position] = height + last
-            if kinds & {int, float}:
-                sheet.with_numbers.add(position)
-            if kinds & {date, datetime}:
-                sheet.with_dates.add(position)
-            if time in kinds:
-                sheet.times.setdefault(position, []).extend(height + place for place in places_of(time, values))
-            if CellError in kinds:
-                rows = pl.Series(places_of(CellError, values)) + height
-                sheet.mark(ERROR, pl.select(row=rows, column=position))
+            texts.append(sheet.take_in(position, range(height, height + len(values)), values))
         height += len(columns[0])
-    limits.CELL_SIZE.enforce(
-        max(each.str.len_bytes().fill_null(0).top_k(1).item() for texts in pieces for each in texts)
-    )
     margin = pl.repeat(None, height, dtype=pl.String, eager=True)
     sheet.columns = [margin] * left
     for texts in pieces:
         sheet.columns.append(pl.concat(texts, rechunk=True))
         texts.clear()  # Otherwise the whole sheet would be held twice.
+    sheet.enforce_cell_size()
     return sheet
 
 
-def _last_fraction(values: tuple[object, ...], texts: pl.Series) -> int | None:
+def _last_fraction(values: Sequence[object], texts: pl.Series) -> int | None:
     """Return the place of the last number with a fraction.
 
     A whole number says nothing of the decimal mark, since 89 may stand among text cells such as `6,45`.

@@ -2,34 +2,72 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
+
+import polars as pl
+from python_calamine import CalamineWorkbook
 
 from ingest.formats.excel.raised_text import raised_shared_strings
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
-from ingest.formats.excel.xlsx_markup import as_series, pieces_of
+from ingest.formats.excel.xlsx_markup import as_series, cut_after, with_addresses
 from ingest.formats.excel.xlsx_misleading import MisleadingCells
+from ingest.formats.excel.xlsx_pieces import sheet_from_pieces
+from ingest.formats.excel.xlsx_plain import Kind, Shared
+from ingest.formats.excel.xlsx_strings import plain_strings
+from ingest.formats.excel.xlsx_tags import Unusual
 from ingest.layout import DeclaredTable
 from ingest.outline import CellRange
 
 _PIECE_BYTES = 3 * 1024 * 1024
+_SHORT_SHEET_BYTES = 512 * 1024
+"""Below this size of its XML, calamine reads a sheet as quickly as the shortcut for plain cells does."""
+SHARED_STRINGS = "xl/sharedstrings.xml"
 _VALUE = re.compile(rb"<(?:v|t|t [^>]*)>[^<]")
+_SHARED_TEXT = re.compile(rb"""["']s["']""")
 _NOT_NEEDED = re.compile(r"/(worksheets|media|drawings|embeddings|pivotcache|externallinks|model)/|calcchain|\.bin$")
+
+
+@dataclass(frozen=True)
+class _Corrections:
+    """All that is gathered from a sheet's XML beside its values."""
+
+    details: SheetDetails
+    misleading: MisleadingCells | None
+
+    def gather(self, piece: bytes) -> None:
+        """Search the next piece of the XML."""
+        markup = as_series(piece)
+        self.details.gather(piece, markup)
+        if self.misleading:
+            self.misleading.gather(markup)
+
+    def applied_to(self, sheet: Sheet) -> Sheet:
+        """Correct the sheet, and return it."""
+        return self.details.applied_to(self.misleading.applied_to(sheet) if self.misleading else sheet)
 
 
 class Xlsx(Workbook):
     """An xlsx or xlsm workbook. `parts` are the names in its zip, by their plain lower-case spelling."""
 
-    def __init__(self, data: bytes, size: int, parts: dict[str, str], *, stored_values: bool = False) -> None:
-        """Find each sheet's part in the zip."""
+    def __init__(
+        self, data: bytes, size: int, parts: dict[str, str], strings: bytes, *, stored_values: bool = False
+    ) -> None:
+        """Find each sheet's part in the zip. `strings` is the XML of the shared strings."""
         super().__init__(data, size, stored_values=stored_values)
         self._archive, self._parts = ZipFile(BytesIO(data)), parts
+        self._raised = {} if stored_values else raised_shared_strings(strings)
+        """The XML of each shared string that has raised characters, by its index."""
+        self._strings = plain_strings(strings if size >= _SHORT_SHEET_BYTES else b"")
         self._book = self._xml("xl/workbook.xml")
         targets = {
             link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", "")))[1:].lower()
@@ -54,26 +92,18 @@ class Xlsx(Workbook):
 
     def read(self, name: str) -> Sheet:
         """Return a whole sheet as text."""
-        return self._read(name, self.data, self._pieces(name, _PIECE_BYTES))
+        return self._read(name, lambda: self.data, lambda: self._pieces(name, _PIECE_BYTES))
 
     def read_start(self, name: str) -> Sheet | None:
-        """Return the first rows of a long sheet. calamine reads a sheet whole, so it is given a copy of the workbook in
-        which this one ends early.
-        """
+        """Return the first rows of a long sheet, by reading it as if it ended early."""
         part, _ = self._sheets[name]
         if self._archive.getinfo(part).file_size < 2 * _PIECE_BYTES:
             return None
         start = next(self._pieces(name, _PIECE_BYTES))
         if b"</sheetData>" in start or not _VALUE.search(start):
             return None
-        copy = BytesIO()
-        with ZipFile(copy, "w") as shortened:
-            for plain, other in self._parts.items():
-                if other == part:
-                    shortened.writestr(part, start + b"</sheetData></worksheet>")
-                else:
-                    shortened.writestr(other, b"" if _NOT_NEEDED.search(plain) else self._archive.read(other))
-        return self._read(name, copy.getvalue(), [start])
+        start += b"</sheetData></worksheet>"
+        return self._read(name, lambda: self._copy_with(name, start), lambda: iter([start]))
 
     def declared_tables(self, name: str) -> list[DeclaredTable]:
         """Return the sheet's Excel Tables."""
@@ -90,29 +120,64 @@ class Xlsx(Workbook):
             if (area := CellRange.parse(table.get("ref", "")))
         ]
 
-    def _read(self, name: str, data: bytes, pieces: Iterable[bytes]) -> Sheet:
-        """Read a sheet with calamine, and correct it by the details in these pieces of its XML."""
-        details = SheetDetails(self._styles)
+    def _read(self, name: str, data: Callable[[], bytes], pieces: Callable[[], Iterator[bytes]]) -> Sheet:
+        """Read a sheet from these pieces of its XML if it can be, and else with calamine from the workbook's `data`."""
+        if self._archive.getinfo(self._sheets[name][0]).file_size >= _SHORT_SHEET_BYTES:
+            shared, read_cells = self._shared(name), partial(self._read_cells, name)
+            for attempt in (pieces(), with_addresses(pieces())):  # Nearly every program writes the addresses itself.
+                with suppress(Unusual):
+                    corrections = self._corrections()
+                    sheet = sheet_from_pieces(attempt, shared, self.size, read_cells, corrections.gather)
+                    return corrections.applied_to(sheet)
+        corrections = self._corrections()
+        for piece in with_addresses(pieces()):
+            corrections.gather(piece)
+        enforce_extent(corrections.details.height, corrections.details.width, self.size)
+        return corrections.applied_to(Workbook(data(), self.size).read(name))
+
+    def _corrections(self) -> _Corrections:
         misleading = None if self.stored_values else MisleadingCells(self._raised, self._asks_to_be_calculated)
-        for piece in pieces:
-            markup = as_series(piece)
-            details.gather(piece, markup)
-            if misleading:
-                misleading.gather(markup)
-        enforce_extent(details.height, details.width, self.size)
-        sheet = Workbook(data, self.size).read(name)
-        return details.applied_to(misleading.applied_to(sheet) if misleading else sheet)
+        return _Corrections(SheetDetails(self._styles), misleading)
+
+    def _shared(self, name: str) -> Shared:
+        """Return what a sheet's cells refer to. calamine is asked which styles make a number a date."""
+        formats = self._styles
+        styles = [str(index) for index in range(formats.count)]
+        values = self._read_cells(
+            name, pl.Series([f' s="{style}"><v>40000.5</v></c>' for style in styles], dtype=pl.String)
+        )
+        known = {float: Kind.NUMBER, datetime: Kind.MOMENT}
+        kinds = {style: known.get(type(value), Kind.OTHER) for style, value in zip(styles, values, strict=True)}
+        disputed = (style for style in (*formats.dates, *formats.clocks) if kinds[style] != Kind.MOMENT)
+        return Shared(self._strings, kinds, frozenset((*formats.padded, *formats.labels, *disputed)), formats.epoch)
+
+    def _read_cells(self, name: str, cells: pl.Series) -> Sequence[object]:
+        """Return calamine's value for each cell, from the cell's XML after its address."""
+        row = pl.int_range(1, pl.len() + 1)
+        rows = cells.to_frame("cell").select(pl.format('<row><c r="A{}"{}</row>', row, "cell").str.join("")).item()
+        markup = f"<worksheet><sheetData>{rows}</sheetData></worksheet>".encode()
+        book = CalamineWorkbook.from_filelike(BytesIO(self._copy_with(name, markup)))
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        values = [
+            value for (value,) in sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        ]
+        return values + [None] * (len(cells) - len(values))
+
+    def _copy_with(self, name: str, markup: bytes) -> bytes:
+        """Return a copy of the workbook in which a sheet has this XML, without the parts that it does not need."""
+        copy, has_shared_text = BytesIO(), _SHARED_TEXT.search(markup)
+        with ZipFile(copy, "w") as shortened:
+            for plain, part in self._parts.items():
+                if part == self._sheets[name][0]:
+                    shortened.writestr(part, markup)
+                elif plain != SHARED_STRINGS or has_shared_text:
+                    shortened.writestr(part, b"" if _NOT_NEEDED.search(plain) else self._archive.read(part))
+        return copy.getvalue()
 
     @property
     def _asks_to_be_calculated(self) -> bool:
         """Tell whether the program that wrote the workbook left its formulas to be calculated when it is opened."""
         return any(each.get("fullCalcOnLoad") in ("1", "true") for each in self._book.iterfind("{*}calcPr"))
-
-    @cached_property
-    def _raised(self) -> dict[str, str]:
-        """Return the XML of each shared string that has raised characters, by its index."""
-        part = self._parts.get("xl/sharedstrings.xml")
-        return raised_shared_strings(self._archive.read(part)) if part else {}
 
     @cached_property
     def _styles(self) -> NumberFormats:
@@ -123,7 +188,7 @@ class Xlsx(Workbook):
     def _pieces(self, name: str, size: int) -> Iterator[bytes]:
         """Yield a sheet's XML in pieces of about `size` bytes."""
         with self._archive.open(self._sheets[name][0]) as markup:
-            yield from pieces_of(markup, size)
+            yield from cut_after(b"row", markup, size)
 
     def _xml(self, part: str) -> Element:
         """Parse one small part of the workbook."""

@@ -45,6 +45,8 @@ class NumberFormats:
     labels: dict[str, FormatLabel]
     """The styles that show a label beside the number, such as a currency."""
     epoch: datetime
+    count: int
+    """How many styles there are, with and without such a format."""
 
     @classmethod
     def of(cls, styles: Element, book: Element, *, stored_values: bool) -> Self:
@@ -52,7 +54,8 @@ class NumberFormats:
         own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
         codes = {**_BUILT_IN, **own}
         padded, dates, clocks, labels = {}, [], [], {}
-        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        every_style = styles.findall("{*}cellXfs/{*}xf")
+        for index, style in enumerate(every_style):
             sections = codes.get(style.get("numFmtId", ""), "")
             code = sections.partition(";")[0]
             letters = _DECORATION.sub("", code).lower()
@@ -65,7 +68,7 @@ class NumberFormats:
             elif not stored_values and (label := label_of(sections)):
                 labels[str(index)] = label
         is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iterfind("{*}workbookPr"))
-        return cls(padded, dates, clocks, labels, EPOCH_1904 if is_1904 else EPOCH_1900)
+        return cls(padded, dates, clocks, labels, EPOCH_1904 if is_1904 else EPOCH_1900, len(every_style))
 
 
 class SheetDetails:

@@ -5,7 +5,7 @@ and each row and cell begins with its place, as Excel writes it: `<row r="2"`, `
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 import polars as pl
@@ -13,24 +13,34 @@ import polars as pl
 CELL = r'<c r="[A-Z]{1,3}[0-9]{1,9}"[^>]*'
 FORMULA = r"<f(?: [^>]*)?(?:/>|>[^<]*</f>)\s*"
 
-_ROOT = re.compile(rb"<([\w.-]+:)?worksheet\b")
+_ROOT = re.compile(rb"<([\w.-]+:)?(?:worksheet|sst)\b")
 _IRREGULAR = r'<(?:c|row)(?:>|[\t\r\n]| [^r]| r[^=]| r=[^"])'
 _TAG = re.compile(rb"<(c|row)(?=[\s/>])([^<>]*)>")
 _PLACE = re.compile(rb'\sr="([A-Za-z]{0,3})(\d+)"')
 
 
-def pieces_of(markup: IO[bytes], size: int) -> Iterator[bytes]:
-    """Yield the XML in the regular form, in pieces of about `size` bytes that each end with a row."""
-    places, prefix, held = _CellAddresses(), None, [b""]
+def cut_after(element: bytes, markup: IO[bytes], size: int) -> Iterator[bytes]:
+    """Yield the XML without its namespace prefix, in pieces of about `size` bytes that end with such an element."""
+    prefix, held = None, [b""]
+
+    def joined(*parts: bytes | memoryview) -> bytes:
+        piece = b"".join(parts)
+        return piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</") if prefix else piece
+
     while read := markup.read(size):
         if prefix is None:
             prefix = ((root := _ROOT.search(read)) and root[1]) or b""
-        rows, end, rest = read.rpartition(b"</" + prefix + b"row>")
-        if end:
-            yield places.regularised(b"".join([*held, rows, end]), prefix)
-            held = []
-        held.append(rest)
-    yield places.regularised(b"".join(held), prefix or b"")
+        if (end := read.rfind(b"</" + prefix + element + b">")) >= 0:
+            end = read.index(b">", end) + 1
+            yield joined(*held, memoryview(read)[:end])
+            held, read = [], read[end:]
+        held.append(read)
+    yield joined(*held)
+
+
+def with_addresses(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the pieces of a sheet's XML in the regular form."""
+    return map(_CellAddresses().regularised, pieces)
 
 
 def as_series(piece: bytes) -> pl.Series:
@@ -74,10 +84,8 @@ class _CellAddresses:
     def __init__(self) -> None:
         self._row, self._column = 0, -1
 
-    def regularised(self, piece: bytes, prefix: bytes) -> bytes:
-        """Return the next piece of XML without its namespace prefix, and with every address written out."""
-        if prefix:
-            piece = piece.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+    def regularised(self, piece: bytes) -> bytes:
+        """Return the next piece of XML with every address written out."""
         if as_series(piece).str.contains(_IRREGULAR).item():
             return _TAG.sub(self._with_address, piece)
         if last := _PLACE.match(piece, piece.rfind(b"<row ") + len(b"<row")):

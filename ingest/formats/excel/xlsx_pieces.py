@@ -1,0 +1,126 @@
+"""Puts a long xlsx sheet together from pieces of its XML, several of which are read at once."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ingest import limits
+from ingest.formats.excel.refusals import enforce_extent
+from ingest.formats.excel.sheet import Sheet
+from ingest.formats.excel.xlsx_plain import PlainCells, Shared
+from ingest.formats.excel.xlsx_tags import Unusual
+
+_MOST_THREADS = 4
+"""More would only wait for the one that unpacks the XML."""
+_MOST_OTHER_CELLS = 1_000_000
+"""They are given to calamine as one column. With more, it is as quick to give it the sheet."""
+_FEW_CELLS = 10_000
+"""So it is if they outnumber the plain cells by more than this."""
+
+ReadCells = Callable[[pl.Series], Sequence[object]]
+"""Gives calamine's value for each cell, from the cell's XML after its address."""
+
+
+class _Piece(NamedTuple):
+    """What was read from one piece of the XML."""
+
+    top: int
+    plain: Sheet
+    """The plain cells, in the rows from `top` on."""
+    plain_cells: int
+    corners: list[tuple[int, int]]
+    """The first and last row and column that have a plain cell, if any has."""
+    others: pl.DataFrame
+    remainder: bytes
+    ends_the_sheet: bool
+
+
+def sheet_from_pieces(
+    pieces: Iterable[bytes], shared: Shared, size: int, read_cells: ReadCells, gather: Callable[[bytes], None]
+) -> Sheet:
+    """Return the sheet that calamine would read from this XML, or raise Unusual. `size` is that of the workbook.
+
+    `gather` is shown each piece in turn, without the cells that are nothing but their text.
+    """
+    sheet, read = Sheet(), list[_Piece]()
+    bottom = width = cells = other_cells = 0
+    for piece in _read_ahead(pieces, shared, size):
+        cells, other_cells = cells + piece.plain_cells, other_cells + len(piece.others)
+        is_out_of_order = piece.plain.columns and (piece.top < bottom or (read and read[-1].ends_the_sheet))
+        if is_out_of_order or other_cells > min(_MOST_OTHER_CELLS, _FEW_CELLS + cells):
+            raise Unusual
+        bottom, width = max(bottom, piece.top + piece.plain.height), max(width, len(piece.plain.columns))
+        enforce_extent(bottom, width, size)
+        gather(piece.remainder)
+        sheet.with_numbers |= piece.plain.with_numbers
+        sheet.with_dates |= piece.plain.with_dates
+        sheet.last_fractions |= piece.plain.last_fractions
+        read.append(piece._replace(remainder=b""))
+    if not any(piece.ends_the_sheet for piece in read):
+        raise Unusual
+    sheet.columns = [_column(read, position) for position in range(width)]
+    corners = [corner for piece in read for corner in piece.corners]
+    if other_cells:
+        corners += _add_others(sheet, pl.concat(piece.others for piece in read), read_cells)
+    if not corners:
+        return Sheet()
+    rows, columns = zip(*corners, strict=True)
+    limits.COLUMNS.enforce(max(columns) + 1 - min(columns))
+    sheet.columns = [column.head(max(rows) + 1) for column in sheet.columns[: max(columns) + 1]]
+    sheet.enforce_cell_size()
+    return sheet
+
+
+def _read_ahead(pieces: Iterable[bytes], shared: Shared, size: int) -> Iterator[_Piece]:
+    """Read the pieces in other threads, and yield them in order."""
+    threads = min(pl.thread_pool_size(), _MOST_THREADS)
+    with ThreadPoolExecutor(threads, thread_name_prefix="sheet") as pool:
+        running: deque[Future[_Piece]] = deque()
+        for piece in pieces:
+            running.append(pool.submit(_read_piece, piece, shared, size))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)
+
+
+def _read_piece(piece: bytes, shared: Shared, size: int) -> _Piece:
+    cells, plain, top, corners = PlainCells(piece, shared), Sheet(), 0, []
+    if len(cells.rows):
+        enforce_extent(int(cells.rows[-1]) + 1, int(cells.columns.max()) + 1, size)
+        top, plain.columns = int(cells.rows[0]), cells.grid()
+        plain.with_numbers = set(np.flatnonzero(np.bincount(cells.columns[cells.is_number])).tolist())
+        plain.with_dates = set(np.flatnonzero(np.bincount(cells.columns[cells.is_date])).tolist())
+        last = np.full(len(plain.columns), -1)
+        np.maximum.at(last, cells.columns[cells.is_fraction], cells.rows[cells.is_fraction])
+        plain.last_fractions = {position: row for position, row in enumerate(last.tolist()) if row >= 0}
+    if cells.is_plain.any():
+        rows, columns = cells.rows[cells.is_plain], cells.columns[cells.is_plain]
+        corners = [(int(rows[0]), int(columns.min())), (int(rows[-1]), int(columns.max()))]
+    remainder = cells.remainder(len(piece))
+    return _Piece(top, plain, int(cells.is_plain.sum()), corners, cells.others(), remainder, cells.ends_the_sheet)
+
+
+def _column(pieces: list[_Piece], position: int) -> pl.Series:
+    """Return one whole column, with null in the rows that no piece has."""
+    parts, done, nothing = [], 0, pl.Series(dtype=pl.String)
+    for piece in (piece for piece in pieces if piece.plain.columns):
+        columns, height = piece.plain.columns, piece.plain.height
+        parts += [nothing.clear(piece.top - done)] if piece.top > done else []
+        parts.append(columns[position] if position < len(columns) else nothing.clear(height))
+        done = piece.top + height
+    return pl.concat(parts, rechunk=False)
+
+
+def _add_others(sheet: Sheet, others: pl.DataFrame, read_cells: ReadCells) -> Iterator[tuple[int, int]]:
+    """Put the cells that are not plain into the sheet, and yield the place of the last in each column with a value."""
+    values = read_cells(others["markup"])
+    has_value = pl.Series([value is not None for value in values])
+    for (position,), some in others.with_row_index().filter(has_value).group_by("column"):
+        rows = some["row"].to_list()
+        texts = sheet.take_in(position, rows, [values[index] for index in some["index"]])
+        sheet.overwrite(some.with_columns(text=texts))
+        yield rows[-1], position

@@ -1,0 +1,87 @@
+"""Finds the tags in a piece of XML with NumPy, so that all of its cells can be looked at together."""
+
+import re
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+Positions = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+WORD = 8
+"""This many bytes are compared at once, as one number."""
+LOWEST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64)
+"""By a number of bytes, the bits that keep so many of a word's first bytes."""
+
+_MARGIN = b"<" * 8 + bytes(64)
+"""With this after the XML, it is safe to look a few tags and bytes ahead from anywhere in it."""
+_OTHER_ENCODING = re.compile(rb"""[^<]*<\?xml[^>]*encoding\s*=\s*["'](?!utf-8)""", re.IGNORECASE)
+_KEEPS_SPACES = b'<t xml:space="preserve">'
+_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
+_NOT_AS_WRITTEN = r"[&\r]|_x"
+
+
+class Unusual(Exception):
+    """The XML is written in a way that only a parser can be trusted with."""
+
+
+class Tags:
+    """The tags of a piece of XML, by their index. Each begins at a `<`, which can stand nowhere else."""
+
+    def __init__(self, piece: bytes) -> None:
+        """Find the tags, or raise Unusual if there is a comment or the like, in which `<` begins no tag."""
+        padded = piece + _MARGIN
+        self._whole = pl.lit(pl.Series([padded]))
+        self.bytes = np.frombuffer(padded, np.uint8)
+        self.words = np.ndarray(len(padded) - WORD + 1, "<u8", padded, strides=(1,))
+        """The word that begins at each byte."""
+        self.starts = np.flatnonzero(self.bytes == ord("<"))
+        self._first_words = self.words[self.starts]
+        self._names = (self._first_words >> 8).astype(np.uint16)
+        """The two bytes after each `<`."""
+        initials = self._names.astype(np.uint8)
+        if (initials == ord("!")).any() or (initials[1:] == ord("?")).any() or _OTHER_ENCODING.match(piece):
+            raise Unusual
+
+    def find(self, opening: bytes) -> Positions:
+        """Return the indexes of the tags that begin with these bytes, which are at least three."""
+        found = np.flatnonzero(self._names == int.from_bytes(opening[1:3], "little"))
+        return found[self.are(found, opening)]
+
+    def are(self, tags: Positions, markup: bytes) -> Mask:
+        """Tell for each of these tags whether the XML from there on begins with the markup."""
+        found = _begin_with(self._first_words[tags], markup[:WORD])
+        for at in range(WORD, len(markup), WORD):
+            found[found] = _begin_with(self.words[self.starts[tags[found]] + at], markup[at : at + WORD])
+        return found
+
+    def between(self, starts: Positions, stops: Positions) -> pl.Series:
+        """Return the XML between each pair of bytes."""
+        pieces = self._whole.bin.slice(pl.Series(starts), pl.Series(stops - starts))
+        try:
+            return pl.select(pieces).to_series().cast(pl.String) if len(starts) else pl.Series(dtype=pl.String)
+        except pl.exceptions.ComputeError:
+            raise Unusual from None
+
+    def texts(self, tags: Positions, closing: bytes) -> pl.Series:
+        """Return the text in each `<t>` or `<v>` that is followed by `closing`, or null unless it is plain.
+
+        Plain text has no escapes but the five entities of XML, and no white space at its ends that might be dropped.
+        """
+        keeps_spaces = self.are(tags, _KEEPS_SPACES)
+        is_plain = (keeps_spaces | self.are(tags, b"<" + closing[2:4])) & self.are(tags + 1, closing)
+        stops = self.starts[tags + 1]
+        starts = np.where(is_plain, self.starts[tags] + np.where(keeps_spaces, len(_KEEPS_SPACES), len(b"<t>")), stops)
+        is_plain &= keeps_spaces | (np.minimum(self.bytes[starts], self.bytes[stops - 1]) > ord(" "))
+        texts = self.between(starts, stops)
+        if len(escaped := texts.str.contains(_NOT_AS_WRITTEN).arg_true()):
+            some = texts.gather(escaped)
+            has_others = some.str.replace_many(list(_ENTITIES), [" "]).str.contains(_NOT_AS_WRITTEN)
+            texts.scatter(escaped, some.str.replace_many(_ENTITIES).set(has_others, None))
+        return texts if is_plain.all() else texts.set(pl.Series(~is_plain), None)
+
+
+def _begin_with(words: NDArray[np.uint64], opening: bytes) -> Mask:
+    found: Mask = words & LOWEST_BYTES[len(opening)] == int.from_bytes(opening, "little")
+    return found
