@@ -84,14 +84,16 @@ def _read_tidied(text: pl.Series, reading: Reading) -> pl.Series:
 
 def parse_all(work: Sequence[tuple[pl.Series, Reading]]) -> list[Parsed]:
     """Parse many columns, at a cost that suits a wide file."""
-    stacks: dict[tuple[Reading, int], list[int]] = defaultdict(list)
+    stacks: dict[Reading, list[int]] = defaultdict(list)
+    parsed: dict[int, Parsed] = {}
     lengths = [len(cells) for cells, _ in work]
     for index, (cells, reading) in enumerate(work):
-        stackable = lengths[index] < _STACK_BELOW and cells.dtype == pl.String
-        stacks[reading, -1 if stackable else index].append(index)
-    parsed: dict[int, Parsed] = {}
-    for (reading, _), members in stacks.items():
-        values, misfits = parse(pl.concat([work[index][0] for index in members], rechunk=False), reading)
+        if cells.dtype != pl.String or lengths[index] >= _STACK_BELOW:
+            parsed[index] = parse(cells, reading)
+        else:
+            stacks[reading].append(index)
+    for reading, members in stacks.items():
+        values, misfits = parse(pl.concat([work[index][0] for index in members], rechunk=True), reading)
         start = 0
         for index in members:
             length = lengths[index]

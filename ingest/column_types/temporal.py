@@ -25,6 +25,7 @@ CENTURIES = ("near", "past", "future")
 
 _FIXED_LAYOUTS = 3
 """So many layouts get the fast parser in one block: enough for summer and winter time, or for optional fractions."""
+_FEWEST_FOR_ARITHMETIC = 20_000
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2}|[0-9]{4})([-/.]) ?[0-9]{1,2}\2 ?([0-9]{1,4})(?![0-9])")
 _THREE_PAIRS = re.compile(r"[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{2}")
 _NAMED_DATE = re.compile(rf"(?i)(?<![a-z])(?:{MONTH_NAME})(?![a-z])")
@@ -59,7 +60,7 @@ class LocalTimes(NamedTuple):
 
 
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
-    """Read the commonest layouts with Polars' fast parser, and each distinct value that is left by pattern."""
+    """Read the commonest layouts with a fast parser, and each distinct value that is left by pattern."""
     spelling = reading.spelling
     layouts = patterns(spelling, reading.type == TIME)
 
@@ -202,7 +203,7 @@ def _time_of_day(spelling: Spelling) -> pl.Expr:
 
 
 def _read_like_first(text: pl.Series, pattern: str, zone: str) -> LocalTimes | None:
-    """Read the values that are laid out like the first with Polars' own parser, which is several times as fast.
+    """Read the values that are laid out like the first by its layout, which is several times as fast as by pattern.
 
     Return None where it would not be faster, or could read the layout in another way.
     """
@@ -215,22 +216,30 @@ def _read_like_first(text: pl.Series, pattern: str, zone: str) -> LocalTimes | N
     if groups.get("offset") and offset is None:
         return None
     padded = all(len(groups.get(name) or "00") == 2 for name in ("month", "day", "hour"))
-    if "%H" in layout or "%I" in layout:
-        local = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    if padded and "%I" not in layout and len(text) >= _FEWEST_FOR_ARITHMETIC:
+        from ingest.column_types import fixed_dates
+
+        local = fixed_dates.read(text, found)
     elif padded:
-        local = text.str.to_date(layout, strict=False, cache=False)
+        local = _read_with_format(text, layout, text.str.len_bytes() == len(found[0]))
+    elif groups.get("hour"):
+        local = _read_with_format(text, layout, text.str.contains(pattern))
     else:
         return None
-    # Polars also takes stray spaces, any year and a 60th second.
-    fits = text.str.len_bytes() == len(found[0]) if padded else text.str.contains(pattern)
+    return LocalTimes(local, None if offset is None else pl.Series([offset], dtype=pl.Duration("us")))
+
+
+def _read_with_format(text: pl.Series, layout: str, fits: pl.Series) -> pl.Series:
+    """Read with Polars' parser the values whose shape `fits`. Alone, it takes stray spaces, any year and second 60."""
+    if "%M" in layout:
+        local = text.str.to_datetime(layout, time_unit="us", strict=False, cache=False)
+    else:
+        local = text.str.to_date(layout, strict=False, cache=False)
     if "%S" in layout:
         sixty = layout[layout.index("%S") - 1] + "60"
         fits &= ~(text.str.ends_with(sixty) if layout.endswith("%S") else text.str.contains(sixty, literal=True))
     least, most = _FOUR_DIGIT_YEARS.cast(local.dtype).to_physical()
-    fits &= (local.to_physical() >= least) & (local.to_physical() <= most)
-    return LocalTimes(
-        null_unless(local, fits), None if offset is None else pl.Series([offset], dtype=pl.Duration("us"))
-    )
+    return null_unless(local, fits & (local.to_physical() >= least) & (local.to_physical() <= most))
 
 
 def _strptime_format(found: re.Match[str]) -> str | None:
