@@ -31,6 +31,8 @@ class Grid:
     """The last row has no line end."""
     record: Callable[[int], Row] | None = None
     """All of a row's cells, where a row may have more or fewer than the frame has columns."""
+    is_verbatim: bool = False
+    """The frame is just what a strict CSV parser makes of the text."""
 
     @property
     def height(self) -> int:

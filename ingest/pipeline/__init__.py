@@ -20,8 +20,8 @@ from ingest.findings import Findings
 from ingest.input_file import InputFile
 from ingest.pipeline.block import column_cells, frame_of, parse_columns
 from ingest.pipeline.passes import Passes, Work, threads
-from ingest.pipeline.rechecking import NothingToBuildOn
-from ingest.pipeline.records import CheckRecord, basis_of_cells
+from ingest.pipeline.rechecking import EarlierCheck, NothingToBuildOn
+from ingest.pipeline.records import CheckRecord, basis_of_cells, check_and_locate
 from ingest.pipeline.report import report
 from ingest.pipeline.rule_findings import with_rule_findings
 from ingest.problems import Problem, Refusal, refuse
@@ -94,9 +94,12 @@ def run(
         while True:
             try:
                 stepped = recipe.apply_steps(reader, whole_file=True)
-                basis = "" if earlier is None else basis_of_cells(recipe, stepped, restarts)
-                usable = ((record, each) for each in earlier or () if (record := CheckRecord.kept(each, basis)))
-                work = Work(stepped.blocks, executor or local, folder, progress, detector, next(usable, None))
+                work = Work(stepped.blocks, executor or local, folder, progress, detector)
+                if earlier is not None:
+                    basis = basis_of_cells(recipe, stepped, restarts)
+                    work = replace(
+                        work, check=check_and_locate, earlier=EarlierCheck.among(earlier, basis, files.members)
+                    )
                 recipe, passes, findings = _check_all(stepped, recipe, table, work, explain)
                 break
             except Restart as restart:
@@ -110,13 +113,18 @@ def run(
             if passes.apply_rules_across_rows(work, parts.read_rows(folder, findings), known, test):
                 findings = report(passes, complete=True)
     if folder:
-        parts.remove_others(folder, findings)
-    if folder and basis:
-        passes.record(basis).keep(folder)
+        _finish_folder(folder, findings, passes.record(basis) if basis else None)
     for input_file in files.members:
         input_file.refuse_if_changed()
     levels = detector.suggestions(findings, table.filled if table else ()) if detector else {}
     return RunResult(recipe, findings, levels)
+
+
+def _finish_folder(folder: StoragePath, findings: Findings, record: CheckRecord | None) -> None:
+    """Remove what earlier passes left in a check's folder, and add the record for the next check if there is one."""
+    parts.remove_others(folder, findings)
+    if record:
+        record.keep(folder)
 
 
 def run_on_sample(

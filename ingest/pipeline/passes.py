@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -18,8 +18,8 @@ from ingest.findings import Misfit
 from ingest.inference import Guess, Inference
 from ingest.names import physical_names
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
-from ingest.pipeline.rechecking import Rechecking
-from ingest.pipeline.records import BlockRecord, CheckRecord, rule_marks
+from ingest.pipeline.rechecking import BlockCheck, EarlierCheck, Rechecking
+from ingest.pipeline.records import BlockRecord, CheckRecord, LocatedResult, rule_marks
 from ingest.pipeline.remarks import offer_probes
 from ingest.rules import Lookups, Rule, RuledColumn, Violation
 from ingest.schema import ColumnSpec
@@ -63,8 +63,9 @@ class Work:
     progress: Callable[[float], None] | None = None
     detector: SensitivityDetector | None = None
     """It is shown each block once, to notice sensitive values."""
-    earlier: tuple[CheckRecord, StoragePath] | None = None
-    """A finished check of the same cells, and its folder. What it has answered is not done again."""
+    check: BlockCheck = check_block
+    earlier: EarlierCheck | None = None
+    """What it has answered is not done again."""
 
 
 class Passes:
@@ -109,12 +110,12 @@ class Passes:
         return bool(self._violations)
 
     def record(self, basis: str) -> CheckRecord:
-        """Return what a later check of the same cells can build on."""
+        """Return what a later check of the same cells can build on. Its `Work.check` was `check_and_locate`."""
         plans = {id(result.plan): result.plan for result in self.results}
         marks = {identity: rule_marks(plan) for identity, plan in plans.items()}
         blocks = [
             BlockRecord(
-                result=replace(result, runs=first.runs),
+                result=replace(cast(LocatedResult, result), runs=first.runs),
                 rules=marks[id(result.plan)],
                 searched=first.plan.tasks,
                 progress=progress,
@@ -159,14 +160,14 @@ class Passes:
             if work.progress:
                 work.progress(share)
 
-        again = work.earlier and Rechecking(*work.earlier, work.blocks)
+        again = work.earlier and Rechecking(work.earlier, work.blocks)
         try:
             with disk.flushing() as flush:
                 for index, block in enumerate(again.blocks() if again else work.blocks()):
                     if self._is_stale(index):
                         search = work.detector.search() if work.detector else None
                         found = self._violations.get(index, ())
-                        check, read = again.prepare(index, self.plan, found, search) if again else (check_block, block)
+                        check, read = again.prepare(index, self.plan, found, search) if again else (work.check, block)
                         future = work.executor.submit(check, read, self.plan, work.folder, found, search)
                         running.append((index, block.progress, future))
                     most = 1 if unsettled and not self.results else ahead

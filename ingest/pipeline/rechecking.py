@@ -7,13 +7,16 @@ A block in which the edit changes the bad rows is checked whole.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from ingest import parts
 from ingest.blocks import Block, Cells
 from ingest.column_types import dtype
+from ingest.input_file import InputFile
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTally, ColumnTask, check_block
-from ingest.pipeline.records import BlockRecord, CheckRecord, rule_marks
+from ingest.pipeline.records import BlockRecord, CheckRecord, LocatedResult, check_and_locate, rule_marks
 from ingest.rules import Violation
 from ingest.rules.not_null import NotNull
 from ingest.sensitivity import Search
@@ -26,11 +29,25 @@ class NothingToBuildOn(Exception):
     """The earlier check cut the file into other blocks, or has lost a file. The check has to begin afresh."""
 
 
+class EarlierCheck(NamedTuple):
+    """A finished check of the same cells."""
+
+    record: CheckRecord
+    folder: StoragePath
+    input_files: Sequence[InputFile]
+
+    @classmethod
+    def among(cls, folders: Sequence[StoragePath], basis: str, files: Sequence[InputFile]) -> "EarlierCheck | None":
+        """Return a check in one of the folders whose cells have this basis, if there is one."""
+        return next((cls(record, each, files) for each in folders if (record := CheckRecord.kept(each, basis))), None)
+
+
 class Rechecking:
     """One pass over the blocks of a file that has been checked before. The file is read only as far as is needed."""
 
-    def __init__(self, earlier: CheckRecord, folder: StoragePath, blocks: Callable[[], Iterator[Block]]) -> None:
-        self.earlier, self.folder = earlier, folder
+    def __init__(self, earlier: EarlierCheck, blocks: Callable[[], Iterator[Block]]) -> None:
+        self.earlier, self.folder = earlier.record, earlier.folder
+        self._files = {str(each.path): each for each in earlier.input_files}
         self._blocks, self._next = blocks(), 0
 
     def blocks(self) -> Iterator[Block]:
@@ -45,11 +62,23 @@ class Rechecking:
         recheck = None if found else Recheck.of(record, self.folder, plan, is_searched=search is not None)
         if recheck and not recheck.keys:
             return recheck, Block(_unread, record.progress)
+        text = record.result.text
+        if recheck and text and (file := self._files.get(text.path)):
+            read = partial(_read_verbatim, record.result, file)
+            everything = Block(partial(read, frozenset(text.positions)), record.progress)
+            return replace(recheck, read_columns=partial(read, recheck.keys)), everything
         block = next(islice(self._blocks, index - self._next, None), None)
         self._next = index + 1
         if block is None or block.progress != record.progress:
             raise NothingToBuildOn
-        return recheck or check_block, block
+        return recheck or check_and_locate, block
+
+
+def _read_verbatim(done: LocatedResult, input_file: InputFile, keys: Collection[str]) -> Cells:
+    """Return some columns of a block, straight from its file."""
+    assert done.text is not None
+    cells = done.text.read(input_file, [each for each in done.tallies if each.key in keys])
+    return replace(cells, origin=done.origin, notices=done.notices)
 
 
 def _unread() -> Cells:
@@ -60,12 +89,14 @@ def _unread() -> Cells:
 class Recheck:
     """What has to be done again in one block. Calling it gives what `check_block` would."""
 
-    earlier: BlockResult
+    earlier: LocatedResult
     earlier_folder: StoragePath
     keys: frozenset[str]
     """The columns to type and judge again."""
     searched_keys: frozenset[str]
     """Those of them to search again for sensitive values."""
+    read_columns: Callable[[], Cells] | None = None
+    """Reads just those columns, where that is quicker than reading the block."""
 
     @classmethod
     def of(cls, record: BlockRecord, folder: StoragePath, plan: BlockPlan, *, is_searched: bool) -> "Recheck | None":
@@ -104,21 +135,24 @@ class Recheck:
         folder: StoragePath | None,
         found: Sequence[Violation],
         search: Search | None,
-    ) -> BlockResult:
+    ) -> LocatedResult:
         """Check the columns that need it, and take the others from the earlier check."""
         assert folder is not None
         done, tasks = self.earlier, plan.tasks_for(self.earlier.tallies)
         tallies = {each: _as_asked(tally, tasks[each.key]) for each, tally in done.tallies.items()}
         runs, fresh = [run for run in done.runs if run.key not in self.searched_keys], None
         if self.keys:
-            cells = block.read()
+            cells = (self.read_columns or block.read)()
             if (cells.height, cells.span) != (done.height, done.span):
                 raise NothingToBuildOn
             own = replace(_with_columns(cells, self.keys), rejects=())
             searching = _within(search, self.searched_keys) if search and self.searched_keys else None
             redone = check_block(Block(lambda: own, 1), _for_columns(plan, self.keys), folder, (), searching)
             if redone.bad_rows:
-                return check_block(Block(lambda: cells, 1), plan, folder, found, search)
+                whole = check_block(
+                    block if self.read_columns else Block(lambda: cells, 1), plan, folder, found, search
+                )
+                return LocatedResult(**vars(whole), text=done.text)
             tallies, runs, fresh = tallies | redone.tallies, [*runs, *redone.runs], redone.part
         columns = [
             parts.Revision(task.name, dtype(task.reading.type), None if key in self.keys else done.plan.tasks[key].name)

@@ -12,11 +12,14 @@ from typing import NamedTuple
 import msgspec
 
 from ingest import blocks, disk
-from ingest.blocks import Reader
-from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask
+from ingest.blocks import Block, Reader
+from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTask, check_block
 from ingest.recipe import Recipe
+from ingest.rules import Violation
 from ingest.rules.not_null import NotNull
+from ingest.sensitivity import Search
 from ingest.storage import StoragePath
+from ingest.verbatim import VerbatimText, text_of
 
 _FILE_NAME = "blocks"
 
@@ -33,10 +36,26 @@ RuleMarks = Mapping[RuleMark, frozenset[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
+class LocatedResult(BlockResult):
+    """A block's result, with the text from which single columns can be read again, if there is such a text."""
+
+    text: VerbatimText | None
+
+
+def check_and_locate(
+    block: Block, plan: BlockPlan, folder: StoragePath | None, found: Sequence[Violation], search: Search | None
+) -> LocatedResult:
+    """Do what `check_block` does, and note where the block is in its file."""
+    cells = block.read()
+    result = check_block(Block(lambda: cells, block.progress), plan, folder, found, search)
+    return LocatedResult(**vars(result), text=text_of(cells))
+
+
+@dataclass(frozen=True, kw_only=True)
 class BlockRecord:
     """How one block was checked, and with what result."""
 
-    result: BlockResult
+    result: LocatedResult
     """Its plan lacks the rules, and its runs are those of the first pass, which alone searches."""
     rules: RuleMarks
     searched: Mapping[str, ColumnTask]

@@ -149,7 +149,7 @@ def _grid(punctuation: Punctuation, width: int, *, requoting: bool) -> Grid:
 
     frame = _read(rows.punctuation, width, ragged=False)
     if frame is not None and _has_no_short_row(frame, rows.punctuation):
-        return Grid(frame, faults, None, text)
+        return Grid(frame, faults, None, text, is_verbatim=rows.punctuation is punctuation)
     if frame is None:
         frame = _read(rows.punctuation, width, ragged=True)
         assert frame is not None

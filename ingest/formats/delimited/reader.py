@@ -1,5 +1,6 @@
 """Opens CSV and other delimited text: detects its dialect and layout, and gives a sample and blocks."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -25,6 +26,7 @@ from ingest.layout.rows import PADDING
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.outline import CellRange, FileView, Section
 from ingest.problems import Problem, Refusal
+from ingest.verbatim import VerbatimCells, VerbatimText
 
 _FEWEST_ROWS = 3
 _FEWEST_HEAD_ROWS = 30
@@ -65,18 +67,41 @@ class _DelimitedFile:
         """Split a block's text into the table's columns."""
         return _grid(data, self.dialect, self.table.layout.width)
 
-    def read(self, data: bytes, start: int) -> Cells:
+    def read(self, data: bytes, start: int, offset: int | None) -> Cells:
         """Return the table's rows in a block of a surveyed file. `start` is the index of the block's first row."""
-        return self.finished(self.table.cells(self.grid(data), start), is_first=not start)
+        cells = self.table.cells(grid := self.grid(data), start)
+        return self.finished(self.located(cells, grid, data, offset), is_first=not start)
 
-    def read_plain(self, data: bytes, first: bool, ahead: bytes) -> Cells:
+    def read_plain(self, data: bytes, first: bool, ahead: bytes, offset: int | None) -> Cells:
         """Return the rows of a block, or restart with a survey if they need one. `ahead` starts the next block."""
         following = partial(self.grid, ahead) if ahead else None
         try:
-            cells = self.table.plain_cells(self.grid(data), first=first, following=following)
+            cells = self.table.plain_cells(grid := self.grid(data), first=first, following=following)
         except NeedsSurvey:
             raise Restart(open_reader(self.content, self.table.options, surveyed=True)) from None
-        return self.finished(cells, is_first=first)
+        return self.finished(self.located(cells, grid, data, offset), is_first=first)
+
+    def located(self, cells: Cells, grid: Grid, data: bytes, offset: int | None) -> Cells:
+        """Add to a block's cells where they are in the file, if they stand there verbatim at this offset."""
+        if offset is None or not grid.is_verbatim or cells.rows is not None or self.table.found.group_labels:
+            return cells
+        layout = self.table.layout
+        text = VerbatimText(
+            path=str(self.content.source.path),
+            start=offset,
+            length=len(data),
+            delimiter=self.dialect.delimiter,
+            quote=self.dialect.quote,
+            width=grid.frame.width,
+        )
+        own = (position for position in layout.columns if position < text.width)
+        return VerbatimCells.of(cells, text, dict(zip(own, cells.columns.values(), strict=False)))
+
+    def first_offset(self) -> int | None:
+        """Return where the first block begins in the stored file, or None if its blocks are not that file's bytes."""
+        if self.content.layers or self.content.encoding not in ("", "utf-8") or not self.dialect.is_plain:
+            return None
+        return len(BOM_UTF8) if self.content.head(len(BOM_UTF8)) == BOM_UTF8 else 0
 
     def finished(self, cells: Cells, *, is_first: bool) -> Cells:
         """Return a block with any serial numbers read as dates. The first gets the notices about the whole file."""
@@ -86,17 +111,18 @@ class _DelimitedFile:
 
     def blocks(self, *, surveyed: bool, may_escape: bool) -> Iterator[Block]:
         """Yield the blocks, and restart if a late row shows that backslashes escape quotes."""
-        start = 0
+        start, offset = 0, self.first_offset()
         for number, (piece, ahead) in enumerate(self.pieces(blocks.BLOCK_BYTES)):
             if may_escape and (escapes := shows_backslash_escapes(piece.data, self.dialect)) is not None:
                 if escapes:
                     raise Restart(open_reader(self.content, replace(self.table.options, escape="\\")))
                 may_escape = False
             if surveyed:
-                yield Block(partial(self.read, piece.data, start), piece.progress)
+                yield Block(partial(self.read, piece.data, start, offset), piece.progress)
                 start += self.grid(piece.data).height if ahead else 0
             else:
-                yield Block(partial(self.read_plain, piece.data, not number, ahead), piece.progress)
+                yield Block(partial(self.read_plain, piece.data, not number, ahead, offset), piece.progress)
+            offset = None if offset is None else offset + len(piece.data)
 
 
 def _cut(content: Content, dialect: Dialect, size: int, width: int, top_bytes: int) -> Iterator[tuple[Chunk, bytes]]:

@@ -20,7 +20,7 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
 
     It raises UnicodeDecodeError unless `data` is UTF-8.
     """
-    data = dialect.collapse_spaces(data[:-1] if data.endswith(_DOS_ENDING) else data)
+    given, data = data, dialect.collapse_spaces(data[:-1] if data.endswith(_DOS_ENDING) else data)
     if dialect.ruler:
         grid = dialect.ruler.grid(data, width)
     elif len(data) <= SMALL_BYTES:
@@ -44,7 +44,9 @@ def split(data: bytes, dialect: Dialect, width: int) -> Grid:
         return [show_bad_bytes(cell or "") for cell in frame.row(index)[:length]]
 
     restored = replace(grid, frame=frame, text=text, record=record, unfinished=not data.endswith((b"\n", b"\r")))
-    return _with_undecodable_rows(restored) if has_bad_bytes(data) else restored
+    if has_bad_bytes(data):
+        return replace(_with_undecodable_rows(restored), is_verbatim=False)
+    return restored if frame is grid.frame and data is given else replace(restored, is_verbatim=False)
 
 
 def _with_undecodable_rows(grid: Grid) -> Grid:

@@ -7,21 +7,22 @@ from itertools import count
 import pytest
 
 from ingest import blocks, disk, pipeline
-from ingest.pipeline import passes, rechecking
+from ingest.formats.delimited import splitting
+from ingest.pipeline import passes, rechecking, records
 from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.steps.fill_down import FillDown
 from ingest.types import BIGINT, BOOLEAN, DATE, DATETIME, DOUBLE, STRING, decimal
 from tests.ingest.checking import file_of_columns
 
-ROWS = 90
+ROWS = 300
 VALUES = {
     "whole": (str, ["tbc", "", "1.5", "NA", "3"]),
     "price": (lambda n: f"{n}.{n % 7}0", ["1.234", "", "-"]),
     "day": (lambda n: f"{n % 12 + 1:02}/{n % 11 + 1:02}/2024", ["25/03/2024", "soon", ""]),
     "flag": (lambda n: str(n % 2), ["2", ""]),
     "word": (lambda n: f"w{n % 5}", ["", "NA", 'a "b",\nc']),
-    "late": (lambda n: f"p{n}@example.org" if n > 50 else "", ["7"]),
+    "late": (lambda n: f"p{n}@example.org" if n > 150 else "", ["7"]),
 }
 EDITS = [
     *(Edit(type=kind) for kind in (STRING, STRING, BIGINT, DOUBLE, decimal(9, 2), DATE, DATETIME, BOOLEAN)),
@@ -41,7 +42,8 @@ EDITS = [
 @pytest.fixture(autouse=True)
 def _small_blocks_in_order(monkeypatch):
     """With several threads, which plan a block first meets is a matter of timing."""
-    monkeypatch.setattr(blocks, "BLOCK_BYTES", 900)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(splitting, "SMALL_BYTES", 0)
     monkeypatch.setattr(pipeline, "threads", passes.InThisThread)
     monkeypatch.setattr(disk, "_flush", lambda path: None)
 
@@ -64,6 +66,7 @@ class Checks:
             return refusal.problems
         self.earlier = self.earlier if earlier is None else [folder]
         found = result.findings
+        assert len(found.parts) > 2
         assert all((folder / part.file).stat().st_size == part.size for part in found.parts)
         files = [[disk.scan_parquet([folder / name]).collect() for name in part.files] for part in found.parts]
         stored = [[(frame.schema, frame.rows()) for frame in frames] for frames in files]
@@ -96,7 +99,7 @@ def test_any_edits_give_what_a_check_from_scratch_gives(tmp_path, seed):
 
 def test_only_what_an_edit_touches_is_checked_again(tmp_path, monkeypatch):
     columns = {key: [VALUES[key][0](row) for row in range(ROWS)] for key in ("whole", "price", "word")}
-    columns["whole"][40] = "tbc"
+    columns["whole"][140] = "tbc"
     checks, edits, typed = Checks(tmp_path, columns), {"whole": Edit(type=BIGINT)}, set()
     checks.outcome(edits, [])
 
@@ -105,6 +108,7 @@ def test_only_what_an_edit_touches_is_checked_again(tmp_path, monkeypatch):
         return check(block, plan, *more)
 
     monkeypatch.setattr(rechecking, "check_block", watched)
+    monkeypatch.setattr(records, "check_block", watched)
     for key, edit, expected in [
         ("whole", Edit(name="renamed"), set()),
         ("word", Edit(nullable=False), set()),
