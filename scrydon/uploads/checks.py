@@ -9,7 +9,7 @@ from functools import partial
 from django.db import transaction
 from django.db.models import Exists, Q
 
-from ingest import disk, outages, parts, profiles, store
+from ingest import disk, outages, store
 from ingest.column_rules import NO_RULES
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
@@ -18,13 +18,11 @@ from scrydon.jobs import queue
 from scrydon.locks import locked
 from scrydon.tables import loading
 from scrydon.tables.rules.references import versions_referred_to
-from scrydon.uploads import cleaning, file_views, previews, step_suggestions
+from scrydon.uploads import cleaning, file_views, previews, profiling, step_suggestions
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.stored import encode
 
-PROFILED_CELLS = 20_000_000
-"""So many cells are profiled between two looks at whether the work is still wanted."""
 SECONDS_BETWEEN_SAVES = 0.1
 
 
@@ -37,7 +35,7 @@ def ensure_check(draft: Draft) -> None:
     if not draft.files:
         return
     if previews.is_due(draft) and not previews.needs_worker(draft):
-        previews.refresh(draft, InputFiles(draft.input_files), Q(revision=draft.revision))
+        previews.refresh(draft, previews.files_of(draft), Q(revision=draft.revision))
     checks = Check.objects.filter(draft=draft)
     if (check := checks.first()) and previews.is_due(draft):
         draft.refresh_from_db(fields=previews.FIELDS)  # The worker may have opened the file since.
@@ -243,12 +241,5 @@ def _profile(check: Check) -> None:
     if any(findings.schema.problems()):  # The parts may not have the columns under these names.
         _save_while_unchanged(check, stage=Stage.DONE)
         return
-    columns, rows = findings.schema.included, parts.read_rows(check.folder, findings)
-    at_once = max(PROFILED_CELLS // max(findings.rows, 1), 1)
-    found: dict[str, profiles.Profile] = {}
-    for start in range(0, len(columns), at_once):
-        _save_while_unchanged(check, stage=Stage.PROFILING)
-        found |= profiles.profile(rows, columns[start : start + at_once])
-    _save_while_unchanged(
-        check, stage=Stage.DONE, profiles_json=encode({column.key: found[column.name] for column in columns})
-    )
+    found = profiling.profile_columns(check, partial(_save_while_unchanged, check, stage=Stage.PROFILING))
+    _save_while_unchanged(check, stage=Stage.DONE, profiles_json=encode(found))

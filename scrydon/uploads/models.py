@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ingest.problems import Problem
     from ingest.profiles import Profile
     from ingest.recipe import Choices
+    from ingest.recipe.sources import InputFiles
     from scrydon.tables.loading import FileCheck, Load
     from scrydon.uploads.records import LastEdit, Mistake
     from scrydon.uploads.tabs import Tab
@@ -84,6 +85,7 @@ class Draft(models.Model):
     last_edits_json = models.TextField(default="[]")
     last_edits: Stored["tuple[LastEdit, ...]"] = Stored()
     tab: "Tab | None" = None  # The browser tab whose request fetched this draft. It is not stored.
+    opened: "InputFiles | None" = None  # The files, as far as that request has opened them. Nor is this.
 
     preview_hash = models.CharField(max_length=64, blank=True)  # Of all that the fields below were made from.
     preview_json = models.TextField(default="null")

@@ -38,6 +38,11 @@ def needs_worker(draft: Draft) -> bool:
     return False
 
 
+def files_of(draft: Draft) -> InputFiles:
+    """Return the draft's files. Within one request of its page, they are opened once for the same settings."""
+    return draft.opened or InputFiles(draft.input_files)
+
+
 def is_due(draft: Draft) -> bool:
     """Tell whether there are bytes enough for a preview, and the stored one is of other settings, table or bytes."""
     first = draft.files[0]
@@ -84,7 +89,7 @@ def recipe_of(draft: Draft, files: InputFiles, latest: loading.FileCheck | None 
 def fields(draft: Draft, choices: Choices) -> Sequence[Field]:
     """Return the file's columns under these settings and steps, as far as a request can know them."""
     if not needs_worker(draft):
-        return find_source(InputFiles(draft.input_files), target_of(draft.table), choices)[1]
+        return find_source(files_of(draft), target_of(draft.table), choices)[1]
     is_known = draft.preview and draft.preview.choices == replace(choices, edits={})
     return draft.preview.findings.fields if draft.preview and is_known else ()
 

@@ -26,7 +26,7 @@ def suggestions_for(draft: Draft) -> tuple[StepSuggestion, ...]:
         return ()
     with suppress(FileNotFoundError):
         return msgspec.msgpack.decode(_path(draft).read_bytes(), type=tuple[StepSuggestion, ...])
-    return () if previews.needs_worker(draft) else _from_file(draft, InputFiles(draft.input_files))
+    return () if previews.needs_worker(draft) else _from_file(draft, previews.files_of(draft))
 
 
 def keep(draft: Draft, files: InputFiles) -> None:

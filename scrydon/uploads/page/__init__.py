@@ -12,6 +12,7 @@ from scrydon.governance.levels import OWNER
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
 from scrydon.tables.models import Table
 from scrydon.tables.records import digest
+from scrydon.uploads import previews
 from scrydon.uploads.models import Draft
 from scrydon.uploads.page import bad_rows, first_rows, plan, questions, raw, settings
 from scrydon.uploads.page.breaks import BreaksEditor
@@ -55,9 +56,14 @@ class ConfirmationPage:
                 draft.revision,
                 draft.preview_hash,
                 status,
-                self.state.is_outdated or (check and (check.pk, check.stage, check.progress > 0)),
+                self.state.is_outdated or (check and (check.pk, check.stage, self._has_news_from_worker)),
             )[:16]
         )
+
+    @cached_property
+    def _has_news_from_worker(self) -> bool:
+        """Tell whether a worker has kept the first rows and the suggested steps of a file that only it may open."""
+        return bool(self.state.check and self.state.check.progress) and previews.needs_worker(self.draft)
 
     @property
     def tab(self) -> str:
@@ -140,7 +146,7 @@ class ConfirmationPage:
     def rows_version(self) -> str:
         """Return a text that changes whenever the first rows may have, so that the page fetches them again."""
         draft, check = self.draft, self.state.check
-        progress = check and (check.pk, check.all_rows_checked, check.progress > 0)
+        progress = check and (check.pk, check.all_rows_checked, self._has_news_from_worker)
         return digest(draft.load.choices, draft.level, draft.preview_hash, progress)[:16]
 
     @cached_property

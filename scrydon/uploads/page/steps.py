@@ -9,7 +9,6 @@ from django.http import QueryDict
 
 from ingest.blocks import StepEffect
 from ingest.problems import Problem, counted
-from ingest.recipe.sources import InputFiles
 from ingest.step_suggestions import StepSuggestion
 from ingest.steps import Step
 from ingest.steps.fields import fields_of
@@ -163,7 +162,7 @@ class StepsPanel:
             return []
         if previews.needs_worker(draft):
             return step_trials.kept(draft)
-        return step_trials.try_steps(draft, InputFiles(draft.input_files))
+        return step_trials.try_steps(draft, previews.files_of(draft))
 
     @cached_property
     def _effects(self) -> Sequence[StepEffect]:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import replace_url
 
 from ingest.problems import Problem, Refusal
+from ingest.recipe.sources import InputFiles
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables.models import Change, Status
@@ -31,6 +32,7 @@ def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
     drafts = Draft.objects.of(request.user).select_related("team", "uploader")
     draft = get_object_or_404(drafts, pk=draft_id)
     draft.tab = tabs.Tab.from_headers(request.headers)
+    draft.opened = InputFiles(draft.input_files)
     return confirming.recover(draft) if request.method == "POST" else confirming.with_lost_change(draft)
 
 

@@ -6,6 +6,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from ingest import parts, profiles
+from ingest.pipeline import records
 from ingest.problems import Refusal
 from ingest.recipe import resolve
 from scrydon.tables import lifecycle
@@ -98,3 +100,20 @@ def test_a_page_that_was_open_when_the_policy_changed_does_not_load_without_a_co
     page.look()
     with pytest.raises(Refusal, match="The table has changed since this plan was shown"):
         confirm(actor=page.draft.uploader, draft=page.draft, shown=shown)
+
+
+def test_a_check_builds_on_the_last_finished_one_and_then_removes_it(upload, monkeypatch):
+    draft_page = upload("id,city\n1,Oslo\n2,Lima\n")
+    draft_page.look()
+    first, profiled, profile = draft_page.state.check, [], profiles.profile
+    monkeypatch.setattr(records, "check_block", None)  # No block is checked whole.
+    monkeypatch.setattr(profiles, "profile", lambda rows, some: profiled.extend(some) or profile(rows, some))
+    draft_page.edit("city", name="town")
+    draft_page.edit("id", type="DOUBLE")
+    draft_page.look()
+    check = draft_page.state.check
+    assert [column.key for column in profiled] == ["id"]
+    assert check.profiles["city"] == first.profiles["city"]
+    assert not first.folder.exists()
+    assert parts.read_rows(check.folder, check.result.findings).collect().to_dicts()[1] == {"id": 2.0, "town": "Lima"}
+    assert draft_page.confirm().table.rows == 2
