@@ -8,7 +8,9 @@ from types import NoneType
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from python_calamine import CellError
 
 from ingest.formats.serial_dates import LEAP_DAY
@@ -57,14 +59,16 @@ def from_days(format_cells: Callable[[timedelta], str], stored: pl.Series) -> pl
     return pl.Series([text(days) for days in stored], dtype=pl.String)
 
 
-def number_texts(values: Sequence[float | None] | pl.Series) -> pl.Series:
+def number_texts(values: Sequence[float | None] | NDArray[np.float64]) -> pl.Series:
     """Write numbers in their shortest exact form, and whole ones without a point."""
     numbers = pl.Series(values, dtype=pl.Float64)
-    whole = (numbers == numbers.floor()) & (numbers.abs() < _EXACT_WHOLE)
-    integers = numbers.cast(pl.Int64, strict=False).cast(pl.String)
-    if whole.all():
-        return integers
-    texts = integers.zip_with(whole, numbers.cast(pl.String).str.strip_suffix(".0"))
+    stored = numbers.to_numpy()
+    whole = (stored == np.floor(stored)) & (np.abs(stored) < _EXACT_WHOLE)
+    if whole.sum() == numbers.count():
+        return numbers.cast(pl.Int64).cast(pl.String)
+    texts = numbers.cast(pl.String).str.strip_suffix(".0")
+    if whole.any():
+        texts = numbers.cast(pl.Int64, strict=False).cast(pl.String).zip_with(pl.Series(whole), texts)
     places = texts.str.contains("e", literal=True).arg_true()
     return texts.scatter(places, _strings([_extreme(number) for number in numbers.gather(places)]))
 

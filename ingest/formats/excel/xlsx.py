@@ -11,6 +11,7 @@ from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
+import numpy as np
 import polars as pl
 from python_calamine import CalamineWorkbook
 
@@ -22,7 +23,7 @@ from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
 from ingest.formats.excel.xlsx_markup import as_series, cut_after, with_addresses
 from ingest.formats.excel.xlsx_misleading import MisleadingCells
 from ingest.formats.excel.xlsx_pieces import sheet_from_pieces
-from ingest.formats.excel.xlsx_plain import Kind, Shared
+from ingest.formats.excel.xlsx_plain import Shared
 from ingest.formats.excel.xlsx_strings import plain_strings
 from ingest.formats.excel.xlsx_tags import Unusual
 from ingest.layout import DeclaredTable
@@ -142,14 +143,13 @@ class Xlsx(Workbook):
     def _shared(self, name: str) -> Shared:
         """Return what a sheet's cells refer to. calamine is asked which styles make a number a date."""
         formats = self._styles
-        styles = [str(index) for index in range(formats.count)]
-        values = self._read_cells(
-            name, pl.Series([f' s="{style}"><v>40000.5</v></c>' for style in styles], dtype=pl.String)
-        )
-        known = {float: Kind.NUMBER, datetime: Kind.MOMENT}
-        kinds = {style: known.get(type(value), Kind.OTHER) for style, value in zip(styles, values, strict=True)}
-        disputed = (style for style in (*formats.dates, *formats.clocks) if kinds[style] != Kind.MOMENT)
-        return Shared(self._strings, kinds, frozenset((*formats.padded, *formats.labels, *disputed)), formats.epoch)
+        styles = [*map(str, range(formats.count)), ""]
+        cells = [(style and f' s="{style}"') + "><v>40000.5</v></c>" for style in styles]
+        values = self._read_cells(name, pl.Series(cells))
+        is_number, is_moment = (np.array([type(value) is kind for value in values]) for kind in (float, datetime))
+        is_disputed = np.isin(styles, [*formats.dates, *formats.clocks]) & ~is_moment
+        adds_meaning = np.isin(styles, [*formats.padded, *formats.labels]) | is_disputed
+        return Shared(self._strings, is_number, is_moment, adds_meaning, formats.epoch)
 
     def _read_cells(self, name: str, cells: pl.Series) -> Sequence[object]:
         """Return calamine's value for each cell, from the cell's XML after its address."""

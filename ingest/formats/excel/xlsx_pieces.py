@@ -55,7 +55,8 @@ def sheet_from_pieces(
             raise Unusual
         bottom, width = max(bottom, piece.top + piece.plain.height), max(width, len(piece.plain.columns))
         enforce_extent(bottom, width, size)
-        gather(piece.remainder)
+        if piece.remainder:
+            gather(piece.remainder)
         sheet.with_numbers |= piece.plain.with_numbers
         sheet.with_dates |= piece.plain.with_dates
         sheet.last_fractions |= piece.plain.last_fractions

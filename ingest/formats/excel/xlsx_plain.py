@@ -4,11 +4,11 @@ This is a shortcut past calamine, and a property test holds the two equal. A cel
 writes an ordinary number, date, time, boolean or text. Any other cell is left for calamine.
 """
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, auto
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -16,29 +16,35 @@ from numpy.typing import NDArray
 
 from ingest.formats.clocks import SECONDS_PER_DAY, clock_text
 from ingest.formats.excel.cell_text import number_texts
-from ingest.formats.excel.xlsx_tags import LOWEST_BYTES, WORD, Mask, Positions, Tags, Unusual
+from ingest.formats.excel.xlsx_tags import LOWEST_BYTES, Mask, Positions, Tags, Unusual
 from ingest.formats.serial_dates import EPOCH_1900
 
-_ATTRIBUTES = re.compile(r'(?: (?:s="(0|[1-9][0-9]*)"|t="(\w+)"|[cv]m="[0-9]+"))*')
+_MERE_ROWS = r"^(?:</row>)?(?:<row [^>]*>)?$"
+_MAY_BE_HIDDEN = r'hidden="[^f0]'
 _MILLISECONDS_PER_DAY = 1000 * SECONDS_PER_DAY
-_PLAIN_DAYS = (1000, 2_900_000)
-"""Outside these serial numbers lie durations, Excel's wrong calendar of 1900, and the end of the year 9999."""
+_PLAIN_DAYS = range(1000, 75_000)
+"""Before these serial numbers lie durations and Excel's wrong calendar of 1900. They reach past the year 2100."""
 _LARGEST_PLAIN_NUMBER = 1e15
 
 
-class Kind(IntEnum):
-    """What a cell holds, as its attributes tell."""
+class _Type(IntEnum):
+    """What a cell holds, as its attribute `t` tells."""
 
     OTHER = auto()
     NUMBER = auto()
-    MOMENT = auto()
     BOOLEAN = auto()
     SHARED_TEXT = auto()
     INLINE_TEXT = auto()
     FORMULA_TEXT = auto()
 
 
-_KINDS = {"b": Kind.BOOLEAN, "s": Kind.SHARED_TEXT, "inlineStr": Kind.INLINE_TEXT, "str": Kind.FORMULA_TEXT}
+_TYPES = {
+    b' t="s"': _Type.SHARED_TEXT,
+    b' t="n"': _Type.NUMBER,
+    b' t="inlineStr"': _Type.INLINE_TEXT,
+    b' t="str"': _Type.FORMULA_TEXT,
+    b' t="b"': _Type.BOOLEAN,
+}
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,14 @@ class Shared:
 
     strings: pl.Series
     """The shared strings, with null for each that is not plain."""
-    styles: Mapping[str, Kind]
-    """What a number is in each style."""
-    telling_styles: frozenset[str]
-    """The styles that add to the meaning of a number."""
+    shows_number: Mask
+    """For each style, whether a number in it is a number. If it shows no moment either, its cells are not plain.
+
+    The last entry is for a cell without a style.
+    """
+    shows_moment: Mask
+    adds_meaning: Mask
+    """For each style, whether its format may say more than the number does."""
     epoch: datetime
 
 
@@ -74,20 +84,21 @@ class PlainCells:
         self.is_number, self.is_fraction, self.is_date, self.is_plain = np.zeros((4, len(cells)), bool)
         has_formula = tags.are(cells + 1, b"<f>") | tags.are(cells + 1, b"<f ")
         self._values = cells + 1 + has_formula + (has_formula & tags.are(cells + 2, b"</f>"))
-        kinds, has_telling_style = self._kinds()
-        self._has_details = has_formula | has_telling_style
-        self._texts = list(self._read(kinds))
+        self._has_details = has_formula
+        self._texts = [(some, texts) for some, texts in self._read() if len(some)]
         for some, texts in self._texts:
-            self.is_plain[some] = texts.is_not_null().to_numpy()
+            self.is_plain[some] = texts.is_not_null().to_numpy() if texts.has_nulls() else True
 
     def grid(self) -> list[pl.Series]:
         """Return the plain cells' text in each column from A on, from the first row that has a cell to the last."""
         height, width = self.rows[-1] + 1 - self.rows[0], self.columns.max() + 1
         texts = pl.concat([pl.Series([None], dtype=pl.String), *(texts for _, texts in self._texts)], rechunk=True)
-        cells = np.concatenate([some for some, _ in self._texts])
+        cells = np.concatenate([self._cells[:0], *(some for some, _ in self._texts)])
         sources = np.zeros(width * height, np.uint32)
         sources[(self.columns * height + self.rows - self.rows[0])[cells]] = np.arange(1, len(texts))
-        texts = texts.gather(pl.Series(sources)).replace("", None)
+        texts = texts.gather(pl.Series(sources))
+        if (is_empty := texts == "").any():
+            texts = texts.set(is_empty, None)
         return [texts.slice(start, height) for start in range(0, len(texts), height)]
 
     def others(self) -> pl.DataFrame:
@@ -101,71 +112,88 @@ class PlainCells:
         done = self.is_plain & ~self._has_details
         starts = np.append(0, self._tags.starts[self._ends[done] + 1])
         stops = np.append(self._tags.starts[self._cells[done]], size)
-        joined: str = self._tags.between(starts[starts < stops], stops[starts < stops]).str.join("").item()
+        left = self._tags.between(starts[starts < stops], stops[starts < stops])
+        joined: str = (
+            left.filter(~left.str.contains(_MERE_ROWS) | left.str.contains(_MAY_BE_HIDDEN)).str.join("").item()
+        )
         return joined.encode()
 
-    def _kinds(self) -> tuple[NDArray[np.uint8], Mask]:
-        """Return each cell's kind, and whether its style adds to its meaning. Few cells differ in their attributes."""
-        attributes = self._tags.between(self._after_addresses, self._tags.starts[self._cells + 1])
-        distinct = attributes.unique()
-        kinds, telling = np.full(len(distinct), Kind.OTHER, np.uint8), np.zeros(len(distinct), bool)
-        for index, written in enumerate(distinct):
-            if written.endswith(">") and (found := _ATTRIBUTES.fullmatch(written[:-1])):
-                style, kind = found.groups()
-                of_number = self._shared.styles.get(style, Kind.OTHER) if style else Kind.NUMBER
-                kinds[index] = of_number if kind in (None, "n") else _KINDS.get(kind, Kind.OTHER)
-                telling[index] = kind in (None, "n") and style in self._shared.telling_styles
-        indexes = attributes.cast(pl.Enum(distinct)).to_physical().to_numpy()
-        return kinds[indexes], telling[indexes]
-
-    def _read(self, kinds: NDArray[np.uint8]) -> Iterator[tuple[Positions, pl.Series]]:
+    def _read(self) -> Iterator[tuple[Positions, pl.Series]]:
         """Yield some cells at a time with their text, which is null for one that turns out not to be plain."""
-        tags, values = self._tags, self._values
-        inline = np.flatnonzero(kinds == Kind.INLINE_TEXT)
-        inline = inline[tags.are(values[inline], b"<is><")]
-        yield inline, tags.texts(values[inline] + 1, b"</t></is></c>")
+        tags, values, shared = self._tags, self._values, self._shared
+        styles, types = _attributes(tags, self._after_addresses)
+        if len(some := np.flatnonzero(types == _Type.INLINE_TEXT)):
+            some = some[tags.are(values[some], b"<is><")]
+            yield some, tags.texts(values[some] + 1, b"</t></is></c>")
         is_stored = tags.are(values, b"<v>") & tags.are(values + 1, b"</v></c>")
-        if len(some := np.flatnonzero(is_stored & (kinds == Kind.FORMULA_TEXT))):
+        if len(some := np.flatnonzero(is_stored & (types == _Type.FORMULA_TEXT))):
             yield some, tags.texts(values[some], b"</v></c>")
-        readers: dict[Kind, Callable[[Positions, pl.Series], Iterator[tuple[Positions, pl.Series]]]] = {
-            Kind.NUMBER: self._numbers,
-            Kind.MOMENT: self._moments,
-            Kind.BOOLEAN: self._booleans,
-            Kind.SHARED_TEXT: self._shared_texts,
-        }
-        for kind, read in readers.items():
-            if len(some := np.flatnonzero(is_stored & (kinds == kind))):
-                at = values[some]
-                yield from read(some, tags.between(tags.starts[at] + len(b"<v>"), tags.starts[at + 1]))
 
-    def _numbers(self, cells: Positions, stored: pl.Series) -> Iterator[tuple[Positions, pl.Series]]:
-        numbers = stored.cast(pl.Float64, strict=False).to_numpy()
+        starts = tags.starts[values] + len(b"<v>")
+        wholes, digits = tags.whole_numbers(starts)
+        is_whole = is_stored & (digits > 0) & (tags.bytes[starts + digits] == ord("<"))
+        some = np.flatnonzero(is_whole & (types == _Type.SHARED_TEXT) & (wholes < len(shared.strings)))
+        yield some, shared.strings.gather(pl.Series(wholes[some]))
+        some = np.flatnonzero(is_whole & (types == _Type.BOOLEAN) & (digits == 1) & (wholes < 2))
+        yield some, pl.Series(["false", "true"]).gather(pl.Series(wholes[some]))
+
+        some = np.flatnonzero(is_stored & (types == _Type.NUMBER) & (styles < len(shared.shows_number) - 1))
+        numbers, is_longer, styles = wholes[some].astype(np.float64), ~is_whole[some], styles[some]
+        written = tags.between(starts[some[is_longer]], tags.starts[values[some[is_longer]] + 1])
+        numbers[is_longer] = written.cast(pl.Float64, strict=False).to_numpy()
+        self._has_details[some] |= shared.adds_meaning[styles]
+        is_number, is_moment = shared.shows_number[styles], shared.shows_moment[styles]
+        yield from self._numbers(some[is_number], numbers[is_number])
+        yield from self._moments(some[is_moment], numbers[is_moment])
+
+    def _numbers(self, cells: Positions, numbers: NDArray[np.float64]) -> Iterator[tuple[Positions, pl.Series]]:
         is_plain, is_whole = np.abs(numbers) < _LARGEST_PLAIN_NUMBER, numbers == np.floor(numbers)
         self.is_number[cells], self.is_fraction[cells] = is_plain, is_plain & ~is_whole
         for some in (is_plain & is_whole, is_plain & ~is_whole):
-            yield cells[some], number_texts(pl.Series(numbers[some]))
+            yield cells[some], number_texts(numbers[some])
 
-    def _moments(self, cells: Positions, stored: pl.Series) -> Iterator[tuple[Positions, pl.Series]]:
-        serials = stored.cast(pl.Float64, strict=False).to_numpy()
-        is_date = (serials >= _PLAIN_DAYS[0]) & (serials < _PLAIN_DAYS[1])
+    def _moments(self, cells: Positions, serials: NDArray[np.float64]) -> Iterator[tuple[Positions, pl.Series]]:
+        # calamine is left to round a moment that lies halfway between two milliseconds.
+        is_halfway = np.abs(np.modf(serials.clip(0, _PLAIN_DAYS[-1]) * _MILLISECONDS_PER_DAY)[0] - 0.5) < 0.005
+        cells, serials = cells[~is_halfway], serials[~is_halfway]
+        is_date = (serials >= _PLAIN_DAYS[0]) & (serials < _PLAIN_DAYS[-1])
         is_day = is_date & (serials == np.floor(serials))
         is_time = ~np.signbit(serials) & (serials < 1)
-        self.is_date[cells] = is_date
-        if self._shared.epoch != EPOCH_1900:  # The first day of that calendar looks like a time.
+        self.is_date[cells], epoch = is_date, self._shared.epoch
+        if epoch != EPOCH_1900:  # The first day of that calendar looks like a time.
             self._has_details[cells[is_time]] = True
-        epoch = self._shared.epoch
-        yield cells[is_day], _dates(serials[is_day].astype(np.int64), epoch)
-        yield cells[is_time], _times(_milliseconds(serials[is_time]))
-        moments = _milliseconds(serials[is_date & ~is_day])
-        yield cells[is_date & ~is_day], _dates(moments // _MILLISECONDS_PER_DAY, epoch, "T") + _times(moments)
+        if is_day.any():
+            yield cells[is_day], _every_day(epoch).gather(serials[is_day].astype(np.int64) - _PLAIN_DAYS[0])
+        if is_time.any():
+            yield cells[is_time], _times(_milliseconds(serials[is_time]))
+        if len(moments := _milliseconds(serials[is_date & ~is_day])):
+            days = _every_day(epoch, "T").gather(moments // _MILLISECONDS_PER_DAY - _PLAIN_DAYS[0])
+            yield cells[is_date & ~is_day], days + _times(moments)
 
-    def _booleans(self, cells: Positions, stored: pl.Series) -> Iterator[tuple[Positions, pl.Series]]:
-        for written, text in (("0", "false"), ("1", "true")):
-            some = cells[(stored == written).to_numpy()]
-            yield some, pl.Series([text]).new_from_index(0, len(some))
 
-    def _shared_texts(self, cells: Positions, stored: pl.Series) -> Iterator[tuple[Positions, pl.Series]]:
-        yield cells, self._shared.strings.gather(stored.cast(pl.UInt32, strict=False), null_on_oob=True)
+def _attributes(tags: Tags, starts: Positions) -> tuple[Positions, NDArray[np.uint8]]:
+    """Return the style and the type of the cells whose attributes begin at these bytes, in either order.
+
+    A cell without a style gets -1. One with any other attribute has the type OTHER.
+    """
+    at, styles, types = starts.copy(), np.full(len(starts), -1), np.full(len(starts), _Type.NUMBER, np.uint8)
+
+    def read_styles(cells: Positions) -> None:
+        cells = cells[tags.stands_at(at[cells], b' s="')]
+        styles[cells], digits = tags.whole_numbers(at[cells] + len(b' s="'))
+        at[cells] += len(b' s=""') + digits
+        types[cells[(digits == 0) | (tags.bytes[at[cells] - 1] != ord('"'))]] = _Type.OTHER
+
+    read_styles(np.flatnonzero(tags.bytes[at] == ord(" ")))
+    typed = np.flatnonzero((tags.bytes[at] == ord(" ")) & (types != _Type.OTHER))
+    for attribute, kind in _TYPES.items():
+        has_it = tags.stands_at(at[typed], attribute)
+        cells, typed = typed[has_it], typed[~has_it]
+        types[cells] = kind
+        at[cells] += len(attribute)
+    read_styles(np.flatnonzero((tags.bytes[at] == ord(" ")) & (styles < 0)))
+    types[tags.bytes[at] != ord(">")] = _Type.OTHER
+    return styles, types
 
 
 def _addresses(tags: Tags, cells: Positions) -> tuple[Positions, Positions, Positions]:
@@ -181,10 +209,10 @@ def _addresses(tags: Tags, cells: Positions) -> tuple[Positions, Positions, Posi
     # It is quicker to read the number of each row, and to see that its cells repeat it with the closing quote.
     rows = tags.find(b'<row r="')
     starts = tags.starts[rows] + len(b'<row r="')
-    digits = (tags.words[starts].view(np.uint8).reshape(-1, WORD) == ord('"')).argmax(axis=1)
-    numbers = tags.between(starts, starts + digits).cast(pl.Int64, strict=False).fill_null(0).to_numpy()
+    numbers, digits = tags.whole_numbers(starts)
     counts = np.diff(np.searchsorted(cells, rows), append=len(cells))
-    if counts.sum() != len(cells) or len(rows) != len(tags.find(b"<row")) - len(tags.find(b"<rowBreaks")):
+    has_others = len(rows) != len(tags.find(b"<row")) - len(tags.find(b"<rowBreaks"))
+    if has_others or counts.sum() != len(cells) or (tags.bytes[starts + digits] != ord('"')).any():
         raise Unusual
     numbers, lengths, words = (np.repeat(each, counts) for each in (numbers, digits + 1, tags.words[starts]))
     is_wrong = ((tags.words[at] ^ words) & LOWEST_BYTES[lengths] != 0) | (numbers < 1) | (columns < 1)
@@ -198,10 +226,12 @@ def _milliseconds(days: NDArray[np.float64]) -> NDArray[np.int64]:
     return whole
 
 
-def _dates(serials: NDArray[np.int64], epoch: datetime, suffix: str = "") -> pl.Series:
-    """Write whole serial numbers as dates. Each day is spelled once."""
-    distinct, indexes = np.unique(serials, return_inverse=True)
-    return (pl.Series(np.datetime64(epoch, "D") + distinct).cast(pl.String) + suffix).gather(pl.Series(indexes))
+@cache
+def _every_day(epoch: datetime, suffix: str = "") -> pl.Series:
+    """Return the text of each of the plain days."""
+    return (
+        pl.Series(np.datetime64(epoch, "D") + np.arange(_PLAIN_DAYS.start, _PLAIN_DAYS.stop)).cast(pl.String) + suffix
+    )
 
 
 def _times(milliseconds: NDArray[np.int64]) -> pl.Series:

@@ -14,6 +14,7 @@ WORD = 8
 LOWEST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64)
 """By a number of bytes, the bits that keep so many of a word's first bytes."""
 
+_EACH_BYTE = 0x0101010101010101
 _MARGIN = b"<" * 8 + bytes(64)
 """With this after the XML, it is safe to look a few tags and bytes ahead from anywhere in it."""
 _OTHER_ENCODING = re.compile(rb"""[^<]*<\?xml[^>]*encoding\s*=\s*["'](?!utf-8)""", re.IGNORECASE)
@@ -52,9 +53,29 @@ class Tags:
     def are(self, tags: Positions, markup: bytes) -> Mask:
         """Tell for each of these tags whether the XML from there on begins with the markup."""
         found = _begin_with(self._first_words[tags], markup[:WORD])
-        for at in range(WORD, len(markup), WORD):
-            found[found] = _begin_with(self.words[self.starts[tags[found]] + at], markup[at : at + WORD])
+        if len(markup) > WORD:
+            found[found] = self.stands_at(self.starts[tags[found]] + WORD, markup[WORD:])
         return found
+
+    def stands_at(self, starts: Positions, markup: bytes) -> Mask:
+        """Tell for each of these bytes whether the XML from there on begins with the markup."""
+        found = _begin_with(self.words[starts], markup[:WORD])
+        if len(markup) > WORD:
+            found[found] = self.stands_at(starts[found] + WORD, markup[WORD:])
+        return found
+
+    def whole_numbers(self, starts: Positions) -> tuple[Positions, Positions]:
+        """Return the number that begins at each of these bytes, and how many digits it has, up to seven."""
+        digits = self.words[starts] ^ _EACH_BYTE * ord("0")
+        # The highest bit of each byte is set if it is no digit. Those before the first such byte are counted.
+        is_other = (digits | (digits + _EACH_BYTE * (0x80 - 10))) & _EACH_BYTE * 0x80 | 1 << 63
+        lengths = np.bitwise_count(is_other ^ (is_other - 1)) // 8 - 1
+        # Neighbours are added up in three rounds: single digits, pairs and fours.
+        digits <<= 8 * (WORD - lengths)
+        digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF
+        digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF
+        digits = (digits * 10_000 + (digits >> 32)) & 0x00000000FFFFFFFF
+        return digits.view(np.intp), lengths.astype(np.intp)
 
     def between(self, starts: Positions, stops: Positions) -> pl.Series:
         """Return the XML between each pair of bytes."""

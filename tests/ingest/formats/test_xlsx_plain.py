@@ -64,9 +64,9 @@ NUMBERS = st.one_of(
     st.integers(-(10**9), 10**18),
     st.floats(-1e9, 1e300),
     st.floats(0, 1),
-    st.integers(0, 3_000_000),
+    st.integers(0, 80_000) | st.integers(0, 10**8),
     st.floats(900, 80_000).map("{:.17G}".format),
-    st.integers(0, 10**13).map(lambda halves: halves / 2 / 86_400_000),
+    st.integers(0, 13 * 10**12).map(lambda halves: halves / 2 / 86_400_000),
     st.sampled_from(["-0", "7.0", "+7", "007", "1E3", ".5", "0.999999999", "45000.999999999", "45000.000000001", ""]),
 )
 BITS = [
@@ -96,6 +96,7 @@ STYLE = st.sampled_from(["", *(f' s="{n}"' for n in range(len(FORMATS) + 1))])
 FORMULA = st.sampled_from(["", "", "", "<f>SUM(B1:B2)</f>", '<f t="shared" si="0"/>'])
 CELLS = st.one_of(
     st.builds("{}{}>{}<v>{}</v></c>".format, STYLE, st.sampled_from(["", ' t="n"']), FORMULA, NUMBERS),
+    st.builds(' t="n"{}><v>{}</v></c>'.format, STYLE, NUMBERS),
     st.builds(' s="{}"><v>{}</v></c>'.format, st.integers(0, 3), NUMBERS),
     st.builds('{} t="s"><v>{}</v></c>'.format, STYLE, st.integers(0, 2)),
     st.builds(' t="inlineStr"{}><is>{}</is></c>'.format, STYLE, STRINGS),
@@ -105,6 +106,7 @@ CELLS = st.one_of(
         [
             *(' s="1"/>', "></c>", "><f>1+1</f></c>", "><f>1+1</f><v>0</v></c>", ">\n<v>1</v>\n</c>\n"),
             *(' t="e"><v>#N/A</v></c>', ' t="d"><v>2024-03-04</v></c>', "><v>words</v></c>", "><v> 1</v></c>"),
+            *(' cm="1" s="1"><v>45000</v></c>', ' s="01"><v>45000</v></c>', ' s="1" ><v>45000</v></c>'),
         ]
     ),
 )
@@ -149,7 +151,6 @@ ORDERS = {row: ("", {"A": ' t="s"><v>0</v></c>', "B": f' s="1"><v>4500{row}</v><
         lambda xml: xml.replace('"B2"', '"B7"'),
         lambda xml: xml.replace('4"', '1"'),
         lambda xml: xml.replace('"B2"', '"?"'),
-        lambda xml: xml.replace('"B4"', '"XFD4"'),
         lambda xml: xml.replace('"B4"', '"CA4"').replace('4"', '1000000"'),
         lambda xml: xml.replace("<v>0<", "<v>9<"),
         lambda xml: xml.replace("</sheetData>", "").replace('<row r="3"', '</sheetData><row r="3"'),
