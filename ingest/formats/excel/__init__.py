@@ -1,4 +1,4 @@
-"""Reads workbooks: xlsx, xlsm, xls, xlsb and ods. A sheet is held in memory whole."""
+"""Reads workbooks: xlsx, xlsm, xls, xlsb and ods. A sheet is read whole before its rows are checked."""
 
 from ingest.formats.excel.reader import open_reader
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import ParseError
 from polars.exceptions import PolarsError
 from python_calamine import CalamineError, PasswordError
 
-from ingest import limits
+from ingest import limits, outages
 from ingest.problems import Problem, Refusal
 
 _BYTES_PER_CELL = 32
@@ -30,6 +30,8 @@ def refuse_if_damaged() -> Iterator[None]:
         # A panic in calamine is no Exception, and its class cannot be imported.
         if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
             raise
+        if isinstance(error, OSError) and outages.is_disk_full(error):
+            raise Refusal(outages.DISK_FULL) from error
         if isinstance(error, PasswordError):
             raise encrypted() from error
         if "Cell limit exceeded" in str(error):

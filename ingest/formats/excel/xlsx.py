@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineWorkbook
 
+from ingest.formats.excel.overflow import KeptBytes
 from ingest.formats.excel.raised_text import raised_shared_strings
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
@@ -29,7 +30,8 @@ from ingest.formats.excel.xlsx_tags import Unusual
 from ingest.layout import DeclaredTable
 from ingest.outline import CellRange
 
-_PIECE_BYTES = 3 * 1024 * 1024
+_START_BYTES = 3 * 1024 * 1024
+_PIECE_BYTES = 5 * 1024 * 1024
 _SHORT_SHEET_BYTES = 512 * 1024
 """Below this size of its XML, calamine reads a sheet as quickly as the shortcut for plain cells does."""
 SHARED_STRINGS = "xl/sharedstrings.xml"
@@ -64,8 +66,9 @@ class Xlsx(Workbook):
         self, data: bytes, size: int, parts: dict[str, str], strings: bytes, *, stored_values: bool = False
     ) -> None:
         """Find each sheet's part in the zip. `strings` is the XML of the shared strings."""
-        super().__init__(data, size, stored_values=stored_values)
-        self._archive, self._parts = ZipFile(BytesIO(data)), parts
+        super().__init__(b"", size, stored_values=stored_values)  # A large file is not held in memory.
+        self._file = KeptBytes(data)
+        self._archive, self._parts = ZipFile(self._file.open()), parts
         self._raised = {} if stored_values else raised_shared_strings(strings)
         """The XML of each shared string that has raised characters, by its index."""
         self._strings = plain_strings(strings if size >= _SHORT_SHEET_BYTES else b"")
@@ -93,14 +96,14 @@ class Xlsx(Workbook):
 
     def read(self, name: str) -> Sheet:
         """Return a whole sheet as text."""
-        return self._read(name, lambda: self.data, lambda: self._pieces(name, _PIECE_BYTES))
+        return self._read(name, lambda: self._file.open().read(), lambda: self._pieces(name, _PIECE_BYTES))
 
     def read_start(self, name: str) -> Sheet | None:
         """Return the first rows of a long sheet, by reading it as if it ended early."""
         part, _ = self._sheets[name]
-        if self._archive.getinfo(part).file_size < 2 * _PIECE_BYTES:
+        if self._archive.getinfo(part).file_size < 2 * _START_BYTES:
             return None
-        start = next(self._pieces(name, _PIECE_BYTES))
+        start = next(self._pieces(name, _START_BYTES))
         if b"</sheetData>" in start or not _VALUE.search(start):
             return None
         start += b"</sheetData></worksheet>"

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from ingest import limits
+from ingest.formats.excel.overflow import kept_frames
 from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.xlsx_plain import PlainCells, Shared
@@ -46,27 +47,21 @@ def sheet_from_pieces(
 
     `gather` is shown each piece in turn, without the cells that are nothing but their text.
     """
-    sheet, read = Sheet(), list[_Piece]()
-    bottom = width = cells = other_cells = 0
-    for piece in _read_ahead(pieces, shared, size):
-        cells, other_cells = cells + piece.plain_cells, other_cells + len(piece.others)
-        is_out_of_order = piece.plain.columns and (piece.top < bottom or (read and read[-1].ends_the_sheet))
-        if is_out_of_order or other_cells > min(_MOST_OTHER_CELLS, _FEW_CELLS + cells):
-            raise Unusual
-        bottom, width = max(bottom, piece.top + piece.plain.height), max(width, len(piece.plain.columns))
-        enforce_extent(bottom, width, size)
-        if piece.remainder:
+    sheet, tops, corners, others = Sheet(), [], [], []
+    with kept_frames() as kept:
+        for piece in _checked(_read_ahead(pieces, shared, size), size):
             gather(piece.remainder)
-        sheet.with_numbers |= piece.plain.with_numbers
-        sheet.with_dates |= piece.plain.with_dates
-        sheet.last_fractions |= piece.plain.last_fractions
-        read.append(piece._replace(remainder=b""))
-    if not any(piece.ends_the_sheet for piece in read):
-        raise Unusual
-    sheet.columns = [_column(read, position) for position in range(width)]
-    corners = [corner for piece in read for corner in piece.corners]
-    if other_cells:
-        corners += _add_others(sheet, pl.concat(piece.others for piece in read), read_cells)
+            if piece.plain.columns:
+                kept.add(piece.plain.frame)
+                tops.append(piece.top)
+            sheet.with_numbers |= piece.plain.with_numbers
+            sheet.with_dates |= piece.plain.with_dates
+            sheet.last_fractions |= piece.plain.last_fractions
+            corners += piece.corners
+            others += [piece.others] if len(piece.others) else []
+        sheet.columns = _joined(tops, kept.frames())
+    if others:
+        corners += _add_others(sheet, pl.concat(others), read_cells)
     if not corners:
         return Sheet()
     rows, columns = zip(*corners, strict=True)
@@ -74,6 +69,23 @@ def sheet_from_pieces(
     sheet.columns = [column.head(max(rows) + 1) for column in sheet.columns[: max(columns) + 1]]
     sheet.enforce_cell_size()
     return sheet
+
+
+def _checked(pieces: Iterable[_Piece], size: int) -> Iterator[_Piece]:
+    """Yield the pieces, and raise Unusual if they are out of order, end early, or have too few plain cells."""
+    bottom = width = plain_cells = other_cells = 0
+    has_ended = False
+    for piece in pieces:
+        plain_cells, other_cells = plain_cells + piece.plain_cells, other_cells + len(piece.others)
+        is_out_of_order = piece.plain.columns and (piece.top < bottom or has_ended)
+        if is_out_of_order or other_cells > min(_MOST_OTHER_CELLS, _FEW_CELLS + plain_cells):
+            raise Unusual
+        bottom, width = max(bottom, piece.top + piece.plain.height), max(width, len(piece.plain.columns))
+        enforce_extent(bottom, width, size)
+        has_ended |= piece.ends_the_sheet
+        yield piece
+    if not has_ended:
+        raise Unusual
 
 
 def _read_ahead(pieces: Iterable[bytes], shared: Shared, size: int) -> Iterator[_Piece]:
@@ -105,15 +117,13 @@ def _read_piece(piece: bytes, shared: Shared, size: int) -> _Piece:
     return _Piece(top, plain, int(cells.is_plain.sum()), corners, cells.others(), remainder, cells.ends_the_sheet)
 
 
-def _column(pieces: list[_Piece], position: int) -> pl.Series:
-    """Return one whole column, with null in the rows that no piece has."""
-    parts, done, nothing = [], 0, pl.Series(dtype=pl.String)
-    for piece in (piece for piece in pieces if piece.plain.columns):
-        columns, height = piece.plain.columns, piece.plain.height
-        parts += [nothing.clear(piece.top - done)] if piece.top > done else []
-        parts.append(columns[position] if position < len(columns) else nothing.clear(height))
-        done = piece.top + height
-    return pl.concat(parts, rechunk=False)
+def _joined(tops: list[int], frames: list[pl.DataFrame]) -> list[pl.Series]:
+    """Return the whole columns of pieces that begin at these rows, with null in the cells that no piece has."""
+    parts, done = [], 0
+    for top, frame in zip(tops, frames, strict=True):
+        parts += [frame.clear(top - done), frame] if top > done else [frame]
+        done = top + frame.height
+    return pl.concat(parts, how="diagonal", rechunk=False).get_columns() if parts else []
 
 
 def _add_others(sheet: Sheet, others: pl.DataFrame, read_cells: ReadCells) -> Iterator[tuple[int, int]]:

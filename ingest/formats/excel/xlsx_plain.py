@@ -19,8 +19,6 @@ from ingest.formats.excel.cell_text import number_texts
 from ingest.formats.excel.xlsx_tags import LOWEST_BYTES, Mask, Positions, Tags, Unusual
 from ingest.formats.serial_dates import EPOCH_1900
 
-_MERE_ROWS = r"^(?:</row>)?(?:<row [^>]*>)?$"
-_MAY_BE_HIDDEN = r'hidden="[^f0]'
 _MILLISECONDS_PER_DAY = 1000 * SECONDS_PER_DAY
 _PLAIN_DAYS = range(1000, 75_000)
 """Before these serial numbers lie durations and Excel's wrong calendar of 1900. They reach past the year 2100."""
@@ -109,13 +107,15 @@ class PlainCells:
 
     def remainder(self, size: int) -> bytes:
         """Return the XML, which has `size` bytes, without the cells that are nothing but their text."""
-        done = self.is_plain & ~self._has_details
-        starts = np.append(0, self._tags.starts[self._ends[done] + 1])
-        stops = np.append(self._tags.starts[self._cells[done]], size)
-        left = self._tags.between(starts[starts < stops], stops[starts < stops])
-        joined: str = (
-            left.filter(~left.str.contains(_MERE_ROWS) | left.str.contains(_MAY_BE_HIDDEN)).str.join("").item()
-        )
+        tags, done = self._tags, self.is_plain & ~self._has_details
+        cells, ends = self._cells[done], self._ends[done]
+        is_left = cells[1:] > ends[:-1] + 1
+        if not (tags.contain(b'hidden="1') or tags.contain(b'hidden="t')):  # The tags of rows then say nothing.
+            gaps = np.flatnonzero(cells[1:] == ends[:-1] + 3)
+            is_left[gaps] = ~tags.are(ends[gaps] + 1, b"</row><row ")
+        starts = np.append(0, tags.starts[np.append(ends[:-1][is_left], ends[-1:]) + 1])
+        stops = np.append(tags.starts[np.append(cells[:1], cells[1:][is_left])], size)
+        joined: str = tags.between(starts, stops).str.join("").item()
         return joined.encode()
 
     def _read(self) -> Iterator[tuple[Positions, pl.Series]]:

@@ -45,6 +45,10 @@ class Tags:
         if (initials == ord("!")).any() or (initials[1:] == ord("?")).any() or _OTHER_ENCODING.match(piece):
             raise Unusual
 
+    def contain(self, markup: bytes) -> bool:
+        """Tell whether these bytes stand anywhere in the XML."""
+        return bool(pl.select(self._whole.bin.contains(markup)).item())
+
     def find(self, opening: bytes) -> Positions:
         """Return the indexes of the tags that begin with these bytes, which are at least three."""
         found = np.flatnonzero(self._names == int.from_bytes(opening[1:3], "little"))

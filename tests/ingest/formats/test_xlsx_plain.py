@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.formats.excel import opening, xlsx, xlsx_pieces
+from ingest.formats.excel import opening, overflow, xlsx, xlsx_pieces
 from ingest.formats.excel.refusals import refuse_if_damaged
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_markup import column_of
@@ -161,6 +161,15 @@ ORDERS = {row: ("", {"A": ' t="s"><v>0</v></c>', "B": f' s="1"><v>4500{row}</v><
 def test_unusual_or_damaged_xml_gives_the_same_sheet_or_refusal(change):
     data = workbook(ORDERS, ["<t>Café</t>"], change=change)
     assert outcome(data, shortcut=True, piece_bytes=200) == outcome(data, shortcut=False)
+
+
+def test_a_sheet_that_overflows_into_a_temporary_file_is_the_same(monkeypatch):
+    long = {9: ("", {"C": ' t="inlineStr"><is><t>A text that is too long to be held inline</t></is></c>'})}
+    data = workbook(ORDERS | long | {11: ("", {"A": ' t="e"><v>#N/A</v></c>'})}, ["<t>Café</t>"])
+    held = outcome(data, shortcut=False)
+    monkeypatch.setattr(overflow, "_MOST_HELD_BYTES", 0)
+    monkeypatch.setattr(overflow, "_MOST_HELD_CELLS", 2)
+    assert outcome(data, shortcut=True, piece_bytes=100) == outcome(data, shortcut=False) == held
 
 
 def test_ordinary_cells_do_not_go_through_calamine(monkeypatch):
