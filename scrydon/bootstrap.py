@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
 import django
 from django.apps import apps
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 
 from ingest.problems import Problem, Refusal
 
@@ -48,10 +48,24 @@ def _is_migrated() -> bool:
 
 def _migrate() -> None:
     from django.core.management import call_command
+    from django.core.management.commands import migrate
 
-    with _alone():
+    class Migrate(migrate.Command):
+        """Django's command, with each migration and the record of it in one transaction.
+
+        Left to itself, it records one that makes an index afterwards. A kill in between would fail every later start.
+        """
+
+        def migration_progress_callback(self, action: str, migration: object = None, fake: bool = False) -> None:
+            if action == "apply_start":
+                one_migration.enter_context(connection.constraint_checks_disabled())  # Django checks them at its end.
+                one_migration.enter_context(transaction.atomic())
+            elif action == "apply_success":
+                one_migration.close()
+
+    with _alone(), ExitStack() as one_migration:
         if not _is_migrated():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            call_command(Migrate(), verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ingest.store.snapshot import Snapshot, StoredColumn
+from ingest.store.snapshot import Snapshot, StoredColumn, StoredPart
 
 TYPE_KEY = "scrydon.type"
 
@@ -36,25 +36,28 @@ _DATETIME_PROTOCOL = {
 _KEEP_HISTORY = {"delta.enableExpiredLogCleanup": "false"}
 
 
-def between(old: Snapshot, new: Snapshot, milliseconds: int) -> Iterator[dict[str, Any]]:
-    """Yield the Delta actions that turn the old snapshot into the new one."""
+def between(old: Snapshot, new: Snapshot, milliseconds: int, *, is_data_change: bool) -> Iterator[dict[str, Any]]:
+    """Yield the Delta actions that turn the old snapshot into the new one. A compaction is no data change."""
     if new.columns != old.columns:
         if any(column.type.name == "DATETIME" for column in new.columns):
             yield {"protocol": _DATETIME_PROTOCOL}
         elif new.version == 0:
             yield {"protocol": _PLAIN_PROTOCOL}
-        yield {"metaData": _metadata(new)}
-    before, after = set(old.parts), set(new.parts)
-    for part in old.parts:
-        if part not in after:
-            yield {"remove": {"path": part.file, "deletionTimestamp": milliseconds, "dataChange": True}}
-    for part in new.parts:
-        if part not in before:
-            file = {"path": part.file, "size": part.size, "partitionValues": {}, "modificationTime": milliseconds}
-            yield {"add": file | {"dataChange": True, "stats": _json({"numRecords": part.rows})}}
+        yield {"metaData": metadata(new)}
+    for part in old.parts_not_in(new):
+        yield {"remove": {"path": part.file, "deletionTimestamp": milliseconds, "dataChange": is_data_change}}
+    for part in new.parts_not_in(old):
+        yield {"add": add(part, milliseconds, is_data_change=is_data_change)}
 
 
-def _metadata(snapshot: Snapshot) -> dict[str, Any]:
+def add(part: StoredPart, milliseconds: int, *, is_data_change: bool) -> dict[str, Any]:
+    """Return the action that adds a part."""
+    file = {"path": part.file, "size": part.size, "partitionValues": {}, "modificationTime": milliseconds}
+    return file | {"dataChange": is_data_change, "stats": _json({"numRecords": part.rows})}
+
+
+def metadata(snapshot: Snapshot) -> dict[str, Any]:
+    """Return the action that gives a table its id and its columns."""
     return {
         "id": snapshot.table_id,
         "format": {"provider": "parquet", "options": {}},
@@ -66,8 +69,8 @@ def _metadata(snapshot: Snapshot) -> dict[str, Any]:
 
 def _field(column: StoredColumn) -> dict[str, Any]:
     native = str(column.type).lower() if column.type.name == "DECIMAL" else _TYPES.get(column.type.name)
-    metadata = {} if native else {TYPE_KEY: str(column.type)}
-    return {"name": column.name, "type": native or "string", "nullable": column.nullable, "metadata": metadata}
+    notes = {} if native else {TYPE_KEY: str(column.type)}
+    return {"name": column.name, "type": native or "string", "nullable": column.nullable, "metadata": notes}
 
 
 def _json(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Delta's log. Each entry also holds the snapshot that it made, so a catalog that missed it can catch up.
+"""Delta's log. Each entry also holds its patch, so a catalog that missed it can catch up.
 
 A request to a bucket that got no clear answer may still be carried out later, so a missing entry does not prove that
 its change failed. In a bucket, each entry is therefore first saved under a name of its own, as a pending entry.
@@ -6,8 +6,10 @@ its change failed. In a bucket, each entry is therefore first saved under a name
 """
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -16,10 +18,13 @@ from ingest import disk
 from ingest.outages import StorageUnavailable
 from ingest.problems import Problem, Refusal
 from ingest.storage import StoragePath
-from ingest.store import actions
+from ingest.store import actions, patches
+from ingest.store.patches import Patch
 from ingest.store.snapshot import Snapshot
 
 FOLDER = "_delta_log"
+COMPACTION = "OPTIMIZE"
+"""Delta's name for the operation that only moves rows."""
 _SETTLE_PAUSES = (0.1, 0.4, 1.5)
 """The seconds to wait between attempts to write a pending entry."""
 
@@ -35,10 +40,17 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Commit:
-    """One entry of the log: the change's stamp, and the snapshot that it made."""
+    """A change that has landed: its stamp, and the snapshot that it made."""
 
     stamp: Stamp
     snapshot: Snapshot
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """What Scrydon keeps in an entry of the log, beside Delta's actions."""
+
+    stamp: Stamp
+    patch: Patch = msgspec.field(name="snapshot")
 
 
 class ForeignCommitFound(Refusal):
@@ -67,31 +79,38 @@ def entry(folder: StoragePath, version: int) -> StoragePath:
     return folder / FOLDER / f"{version:020}.json"
 
 
-def read(folder: StoragePath, version: int) -> Commit | None:
-    """Return the commit of a version, or None if there is none. Refuse one that another program wrote."""
+def read(folder: StoragePath, version: int) -> Entry | None:
+    """Return the entry of a version, or None if there is none. Refuse one that another program wrote."""
     try:
-        commit = _commit_in(entry(folder, version))
+        found = _entry_in(entry(folder, version))
     except FileNotFoundError:
         return None
-    if commit is None:
+    if found is None:
         raise foreign_commit()
-    return commit
+    return found
 
 
 def is_foreign(folder: StoragePath, version: int) -> bool:
     """Tell whether another program has taken a version."""
     try:
-        return _commit_in(entry(folder, version)) is None
+        return _entry_in(entry(folder, version)) is None
     except FileNotFoundError:
         return False
 
 
+def entries_from(folder: StoragePath, first: int) -> Iterator[Entry]:
+    """Yield the entries from a version on, oldest first."""
+    for version in count(first):
+        if not (found := read(folder, version)):
+            return
+        yield found
+
+
 def commits_after(folder: StoragePath, snapshot: Snapshot | None) -> list[Commit]:
     """Return the commits that follow a snapshot, oldest first. With no snapshot, return all of them."""
-    first = snapshot.version + 1 if snapshot else 0
     commits: list[Commit] = []
-    while commit := read(folder, first + len(commits)):
-        commits.append(commit)
+    for each in entries_from(folder, _following(snapshot)):
+        commits.append(Commit(each.stamp, snapshot := patches.applied(snapshot, [each.patch])))
     return commits
 
 
@@ -99,7 +118,10 @@ def write(folder: StoragePath, base: Snapshot, commit: Commit, operation: str) -
     """Try to write the commit's entry. Only `settle` tells whether this or another commit has taken the version."""
     now = time.time_ns() // 1_000_000
     info = {"timestamp": now, "operation": operation, "operationParameters": {}, "engineInfo": "Scrydon"}
-    lines = [{"commitInfo": info | {"scrydon": commit}}, *actions.between(base, commit.snapshot, now)]
+    lines = [
+        {"commitInfo": info | {"scrydon": Entry(commit.stamp, patches.between(base, commit.snapshot))}},
+        *actions.between(base, commit.snapshot, now, is_data_change=operation != COMPACTION),
+    ]
     version, content = commit.snapshot.version, msgspec.json.Encoder().encode_lines(lines)
     if not disk.is_local(folder):
         _pending(folder, version, commit.stamp.change_id).write_bytes(content)
@@ -107,21 +129,27 @@ def write(folder: StoragePath, base: Snapshot, commit: Commit, operation: str) -
         disk.write_once(entry(folder, version), content)
 
 
-def settle(folder: StoragePath, version: int, change_id: str) -> Commit | None:
-    """Return the commit that has taken the version, or None if this change can no longer take it.
+def settle(folder: StoragePath, base: Snapshot | None, change_id: str) -> Commit | None:
+    """Return the commit that has taken the version after `base`, or None if this change can no longer take it.
 
     The version is then free, or another program's. While that is not known, this raises StorageUnavailable, and the
     caller must delete none of the change's files.
     """
+    version = _following(base)
     pending = _pending(folder, version, change_id)
     if pending.exists():
         if not entry(folder, version).exists() and _has_its_parts(folder, pending):
             _write_patiently(entry(folder, version), pending.read_bytes())
         pending.unlink()
     try:
-        return read(folder, version)
+        found = read(folder, version)
     except ForeignCommitFound:
         return None
+    return Commit(found.stamp, patches.applied(base, [found.patch])) if found else None
+
+
+def _following(snapshot: Snapshot | None) -> int:
+    return snapshot.version + 1 if snapshot else 0
 
 
 def _pending(folder: StoragePath, version: int, change_id: str) -> StoragePath:
@@ -133,9 +161,9 @@ def _has_its_parts(folder: StoragePath, pending: StoragePath) -> bool:
 
     A pending entry can itself arrive late, after its change has given up and removed its parts.
     """
-    commit = _commit_in(pending)
+    found = _entry_in(pending)
     stored = {path.name for path in folder.iterdir()}
-    return commit is not None and all(part.file in stored for part in commit.snapshot.parts)
+    return found is not None and all(part.file in stored for part in found.patch.new_parts)
 
 
 def _write_patiently(path: StoragePath, content: bytes) -> None:
@@ -149,8 +177,8 @@ def _write_patiently(path: StoragePath, content: bytes) -> None:
     return None
 
 
-def _commit_in(path: StoragePath) -> Commit | None:
-    """Return the commit that an entry holds, or None if another program wrote the entry."""
+def _entry_in(path: StoragePath) -> Entry | None:
+    """Return the entry in a file, or None if another program wrote it."""
     with path.open("rb") as file:
         ours = msgspec.json.decode(file.readline()).get("commitInfo", {}).get("scrydon")
-    return None if ours is None else msgspec.convert(ours, Commit)
+    return None if ours is None else msgspec.convert(ours, Entry)

@@ -9,7 +9,9 @@ import polars as pl
 
 from ingest import disk
 from ingest.storage import StoragePath
+from ingest.store import patches
 from ingest.store.log import Stamp
+from ingest.store.patches import Patch
 from ingest.store.snapshot import Snapshot, StoredPart
 from ingest.store.table import StoredTable
 from ingest.store.transaction import Writer, commit
@@ -32,13 +34,14 @@ def without_rows(test: Callable[[Snapshot], pl.Expr]) -> Revise:
 
 
 def rewrite(
-    folder: StoragePath, versions: Sequence[Snapshot], fresh_folder: StoragePath, revise: Revise
-) -> tuple[list[Snapshot], dict[StoredPart, int]]:
+    folder: StoragePath, versions: Sequence[Patch], fresh_folder: StoragePath, revise: Revise
+) -> tuple[list[Patch], dict[StoredPart, int]]:
     """Commit each version again, oldest first, with its parts revised. The old folder is the caller's to `destroy`.
 
-    Return the new snapshots in the same order, and the number of rows that each revised part has lost.
+    The first patch must hold everything. Return the new patches in the same order,
+    and the number of rows that each revised part has lost.
     """
-    latest = {part: snapshot for snapshot in versions for part in snapshot.parts}
+    latest = patches.last_holders(patches.snapshots(versions))
     successors: dict[StoredPart, StoredPart | None] = {}
     lost: dict[StoredPart, int] = {}
 
@@ -50,14 +53,18 @@ def rewrite(
         # An earlier version that shares the part may lack columns that the latest has.
         return writer.write(rows.select(disk.scan_parquet([folder / part.file]).collect_schema().names()))
 
-    def commit_again(old: Snapshot, base: Snapshot) -> Snapshot:
+    def commit_again(old: Snapshot, before: Snapshot, base: Snapshot) -> Snapshot:
         def build(writer: Writer) -> Snapshot:
-            successors.update({part: successor(part, writer) for part in old.parts if part not in successors})
-            return replace(old, parts=tuple(filter(None, map(successors.get, old.parts))))
+            done, rest = (base.parts, old.parts_not_in(before)) if old.extends(before) else ((), old.parts)
+            successors.update({part: successor(part, writer) for part in rest if part not in successors})
+            return replace(old, parts=done + tuple(filter(None, map(successors.get, rest))))
 
         return commit(StoredTable(fresh_folder, base), Stamp(old.change_id), "WRITE", build)
 
-    rewritten = [Snapshot(table_id=str(uuid.uuid4()))]
-    for old in versions:
-        rewritten.append(commit_again(old, rewritten[-1]))
-    return rewritten[1:], lost
+    before = base = Snapshot(table_id=str(uuid.uuid4()))
+    rewritten: list[Patch] = []
+    for old in patches.snapshots(versions):
+        new = commit_again(old, before, base)
+        rewritten.append(patches.between(base if rewritten else None, new))
+        before, base = old, new
+    return rewritten, lost

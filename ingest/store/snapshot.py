@@ -56,6 +56,17 @@ class Snapshot:
         """The physical names of the primary key's columns."""
         return tuple(column.name for column in self.columns if column.primary_key)
 
+    def extends(self, earlier: "Snapshot") -> bool:
+        """Tell whether this version begins with all the parts of an earlier one, as it does after appends."""
+        return self.parts[: len(earlier.parts)] == earlier.parts
+
+    def parts_not_in(self, other: "Snapshot") -> tuple[StoredPart, ...]:
+        """Return the parts that another version lacks, in order. This is quick where one extends the other."""
+        if self.extends(other) or other.extends(self):
+            return self.parts[len(other.parts) :]
+        theirs = set(other.parts)
+        return tuple(part for part in self.parts if part not in theirs)
+
 
 def columns_of(schema: Schema) -> tuple[StoredColumn, ...]:
     """Return a schema's included columns as a snapshot records them."""

@@ -11,6 +11,10 @@ from ingest.findings import Findings
 from ingest.storage import StoragePath
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 
+_BATCH_CELLS = 2_000_000
+_BATCH_BYTES = 4 * 1024 * 1024
+"""Neighbouring parts are read as one batch while they stay within both."""
+
 
 @dataclass(frozen=True)
 class StoredTable:
@@ -37,14 +41,19 @@ class StoredTable:
         return pl.concat([self.rows([]), *pieces]).collect()
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """Yield the rows a part at a time.
+        """Yield the rows a part at a time, or several small parts at a time.
 
         A table with no rows gives one empty batch, which still names the columns.
         """
-        if not self.snapshot.parts:
-            yield self.rows().collect()
+        batch: list[StoredPart] = []
+        rows = size = 0
         for part in self.snapshot.parts:
-            yield self.rows([part]).collect()
+            rows, size = rows + part.rows, size + part.size
+            if batch and (rows * len(self.snapshot.columns) > _BATCH_CELLS or size > _BATCH_BYTES):
+                yield self.rows(batch).collect()
+                batch, rows, size = [], part.rows, part.size
+            batch.append(part)
+        yield self.rows(batch).collect()
 
     def keys(self) -> pl.LazyFrame | None:
         """Return the primary key of every row, or None if the table has no key."""

@@ -71,8 +71,8 @@ def commit(table: StoredTable, stamp: log.Stamp, operation: str, build: Callable
             _attempt(table, stamp, operation, build, written)
     finally:
         # The log alone says who won, also when an error came after the entry was written.
-        landed = log.settle(folder, version, stamp.change_id)
-        kept = {part.file for part in landed.snapshot.parts} if landed else set()
+        landed = log.settle(folder, base, stamp.change_id)
+        kept = {part.file for part in landed.snapshot.parts} if landed and written else set()
         for path in written:
             if path.name not in kept:
                 disk.remove(path)

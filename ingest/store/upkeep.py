@@ -6,7 +6,7 @@ from ingest import disk
 from ingest.storage import StoragePath
 from ingest.store import log
 
-_MEANT_FOR = re.compile(r"[._]?(\d+)-")
+_MEANT_FOR = re.compile(r"[._]?(\d+)(?:\.checkpoint)?-")
 
 
 def orphans(folder: StoragePath, *, idle: bool = False) -> list[StoragePath]:
@@ -16,15 +16,15 @@ def orphans(folder: StoragePath, *, idle: bool = False) -> list[StoragePath]:
     knows the table to be `idle`. Once another program has written to it, any file may be theirs, so none counts.
     """
     try:
-        commits = log.commits_after(folder, None)
+        entries = list(log.entries_from(folder, 0))
     except log.ForeignCommitFound:
         return []
-    needed = {part.file for commit in commits for part in commit.snapshot.parts}
+    needed = {part.file for entry in entries for part in entry.patch.new_parts}
     paths = [path for place in (folder, folder / log.FOLDER) if place.exists() for path in place.iterdir()]
     unneeded = (
         path
         for path in paths
-        if path.name not in needed and (found := _MEANT_FOR.match(path.name)) and (idle or int(found[1]) < len(commits))
+        if path.name not in needed and (found := _MEANT_FOR.match(path.name)) and (idle or int(found[1]) < len(entries))
     )
     return sorted(unneeded, key=str)
 

@@ -43,7 +43,7 @@ def restore(folder: Path) -> None:
 
 @click.command()
 @click.option("--deep", is_flag=True, help="Also read every stored value.")
-@click.option("--clean", is_flag=True, help="Remove now what the worker would: old drafts, and what crashes left.")
+@click.option("--clean", is_flag=True, help="Do now what the worker would: clear up, and join small parts.")
 @click.option(
     "--reclaim",
     type=click.Path(file_okay=False, path_type=Path),
@@ -56,13 +56,15 @@ def doctor(deep: bool, clean: bool, reclaim: Path | None) -> None:
         _reclaim(reclaim)
     _examine(deep=deep)
     if clean:
-        from scrydon.tables import scratch
+        from scrydon.tables import compacting, scratch
         from scrydon.upkeep import leftovers
         from scrydon.uploads import cleaning
 
         scratch.sweep()
         cleaning.sweep()
         terminal.show(f"Cleaned up, and removed {counted(leftovers.sweep(), 'leftover')} from the tables' folders.")
+        if compacted := compacting.compact_all():
+            terminal.show(f"Joined the small parts of {counted(compacted, 'table')}.")
 
 
 def _reclaim(folder: Path) -> None:

@@ -121,7 +121,8 @@ def _edits(records: Records, redactor: Redactor, *, drops_examples: bool) -> Ite
             and row["request"]
             and (drops_examples or new["request"] != row["request"])
         ):
-            new["request"] = _without_examples(new["request"])
+            change = Change.objects.light().get(pk=row["pk"])
+            new["request"] = change.shortened(_without_examples(change.in_full(new["request"])))
         if changed := {name: value for name, value in new.items() if value != row[name]}:
             yield row["pk"], changed
 

@@ -31,7 +31,7 @@ class BadRows:
 
 def request_of(change: Change) -> LoadRequest:
     """Return the request of a load that still has it."""
-    return msgspec.convert(change.request, LoadRequest)
+    return msgspec.convert(change.in_full(change.request), LoadRequest)
 
 
 def bad_rows_in(search: Search, table: Table) -> list[BadRows]:
@@ -61,8 +61,8 @@ def erase_bad_rows(found: BadRows) -> None:
     findings = erasing.without_bad_rows(change.folder, request.checked.findings, found.ids)
     names = tuple(name for part in findings.parts for name in (part.bad_file, part.problems_file) if name)
     Change.objects.filter(pk=change.pk).update(
-        request=plain(replace(request, checked=replace(request.checked, findings=findings))),
-        stored_outcome=plain(replace(change.outcome, bad_files=names)),
+        request=change.shortened(plain(replace(request, checked=replace(request.checked, findings=findings)))),
+        stored_outcome=change.shortened(plain(replace(change.outcome, bad_files=names))),
     )
     count = len(found.ids)
     Receipt.objects.filter(change=change).update(bad_rows=F("bad_rows") - count, erased=F("erased") + count)

@@ -1,16 +1,19 @@
 """The person's rows in every version of a table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import polars as pl
 
 from ingest.store import Snapshot, StoredPart, StoredTable
+from ingest.store.patches import last_holders
 from scrydon.erasure import cells
 from scrydon.erasure.cells import MOST_ROWS_KEPT
 from scrydon.erasure.places import Kind, Place
 from scrydon.erasure.search import MARK, SHORT_MARK, Search
-from scrydon.tables.models import ChangeKind, Receipt, Table, Version
+from scrydon.tables import snapshots
+from scrydon.tables.models import ChangeKind, Table
 
 
 class TableRows:
@@ -21,20 +24,18 @@ class TableRows:
     """
 
     def __init__(self, search: Search, table: Table) -> None:
-        self._search, self.table, self._current = search, table, table.current.snapshot
+        self._search, self.table, self._current = search, table, table.current.uncompacted
         self._theirs: dict[StoredPart, pl.Series] = {}
         """For each part that has rows of the person, their positions."""
         self._mentions: dict[StoredPart, dict[str, list[str]]] = {}
-        self._latest: dict[StoredPart, Snapshot] = {}
+        self._latest = last_holders(snapshot for _, snapshot in snapshots.uncompacted(table))
+        """Every part that a change wrote. A compacted one has only copies of their rows, and goes with its folder."""
         self.columns: set[str] = set()
         """The columns that have a value as a cell in some version, chosen or not."""
-        versions = list(table.versions.filter(purged=False).select_related("change").defer(*_LARGE))
-        for version in versions:
-            self._read(version.snapshot)
-        replacing = set(Receipt.objects.filter(version__table=table, mode="replace").values_list("version", flat=True))
-        for later, earlier in pairwise(versions if self._theirs else ()):
-            if later.change.kind != ChangeKind.RESTORE and later.pk not in replacing:
-                self._follow_back(later, earlier.snapshot)
+        for part in self._latest:
+            self._read(part)
+        for kind, before, after in reversed(self._rewritings() if self._theirs else []):
+            self._follow_back(kind, before, after)
         now = set(self._current.parts)
         self.count = sum(len(positions) for part, positions in self._theirs.items() if part in now)
         self.current = self._rows_in([part for part in self._current.parts if part in self._theirs])
@@ -47,31 +48,40 @@ class TableRows:
     def __bool__(self) -> bool:
         return bool(self._theirs or self._mentions)
 
-    def _read(self, snapshot: Snapshot) -> None:
-        for part in snapshot.parts:
-            if part not in self._latest:
-                self._latest[part] = snapshot
-                found = cells.matches(self._search, self.table.name, self._part(part), snapshot.primary_key)
-                self.columns.update(found.by_column)
-                if found.is_theirs.any():
-                    self._theirs[part] = found.is_theirs.arg_true()
-                if found.mentions:
-                    self._mentions[part] = found.mentions
+    def _read(self, part: StoredPart) -> None:
+        found = cells.matches(self._search, self.table.name, self._part(part), self._latest[part].primary_key)
+        self.columns.update(found.by_column)
+        if found.is_theirs.any():
+            self._theirs[part] = found.is_theirs.arg_true()
+        if found.mentions:
+            self._mentions[part] = found.mentions
+
+    def _rewritings(self) -> list[tuple[str, Snapshot, Snapshot]]:
+        """Return the kind of each change that carried rows over into new parts, with its old and its new parts."""
+        carrying = self.table.versions.exclude(change__kind=ChangeKind.RESTORE).exclude(receipt__mode="replace")
+        kinds = dict(carrying.values_list("number", "change__kind"))
+        return [
+            (kinds[number], replace(before, parts=old), replace(after, parts=after.parts_not_in(before)))
+            for (_, before), (number, after) in pairwise(snapshots.uncompacted(self.table))
+            if number in kinds and (old := before.parts_not_in(after))
+        ]
 
     def _part(self, part: StoredPart) -> pl.DataFrame:
         return StoredTable(self.table.location, self._latest[part]).rows([part]).collect()
 
-    def _follow_back(self, later: Version, before: Snapshot) -> None:
+    def _follow_back(self, kind: str, before: Snapshot, after: Snapshot) -> None:
         """Mark the rows that one change turned into rows of the person. Current rows are never taken for that."""
-        after = later.snapshot
-        staying = {*after.parts, *self._current.parts}
-        new = [part for part in set(after.parts).difference(before.parts) if part in self._theirs]
+        staying = set(self._current.parts)
+        new = [part for part in after.parts if part in self._theirs]
         old = [part for part in before.parts if part not in staying]
         shared = [name for name in after.types if name in before.types]
         if not (new and old and shared):
             return
-        if later.change.kind == ChangeKind.CORRECT and old[0].rows == new[0].rows:
-            self._mark(old[0], self._theirs[new[0]])  # The cell may have been the key's, but no row has moved.
+        if kind == ChangeKind.CORRECT and before.rows == new[0].rows:
+            positions = self._theirs[new[0]]  # The cell may have been the key's, but no row has moved.
+            for start, part in StoredTable(self.table.location, before).parts_with_offsets():
+                if part not in staying:
+                    self._mark(part, positions.filter(positions.is_between(start, start + part.rows - 1)) - start)
             return
         names = list(after.primary_key) if after.primary_key and after.primary_key == before.primary_key else shared
         theirs = pl.concat(cells.written(self._part(part).select(names)[self._theirs[part]]) for part in new)
@@ -116,7 +126,8 @@ class TableRows:
         if not (key and self.earlier.height and set(key) <= set(self.earlier.columns)):
             return 0
         gone = _not_among(self.earlier.select(key), self.current)
-        keys = (cells.written(self.table.stored.rows([part]).select(key).collect()) for part in self._current.parts)
+        stored = self.table.stored
+        keys = (cells.written(stored.rows([part]).select(key).collect()) for part in stored.snapshot.parts)
         return sum(each.join(gone, on=key, how="semi").height for each in keys) if gone.height else 0
 
     def revise(self, _: StoredTable, part: StoredPart) -> pl.DataFrame | None:
@@ -142,9 +153,6 @@ class TableRows:
                 pl.col(name).replace({text: self._search.distinctive.blanked(text) for text in texts})
             )
         return rows.filter(~found.is_theirs)
-
-
-_LARGE = ("profiles", "change__request", "change__stored_outcome", "change__diff")
 
 
 def _not_among(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:

@@ -9,8 +9,10 @@ import polars as pl
 from ingest import column_types
 from ingest.schema import Column
 from ingest.store import Snapshot, StoredPart, StoredTable
+from ingest.store.patches import last_holders
 from ingest.types import DATE, TEXTS, TIMESTAMP, Reading
 from scrydon.retention.policy import DATE_TYPES
+from scrydon.tables import snapshots
 from scrydon.tables.models import Table, Version
 
 
@@ -27,14 +29,16 @@ class ExpiredRows:
 
     def __init__(self, table: Table, versions: Sequence[Version], column: Column, cutoff: date) -> None:
         self._current, self._name, self._cutoff = table.stored, column.name, cutoff
-        self._snapshots = [version.snapshot for version in versions]
         self._identities: dict[tuple[str, ...], pl.Series] = {}
+        self._latest = last_holders(snapshot for _, snapshot in snapshots.uncompacted(table, versions[0].number))
+        in_delta = {number: each.version for number, each in snapshots.uncompacted(table, versions[0].number)}
+        self._current_version = in_delta[versions[-1].number]
         # A version that has the dates as text is read as the column was when it next became a date.
         self._read_as: dict[int, Column] = {}
-        for version, snapshot in zip(reversed(versions), reversed(self._snapshots), strict=True):
+        for version in reversed(versions):
             then = version.schema_version.classified.columns.get(column.name)
             column = then if then and then.type.name in DATE_TYPES else column
-            self._read_as[snapshot.version] = column
+            self._read_as[in_delta[version.number]] = column
 
     def test(self, snapshot: Snapshot) -> pl.Expr:
         """Return what is true of the rows that go from this version.
@@ -42,7 +46,7 @@ class ExpiredRows:
         A row with no date stays. In an earlier version it goes once it has been given a date that has expired.
         """
         day = self._day(snapshot)
-        if snapshot.version == self._current.snapshot.version or not (names := self._identifying(snapshot)):
+        if snapshot.version == self._current_version or not (names := self._identifying(snapshot)):
             return (day < self._cutoff).fill_null(False)
         if (expired := self._expired_identities(names)).is_empty():
             return (day < self._cutoff).fill_null(False)
@@ -50,7 +54,7 @@ class ExpiredRows:
 
     def by_part(self) -> dict[StoredPart, int]:
         """Return the number of expired rows in each part that has any."""
-        latest = {part: snapshot for snapshot in self._snapshots for part in snapshot.parts}
+        latest = self._latest
         counts = pl.collect_all(
             StoredTable(self._current.folder, snapshot).rows([part]).filter(self.test(snapshot)).select(pl.len())
             for part, snapshot in latest.items()

@@ -100,7 +100,7 @@ class Expired:
     def forecast(self) -> Forecast:
         """Return the figures of what goes."""
         table, period = self.table, self.policy.period
-        rows = sum(self.parts.get(part, 0) for part in table.current.snapshot.parts)
+        rows = sum(self.parts.get(part, 0) for part in table.current.uncompacted.parts)
         dropped = table.changes.filter(version__number__lt=self.first_version).exclude(request={})
         of_dropped = dropped.aggregate(n=Sum("receipt__bad_rows"))["n"] or 0
         going = {

@@ -10,9 +10,9 @@ import polars as pl
 from ingest import erasing, parts
 from ingest.findings import Findings
 from ingest.fixes import RowId
-from ingest.store import StoredPart
+from ingest.store import Snapshot, StoredPart
 from scrydon.retention.expired_rows import dates_in_text
-from scrydon.tables import deciding
+from scrydon.tables import deciding, snapshots
 from scrydon.tables.loading.request import LoadRequest
 from scrydon.tables.models import Change, ChangeKind, Receipt, Table, Version
 from scrydon.tables.records import plain
@@ -37,7 +37,8 @@ class ExpiredCells:
         findings = erasing.without_bad_rows(change.folder, request.checked.findings, self.bad_rows)
         names = tuple(name for part in findings.parts for name in (part.bad_file, part.problems_file) if name)
         outcome = replace(change.outcome, bad_files=names)
-        return {"request": plain(_quoting_nothing(request, findings)), "stored_outcome": plain(outcome)}
+        records = {"request": _quoting_nothing(request, findings), "stored_outcome": outcome}
+        return {name: change.shortened(plain(record)) for name, record in records.items()}
 
 
 def expired_cells(
@@ -57,7 +58,7 @@ def expired_cells(
         if receipt is None:
             yield from [ExpiredCells(change)] if may_quote else ()
         elif may_quote or receipt.bad_rows:
-            request = msgspec.convert(change.request, LoadRequest)
+            request = _load_of(change)
             found = _expired_bad_rows(change, receipt, request.checked.findings, name, cutoff, is_old, touched)
             if found.bad_rows or (may_quote and _quoting_nothing(request, request.checked.findings) != request):
                 yield found
@@ -72,16 +73,22 @@ def forget_mendings_of_emptied_loads(table: Table) -> None:
 def remove_superseded_files(table: Table) -> None:
     """Remove the files of bad rows that have been written again, by this run or by one that was killed."""
     for change in table.changes.filter(receipt__bad_rows__gt=0).exclude(request={}).iterator():
-        parts.remove_others(change.folder, msgspec.convert(change.request, LoadRequest).checked.findings)
+        parts.remove_others(change.folder, _load_of(change).checked.findings)
+
+
+def _load_of(change: Change) -> LoadRequest:
+    return msgspec.convert(change.in_full(change.request), LoadRequest)
 
 
 def _touched(versions: Sequence[Version], losing: Collection[StoredPart]) -> Iterator[int]:
     """Yield the numbers of the versions whose change added, rewrote or compared any part that loses rows."""
-    before: set[StoredPart] = set()
-    for version in versions if losing else ():
-        receipt, now = getattr(version, "receipt", None), set(version.snapshot.parts)
+    before, all_losing = Snapshot(table_id=""), set(losing)
+    stored = snapshots.uncompacted(versions[0].table, versions[0].number) if losing else iter(())
+    for version, (_, now) in zip(versions, stored, strict=False):
+        receipt = getattr(version, "receipt", None)
         has_compared = receipt is not None and (receipt.mode == "upsert" or receipt.existing)
-        if not (now if has_compared else now - before if receipt else now ^ before).isdisjoint(losing):
+        removed = () if receipt else before.parts_not_in(now)
+        if not all_losing.isdisjoint(now.parts if has_compared else now.parts_not_in(before) + removed):
             yield version.number
         before = now
 

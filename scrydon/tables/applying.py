@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from django.db import OperationalError
+from django.db import OperationalError, transaction
 
 from ingest import disk, outages, store
 from ingest.problems import Problem, Refusal
@@ -16,19 +16,21 @@ from scrydon.tables.effects import Effect
 from scrydon.tables.locks import reference_locks, table_lock
 from scrydon.tables.models import Change, Status, Table
 from scrydon.tables.records import Outcome
-from scrydon.tables.versioning import add_version
+from scrydon.tables.versioning import add_compaction, add_version
 
 
 @contextmanager
 def write_lock(team: Team, table: Table | None) -> Iterator[None]:
     """Hold the lock for writing to a table, or with None for making one of the team's new tables.
 
-    On entry, changes that a crash interrupted are settled, and the team and the table are fetched again.
+    On entry, what a crash interrupted is settled, and the team and the table are fetched again.
     """
     with _lock_of(team, table):
         for change in Change.objects.filter(team=team, table=table, status=Status.APPLYING):
             _settle(change)  # Its process would still hold the lock, were it alive.
         _refresh_both(team, table)
+        if table and table.compaction:
+            settle_compaction(table)
         yield
         if table and table.pk:  # Unless it was purged.
             _refresh(table)
@@ -47,6 +49,22 @@ def repair() -> None:
     for change in Change.objects.light().filter(status=Status.APPLYING):
         with going_on_after_failure("change", change.pk), write_lock(change.team, change.table):
             pass
+    for table in Table.objects.exclude(compaction=None):
+        with going_on_after_failure("table", table.pk), write_lock(table.team, table):
+            pass
+
+
+def settle_compaction(table: Table) -> None:
+    """Finish or undo the table's compaction, according to whether Delta's log has its commit."""
+    commit = store.settle(table.location, table.current.snapshot, str(table.compaction))
+    landed = commit.snapshot if commit and commit.stamp.change_id == str(table.compaction) else None
+    if not landed:
+        _remove_orphans(table.location)
+    with transaction.atomic():
+        if landed:
+            add_compaction(table.current, landed)
+        Table.objects.filter(id=table.id).update(compaction=None)
+    _refresh(table)
 
 
 def apply(change: Change, effect: Effect, check_folder: StoragePath | None = None) -> None:
@@ -109,19 +127,22 @@ def _settle(change: Change) -> None:
     While the storage cannot be read, the change stays as it is.
     """
     location = _location(change)
-    version = change.table.current.snapshot.version + 1 if change.table else 0
-    commit = store.settle(location, version, str(change.id))
+    commit = store.settle(location, change.table.current.snapshot if change.table else None, str(change.id))
     if commit and commit.stamp.change_id == str(change.id):
         add_version(change, change.outcome, commit.snapshot)
         _drop_good_rows(change, change.outcome)
         return
-    for orphan in store.orphans(location, idle=True):
-        store.destroy(orphan)
+    _remove_orphans(location)
     if change.fingerprint:
         Change.objects.filter(id=change.id).update(status=Status.WAITING, decided_by=None, note="")
     else:
         discard_files(change)
         change.delete()  # Which frees its key for another try.
+
+
+def _remove_orphans(location: StoragePath) -> None:
+    for orphan in store.orphans(location, idle=True):
+        store.destroy(orphan)
 
 
 def _drop_good_rows(change: Change, outcome: Outcome) -> None:

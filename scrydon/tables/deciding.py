@@ -163,7 +163,7 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
 
 def request_of(change: Change) -> AnyRequest:
     """Return the request that a change stores, as the dataclass for its kind."""
-    return request_from(change.kind, change.request)
+    return request_from(change.kind, change.in_full(change.request))
 
 
 def request_from(kind: str, stored: object) -> AnyRequest:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import groupby
 
 import polars as pl
 
 from ingest.steps import AnyStep
 from ingest.store import StoredTable
+from ingest.store.patches import last_holders
+from scrydon.tables import snapshots
 from scrydon.tables.models import RecipeVersion, Table
 from scrydon.tables.records import plain
 
@@ -26,13 +29,13 @@ def purged_among(table: Table, held: set[str], names: Collection[str] | None = N
     """
     wanted = pl.DataFrame({"value": sorted(held)}, {"value": pl.String}).with_columns(plain=_plain(pl.col("value")))
     wanted = wanted.filter(~_is_in(table.stored, wanted, names)) if held else wanted
-    found, seen = set[str](), set(table.current.snapshot.parts)
-    for version in table.versions.filter(purged=False).iterator() if len(wanted) else ():
-        snapshot = version.snapshot
-        if parts := tuple(part for part in snapshot.parts if part not in seen):
-            earlier = StoredTable(table.stored.folder, replace(snapshot, parts=parts))
-            found.update(wanted.filter(_is_in(earlier, wanted, names))["value"])
-            seen.update(parts)
+    if wanted.is_empty():
+        return set()
+    found, seen = set[str](), set(table.current.uncompacted.parts)
+    holders = last_holders(snapshot for _, snapshot in snapshots.uncompacted(table))
+    for snapshot, parts in groupby((part for part in holders if part not in seen), holders.__getitem__):
+        earlier = StoredTable(table.location, replace(snapshot, parts=tuple(parts)))
+        found.update(wanted.filter(_is_in(earlier, wanted, names))["value"])
     return found
 
 

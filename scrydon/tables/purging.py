@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from ingest import store
 from ingest.problems import Problem, Refusal, counted
 from ingest.storage import StoragePath
-from ingest.store import foreign
+from ingest.store import foreign, patches
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -50,9 +50,13 @@ def purge_history(
             table.changes.update(request={})
             _forget_values_in_outcomes(table)
             erasing.erase_from_rules(table, rules)
-            table.versions.exclude(id=table.current.id).update(purged=True, stored_snapshot={}, profiles={})
+            table.versions.exclude(id=table.current.id).purge()
             table.recipe_versions.exclude(versions=table.current).delete()
-            Version.objects.filter(id=table.current.id).update(stored_snapshot=plain(snapshot))
+            Version.objects.filter(id=table.current.id).update(
+                stored_snapshot=plain(snapshot),
+                stored_patch=plain(patches.between(None, snapshot)),
+                stored_compactions=[],
+            )
             table.generation += 1
             table.save(update_fields=["generation"])
             signals.table_changed.send(Table, table=Table.objects.get(id=table.id))

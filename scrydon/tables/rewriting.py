@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 
 from ingest import store
-from ingest.store import foreign
+from ingest.store import foreign, patches
 from ingest.store.rewriting import Revise, rewrite
 from scrydon.accounts.models import User
 from scrydon.tables import folders, purging, signals
@@ -52,20 +52,24 @@ def rewriting_history(
     purging.mark_begun(table)
     unpurged = table.versions.filter(purged=False)
     dropped = unpurged.filter(number__lt=min(first_version, table.current.number))
-    kept = list(unpurged.exclude(pk__in=dropped).defer("profiles").order_by("number"))
-    snapshots = list(dict.fromkeys(version.snapshot for version in kept))  # Setting a row filter makes no new one.
+    kept = list(unpurged.exclude(pk__in=dropped).only("table", "number", "stored_patch").order_by("number"))
+    # Setting a row filter makes no commit, so some versions have no patch.
+    old = {kept[0]: patches.between(None, kept[0].uncompacted)} | {v: patch for v in kept[1:] if (patch := v.patch)}
     fresh = folders.of_rows(table.id, table.generation + 1)
     store.destroy(fresh)
-    rewritten, lost = rewrite(table.location, snapshots, fresh, revise)
-    successors, before = dict(zip(snapshots, rewritten, strict=True)), table.current.snapshot
+    rewritten, lost = rewrite(table.location, list(old.values()), fresh, revise)
+    before, after = table.current.uncompacted, patches.applied(None, rewritten)
     theirs = foreign.keep_rows(table.stored, fresh, revise_foreign) if revise_foreign else foreign.KeptRows()
     with transaction.atomic():
-        done = Rewritten(before.rows - rewritten[-1].rows, sum(lost.values()), dropped.count())
+        done = Rewritten(before.rows - after.rows, sum(lost.values()), dropped.count())
         purging.note_foreign_commits(table, actor, theirs)
         _purge_versions(table, list(dropped.values_list("pk", flat=True)))
-        for version in kept:
-            _switch(version, successors[version.snapshot], lost)
-        Table.objects.filter(id=table.id).update(generation=table.generation + 1, rows=rewritten[-1].rows)
+        _count_rows_gone(old, lost)
+        if lost:
+            table.versions.exclude(profiles={}).update(profiles={})
+        _switch(kept, dict(zip(old, rewritten, strict=True)))
+        table.versions.filter(pk=table.current.pk).update(stored_snapshot=plain(after))
+        Table.objects.filter(id=table.id).update(generation=table.generation + 1, rows=after.rows)
         table.refresh_from_db()
         if lost.keys().isdisjoint(before.parts):
             signals.table_changed.send(Table, table=table)
@@ -78,20 +82,26 @@ def _purge_versions(table: Table, ids: list[int]) -> None:
     """Purge these versions, with the bad rows of their loads and the recipes that no other version has."""
     if ids:
         table.changes.filter(version__in=ids).update(request={})
-        table.versions.filter(pk__in=ids).update(purged=True, stored_snapshot={}, profiles={})
+        table.versions.filter(pk__in=ids).purge()
         table.recipe_versions.exclude(versions__purged=False).delete()
 
 
-def _switch(version: Version, snapshot: store.Snapshot, lost: dict[store.StoredPart, int]) -> None:
-    """Give a version its rewritten snapshot, and have its receipt count the loaded rows that are gone."""
-    old, fields = version.snapshot, {"stored_snapshot": plain(snapshot), "rows": snapshot.rows}
-    if not lost.keys().isdisjoint(old.parts):
-        fields["profiles"] = {}
+def _switch(versions: list[Version], rewritten: dict[Version, patches.Patch]) -> None:
+    """Give the versions their rewritten patches. No compacted part is among those, so none outlasts the old folder."""
+    replay = patches.Replay()
+    for version in versions:
+        if patch := rewritten.get(version):
+            replay.apply(patch)
+        fields = {"stored_patch": plain(patch or {}), "stored_compactions": [], "rows": replay.rows}
+        Version.objects.filter(pk=version.pk).update(**fields)
+
+
+def _count_rows_gone(old: dict[Version, patches.Patch], lost: dict[store.StoredPart, int]) -> None:
+    """Have each receipt count the loaded rows that its version loses."""
+    for version in (version for version, patch in old.items() if not lost.keys().isdisjoint(patch.new_parts)):
         for receipt in Receipt.objects.filter(version=version).exclude(mode="upsert"):
-            added = store.StoredTable(version.table.location, old).last_added(receipt.rows_stored).snapshot.parts
-            gone = sum(lost.get(part, 0) for part in added)
+            gone = sum(lost.get(part, 0) for part in receipt.added_rows.snapshot.parts)
             Receipt.objects.filter(pk=receipt.pk).update(rows_gone=F("rows_gone") + gone)
-    Version.objects.filter(pk=version.pk).update(**fields)
 
 
 def _add_line_to_history(table: Table, actor: User | None, summary: str) -> None:

@@ -136,7 +136,11 @@ class RowVisibility:
     def stored(self, version: Version | None = None) -> store.StoredTable:
         """Return the reader's rows of a version, by default the current one, with no mask. They are for reading."""
         version = version or self.table.current
-        whole = store.StoredTable(self.table.location, version.snapshot)
+        return self.among(version.snapshot, version)
+
+    def among(self, snapshot: store.Snapshot, version: Version) -> store.StoredTable:
+        """Return the reader's rows in a snapshot that has some or all of a version's parts."""
+        whole = store.StoredTable(self.table.location, snapshot)
         return FilteredTable.of(whole, self.passes_in(version)) if self.filters else whole
 
     def selection(self, version: Version | None = None) -> pl.Series:

@@ -14,6 +14,14 @@ def clear_up_after_crashes() -> None:
     purging.finish()
 
 
+@schedule.every(timedelta(minutes=5))
+def compact_tables() -> None:
+    """Join the small parts of the tables that have many, and write their checkpoints."""
+    from scrydon.tables import compacting  # It brings Arrow, which a load need not import.
+
+    compacting.compact_all()
+
+
 @schedule.every(timedelta(hours=1))
 def void_outdated_changes() -> None:
     """Void the waiting changes that a new role or policy has outdated. A change to a table voids its own."""

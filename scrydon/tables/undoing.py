@@ -8,6 +8,7 @@ import polars as pl
 from ingest import store
 from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Column, Schema
+from ingest.store.compaction import with_joined_parts
 from ingest.store.conversion import conformed
 from scrydon.accounts.models import User
 from scrydon.governance import ColumnVisibility, higher
@@ -72,7 +73,8 @@ class Restore:
         earlier, current = table.version(self.version), table.current
         if earlier == current:
             raise Refusal(Problem("nothing-to-change", f"The table is already at version {self.version}."))
-        snapshot, then = earlier.snapshot, earlier.schema_version.classified
+        today, then = current.uncompacted, earlier.schema_version.classified
+        snapshot = with_joined_parts(earlier.uncompacted, today, current.snapshot)
         level = higher(then.level, table.level)
         strictest = {column.name: column for column in table.protected(then, earlier.number)}
         now = table.classified.columns
@@ -93,7 +95,7 @@ class Restore:
             risks=(going_back, *schema_risks(table.classified, Classified(schema, level))),
             commit=lambda _, stamp: store.restore(table.stored, snapshot, stamp),
             # A later load would be undone too, which the reviewer has not seen.
-            plan=lambda: [part.file for part in current.snapshot.parts],
+            plan=lambda: [part.file for part in today.parts],
         )
         rows = store.StoredTable(table.location, snapshot).rows()
         change = RowChange(

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from ingest.store import Snapshot
+from ingest.store import Snapshot, patches
 from scrydon import audit
 from scrydon.accounts.models import Role
 from scrydon.governance.levels import MASKED_ROLES, OUTSIDER, as_strict_as, higher, is_lower, mask_for, under
@@ -63,6 +63,8 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audi
     table = Table.objects.select_for_update().filter(id=change.target_id).first() or _new_table(change, outcome)
     previous = table.published
     replaced = outcome.delivery is not None and outcome.delivery.mode == "replace" and not outcome.delivery.is_partial
+    base = previous.snapshot if previous else None
+    Version.objects.filter(pk=table.published_id or 0).update(stored_snapshot={}, profiles={})
     table.published = version = Version.objects.create(
         table=table,
         number=previous.number + 1 if previous else 1,
@@ -72,6 +74,7 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audi
         rows=snapshot.rows,
         follows=outcome.restored or (previous.number if previous and not replaced else None),
         stored_snapshot=plain(snapshot),
+        stored_patch={} if snapshot == base else plain(patches.between(base, snapshot)),
     )
     table.rows, table.level = snapshot.rows, outcome.level
     if outcome.row_filters is not None:
@@ -88,7 +91,9 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audi
     table.save()
 
     change.table, change.status, change.decided_at = table, Status.APPLIED, timezone.now()
-    change.save(update_fields=["table", "status", "decided_at"])
+    change.request = change.shortened(change.request)
+    change.stored_outcome = change.shortened(change.stored_outcome | {"recipes": None})
+    change.save(update_fields=["table", "status", "decided_at", "request", "stored_outcome"])
     if change.fingerprint:
         audit.record(action="change.approved", actor=change.decided_by, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
@@ -105,6 +110,12 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audi
     if is_audited:
         audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
     signals.table_changed.send(Table, table=table)
+
+
+def add_compaction(version: Version, snapshot: Snapshot) -> None:
+    """Have the current version read from its compacted parts."""
+    done = [*version.stored_compactions, plain(patches.between(version.snapshot, snapshot))]
+    Version.objects.filter(pk=version.pk).update(stored_snapshot=plain(snapshot), stored_compactions=done)
 
 
 def _counts(delivery: Delivery, rows_before: int, snapshot: Snapshot) -> dict[str, int]:

@@ -6,11 +6,11 @@ import msgspec
 import polars as pl
 from django.db import connection
 
-from ingest import disk, outages, store
+from ingest import disk, outages
 from ingest.problems import Problem, Refusal
-from ingest.store import log
+from ingest.store import log, patches
 from scrydon.jobs import storage
-from scrydon.tables import applying, folders, purging
+from scrydon.tables import applying, folders, purging, snapshots
 from scrydon.tables.models import Change, Table
 from scrydon.upkeep import leftovers, needs, reclaiming
 
@@ -60,17 +60,32 @@ def _catalog() -> Iterator[Problem]:
 
 
 def _log(table: Table) -> Iterator[Problem]:
-    for version in table.versions.filter(purged=False).defer("profiles").iterator(chunk_size=20):
-        snapshot = version.snapshot
-        commit = log.read(table.location, snapshot.version)
-        if commit and (commit.snapshot, commit.snapshot.rows) != (snapshot, version.rows):
-            message = f"Catalog and log disagree about version {version.number} of {table}, in {table.location}."
-            yield Problem("log-differs", message, "Restore a backup.")
+    for number in dict.fromkeys(_differing_versions(table)):
+        message = f"Catalog and log disagree about version {number} of {table}, in {table.location}."
+        yield Problem("log-differs", message, "Restore a backup.")
     if foreign := list(reclaiming.problems_of(table)):
         yield from foreign
-    elif store.commits_after(table.location, table.current.snapshot):
+    elif log.read(table.location, table.current.snapshot.version + 1):
         message = f"The log in {table.location} has later versions of {table} than the catalog."
         yield Problem("log-ahead", message, "Catalog and storage are of different times. Restore both from one backup.")
+
+
+def _differing_versions(table: Table) -> Iterator[int]:
+    """Yield the numbers of the versions whose patches give other snapshots in the log than in the catalog."""
+    replay, number = patches.Replay(), 0
+    try:
+        for version, patch in snapshots.all_patches(table):
+            number, entry = version.number, log.read(table.location, patch.version)
+            # One of the two may name parts that the other only keeps.
+            logged = patches.applied(replay.snapshot, [entry.patch]) if entry and entry.patch != patch else None
+            replay.apply(patch)
+            if replay.rows != version.rows or (logged and logged != replay.snapshot):
+                yield number
+    except patches.PatchMisfit:
+        yield number
+        return
+    if replay.snapshot != table.current.snapshot:
+        yield table.current.number
 
 
 def _files(needed: Iterable[needs.NeededFile], deep: bool) -> Iterator[Problem]:

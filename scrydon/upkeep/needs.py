@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from ingest.storage import StoragePath
 from ingest.store import foreign, log
+from scrydon.tables import snapshots
 from scrydon.tables.models import Change, Status, Table
 from scrydon.uploads.models import StagedFile
 
@@ -33,10 +34,10 @@ def everything() -> Iterator[NeededFile]:
 def of_table(table: Table) -> Iterator[NeededFile]:
     """Yield the log entries and parts of a table's versions, and the files of its changes."""
     seen: set[str] = set()
-    for version in table.versions.filter(purged=False).defer("profiles").iterator(chunk_size=20):
-        snapshot, purpose = version.snapshot, f"version {version.number} of {table.team.slug}/{table}"
-        yield NeededFile(log.entry(table.location, snapshot.version), purpose)
-        for part in snapshot.parts:
+    for version, patch in snapshots.all_patches(table):
+        purpose = f"version {version.number} of {table.team.slug}/{table}"
+        yield NeededFile(log.entry(table.location, patch.version), purpose)
+        for part in patch.new_parts:
             if part.file not in seen:
                 seen.add(part.file)
                 yield NeededFile(table.location / part.file, purpose, part.size, part.rows)
@@ -53,9 +54,9 @@ def of_changes(changes: QuerySet[Change]) -> Iterator[NeededFile]:
     waiting = Q(status=Status.WAITING) | (Q(status=Status.APPLYING) & ~Q(fingerprint=""))
     kept = changes.filter(waiting | Q(status=Status.APPLIED)).exclude(request={})
     for change in kept.defer("request", "diff").iterator(chunk_size=20):
-        outcome, applied = change.outcome, change.status == Status.APPLIED
+        outcome, applied = change.stored_outcome, change.status == Status.APPLIED
         purpose = f"the bad rows of a load into {change.table_name}" if applied else f"a review of {change.table_name}"
-        for name in outcome.bad_files if applied else outcome.parts + outcome.bad_files:
+        for name in outcome["bad_files"] if applied else outcome["parts"] + outcome["bad_files"]:
             yield NeededFile(change.folder / name, purpose)
 
 

@@ -174,7 +174,7 @@ def may_repeat_mended_rows(table: Table, checked: FileCheck) -> bool:
 
 def against_mending(table: Table, version: int) -> Iterator[Problem]:
     """Yield the reasons why none of the rows that this version's load set aside can be mended any more."""
-    in_effect = table.versions_in_effect()
+    in_effect = set(table.versions_in_effect(version))
     downloads = table.versions.filter(number__gt=version, receipt__is_download_of_bad_rows=True)
     if version not in in_effect:
         yield Problem("load-undone", "That load has since been replaced or undone, so its bad rows cannot be mended.")

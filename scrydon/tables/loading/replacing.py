@@ -21,17 +21,16 @@ if TYPE_CHECKING:
     from scrydon.tables.loading.checking import Load
 
 
-def replaceable_loads(table: Table, actor: User | None) -> dict[int, Receipt]:
-    """Return by version the loads whose rows can be replaced. An upsert's rows are partly those of earlier loads.
+def replaceable_loads(table: Table, actor: User | None, versions: Collection[int]) -> dict[int, Receipt]:
+    """Return those of these versions' loads whose rows can be replaced. An upsert's are partly those of earlier loads.
 
     Someone who gets only some of the rows can replace only their own loads.
     """
-    receipts = Receipt.objects.filter(
-        change__in=open_changes(actor, table), version__purged=False, rows_loaded__gt=F("rows_gone")
-    )
-    in_effect = set(table.versions_in_effect())
+    in_effect = set(table.versions_in_effect(min(versions))).intersection(versions) if versions else set()
+    loads = open_changes(actor, table).filter(version__in=table.versions.filter(number__in=in_effect, purged=False))
+    receipts = Receipt.objects.filter(change__in=loads, rows_loaded__gt=F("rows_gone"))
     found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
-    return {receipt.version.number: receipt for receipt in found if receipt.version.number in in_effect}
+    return {receipt.version.number: receipt for receipt in found}
 
 
 def replacement_problems(table: Table, load: "Load", actor: User | None, hidden: set[str]) -> Iterator[Problem]:
@@ -42,7 +41,7 @@ def replacement_problems(table: Table, load: "Load", actor: User | None, hidden:
             yield Problem("masked-filter", message, "Filter by others, or ask an owner.", column=each.column)
     if load.replaces is None:
         return
-    if load.replaces not in replaceable_loads(table, actor):
+    if not replaceable_loads(table, actor, [load.replaces]):
         message = f"The rows of version {load.replaces} cannot be replaced."
         fix = "Choose an append or a replace whose rows have not been replaced, undone or purged since."
         yield Problem("not-replaceable", message, fix, setting="replaces")
@@ -73,7 +72,7 @@ def replaced_among_own(
     The load's objections then say why.
     """
     deciding = {name.lower() for name in deciding_columns(own.table, load)}
-    is_known = load.replaces is None or (not own.is_filtered and load.replaces in replaceable_loads(own.table, None))
+    is_known = load.replaces is None or (not own.is_filtered and replaceable_loads(own.table, None, [load.replaces]))
     if is_known and deciding.isdisjoint(map(str.lower, hidden)):
         with suppress(Refusal):
             replaced = replaced_rows(own, load, schema, rows)
@@ -92,11 +91,10 @@ def _asked_for(table: Table, load: "Load", schema: Schema, rows: store.CheckedRo
     """Select the rows that pass the load's filter, or an earlier load's with its bad rows that were mended since."""
     if load.replaces is None:
         return selection.passing(table.stored, schema, rows, predicate(load.filters, rows.findings.schema.included))
-    receipt = replaceable_loads(table, None)[load.replaces]
-    selected = pl.repeat(False, table.rows, eager=True)
+    receipt = replaceable_loads(table, None, [load.replaces])[load.replaces]
+    selected, uncompacted = pl.repeat(False, table.rows, eager=True), table.current.uncompacted
     for each in (receipt, *(mending for mending in receipt.mendings if mending.mode == "append")):
-        then = store.StoredTable(table.location, each.version.snapshot)
-        selected |= selection.of_load(table.stored, schema, then, each.rows_stored)
+        selected |= selection.of_load(table.stored, schema, each.added_rows, uncompacted)
     return selected
 
 

@@ -193,7 +193,7 @@ class LoadRequest:
             plan = self.plan(context, proposed, set(), RowVisibility.of(None, context.table))
             if self._is_partial(context) and self.load.replaces is None:
                 # With another version, as many rows may pass the filter and yet be others.
-                return plan.inserted, plan.removed, plan.version
+                return plan.inserted, plan.removed, context.table.current.uncompacted.version
             cells = [(cell.key, cell.column, cell.old, cell.new) for cell in plan.sample]
             return (
                 None

@@ -137,7 +137,7 @@ class RulesOfCheck:
         schema = compare(target, recipe, findings, recipe.edits).schema if target else findings.schema
         if any(findings.schema.problems()) or any(schema.problems()):
             return None
-        if table and load.replaces is not None and load.replaces not in replaceable_loads(table, self._access.person):
+        if table and load.replaces is not None and not replaceable_loads(table, self._access.person, [load.replaces]):
             return None
         schema = with_tables_found(schema, team, table.name if table else self.scope.name)
         change = row_change(team, table, load, schema, findings, self.folder, self._access.person)

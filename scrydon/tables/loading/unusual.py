@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress, islice
 from typing import TYPE_CHECKING
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe import Recipe
-from ingest.store import CheckedRows, StoredTable
+from ingest.store import CheckedRows, StoredTable, selection
+from ingest.store.compaction import is_small
 from ingest.store.conversion import conformed
 from ingest.unusual import UnusualFigure
 from scrydon.accounts.models import User
@@ -119,7 +121,7 @@ def _baseline(context: ChangeContext, load: Load, recipe: Recipe) -> tuple["Base
 def _earlier_loads(table: Table) -> list[Version]:
     """Return the latest loads of senders' files that are neither undone nor purged, oldest first."""
     loads = table.versions.filter(
-        number__in=table.versions_in_effect()[:_LOADS_LOOKED_AT],
+        number__in=list(islice(table.versions_in_effect(), _LOADS_LOOKED_AT)),
         purged=False,
         receipt__rows_loaded__gt=F("receipt__rows_gone"),
         receipt__mends=None,
@@ -141,16 +143,27 @@ def _is_same_source(earlier: Version, uploader: User | None, recipe: Recipe) -> 
 
 def _rows_added(table: Table, loads: Sequence[Version]) -> dict[Version, StoredTable]:
     """Return the rows that each load added, unless some of them may have been deleted or replaced since."""
-    removals = table.versions.filter(change__kind=ChangeKind.DELETE) | table.versions.filter(
+    added = {version: version.receipt.added_rows for version in loads}
+    removing = Q(change__kind=ChangeKind.DELETE) | Q(
         receipt__is_partial=True, receipt__replaces=None, receipt__removed__gt=0
     )
-    last_removal = removals.values_list("number", flat=True).first() or 0
-    current, added = set(table.current.snapshot.parts), {}
-    for version in loads:
-        rows = StoredTable(table.location, version.snapshot).last_added(version.receipt.rows_stored)
-        if version.number >= last_removal or current.issuperset(rows.snapshot.parts):
-            added[version] = rows
-    return added
+    removals = table.versions.filter(removing, number__gt=loads[0].number) if loads else table.versions.none()
+    if not (last_removal := removals.values_list("number", flat=True).first()):
+        return added
+    now = table.current.uncompacted
+    stored = set(now.parts)
+    moved = [each for each in loads if each.number < last_removal and not stored.issuperset(added[each].snapshot.parts)]
+    # A removal rewrites a compacted part whole, so small loads may have lost their parts and none of their rows.
+    small = {
+        each: added[each]
+        for each in moved
+        if added[each].snapshot.columns == now.columns and all(map(is_small, added[each].snapshot.parts))
+    }
+    if small:
+        since = StoredTable(table.location, replace(now, parts=now.parts_not_in(next(iter(small)).uncompacted)))
+        whole = set(compress(small, selection.are_within(list(small.values()), since)))
+        moved = [each for each in moved if each not in whole]
+    return {version: rows for version, rows in added.items() if version not in moved}
 
 
 def _label(version: Version) -> str:

@@ -1,6 +1,6 @@
 """The model of a write to a table, from its submission to its end."""
 
-from typing import Self
+from typing import Any, Self
 from uuid import UUID, uuid4
 
 import msgspec
@@ -12,7 +12,7 @@ from django.urls import reverse
 from ingest.storage import StoragePath
 from scrydon.accounts.models import Role, Team, User
 from scrydon.governance.risks import Risk
-from scrydon.tables import folders
+from scrydon.tables import folders, shortening
 from scrydon.tables.differences import Difference
 from scrydon.tables.models.fields import RecordField
 from scrydon.tables.models.table import Table
@@ -99,7 +99,7 @@ class Change(models.Model):
     decided_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)
 
-    request = RecordField(default=dict)  # The one field that holds cells. A purge empties it.
+    request = RecordField(default=dict)  # The one field that holds cells. A purge empties it. See `in_full`.
     stored_outcome = RecordField()
     diff = RecordField()
     stored_risks = RecordField()
@@ -130,7 +130,23 @@ class Change(models.Model):
     @property
     def outcome(self) -> Outcome:
         """Return the schema, level and figures that the change leaves."""
-        return msgspec.convert(self.stored_outcome, Outcome)
+        return msgspec.convert(self.in_full(self.stored_outcome), Outcome)
+
+    def in_full(self, record: Any) -> Any:
+        """Return the change's stored request or outcome with what `shortened` has left out."""
+        return shortening.in_full(record, *shared) if (shared := self._shared) else record
+
+    def shortened(self, record: Any) -> Any:
+        """Return a request or an outcome as it is stored, which once applied is without what the version has too."""
+        return shortening.shortened(record, *shared) if (shared := self._shared) else record
+
+    @property
+    def _shared(self) -> tuple[Any, Any] | None:
+        """Return the stored schema and recipes of the change's version, if it has made one."""
+        if self.status != Status.APPLIED:
+            return None
+        version = self.version
+        return version.schema_version.definition, version.recipes.definition if version.recipes else None
 
     @property
     def differences(self) -> list[Difference]:

@@ -1,5 +1,6 @@
 """The model of a table, and the index by which its columns are searched."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 NO_ROLE = 0
 """This is the `role` of the listing for people outside the team."""
 MOST_SEARCH_WORDS = 20
+_FEWEST_FETCHED = 50
 
 
 class LegalBasis(models.TextChoices):
@@ -111,6 +113,7 @@ class Table(models.Model):
 
     published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     generation = models.PositiveIntegerField(default=1)
+    compaction = models.UUIDField(null=True)  # The id of one that is under way, or that a crash cut short.
     dismissals = RecordField(default=dict)
     dropped_columns = RecordField(default=dict)
     masks_used = RecordField(default=dict)  # By column. An export may be older than today's masks.
@@ -180,19 +183,24 @@ class Table(models.Model):
         """Return the rows with no mask. What is shown to anyone comes from `scrydon.tables.reading` instead."""
         return store.StoredTable(self.location, self.current.snapshot)
 
-    def versions_in_effect(self) -> list[int]:
-        """Return the numbers of the versions whose rows the table carries on, newest first.
+    def versions_in_effect(self, first: int = 1) -> Iterator[int]:
+        """Yield the numbers of the versions from `first` on whose rows the table carries on, newest first.
 
         A replace of all rows or of its own, a restore to before it, or a deletion of all rows ends a version's effect.
+        Versions are fetched as they are needed, so the latest few cost little however many there are.
         """
-        versions = list(self.versions.values_list("number", "rows", "follows", "receipt__replaces"))
-        follows = {number: earlier for number, rows, earlier, _ in versions if rows}
-        numbers = [self.current.number]
-        while earlier := follows.get(numbers[-1]):
-            numbers.append(earlier)
-        replacing = {number: replaces for number, _, _, replaces in versions}
-        replaced = {replacing.get(number) for number in numbers}
-        return [number for number in numbers if number not in replaced]
+        number: int | None = self.current.number
+        replaced: set[int | None] = set()
+        fetched: dict[int, tuple[int | None, int | None]] = {}
+        while number and number >= first:
+            if number not in fetched:
+                batch = self.versions.filter(number__range=(first, number))[: _FEWEST_FETCHED + 4 * len(fetched)]
+                found = batch.values_list("number", "rows", "follows", "receipt__replaces")
+                fetched = {each: (follows if rows else None, replaces) for each, rows, follows, replaces in found}
+            if number not in replaced:
+                yield number
+            number, replaces = fetched[number]
+            replaced.add(replaces)
 
     def version(self, number: int) -> "Version":
         """Return the version with this number, or raise a Refusal."""

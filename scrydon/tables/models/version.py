@@ -13,7 +13,7 @@ from ingest.fixes import RowId
 from ingest.options import Options
 from ingest.problems import Problem, Refusal
 from ingest.schema import Schema
-from ingest.store import Snapshot
+from ingest.store import Snapshot, StoredTable, columns_of, patches
 from scrydon.governance.risks import Classified
 from scrydon.governance.visibility import ColumnVisibility, without_names
 from scrydon.tables.differences import Difference
@@ -74,6 +74,14 @@ class RecipeVersion(models.Model):
         return msgspec.convert(self.definition, tuple[Recipe, ...])
 
 
+class VersionQuerySet(models.QuerySet["Version"]):
+    """The queries on versions."""
+
+    def purge(self) -> None:
+        """Mark the versions as purged, and erase all that tells of their rows. They stay as lines of the history."""
+        self.update(purged=True, stored_snapshot={}, stored_patch={}, stored_compactions=[], profiles={})
+
+
 class Version(models.Model):
     """The table as one change left it: a line of its history."""
 
@@ -86,8 +94,12 @@ class Version(models.Model):
     follows = models.PositiveIntegerField(null=True)  # The version whose rows it carries on; none after a replace.
     created_at = models.DateTimeField(auto_now_add=True)
     purged = models.BooleanField(default=False)
-    stored_snapshot = RecordField(default=dict)
-    profiles = RecordField(default=dict)  # In clear, by column; filled when first asked for.
+    stored_snapshot = RecordField(default=dict)  # Only while it is the current version.
+    profiles = RecordField(default=dict)  # In clear, by column; filled when asked for, emptied by the next version.
+    stored_patch = RecordField(default=dict)  # That of the first version which is not purged holds everything.
+    stored_compactions = RecordField(default=list)
+
+    objects = VersionQuerySet.as_manager()
 
     class Meta:
         ordering = ["-number"]
@@ -98,10 +110,32 @@ class Version(models.Model):
 
     @property
     def snapshot(self) -> Snapshot:
-        """Return the Delta snapshot that has this version's rows, or raise a Refusal if it was purged."""
-        if self.purged:
+        """Return a snapshot for reading this version's rows, or raise a Refusal if it was purged.
+
+        That of the current version is the one that Delta's log ends with, so its parts may be compacted.
+        """
+        return msgspec.convert(self.stored_snapshot, Snapshot) if self.stored_snapshot else self.uncompacted
+
+    @property
+    def uncompacted(self) -> Snapshot:
+        """Return the snapshot in the parts that changes wrote, or raise a Refusal if it was purged.
+
+        Versions are compared by these. It replays the earlier versions, so see `snapshots` for going through many.
+        """
+        so_far = Version.objects.filter(table=self.table_id, number__lte=self.number, purged=False).order_by("number")
+        if not (stored := list(so_far.values_list("stored_patch", flat=True))):
             raise Refusal(Problem("version-purged", f"Version {self.number} was purged.", "Choose a later one."))
-        return msgspec.convert(self.stored_snapshot, Snapshot)
+        return patches.applied(None, msgspec.convert(list(filter(None, stored)), list[patches.Patch]))
+
+    @property
+    def patch(self) -> patches.Patch | None:
+        """Return what this version changed in Delta, or None if it needed no commit there."""
+        return msgspec.convert(self.stored_patch, patches.Patch) if self.stored_patch else None
+
+    @property
+    def compactions(self) -> list[patches.Patch]:
+        """Return what each compaction changed while this version was the current one."""
+        return msgspec.convert(self.stored_compactions, list[patches.Patch])
 
 
 class Receipt(models.Model):
@@ -148,6 +182,14 @@ class Receipt(models.Model):
         """Return how many of the loaded rows its version still has."""
         return self.rows_loaded - self.rows_gone
 
+    @property
+    def added_rows(self) -> StoredTable:
+        """Return those of an append's or a replace's rows that its version still has, with no mask."""
+        version = self.version
+        parts = patch.new_parts if (patch := version.patch) else ()
+        written = Snapshot(table_id="", columns=columns_of(version.schema_version.schema), parts=parts)
+        return StoredTable(version.table.location, written).last_added(self.rows_stored)
+
     def changed_for(self, visibility: ColumnVisibility) -> int | None:
         """Return how many rows an upsert changed, or None for a reader who does not see every column in clear.
 
@@ -178,7 +220,7 @@ class Receipt(models.Model):
         """Return the later loads that brought in some of this one's bad rows, and that have not been undone."""
         later = Receipt.objects.filter(version__table=self.version.table_id, mends=self.version.number)
         found = list(later.select_related("version").order_by("version__number")) if self.bad_rows else []
-        in_effect = self.version.table.versions_in_effect() if found else []
+        in_effect = list(self.version.table.versions_in_effect(self.version.number)) if found else []
         return [receipt for receipt in found if receipt.version.number in in_effect]
 
     @property

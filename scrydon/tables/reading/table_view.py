@@ -186,16 +186,15 @@ class TableView:
         Return None if anything else has happened to the rows since. The reading is audited once it begins.
         """
         earlier = self.table.versions.filter(number=number, number__lt=self.version.number, purged=False).first()
-        if earlier is None or earlier.snapshot.parts != self.version.snapshot.parts[: len(earlier.snapshot.parts)]:
+        if earlier is None or not (now := self.version.uncompacted).extends(then := earlier.uncompacted):
             return None
-        old = {part.file for part in earlier.snapshot.parts}
-        new = [part for part in self._stored.snapshot.parts if part.file not in old]
+        new = self.row_visibility.among(replace(now, parts=now.parts_not_in(then)), self.version)
 
         def read() -> Iterator[pl.DataFrame]:
             self._note("table.exported", always=True, format=to, filtered=False)
-            yield from (self._masking.apply(self._stored.rows([part])).collect() for part in new)
+            yield from (self._masking.apply(batch.lazy()).collect() for batch in new.batches() if batch.height)
 
-        return self.total - sum(part.rows for part in new), read()
+        return self.total - new.snapshot.rows, read()
 
     def export(self, format: str, query: Query = ALL, *, raw: bool = False) -> Iterator[bytes]:
         """Stream the matching rows as a file, and note its checksum so that it is recognised if it comes back."""

@@ -50,6 +50,8 @@ def erase_from_rules(table: Table, left: dict[str, Rules]) -> None:
             erased = schema.without_rule_values()
         if erased != schema:
             table.schema_versions.filter(pk=version.pk).update(definition=plain(erased))
-    for change in table.changes.only("stored_outcome").iterator():
+    for change in table.changes.only("status", "stored_outcome").iterator():
         if (outcome := change.outcome).without_rule_values() != outcome:
-            table.changes.filter(id=change.id).update(stored_outcome=plain(outcome.without_rule_values()))
+            table.changes.filter(id=change.id).update(
+                stored_outcome=change.shortened(plain(outcome.without_rule_values()))
+            )

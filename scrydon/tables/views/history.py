@@ -33,7 +33,7 @@ def history(request: TeamRequest, table_id: UUID) -> HttpResponse:
         page=page,
         entries=entries,
         waiting=waiting,
-        replaceable=replaceable_loads(table, request.user),
+        replaceable=replaceable_loads(table, request.user, [each.version.number for each in entries]),
     )
 
 

@@ -1,5 +1,6 @@
 """The places where an upload begins."""
 
+import re
 from uuid import UUID
 
 from django.contrib import messages
@@ -41,7 +42,7 @@ def more(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Show the place to drop a file for an existing table, or to replace one of its loads."""
     table = get_object_or_404(Table.objects.writable_by(request.user), pk=table_id)
     version = request.GET.get("replaces", "")
-    loads = replaceable_loads(table, request.user) if version else {}
+    loads = replaceable_loads(table, request.user, [int(version)] if re.fullmatch("[0-9]{1,9}", version) else [])
     replaced = next((receipt for number, receipt in loads.items() if str(number) == version), None)
     if version and not replaced:
         raise Http404

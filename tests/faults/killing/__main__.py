@@ -12,7 +12,7 @@ import click
 from scrydon import bootstrap
 
 # "supervisor" is `scrydon worker` with its workers. Their job is taken back only after 20 silent seconds.
-VICTIMS = {"command": 48, "server": 34, "worker": 15, "supervisor": 3}
+VICTIMS = {"command": 48, "server": 34, "worker": 15, "supervisor": 3, "compaction": 15, "migration": 10}
 MOMENTS = {
     "command": ["check", "commit", "commit", "publish"],
     "server": ["upload", "upload", "check", "commit", "commit", "publish", "publish"],
@@ -40,6 +40,7 @@ def main(count, seed, victims, database, storage):
     os.environ.update(DATABASE_URL=database, SCRYDON_STORAGE_URL=storage, SCRYDON_SECRET_KEY=secrets.token_hex(32))
     print(f"The data folder and the logs stay in {folder} if a round fails.")
     bootstrap.start()
+    from tests.faults.killing import upkeep
     from tests.faults.killing.rounds import Rounds
     from tests.faults.killing.trials import WRITES, is_unused
 
@@ -51,9 +52,15 @@ def main(count, seed, victims, database, storage):
             chance.seed(number)
             (victim,) = chance.choices(list(VICTIMS), VICTIMS.values())
             victim = victims[number % len(victims)] if victims else victim
-            write, moment = draw(chance, victim, WRITES)
-            print(f"Seed {number}: the {victim}, at the {moment} of {write}", end=": ", flush=True)
-            how_far = rounds.play(victim, write, moment)
+            if victim in MOMENTS:
+                write, moment = draw(chance, victim, WRITES)
+                print(f"Seed {number}: the {victim}, at the {moment} of {write}", end=": ", flush=True)
+                how_far = rounds.play(victim, write, moment)
+            else:
+                print(f"Seed {number}: the {victim}", end=": ", flush=True)
+                how_far = {"compaction": upkeep.kill_compaction, "migration": upkeep.kill_migration}[victim](
+                    folder, chance
+                )
             print(how_far)
             tally[victim, how_far] += 1
     for (victim, how_far), times in sorted(tally.items()):

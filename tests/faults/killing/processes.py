@@ -12,13 +12,14 @@ from tests.servers import SCRYDON, wait_for
 class Process:
     """A command in a process group of its own, so that it can be killed together with its children."""
 
-    def __init__(self, log, *arguments, environment=None):
+    def __init__(self, log, *arguments, environment=None, program=SCRYDON):
+        self.program = program
         self.log, self.arguments, self.environment, self.running = log, arguments, environment, None
 
     def start(self):
         if not self.running:
             with self.log.open("w") as log:
-                command = [*SCRYDON, *self.arguments]
+                command = [*self.program, *self.arguments]
                 self.running = subprocess.Popen(
                     command, env=self.environment, stdout=log, stderr=log, start_new_session=True
                 )

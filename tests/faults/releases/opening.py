@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.faults.releases.folder import open_at
 
 
-def main(folder):
+def main(folder, *options):
     open_at(folder / "home")
     from deltalake import DeltaTable
     from django.test import Client
@@ -28,6 +28,8 @@ def main(folder):
         assert found[name] == content, (name, found[name], content)
     for table in Table.objects.all():
         assert DeltaTable(table.location).to_pyarrow_table().num_rows == table.rows
+    if "--only-read" in options:
+        return
 
     owner, client = User.objects.get(username="owner"), Client(headers={"Host": "localhost"})
     assert client.post("/sign-in/", {"username": "owner", "password": story.PASSWORD}).status_code == 302
@@ -72,4 +74,4 @@ def load_next_month(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

@@ -93,7 +93,7 @@ def test_pages_open_only_the_parts_that_they_show(tmp_path):
     for offset in range(10):
         for limit in (0, 1, 4, 20):
             assert live.table.page(offset, limit)["n"].to_list() == list(range(8))[offset : offset + limit]
-    assert [batch.height for batch in live.table.batches()] == [3, 2, 3]
+    assert [batch.height for batch in live.table.batches()] == [8]
     for part in live.snapshot.parts[::2]:
         (live.folder / part.file).unlink()
     assert live.table.page(3, 2).rows() == [(3,), (4,)]
