@@ -1,7 +1,8 @@
 """The rules that people give a column, as data. `ingest.rules` applies them to rows."""
 
+import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -187,6 +188,25 @@ class RuleWarning:
     def __str__(self) -> str:
         verb = "breaks" if self.count == 1 else "break"
         return f"{counted(self.count, 'row')} {verb} the rule “{RULE_LABELS[self.rule]}” of {self.column}."
+
+
+def listed_values(text: str) -> tuple[str, ...]:
+    """Return the allowed values that are typed on a line each, or all on one line as in `S, M, "Hull, UK"`.
+
+    Semicolons count before commas, as in `1,5; 2,5`. Spaces around a value are taken for slips.
+    """
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) == 1 and len(lines[0]) <= csv.field_size_limit():
+        line = re.sub("“([^”]*)”", r'"\1"', lines[0])
+        delimiter = ";" if ";" in re.sub('"[^"]*"', "", line) else ","
+        lines = [each.strip() for each in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    return tuple(dict.fromkeys(filter(None, lines)))
+
+
+def as_typed_list(values: Sequence[str]) -> str:
+    """Return allowed values as the text that `listed_values` reads back."""
+    text = "\n".join(values)
+    return '"' + text.replace('"', '""') + '"' if len(values) == 1 and listed_values(text) != (text,) else text
 
 
 def as_written(value: Any) -> Any:

@@ -14,7 +14,9 @@ from scrydon.cli.catalog import json_option, open_table, print_json, table_argum
 @click.command()
 @table_argument
 @click.argument("column", required=False)
-@click.option("--allowed", multiple=True, metavar="VALUE", help="Repeat it for each value.")
+@click.option(
+    "--allowed", multiple=True, metavar="VALUE", help="Repeat it for each value, or give all at once, as S,M,L."
+)
 @click.option("--min", metavar="VALUE", help="Such as 0 or 2024-01-01.")
 @click.option("--max", metavar="VALUE", help="Such as 1000 or today.")
 @click.option("--pattern", help="A regular expression that the whole value must match.")
@@ -34,10 +36,13 @@ def rules(name: str, column: str | None, propose: bool, as_json: bool, team: str
         if rule in given:
             given[rule] = tuple(each for each in given[rule] if each != nothing)
     opened = open_table(team, name)
+    from ingest.column_rules import listed_values
     from scrydon.tables.filters import column_named
     from scrydon.tables.rules import reports
     from scrydon.tables.schemas import edit_schema
 
+    if len(given.get("allowed", ())) == 1:
+        given["allowed"] = listed_values(*given["allowed"])
     names = [column_named(column, opened.schema.included).name] if column else []
     if propose:
         proposed = reports.proposed_rules(reader=None, table=opened, names=names)

@@ -84,10 +84,12 @@ def export(
     format = export_format(format, output)
     opened = open_table(team, name)
     from scrydon.tables.filters import Filter
-    from scrydon.tables.reading import Query, TableView
+    from scrydon.tables.reading import Query, TableView, notices
 
     view = TableView(reader=None, table=opened, version=version, view_as=view_as)
     write_out(view.export(format, Query(tuple(map(Filter.parse, where))), raw=raw), output)
+    for notice in notices.of_view(view):
+        terminal.say(f"Note: {notice}")
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Tables from a script or a notebook. Like the command line, these act as the operator, and are audited."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,7 +62,6 @@ class Result:
     """What the load did to the columns of a table that already existed."""
 
 
-@in_catalog
 def read_table(
     name: str,
     *,
@@ -71,30 +71,44 @@ def read_table(
     team: str | None = None,
 ) -> "pd.DataFrame":
     """Return the table's rows, in dtypes that change no value. `where` holds tests such as `total>=10`."""
+    return _with_warnings(*_read_table(name, where, version, view_as, team))
+
+
+@in_catalog
+def _read_table(
+    name: str, where: str | Sequence[str], version: int | None, view_as: str, team: str | None
+) -> "tuple[pd.DataFrame, Sequence[str]]":
     import polars as pl
 
     from ingest.dataframes import to_pandas
     from scrydon.accounts.teams import operator_team
     from scrydon.tables import names
     from scrydon.tables.filters import Filter
-    from scrydon.tables.reading import Query, TableView
+    from scrydon.tables.reading import Query, TableView, notices
 
     view = TableView(reader=None, table=names.get(operator_team(team), name), version=version, view_as=view_as)
     query = Query(tuple(map(Filter.parse, _listed(where))))
-    return to_pandas(pl.concat(view.batches(query, to="pandas")), view.columns)
+    return to_pandas(pl.concat(view.batches(query, to="pandas")), view.columns), list(notices.of_view(view))
+
+
+def _with_warnings(rows: "pd.DataFrame", notices: Sequence[str]) -> "pd.DataFrame":
+    """Return the rows, having warned the user's own code of each mask or row filter that applied to them."""
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)
+    return rows
 
 
 def query(sql: str, *, view_as: str = "", team: str | None = None) -> "pd.DataFrame":
     """Return the result of one read-only SQL query over the tables, in the dtypes of `read_table`."""
     abandoned = Event()
     try:
-        return _query(sql, view_as, team, abandoned)
+        return _with_warnings(*_query(sql, view_as, team, abandoned))
     finally:  # In a notebook the query runs in another thread, which an interrupt does not reach.
         abandoned.set()
 
 
 @in_catalog
-def _query(sql: str, view_as: str, team: str | None, abandoned: Event) -> "pd.DataFrame":
+def _query(sql: str, view_as: str, team: str | None, abandoned: Event) -> "tuple[pd.DataFrame, Sequence[str]]":
     import polars as pl
 
     from ingest.dataframes import to_pandas
@@ -103,7 +117,7 @@ def _query(sql: str, view_as: str, team: str | None, abandoned: Event) -> "pd.Da
 
     opened = operator_team(team)
     result = run_query(reader=None, team=opened, sql=sql, view_as=view_as, to="pandas", is_cancelled=abandoned.is_set)
-    return to_pandas(pl.concat(result.batches()), result.columns)
+    return to_pandas(pl.concat(result.batches()), result.columns), result.notices
 
 
 @in_catalog

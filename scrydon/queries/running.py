@@ -20,11 +20,11 @@ from scrydon.queries.places import refusal_at
 from scrydon.queries.result import QueryResult
 from scrydon.tables.reading import TableView
 from scrydon.tables.reading.masking import visibility_of
+from scrydon.tables.reading.notices import listed
 from scrydon.tables.reading.scan import Scan
 
 LONGEST_WAIT_FOR_TURN = 10
 """In seconds. A query that waits holds one of the web server's threads."""
-MOST_NAMES_IN_NOTICE = 5
 
 _ADVICE_TO_CAST = " You might need to add explicit type casts."
 """DuckDB ends some messages with this, which is wrong where a hint names another cause."""
@@ -121,9 +121,9 @@ class _Conversation:
     def _notices(self) -> Iterator[str]:
         """Yield what the reader must know before they take the result for one of the whole, stored table."""
         if filtered := [view.table.name for view in self._views if view.is_filtered]:
-            yield f"A row filter applies, so this query saw only part of {_listed(filtered)}."
+            yield f"A row filter applies, so this query saw only part of {listed(filtered)}."
         if masked := [name for scan in self._scans for name in scan.masked]:
-            yield f"A mask applies, so this query did not see the values of {_listed(masked)}."
+            yield f"A mask applies, so this query did not see the values of {listed(masked)}."
 
     def _expect(self, kind: type[Expected]) -> Expected:
         message = self._receive()
@@ -143,14 +143,6 @@ class _Conversation:
                     raise refusal_at(_problem_of(failed), self._sql, failed.offset)
                 case message:
                     return message
-
-
-def _listed(names: Sequence[str]) -> str:
-    """Return the names as in `a, b and c`. Only the first are given, since a notice has to fit in a header."""
-    shown = list(dict.fromkeys(names))
-    if len(shown) > MOST_NAMES_IN_NOTICE + 1:
-        shown[MOST_NAMES_IN_NOTICE:] = [f"{len(shown) - MOST_NAMES_IN_NOTICE} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def _as_arrow(scan: Scan, parts: Sequence[StoredPart]) -> bytes:

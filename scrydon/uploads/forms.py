@@ -8,7 +8,7 @@ import msgspec
 from django import forms
 
 from ingest.column_kinds import COLUMN_KINDS, NO_KIND
-from ingest.column_rules import RULE_FIELDS, RULE_LABELS
+from ingest.column_rules import RULE_FIELDS, RULE_LABELS, listed_values
 from ingest.column_types.date_patterns import format_pattern
 from ingest.column_types.zones import check_zone
 from ingest.options import SETTINGS, Setting, from_typed
@@ -18,7 +18,7 @@ from ingest.types import TEMPORAL
 from scrydon.governance import MASKS
 from scrydon.governance.levels import MASKED_ROLES
 from scrydon.tables.forms.choices import USUAL_SIZES, sized_type
-from scrydon.tables.forms.rules import LONGEST_LIST, listed_values
+from scrydon.tables.forms.rules import LONGEST_LIST
 
 EDIT_FIELDS = tuple(each.name for each in fields(Edit))
 SIZES = ("precision", "scale", "length")

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from ingest import conditions, documents
-from ingest.column_rules import Rules
+from ingest.column_rules import Rules, as_typed_list, listed_values
 from ingest.problems import Refusal
 from ingest.schema import Edit, Schema
 
@@ -94,3 +94,18 @@ def test_a_rule_is_looser_if_it_may_let_a_row_pass_that_it_stopped(old, new, is_
 def test_a_condition_that_cannot_be_read_says_where(text, message):
     with pytest.raises(conditions.ConditionError, match=message):
         conditions.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("S, M,L, \n", ("S", "M", "L")),
+        ("1,5; 2,5", ("1,5", "2,5")),
+        ('Oslo, "Hull, UK", “a; b”', ("Oslo", "Hull, UK", "a; b")),
+        ('"Hull, UK"', ("Hull, UK",)),
+        ("Hull, UK\nOslo", ("Hull, UK", "Oslo")),
+        ('5" nail', ('5" nail',)),
+    ],
+)
+def test_allowed_values_are_typed_on_a_line_each_or_all_on_one(typed, values):
+    assert listed_values(typed) == listed_values(as_typed_list(values)) == values

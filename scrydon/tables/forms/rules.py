@@ -6,7 +6,7 @@ import msgspec
 from django import forms
 from django.http import QueryDict
 
-from ingest.column_rules import RULE_LABELS, Rules
+from ingest.column_rules import RULE_LABELS, Rules, as_typed_list, listed_values
 from ingest.schema import Column, Edit, Edits
 from ingest.types import NUMBERS, TEMPORAL
 from scrydon.tables.forms.base import LONGEST_TEXT, TableForm
@@ -15,7 +15,7 @@ LONGEST_LIST = 250_000
 LABELS = {name: label.capitalize() for name, label in RULE_LABELS.items()}
 WARN_FIELDS = {f"warn_{name}": name for name in RULE_LABELS}
 _HINTS = {
-    "allowed": "One on each line",
+    "allowed": "One on each line, or as S, M, L",
     "pattern": "A regular expression, such as C-[0-9]+",
     "references": "A table and its column, such as plans.code",
     "condition": "A test of the row, such as end >= start",
@@ -37,13 +37,8 @@ def rules_offered(column: Column, rules: Rules) -> list[str]:
 
 def entries_of(rules: Rules) -> dict[str, Any]:
     """Return what each rule's controls show."""
-    values = {name: getattr(rules, name) for name in RULE_LABELS} | {"allowed": "\n".join(rules.allowed)}
+    values = {name: getattr(rules, name) for name in RULE_LABELS} | {"allowed": as_typed_list(rules.allowed)}
     return values | {field: name in rules.warn for field, name in WARN_FIELDS.items()}
-
-
-def listed_values(text: str) -> tuple[str, ...]:
-    """Return the allowed values that are typed on a line each. Spaces around them are taken for slips."""
-    return tuple(dict.fromkeys(line.strip() for line in text.splitlines() if line.strip()))
 
 
 def rule_fields(column: Column) -> dict[str, forms.Field]:

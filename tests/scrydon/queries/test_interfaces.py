@@ -80,3 +80,21 @@ def test_the_api_says_when_a_query_saw_less_than_is_stored(people, viewer, clien
         "A row filter applies, so this query saw only part of people. "
         "A mask applies, so this query did not see the values of code."
     )
+
+
+def test_python_and_an_export_say_that_a_mask_or_a_row_filter_applied(people):
+    set_row_filter(actor=None, table=people, audience="viewer", tests=[Filter.parse("city=Oslo")])
+    with pytest.warns(UserWarning, match="applies") as caught:
+        scrydon.query("SELECT code FROM people", view_as="viewer"), scrydon.read_table("people", view_as="viewer")
+    said = [str(each.message) for each in caught]
+    assert said == [
+        "A row filter applies, so this query saw only part of people.",
+        "A mask applies, so this query did not see the values of code.",
+        "A row filter applies, so these are only some of the rows of people.",
+        "A mask applies, so these are not the values of code.",
+        "A mask applies, so 1 column of people is left out.",
+    ]
+    assert {each.filename for each in caught} == {__file__}
+    assert len(scrydon.read_table("people")) == 3  # Any warning would be an error.
+    exported = CliRunner().invoke(main, ["export", "people", "--view-as", "viewer"])
+    assert exported.stderr == "".join(f"Note: {each}\n" for each in said[2:])

@@ -2,11 +2,13 @@
 
 import re
 
+from click.testing import CliRunner
 from django.urls import reverse
 from django.utils.html import strip_tags
 
 from ingest.column_rules import Rules
 from ingest.schema import Edit
+from scrydon.cli import main
 from scrydon.tables.schemas import edit_schema
 from scrydon.uploads.page.tokens import token_of
 
@@ -85,3 +87,12 @@ def test_a_tables_pages_list_propose_and_edit_its_rules(upload, client_of, analy
     page = upload("plan,credit\nPRO,1\npro,2\n", actor=analyst, table=table)
     assert "basic" not in page.look(open=token_of("plan"), rules=token_of("plan"))
     assert "[a-z]" not in page.look(tab="problems")
+
+
+def test_allowed_values_can_be_typed_on_one_line(upload):
+    page = upload("size\nS\nM\n")
+    page.edit("size", allowed="S, M, L")
+    table = page.confirm().table
+    assert rules_of(table)["size"].allowed == ("S", "M", "L")
+    assert CliRunner().invoke(main, ["table", "rules", table.name, "size", "--allowed", "S,M,XL"]).exit_code == 0
+    assert rules_of(table)["size"].allowed == ("S", "M", "XL")
