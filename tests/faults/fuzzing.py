@@ -1,6 +1,7 @@
-"""Mutates the files in tests/cases and reads them: `python -m tests.faults.fuzzing FIRST_SEED COUNT`.
+"""Reads mutated and made-up files: `python -m tests.faults.fuzzing FIRST_SEED COUNT`.
 
-Every input must end in a table or a refusal. One that does not is kept, and printed with its seed and settings.
+A file that can be read is read again with steps and with a rule, and its bad rows are fixed. Each attempt must end in
+a table or a refusal. The file of one that does not is kept, and printed with its seed and all that was chosen.
 """
 
 import bz2
@@ -16,18 +17,31 @@ import tempfile
 import traceback
 import zipfile
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import cramjam
 
 from ingest import documents, parts
+from ingest.bad_cells import BadRows
+from ingest.documents.parsing import parse_rules
+from ingest.exports.bad_rows import stream_bad_rows
+from ingest.fixes import merged
 from ingest.input_file import InputFile
-from ingest.options import SETTINGS, Options
-from ingest.pipeline import run_without_table
+from ingest.options import FORMATS, SETTINGS, Options
+from ingest.pipeline import mending, run_without_table
 from ingest.problems import Refusal
 from ingest.recipe import Choices
+from ingest.rules import RULES
+from ingest.schema import Edit
+from ingest.steps import STEPS
+from ingest.types import ColumnType
+from tests.faults import fuzzing_choices, fuzzing_files
 
 SECONDS_EACH = 20
+WRITERS = [writer for name in FORMATS for writer in fuzzing_files.WRITERS[name]]
+TO_REACH = [*FORMATS, "another table", *(kind.__name__ for kind in (*STEPS, *RULES, *fuzzing_choices.FIXES))]
 CASES = sorted(
     path
     for path in (Path(__file__).parents[1] / "cases").iterdir()
@@ -120,6 +134,10 @@ def setting(name, words, chance):
         return chance.choice([True, False] if about.kind == "switch" else [1, 2, 3, 10**6, 10**30])
     if name == "breaks":
         return ",".join(map(str, chance.choices([0, 1, 2, 5, 12, 40, 999_999], k=chance.randint(1, 4))))
+    if name == "range":
+        return f"{chance.choice('AABE')}{chance.randint(1, 6)}:{chance.choice('BEZ')}{chance.choice(['', 9, 10**6])}"
+    if name in ("keep_rows", "leave_out_rows"):
+        return [f"{chance.randint(1, 9)}{chance.choice(['', '-12'])}"]
     if name == "date_formats":
         return date_format(chance)
     pool = ENCODINGS if name == "encoding" else MARKS if about.kind == "characters" else words
@@ -133,48 +151,123 @@ def declared(words, chance):
     return {"columns": [column | {"primary_key": chance.random() < 0.3}]}
 
 
-def make(seed, folder):
-    chance = random.Random(seed)
-    case = chance.choice(CASES)
-    data = mutated_inside(case.read_bytes(), chance)
-    path = folder / f"{seed}{''.join(case.suffixes)}"
+def made_file(seed, folder, chance):
+    """Write a mutated case, or for every other seed a made-up report, which the writers take in turn."""
+    if seed % 2:
+        write, extension = WRITERS[seed // 2 % len(WRITERS)]
+        data, suffix = write(fuzzing_files.report(chance), chance), f".{extension}"
+        data = mutated_inside(data, chance) if chance.random() < 0.5 else data
+    else:
+        case = chance.choice(CASES)
+        data, suffix = mutated_inside(case.read_bytes(), chance), "".join(case.suffixes)
+    path = folder / f"{seed}{suffix}"
     path.write_bytes(packed(data, chance) if chance.random() < 0.1 else data)
-    words = re.findall(r"\w[\w ]*", data[:500].decode(errors="ignore")) or ["a"]
-    names = chance.choices([*SETTINGS, *["date_formats"] * 4], k=chance.choice([0, 0, 1, 2, 4]))
-    settings = {name: setting(name, words, chance) for name in names}
-    return path, settings, declared(words, chance) if chance.random() < 0.25 else None, chance.random() < 0.6
+    return path, re.findall(r"\w[\w ]*", data[:500].decode(errors="ignore")) or ["a"]
 
 
-def read(path, settings, document, keep_rows):
-    try:
+class Trial:
+    """One seed's file, taken as far as it goes. `chosen` says how, and `reached` counts what it got through."""
+
+    def __init__(self, seed, folder, reached):
+        self.chance, self.reached, self.chosen = random.Random(seed), reached, {}
+        self.turn = seed // 2  # The kinds of steps and rules take turns, so that a short run has them all.
+        self.path, self.words = made_file(seed, folder, self.chance)
+
+    def run(self):
+        chance, words = self.chance, self.words
+        names = chance.choices(
+            [*SETTINGS, *["date_formats", "range", "breaks"] * 3], k=chance.choice([0, 0, 0, 1, 2, 4])
+        )
+        self.chosen["settings"] = {name: setting(name, words, chance) for name in names}
+        self.chosen["document"] = document = declared(words, chance) if chance.random() < 0.15 else None
         document = document and documents.parse(documents.to_yaml(document))
-        choices = Choices(options=Options(**settings))
-        with run_without_table([InputFile.at(path)], choices, document, keep_rows=keep_rows) as (result, folder):
-            findings = result.findings
-            if keep_rows and not findings.questions:
-                assert parts.read_rows(folder, findings).collect().height == findings.rows
-                assert parts.read_bad_rows(folder, findings).collect().height == findings.bad_rows
-    except Refusal:
-        return "refused"
-    return "read"
+        choices = Choices(options=Options(**self.chosen["settings"]))
+        findings = self.read(choices, document, keep_rows=chance.random() < 0.6, suggest=chance.random() < 0.2)
+        self.reached[findings.options.format] += 1
+        for other in findings.outline.tables[1:3]:  # The tables below or beside the first.
+            self.chosen["table"] = place = {"sheet": other.sheet or None, "range": other.range or None}
+            with suppress(Refusal):
+                self.read(replace(choices, options=replace(choices.options, **place)))
+                self.reached["another table"] += 1
+        if findings.schema.included:
+            self.cells = [each for found in findings.columns.values() for each in found.values] or words
+            for attempt in (self.with_steps, self.with_rules):
+                with suppress(Refusal):
+                    attempt(choices, findings.schema.included)
+
+    def with_steps(self, choices, columns):
+        kinds = [STEPS[self.turn % len(STEPS)], *self.chance.choices(STEPS, k=self.chance.choice([0, 0, 1, 2]))]
+        headers = [column.key for column in columns]
+        self.chosen["steps"] = steps = [fuzzing_choices.step(kind, headers, self.cells, self.chance) for kind in kinds]
+        self.read(replace(choices, steps=documents.parse_steps(steps)))
+        self.reached.update(kind.__name__ for kind in kinds)
+
+    def with_rules(self, choices, columns):
+        kind, column, names = (
+            RULES[self.turn % len(RULES)],
+            self.chance.choice(columns),
+            [each.name for each in columns],
+        )
+        rules = fuzzing_choices.rules(kind, names, self.cells, self.chance)
+        more = Edit(type=ColumnType.parse(self.chance.choice(TYPES))) if self.chance.random() < 0.3 else Edit()
+        self.chosen["rules"] = column.key, rules, more.type
+        self.read(replace(choices, edits={column.key: parse_rules(rules) | more}))
+        self.reached[kind.__name__] += 1
+
+    def read(self, choices, document=None, keep_rows=True, suggest=False):
+        files = [InputFile.at(self.path)]
+        with run_without_table(files, choices, document, keep_rows=keep_rows, suggest=suggest) as (result, folder):
+            if keep_rows and not result.findings.questions:
+                assert_adds_up(folder, result.findings)
+                if result.findings.bad_rows:
+                    b"".join(stream_bad_rows(folder, result.findings))
+                    self.mend(result, folder)
+            return result.findings
+
+    def mend(self, result, folder):
+        def text():
+            return self.chance.choice(self.chance.choice([VALUES, self.words, ["1", "2026-01-01", None]]))
+
+        bad_rows, basis = BadRows(folder, result.findings), mending.basis_of(result.recipe, result.findings)
+        made = [(self.chance.choice(fuzzing_choices.FIXES), row) for row in bad_rows.page(0, 5)]
+        kinds = {
+            replace(fix, basis=basis): kind for kind, row in made for fix in kind(row, bad_rows, text, self.chance)
+        }
+        self.chosen["fixes"] = fixes = merged((), kinds)
+        mended = mending.mend(folder, result.findings, result.recipe, fixes, None)
+        assert_adds_up(folder, mended)
+        assert mended.rows + mended.bad_rows + mended.left_out == result.findings.rows + result.findings.bad_rows
+        self.reached.update({kinds[fix].__name__ for fix in fixes if fix not in mended.unapplied_fixes})
 
 
-def main(first, count):
-    folder, ends = Path(tempfile.mkdtemp(prefix="scrydon-fuzzing-")), Counter()
-    for seed in range(first, first + count):
-        path, *how = make(seed, folder)
+def assert_adds_up(folder, findings):
+    assert parts.read_rows(folder, findings).collect().height == findings.rows
+    assert parts.read_bad_rows(folder, findings).collect().height == findings.bad_rows
+
+
+def main(first, count, spare=0):
+    """Try so many seeds, and up to `spare` more while a format, step, rule or fix has not got through once."""
+    folder, ends, reached = Path(tempfile.mkdtemp(prefix="scrydon-fuzzing-")), Counter(), Counter()
+    for seed in range(first, first + count + spare):
+        if seed >= first + count and all(reached[name] for name in TO_REACH):
+            break
+        trial = Trial(seed, folder, reached)
         faulthandler.dump_traceback_later(SECONDS_EACH, exit=True)
         try:
-            ends[read(path, *how)] += 1
+            trial.run()
+            ends["read"] += 1
+        except Refusal:
+            ends["refused"] += 1
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException:  # noqa: BLE001 (A panic in Rust is no Exception.)
             ends["failed"] += 1
-            print(f"Seed {seed}: {path} {how!r}\n{traceback.format_exc()}", flush=True)
-        else:
-            path.unlink()
+            print(f"Seed {seed}: {trial.path} {trial.chosen!r}\n{traceback.format_exc()}", flush=True)
+            continue
+        trial.path.unlink()
     faulthandler.cancel_dump_traceback_later()
     print(", ".join(f"{count} {end}" for end, count in sorted(ends.items())))
+    print("Not reached:", ", ".join(name for name in TO_REACH if not reached[name]) or "nothing")
     if ends["failed"]:
         raise SystemExit(1)
     folder.rmdir()
