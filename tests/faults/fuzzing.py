@@ -169,8 +169,7 @@ class Trial:
     """One seed's file, taken as far as it goes. `chosen` says how, and `reached` counts what it got through."""
 
     def __init__(self, seed, folder, reached):
-        self.chance, self.reached, self.chosen = random.Random(seed), reached, {}
-        self.turn = seed // 2  # The kinds of steps and rules take turns, so that a short run has them all.
+        self.seed, self.chance, self.reached, self.chosen = seed, random.Random(seed), reached, {}
         self.path, self.words = made_file(seed, folder, self.chance)
 
     def run(self):
@@ -191,23 +190,23 @@ class Trial:
                 self.reached["another table"] += 1
         if findings.schema.included:
             self.cells = [each for found in findings.columns.values() for each in found.values] or words
-            for attempt in (self.with_steps, self.with_rules):
-                with suppress(Refusal):
-                    attempt(choices, findings.schema.included)
+            for kinds, attempt in ((STEPS, self.with_steps), (RULES, self.with_rules)):
+                # The kinds take turns. One that has yet to get through is tried each time, so a short run has them all.
+                turn = kinds[self.seed // 2 % len(kinds)]
+                for kind in (each for each in kinds if each is turn or not self.reached[each.__name__]):
+                    self.chance = random.Random(f"{self.seed} {kind.__name__}")
+                    with suppress(Refusal):
+                        attempt(kind, choices, findings.schema.included)
 
-    def with_steps(self, choices, columns):
-        kinds = [STEPS[self.turn % len(STEPS)], *self.chance.choices(STEPS, k=self.chance.choice([0, 0, 1, 2]))]
+    def with_steps(self, kind, choices, columns):
+        kinds = [kind, *self.chance.choices(STEPS, k=self.chance.choice([0, 0, 1, 2]))]
         headers = [column.key for column in columns]
         self.chosen["steps"] = steps = [fuzzing_choices.step(kind, headers, self.cells, self.chance) for kind in kinds]
         self.read(replace(choices, steps=documents.parse_steps(steps)))
         self.reached.update(kind.__name__ for kind in kinds)
 
-    def with_rules(self, choices, columns):
-        kind, column, names = (
-            RULES[self.turn % len(RULES)],
-            self.chance.choice(columns),
-            [each.name for each in columns],
-        )
+    def with_rules(self, kind, choices, columns):
+        column, names = self.chance.choice(columns), [each.name for each in columns]
         rules = fuzzing_choices.rules(kind, names, self.cells, self.chance)
         more = Edit(type=ColumnType.parse(self.chance.choice(TYPES))) if self.chance.random() < 0.3 else Edit()
         self.chosen["rules"] = column.key, rules, more.type

@@ -1,10 +1,15 @@
 """Made-up steps, rules and fixes for the fuzzer. A new kind of step or rule is made from its declared fields."""
 
+from contextlib import suppress
+
 from msgspec import inspect
 
+from ingest.documents import parse_steps
 from ingest.fixes import WHOLE_LINE, Fix
+from ingest.problems import Refusal
 from ingest.schema import Edit
 
+MOST_TRIES = 50
 EDIT_TYPES = {field.name: field.type for field in inspect.type_info(Edit).fields}
 PATTERNS = [
     ".*",
@@ -50,9 +55,15 @@ def value_of(kind, text, headers, chance):
 
 
 def step(kind, headers, cells, chance):
-    """Return a step of this kind, which mostly names the file's own columns and values."""
-    pools = [cells, cells, headers, [*" ,;|/-.", "new", "other"], PATTERNS, BOUNDS]
-    return value_of(inspect.type_info(kind), lambda: chance.choice(chance.choice(pools)), headers, chance)
+    """Return a step of this kind, which mostly names the file's own columns and values, and mostly is well formed."""
+    pools = [cells, cells, headers, [*" ,;|/-.", "new", "other", "A1", "B2"], PATTERNS, BOUNDS]
+    declared = inspect.type_info(kind)
+    for _ in range(MOST_TRIES):
+        made = value_of(declared, lambda: chance.choice(chance.choice(pools)), headers, chance)
+        with suppress(Refusal):
+            parse_steps([made])
+            break
+    return made
 
 
 def condition(names, chance, depth=0):

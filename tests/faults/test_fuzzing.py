@@ -4,8 +4,8 @@ import os
 
 from tests.faults import capped
 
-INPUTS = int(os.environ.get("FUZZ_INPUTS", 100))
-SPARE_INPUTS = 500
+INPUTS = int(os.environ.get("FUZZ_INPUTS", 80))
+SPARE_INPUTS = 300
 
 
 def test_every_mutated_file_ends_in_a_table_or_a_refusal():
