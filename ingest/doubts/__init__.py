@@ -29,7 +29,7 @@ def find(comparison: Comparison, mode: str) -> Iterator[Problem]:
     if not comparison.schema.primary_key:
         yield from repeated_file(comparison)
     rows_remain = mode != "replace" or comparison.replaced is not None
-    keys = list(similar_keys(comparison)) if rows_remain else []
+    keys = list(similar_keys(comparison, mode)) if rows_remain else []
     yield from keys
     told = {column.key for column in comparison.shared if keys and column.primary_key}
     yield from (each for each in lost_zeros(comparison) if each.column not in told)

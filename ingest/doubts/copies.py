@@ -21,7 +21,10 @@ def count_copies(own: pl.LazyFrame, stored: pl.LazyFrame, hashed: pl.Expr) -> pl
     counts = _counted(own.select(hashed).collect(engine="streaming").to_series(), IN_FILE)
     in_table = pl.zeros(counts.height, pl.UInt32, eager=True)
     for batch in stored.select(hashed).collect_batches(chunk_size=BATCH_ROWS) if counts.height else ():
-        hashes, copies = _counted(batch.to_series(), IN_TABLE)
+        hashes = batch.to_series()
+        if counts.height < len(hashes):  # To look each up in a few hashes is then quicker than to sort them all.
+            hashes = hashes.filter(hashes.is_in(counts[HASH].implode()))
+        hashes, copies = _counted(hashes, IN_TABLE)
         places = counts[HASH].search_sorted(hashes).clip(upper_bound=counts.height - 1)
         if (is_found := counts[HASH].gather(places) == hashes).any():
             places = places.filter(is_found)

@@ -33,7 +33,7 @@ class _Damage(NamedTuple):
     """Those of the file's keys that may have it."""
 
 
-def similar_keys(comparison: Comparison) -> Iterator[Problem]:
+def similar_keys(comparison: Comparison, mode: str) -> Iterator[Problem]:
     """Yield a problem if keys that are new to the table differ from its own only by damage."""
     key = [column for column in comparison.shared if column.primary_key]
     names = [column.name for column in key]
@@ -45,6 +45,8 @@ def similar_keys(comparison: Comparison) -> Iterator[Problem]:
     for column, damage in suspects:
         # A spreadsheet damages all of a key's columns at once.
         blurs: dict[str, Blur] = {each.name: bare for each in texts} | {column.name: damage.blur}
+        if mode == "upsert" and not _has_new_lookalike(comparison, damage, blurs):
+            continue
         if found := _lookalikes(comparison, damage, blurs):
             count, example = found
             rows = "a new row, but is" if count == 1 else "new rows, but are"
@@ -83,6 +85,23 @@ def _lost_digits(keys: pl.LazyFrame, column: Column) -> Iterator[_Damage]:
         yield _Damage("rounding", _as_shown, keys.filter(has_exponent))
 
 
+def _has_new_lookalike(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur]) -> bool:
+    """Tell whether any key that is new to the table is there once blurred.
+
+    Most keys of an upsert are the table's own. If all are, this spares blurring every stored key, which is slow.
+    """
+    keys, stored = damage.keys, comparison.stored_rows
+    exact, blurred = _hashes(keys, blurs)
+    new = keys.filter(~exact.is_in(shared_hashes(keys, stored, exact).implode()))
+    return not shared_hashes(new, stored, blurred).is_empty()
+
+
+def _hashes(keys: pl.LazyFrame, blurs: dict[str, Blur]) -> tuple[pl.Expr, pl.Expr]:
+    """Return the hash of a key as it is, and that of the blurred key."""
+    names = keys.collect_schema().names()
+    return hash_of(names), hash_of(blurs[name](pl.col(name)).alias(name) if name in blurs else name for name in names)
+
+
 def _lookalikes(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur]) -> tuple[int, str] | None:
     """Return how many of the file's keys the table has only once they are blurred, and the first of them.
 
@@ -90,9 +109,7 @@ def _lookalikes(comparison: Comparison, damage: _Damage, blurs: dict[str, Blur])
     is different, since it makes many keys alike in any table.
     """
     keys, stored = damage.keys, comparison.stored_rows
-    names = keys.collect_schema().names()
-    exact = hash_of(names)
-    blurred = hash_of([blurs[name](pl.col(name)).alias(name) if name in blurs else name for name in names])
+    exact, blurred = _hashes(keys, blurs)
     near = count_copies(keys, stored, blurred).filter(pl.col(IN_TABLE) > 0)
     if near.is_empty() or (damage.blur is bare and (near[IN_TABLE] > 1).any()):
         return None

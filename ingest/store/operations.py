@@ -15,7 +15,7 @@ from ingest.store.checks import check, check_new_keys, check_new_rows, check_rep
 from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
 from ingest.store.matching import KeyMatching, PartMatch
-from ingest.store.part_writing import revised, write
+from ingest.store.part_writing import adopt, revised, write
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 from ingest.store.table import CheckedRows, StoredTable
 from ingest.store.transaction import Writer, commit
@@ -33,13 +33,17 @@ def append(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) 
     def build(writer: Writer) -> Snapshot:
         check(table, schema)
         check_new_rows(rows, schema)
-        return _next(table, schema, [*_conform(table, schema, writer), *writer.adopt(rows.table)], rows)
+        parts = [*_conform(table, schema, writer), *adopt(writer, rows.table, schema.primary_key)]
+        return _next(table, schema, parts, rows)
 
     return commit(table, stamp, "WRITE", build)
 
 
 def replace(table: StoredTable, schema: Schema, rows: CheckedRows, stamp: Stamp) -> Snapshot:
-    """Replace all of a table's rows with the checked ones."""
+    """Replace all of a table's rows with the checked ones.
+
+    Their parts are not cut smaller for a primary key, since a table that is replaced whole is seldom upserted into.
+    """
 
     def build(writer: Writer) -> Snapshot:
         check_replacement(rows, schema)
@@ -184,7 +188,7 @@ def _update(
 
 def _insert(matching: KeyMatching, schema: Schema, writer: Writer) -> Iterable[StoredPart]:
     if not matching.matched:
-        return writer.adopt(matching.incoming)
+        return adopt(writer, matching.incoming, schema.primary_key)
     return [part for rows in matching.new_rows() for part in write(writer, rows, schema.primary_key)]
 
 

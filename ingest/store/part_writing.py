@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TypeVar
 
 import polars as pl
 
 from ingest.store import progress
-from ingest.store.part_sizes import cut
+from ingest.store.part_sizes import cut, is_oversized
 from ingest.store.snapshot import StoredPart
+from ingest.store.table import StoredTable
 from ingest.store.transaction import Writer
 
 T = TypeVar("T")
@@ -19,6 +21,20 @@ _MOST_WRITERS = 4  # Each holds a part in memory.
 def write(writer: Writer, rows: pl.DataFrame, key: Sequence[str]) -> list[StoredPart]:
     """Write rows as the parts of a table with this primary key, which may be empty. No rows make no part."""
     return [part for piece in cut(rows, is_keyed=bool(key)) if (part := writer.write(piece))]
+
+
+def adopt(writer: Writer, checked: StoredTable, key: Sequence[str]) -> Sequence[StoredPart]:
+    """Take over checked rows as the parts of a table with this primary key. Only oversized parts are written again."""
+    parts = checked.snapshot.parts
+
+    def take(part: StoredPart) -> list[StoredPart]:
+        if is_oversized(part.rows):
+            return write(writer, checked.rows([part]).collect(), key)
+        return list(writer.adopt(replace(checked, snapshot=replace(checked.snapshot, parts=(part,)))))
+
+    if key and any(is_oversized(part.rows) for part in parts):
+        return revised(take, [parts], len(parts))
+    return writer.adopt(checked)
 
 
 def revised(revise: Callable[[T], list[StoredPart]], groups: Iterable[Iterable[T]], total: int) -> list[StoredPart]:

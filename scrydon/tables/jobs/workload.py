@@ -3,6 +3,7 @@
 from django.conf import settings
 
 from ingest import disk, rules, store
+from ingest.store.part_sizes import is_oversized
 from scrydon.tables.correcting import Correction
 from scrydon.tables.loading.checking import LABELS
 from scrydon.tables.loading.request import LoadRequest
@@ -21,10 +22,13 @@ def of_table(table: Table) -> int:
 
 def of_request(request: object, table: Table | None) -> int:
     """Return the most work that a request can be. That of a new level, label or row filter is none, in any table."""
-    of_file = sum(part.size for part in request.checked.findings.parts) if isinstance(request, LoadRequest) else 0
-    if table and _reads_stored_rows(request, table):
-        return of_table(table) + of_file
-    return 0 if disk.is_local(settings.STORAGE_ROOT) else of_file  # In a folder, checked parts are only linked.
+    stored = of_table(table) if table and _reads_stored_rows(request, table) else 0
+    if not isinstance(request, LoadRequest):
+        return stored
+    findings = request.checked.findings
+    is_cut = findings.schema.primary_key and any(is_oversized(part.rows) for part in findings.parts)
+    is_only_linked = disk.is_local(settings.STORAGE_ROOT) and not (stored or is_cut)
+    return 0 if is_only_linked else stored + sum(part.size for part in findings.parts)
 
 
 def _reads_stored_rows(request: object, table: Table) -> bool:
