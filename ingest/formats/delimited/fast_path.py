@@ -29,7 +29,7 @@ class Punctuation:
         self.delimiter = ord(dialect.plain_delimiter)
         self.quote = ord(dialect.plain_quote or "\n")
         self.quotes = self.find(self.quote) if dialect.quote else NOWHERE
-        self.before, self.after = self.bytes[self.quotes - 1], self.bytes[self.quotes + 1]
+        self.before, self.after = self.bytes.take(self.quotes - 1), self.bytes[1:].take(self.quotes)
 
     def find(self, byte: int) -> Positions:
         """Return every place that holds this byte."""
@@ -186,7 +186,7 @@ def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
     """Tell whether the cells account for every byte. If not, Polars has silently filled up a short row."""
     if not frame.to_series(-1).has_nulls():
         return True
-    text = sum(frame.select(pl.all().str.len_bytes().sum()).row(0))
+    text = int(pl.concat(frame.get_columns(), rechunk=False).str.len_bytes().sum())
     quotes = len(punctuation.quotes) - np.count_nonzero(punctuation.after[1::2] == punctuation.quote)
     separators = (frame.height + 2) * frame.width + len(punctuation.unquoted(punctuation.returns))
     return bool(text + quotes + separators == len(punctuation.data))
