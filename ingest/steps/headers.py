@@ -20,7 +20,8 @@ _PERIODS = {
     rf"|{_MONTH} \d\d?,? {_YEAR}",
     "Time": r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?|\d\d? ?[ap]m",
 }
-_PERIOD = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()), re.IGNORECASE)
+_PERIOD = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items())
+"""It is compiled when it is first used, since that takes a while and most loads have no use for it."""
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:st|nd|rd|th)?")
 _MONTH_WORD = re.compile(rf"(?<![^\W_]){_MONTH}(?![^\W\d_])")
 _BAND = re.compile(r"(?:[<>≤≥=$€£ +%#k\-–]|to|under|over|and|or|more|less|than|years?)+")
@@ -38,7 +39,7 @@ _PERIOD_NAMES = {"month", "year", "quarter", "week", "day", "date", "time", "per
 
 def period_of(header: str) -> str:
     """Return the kind of period that a header is, such as `Month` for `Jan 2026`, or empty text."""
-    found = _PERIOD.fullmatch(header)
+    found = re.fullmatch(_PERIOD, header, re.IGNORECASE)
     return (found and found.lastgroup) or ""
 
 
