@@ -51,6 +51,7 @@ _of_a_table = [
     path("access/", access.access, name="access"),
     path("access/rows/", row_filters.row_filter, name="row_filter"),
     path("settings/", settings.settings, name="settings"),
+    path("settings/history-cost/", settings.cost, name="history_cost"),
     path("settings/forget/", settings.forget_options, name="forget_options"),
     path("archive/", settings.archive, name="archive"),
     path("unarchive/", settings.archive, {"undo": True}, name="unarchive"),

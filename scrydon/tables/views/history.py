@@ -15,6 +15,7 @@ from scrydon.tables import reading, undoing
 from scrydon.tables.loading.replacing import replaceable_loads
 from scrydon.tables.models import Change, Table
 from scrydon.tables.views.frame import redirect_after, refusal_as_message, show, team_table
+from scrydon.tables.views.jobs import shows_progress
 
 VERSIONS_A_PAGE = 25
 
@@ -46,6 +47,7 @@ def schema_versions(request: TeamRequest, table_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@shows_progress
 def restore(request: TeamRequest, table_id: UUID, version: int) -> HttpResponse:
     """Restore an earlier version, unless the table has changed since the page was shown."""
     table = team_table(request, table_id, Role.ANALYST)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import wraps
 from typing import Any, TypeVar, cast
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from uuid import UUID
 
 from django.contrib import messages
@@ -93,7 +93,7 @@ def entries_of(request: TeamRequest) -> QueryDict | None:
     if request.method == "POST":
         return request.POST or None
     job = _failed_job(request)
-    return QueryDict(job.form["entries"]) if job else None
+    return QueryDict(urlencode(job.form["entries"], doseq=True)) if job else None
 
 
 def refuse_again(request: TeamRequest) -> None:
@@ -112,26 +112,32 @@ def _failed_job(request: TeamRequest) -> Job | None:
     """Return the person's failed job that the address names, if it was sent to this address and still has its form."""
     with suppress(KeyError, ValidationError):
         job = Job.objects.filter(pk=request.GET["job"], actor=request.user, stage=JobStage.FAILED).first()
-        return job if job and job.form["action"] == request.path else None
+        return job if job and "entries" in job.form and job.form["page"] == request.path else None
     return None
 
 
-def _form_of(request: TeamRequest) -> dict[str, str]:
-    """Return the page that a form was sent from, and its entries if it posts to that same page."""
+def _form_of(request: TeamRequest) -> dict[str, Any]:
+    """Return the page that a form was sent from, and its entries if it posts to that same page.
+
+    Nothing is percent-encoded, so that an erasure finds a person in it.
+    """
     address = request.headers.get("Referer", "")
     if not url_has_allowed_host_and_scheme(address, request.get_host()):
         return {}
     page = urlsplit(address)
-    if page.path != request.path or page.query.partition("=")[0] not in ("", "job"):
-        return {"page": f"/{page.path.lstrip('/')}"}
-    entries = request.POST.copy()
-    entries.pop("csrfmiddlewaretoken", None)
-    return {"page": request.path, "action": request.path, "entries": entries.urlencode()}
+    query = [pair for pair in parse_qsl(page.query, keep_blank_values=True) if pair[0] != "job"]
+    form: dict[str, Any] = {"page": f"/{page.path.lstrip('/')}", "query": query}
+    if form["page"] == request.path:
+        form["entries"] = {name: values for name, values in request.POST.lists() if name != "csrfmiddlewaretoken"}
+    return form
 
 
 def _address_of_form(job: Job) -> str:
-    page: str = job.form.get("page", "")
-    return f"{page}?job={job.pk}" if "entries" in job.form else page
+    """Return the address of the page that a job was sent from, with any filters, or empty text if it is not known."""
+    if not job.form:
+        return ""
+    query = [*map(tuple, job.form["query"]), *([("job", job.pk)] if "entries" in job.form else [])]
+    return f"{job.form['page']}?{urlencode(query)}".removesuffix("?")
 
 
 def _problems(request: TeamRequest, job: Job) -> tuple[Problem, ...]:

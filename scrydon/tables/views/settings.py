@@ -4,15 +4,17 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
 
 from ingest.options import SETTINGS
+from ingest.problems import Refusal
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables import lifecycle, purging
 from scrydon.tables.forms.settings import PurgeForm, SettingsForm
+from scrydon.tables.history_cost import history_cost
 from scrydon.tables.rules.reports import referrers
 from scrydon.tables.views.frame import managed_table, refusal_as_message, show, team_table
 from scrydon.tables.views.jobs import shows_progress
@@ -30,6 +32,16 @@ def settings(request: TeamRequest, table_id: UUID) -> HttpResponse:
     remembered = [SETTINGS[name].label for name in table.remembered_settings]
     context = {"form": form, "remembered": remembered}
     return show(request, table, "tables/settings.html", refused=form.is_bound, tab="settings", **context)
+
+
+@require_GET
+def cost(request: TeamRequest, table_id: UUID) -> HttpResponse:
+    """Say how much room the history takes. It is fetched apart, since it goes through every version."""
+    table = managed_table(request, table_id)
+    try:
+        return render(request, "tables/history_cost.html", {"cost": history_cost(reader=request.user, table=table)})
+    except Refusal as refusal:
+        return render(request, "tables/history_cost.html", {"refusal": refusal.problems[0].message})
 
 
 @require_POST

@@ -164,6 +164,7 @@ VISITS = {
     "tables:unarchive": post(),
     "tables:purge_history": form(),
     "tables:purge": form(),
+    "tables:history_cost": get(),
     "tables:job": get(),
     "tables:job_banner": get(),
     "erasure:page": form(A_PERSON),

@@ -73,6 +73,16 @@ def test_a_question_leads_back_to_the_form_with_its_entries(table, visit, owner,
     assert (str(rows(table)[0][1]), table.schema.included[1].description) == ("2026-04-03", "When it began")
 
 
+def test_a_failed_deletion_leads_back_to_the_same_filter(table, load, visit, owner, run_jobs):
+    form = visit(owner, "delete_rows", table, column="id", test="ge", value="2")
+    form.client.defaults["HTTP_REFERER"] = f"http://testserver{form.address}"
+    page = form.press("Delete 1 row")
+    load("id,day\n3,x\n")
+    run_jobs()
+    assert "now matches 2 rows, not 1" in reopened(page).errors[0]
+    assert "Delete 2 rows" in reopened(page).follow("Go back").text
+
+
 def test_a_job_does_not_overwrite_an_edit_that_landed_while_it_waited(table, visit, owner, run_jobs):
     page = visit(owner, "column", table, "id").press("Save", type="STRING", description="Mine")
     schemas.edit_schema(actor=None, table=table, edits={"id": Edit(description="Theirs")})

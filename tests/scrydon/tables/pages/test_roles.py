@@ -44,6 +44,7 @@ LEAST = {
     ("drop_column", "none"): (None, "analyst"),
     ("restore", 9): (None, "analyst"),
     ("settings",): ("admin", "admin"),
+    ("history_cost",): ("admin", None),
     ("forget_options",): (None, "admin"),
     ("archive",): (None, "admin"),
     ("unarchive",): (None, "admin"),
