@@ -72,6 +72,10 @@ def read(notes: Iterable[str]) -> Conventions:
         for said in [found.by_header.setdefault(each, {}) for each in headers] or [found.of_file]:
             if said.setdefault(setting, value) != value:
                 raise mixed_downloads()
+    if any(
+        found.of_file.get(name, value) != value for said in found.by_header.values() for name, value in said.items()
+    ):
+        raise mixed_downloads()
     return found
 
 

@@ -64,7 +64,7 @@ def over_document(choices: SomeChoices, document: Document | None, fields: Seque
 def _over_note(choices: Choices, files: InputFiles, recipe: Recipe, fields: Sequence[Field]) -> Choices:
     """Return the choices, with what a download of bad rows says of single columns wherever they say nothing."""
     noted, chosen = noted_conventions(files.open(recipe)).by_header, choices.options.given()
-    edits = {}
+    edits: dict[str, Edit] = {}
     for each in fields:
         said: dict[str, Any] = {name: value for name, value in noted.get(each.header, {}).items() if name not in chosen}
         edits |= {each.key: Edit(**said)} if said else {}

@@ -365,6 +365,8 @@ def purge(name: str, history_only: bool, erase_drafts: bool, yes: bool, team: st
     if drafts := purging.describe_drafts(opened):
         fate = "kept, unless --drafts is given" if history_only and not erase_drafts else "erased too"
         click.echo(f"{opened} has {drafts}. Drafts are {fate}.", err=True)
+    if not history_only and (warning := purging.describe_foreign_rows(opened)):
+        click.echo(warning, err=True)
     if not yes:
         what = "the earlier versions and bad rows of" if history_only else "all of"
         click.confirm(f"This erases {what} {opened}, and cannot be undone. Go on?", abort=True, err=True)

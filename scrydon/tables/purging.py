@@ -85,6 +85,13 @@ def describe_drafts(table: Table) -> str:
     return f"{counted(len(uploaders), 'draft')}, by {', '.join(sorted(set(uploaders)))}" if uploaders else ""
 
 
+def describe_foreign_rows(table: Table) -> str:
+    """Warn that a purge of the whole table erases rows that nobody sees in it. Empty if there are none."""
+    if not foreign.has_foreign_rows(table.stored):
+        return ""
+    return "Rows that another program wrote to this table are erased too, unless the operator reclaims them first."
+
+
 def finish() -> None:
     """Finish every purge that was begun. One that fails is logged, and holds up no other."""
     for table_id in unfinished():

@@ -69,6 +69,7 @@ class PurgeForm(TableForm):
     def __init__(self, data: QueryDict | None, table: Table, *, whole: bool) -> None:
         super().__init__(data)
         self.table, self.drafts = table, purging.describe_drafts(table)
+        self.foreign_rows = purging.describe_foreign_rows(table) if whole else ""
         if self.drafts and not whole:
             self.fields["erase_drafts"] = forms.BooleanField(label="Erase the drafts too", required=False)
             self.order_fields(["erase_drafts"])

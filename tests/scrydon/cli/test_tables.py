@@ -111,7 +111,9 @@ def test_loads_at_once_all_land_and_a_purge_leaves_no_byte(tmp_path):
     finish(load(1))
     finish(load(2, "--again"), load(3, "--again"))
     assert finish(start("export", "words")).count(b"marker") == 3
-    finish(load(4, "--mode", "replace"))
+    ruled = "{name: word, classification: confidential, pattern: 'marker1|.*', condition: word <> 'marker3'}"
+    (tmp_path / "rules.yaml").write_text(f"columns: [{ruled}]")
+    finish(load(4, "--mode", "replace", "--schema", str(tmp_path / "rules.yaml")))
     assert traces(b"marker1")
     finish(start("table", "purge", "words", "--history", "--yes"))
     assert [marker for marker in (b"marker1", b"marker3", b"bad4marker", b"marker4") if traces(marker)] == [b"marker4"]

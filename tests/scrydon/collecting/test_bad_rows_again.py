@@ -60,6 +60,8 @@ def test_downloads_that_differ_cannot_be_pasted_together(load, refused):
         for name, number in (("commas", "1,5"), ("points", "1.5"))
     )
     assert refused(load, one + other.splitlines()[1], name="both") == ["mixed-bad-rows"]
+    by_column = '"row 3 [Read with: decimal point in ""n""; decimal comma in ""id""]",2,1.234'
+    assert refused(load, one + by_column, name="both") == ["mixed-bad-rows"]
 
 
 def test_a_spreadsheet_that_saves_with_semicolons_may_have_changed_the_mark(load, refused):

@@ -2,14 +2,16 @@
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from deltalake import DeltaTable
+from django.urls import reverse
 
 import scrydon
 from ingest import store
 from ingest.schema import Edit
 from ingest.store import log
 from scrydon.audit.models import Entry
-from scrydon.cli import upkeep
+from scrydon.cli import main, upkeep
 from scrydon.tables import applying, lifecycle, purging, schemas, tasks, undoing
 from scrydon.tables.models import Change, Status
 from scrydon.upkeep import doctor, leftovers, needs, reclaiming
@@ -125,6 +127,14 @@ def test_rows_that_the_other_program_has_compacted_since_are_kept(table, tmp_pat
     (table.location / appended).unlink()  # As its VACUUM would.
     purging.purge_history(actor=None, table=table)
     assert reclaimed_ids(tmp_path) == [9]
+
+
+def test_a_purge_of_the_whole_table_warns_of_the_other_programs_rows(table, owner, client_of):
+    page = reverse("tables:purge", args=[table.pk])
+    assert "another program" not in client_of(owner).get(page).text
+    append(table)
+    assert "another program" in client_of(owner).get(page).text
+    assert "another program" in CliRunner().invoke(main, ["table", "purge", "people"], input="n").stderr
 
 
 def test_a_file_that_cannot_be_read_stops_no_purge_and_is_reported(table):
