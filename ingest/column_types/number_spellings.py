@@ -23,6 +23,8 @@ _CURRENCY = re.compile(
 )
 _NUMERIC = re.compile(rf"[-+−(\s]*(?:[.,]?[0-9][0-9.,'’\s]*(?:[eE][-+]?[0-9]+)?|{INFINITY})[-)%\s]*")
 _PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?")
+_SIGN_OF_A_NUMBER = re.compile(rf"[-0-9]|{INFINITY}")
+"""Every number has one of these. A dash alone is zero beside a currency."""
 _DATE_OR_TIME = re.compile("[0-9]+[-/:][0-9]")
 _DEBIT_OR_CREDIT = re.compile(r"(?i)(?<=[0-9\s])[cd]r\.?$")
 _NO_CENTS = re.compile(r"(?<=[0-9])([.,/])[-–—]{1,2}$")
@@ -61,7 +63,7 @@ def spellings(values: Sequence[str]) -> Iterator[Spelling]:
             continue
         if _PLAIN.fullmatch(value):
             seen.characters.update(value)
-        else:
+        elif _SIGN_OF_A_NUMBER.search(value):
             seen.add(value)
     if not seen.characters:
         return

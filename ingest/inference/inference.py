@@ -40,6 +40,7 @@ class Inference:
         self.columns = columns
         self.explain = explain
         self.evidence: dict[str, Evidence] = {}
+        self._trials: dict[str, trials.Trial] = {}
         self._ambiguities: dict[str, Ambiguity | None] = {}
         self._why_codes: dict[str, str | None] = {}
         self._guesses: dict[str, Guess] = {}
@@ -93,6 +94,7 @@ class Inference:
             for evidence, kind in zip(columns, types, strict=True)
         ]
         for evidence, kind, trial in zip(columns, types, trials.run(work), strict=True):
+            self._trials[evidence.source.key] = trial
             self._ambiguities[evidence.source.key] = find_ambiguity(evidence, trial, bool(kind), self.options)
 
     def _guess_again(self, columns: Mapping[str, Evidence]) -> dict[str, Guess]:
@@ -136,12 +138,13 @@ class Inference:
             for key, guess in guesses.items()
             if guess.reading.type.name in TEXTS and not (guess.enforced or guess.probes or guess.why_codes)
         ]
-        work = [(each, trials.candidates(each, self.options, None, generous=self.explain)) for each in texts]
+        tried = [self._trials[each.source.key] for each in texts]
         if self.explain:
-            work = [(each, near_misses.with_allowed(each, readings)) for each, readings in work]
+            offered = ((each, trials.candidates(each, self.options, None, generous=True)) for each in texts)
+            tried = trials.run([(each, near_misses.with_allowed(each, readings)) for each, readings in offered])
         return {
             each.source.key: replace(guesses[each.source.key], near=near.spelled(null_words=each.null_words))
-            for each, trial in zip(texts, trials.run(work), strict=True)
+            for each, trial in zip(texts, tried, strict=True)
             if (near := near_misses.nearest(each, trial))
         }
 

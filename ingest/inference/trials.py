@@ -10,7 +10,7 @@ from ingest.column_types import FAMILIES, family_of, parse_all, temporal
 from ingest.column_types.date_patterns import order_in
 from ingest.inference.evidence import Evidence
 from ingest.options import EXCEL, Options
-from ingest.types import NUMBERS, TEMPORAL, TIME, ColumnType, Reading, Spelling
+from ingest.types import NUMBERS, PLAIN, TEMPORAL, TIME, ColumnType, Reading, Spelling
 
 Trial = dict[Reading, frozenset[str]]
 """The examples that each reading does not fit, narrowest reading first."""
@@ -67,7 +67,7 @@ def candidates(evidence: Evidence, options: Options, within: ColumnType | None, 
     `generous` adds spellings that are never inferred unasked, such as `20240131` for a date.
     """
     chosen = {kind: chosen_convention(evidence, options, kind) for kind in CONVENTIONS}
-    saved = evidence.learned.reading.spelling if evidence.learned else Spelling()
+    saved = evidence.learned.reading.spelling if evidence.learned else PLAIN
     # True numbers bring their own point, but that does not turn the comma of a text among them into thousands.
     mark_in_text = evidence.edit.decimal_mark or options.decimal_mark or saved.fraction_mark
     wrong_thousands_mark = "," if evidence.has_true_numbers and mark_in_text == "," else None
@@ -79,7 +79,7 @@ def candidates(evidence: Evidence, options: Options, within: ColumnType | None, 
         spelling = with_allowances(reading.spelling, evidence)
         if spelling.date_order and options.format in EXCEL:
             spelling = replace(spelling, iso_too=True)
-        yield replace(reading, spelling=spelling)
+        yield reading if spelling is reading.spelling else replace(reading, spelling=spelling)
         if saved.percent:
             yield replace(reading, spelling=replace(spelling, percent=True))
 
@@ -111,7 +111,7 @@ def _all_candidates(
     order = order_in(saved.date_format)
     for reading in temporal.readings_for_format(saved.date_format) if saved.date_format else ():
         yield reading.spelled(date_order=order)
-    unit = with_allowances(Spelling(), evidence).unit
+    unit = with_allowances(PLAIN, evidence).unit
     values = [value.removesuffix(unit).rstrip() for value in evidence.plain_examples]
     for family in [family_of(within)] if within else FAMILIES:
         found = family.candidates(values, generous or (evidence.has_true_numbers and family.NAMES == NUMBERS))

@@ -130,7 +130,7 @@ class Prover:
         """
         for sums in groups:
             agreeing = self._agreeing(mark, sums, round(sums[-1]))
-            if 2 * len(agreeing) > len(self._numbers(mark)):
+            if agreeing and 2 * len(agreeing) > len(self._numbers(mark)):
                 count = sum(_digits(mark.cells[position]) for position in agreeing)
                 if round(sums[-1]) == 1:
                     yield int(count >= _DIGITS_NEEDED_WITH_HINT)
@@ -218,16 +218,15 @@ class Prover:
 
     def _summary(self, mark: Landmark, above: list[Landmark]) -> Total | None:
         """Prove a row to be the average of a group, or what is left of one of the totals `above` it."""
-        numbers = self._numbers(mark)
         if _says(mark, AVERAGE):
             groups = (minus(mark.before, start.sums) for start in self._latest_starts(_MOST_GROUPS_WITHOUT_WORD))
             for sums in (sums for sums in groups if round(sums[-1]) > 1):
                 averages = tuple(amount / round(sums[-1]) for amount in sums)
-                if 2 * len(self._agreeing(mark, averages, 1, is_rounded=True)) > len(numbers):
+                if 2 * len(self._agreeing(mark, averages, 1, is_rounded=True)) > len(self._numbers(mark)):
                     return Total(row=mark.index + 1, is_summary=True)
         if not above or mark.has_own_labels:
             return None
-        since = minus(mark.before, above[-1].before)
+        numbers, since = self._numbers(mark), minus(mark.before, above[-1].before)
         if _says(mark, RESULT) and round(since[-1]):
             results = [minus(above[-1].own, since), plus(above[-1].own, since)]
         else:
@@ -241,7 +240,7 @@ class Prover:
 
     def _label_statistics(self) -> None:
         """Label rows such as `Max` that stand in one run with a total and a proven average."""
-        for run in self._runs():
+        for run in self._runs() if any(mark.total for mark in self.marks) else ():
             proven = [mark.total for mark in run if mark.total]
             if any(total.is_summary for total in proven) and len(proven) > 1:
                 for mark in run:
@@ -271,9 +270,9 @@ class Prover:
 
     def _best(self, mark: Landmark, totals: Iterable[Total | None]) -> Total | None:
         """Return the first of the proofs that hold in the most columns."""
-        best, enough = None, min(2, len(self._numbers(mark)))
+        best = None
         for total in filter(None, totals):
-            if not total.differs and len(total.adds_up) >= enough:
+            if not total.differs and len(total.adds_up) >= min(2, len(self._numbers(mark))):
                 return total
             best = total if best is None or len(total.adds_up) > len(best.adds_up) else best
         return best

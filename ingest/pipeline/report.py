@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
+from typing import Any
 
 import polars as pl
 
@@ -151,12 +153,18 @@ def _column(passes: Passes, key: str, nulls: int, height: int) -> Column:
     )
 
 
+@lru_cache(maxsize=64)
+def _respelled(spelling: Spelling, **changes: Any) -> Spelling:
+    """Return the spelling with some fields replaced. A wide file has a few spellings for many columns."""
+    return replace(spelling, **changes)
+
+
 def _shown_spelling(evidence: Evidence, guess: Guess) -> Spelling:
     """Return only what the file has shown of a column's spelling, since later loads go by it."""
     # These only made a guess strict enough to be refuted. Kept, they would differ from load to load of one table.
-    spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True, iso_too=False)
-    spelling = replace(spelling, dash_for_zero=False, time_separator="")
-    if not (
+    spelling = _respelled(guess.reading.spelling, exponent=True, letters=True, times=True, iso_too=False)
+    spelling = _respelled(spelling, dash_for_zero=False, time_separator="")
+    if spelling.month_language and not (
         evidence.edit.month_language
         or any(p.spelling.month_language not in ("", spelling.month_language) for p in guess.probes)
     ):
@@ -175,7 +183,7 @@ def _reading_unless_shown(evidence: Evidence, guess: Guess) -> Reading | None:
 
     If the file has shown no order of day and month, the reading takes no date whose meaning depends on that.
     """
-    spelling = replace(guess.reading.spelling, exponent=True, letters=True, times=True)
+    spelling = _respelled(guess.reading.spelling, exponent=True, letters=True, times=True)
     if guess.either_order:
         same_day_and_month = guess.probes[0].pattern
         return Reading(guess.reading.type, replace(spelling, iso_too=True), f"{same_day_and_month}|^[0-9]{{4}}-")
