@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from django.test import Client
 
 ROWS_A_LOAD = 10
+LINES_OF_HISTORY = 25
+"""For the History page, the fresh table gets so many small loads that both pages are full."""
 TOWNS = ("Oslo", "Bergen", "Bodø", "Alta", "Tromsø")
 
 
@@ -60,13 +62,12 @@ def _hours_loaded() -> int:
     return sum(Table.objects.values_list("rows", flat=True)) // ROWS_A_LOAD
 
 
-def _load_until(last: int, *, at_once: bool = False) -> None:
+def _load_until(last: int) -> None:
     """Load the hours before `last` that the table lacks."""
     from scrydon.tables import compacting
 
-    hours = range(_hours_loaded(), last)
-    for some in [hours] if at_once and hours else (range(hour, hour + 1) for hour in hours):
-        _load(some)
+    for hour in range(_hours_loaded(), last):
+        _load(range(hour, hour + 1))
         compacting.compact_all()
 
 
@@ -122,7 +123,17 @@ WORKS: dict[str, Callable[[], None]] = {
     "One more load": lambda: _load(range(first := _hours_loaded(), first + 1)),
     "The History page": lambda: _open("tables:history"),
 }
-"""History comes last, so that the fresh table has some lines to show as well."""
+
+
+def _make_afresh(hours: int, later_loads: int) -> None:
+    """Make the table again in one load, and then give it some small ones."""
+    from scrydon.tables import purging
+    from scrydon.tables.models import Table
+
+    for table in Table.objects.all():
+        purging.purge_table(actor=None, table=table)
+    _load(range(hours - later_loads))
+    _load_until(hours)
 
 
 def _seconds(work: str, clock: Callable[[], float]) -> float:
@@ -149,10 +160,13 @@ def compare_room(old: Executor, loads: int) -> None:
 def compare_times(old: Executor, fresh: Executor, runs: int, clock: Callable[[], float]) -> None:
     """Print the median time of each piece of work. The tables take turns, after one round that is not counted."""
     hours = old.submit(_hours_loaded).result()
-    fresh.submit(_load_until, hours, at_once=True).result()
     print(f"\n| Waiting for | Fresh | After {hours:,} loads | Ratio |\n| --- | --- | --- | --- |")
     for work in WORKS:
-        rounds = [[each.submit(_seconds, work, clock).result() for each in (fresh, old)] for _ in range(runs + 1)]
+        rounds: list[list[float]] = []
+        for _ in range(runs + 1):
+            if not rounds or work == "One more load":
+                fresh.submit(_make_afresh, hours, LINES_OF_HISTORY if work == "The History page" else 0).result()
+            rounds.append([each.submit(_seconds, work, clock).result() for each in (fresh, old)])
         first, second = (median(times) * 1000 for times in zip(*rounds[1:], strict=True))
         print(f"| {work} | {first:.1f} ms | {second:.1f} ms | {second / first:.2f}× |", flush=True)
 

@@ -43,6 +43,7 @@ class Entry(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["subject_key", "action"], name="entries_of_subject_by_action")]
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject}"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import polars as pl
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from ingest import store
 from ingest.problems import Problem, Refusal
@@ -27,8 +27,11 @@ def replaceable_loads(table: Table, actor: User | None, versions: Collection[int
     Someone who gets only some of the rows can replace only their own loads.
     """
     in_effect = set(table.versions_in_effect(min(versions))).intersection(versions) if versions else set()
-    loads = open_changes(actor, table).filter(version__in=table.versions.filter(number__in=in_effect, purged=False))
-    receipts = Receipt.objects.filter(change__in=loads, rows_loaded__gt=F("rows_gone"))
+    receipts = Receipt.objects.filter(
+        Exists(open_changes(actor, table).filter(pk=OuterRef("change"))),
+        version__in=table.versions.filter(number__in=in_effect, purged=False),
+        rows_loaded__gt=F("rows_gone"),
+    )
     found = receipts.exclude(mode="upsert").select_related("version").defer("version__stored_snapshot")
     return {receipt.version.number: receipt for receipt in found}
 

@@ -109,6 +109,12 @@ class Change(models.Model):
 
     class Meta:
         ordering = ["-created_at"]
+        # Each write and several pages look for a few changes, among all that a table has had for years.
+        indexes = [
+            models.Index(fields=["table", "status", "team"], name="changes_of_table_by_status"),
+            models.Index(fields=["team", "status"], name="changes_of_team_by_status"),
+            models.Index(fields=["table", "team", "author", "kind", "created_at"], name="latest_like_change"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.table_name}"
