@@ -3,12 +3,21 @@
 import random
 import string
 from collections import Counter
+from collections.abc import Collection
 
 import polars as pl
 from stdnum import iban, luhn
 
-from benchmarks.sensitivity import columns, record_columns, schema_columns, special_columns, whole_tables
+from benchmarks.sensitivity import (
+    columns,
+    held_back_tables,
+    record_columns,
+    schema_columns,
+    special_columns,
+    whole_tables,
+)
 from ingest.blocks import Field
+from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import suggest
 from ingest.sensitivity.vocabularies import VOCABULARIES
 
@@ -38,10 +47,15 @@ Result = tuple[str | None, str, str | None]
 
 def kinds_found(table: dict[str, str]) -> dict[str, str]:
     """Return the kinds that the detector suggests for a made-up table, by header."""
-    sample = {}
+    sample: dict[Field, pl.Series] = {}
     for header, patterns in table.items():
-        chance = random.Random(header)
-        sample[Field(header, header)] = pl.Series([made_up(patterns, chance) for _ in range(ROWS)])
+        if patterns.startswith("="):
+            other, _, own = patterns[1:].partition(":")
+            values = sample[Field(other, other)].replace(table[other].split("|"), own.split("|"))
+        else:
+            chance = random.Random(header)
+            values = pl.Series([made_up(patterns, chance) for _ in range(ROWS)])
+        sample[Field(header, header)] = values
     return {header: suggestion.kind for header, suggestion in suggest(sample).items()}
 
 
@@ -54,11 +68,11 @@ def judged_alone(sensitive: dict[str, list[tuple[str, str]]], harmless: list[tup
     ]
 
 
-def judged_together(table: dict[str | None, dict[str, str]]) -> list[Result]:
-    """Return the results for the columns of one table, counting only the special categories."""
+def judged_together(table: dict[str | None, dict[str, str]], counted: Collection[str]) -> list[Result]:
+    """Return the results for the columns of one table. A suggestion is ignored unless its kind is `counted`."""
     found = kinds_found({header: patterns for each in table.values() for header, patterns in each.items()})
-    special = {header: kind for header, kind in found.items() if kind in {each.kind for each in VOCABULARIES}}
-    return [(kind, header, special.get(header)) for kind, each in table.items() for header in each]
+    kinds = {header: kind for header, kind in found.items() if kind in counted}
+    return [(kind, header, kinds.get(header)) for kind, each in table.items() for header in each]
 
 
 def report(all_results: list[Result]) -> None:
@@ -83,8 +97,9 @@ def main() -> None:
     for each in (columns, special_columns, schema_columns, record_columns):
         print(f"\n## {each.__name__}\n")
         report(judged_alone(each.SENSITIVE, each.HARMLESS))
-    print(f"\n## {whole_tables.__name__}\n")
-    report([result for table in whole_tables.TABLES.values() for result in judged_together(table)])
+    for tables, counted in ((whole_tables, {each.kind for each in VOCABULARIES}), (held_back_tables, COLUMN_KINDS)):
+        print(f"\n## {tables.__name__}\n")
+        report([result for table in tables.TABLES.values() for result in judged_together(table, counted)])
 
 
 if __name__ == "__main__":

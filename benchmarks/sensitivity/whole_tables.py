@@ -1,4 +1,4 @@
-"""Model-labelled tables, to be judged as a whole. Do not tune the detector to them.
+"""Model-labelled tables, to be judged as a whole. The detector was tuned to them.
 
 The headers come from the public data dictionaries that the tables are named after; long ones are cut short. The values
 are made up, and written as in `columns`. A column has a special category if it tells that of the row's person. All

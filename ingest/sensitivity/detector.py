@@ -9,10 +9,10 @@ import polars as pl
 from ingest.blocks import Cells, Field
 from ingest.column_kinds import is_more_harmful
 from ingest.findings import Findings
-from ingest.sensitivity.kinds import Suggestion
+from ingest.sensitivity.kinds import Suggestion, kinds_named_by
 from ingest.sensitivity.meanings import names_special_category
 from ingest.sensitivity.runs import SensitiveRun, find_runs
-from ingest.sensitivity.samples import kinds_named_by, suggest_by_column
+from ingest.sensitivity.samples import suggest_by_column
 from ingest.sensitivity.tables import judge_table
 
 Search = Callable[[Cells], list[SensitiveRun]]
@@ -24,22 +24,25 @@ class SensitivityDetector:
     def __init__(self) -> None:
         self._sample: dict[Field, pl.Series] = {}
         self._found: dict[str, Suggestion] = {}
+        """What columns have shown by themselves."""
+        self._inferred: dict[str, Suggestion] = {}
+        """What the sample suggests as a whole. It spares searches, but is no evidence when the table is judged."""
 
     def begin(self, sample: Cells) -> None:
         """Start on a file, forgetting any earlier reading of it."""
         self._sample = {field: values for field, values in sample.columns.items() if values.count()}
-        found = suggest_by_column(sample.columns, header_alone=False)
+        self._found = suggest_by_column(sample.columns, header_alone=False)
         # Nothing is dropped before the end, since a later block may yet show that the rows are people.
-        self._found = found | judge_table(sample.columns, found, header_alone=False)
+        self._inferred = judge_table(sample.columns, self._found, header_alone=False)
 
     def search(self) -> Search:
         """Return the search to run on the next block. It can be sent to another machine."""
-        return partial(find_runs, known=dict(self._found))
+        return partial(find_runs, known=self._inferred | self._found)
 
     def note(self, runs: Iterable[SensitiveRun], first_row: int, file: str) -> None:
         """Take in a block's runs. `first_row` is added to their rows, and `file` is their file's name, or empty."""
         for run in runs:
-            known = self._found.get(run.key)
+            known = self._found.get(run.key) or self._inferred.get(run.key)
             if known is None or is_more_harmful(run.suggestion.kind, than=known.kind):
                 place = f"Around row {first_row + run.row:,}" + (f" of {file}" if file else "")
                 reason = run.suggestion.reason

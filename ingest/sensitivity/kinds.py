@@ -3,10 +3,15 @@
 Patterns for headers are matched against whole words, in lower-case ASCII with a space between them.
 """
 
+import re
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from ingest.sensitivity import signs
 from ingest.sensitivity.signs import Sign
+from ingest.sensitivity.words import words_of_header
+
+REMEMBERED_HEADERS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,6 +94,7 @@ KINDS = (
         noun="national ID numbers",
         header="ssn|social (?:security|insurance)|national (?:id|identity|insurance)|nino|ni (?:number|no)|passport|sin"
         "|nhs (?:number|no)|bsn|pesel|cpf|dni|nie|nir|curp|aadhaa?r|personn?ummer|cpr|hetu|codice fiscale|ahv|nric"
+        "|fodselsnummer"
         "|steuer ?id|tax ?(?:payer )?id|sozialversicherungs\\w+|securite sociale|drivers? (?:s )?licen[cs]e|id card",
         plausible=r"^[A-Za-z]{0,6}[ -]?[0-9]{1,}[ .-]?[0-9A-Za-z][0-9A-Za-z .+/-]{4,16}$",
         unless="date|expiry|expires|issued|tax$|wage|amount|contribution|^sin(?= [a-z]$| theta| angle)",
@@ -123,7 +129,7 @@ KINDS = (
         name="phone",
         noun="phone numbers",
         header="(?:tele|cell|home|work)?phone(?:number|no)?|tel|mobile?|cell|fax|msisdn|whats ?app|telefo+n\\w*"
-        "|handy\\w*|celular|movil|portable|contact (?:number|no)|caller",
+        "|rufnummer|handy\\w*|celular|movil|portable|contact (?:number|no)|caller",
         plausible=r"^[+(]{0,2}[0-9](?:[ ()./-]{0,3}[0-9]){6,14}(?: ?(?:x|ext\.?) ?[0-9]+)?$",
         unless="id$|imei|date|sales|revenue|price|users|visits|sessions|subscribers|bytes|lat|latitude|lon|longitude",
         signs=signs.PHONE,
@@ -133,7 +139,7 @@ KINDS = (
         name="birth-date",
         noun="birth dates",
         header="dob|d o b|birth ?(?:date|day|dt)|date ?of ?birth|born|^birth$|geburts(?:datum|tag)|geboren|naissance"
-        "|nacimiento|nascimento|nascita|geboortedatum|fodelsedatum|urodzenia",
+        "|bdate|geb datum|nacimiento|nascimento|nascita|geboortedatum|fodelsedatum|urodzenia",
         plausible=r"[0-9]{1,4}[ ./-]+[0-9A-Za-z]+[ ./,-]+[0-9]{1,4}"
         r"|^[A-Za-z]+\.? [0-9]{1,2}[a-z]*,? [0-9]{4}|^[0-9]{8}$",
     ),
@@ -172,3 +178,37 @@ KINDS = (
         fewest_clues=8,
     ),
 )
+
+
+@lru_cache(REMEMBERED_HEADERS)
+def kinds_named_by(header: str) -> tuple[SensitiveKind, ...]:
+    """Return the kinds that a header names. `Customer Email` names one, and `email_verified` none."""
+    words = _words(header)
+    if tells_about(header):
+        return ()
+    return tuple(kind for kind in KINDS if _says(kind.header, words) and not _says(kind.unless, words))
+
+
+@lru_cache(REMEMBERED_HEADERS)
+def kinds_ruled_out_by(header: str) -> tuple[SensitiveKind, ...]:
+    """Return the kinds that a header rules out, as `firmware` does IP addresses for values such as `10.2.0.1`."""
+    words = _words(header)
+    return tuple(kind for kind in KINDS if _says(kind.unless, words))
+
+
+def tells_about(header: str) -> bool:
+    """Tell whether a header only tells of a sensitive thing, as `email_verified` does."""
+    return _says(ABOUT_SOMETHING, _words(header))
+
+
+def _words(header: str) -> str:
+    return " ".join(words_of_header(header))
+
+
+def _says(pattern: str, words: str) -> bool:
+    return bool(pattern and _compiled(pattern).search(words))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})s?\b")

@@ -13,7 +13,7 @@ from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import vocabularies
 from ingest.sensitivity.given_names import ALL_GIVEN_NAMES
 from ingest.sensitivity.kinds import Suggestion
-from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES, Vocabulary
+from ingest.sensitivity.vocabularies import DISABILITY, ETHNICITY, HEALTH, VOCABULARIES, Vocabulary
 from ingest.sensitivity.words import LOOKED_AT_LENGTH, TermIndex, words_of, words_of_header
 
 WEIGHED_VALUES = 60
@@ -23,6 +23,8 @@ WORDS_OF_A_VALUE = 12
 FITTING_SHARE = 0.5
 TELLING_SHARE = 0.25
 """Where the header says nothing, the share of values that must hold a term which is not vague."""
+MENTIONING_SHARE = 0.15
+FEWEST_VAGUE_TERMS = 3
 GIVEN_NAME_SHARE = 0.2
 REMEMBERED = 10_000
 
@@ -54,12 +56,12 @@ def is_worth_weighing(header: str, column: pl.Series, count: int) -> bool:
     if column.dtype != pl.String:
         return False
     words = [each for each in _spread(column, count) if _LETTER.search(each)]
-    return any(map(_in_value, words)) or (_is_plain_name(header) and any(map(_is_personal_name, words)))
+    return any(map(_in_value, words)) or (is_plain_name(header) and any(map(_is_personal_name, words)))
 
 
 def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) -> Suggestion | None:
     """Return what a column's words suggest. With `header_alone`, a column with no values goes by its header."""
-    is_name = _is_plain_name(header)
+    is_name = is_plain_name(header)
     if not (is_name or _in_header(header) or is_worth_weighing(header, column, GLANCED_VALUES)):
         return None
     answers = answers_in(column, WEIGHED_VALUES)
@@ -79,6 +81,43 @@ def kind_beside_others(header: str) -> Vocabulary | None:
 def hints_at_health(header: str) -> bool:
     """Tell whether a header has a word that is used of health, though not only of that, as `stroke` is."""
     return any((HEALTH, name) in _in_header(header) for name in ("questions", "terms", "beside_others"))
+
+
+def is_ruled_out(kind: str, header: str) -> bool:
+    """Tell whether a header is about something other than a special category that it seems to name."""
+    return any(each.kind == kind for each in VOCABULARIES) and all(
+        each.kind != kind for each in _possible_under(header)
+    )
+
+
+def kinds_in_words(answers: list[str]) -> Iterator[str]:
+    """Yield the kinds that values show if they are known to be about people. That takes less than it does otherwise.
+
+    Vague terms such as `flu` and `stress` are then enough, and so are notes of which only some hold a telling one.
+    """
+    found = [_in_value(each) for each in answers]
+    for vocabulary in VOCABULARIES if any(found) else ():
+        telling = [each.get((vocabulary, "terms")) for each in found]
+        fitting = [term or each.get((vocabulary, "vague_terms")) for term, each in zip(telling, found, strict=True)]
+        # Codes of shelves and colours of shirts are vague terms too.
+        words = {each for each in fitting if each and each.islower() and vocabulary is not ETHNICITY}
+        is_vague = len(words) >= FEWEST_VAGUE_TERMS and _share(fitting) >= FITTING_SHARE
+        is_mentioned = vocabulary in (HEALTH, DISABILITY) and _share(telling) >= MENTIONING_SHARE
+        if is_vague or (is_mentioned and len(set(filter(None, telling))) > 1):
+            yield vocabulary.kind
+
+
+def names_health(value: str) -> bool:
+    """Tell whether a value would name health data if it were a header, as `Glucose` in a column of tests would."""
+    return (HEALTH, "headers") in _header_index().find(words_of(value)[:WORDS_OF_A_VALUE])
+
+
+def could_be_name(value: str) -> bool:
+    """Tell whether nothing in a value speaks against its being a person's name."""
+    words = words_of(value)
+    if not 0 < len(words) <= _MOST_WORDS_OF_A_NAME or any(map(str.isdigit, value)):
+        return False
+    return _COMPANY_WORDS.isdisjoint(words) and _PLACE_WORDS.isdisjoint(words)
 
 
 def answers_in(column: pl.Series, count: int) -> list[str]:
@@ -117,11 +156,9 @@ def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_cou
 
 def _is_personal_name(value: str) -> bool:
     """Tell whether a value under `Name` is a person's, as `BERG, ANNA M` and `A. Berg` are and `St Anna` is not."""
+    if not could_be_name(value):
+        return False
     words = words_of(value)
-    if len(words) > _MOST_WORDS_OF_A_NAME or any(map(str.isdigit, value)):
-        return False
-    if not (_COMPANY_WORDS.isdisjoint(words) and _PLACE_WORDS.isdisjoint(words)):
-        return False
     has_title = len(words) > 1 and words[0] in _TITLES
     return has_title or not ALL_GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
 
@@ -140,7 +177,7 @@ def _spread(column: pl.Series, count: int) -> list[str]:
 
 
 @lru_cache(REMEMBERED)
-def _is_plain_name(header: str) -> bool:
+def is_plain_name(header: str) -> bool:
     """Tell whether a header is `Name`, or starts with that word as `nome_mae` and `Nom du salarié` do."""
     return not _NAME_HEADERS.isdisjoint(words_of_header(header)[:1])
 

@@ -13,9 +13,9 @@ import polars as pl
 from ingest.blocks import Cells, Field
 from ingest.column_kinds import is_more_harmful
 from ingest.schema import LEVELS
-from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion, kinds_named_by, kinds_ruled_out_by
 from ingest.sensitivity.meanings import is_worth_weighing, suggest_by_meaning
-from ingest.sensitivity.samples import as_sample, by_header, by_values, kinds_named_by, kinds_ruled_out_by, tidy
+from ingest.sensitivity.samples import as_sample, by_header, by_values, tidy
 
 WIDEST_STEP = 97
 """The most values from one probe to the next. It is prime, so that rows that take turns are all probed."""

@@ -1,20 +1,17 @@
 """Weighing each column's header, and a sample of its values, against each kind of sensitive data."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
 
 import polars as pl
 
 from ingest.blocks import Field
 from ingest.column_kinds import COLUMN_KINDS, is_more_harmful
 from ingest.column_types.series import is_filled
-from ingest.sensitivity.kinds import ABOUT_SOMETHING, KINDS, SensitiveKind, Suggestion
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion, kinds_named_by, kinds_ruled_out_by
 from ingest.sensitivity.meanings import suggest_by_meaning
 from ingest.sensitivity.signs import Sign
 from ingest.sensitivity.tables import judge_table
-from ingest.sensitivity.words import words_of_header
 
 SAMPLE_CELLS = 50_000
 MOST_VALUES = 500
@@ -23,7 +20,6 @@ LOOKED_AT_LENGTH = 400
 CHECKED_VALUES = 50
 PLAUSIBLE_SHARE = 0.5
 """The share of values that must fit a header's kind. A `Phone` column of `yes` and `no` holds no numbers."""
-REMEMBERED_HEADERS = 10_000
 
 
 def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) -> dict[str, Suggestion]:
@@ -102,22 +98,6 @@ def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header
             yield suggestion
 
 
-@lru_cache(REMEMBERED_HEADERS)
-def kinds_named_by(header: str) -> tuple[SensitiveKind, ...]:
-    """Return the kinds that a header names. `Customer Email` names one, and `email_verified` none."""
-    words = _words(header)
-    if _says(ABOUT_SOMETHING, words):
-        return ()
-    return tuple(kind for kind in KINDS if _says(kind.header, words) and not _says(kind.unless, words))
-
-
-@lru_cache(REMEMBERED_HEADERS)
-def kinds_ruled_out_by(header: str) -> tuple[SensitiveKind, ...]:
-    """Return the kinds that a header rules out, as `firmware` does IP addresses for values such as `10.2.0.1`."""
-    words = _words(header)
-    return tuple(kind for kind in KINDS if _says(kind.unless, words))
-
-
 def by_header(kind: SensitiveKind, values: pl.Series, *, header_alone: bool) -> Suggestion | None:
     """Weigh tidy values under a header that names the kind."""
     values = values.filter(~values.str.contains(r"^(?i:|null|nil|n/?a|none|nan|unknown|[-?.]+)$"))
@@ -145,19 +125,6 @@ def _checked_share(sample: pl.Series, signs: Sequence[Sign]) -> float:
         # One in ten of any long numbers passes a check digit, so those that do count only where most do.
         share += len(shaped) / len(sample) * (passing if passing >= sign.passing else 0.0)
     return min(share, 1.0)
-
-
-def _words(header: str) -> str:
-    return " ".join(words_of_header(header))
-
-
-def _says(pattern: str, words: str) -> bool:
-    return bool(pattern and _compiled(pattern).search(words))
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})s?\b")
 
 
 def _percent(share: float) -> str:

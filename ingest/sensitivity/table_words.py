@@ -1,17 +1,19 @@
 """The words of headers that show what a table's rows are. They are written as in `vocabularies`."""
 
 PATIENTS = """patient* pacient* paziente pazienti pacjent* pasient* inpatient outpatient mrn nhs_number nhs_no
-medical_record discharge discharged usubjid"""
+medical_record discharge discharged usubjid pat_id pt_id patid ptid hadm_id"""
 """With one of these and a column of health data, the rows are patients."""
 
 OTHER_ROLES = """employee* emp staff worker hire hired payroll mitarbeiter* personalnummer salarie empleado medewerker
 student* pupil* learner schuler* eleve alumno aluno leerling customer* kunde* guest attendee passenger applicant
-candidate voter volunteer tenant"""
+candidate voter volunteer tenant employees personnel persnr pers_nr matricule funcionario colaborador dipendente
+pracownik* anstalld* job_title elector camper athlete player donor"""
 """People who are in the table for another reason than their health."""
 
 PEOPLE = """person* people member* client* user* respondent* participant* subject resident child age sex gender alter
-geschlecht sexe genre edad sexo genero idade eta sesso leeftijd geslacht wiek plec alder kjonn dob birth* born
-marital* surname"""
+geschlecht sexe genre edad sexo genero idade eta sesso leeftijd geslacht wiek plec alder kjonn dob birth* born marital*
+surname subj gndr female male woman women agea educ education married defendant offender inmate beneficiar* claimant
+insured parent guardian baby infant mother patnr"""
 
 IDENTIFIERS = """id ids uid uuid guid key ref reference identifier index row serial number no nr num nummer numero"""
 """A header that ends in one of these tells rows apart."""
@@ -23,23 +25,64 @@ HOMES = "zip zipcode postcode postal plz address lat latitude lon lng longitude"
 
 PLACES = """country nation state province region county district municipality city town borough area zone fips location
 land bundesland kreis stadt ort pays ville commune departement pais provincia ciudad municipio estado cidade regione
-comune gemeente woonplaats kommun kommune"""
+comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community"""
 
 BACKGROUND = """date datetime timestamp time year month day weekday week quarter hour created updated datum jahr fecha
-annee title email phone mobile contact language nationality citizen* married maritalstatus civil
-children dependents household relationship education educ degree school occupation job work employ* profession income
-residence ethnic* hospital facility clinic site centre center ward room bed unit department dept provider doctor
-physician nurse clinician consultant practice arzt medecin medico insur* payer payor policy payment paid bill* invoice
-charge* cost* price fee fees amount balance currency account consent* source version batch file url active deleted
-admin wait* satisfaction sat_score rating weighting"""
+annee title email phone mobile contact language nationality citizen* married maritalstatus civil children dependents
+household relationship education educ degree school occupation job work employ* profession income residence ethnic*
+hospital facility clinic site centre center ward room bed unit department dept provider doctor physician nurse clinician
+consultant practice arzt medecin medico insur* payer payor policy payment paid bill* invoice charge* cost* price fee
+fees amount balance currency account consent* source version batch file url active deleted admin wait* satisfaction
+sat_score rating weighting sms reminder* appointment* scheduled booking channel study studyid domain seq sequence visit
+visit_no wave session cohort course class_year scholarship salary wage pay copay deductible premium claim* plan branch
+team manager shift tenure marital* race siblings kids data centro hopital krankenhaus klinik station zimmer kasse
+krankenkasse versicher* kosten precio prix importe entered recorded operator technician interviewer surgeon pharmacy
+pharmacist prescriber gp npi ed *educ inc white medicaid medicare enrol* sport agegrp agegroup job* homeless*
+studyidn"""
 """What any register of people may hold. In a table of patients, these are not health data."""
 
 COUNTS = "count counts freq frequency number num of total percent percentage pct share rate anzahl"
 """A header of nothing but these, over numbers, counts the people in a group. `total` alone may be money."""
 
-STATISTICS = "prevalence incidence cases deaths population per_capita headcount einwohner* fallzahl casos"
+STATISTICS = """prevalence incidence cases deaths population per_capita headcount einwohner* fallzahl casos gdp
+life_expectancy per_thousand total_votes electorate"""
 """A header with one of these, over numbers, does so too."""
 
 PRODUCTS = """sku ean gtin upc pzn barcode manufacturer brand supplier ingredient* pack_size package_size
 in_stock stock product* artikel* hersteller wirkstoff* fabricant* fabricante"""
 """These describe goods."""
+
+THINGS = """device* machine* equipment asset server host hostname firmware vehicle mileage engine order invoice shipment
+shipping carrier warehouse quantity qty unit_price ticket ticker portfolio debit ledger url browser species breed animal
+pet dog cow herd plant crop soil tree recipe movie film song album book isbn sensor sensors pig rabbit rat mouse litter
+genus plot"""
+"""With one of these, or of `PRODUCTS`, the rows are not about the people whom they name."""
+
+CONTESTS = "bib finish* lap laps pace chip_time gun_time runner horse jockey driver circuit distance office seat"
+"""Beside one of these, a `race` is run."""
+
+TRAITS = """sex gender gndr female male geschlecht sexe sexo genero sesso geslacht plec kjonn marital* married educ
+education dob birth*"""
+"""These describe a person. Machines and wines have an age too, so `AGES` say less."""
+
+SUBJECTS = "respondent* participant* member* resident person defendant offender inmate subject_id subjid"
+"""People whom a table is about, as it need not be about a `user` or a `client`."""
+
+NAMED_BY_ROLE = """employee patient student pupil member person guest passenger applicant candidate voter elector tenant
+volunteer donor participant child parent guardian mother father spouse partner next_of_kin emergency_contact manager
+supervisor teacher doctor physician nurse paciente paziente pacjent empleado salarie first last given family middle imie
+nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename"""
+"""Among people, capitalised words under one of these are names, however rare."""
+
+CODE_OR_LABEL = """code codes cd id key no nr num label lbl desc descr description text txt name value val raw group grp
+cat category other detail details specify codigo libelle bezeichnung schlussel"""
+"""Two headers that differ only in these, as `faith_code` and `faith_label` do, give one thing in two ways."""
+
+ABOUT_SERVICES = """insur* plan provider center centre facility check service area board authority training safety
+orientation_date street road lane ins price tax terrace"""
+"""`health_plan` and `medical_centre` do not tell of a person's health, nor `church_street` of their faith."""
+
+FOODS = """carbs carbohydrate* fiber fibre sat_fat saturated_fat serving* portion"""
+"""Foods have cholesterol too."""
+
+AGES = "age alter edad idade eta leeftijd wiek alder agea agegrp agegroup"

@@ -1,87 +1,38 @@
 """Judging a table as a whole, since what a column means depends on what the rows are.
 
-`rh` is health data where the rows are patients, and a medicine is not where they are products. Nothing is looked up
-unless some column by itself seems to be of a special category.
+`bp` is health data where the rows are people, `fbs` is where they are patients, and a medicine is not where they are
+products. So three things are asked in turn: are the rows about people, which topics fill the table, and which of the
+remaining columns repeat a flagged one. A table of things that has nothing flagged costs one look at its headers.
 """
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
 from ingest.blocks import Field
 from ingest.column_kinds import COLUMN_KINDS
-from ingest.sensitivity import table_words
-from ingest.sensitivity.kinds import Suggestion
-from ingest.sensitivity.meanings import WEIGHED_VALUES, answers_in, hints_at_health, kind_beside_others
+from ingest.sensitivity import clues
+from ingest.sensitivity.kinds import KINDS, Suggestion
+from ingest.sensitivity.meanings import hints_at_health, kind_beside_others
+from ingest.sensitivity.table_columns import FRACTION, TableColumn
+from ingest.sensitivity.twins import find_twins
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES
-from ingest.sensitivity.words import TermIndex, words_of_header
 
-CLINICAL_SHARE = 0.2
-"""People are taken for patients if this share of the columns, ids and background aside, speaks of health."""
-CLINICAL_SHARE_WITH_MEASUREMENT = 0.05
-"""Less is enough if one of them is a measurement, since few other tables record a blood pressure."""
-DISTINCT_SHARE = 0.8
-MOST_CODES = 12
+TOPIC_SHARE = 0.2
+"""A kind is a topic of a table if this share of the columns, ids and background aside, speaks of it."""
+TOPIC_SHARE_WITH_MEASUREMENT = 0.05
+"""Less is enough for health if one of them is a measurement, since few other tables record a blood pressure."""
+MAIN_TOPIC_SHARE = 0.5
+"""It takes this share, and `FEWEST_IN_DOUBT` columns, where no column is sure or the rows may not be people."""
+FEWEST_IN_DOUBT = 3
 
 _SPECIAL = frozenset(each.kind for each in VOCABULARIES)
-_IDENTIFIERS = frozenset(table_words.IDENTIFIERS.split())
-_COUNTS = frozenset(table_words.COUNTS.split())
-_NUMBER = re.compile(r"-?[0-9]+(?:[.,][0-9]+)*%?")
-_FRACTION = re.compile(r"-?[0-9]+[.,][0-9]+%?")
-_DATE_OR_TIME = re.compile(r"[0-9]{1,4}([-/.])(?:[0-9]{1,2}|[A-Za-z]{3})\1[0-9]{1,4}\b|[0-9]{1,2}:[0-9]{2}\b")
-_SERIAL_NUMBER = re.compile(r"[0-9]{5,}|(?=.*[A-Za-z])(?=.*[0-9])[\w-]{4,}|[0-9]+-[0-9-]{4,}")
+_NOUNS = {each.kind: each.noun for each in VOCABULARIES} | {each.name: each.noun for each in KINDS}
+_OF_ONE_PERSON = ("birth-date", "national-id")
+_CONTACT_DETAILS = ("personal-name", "email", "phone")
 
-
-@dataclass(frozen=True)
-class _Column:
-    """A column's header, some of its values, and the kind that it seems to hold by itself, if any."""
-
-    field: Field
-    words: list[str]
-    lists: frozenset[object]
-    """The names of the lists in `table_words` that the header has a word of."""
-    values: list[str]
-    kind: str
-
-    def says(self, *lists: str) -> bool:
-        """Tell whether the header has a word of any of these lists."""
-        return not self.lists.isdisjoint(lists)
-
-    def mostly(self, shape: re.Pattern[str]) -> bool:
-        """Tell whether over half of the values have this shape."""
-        return 2 * sum(bool(shape.fullmatch(each)) for each in self.values) > len(self.values)
-
-    @property
-    def is_distinct(self) -> bool:
-        """Whether hardly any value comes twice."""
-        return len(set(self.values)) > DISTINCT_SHARE * len(self.values)
-
-    @property
-    def is_identifier(self) -> bool:
-        """Whether the header or the values are those of an id."""
-        return not _IDENTIFIERS.isdisjoint(self.words[-1:]) or (self.is_distinct and self.mostly(_SERIAL_NUMBER))
-
-    @property
-    def is_date(self) -> bool:
-        """Whether the values are dates or times."""
-        return 2 * sum(bool(_DATE_OR_TIME.match(each)) for each in self.values) > len(self.values)
-
-    @property
-    def is_count(self) -> bool:
-        """Whether the values say how many people a row stands for."""
-        is_plain = _COUNTS.issuperset(self.words) and self.words not in ([], ["total"], ["rate"])
-        return (self.says("STATISTICS") or (is_plain and not self.is_identifier)) and self.mostly(_NUMBER)
-
-    @property
-    def is_finding(self) -> bool:
-        """Whether the column says something of its row beyond who, where, when and at what cost."""
-        is_background = self.says("PEOPLE", "OTHER_ROLES", "NAMES", "HOMES", "PLACES", "BACKGROUND") or self.words == [
-            "patient"
-        ]
-        return bool(self.values) and not (self.kind or is_background or self.is_identifier or self.is_date)
+_Verdict = tuple[TableColumn, str, str]
+"""A column, its kind and the reason."""
 
 
 def judge_table(
@@ -91,82 +42,204 @@ def judge_table(
 
     With `header_alone`, a column with no values goes by its header.
     """
-    special = {each.kind for each in found.values()} & _SPECIAL
-    if not special:
-        return dict(found)
-    table = [_column(field, values, found.get(field.key)) for field, values in columns.items()]
-    has_people = any(each.says("PATIENTS", "OTHER_ROLES", "PEOPLE", "HOMES") for each in table) or any(
-        each.kind not in _SPECIAL for each in found.values()
-    )
-    if not has_people and _is_statistics_or_catalogue(table):
+    kinds = {key: each.kind for key, each in found.items()}
+    table = [TableColumn(field, values, kinds.get(field.key, "")) for field, values in columns.items()]
+    has_people = _says(table, "PATIENTS", "OTHER_ROLES", "PEOPLE", "HOMES") or not _SPECIAL.issuperset(kinds.values())
+    if not has_people and (not found or _is_statistics_or_catalogue(table)):
         return {}
     judged = dict(found)
-    is_clinical = HEALTH.kind in special and _is_clinical(table, has_people=has_people)
-    for column in table:
-        if column.kind or not (column.values or header_alone):
-            continue
-        named = kind_beside_others(column.field.header)
-        if named is HEALTH and HEALTH.kind in special:
-            kind, reason = HEALTH.kind, "The header suggests health data, which other columns hold too"
-        elif named and named is not HEALTH and has_people and _is_coded(column):
-            kind, reason = (
-                named.kind,
-                f"The header suggests {named.noun}, and the table holds other such data about people",
-            )
-        elif is_clinical and column.is_finding:
-            kind, reason = HEALTH.kind, "The rows seem to be patients, so this is likely to be about their health"
-        else:
-            continue
-        judged[column.field.key] = Suggestion(kind, COLUMN_KINDS[kind].level, reason)
+    for column, kind, reason in _verdicts(table, has_people=has_people, header_alone=header_alone):
+        if not column.kind:
+            column.kind = kind  # The rules that follow build on it.
+            judged[column.field.key] = Suggestion(kind, COLUMN_KINDS[kind].level, reason)
     return judged
 
 
-def _is_statistics_or_catalogue(table: Sequence[_Column]) -> bool:
+def _verdicts(table: Sequence[TableColumn], *, has_people: bool, header_alone: bool) -> Iterator[_Verdict]:
+    """Yield what each rule concludes, the surer rules first."""
+    is_about_people = has_people and _is_about_people(table)
+    if is_about_people or not _is_about_things(table):
+        among_people = _among_people(table)
+        related = _related(table, among_people)
+        topics = _topics(table, among_people, related, is_about_people=is_about_people)
+        for column, kind in among_people.items():
+            if is_about_people or topics:
+                yield column, kind, f"The rows seem to be people, and this column suggests {_NOUNS[kind]}"
+    else:
+        related, topics = {}, []
+    yield from _beside_others(table, has_people=has_people, header_alone=header_alone)
+    for kind in topics:
+        for column in table:
+            if kind in related.get(column, ()):
+                yield column, kind, f"Several columns hold {_NOUNS[kind]}, and this one seems to belong with them"
+    yield from _twins(table)
+    if _are_patients(table, is_topic=HEALTH.kind in topics):
+        for column in table:
+            if column.is_finding or (not column.kind and clues.holds_clinical_words(column)):
+                yield column, HEALTH.kind, "The rows seem to be patients, so this is likely to be about their health"
+
+
+def _is_about_things(table: Sequence[TableColumn]) -> bool:
+    """Tell whether the rows seem to be goods, machines, animals, sales or places."""
+    is_place_first = any(each.says("PLACES") for each in table[:2]) and not any(each.is_identifier for each in table)
+    return is_place_first or any(each.says("THINGS", "PRODUCTS", "FOODS") and not each.kind for each in table)
+
+
+def _is_about_people(table: Sequence[TableColumn]) -> bool:
+    """Tell whether each row describes a person. One that only names somebody, as an order does, does not."""
+    kinds = {each.kind for each in table}
+    if _names_patients(table) or not kinds.isdisjoint(_OF_ONE_PERSON):
+        return True
+    has_contact, has_special = not kinds.isdisjoint(_CONTACT_DETAILS), not kinds.isdisjoint(_SPECIAL)
+    is_described = any(each.says("TRAITS", "SUBJECTS") and not each.is_amount for each in table)
+    if any(each.says("THINGS", "PRODUCTS") and not each.kind for each in table):
+        return is_described and (has_contact or "salary" in kinds or (has_special and _says(table, "AGES")))
+    if has_contact:
+        return True
+    if any(each.is_count for each in table):
+        return False
+    if is_described or any(each.says("OTHER_ROLES") and not each.is_amount for each in table):
+        return True
+    return not _is_about_things(table) and (has_special or ("salary" in kinds and _says(table, "AGES")))
+
+
+def _names_patients(table: Sequence[TableColumn]) -> bool:
+    """Tell whether a column says which patient a row is about. A hospital's staff list speaks of patients too."""
+    if table and table[0].says("OTHER_ROLES") and table[0].is_identifier:
+        return False
+    return any(
+        each.is_identifier or each.kind == "personal-name" or each.words in (["patient"], ["mrn"])
+        for each in table
+        if each.says("PATIENTS")
+    )
+
+
+def _among_people(table: Sequence[TableColumn]) -> dict[TableColumn, str]:
+    """Return the kinds that columns without one hold if the rows are about people."""
+    are_described = _says(table, "AGES", "TRAITS") or any(each.kind in (*_SPECIAL, *_OF_ONE_PERSON) for each in table)
+    is_contest = _says(table, "CONTESTS")
+    return {
+        each: kind
+        for each in table
+        if not (each.kind or ("race" in each.words and (is_contest or not each.is_coded)))
+        if (kind := clues.kind_among_people(each, are_described=are_described))
+    }
+
+
+def _related(table: Sequence[TableColumn], among_people: Mapping[TableColumn, str]) -> dict[TableColumn, list[str]]:
+    """Return the kinds to whose field each of the remaining columns may belong."""
+    related = {each: clues.related_kinds(each) for each in table if not (each.kind or each in among_people)}
+    kinds = {*among_people.values(), *(each.kind for each in table)}
+    if HEALTH.kind in kinds or any(HEALTH.kind in each for each in related.values()):
+        # The `grade` and `status` of a pupil with an allergy are not those of a tumour.
+        is_register = _says(table, "OTHER_ROLES") or not kinds.isdisjoint(_CONTACT_DETAILS)
+        for column, theirs in related.items():
+            is_hinted = clues.is_also_clinical(column) or hints_at_health(column.field.header)
+            if is_hinted and column.is_finding and (column.is_amount or not is_register):
+                theirs.append(HEALTH.kind)
+    for column, theirs in related.items() if "politics" in kinds else ():
+        if column.is_finding and clues.holds_stances(column):
+            theirs.append("politics")
+    return related
+
+
+def _topics(
+    table: Sequence[TableColumn],
+    among_people: Mapping[TableColumn, str],
+    related: Mapping[TableColumn, Sequence[str]],
+    *,
+    is_about_people: bool,
+) -> list[str]:
+    """Return the kinds that so many columns speak of that the table is about them, the one with most columns first."""
+    kinds = {each: among_people.get(each, each.kind) for each in table}
+    counts = {}
+    for kind in sorted({*kinds.values(), *(kind for each in related.values() for kind in each)} - {""}):
+        sure = [each for each in table if kinds[each] == kind]
+        vague = [each for each, theirs in related.items() if kind in theirs]
+        count = len({tuple(each.words) for each in (*sure, *vague)})  # `dx1` and `dx2` are one clue.
+        least = _least_share(kind, table, sure, count, is_about_people=is_about_people)
+        if least is not None:
+            others = {each for each in table if each.is_finding and not kinds[each]}.difference(vague)
+            if len(sure) + len(vague) >= least * (len(sure) + len(vague) + len(others)):
+                counts[kind] = count
+    return sorted(counts, key=counts.__getitem__, reverse=True)
+
+
+def _least_share(
+    kind: str, table: Sequence[TableColumn], sure: Sequence[TableColumn], count: int, *, is_about_people: bool
+) -> float | None:
+    """Return the share of a table that this many clues must make up for a topic, or None if no share is enough."""
+    has_roles = _says(table, "OTHER_ROLES")
+    if count < 2 or (kind == "salary" and not has_roles):
+        return None
+    if sure and is_about_people:
+        return TOPIC_SHARE if count >= FEWEST_IN_DOUBT or len(sure) > 1 or not has_roles else None
+    if kind == HEALTH.kind and _says(table, "AGES", "TRAITS", "SUBJECTS") and not has_roles:
+        return TOPIC_SHARE
+    is_likely = sure or (is_about_people and kind == "salary")
+    return MAIN_TOPIC_SHARE if is_likely and count >= FEWEST_IN_DOUBT else None
+
+
+def _beside_others(table: Sequence[TableColumn], *, has_people: bool, header_alone: bool) -> Iterator[_Verdict]:
+    """Yield the columns whose vague header counts because another column is of a special category."""
+    special = {each.kind for each in table} & _SPECIAL
+    for column in table if special else ():
+        named = kind_beside_others(column.field.header)
+        if named is None or column.kind or not (column.values or header_alone):
+            continue
+        if named is HEALTH and HEALTH.kind in special:
+            yield column, HEALTH.kind, "The header suggests health data, which other columns hold too"
+        elif named is not HEALTH and has_people and column.is_coded:
+            reason = f"The header suggests {named.noun}, and the table holds other such data about people"
+            yield column, named.kind, reason
+
+
+def _twins(table: Sequence[TableColumn]) -> Iterator[_Verdict]:
+    if flagged := [each for each in table if each.kind in _SPECIAL]:
+        for column, other in find_twins(table, flagged):
+            yield column, other.kind, f"It seems to say the same as a column that holds {_NOUNS[other.kind]}"
+
+
+def _are_patients(table: Sequence[TableColumn], *, is_topic: bool) -> bool:
+    """Tell whether a table is about its people's health, as a staff list with allergies is not."""
+    if _names_patients(table):
+        return True
+    health = [each for each in table if each.kind == HEALTH.kind]
+    if not health or any(each.is_count for each in table):
+        return False
+    share = len(health) / (len(health) + sum(each.is_finding for each in table))
+    is_measured = any(each.is_amount for each in health)
+    is_register = any(each.kind in _CONTACT_DETAILS for each in table) and not _says(table, "PATIENTS")
+    if _says(table, "OTHER_ROLES") or any(each.kind == "salary" for each in table) or (is_register and not is_measured):
+        return len(health) >= FEWEST_IN_DOUBT and share >= MAIN_TOPIC_SHARE
+    if is_topic or _says(table, "PATIENTS"):
+        return True
+    if not _is_about_people(table):
+        return False
+    if is_measured:
+        return share >= TOPIC_SHARE_WITH_MEASUREMENT
+    return _says(table, "AGES") and _says(table, "TRAITS") and share >= TOPIC_SHARE
+
+
+def _says(table: Sequence[TableColumn], *lists: str) -> bool:
+    return any(each.says(*lists) for each in table)
+
+
+def _is_statistics_or_catalogue(table: Sequence[TableColumn]) -> bool:
     """Tell whether rows that name nobody are plainly groups or goods. In doubt they are not, and stay protected.
 
     Any id but that of a place or a product may be a person's, and so may any other column that tells the rows apart.
     Goods with a date may be somebody's purchases.
     """
     others = [each for each in table if not (each.is_count or each.says("PLACES", "PRODUCTS"))]
+    if _says(table, "FOODS") and not any(each.is_date for each in table):
+        return True
     if any(each.is_identifier or not each.values for each in others):
         return False
-    unexplained = [each for each in others if not (each.kind or each.is_date or each.mostly(_FRACTION))]
-    if any(each.says("NAMES") or each.is_distinct or not _is_coded(each) for each in unexplained):
+    unexplained = [each for each in others if not (each.kind or each.is_date or each.mostly(FRACTION))]
+    if any(each.says("NAMES") or each.is_distinct or not each.is_coded for each in unexplained):
         return False
     if any(each.is_count for each in table):
         return True
     is_about_goods = all(each.kind in ("", HEALTH.kind) and not each.is_date for each in table)
     return is_about_goods and any(each.says("PRODUCTS") for each in table)
-
-
-def _is_clinical(table: Sequence[_Column], *, has_people: bool) -> bool:
-    """Tell whether a table with health data is about its people's health, as a staff list with allergies is not."""
-    if table[0].says("OTHER_ROLES") and table[0].is_identifier:  # A hospital's staff list speaks of patients too.
-        return False
-    if any(each.says("PATIENTS") for each in table):
-        return True
-    if not has_people or any(each.says("OTHER_ROLES") or each.is_count for each in table):
-        return False
-    health = [each for each in table if each.kind == HEALTH.kind]
-    findings = [each for each in table if each.is_finding]
-    clinical = len(health) + sum(hints_at_health(each.field.header) for each in findings)
-    share = clinical / (len(health) + len(findings)) if health else 0
-    if any(each.mostly(_NUMBER) and not _is_coded(each) for each in health):
-        return share >= CLINICAL_SHARE_WITH_MEASUREMENT
-    return clinical > 1 and share >= CLINICAL_SHARE
-
-
-def _is_coded(column: _Column) -> bool:
-    return len(set(column.values)) <= MOST_CODES and not column.is_date
-
-
-def _column(field: Field, values: pl.Series, found: Suggestion | None) -> _Column:
-    words = words_of_header(field.header)
-    lists = frozenset(_index().find(words))
-    return _Column(field, words, lists, answers_in(values, WEIGHED_VALUES), found.kind if found else "")
-
-
-@cache
-def _index() -> TermIndex:
-    names = ("PATIENTS", "OTHER_ROLES", "PEOPLE", "NAMES", "HOMES", "PLACES", "BACKGROUND", "STATISTICS", "PRODUCTS")
-    return TermIndex((name, getattr(table_words, name)) for name in names)

@@ -2,7 +2,7 @@
 and the Scandinavian languages.
 
 Words are in lower-case ASCII. `diagnos*` stands for any word that starts so, `*itis` for any that ends so, and
-`blood_pressure` for two words in a row.
+`blood_pressure` for two words in a row, with or without a gap.
 """
 
 from dataclasses import dataclass
@@ -49,7 +49,8 @@ DISABILITY = Vocabulary(
     terms="""disabilit* wheelchair_user hearing_impair* visual_impair* visually_impaired sight_impaired deaf deafness
     blindness partially_sighted dyslex* dyspraxi* learning_difficult* mobility_impair* physical_impair* amputee
     paraplegi* hard_of_hearing *behinderung schwerbehind* gehorlos* rollstuhlfahrer* malvoyant* malentendant*
-    discapacid* deficiencia* deficiente cadeirante disabilita slechthorend slechtziend niepelnospraw*""",
+    discapacid* deficiencia* deficiente cadeirante disabilita slechthorend slechtziend niepelnospraw* cerebral_palsy
+    down_syndrome downs_syndrome low_vision sign_language screen_reader guide_dog hearing_loss autism_spectrum""",
     vague_terms="""blind autis* adhd wheelchair hearing mobility visual physical sensory mental cognitive learning
     moteur visuel auditif psychique fisica auditiva intelectual not_disabled""",
 )
@@ -60,23 +61,24 @@ HEALTH = Vocabulary(
     headers="""pulse_rate respiratory_rate resp_rate oxygen_saturation spo sbp dbp high_bp resting_bp bp_sys* bp_dia*
     glucose glycaemi* glycemi* glucosa glicemia creatinin* haemoglobin hemoglobin* hematocrit haematocrit platelet*
     bilirubin triglycerid* hdl ldl egfr troponin leukocyte* lymphocyte* wbc rbc ecg ekg biopsy tumor_size tumour_size
-    metasta* gestation* menstrua* menopaus* contracepti* birth_defect* drug_use drug_abuse substance_use
-    substance_abuse alcohol_use alcohol_consumption alcohol_intake lab_result* lab_abnormal phq apgar prognosis
-    tipo_sangre tipo_sanguineo tension_arterial presion_arterial pressao_arterial tension_arterielle
-    antecedentes_medicos antecedents_medicaux diagnosis diagnoses diagnosed diagnose diagnosen *diagnose diagnosi
-    diagnostico diagnosticos diagnoza diagnos diagnosecode diagnosekode diagnoskod icd cie_code cim_code snomed* drg
-    atc_code rxnorm ndc disease diseases illness illnesses comorbid* symptom symptoms symptome sintoma sintomas
-    sintomi medication* medicine medicines medicament* medikament* medikation arzneimittel* medicijn* medicatie
-    geneesmiddel* farmaco farmaci lakemedel legemiddel leki prescription prescriptions drug_name allergy allergies
-    allergie allergien alergia alergias allergi hiv vih hiv_status medical_condition* medical_history medical_note*
-    health_condition* mental_health health_problem* health_issue* chronic_condition* chief_complaint sickness_reason
-    sick_reason cause_of_death blood_type blood_group blood_pressure blood_glucose blood_sugar blutgruppe blutdruck
-    groupe_sanguin grupo_sanguineo gruppo_sanguigno bloedgroep grupa_krwi systolic diastolic hb_a cholesterol chol hba
-    bmi heart_rate viral_load pregnan* schwanger* grossesse embaraz* gravidanza zwanger* vaccinat* vaccine immunis*
-    immuniz* impfstatus impfung* smoker smoking_status smoking_history raucher fumeur fumador krankheit* *erkrankung
-    *erkrankungen befund anamnes* gesundheitszustand maladie maladies pathologie* etat_de_sante enfermedad* patologia*
-    estado_de_salud malattia malattie stato_di_salute doenca doencas ziekte aandoening* choroba choroby rozpoznanie
-    sjukdom* sygdom* sykdom*""",
+    metasta* gestation* menstrua* menopaus* contracepti* birth_defect* drug_use drug_abuse substance_use substance_abuse
+    alcohol_use alcohol_consumption alcohol_intake lab_result* lab_abnormal phq apgar prognosis tipo_sangre
+    tipo_sanguineo tension_arterial presion_arterial pressao_arterial tension_arterielle antecedentes_medicos
+    antecedents_medicaux diagnosis diagnoses diagnosed diagnose diagnosen *diagnose diagnosi diagnostico diagnosticos
+    diagnoza diagnos diagnosecode diagnosekode diagnoskod icd cie_code cim_code snomed* drg atc_code rxnorm ndc disease
+    diseases illness illnesses comorbid* symptom symptoms symptome sintoma sintomas sintomi medication* medicine
+    medicines medicament* medikament* medikation arzneimittel* medicijn* medicatie geneesmiddel* farmaco farmaci
+    lakemedel legemiddel leki prescription prescriptions drug_name allergy allergies allergie allergien alergia alergias
+    allergi hiv vih hiv_status medical_condition* medical_history medical_note* health_condition* mental_health
+    health_problem* health_issue* chronic_condition* chief_complaint sickness_reason sick_reason cause_of_death
+    blood_type blood_group blood_pressure blood_glucose blood_sugar blutgruppe blutdruck groupe_sanguin grupo_sanguineo
+    gruppo_sanguigno bloedgroep grupa_krwi systolic diastolic hb_a cholesterol chol hba bmi heart_rate viral_load
+    pregnan* schwanger* grossesse embaraz* gravidanza zwanger* vaccinat* vaccine immunis* immuniz* impfstatus impfung*
+    smoker smoking_status smoking_history raucher fumeur fumador krankheit* *erkrankung *erkrankungen befund anamnes*
+    gesundheitszustand maladie maladies pathologie* etat_de_sante enfermedad* patologia* estado_de_salud malattia
+    malattie stato_di_salute doenca doencas ziekte aandoening* choroba choroby rozpoznanie sjukdom* sygdom* sykdom*
+    medical_info* medical_detail* medical_alert* health_note* chronic_disease* blutzucker tani teshis sairaus diagnoosi
+    diagnoz* penyakit""",
     hints="""health condition conditions diag dx cid cie cim drug drugs treatment therapy
     complaint problem reason medical injury procedure sante salud salute saude gesundheit traitement tratamiento""",
     questions="""smoking smokes smoke tobacco alcohol drinker drinking stroke cancer depression fever cough fatigue
@@ -100,12 +102,19 @@ HEALTH = Vocabulary(
     insuficiencia *insuffizienz cukrzyca nadcisnienie zapalenie *entzundung depressive depressione depresion depressao
     ptsd anorexia bulimia chlamydia syphilis gonorrh* *ectomy chemotherap* dialysis *statin *statine *statina *opril
     *april *ipril *sartan *olol *prazole *prazol *cillin *cilline *cilina *mycin *oxacin *oxetine *oxetina *oxetin
-    *azepam *azolam *dipine *dipin *dipino *formin *formine *formina *triptyline *thyroxine *thyroxin insulin*
-    warfarin paracetamol acetaminophen ibuprofen* aspirin* naproxen diclofenac codeine morphine tramadol oxycodone
-    methadone sertralin* citalopram escitalopram quetiapin* risperidon* olanzapin* gabapentin* salbutamol albuterol
-    predniso* furosemid* *thiazide clopidogrel methotrexat* ritalin""",
+    *azepam *azolam *dipine *dipin *dipino *formin *formine *formina *triptyline *thyroxine *thyroxin insulin* warfarin
+    paracetamol acetaminophen ibuprofen* aspirin* naproxen diclofenac codeine morphine tramadol oxycodone methadone
+    sertralin* citalopram escitalopram quetiapin* risperidon* olanzapin* gabapentin* salbutamol albuterol predniso*
+    furosemid* *thiazide clopidogrel methotrexat* ritalin *opathy *algia *plegia *penia *uria *sarcoma *blastoma myeloma
+    cirrhosis fibrosis thrombosis stenosis scoliosis psychosis endometriosis embolism aneurysm hernia gout coeliac
+    celiac crohn* lupus sciatica concussion miscarriage migraines hay_fever nut_allergy peanut_allergy epipen inhaler
+    panic_attack* mental_health musculoskeletal gastrointestinal blood_pressure cancer_treatment *cycline *gliptin
+    *gliflozin *parin *oxaban *setron *triptan *caine *sone *umab *ximab *tinib *ovir bupropion venlafaxin* lamotrigin*
+    levetiracetam montelukast cetirizin* adderall xanax prozac zoloft ventolin""",
     vague_terms="""cancer depression stroke flu cold cough fever headache nausea stress infection fracture injury
-    surgery disorder syndrome disease pain allergy pregnancy krebs fieber fievre fiebre""",
+    surgery disorder syndrome disease pain allergy pregnancy krebs fieber fievre fiebre sick illness sprain strain burn
+    laceration cut bruise vomiting diarrh* dizziness rash stomach dental medical hospital operation burnout allergic
+    injured erkaltung ruckenschmerzen dolor douleur""",
     fewest_terms=3,
 )
 
@@ -118,6 +127,7 @@ SEXUAL_ORIENTATION = Vocabulary(
     sexuell_laggning seksuel_orientering seksuell_orientering""",
     hints="orientation orientierung orientacion orientacao orientamento orientacja",
     beside_others="orientation",
+    unless="complete completed done attended date session training",
     terms="""heterosex* homosex* bisex* pansex* asexual* heteroseks* homoseks* biseks* eterosess* omosess* bisess*
     heterossex* homossex* bissex* lesbian* lesbienne lesbisch lesbica lesbijka schwul queer""",
     vague_terms="straight gay hetero homo bi",
@@ -128,7 +138,7 @@ RELIGION = Vocabulary(
     noun="religions or beliefs",
     headers="""relig* konfession* kirchensteuer* kirchenzugehorigkeit glaubensbekenntnis geloof geloofsovertuiging
     godsdienst levensbeschouwing wyznanie trosretning trossamfund trossamfunn uskonto church_member*
-    church_attendance""",
+    church_attendance baptism* bapteme taufdatum mezhep""",
     hints="faith belief beliefs denomination denom creed confession confessione credo culte glaube church kirche",
     questions="baptised baptized",
     beside_others="faith denomination denom creed confession church",
@@ -137,7 +147,9 @@ RELIGION = Vocabulary(
     muculman* moslim islam islamisch jewish judaism judisch juif judio ebraic* joods hindu hinduism* hindou buddhis*
     bouddhis* budis* buddis* boeddhis* sikh sikhism atheis* athee ateo ateu agnosti* christianity anglican methodist
     baptist lutheran presbyterian episcopal* pentecost* mormon jehovah* quaker evangelisch evangelic* konfessionslos
-    chretien* prawoslaw* no_religion church_of_england""",
+    chretien* prawoslaw* no_religion church_of_england sunni shia shiite adventist latter_day humanist zoroastrian*
+    bahai taois* shinto* rastafari* wicca* coptic greek_orthodox russian_orthodox espirita umbanda candomble hervormd
+    gereformeerd""",
     vague_terms="christian christen christlich cristiano cristiana orthodox* ortodox* pagan spiritual jain",
     codes="ev rk",
 )
@@ -154,8 +166,10 @@ ETHNICITY = Vocabulary(
     unless="food cuisine restaurant",
     terms="""hispanic latino latina latinx caucasian asian african_american afro_american* native_american
     american_indian alaska_native alaskan_native native_hawaiian pacific_islander white_british white_irish white_other
-    other_white black_british black_african black_caribbean multiracial biracial mixed_race more_races aboriginal
-    maori gypsy irish_traveller romani sinti gitan* mestiz* indigena afrodescend* parda pardo""",
+    other_white black_british black_african black_caribbean multiracial biracial mixed_race more_races aboriginal maori
+    gypsy irish_traveller romani sinti gitan* mestiz* indigena afrodescend* parda pardo wbri first_nations inuit metis
+    torres_strait amerindian afro_caribbean han_chinese uyghur kurdish yoruba igbo hausa zulu xhosa dalit
+    scheduled_caste scheduled_tribe""",
     vague_terms="""white black mixed arab african pakistani bangladeshi coloured branca branco preta preto amarela negra
     negro blanca blanco""",
     codes="w b a h i o m",
@@ -177,9 +191,12 @@ POLITICS = Vocabulary(
     terms="""democrat democrats republican republicans libertarian liberal_democrat* lib_dem tory tories labour_party
     conservative_party green_party ukip snp plaid_cymru sinn_fein reform_uk socialist* communist* spd cdu csu fdp afd
     die_linke psoe podemos rassemblement_national france_insoumise republicains forza_italia partito_democratico vvd
-    pvda pvv groenlinks socialdemokrat* sozialdemokrat*""",
+    pvda pvv groenlinks socialdemokrat* sozialdemokrat* very_liberal very_conservative far_left far_right centre_left
+    centre_right center_left center_right social_democrat* bjp ndp bloc_quebecois fianna_fail fine_gael ovp fpo lfi
+    fratelli_d psdb sumar ciudadanos moderaterna arbeiderpartiet""",
     vague_terms="""labour labor conservative liberal democratic green greens grune grunen linke independent moderate
-    progressive vox pp lega cda pis left_wing right_wing gauche droite izquierda derecha""",
+    progressive vox pp lega cda pis left_wing right_wing gauche droite izquierda derecha trump biden harris obama
+    clinton romney macron le_pen melenchon lula bolsonaro lab con ld""",
     codes="dem rep lib grn una ind con lab ld d r",
 )
 
@@ -196,12 +213,41 @@ UNION_MEMBERSHIP = Vocabulary(
     beside_others="union",
     unless="credit european customs western rugby copropriete",
     terms="""unison usdaw nasuwt unite_the_union teamsters seiu afscme uaw ibew ufcw ig_metall ig_bce ver_di cfdt cftc
-    force_ouvriere ccoo cgil cisl fnv cnv solidarnosc union_member non_union""",
+    force_ouvriere ccoo cgil cisl fnv cnv solidarnosc union_member non_union cupe unifor afl_cio iatse unite_here aslef
+    siptu""",
     vague_terms="unite gmb pcs rmt cwu neu ucu rcn cgt ugt uil verdi gew",
     codes="member nonmember",
 )
 
-VOCABULARIES = (DISABILITY, HEALTH, SEXUAL_ORIENTATION, RELIGION, ETHNICITY, POLITICS, UNION_MEMBERSHIP)
+BIOMETRIC = Vocabulary(
+    kind="biometric",
+    noun="genetic or biometric data",
+    headers="""biometri* fingerprint_template finger_template face_template face_embedding* face_encoding* faceprint
+    voiceprint voice_print iris_scan iris_code iris_template retina_scan palm_vein dna_profile genetic_test*
+    fingerabdruck huella_dactilar empreinte_digitale""",
+    unless="enabled device reader",
+    terms="",
+)
+
+CRIMINAL_RECORD = Vocabulary(
+    kind="criminal-record",
+    noun="criminal records",
+    headers="""criminal_record* criminal_history criminal_conviction* convictions prior_conviction* vorstrafe*
+    fuhrungszeugnis casier_judiciaire antecedentes_penales antecedentes_criminais precedenti_penali strafblad""",
+    terms="",
+)
+
+VOCABULARIES = (
+    DISABILITY,
+    HEALTH,
+    SEXUAL_ORIENTATION,
+    RELIGION,
+    ETHNICITY,
+    POLITICS,
+    UNION_MEMBERSHIP,
+    BIOMETRIC,
+    CRIMINAL_RECORD,
+)
 
 ABOUT_GROUPS = """count counts total pct percent percentage share prevalence incidence cases deaths population average
 avg mean median per_capita number_of anzahl anteil taux tasa"""

@@ -113,3 +113,69 @@ def test_a_file_is_judged_with_what_its_last_rows_show(tmp_path, header, row, ea
     path.write_text(f"{header}\n" + f"{row}{early}\n" * 200_000 + f"{row}{late}\n" * 300)
     result = run(*GivenFiles([InputFile.at(path)], Options()).resolved())
     assert {key: each.kind for key, each in result.suggestions.items()} == expected
+
+
+NAMES = ["Anna Berg", "John Smith", "Maria Lopez"]
+YES_NO, DAYS = ["yes", "no"], ["2024-03-01", "2024-03-02"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "kind"),
+    [
+        ("BP", MEASURED, "health"),
+        ("reading", ["120/80", "135/90"], "health"),
+        ("why", ["Flu", "Stress", "Broken arm, fracture"], "health"),
+        ("christened", DAYS, "religion"),
+        ("ideo5", [1, 2, 3], "politics"),
+        ("Immigration is too high", ["Agree", "Disagree"], "politics"),
+        ("hourly_rate", MEASURED, "salary"),
+        ("guardian", [f"Oluwaseun Ade{each}" for each in "abcdefghij"], "personal-name"),
+    ],
+)
+def test_a_clue_counts_where_the_rows_are_people(header, values, kind):
+    assert kinds(respondent=SERIAL, **{header: values}) == {header: kind}
+    assert kinds(sensor=SERIAL, user_id=SERIAL, **{header: values}) == {}
+
+
+@pytest.mark.parametrize(
+    ("people", "topic", "kind"),
+    [
+        ({"age": AGES}, {"trt": [1, 2], "stage": [1, 2, 3], "x7": MEASURED}, "health"),
+        ({"id": SERIAL}, {"spo2": MEASURED, "hr": MEASURED, "temp": MEASURED}, "health"),
+        ({"member_id": SERIAL}, {"baptised": DAYS, "confirmed": DAYS, "ministry": ["Choir", "Youth"]}, "religion"),
+        ({"sex": ["F", "M"]}, {"vote": [1, 2, 3], "q4": ["Favour", "Oppose"]}, "politics"),
+        ({"emp_no": SERIAL}, {"gross": MEASURED, "tax": MEASURED, "net": MEASURED}, "salary"),
+    ],
+)
+def test_vague_columns_together_show_what_a_table_is_about(people, topic, kind):
+    assert kinds(**people, **topic) == dict.fromkeys(topic, kind)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"account_health": ["Red", "Green"], "health_score": AGES, "pain_point": ["Price"], "stage": ["New", "Won"]},
+        {"disabled": [True, False], "black_friday": YES_NO, "vote": [1, -1], "home": ["Leeds", "York"]},
+        {"order_id": SERIAL, "weight": MEASURED, "gross": MEASURED, "tax": MEASURED, "net": MEASURED, "bonus": AGES},
+        {"age": AGES, "race": ["5k", "10k"], "bib": MEASURED},
+    ],
+)
+def test_a_business_file_that_names_people_has_only_their_names_flagged(columns):
+    assert kinds(contact=NAMES, **columns) == {"contact": "personal-name"}
+
+
+def test_food_has_cholesterol_too():
+    assert kinds(item=SERIAL, cholesterol=MEASURED, fiber=MEASURED) == {}
+
+
+@pytest.mark.parametrize(
+    ("header", "kind"), [("Диагноз", "health"), ("民族", "ethnicity"), ("BLOODGROUP", "health"), ("ДИАГНОЗ", "health")]
+)
+def test_a_header_is_known_in_another_script_or_without_its_gaps(header, kind):
+    assert kinds(**{header: ["x"]}) == {header: kind}
+
+
+def test_a_file_is_judged_like_its_sample_and_no_inference_builds_on_itself(tmp_path):
+    columns = table(employee_id=SERIAL, smoker=YES_NO, bp=MEASURED, weight=MEASURED, shirt=["S", "M", "L"], x=AGES)
+    pl.DataFrame({field.header: values for field, values in columns.items()}).write_csv(path := tmp_path / "rows.csv")
+    assert run(*GivenFiles([InputFile.at(path)], Options()).resolved()).suggestions == suggest(columns)

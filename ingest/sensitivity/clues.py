@@ -1,0 +1,144 @@
+"""The kinds that a column may hold if its rows are about people. By itself, none of these clues is enough."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import polars as pl
+
+from ingest.sensitivity import table_words, topic_words
+from ingest.sensitivity.kinds import KINDS, kinds_ruled_out_by, tells_about
+from ingest.sensitivity.meanings import (
+    GLANCED_VALUES,
+    answers_in,
+    could_be_name,
+    is_plain_name,
+    is_ruled_out,
+    is_worth_weighing,
+    kinds_in_words,
+    names_health,
+)
+from ingest.sensitivity.table_columns import TableColumn
+from ingest.sensitivity.words import TermIndex, words_of
+
+FEWEST_NAMES = 8
+"""Fewer different values under `manager` or `parent` are more likely a choice of answers."""
+FEWEST_AMOUNTS = 3
+GLANCED_TESTS = 4
+
+_SHAPED = {kind.name: kind for kind in KINDS}
+_EVERYDAY = frozenset(topic_words.EVERYDAY.split())
+_FILLERS = frozenset(f"{topic_words.FILLERS} {table_words.CODE_OR_LABEL}".split())
+_ROLES = frozenset(table_words.NAMED_BY_ROLE.split())
+_NOT_MONEY = frozenset(topic_words.NOT_MONEY.split())
+_BLOOD_PRESSURE = re.compile(r"(?:[89][0-9]|1[0-9]{2}) ?/ ?(?:[4-9][0-9]|1[01][0-9])(?: ?mm ?Hg)?")
+
+
+def kind_among_people(column: TableColumn, *, are_described: bool) -> str:
+    """Return the kind that a column holds if its rows are about people, or empty text.
+
+    They `are_described` if the table gives their age, their sex or the like.
+    """
+    return next(_kinds_among_people(column, are_described=are_described), "")
+
+
+def _kinds_among_people(column: TableColumn, *, are_described: bool) -> Iterator[str]:
+    said = _index().find(column.words)
+    for kind in topic_words.OF_PEOPLE:
+        if (term := said.get((kind, "of people"))) and _fits(column, kind):
+            is_whole_header = _FILLERS.union(term.split("_")).issuperset(column.words)
+            if term not in _EVERYDAY or (are_described and is_whole_header):
+                yield kind
+    if "issues" in said and holds_stances(column):
+        yield "politics"
+    if _is_whole_role(column) and _holds_names(column):
+        yield "personal-name"
+    if column.sample.dtype != pl.String or column.sample.is_empty() or column.is_background:
+        return
+    if is_worth_weighing("", column.sample, 2 * GLANCED_VALUES):
+        yield from (kind for kind in kinds_in_words(column.values) if not is_ruled_out(kind, column.field.header))
+    if _BLOOD_PRESSURE.fullmatch(column.sample[0] or "") and column.mostly(_BLOOD_PRESSURE):
+        yield "health"
+    if any(map(names_health, answers_in(column.sample, GLANCED_TESTS))) and _names_tests(column):
+        yield "health"
+
+
+def related_kinds(column: TableColumn) -> list[str]:
+    """Return the kinds to whose field a word of the header belongs."""
+    said = _index().find(column.words)
+    named = (kind for kind in topic_words.OF_PEOPLE if (kind, "related") in said or (kind, "of people") in said)
+    kinds = (kind for kind in named if _fits(column, kind))
+    return [kind for kind in kinds if kind != "health" or column.is_finding]
+
+
+def is_also_clinical(column: TableColumn) -> bool:
+    """Tell whether the header is one that clinics share with many others, as `weight` and `stage` are."""
+    return "also clinical" in _index().find(column.words)
+
+
+def holds_stances(column: TableColumn) -> bool:
+    """Tell whether the values take sides, as `Favour` and `Oppose` do."""
+    return _has_several(column, "stances")
+
+
+def holds_clinical_words(column: TableColumn) -> bool:
+    """Tell whether the values name tests, procedures or the departments of a hospital."""
+    return _has_several(column, "clinical") or _names_tests(column)
+
+
+def _names_tests(column: TableColumn) -> bool:
+    different = set(column.values)
+    return sum(map(names_health, different)) >= max(2, len(different) / 3)
+
+
+def _has_several(column: TableColumn, label: str) -> bool:
+    different = set(column.values)
+    count = sum(label in _index().find(words_of(each)) for each in different)
+    return count > 1 and 3 * count >= len(different)
+
+
+def _fits(column: TableColumn, kind: str) -> bool:
+    """Tell whether the rest of the header and the values allow the kind that one word suggests."""
+    header = column.field.header
+    if not column.values or column.is_count or is_ruled_out(kind, header):
+        return False
+    if (shaped := _SHAPED.get(kind)) is None:
+        is_serial = column.is_identifier and not column.is_coded and kind != "biometric"
+        return not (is_serial or column.says("ABOUT_SERVICES"))
+    if shaped in kinds_ruled_out_by(header) or tells_about(header):
+        return False
+    if kind == "salary":
+        is_amount = len(set(column.values)) >= FEWEST_AMOUNTS and not column.is_date
+        if not is_amount or not _NOT_MONEY.isdisjoint(column.words):
+            return False
+    elif kind != "birth-date" and (column.is_date or (kind == "phone" and column.words[-1] == "id")):
+        return False
+    return 2 * int(pl.Series(column.values).str.contains(shaped.plausible).sum()) > len(column.values)
+
+
+def _is_whole_role(column: TableColumn) -> bool:
+    """Tell whether a header is `Name`, or ends in a role as `line_manager` does and `manager_level` does not."""
+    if is_plain_name(column.field.header):
+        return len(column.words) == 1 or column.says("NAMED_BY_ROLE", "PEOPLE")
+    return any("_".join(column.words[start:]) in _ROLES for start in range(len(column.words)))
+
+
+def _holds_names(column: TableColumn) -> bool:
+    if _SHAPED["personal-name"] in kinds_ruled_out_by(column.field.header):
+        return False
+    names = {each for each in column.values if could_be_name(each) and not each[0].islower()}
+    return len(names) >= FEWEST_NAMES and 2 * len(names) > len(set(column.values))
+
+
+@cache
+def _index() -> TermIndex:
+    return TermIndex(
+        [
+            *(((kind, "of people"), words) for kind, words in topic_words.OF_PEOPLE.items()),
+            *(((kind, "related"), words) for kind, words in topic_words.RELATED.items()),
+            ("also clinical", topic_words.ALSO_CLINICAL),
+            ("issues", topic_words.ISSUES),
+            ("stances", topic_words.STANCES),
+            ("clinical", topic_words.CLINICAL_VALUES),
+        ]
+    )

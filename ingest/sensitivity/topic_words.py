@@ -1,0 +1,132 @@
+"""The words that show a kind only together with the rest of a table. They are written as in `vocabularies`."""
+
+OF_PEOPLE = {
+    "disability": """disabled disab disabl dis_status handicap* handcap impair* sen send_status ehcp iep pcd wheelchair
+    learning_dif* learn_dif lldd diffwalk diff_walk* accessibility_need* accessibility_req* access_req* support_need*
+    additional_need* assistive adjustments_need* adjustments_req* accommodation_req* accommodations accommodation_need*
+    mobility_aid* hearing_aid* hearing_loss dyslex* autis* adhd deaf ada_status ada_accommodation* special_ed* sped
+    special_assistance dla pip_award beperking wajong oeth mdph adl adldiff physlim""",
+    "health": """bp sysbp diabp trestbps restbp restecg thalach pulse spo sao fio pco fev fvc pef gcs ecog karnofsky
+    karno nyha nihss mmse moca bdi hamd madrs panss gad epds cesd ces_d hads apache tnm gleason psa tsh crp esr inr hgb
+    hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl* ldl* trig gluc* glu fbs fbg ogtt insulin albumin bili
+    sgot sgpt ggt alp alkphos ferritin cortisol fibrinogen neutrophil* eosinophil* urea uric serum urine urin* sputum
+    lipid* imc htn chd cvd cad chf ckd copd afib lvef ejection_fraction arrhythm* ischem* ischaem* stenosis heart
+    cardiac coronary lung liver kidney renal hepat* thyroid tumor* tumour* cancer* malignan* lesion* polyp* ulcer*
+    histolog* patholog* cytolog* chemo* radiother* relapse* remission transplant* surgery surgical anesth* anaesth*
+    intubat* icu hospitali* readmi* inpatient meds rx dx dosage antibiotic* antidepress* steroid* inhaler epipen allerg*
+    intoleranc* vaccin* vax tetanus mmr covid* pcr_result sick_note fit_note sickness_type medical medically
+    clinical_note* health healthy hlth genhlth menthlth physhlth injury injuries injured body_part pain fever cough
+    nausea smok* cigarette* cigs cigs_per_day nicotine tobacco alcohol* drinks_per cannabis marijuana_use cocaine heroin
+    overdose rehab addict* depress* anxiety anxious panic_attack* psychiatr* psychos* psychot* suicid* self_harm
+    counseling counselling therapist eating_disorder insomnia apnea apnoea gravida lmp trimester miscarriage* caesarean
+    cesarean c_section breastfe* ivf infertil* birth_weight birthwt bwt preterm gest* fetal foetal body_fat body_temp*
+    waist_circ* visual_acuity iop caries periodont* tooth dental_history std stds sti hpv hbv hcv cpt hcpcs loinc meddra
+    adverse_event* side_effect* occupational_health oh_referral fit_for_work fitness_to_work drug_test* drug_screen*
+    puls blutzucker cholesterin krankmeldung krankschreibung au_grund vorerkrank* beschwerden unvertraglich* pouls
+    glycemie tabagisme arret_maladie glucemia colesterol* tabaquismo tabagismo fumante gestante baja_medica
+    motivo_consulta pressione fumatore bloeddruk roker klacht* verzuimreden cisnienie tetno blodtryck blodtryk blodtrykk
+    *hlth *health premie prematur* prenat* immun diagtime back_problem* hrtrate""",
+    "sexual-orientation": """sexor* sex_or sexuality orientation sogi gay lesbian bisexual same_sex samesex transgender
+    trans_status trans_history gender_identity gender_reassign* attracted_to sexual* msm partner_gender partner_sex
+    seeking_gender gender_preference""",
+    "religion": """faith denom* creed church* bapti* christen* godparent* godfather godmother communion communicant
+    sacrament* catechi* congregation* parishioner* tithe* tithing worship* pray* bible sunday_school born_again
+    reborn salvation believer god spiritual* mosque masjid zakat shahada ramadan synagogue shul mitzvah yahrzeit
+    hebrew_name gotra sect madhab rlg* catholic protestant muslim jewish hindu christian evangelical mormon atheist
+    tauf* getauft konfirm* firmung erstkommunion kirche* kist pfarrei gottesdienst* bapteme paroiss* bautis* bautiz*
+    comunion batis* batiz* crisma igreja iglesia battesim* comunione cresima parrocchia doop* gedoopt belijdenis kerk*
+    chrzt* chrzest bierzmowan* komunia komunii dopdatum forsamling agama""",
+    "ethnicity": """race races raza raca razza ancestry descent eth ethn ethgrp hisp* latino latina latinx black
+    nonwhite non_white afam african_american asian caucasian aboriginal indigenous indigena first_nation* maori iwi
+    tribe tribal minority bame bme bipoc urm roma quilombola atsi eeo_race population_group *race racegrp ethrace minrty
+    indig""",
+    "politics": """politic* polit* polparty polview* partyid party_id partisan* ideo* left_right lrscale lr_scale libcon
+    lib_con links_rechts voted_for vote_for votefor past_vote last_vote recall_vote presvote* pres_vote would_vote
+    will_vote vote_recall vote_pref* candidate_pref* preferred_candidate candidate_support* preferred_party
+    party_support* party_vote* party_lean* party_choice democrat* republican* liberal tory brexit eu_ref euref
+    referendum trump biden obama clinton romney pres_approv* approval_pres* approve_pres* presidential cappun
+    death_penalty capital_punishment gunlaw gun_law* gun_control yard_sign lawn_sign sonntagsfrage zweitstimme
+    erststimme wahlentscheid* partei* intencion_voto recuerdo_voto recuerdo_de_voto intention_vote stemgedrag
+    stemvoorkeur vote party_reg* party_cd party_code polint* prtv* party""",
+    "union-membership": """union unions bargaining_unit barg_unit shop_steward check_off checkoff works_council
+    betriebsrat* tu_rep strike_pay strike_ballot""",
+    "biometric": """fingerprint finger_print face_id faceid genotype* genetic* allele* snp haplo* karyotyp* brca apoe
+    dna mutation* zygosity""",
+    "criminal-record": """offence* offense* arrest* convict* felon* misdemean* parole* prison* jail* incarcerat* recid*
+    priors_count sentence_length crime_type charge_desc* charge_degree dbs background_check""",
+    "birth-date": """bday bdt birth* geb_dat* gebdat* nasc nac naiss ne_le ne_e_le nato_il nata_il fodd fodt""",
+    "salary": """income* earning* earn bonus bonuses commission ctc ote pay sal stipend severance hourly_rate hourly
+    annual_rate base_rate comp_ratio compa_ratio total_comp* faminc hhinc* hh_inc einkommen *einkommen verdienst entgelt
+    bezuge vergutung revenu revenus ingreso* renta renda reddito ral inkomen loon *loon dochod* pensja zarobki inkomst
+    lonn palkka maas gaji *wage *income *salary earns inc annual_inc realrinc""",
+    "iban": "account_number account_no acct_no acct_num* bank_acc* sort_code routing_number konto_nr rib clabe bsb",
+    "phone": """ph mob contact number_home gsm tlf tfno fone komork* puhelin*""",
+    "street-address": "residence home ulica rue calle rua via straat gata gatuadress logradouro wohnort",
+    "national-id": """id_number identity_number identification_number national_number tin itin tfn pan rut rg nif nss
+    nin cnic nik cedula ausweis* personalausweis* sv_nummer svnr dowod* license_number licence_number license_no
+    licence_no medicare""",
+}
+"""Where the rows are about people, a header with one of these names the kind."""
+
+RELATED = {
+    "disability": """need needs adjustment* accommodation support_plan mobility hearing vision sight speech carer aids
+    equipment""",
+    "health": """bmi ast ldh alb sodium potassium calcium chloride bicarbonate lactate iron oxygen saturation plasma
+    blood vitamin hormone antibod* platelets mortality onset treatment* treat trt tx therap* placebo dose drug* regimen
+    length_of_stay mri xray x_ray ultrasound specimen angina exang oldpeak thal cpr infect* fracture* wound* bleed*
+    stroke seizure* sleep* stress mood fatigue appetite physical_activity mental cognit* parity bone brain breast sph
+    acuity sick* ill illness family_history complication* chronic acute care_plan falls continence verweildauer entlass*
+    presion pressao tension tas tad improved meno* hormon* celltype abo futime survtime stime diag* randomi* bmi_cat
+    smear blasts hosp* prescrib* doctor_visits glyc* *emia *aemia *osis *oscopy *ectomy *therapy""",
+    "religion": """confirmed confirmation confirmacion ministry ministries small_group life_group home_group cell_group
+    parish parroquia paroquia parafia diocese pastor priest minister officiant celebrant clergy deacon elder giving
+    offering* pledge* envelope membership* member_status member_since attend* service_attended profession_of_faith
+    conversion converted ordained ordination sponsor* choir mass temple kosher halal sabbath belief* believe* heaven
+    afterlife gemeinde trauung pate paten padrino madrina""",
+    "politics": """party parties parti partido partito partij vote* voting voto ballot candidate* support* supporter
+    lean* pid lr approv* favorab* favourab* thermometer therm president* government govt govern* parliament congress
+    election* canvass* persua* turnout poster issue issues abortion abany immigra* gun guns marijuan* welfare redistrib*
+    taxes climate europe eu left right conservative labour dem rep gop protest petition donat* wahl*""",
+    "union-membership": """dues local local_number branch steward rep representative bargaining grievance* strike
+    picket* ballot* subs subscription membership* member_since member_status cba cuota cotisation beitrag""",
+    "criminal-record": "charge charges sentence* probation custody bail verdict plea court crime* violent priors",
+    "salary": """gross net basic base tax paye ni nic fica deduction* allowance* pension overtime ot benefits ytd rate
+    hra withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo""",
+}
+"""These belong to a kind's field and to others. Several in one table of people show what the table is about."""
+
+ISSUES = """abortion immigra* gun guns government govt president* prime_minister tax taxes welfare marijuan* legali* eu
+europe* climate marriage military nato monarchy independence police minimum_wage"""
+"""Over `STANCES`, a header with one of these asks for a political opinion."""
+
+STANCES = """agree disagree favor favour oppose* support approve disapprove legal illegal notlegal favorable unfavorable
+pro against leave remain"""
+
+CLINICAL_VALUES = """cardiolog* kardiolog* oncolog* onkolog* neurolog* psychiatr* orthop* dermatolog* urolog* gynecolog*
+gynaecolog* obstetric* pediatric* paediatric* nephrolog* gastro* endocrin* pulmon* rheumat* radiolog* chirurgie
+physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal extraction filling"""
+"""Departments and procedures. They tell of the health of patients, and not of that of staff."""
+
+NOT_MONEY = """hours hrs days period periods week weeks month months cycle method scale step level number no eligible
+vat gst"""
+"""`overtime_hours` and `pay_period` are not pay."""
+
+ALSO_CLINICAL = """weight height wt ht waist hip temp temperature hr rr sys dia map ph po alt protein sugar stage grade
+outcome severity arm admission* admit* los triage visit_type baseline follow_up followup fu screening scan ct echo lab
+test_result cp mi dm tb inf delivery skin chest eye cyl diet exercise mobility absence_reason procedure* recur* died
+dead alive surviv* surv death gewicht groesse grosse temperatur aufnahme* poids taille peso talla altura altezza
+temperatura frecuencia lengte waga wzrost vikt response resp status event censor* cens cells nodes value result
+reading"""
+"""These are as common in sales or schools as in clinics, so they count only beside a better clue to health."""
+
+EVERYDAY = """health healthy heart pain pulse medical lung tooth hb bun trig alp rx dx disabled sen dla black asian
+minority tribe tribal race races descent eth orientation vote party liberal presidential union unions faith god
+christian salvation creed sect arrest dbs fingerprint mutation home residence contact ph via account_number account_no
+acct_no pan tin rg commission"""
+"""Those of `OF_PEOPLE` that most often mean something else, as in `account_health` and `black_friday`.
+
+They count only as the whole header, and beside an age, a sex or a special category. Elsewhere they are `RELATED`.
+"""
+
+FILLERS = "is has had any your my r self general overall status type level flag yn ind rated reported"
+"""These leave a header's meaning as it is."""
