@@ -1,4 +1,4 @@
-"""Model-labelled tables that were written down before the detector's rules for whole tables. Do not tune to them.
+"""Model-labelled tables of every kind. They were held back for one measurement, which docs/sensitive-data.md gives.
 
 The headers follow the public data sets and the products that the tables are named after, from memory. The values are
 made up, and written as in `columns`; `=Other:1|2` takes the value that stands at the same place as the row's `Other`.

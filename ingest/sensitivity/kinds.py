@@ -53,7 +53,7 @@ class Suggestion:
 
 
 ABOUT_SOMETHING = (
-    "^(?:is|has|num|n|no of|number of)(?= )|count|type|status|verified|valid|confirmed|enabled|flag|opt ?(?:in|out)"
+    "^(?:is|has|n|no of|number of)(?= )|count|type|status|verified|valid|confirmed|enabled|flag|opt ?(?:in|out)"
     "|consent|length|policy|format|provider|currency|frequency|(?:created|updated|changed|modified|sent)|at$"
 )
 """Headers such as `email_verified`, which tell of a sensitive thing without holding it."""

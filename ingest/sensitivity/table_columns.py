@@ -64,7 +64,12 @@ class TableColumn:
     @cached_property
     def is_identifier(self) -> bool:
         """Whether the header or the values are those of an id."""
-        return not _IDENTIFIERS.isdisjoint(self.words[-1:]) or (self.is_distinct and self.mostly(_SERIAL_NUMBER))
+        return self.is_called_id or (self.is_distinct and self.mostly(_SERIAL_NUMBER) and not self.is_date)
+
+    @property
+    def is_called_id(self) -> bool:
+        """Whether the header is that of an id."""
+        return not _IDENTIFIERS.isdisjoint(self.words[-1:])
 
     @cached_property
     def is_date(self) -> bool:

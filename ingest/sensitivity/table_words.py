@@ -4,10 +4,14 @@ PATIENTS = """patient* pacient* paziente pazienti pacjent* pasient* inpatient ou
 medical_record discharge discharged usubjid pat_id pt_id patid ptid hadm_id"""
 """With one of these and a column of health data, the rows are patients."""
 
-OTHER_ROLES = """employee* emp staff worker hire hired payroll mitarbeiter* personalnummer salarie empleado medewerker
-student* pupil* learner schuler* eleve alumno aluno leerling customer* kunde* guest attendee passenger applicant
-candidate voter volunteer tenant employees personnel persnr pers_nr matricule funcionario colaborador dipendente
-pracownik* anstalld* job_title elector camper athlete player donor"""
+STAFF = """employee* emp staff worker hire hired payroll mitarbeiter* personalnummer salarie empleado medewerker
+personnel persnr pers_nr matricule funcionario colaborador dipendente pracownik* anstalld* job_title payslip
+pay_period"""
+
+_OTHERS = """student* pupil* learner schuler* eleve alumno aluno leerling customer* kunde* guest attendee passenger
+applicant candidate voter volunteer tenant elector camper athlete player donor"""
+
+OTHER_ROLES = f"{STAFF} {_OTHERS}"
 """People who are in the table for another reason than their health."""
 
 PEOPLE = """person* people member* client* user* respondent* participant* subject resident child age sex gender alter
@@ -25,7 +29,7 @@ HOMES = "zip zipcode postcode postal plz address lat latitude lon lng longitude"
 
 PLACES = """country nation state province region county district municipality city town borough area zone fips location
 land bundesland kreis stadt ort pays ville commune departement pais provincia ciudad municipio estado cidade regione
-comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community"""
+comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community countries"""
 
 BACKGROUND = """date datetime timestamp time year month day weekday week quarter hour created updated datum jahr fecha
 annee title email phone mobile contact language nationality citizen* married maritalstatus civil children dependents
@@ -37,15 +41,15 @@ sat_score rating weighting sms reminder* appointment* scheduled booking channel 
 visit_no wave session cohort course class_year scholarship salary wage pay copay deductible premium claim* plan branch
 team manager shift tenure marital* race siblings kids data centro hopital krankenhaus klinik station zimmer kasse
 krankenkasse versicher* kosten precio prix importe entered recorded operator technician interviewer surgeon pharmacy
-pharmacist prescriber gp npi ed *educ inc white medicaid medicare enrol* sport agegrp agegroup job* homeless*
-studyidn"""
+pharmacist prescriber gp npi ed *educ inc white medicaid medicare enrol* sport agegrp agegroup homeless* studyidn
+jobclass"""
 """What any register of people may hold. In a table of patients, these are not health data."""
 
 COUNTS = "count counts freq frequency number num of total percent percentage pct share rate anzahl"
 """A header of nothing but these, over numbers, counts the people in a group. `total` alone may be money."""
 
 STATISTICS = """prevalence incidence cases deaths population per_capita headcount einwohner* fallzahl casos gdp
-life_expectancy per_thousand total_votes electorate"""
+life_expectancy per_thousand total_votes electorate mortality_rate death_rate birth_rate infant_mortality"""
 """A header with one of these, over numbers, does so too."""
 
 PRODUCTS = """sku ean gtin upc pzn barcode manufacturer brand supplier ingredient* pack_size package_size
@@ -55,7 +59,8 @@ in_stock stock product* artikel* hersteller wirkstoff* fabricant* fabricante"""
 THINGS = """device* machine* equipment asset server host hostname firmware vehicle mileage engine order invoice shipment
 shipping carrier warehouse quantity qty unit_price ticket ticker portfolio debit ledger url browser species breed animal
 pet dog cow herd plant crop soil tree recipe movie film song album book isbn sensor sensors pig rabbit rat mouse litter
-genus plot"""
+genus plot bestell* rechnung* auftrag* menge commande facture quantite pedido factura cantidad ordine fattura faktura
+factuur"""
 """With one of these, or of `PRODUCTS`, the rows are not about the people whom they name."""
 
 CONTESTS = "bib finish* lap laps pace chip_time gun_time runner horse jockey driver circuit distance office seat"
@@ -71,7 +76,7 @@ SUBJECTS = "respondent* participant* member* resident person defendant offender 
 NAMED_BY_ROLE = """employee patient student pupil member person guest passenger applicant candidate voter elector tenant
 volunteer donor participant child parent guardian mother father spouse partner next_of_kin emergency_contact manager
 supervisor teacher doctor physician nurse paciente paziente pacjent empleado salarie first last given family middle imie
-nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename"""
+nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename ship_to bill_to"""
 """Among people, capitalised words under one of these are names, however rare."""
 
 CODE_OR_LABEL = """code codes cd id key no nr num label lbl desc descr description text txt name value val raw group grp
@@ -82,7 +87,7 @@ ABOUT_SERVICES = """insur* plan provider center centre facility check service ar
 orientation_date street road lane ins price tax terrace"""
 """`health_plan` and `medical_centre` do not tell of a person's health, nor `church_street` of their faith."""
 
-FOODS = """carbs carbohydrate* fiber fibre sat_fat saturated_fat serving* portion"""
+FOODS = """carbs carbohydrate* fiber fibre sat_fat saturated_fat serving* portion sugars total_fat"""
 """Foods have cholesterol too."""
 
 AGES = "age alter edad idade eta leeftijd wiek alder agea agegrp agegroup"

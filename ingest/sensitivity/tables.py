@@ -108,7 +108,10 @@ def _names_patients(table: Sequence[TableColumn]) -> bool:
     if table and table[0].says("OTHER_ROLES") and table[0].is_identifier:
         return False
     return any(
-        each.is_identifier or each.kind == "personal-name" or each.words in (["patient"], ["mrn"])
+        each.is_called_id
+        or each.kind == "personal-name"
+        or each.words in (["patient"], ["mrn"])
+        or (each.is_identifier and len(each.words) == 1)
         for each in table
         if each.says("PATIENTS")
     )
@@ -170,14 +173,15 @@ def _least_share(
 ) -> float | None:
     """Return the share of a table that this many clues must make up for a topic, or None if no share is enough."""
     has_roles = _says(table, "OTHER_ROLES")
-    if count < 2 or (kind == "salary" and not has_roles):
+    if count < 2:
         return None
+    if kind == "salary":
+        return 0 if is_about_people and _says(table, "STAFF") else None
     if sure and is_about_people:
         return TOPIC_SHARE if count >= FEWEST_IN_DOUBT or len(sure) > 1 or not has_roles else None
     if kind == HEALTH.kind and _says(table, "AGES", "TRAITS", "SUBJECTS") and not has_roles:
         return TOPIC_SHARE
-    is_likely = sure or (is_about_people and kind == "salary")
-    return MAIN_TOPIC_SHARE if is_likely and count >= FEWEST_IN_DOUBT else None
+    return MAIN_TOPIC_SHARE if sure and count >= FEWEST_IN_DOUBT else None
 
 
 def _beside_others(table: Sequence[TableColumn], *, has_people: bool, header_alone: bool) -> Iterator[_Verdict]:
@@ -185,7 +189,7 @@ def _beside_others(table: Sequence[TableColumn], *, has_people: bool, header_alo
     special = {each.kind for each in table} & _SPECIAL
     for column in table if special else ():
         named = kind_beside_others(column.field.header)
-        if named is None or column.kind or not (column.values or header_alone):
+        if named is None or column.kind or column.is_date or not (column.values or header_alone):
             continue
         if named is HEALTH and HEALTH.kind in special:
             yield column, HEALTH.kind, "The header suggests health data, which other columns hold too"
@@ -211,7 +215,7 @@ def _are_patients(table: Sequence[TableColumn], *, is_topic: bool) -> bool:
     is_measured = any(each.is_amount for each in health)
     is_register = any(each.kind in _CONTACT_DETAILS for each in table) and not _says(table, "PATIENTS")
     if _says(table, "OTHER_ROLES") or any(each.kind == "salary" for each in table) or (is_register and not is_measured):
-        return len(health) >= FEWEST_IN_DOUBT and share >= MAIN_TOPIC_SHARE
+        return len(health) > FEWEST_IN_DOUBT and share >= MAIN_TOPIC_SHARE
     if is_topic or _says(table, "PATIENTS"):
         return True
     if not _is_about_people(table):

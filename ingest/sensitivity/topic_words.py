@@ -8,7 +8,7 @@ OF_PEOPLE = {
     special_assistance dla pip_award beperking wajong oeth mdph adl adldiff physlim""",
     "health": """bp sysbp diabp trestbps restbp restecg thalach pulse spo sao fio pco fev fvc pef gcs ecog karnofsky
     karno nyha nihss mmse moca bdi hamd madrs panss gad epds cesd ces_d hads apache tnm gleason psa tsh crp esr inr hgb
-    hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl* ldl* trig gluc* glu fbs fbg ogtt insulin albumin bili
+    hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl ldl trig gluc* glu fbs fbg ogtt insulin albumin bili
     sgot sgpt ggt alp alkphos ferritin cortisol fibrinogen neutrophil* eosinophil* urea uric serum urine urin* sputum
     lipid* imc htn chd cvd cad chf ckd copd afib lvef ejection_fraction arrhythm* ischem* ischaem* stenosis heart
     cardiac coronary lung liver kidney renal hepat* thyroid tumor* tumour* cancer* malignan* lesion* polyp* ulcer*
@@ -30,12 +30,12 @@ OF_PEOPLE = {
     trans_status trans_history gender_identity gender_reassign* attracted_to sexual* msm partner_gender partner_sex
     seeking_gender gender_preference""",
     "religion": """faith denom* creed church* bapti* christen* godparent* godfather godmother communion communicant
-    sacrament* catechi* congregation* parishioner* tithe* tithing worship* pray* bible sunday_school born_again
-    reborn salvation believer god spiritual* mosque masjid zakat shahada ramadan synagogue shul mitzvah yahrzeit
-    hebrew_name gotra sect madhab rlg* catholic protestant muslim jewish hindu christian evangelical mormon atheist
-    tauf* getauft konfirm* firmung erstkommunion kirche* kist pfarrei gottesdienst* bapteme paroiss* bautis* bautiz*
-    comunion batis* batiz* crisma igreja iglesia battesim* comunione cresima parrocchia doop* gedoopt belijdenis kerk*
-    chrzt* chrzest bierzmowan* komunia komunii dopdatum forsamling agama""",
+    sacrament* catechi* congregation* parishioner* tithe* tithing worship* pray* bible sunday_school born_again reborn
+    salvation believer god spiritual* mosque masjid zakat shahada ramadan synagogue shul mitzvah yahrzeit hebrew_name
+    gotra sect madhab catholic protestant muslim jewish hindu christian evangelical mormon atheist tauf* getauft
+    konfirm* firmung erstkommunion kirche* kist pfarrei gottesdienst* bapteme paroiss* bautis* bautiz* comunion batis*
+    batiz* crisma igreja iglesia battesim* comunione cresima parrocchia doop* gedoopt belijdenis kerk* chrzt* chrzest
+    bierzmowan* komunia komunii dopdatum forsamling agama rlgblg rlgdnm rlgatnd rlgdgr""",
     "ethnicity": """race races raza raca razza ancestry descent eth ethn ethgrp hisp* latino latina latinx black
     nonwhite non_white afam african_american asian caucasian aboriginal indigenous indigena first_nation* maori iwi
     tribe tribal minority bame bme bipoc urm roma quilombola atsi eeo_race population_group *race racegrp ethrace minrty
@@ -90,8 +90,8 @@ RELATED = {
     "union-membership": """dues local local_number branch steward rep representative bargaining grievance* strike
     picket* ballot* subs subscription membership* member_since member_status cba cuota cotisation beitrag""",
     "criminal-record": "charge charges sentence* probation custody bail verdict plea court crime* violent priors",
-    "salary": """gross net basic base tax paye ni nic fica deduction* allowance* pension overtime ot benefits ytd rate
-    hra withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo""",
+    "salary": """gross net basic base tax paye ni nic fica deduction* allowance* pension overtime ot benefits ytd hra
+    withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo lohnsteuer""",
 }
 """These belong to a kind's field and to others. Several in one table of people show what the table is about."""
 
@@ -108,7 +108,7 @@ physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal ext
 """Departments and procedures. They tell of the health of patients, and not of that of staff."""
 
 NOT_MONEY = """hours hrs days period periods week weeks month months cycle method scale step level number no eligible
-vat gst"""
+vat gst interest ratio debt"""
 """`overtime_hours` and `pay_period` are not pay."""
 
 ALSO_CLINICAL = """weight height wt ht waist hip temp temperature hr rr sys dia map ph po alt protein sugar stage grade

@@ -16,6 +16,7 @@ SHORTEST_JOINED = 7
 
 _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _FIRST_OF_OTHER_SCRIPTS = "\u0370"
+_LONGER_WORD = re.compile(r"[A-Za-z]{5,}")
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -25,8 +26,8 @@ def words_of(text: str) -> list[str]:
 
 
 def words_of_header(header: str) -> list[str]:
-    """Return the words of a header, in which `birthDate` is two."""
-    return words_of(_CAMEL_CASE_JOINT.sub(" ", _in_ascii(header)))
+    """Return the words of a header, in which `birthDate` is two and a short one such as `eGFR` is one."""
+    return words_of(_LONGER_WORD.sub(lambda word: _CAMEL_CASE_JOINT.sub(" ", word[0]), _in_ascii(header)))
 
 
 def _in_ascii(text: str) -> str:

@@ -57,16 +57,17 @@ def suggested_kinds(*, reader: User | None, table: Table) -> list[SuggestedKind]
     """Weigh the first rows of the columns that the reader sees in clear, and whose kind nobody has decided on."""
     require(table.team, reader, Role.ADMIN)
     visibility, dismissed = ColumnVisibility.of(reader, table.team), table.dismissed
-    columns = [
+    # The columns that have a kind are weighed too, since they show what the others mean.
+    weighed = [
         each
         for each in table.schema.included
-        if not (each.kind or "kind" in each.declared or each.name in dismissed or each.type.name in ("ARRAY", "OBJECT"))
-        if visibility.in_clear(each, table.level)
+        if each.type.name not in ("ARRAY", "OBJECT") and visibility.in_clear(each, table.level)
     ]
+    columns = [each for each in weighed if not (each.kind or "kind" in each.declared or each.name in dismissed)]
     if not columns:
         return []
-    rows = RowVisibility.of(reader, table).stored().rows().select(c.name for c in columns).head(SAMPLED_ROWS).collect()
-    found = suggest({Field(each.name, each.header or each.name): rows[each.name] for each in columns})
+    rows = RowVisibility.of(reader, table).stored().rows().select(c.name for c in weighed).head(SAMPLED_ROWS).collect()
+    found = suggest({Field(each.name, each.header or each.name): rows[each.name] for each in weighed})
     return [SuggestedKind(table, each, found[each.name]) for each in columns if each.name in found]
 
 
