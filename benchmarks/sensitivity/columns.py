@@ -1,4 +1,4 @@
-"""Model-labelled columns of made-up values. The detector is not tuned to them; keep it so.
+"""Model-labelled columns of made-up values. The detector has learnt a few of their headers.
 
 Each is a header and its values. In a value, `#` stands for a random digit, `^` for a
 capital letter, `%` for a letter or digit and `~` for a hex digit. `{luhn}` and `{iban}` ask for valid check digits.
