@@ -5,12 +5,13 @@ comment, say. It gets the last row too, which makes it let go of the first.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ingest.formats.content import Content
-from ingest.formats.xml.fields import Member
+from ingest.formats.records import occurrences
 from ingest.formats.xml.parsing import Element
 from ingest.formats.xml.row_pattern import RowPattern
+from ingest.formats.xml.runs import RowRun
 
 _DECLARATION = rb"""<\?xml\s+version\s*=\s*\S+?(?:\s+encoding\s*=\s*.utf-8.)?(?:\s+standalone[^>]*?)?\s*\?>"""
 _IS_UTF8 = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:%s|<[^?\0])" % _DECLARATION, re.IGNORECASE)
@@ -23,8 +24,8 @@ class FastPath:
     def __init__(self, content: Content) -> None:
         self._is_utf8 = bool(_IS_UTF8.match(content.head(_HEAD_BYTES)))
         self._after: tuple[Element, RowPattern] | None = None
-        self.bypassed: dict[Member, Sequence[str]] = {}
-        """The cells of the rows that were left out of the last piece. They follow those that the tree gives."""
+        self.bypassed: RowRun | None = None
+        """The rows that were left out of the last piece. They follow those that the tree gives."""
 
     @property
     def is_active(self) -> bool:
@@ -46,7 +47,7 @@ class FastPath:
             yield data
             return
         (parent, row_pattern), (first, second, last, end) = self._after, starts
-        if not (columns := row_pattern.written_columns(data[first:end])):
+        if not (run := row_pattern.written_rows(data[first:end])):
             yield data
             return
         yield data[:first]
@@ -55,9 +56,9 @@ class FastPath:
         if _last_child(parent) in (before, None):
             yield data[second:]
             return
-        self.bypassed = {member: cells[1:-1] for member, cells in columns.items()}
-        yield b"\n" * data.count(b"\n", second, last) + data[last:end]  # Faults are still named by their line.
-        self.bypassed = {}
+        self.bypassed = run.inner() if run.height > 2 else None
+        yield b"\n" * occurrences(data[second:last], b"\n") + data[last:end]  # Faults are still named by their line.
+        self.bypassed = None
         yield data[end:]
 
 

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.parsing import Element
-from ingest.formats.xml.row_pattern import CellsByMember, JsonTemplates, Prefixes, RowPattern
+from ingest.formats.xml.row_pattern import JsonTemplates, Prefixes, RowPattern
+from ingest.formats.xml.runs import RowRun
 
 _MOST_MEMBERS = 500
 _MISSES_BEFORE_BACKING_OFF = 8
@@ -24,15 +25,15 @@ class PatternLearner:
         self._templates: tuple[Prefixes, JsonTemplates] | None = None
         self._misses = 0
 
-    def fit(self, rows: list[Element]) -> tuple[RowPattern, CellsByMember] | None:
+    def fit(self, rows: list[Element]) -> tuple[RowPattern, RowRun] | None:
         """Return the pattern and the cells of these rows, or None unless they all fit it."""
         self._misses += 1
         if self._misses > _MISSES_BEFORE_BACKING_OFF and self._misses % _MISSES_BEFORE_BACKING_OFF:
             return None
-        if not (row_pattern := self._of(rows[0])) or not (columns := row_pattern.columns(rows)):
+        if not (row_pattern := self._of(rows[0])) or not (run := row_pattern.parsed_rows(rows)):
             return None
         self._misses = 0
-        return row_pattern, columns
+        return row_pattern, run
 
     def _of(self, row: Element) -> RowPattern | None:
         """Return the pattern to try on this row and its siblings, or None if no pattern can serve."""

@@ -12,7 +12,8 @@ from ingest.formats.records import block_rows, no_records
 from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.outline import Level, XmlOutline
 from ingest.formats.xml.parsing import parse_in_pieces
-from ingest.formats.xml.rows import DocumentPass, RowRun, as_cells
+from ingest.formats.xml.rows import DocumentPass, as_cells
+from ingest.formats.xml.runs import RowRun
 from ingest.options import DEFAULT_SAMPLE_ROWS, Options
 from ingest.problems import Problem, Refusal
 

@@ -11,16 +11,19 @@ from functools import lru_cache
 from xml.sax.saxutils import quoteattr
 
 import msgspec
+import numpy as np
 from lxml import etree
 
 from ingest.formats.xml.fields import NIL, ElementFields, Member
 from ingest.formats.xml.parsing import Element
+from ingest.formats.xml.runs import NUL, RowRun
 
-_ESCAPES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&#13;": "\r", "&#10;": "\n", "&#9;": "\t"}
-_ESCAPES["&amp;"] = "&"  # Last, so that what it leaves is not taken for another.
-_OTHER_REFERENCE = re.compile(f"&(?!{'|'.join(escape[1:] for escape in _ESCAPES)})")
+_ESCAPES = {b"&lt;": b"<", b"&gt;": b">", b"&quot;": b'"', b"&apos;": b"'"}
+_ESCAPES |= {b"&#13;": b"\r", b"&#10;": b"\n", b"&#9;": b"\t"}
+_ESCAPES[b"&amp;"] = b"&"  # Last, so that what it leaves is not taken for another.
+_OTHER_REFERENCE = re.compile(b"&(?!%s)" % b"|".join(escape[1:] for escape in _ESCAPES))
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
-_FORBIDDEN = ("\ufffe", "\uffff", "]]>")
+_FORBIDDEN = ("\ufffe".encode(), "\uffff".encode(), b"]]>")
 
 Prefixes = tuple[tuple[str | None, str], ...]
 
@@ -36,29 +39,28 @@ _START = rf'<{_NAME}(?: (?!xmlns){_NAME}=(?:{_GAP}|"\w*+)")*+'
 _SKELETON = re.compile(rf"(?:(?:{_START}(?: ?/>|>|{_GAP}</{_NAME}>)|</{_NAME}>)\s*+)++")
 _STAND_IN = re.compile(r"\{(\d+)\}")
 
-CellsByMember = dict[Member, Sequence[str]]
 
-
-def plain_text(data: bytes) -> str | None:
-    """Decode UTF-8 with the line ends that a parser gives, or return None if some of it needs a parser."""
+def plain_text(data: bytes) -> bytes | None:
+    """Return UTF-8 with the line ends that a parser gives, or None if some of it needs a parser."""
     try:
-        text = data.decode()
+        data.decode()
     except UnicodeDecodeError:
         return None
-    if len(data.translate(None, _CONTROLS)) < len(data) or ("&" in text and _OTHER_REFERENCE.search(text)):
+    codes = np.frombuffer(data, np.uint8)
+    controls = codes[codes < ord(" ")].tobytes()
+    if len(controls.translate(None, _CONTROLS)) < len(controls) or (b"&" in data and _OTHER_REFERENCE.search(data)):
         return None
-    if any(each[0] in text and each in text for each in _FORBIDDEN):
+    if any(each[:1] in data and each in data for each in _FORBIDDEN):
         return None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in controls else data
 
 
-def unescaped(cells: Sequence[str]) -> Sequence[str]:
-    """Return the cells with references such as `&amp;` replaced by their characters."""
-    if "&" not in (text := "\0".join(cells)):
-        return cells
-    for escape, character in _ESCAPES.items():
-        text = text.replace(escape, character)
-    return text.split("\0")
+def unescaped(text: bytes) -> bytes:
+    """Return the text with references such as `&amp;` replaced by their characters."""
+    if b"&" in text:
+        for escape, character in _ESCAPES.items():
+            text = text.replace(escape, character)
+    return text
 
 
 def name_pattern(tag: str, prefixes: Prefixes, *, default: bool = True) -> str:
@@ -84,15 +86,16 @@ class JsonTemplates:
         self._known = {"": ""}
         self._room = _MOST_CHARACTERS
 
-    def filled(self, cells: Sequence[str], *, learn: bool) -> list[str] | None:
-        """Return each cell's JSON, or None unless each has a template.
+    def filled(self, cells: bytes, *, learn: bool) -> bytes | None:
+        """Return each cell's JSON, or None unless each has a template. Both are columns as a RowRun has them.
 
         A new template adds fields, so only rows that the parser has checked may `learn`.
         """
-        text = "\0".join(cells)
-        parts = _VALUE.split(text)
-        skeletons, values = _GAP.join(parts[::2]).split("\0"), unescaped(parts[1::2])
-        if "&#" in text and any(map(str.isspace, values)):
+        parts = _VALUE.split(cells.decode())
+        skeletons, values = _GAP.join(parts[::2]).split("\0"), parts[1::2]
+        if values and b"&" in cells:
+            values = unescaped("\0".join(values).encode()).decode().split("\0")
+        if b"&#" in cells and any(map(str.isspace, values)):
             return None
         for skeleton in dict.fromkeys(skeletons):
             if skeleton not in self._known:
@@ -100,7 +103,7 @@ class JsonTemplates:
                     return None
                 self._known[skeleton] = template
                 self._room -= len(skeleton)
-        return ("\0".join(map(self._known.__getitem__, skeletons)) % _as_in_json(values)).split("\0")
+        return ("\0".join(map(self._known.__getitem__, skeletons)) % _as_in_json(values)).encode()
 
     def _template(self, skeleton: str) -> str | None:
         """Return a skeleton's template, or None unless its JSON has each value once, in the order of the XML."""
@@ -139,43 +142,52 @@ class RowPattern:
         """Return a regular expression for the start of a row."""
         return f"<{name_pattern(self.row, self.prefixes)}[ />]".encode()
 
-    def columns(self, rows: list[Element]) -> CellsByMember:
-        """Return the cells of parsed rows, or nothing unless every row fits the pattern."""
+    def parsed_rows(self, rows: list[Element]) -> RowRun | None:
+        """Return the cells of parsed rows, or None unless every row fits the pattern."""
         parent = rows[0].getparent()
         if parent is None or len(rows) < len(parent) - 1:
-            return {}
-        text = etree.tostring(parent, encoding="unicode", with_tail=False)
-        return self._columns(text[text.index("<", 1) :], len(rows))
+            return None
+        text = etree.tostring(parent, encoding="utf-8", with_tail=False)
+        return self._cut(text[text.index(b"<", 1) :], len(rows))
 
-    def written_columns(self, data: bytes) -> CellsByMember:
-        """Return the cells of UTF-8 that no parser has checked, or nothing unless it is well-formed rows that fit."""
-        columns = self._columns(text, None) if (text := plain_text(data)) else {}
+    def written_rows(self, data: bytes) -> RowRun | None:
+        """Return the cells of UTF-8 that no parser has checked, or None unless it is well-formed rows that fit."""
+        run = self._cut(text, None) if (text := plain_text(data)) else None
         # The caller tells rows by their opening, so none may stand inside another.
-        if self.nested and len(re.findall(self.opening, data)) != max(map(len, columns.values()), default=0):
-            return {}
-        return columns
+        return None if run and self.nested and len(re.findall(self.opening, data)) != run.height else run
 
-    def _columns(self, text: str, parsed_rows: int | None) -> CellsByMember:
-        """Cut the cells out of the text, or return nothing unless every row fits the pattern."""
+    def _cut(self, text: bytes, parsed_rows: int | None) -> RowRun | None:
+        """Cut the cells out of the text, or return None unless every row fits the pattern."""
         pattern, groups = _pattern(self.row, self.members, self.nested, self.prefixes)
-        found = pattern.findall(text)[:parsed_rows]
-        if not groups or found[-1][-1] or len(found) < (parsed_rows or 0):
-            return {}
-        columns: CellsByMember = {}
-        for member, cells in zip(groups, zip(*found, strict=True), strict=False):
-            if member not in self.nested:
-                columns[member] = unescaped(cells) if "&" in text else cells
-            elif filled := self.templates.filled(cells, learn=bool(parsed_rows)):
-                columns[member] = filled
-            else:
-                return {}
-        return columns
+        # For each match this gives the text before it, which is empty, and then its groups.
+        parts, stride = pattern.split(text, parsed_rows or 0), pattern.groups + 1
+        height = len(parts) // stride
+        if not groups or parts[-2] or height < (parsed_rows or 0):
+            return None
+        columns: dict[Member, bytes] = {}
+        for place, member in enumerate(groups, 1):
+            cells = _joined(parts[place::stride])
+            column = (
+                self.templates.filled(cells, learn=bool(parsed_rows)) if member in self.nested else unescaped(cells)
+            )
+            if column is None:
+                return None
+            columns[member] = column
+        return RowRun(height, columns)
+
+
+def _joined(cells: list[bytes]) -> bytes:
+    """Return the cells as a column of a RowRun. Where a row lacks the member, its group is None."""
+    try:
+        return NUL.join(cells)
+    except TypeError:
+        return NUL.join([cell or b"" for cell in cells])
 
 
 @lru_cache(maxsize=16)
 def _pattern(
     row: str, members: tuple[Member, ...], nested: frozenset[str], prefixes: Prefixes
-) -> tuple[re.Pattern[str], list[Member]]:
+) -> tuple[re.Pattern[bytes], list[Member]]:
     """Return the regular expression for a row, and the member of each group.
 
     Its last group takes all the text that is left at the first thing that does not fit.
@@ -199,4 +211,4 @@ def _pattern(
             else:
                 body += f"(?:<{name}{attributes(child)}(?:>([^<]*+)</{name}>|{nil} ?/>)\\s*+|)"
             groups.append(child)
-    return re.compile(f"{body}</{row}>)\\s*+|(.+)", re.DOTALL), groups
+    return re.compile(f"{body}</{row}>)\\s*+|(.+)".encode(), re.DOTALL), groups

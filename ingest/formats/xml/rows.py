@@ -1,8 +1,7 @@
 """Makes one pass over an XML document, and turns its row elements into cells."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -17,25 +16,12 @@ from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.learn_pattern import PatternLearner
 from ingest.formats.xml.outline import Level, XmlOutline
 from ingest.formats.xml.parsing import parse_in_pieces
+from ingest.formats.xml.runs import NUL, RowRun
 from ingest.problems import Problem
 
 _NAMES_SHOWN = 8
 _COLUMNS_AT_ONCE = 100
 """Polars keeps several copies of the columns that it is splitting."""
-_NUL = "\0"
-
-
-@dataclass(frozen=True)
-class RowRun:
-    """Some consecutive rows. Each column is one string in which NUL, which XML forbids, ends each cell."""
-
-    height: int
-    columns: Mapping[Member, str]
-
-    @classmethod
-    def of(cls, height: int, columns: Mapping[Member, Sequence[str]]) -> "RowRun":
-        """Return the run that holds these cells."""
-        return cls(height, {member: _NUL.join(cells) + _NUL for member, cells in columns.items()})
 
 
 class DocumentPass:
@@ -59,10 +45,10 @@ class DocumentPass:
         for tree in parse_in_pieces(self.content, fast_path):
             self.position, self.progress = tree.position, tree.progress
             for rows in self.outline.take(tree):
-                row_pattern, columns = learner.fit(rows) or (None, {})
+                row_pattern, run = learner.fit(rows) or (None, None)
                 fast_path.follow(rows[0].getparent(), row_pattern)
-                if columns:
-                    yield RowRun.of(len(rows), columns)
+                if run:
+                    yield run
                     continue
                 records = list(map(self.fields.members, rows))
                 learner.learn(records)
@@ -70,9 +56,9 @@ class DocumentPass:
                 for start in range(0, len(records), most):
                     some = records[start : start + most]
                     yield RowRun.of(len(some), _as_columns(some))
-            if height := max(map(len, fast_path.bypassed.values()), default=0):
-                self.outline.count_rows(height)
-                yield RowRun.of(height, fast_path.bypassed)
+            if fast_path.bypassed:
+                self.outline.count_rows(fast_path.bypassed.height)
+                yield fast_path.bypassed
             self.finished = tree.finished
 
     def left_out(self) -> tuple[Notice, ...]:
@@ -116,9 +102,9 @@ def as_cells(runs: list[RowRun], height: int, names: dict[Member, str], notices:
 
 def _split_columns(runs: list[RowRun], height: int, members: list[Member]) -> list[pl.Series]:
     """Return a column of the first `height` rows for each of these members."""
-    texts = ("".join(run.columns.get(member) or _NUL * run.height for run in runs) for member in members)
+    texts = (NUL.join(run.column(member) for run in runs) for member in members)
     frame = pl.DataFrame({str(place): [text] for place, text in enumerate(texts)})
-    frame = frame.select(pl.all().str.split(_NUL).explode().head(height))
+    frame = frame.select(pl.all().cast(pl.String).str.split(NUL.decode()).explode().head(height))
     frame = frame.select(pl.when(pl.all().str.strip_chars_start() != "").then(pl.all()))
     enforce_cell_size(frame)
     return frame.get_columns()
