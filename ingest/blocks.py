@@ -154,6 +154,11 @@ class Cells:
     notices: tuple[Notice, ...] = ()
     numbers: frozenset[str] = frozenset()
     """The keys of columns that hold true number cells (JSON, workbooks), whose point is surely a decimal point."""
+    nested: tuple[pl.Series, ...] = ()
+    """The columns that the reader has found to hold nothing but valid JSON objects and arrays.
+
+    They are told by identity, so a column that a step or a fix has replaced is checked like any other.
+    """
     origin: Origin = Origin()
     places: pl.Series | None = None
     """Each row's place, from 0, among the rows that steps made from the same row of the file."""

@@ -11,6 +11,7 @@ import polars as pl
 from ingest import parts
 from ingest.blocks import UNKNOWN_CELL, Block, Cells, Field, Notice, Origin, StepEffect
 from ingest.column_types import Parsed, as_text, dtype, family_of, null_words_in, parse_all
+from ingest.column_types.nested import READINGS_OF_ANY_NESTED
 from ingest.column_types.parsing import SPREADSHEET_ERRORS
 from ingest.column_types.series import all_null, is_filled
 from ingest.findings import Cause, Misfit, Part
@@ -139,7 +140,7 @@ def check_block(
     cells = block.read()
     tasks = plan.tasks_for(cells.columns)
     written = column_cells(cells, tasks)
-    parsed = parse_columns(written, tasks)
+    parsed = parse_columns(written, tasks, cells.nested)
     typed = _typed_rows({task.name: parsed[key].values for key, task in tasks.items() if task.name}, plan, cells.height)
     faults = _faults(typed, written, parsed, _unknown_cells(cells, tasks), plan, found)
     is_bad = reduce(or_, (fault.where for fault in faults)) if faults else None
@@ -182,10 +183,18 @@ def column_cells(cells: Cells, keys: Iterable[str]) -> dict[str, pl.Series]:
     return {key: present.get(key, absent) for key in keys}
 
 
-def parse_columns(written: Mapping[str, pl.Series], tasks: Mapping[str, ColumnTask]) -> dict[str, Parsed]:
-    """Return each column's cells parsed with its task's reading, by key."""
-    parsed = iter(parse_all([(written[key], task.reading) for key, task in tasks.items() if not task.is_typed]))
-    return {key: Parsed(written[key], None) if task.is_typed else next(parsed) for key, task in tasks.items()}
+def parse_columns(
+    written: Mapping[str, pl.Series], tasks: Mapping[str, ColumnTask], nested: Sequence[pl.Series] = ()
+) -> dict[str, Parsed]:
+    """Return each column's cells parsed with its task's reading, by key. `nested` is that of `Cells`."""
+    valid = set(map(id, nested))
+    ready = {
+        key
+        for key, task in tasks.items()
+        if task.is_typed or (id(written[key]) in valid and task.reading in READINGS_OF_ANY_NESTED)
+    }
+    parsed = iter(parse_all([(written[key], task.reading) for key, task in tasks.items() if key not in ready]))
+    return {key: Parsed(written[key], None) if key in ready else next(parsed) for key in tasks}
 
 
 def frame_of(columns: Mapping[str, pl.Series]) -> pl.DataFrame:

@@ -7,11 +7,11 @@ id  to                                 id  to.town  to.zip
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import polars as pl
 
 from ingest import blocks, limits
 from ingest.blocks import Cells, Field, fields_for
+from ingest.column_types import nested
 from ingest.formats.records import block_rows
 from ingest.options import wrong_setting
 from ingest.steps.fields import about
@@ -146,20 +146,10 @@ def objects_in(values: pl.Series) -> tuple["Columns", pl.Series]:
 
     places = values.str.starts_with("{").arg_true()
     texts = values.gather(places)
-    if array := _as_one_array(texts):
-        first_keys = tuple(objects.one_by_one([texts[0].encode()])[0])
-        known = objects.by_known_keys([array], first_keys)
-        parts, faults = (known, {}) if known else objects.by_any_keys(array)
-    else:
-        parts, faults = objects.one_by_one(texts.cast(pl.Binary).to_list())
+    parts, faults = objects.columns_of(_as_one_array(texts))
     return parts, places.filter(~pl.int_range(len(places), eager=True).is_in(list(faults))) if faults else places
 
 
 def _as_one_array(texts: pl.Series) -> bytes:
-    """Return the texts as a JSON array, which is far quicker to parse, or nothing unless each is one JSON value."""
-    array = f"[{texts.str.join(',').item()}]".encode()
-    try:
-        sizes = list(map(len, msgspec.json.decode(array, type=list[msgspec.Raw])))
-    except (msgspec.DecodeError, RecursionError):
-        return b""
-    return array if sizes and sizes == texts.str.len_bytes().to_list() else b""
+    """Return the texts as a JSON array, with null for each that is not valid JSON."""
+    return f"[{nested.valid_json(texts).fill_null('null').str.join(',').item()}]".encode()

@@ -124,8 +124,7 @@ def _json_items(text: pl.Series) -> tuple[pl.Series, pl.Series, bool]:
     counts = pl.Series(list(map(len, lists)), dtype=pl.UInt32)
     if not lists:
         return counts, text, False
-    lines = values.as_lines(list(chain.from_iterable(lists)))
-    (items,) = values.as_columns([values.as_series(lines)], [lines])
+    items = values.column_of(values.array_of(chain.from_iterable(lists)))
     return counts, items.text, items.has_numbers
 
 
@@ -133,7 +132,7 @@ def _elements(cell: str | None) -> list[msgspec.Raw]:
     """Return a list's elements as they are written. Any other cell is a list of one, as a lone XML element is."""
     if cell and cell.startswith("["):
         try:
-            return _LIST.decode(cell.replace("\n", "\r")) or [msgspec.Raw(b"null")]
+            return _LIST.decode(cell) or [msgspec.Raw(b"null")]
         except (msgspec.DecodeError, RecursionError):
             pass
     return [msgspec.Raw(msgspec.json.encode(cell))]

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, chain, zip_longest
+from itertools import accumulate
 
-import msgspec
+import numpy as np
 import polars as pl
 
 from ingest import limits
@@ -13,13 +13,15 @@ from ingest.blocks import Cells, Reject
 from ingest.formats.json import values
 from ingest.formats.json.batches import FIRST_ROWS, RecordBatch, batches_of
 from ingest.formats.json.document import RecordSource
+from ingest.formats.json.punctuation import Punctuation
+from ingest.formats.json.spans import Integers
 from ingest.formats.records import block_rows
 from ingest.layout import ChosenTable, Grid, GridSource, NeedsSurvey, survey
 from ingest.layout.grid import Piece
 from ingest.options import Options
 from ingest.problems import Problem
 
-_ROWS = msgspec.json.Decoder(list[list[msgspec.Raw]])
+_NOT_AN_ARRAY = Problem("not-an-array", "The record is not an array, as the others are.", "Correct or remove it.")
 
 
 @dataclass(frozen=True)
@@ -90,20 +92,31 @@ def _grid(columns: list[values.JsonColumn], rejects: tuple[Reject, ...]) -> Grid
 
 def _split(batch: RecordBatch) -> tuple[list[values.JsonColumn], tuple[Reject, ...]]:
     """Return a column for each position in the arrays, and the records that are rejected."""
-    array = values.on_one_line(batch.array)
-    faults: dict[int, Problem] = {}
-    try:
-        rows = _ROWS.decode(array)
-    except msgspec.ValidationError:
-        elements = values.elements_of(array)
-        fault = Problem("not-an-array", "The record is not an array, as the others are.", "Correct or remove it.")
-        faults = {place: fault for place, element in enumerate(elements) if not bytes(element).startswith(b"[")}
-        rows = _ROWS.decode(b"[%s]" % b",".join(each for place, each in enumerate(elements) if place not in faults))
-    width = max(map(len, rows), default=0) or 1
+    punctuation = Punctuation.of(batch.array, depth=2)
+    if faults := dict.fromkeys(punctuation.elements_without("["), _NOT_AN_ARRAY):
+        punctuation = Punctuation.of(values.array_without(batch.array, faults), depth=2)
+    before = _before_items(punctuation)
+    counts = punctuation.count_by_element(before)
+    width = int(counts.max(initial=1))
     limits.COLUMNS.enforce(width)
     batch.require_room(width)
-    by_column = zip_longest(*(row or [values.MISSING] for row in rows), fillvalue=values.MISSING)
-    cells = values.as_series(values.as_lines(list(chain.from_iterable(by_column))))
     numbers, rejects = batch.without(faults)
-    columns = values.as_columns([cells.slice(place * len(rows), len(rows)) for place in range(width)], [array])
-    return [column.spread(numbers - 1, batch.span) for column in columns], rejects
+    firsts = (np.cumsum(counts) - counts).astype(np.uint32)
+    rows = [np.flatnonzero(counts > position).astype(np.uint32) for position in range(width)]
+    by_position = np.concatenate([firsts[own] + position for position, own in enumerate(rows)])
+    columns = values.as_columns(punctuation, before, by_position, list(accumulate(map(len, rows), initial=0)))
+    places = numbers.to_numpy() - 1
+    return [
+        column.spread(pl.Series(places[own]), batch.span) for column, own in zip(columns, rows, strict=True)
+    ], rejects
+
+
+def _before_items(punctuation: Punctuation) -> Integers:
+    """Return the index of the mark before each item of the inner arrays."""
+    has_item = punctuation.marks != ord("]")
+    has_item[punctuation.dividers] = False
+    openings = punctuation.dividers[:-1] + 1
+    short = openings[punctuation.marks[openings + 1] == ord("]")]
+    insides = punctuation.text_after(short).cast(pl.String)
+    has_item[short] = (insides.str.strip_chars() != "").to_numpy()
+    return np.flatnonzero(has_item)

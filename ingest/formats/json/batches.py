@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import msgspec
 import polars as pl
 
 from ingest import blocks
 from ingest.blocks import Reject
 from ingest.formats.decoding import UNDECODABLE, has_bad_bytes, show_bad_bytes
-from ingest.formats.json.cursor import BrokenRecord, RecordRun
-from ingest.formats.json.values import elements_of
+from ingest.formats.json.cursor import BrokenRecord, RecordRun, joined
+from ingest.formats.json.values import array_of, elements_of
 from ingest.problems import Problem
 
-_PIECE_RECORDS = 250
+_LEAST_BYTES_PER_VALUE = 14
+"""A shorter value counts as so long, since finding it takes as much memory as finding a long one."""
 _RUNS_IN_A_BATCH = 8
 """A batch ends with a whole run, so it is at most an eighth longer than it should be."""
 _ALWAYS_FITTING_ROWS = 500
@@ -34,43 +34,35 @@ class TooManyCells(Exception):
 class RecordBatch:
     """The records of one block, still as JSON text. `span` counts the broken ones too."""
 
-    pieces: tuple[bytes, ...]
-    """The sound records as strict JSON, in arrays that are small enough for the processor's cache."""
+    array: bytes
+    """The sound records, as an array of strict JSON."""
     span: int
     broken: tuple[Reject, ...]
 
     @classmethod
     def of(cls, runs: Iterable[RecordRun]) -> "RecordBatch":
         """Return the batch that holds these runs of records."""
-        records: list[bytes | msgspec.Raw] = []
+        pieces: list[bytes] = []
         broken: list[Reject] = []
+        span = 0
         for run in runs:
             if isinstance(run, BrokenRecord):
-                row = len(records) + len(broken) + 1
-                broken.append(Reject(row, _problem(run), show_bad_bytes(run.text.decode(errors="replace"))))
-            elif has_bad_bytes(b"".join(run)):
-                for record in map(bytes, run):
+                broken.append(Reject(span + 1, _problem(run), show_bad_bytes(run.text.decode(errors="replace"))))
+            elif has_bad_bytes(piece := joined(run)):
+                for row, record in enumerate(map(bytes, run), span + 1):
                     if has_bad_bytes(record):
-                        broken.append(
-                            Reject(len(records) + len(broken) + 1, UNDECODABLE, show_bad_bytes(record.decode()))
-                        )
+                        broken.append(Reject(row, UNDECODABLE, show_bad_bytes(record.decode())))
                     else:
-                        records.append(record)
-            else:
-                records += run
-        starts = range(0, len(records), _PIECE_RECORDS)
-        pieces = tuple(b"[%s]" % b",".join(records[start : start + _PIECE_RECORDS]) for start in starts)
-        return cls(pieces, len(records) + len(broken), tuple(broken))
+                        pieces.append(record)
+            elif piece:
+                pieces.append(piece)
+            span += count(run)
+        return cls(array_of(pieces), span, tuple(broken))
 
     def require_room(self, width: int) -> None:
         """Raise TooManyCells if the batch is too long for a table of this width."""
         if self.span * width > blocks.BLOCK_CELLS and self.span > _ALWAYS_FITTING_ROWS:
             raise TooManyCells(width)
-
-    @property
-    def array(self) -> bytes:
-        """Return all the sound records as one JSON array."""
-        return b"[%s]" % b",".join(piece[1:-1] for piece in self.pieces)
 
     def without(self, faults: Mapping[int, Problem]) -> tuple[pl.Series, tuple[Reject, ...]]:
         """Reject the sound records at these places too, and return the remaining row numbers and all the rejects."""
@@ -102,8 +94,8 @@ def count(run: RecordRun) -> int:
 
 
 def size(run: RecordRun) -> int:
-    """Return the number of bytes in a run."""
-    return len(run.text) if isinstance(run, BrokenRecord) else sum(map(len, run))
+    """Return the number of bytes in a run, with a comma between its records."""
+    return len(run.text) if isinstance(run, BrokenRecord) else len(joined(run))
 
 
 def first_records(runs: Iterable[RecordRun], rows: int) -> tuple[list[RecordRun], bool]:
@@ -128,13 +120,19 @@ def batches_of(runs: Iterable[RecordRun], *, most_rows: int, least_rows: int) ->
     rows = weight = 0
     for run in _in_short_runs(runs, max(most_rows // _RUNS_IN_A_BATCH, 1)):
         filling.append(run)
-        rows, weight = rows + count(run), weight + size(run)
+        rows, weight = rows + count(run), weight + _weight(run)
         if full and rows >= least_rows:
             yield RecordBatch.of(full), False
             full = []
         if rows >= least_rows and (rows >= most_rows or weight >= blocks.BLOCK_BYTES):
             full, filling, rows, weight = filling, [], 0, 0
     yield RecordBatch.of(full + filling), True
+
+
+def _weight(run: RecordRun) -> int:
+    """Return the bytes that a run counts for in a block. The commas of its first record tell how many values it has."""
+    values = 0 if isinstance(run, BrokenRecord) else bytes(run[0]).count(b",") * len(run)
+    return max(size(run), values * _LEAST_BYTES_PER_VALUE)
 
 
 def _in_short_runs(runs: Iterable[RecordRun], most_rows: int) -> Iterator[RecordRun]:

@@ -4,19 +4,18 @@ A `gap` is the text just before a record, such as a comma or a line end with its
 """
 
 import re
-import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import msgspec
+import numpy as np
 
 from ingest import blocks
 from ingest.formats.content import Content
 from ingest.formats.decoding import utf8_chunks
 from ingest.formats.json import lenient, values
-from ingest.formats.json.values import occurrences
-from ingest.formats.records import enforce_record_size
+from ingest.formats.records import enforce_record_size, occurrences
 from ingest.problems import Problem, Refusal
 
 LOOKAHEAD = 4096
@@ -41,7 +40,6 @@ _STRICT_SCALAR = rb"%s|-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?|t
 _STRICT_ARRAY = rb"\[\s*+(?:(?:%s)\s*+(?:,\s*+|(?=\])))*+\]" % _STRICT_SCALAR
 _MEMBERS = rb"(?:\s*+,\s*+%s\s*+:\s*+(?:%s)(?=,))*+"
 _VALUES = msgspec.json.Decoder(msgspec.Raw)
-_first_byte = struct.Struct("c").unpack_from  # Quicker than a memoryview of each record.
 
 
 class Buffer:
@@ -156,6 +154,20 @@ class BrokenRecord:
     cut_off: bool
 
 
+class SoundRecords(list[msgspec.Raw]):
+    """Records that were parsed together. They are joined only once, since that takes a step for each."""
+
+    @cached_property
+    def text(self) -> bytes:
+        """Return the records with commas between them."""
+        return b",".join(self)
+
+
+def joined(records: Sequence[bytes | msgspec.Raw]) -> bytes:
+    """Return the records with commas between them."""
+    return records.text if isinstance(records, SoundRecords) else b",".join(records)
+
+
 RecordRun = Sequence[bytes | msgspec.Raw] | BrokenRecord
 """Records that follow one another, each as strict JSON; or a broken one."""
 
@@ -239,7 +251,7 @@ class Cursor(Buffer):
         records = _parse(
             self.syntax.respelled(text) if self._loose else text, commas=b"," in data[start + len(text) : later]
         )
-        if not records or (not self.syntax.multiline and b"\n" in b"".join(records)):
+        if not records or (not self.syntax.multiline and b"\n" in joined(records)):
             return ()
         self.at += len(text)
         return records
@@ -270,9 +282,10 @@ def _parse(text: bytes, *, commas: bool) -> Sequence[msgspec.Raw]:
     """Return the values in the text, or none unless all of it is strict JSON."""
     try:
         if commas:
-            return values.elements_of(b"[%s]" % text)
-        records = _VALUES.decode_lines(text)
+            return SoundRecords(values.elements_of(b"[%s]" % text))
+        run = SoundRecords(_VALUES.decode_lines(text))
     except (msgspec.DecodeError, RecursionError):
         return ()
     # Without commas, msgspec reads `1-2` as two numbers.
-    return records if set(map(_first_byte, records)) <= {(b"[",), (b"{",)} else ()
+    last_bytes = np.frombuffer(run.text, np.uint8)[np.cumsum(np.fromiter(map(len, run), np.int64, len(run)) + 1) - 2]
+    return () if last_bytes.tobytes().strip(b"]}") else run

@@ -1,12 +1,7 @@
 """Turns JSON objects into a column for each key, and plain values into one column."""
 
-import json
-import re
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,22 +9,21 @@ import polars as pl
 
 from ingest import limits
 from ingest.blocks import Cells, Reject, fields_for
-from ingest.formats.json import uniform, values
+from ingest.formats.json import values
 from ingest.formats.json.batches import RecordBatch
+from ingest.formats.json.punctuation import Punctuation
+from ingest.formats.json.spans import Integers
 from ingest.problems import Problem
 
-_OBJECTS = msgspec.json.Decoder(list[dict[str, msgspec.Raw]])
-_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_NO_NAME_FOR_MSGSPEC = re.compile(r'["\\\x00-\x1f]')
+_NOT_AN_OBJECT = Problem("not-an-object", "The record is not an object, as the others are.", "Correct or remove it.")
+_REPEATED_KEY = Problem("repeated-field", "The record has the same key twice.", "Keep one of the two values.")
 
 Columns = dict[str, values.JsonColumn]
 
 
-def cells_of_objects(batch: RecordBatch, likely_keys: tuple[str, ...] = ()) -> Cells:
-    """Return the cells of a batch of objects, by the fastest way that fits them."""
-    known = uniform.by_same_keys(batch.pieces, batch.span - len(batch.broken), likely_keys)
-    known = known or by_known_keys(batch.pieces, likely_keys)
-    columns, faults = (known, {}) if known else by_any_keys(batch.array)
+def cells_of_objects(batch: RecordBatch) -> Cells:
+    """Return the cells of a batch of objects."""
+    columns, faults = columns_of(batch.array)
     batch.require_room(len(columns))
     rows, rejects = batch.without(faults)
     return _cells({key: column.filled(len(rows)) for key, column in columns.items()}, rows, rejects)
@@ -37,9 +31,7 @@ def cells_of_objects(batch: RecordBatch, likely_keys: tuple[str, ...] = ()) -> C
 
 def cells_of_scalars(batch: RecordBatch) -> Cells:
     """Return a batch of plain values as one column, named `value`."""
-    elements = values.elements_of(values.on_one_line(batch.array))
-    (column,) = values.as_columns([values.as_series(values.as_lines(elements))], batch.pieces)
-    return _cells({"value": column}, *batch.without({}))
+    return _cells({"value": values.column_of(batch.array)}, *batch.without({}))
 
 
 def _cells(columns: Columns, rows: pl.Series, rejects: tuple[Reject, ...]) -> Cells:
@@ -52,91 +44,72 @@ def _cells(columns: Columns, rows: pl.Series, rejects: tuple[Reject, ...]) -> Ce
         rows=rows if rejects else None,
         rejects=rejects,
         numbers=frozenset(field.key for field, column in fields.items() if column.has_numbers),
+        nested=tuple(column.text for column in columns.values() if column.is_nested),
     )
 
 
-def by_known_keys(arrays: Sequence[bytes], keys: tuple[str, ...]) -> Columns | None:
-    """Return the columns of arrays of objects quickly, or None if any object has another key or has one twice."""
-    if not keys or _NO_NAME_FOR_MSGSPEC.search("".join(keys)):
+def columns_of(array: bytes) -> tuple[Columns, dict[int, Problem]]:
+    """Return the columns of the sound objects in an array of strict JSON, and each other element's fault by its place.
+
+    A column holds only the cells of the objects that have its key.
+    """
+    punctuation = Punctuation.of(array, depth=2)
+    colons = np.flatnonzero(punctuation.marks == ord(":"))
+    counts = punctuation.count_by_element(colons)
+    keys, order, bounds, rows = _same_keys(punctuation, colons, counts) or _any_keys(punctuation, colons, counts)
+    faults = dict.fromkeys(punctuation.elements_without("{"), _NOT_AN_OBJECT)
+    if rows is not None:
+        is_repeated = rows[1:] == rows[:-1]
+        is_repeated[np.array(bounds[1:-1], int) - 1] = False
+        faults |= dict.fromkeys(rows[1:][is_repeated].tolist(), _REPEATED_KEY)
+    if faults:
+        return columns_of(values.array_without(array, faults))[0], faults
+    limits.COLUMNS.enforce(len(keys))
+    columns = values.as_columns(punctuation, colons, order, bounds)
+    if rows is not None:
+        places = pl.Series(rows)
+        columns = [
+            replace(each, places=places.slice(start, len(each.text)))
+            for each, start in zip(columns, bounds, strict=False)
+        ]
+    return dict(zip(keys, columns, strict=True)), {}
+
+
+class _MembersByKey(NamedTuple):
+    """The members of many objects, sorted by key and then by object."""
+
+    keys: list[str]
+    """In the order first seen."""
+    order: Integers
+    bounds: list[int]
+    """Where in `order` the members with each key start, and where the last ones end."""
+    rows: Integers | None
+    """The object that each member belongs to, or None if every object has every key once."""
+
+
+def _same_keys(punctuation: Punctuation, colons: Integers, counts: Integers) -> _MembersByKey | None:
+    """Sort the members without looking up their keys, if every object spells its keys as the first does."""
+    if not len(colons) or (counts != (width := int(counts[0]))).any():
         return None
-    decoded = map(_decoder(keys).decode, map(values.on_one_line, arrays))
-    try:
-        lines = [values.as_lines(list(chain.from_iterable(map(msgspec.structs.astuple, each)))) for each in decoded]
-    except msgspec.ValidationError:
+    keys = _decoded(punctuation.text_after(colons[:width] - 1).cast(pl.String))
+    if len(set(keys)) < width or not punctuation.repeats_after((colons - 1).reshape(-1, width)):
         return None
-    cells = values.as_series(*lines)
-    if _has_lost_keys(arrays, lines, int((cells != "").sum())):
-        return None
-    columns = values.as_columns([cells.gather_every(len(keys), place) for place in range(len(keys))], arrays)
-    return dict(zip(keys, columns, strict=True))
+    order = np.arange(len(colons), dtype=np.uint32).reshape(-1, width).T
+    return _MembersByKey(keys, order.ravel(), list(range(0, len(colons) + 1, len(counts))), None)
 
 
-def by_any_keys(array: bytes) -> tuple[Columns, dict[int, Problem]]:
-    """Return the columns of the sound objects in an array, and the fault of each other element by its place."""
-    array = values.on_one_line(array)
-    try:
-        records = _OBJECTS.decode(array)
-    except msgspec.ValidationError:
-        pass
-    else:
-        lines = _lines(records)
-        if not _has_lost_keys([array], [lines], sum(map(len, records))):
-            return _columns(records, lines), {}
-    elements = values.elements_of(array)
-    return one_by_one([bytes(element) for element in elements])
+def _any_keys(punctuation: Punctuation, colons: Integers, counts: Integers) -> _MembersByKey:
+    """Sort the members by looking up each key. One key can be spelled with escapes or without."""
+    written = punctuation.text_after(colons - 1).cast(pl.String)
+    spellings = written.unique(maintain_order=True)
+    numbers: dict[str, int] = {}
+    of_spelling = [numbers.setdefault(key, len(numbers)) for key in _decoded(spellings)]
+    found = np.array(of_spelling, np.min_scalar_type(len(numbers))).take(written.cast(pl.Enum(spellings)).to_physical())
+    order = np.argsort(found, kind="stable").astype(np.uint32)
+    rows = np.repeat(np.arange(len(counts), dtype=np.uint32), counts)[order]
+    return _MembersByKey(list(numbers), order, [0, *np.bincount(found).cumsum().tolist()], rows)
 
 
-def one_by_one(texts: Sequence[bytes]) -> tuple[Columns, dict[int, Problem]]:
-    """Parse each text by itself, and return the columns of the sound objects and the fault of each other text."""
-    found = [_record(values.on_one_line(text)) for text in texts]
-    records = [record for record in found if isinstance(record, dict)]
-    faults = {place: fault for place, fault in enumerate(found) if isinstance(fault, Problem)}
-    return _columns(records, _lines(records)), faults
-
-
-def _record(text: bytes) -> dict[str, msgspec.Raw] | Problem:
-    """Return an object's values by key, or the problem if it is no object or has a key twice."""
-    try:
-        record = _OBJECT.decode(text)
-    except (msgspec.DecodeError, RecursionError):
-        return Problem("not-an-object", "The record is not an object, as the others are.", "Correct or remove it.")
-    if text.count(b'"') != 2 * len(record) + b"".join(record.values()).count(b'"'):
-        pairs = json.loads(text, object_pairs_hook=list, parse_int=str)
-        if len(pairs) > len(record):
-            return Problem("repeated-field", "The record has the same key twice.", "Keep one of the two values.")
-    return record
-
-
-def _has_lost_keys(arrays: Sequence[bytes], lines: Sequence[bytes], count: int) -> bool:
-    """Tell whether an object had a key twice. msgspec keeps only the last, so the first one's quotes are left over."""
-    return sum(map(_quotes, arrays)) != 2 * count + sum(map(_quotes, lines))
-
-
-def _quotes(data: bytes) -> int:
-    """Return the number of double quotes."""
-    return values.occurrences(data, b'"')
-
-
-def _lines(records: list[dict[str, msgspec.Raw]]) -> bytes:
-    """Return all the values of the records, one on each line."""
-    return values.as_lines(list(chain.from_iterable(map(dict.values, records))))
-
-
-def _columns(records: list[dict[str, msgspec.Raw]], lines: bytes) -> Columns:
-    """Return a column for each key, which holds only the cells of the records that have it."""
-    keys = list(chain.from_iterable(records))
-    limits.COLUMNS.enforce(len(set(keys)))
-    rows = np.repeat(np.arange(len(records)), list(map(len, records)))
-    cells = pl.DataFrame({"key": pl.Series(keys, dtype=pl.String), "row": rows, "value": values.as_series(lines)})
-    parts = cells.partition_by("key", maintain_order=True)
-    columns = zip(parts, values.as_columns([part["value"] for part in parts], [lines]), strict=True)
-    return {part["key"][0]: replace(column, places=part["row"]) for part, column in columns}
-
-
-@lru_cache(maxsize=16)
-def _decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
-    """Return a decoder for arrays of objects that have no other keys than these."""
-    names = {f"key{place}": key for place, key in enumerate(keys)}
-    fields = [(name, msgspec.Raw, values.MISSING) for name in names]
-    record = msgspec.defstruct("Record", fields, rename=names, forbid_unknown_fields=True, gc=False)
-    return msgspec.json.Decoder(list[record])  # type: ignore[valid-type]
+def _decoded(keys: pl.Series) -> list[str]:
+    """Return the keys without their quotes, escapes and the white space around them."""
+    return msgspec.json.decode(f"[{','.join(keys.to_list())}]", type=list[str])

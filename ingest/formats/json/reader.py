@@ -15,7 +15,7 @@ from ingest.formats.json.batches import RecordBatch, TooManyCells
 from ingest.formats.json.cursor import BrokenRecord, RecordRun
 from ingest.formats.json.document import RecordsMoved, RecordSource, find_records, first_byte
 from ingest.formats.json.lenient import Syntax
-from ingest.formats.json.wrapped import unwrap_values
+from ingest.formats.json.wrapped import may_have_wrappers, unwrap_values
 from ingest.formats.records import block_rows, no_records
 from ingest.formats.wrapping import noted
 from ingest.layout import NeedsSurvey
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from ingest.formats.json.arrays import ArrayRows
 
 _RowReader: TypeAlias = "_KeyedRows | ArrayRows"
-_MOST_FIELDS_PER_VALUE = 8
-"""Past this many fields for each value, it is quicker to take the keys as they come."""
 
 
 def open_reader(content: Content, options: Options) -> Reader:
@@ -73,11 +71,10 @@ def _open(records: RecordSource, options: Options, width: int, surveyed: bool) -
     else:
         read = objects.cells_of_objects if kind == b"{" else objects.cells_of_scalars
         sample = read(RecordBatch.of(batches.first_records(runs, sample_rows)[0]))
-        read = partial(objects.cells_of_objects, likely_keys=_dense_keys(sample)) if kind == b"{" else read
         row_reader = _KeyedRows(records, block_rows(max(width, len(sample.columns))), read)
     return Reader(
         options=replace(options, records_path=records.path, header=bool(records.header) or options.header),
-        sample=noted(records.notices, _plain(sample, options)),
+        sample=noted(records.notices, unwrap_values(sample) if options.unwrap_values else sample),
         blocks=partial(_blocks, row_reader, options),
         choices={"records_path": records.choices} if len(records.choices) > 1 else {},
     )
@@ -117,17 +114,13 @@ def _blocks(row_reader: _RowReader, options: Options) -> Iterator[Block]:
 def _cells(row_reader: _RowReader, options: Options, batch: RecordBatch, number: int, last: bool) -> Cells:
     """Return the cells of a batch, and restart with shorter batches if it has too many."""
     try:
-        cells = _plain(row_reader.cells(batch, number, last), options)
+        cells = row_reader.cells(batch, number, last)
+        cells = unwrap_values(cells) if options.unwrap_values and may_have_wrappers(batch.array) else cells
         return noted(() if number else row_reader.records.notices, cells)
     except TooManyCells as too_many:
         raise Restart(_reader(row_reader.records, options, too_many.width)) from None
     except NeedsSurvey:
         raise Restart(_reader(row_reader.records, options, surveyed=True)) from None
-
-
-def _plain(cells: Cells, options: Options) -> Cells:
-    """Return the cells without their values' wrappers, unless the person keeps those."""
-    return unwrap_values(cells) if options.unwrap_values else cells
 
 
 def _kind(runs: list[RecordRun]) -> bytes:
@@ -140,10 +133,3 @@ def _kind(runs: list[RecordRun]) -> bytes:
     if not kinds:
         return b"{" if all(isinstance(run, BrokenRecord) for run in runs) else b""
     return max((b"{", b"[", b""), key=kinds.__getitem__)
-
-
-def _dense_keys(sample: Cells) -> tuple[str, ...]:
-    """Return the sample's keys, unless its records each use too few of them to gain from knowing them."""
-    filled = sum(column.count() for column in sample.columns.values())
-    dense = filled * _MOST_FIELDS_PER_VALUE >= sample.height * len(sample.columns)
-    return tuple(field.header for field in sample.columns) if dense else ()

@@ -1,22 +1,19 @@
 """Turns JSON values, each as it is written, into the text of cells."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 import polars as pl
 
 from ingest import limits
+from ingest.formats.json.punctuation import Punctuation
+from ingest.formats.json.spans import Booleans, Integers, Spans
 from ingest.formats.records import enforce_cell_size
 
-MISSING = msgspec.Raw(b"")
-
-_SHORT_COLUMN = 5000
-"""Up to this height, calling Polars for each column costs more than the work."""
 _ELEMENTS = msgspec.json.Decoder(list[msgspec.Raw])
-_STRINGS = msgspec.json.Decoder(list[str])
 
 
 @dataclass(frozen=True)
@@ -25,6 +22,8 @@ class JsonColumn:
 
     text: pl.Series
     has_numbers: bool
+    is_nested: bool
+    """Whether every cell that is not empty was an object or an array."""
     places: pl.Series | None = None
     """The rows that the cells belong to, if only some records have this key. See `filled`."""
 
@@ -35,21 +34,8 @@ class JsonColumn:
     def spread(self, places: pl.Series, height: int) -> "JsonColumn":
         """Return a column of `height` rows that has these cells at these places, and null elsewhere."""
         if len(self.text) == height:
-            return JsonColumn(self.text, self.has_numbers)
-        return JsonColumn(self.text.clear(height).scatter(places, self.text), self.has_numbers)
-
-
-def on_one_line(data: bytes) -> bytes:
-    """Replace each line feed with a carriage return, so that line feeds can separate values.
-
-    In valid JSON both are only white space.
-    """
-    return data.replace(b"\n", b"\r")
-
-
-def occurrences(data: bytes, character: bytes) -> int:
-    """Count a character, several times as fast as `bytes.count` does."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+            return replace(self, places=None)
+        return replace(self, text=self.text.clear(height).scatter(places, self.text), places=None)
 
 
 def elements_of(array: bytes) -> list[msgspec.Raw]:
@@ -57,68 +43,62 @@ def elements_of(array: bytes) -> list[msgspec.Raw]:
     return _ELEMENTS.decode(array)
 
 
-def as_lines(values: Sequence[msgspec.Raw]) -> bytes:
-    """Join values that are `on_one_line` into lines. One buffer saves making a Python string for each."""
-    return msgspec.json.Encoder().encode_lines(values)
+def array_of(elements: Iterable[bytes | msgspec.Raw]) -> bytes:
+    """Return the JSON array that has these elements."""
+    return b"[%s]" % b",".join(elements)
 
 
-def as_series(*lines: bytes) -> pl.Series:
-    """Return each line as one value of a series."""
-    texts = pl.Series("value", [piece[:-1] for piece in lines if piece], dtype=pl.Binary).cast(pl.String)
-    return texts.str.split("\n").explode()
+def array_without(array: bytes, places: Container[int]) -> bytes:
+    """Return a JSON array without the elements at these places."""
+    return array_of(element for place, element in enumerate(elements_of(array)) if place not in places)
 
 
-def as_columns(parts: Sequence[pl.Series], source: Sequence[bytes]) -> list[JsonColumn]:
-    """Turn JSON values into cells.
+def column_of(array: bytes) -> JsonColumn:
+    """Return the elements of an array of strict JSON as the cells of one column."""
+    punctuation = Punctuation.of(array, depth=1)
+    before = punctuation.dividers[:-1]
+    return as_columns(punctuation, before, np.arange(len(before)), [0, len(before)])[0]
 
-    Strings lose their quotes and escapes, null and MISSING become null, and the rest stays as it is written.
 
-    `source` is the text that the values came from, where a backslash is found far sooner than in each value.
+def as_columns(punctuation: Punctuation, before: Integers, order: Integers, bounds: Sequence[int]) -> list[JsonColumn]:
+    """Turn the values that follow the marks at the indexes `before` into columns.
+
+    The values are put in this `order`, and each column runs from one of the `bounds` to the next. Strings lose their
+    quotes and escapes, null becomes an empty cell, and the rest stays as it is written.
     """
-    escapes = any(b"\\" in text for text in source)
-    heights = list(map(len, parts))
-    if len(parts) < 2 or sum(heights) > _SHORT_COLUMN * len(parts):
-        return [JsonColumn(_as_text(part, escapes), _are_numbers(part).any()) for part in parts]
-    values = pl.concat(parts, rechunk=True)
-    text, numbers = _as_text(values, escapes), _are_numbers(values)
-    spans = zip(accumulate(heights, initial=0), heights, strict=False)
-    return [JsonColumn(text.slice(*span), numbers.slice(*span).any()) for span in spans]
-
-
-def _are_numbers(values: pl.Series) -> pl.Series:
-    """Tell for each value whether it is a JSON number."""
-    return _start_between(values, "-", ":")
-
-
-def _start_between(values: pl.Series, first: str, after_last: str) -> pl.Series:
-    """Tell for each value whether its first character is in this range. Comparing is the fastest way to ask that."""
-    below = values < after_last
-    return below & (values >= first) if below.any() else below
-
-
-def _as_text(values: pl.Series, escapes: bool) -> pl.Series:
-    """Return the text of each value's cell, enforcing the limits on size and nesting."""
-    quoted = _start_between(values, '"', "#")
-    text = values.str.strip_chars('"') if quoted.any() else values.clone()
-    if (absent := (values == "null") | (values == "")).any():
-        text = text.set(absent, None)
-    if escapes and quoted.any() and len(places := (quoted & values.str.contains("\\", literal=True)).arg_true()):
-        text.scatter(places, _STRINGS.decode(f"[{values.gather(places).str.join(',').item()}]"))
-    if (late := values >= "[").any() and (nested := late & ((values < "]") | (values >= "{"))).any():
-        _enforce_nesting(values.filter(nested))
-        places = (nested & values.str.contains("\r", literal=True)).arg_true()
-        text.scatter(
-            places, pl.Series([msgspec.json.format(v, indent=0) for v in values.gather(places)], dtype=pl.String)
-        )
+    limits.NESTING.enforce(punctuation.nesting)
+    texts, firsts = zip(
+        *(_cells(spans.trimmed(), punctuation.escapes) for spans in punctuation.after(before)), strict=True
+    )
+    text, first = pl.concat(texts, rechunk=True), np.concatenate(firsts)
+    del texts
+    text, first = text.gather(order), first.take(order)
     enforce_cell_size(text.to_frame())
-    return text
+    is_number = (first >= ord("-")) & (first <= ord("9"))
+    is_plain = ~_are_nested(first) & (first != ord("n"))
+    return [
+        JsonColumn(text.slice(start, end - start), bool(is_number[start:end].any()), not is_plain[start:end].any())
+        for start, end in pairwise(bounds)
+    ]
 
 
-def _enforce_nesting(values: pl.Series) -> None:
-    """Raise a Refusal if any object or array is nested past the limit."""
-    long = values.filter(values.str.len_bytes() > 2 * limits.NESTING.value)
-    suspects = long.filter(long.str.count_matches(r"[\[{]") > limits.NESTING.value)
-    if len(suspects):
-        brackets = suspects.str.replace_all(r'"(?:[^"\\]|\\.)*"|[^"\[\]{}]+', "").str.join("").item()
-        opens = np.isin(np.frombuffer(brackets.encode(), np.uint8), list(b"[{"))
-        limits.NESTING.enforce(int(np.where(opens, 1, -1).cumsum().max()))
+def _are_nested(first: Integers) -> Booleans:
+    """Tell for each value, by its first byte, whether it is an object or an array."""
+    nested: Booleans = (first == ord("[")) | (first == ord("{"))
+    return nested
+
+
+def _cells(spans: Spans, escapes: Integers) -> tuple[pl.Series, Integers]:
+    """Return the cell for each value, and the first byte of that value."""
+    first = spans.first_bytes()
+    quoted = first == ord('"')
+    text = spans.narrowed(quoted).as_series().cast(pl.String)
+    if len(nulls := np.flatnonzero(first == ord("n"))):
+        text.scatter(nulls, None)
+    if len(escaped := np.flatnonzero(quoted & spans.holding(escapes))):
+        text.scatter(escaped, ('"' + text.gather(escaped) + '"').str.json_decode(pl.String))
+    if (b"\n" in spans.text or b"\r" in spans.text) and len(nested := np.flatnonzero(_are_nested(first))):
+        long = nested[text.gather(nested).str.contains(r"[\r\n]").to_numpy()]
+        lines = [msgspec.json.format(value, indent=0) for value in text.gather(long).to_list()]
+        text.scatter(long, pl.Series(lines, dtype=pl.String))
+    return text, first

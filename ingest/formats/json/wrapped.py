@@ -23,6 +23,11 @@ _UNWRAPPED = Problem(
 )
 
 
+def may_have_wrappers(text: bytes) -> bool:
+    """Tell whether JSON text has a character that each wrapper needs, or an escape that may stand for one."""
+    return b"$" in text or b"(" in text or b"\\" in text
+
+
 def unwrap_values(cells: Cells) -> Cells:
     """Return the cells with each wrapped value as the plain value that it stands for."""
     columns, numbers, notices = dict(cells.columns), set(cells.numbers), list(cells.notices)

@@ -1,13 +1,22 @@
 import json
+import re
 from contextlib import suppress
+from itertools import cycle, zip_longest
+from unittest import mock
 
+import msgspec
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.blocks import SAMPLE_BYTES
-from ingest.formats.json import cursor, objects, uniform
+from ingest.column_types.nested import valid_json
+from ingest.formats.json import arrays, cursor, objects, punctuation, values
+from ingest.formats.json.batches import RecordBatch
+from ingest.pipeline.block import ColumnTask, parse_columns
 from ingest.problems import Refusal
+from ingest.types import JSON, Reading
 from tests.ingest.formats.documents import opened, read, refusal
 
 AB = {"a": ["1", "2"], "b": ["x", None]}
@@ -222,34 +231,78 @@ def test_what_is_written_is_read_back(records, indent, form, block_bytes):
     assert table.rows == [[cell(record.get(key)) for key in keys] for record in records]
 
 
-@given(st.lists(st.lists(st.tuples(st.sampled_from("abc"), VALUES), max_size=4), min_size=1, max_size=5))
-def test_the_quick_way_agrees_with_the_plain_one(records):
-    texts = ["{" + ",".join(f'"{key}": {json.dumps(value)}' for key, value in pairs) + "}" for pairs in records]
-    plain, faults = objects.one_by_one([text.encode() for text in texts])
-    quick = objects.by_known_keys([f"[{text}]".encode() for text in texts], ("a", "b", "c"))
-    assert (quick is None) == bool(faults) == any(len(dict(pairs)) < len(pairs) for pairs in records)
-    for key in plain if quick else ():
-        assert (quick[key].text.to_list(), quick[key].has_numbers) == (
-            plain[key].filled(len(texts)).text.to_list(),
-            plain[key].has_numbers,
-        )
+TRICKY = st.lists(st.sampled_from([",", " ", '"', "},{", "]", ":", "\\", "null"]), max_size=4).map("".join)
+WRITTEN = (VALUES | TRICKY).map(json.dumps) | st.sampled_from(["1.50", "-0", "1E400", '"é😀"', "[ ]", '{"a":1,"a":2}'])
+SPELLED_KEYS = st.sampled_from(['"a"', '"\\u0061"', '"b"', '""', '"\\\\"', '"\\":"', '"é"'])
+MEMBERS = st.lists(st.tuples(SPELLED_KEYS, WRITTEN).map("§:§".join), max_size=3)
+OBJECTS = MEMBERS.map(lambda members: "{§" + "§,§".join(members) + "§}")
+ARRAYS = st.lists(WRITTEN, max_size=3).map(lambda items: "[§" + "§,§".join(items) + "§]")
+SPACES = st.lists(st.sampled_from(["", " ", "\t ", "\r\n    "]), min_size=1, max_size=3)
 
 
-TRICKY = st.lists(st.sampled_from([",", " ", '"', "},{", "b", ":", "\\"]), max_size=3).map("".join)
-SPACINGS = st.sampled_from([{"separators": (",", ":")}, {}, {"indent": 2}])
+def spaced(texts, spaces):
+    endless = cycle(spaces)
+    return [re.sub("§", lambda _: next(endless), text).encode() for text in texts]
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(st.lists(SCALARS | TRICKY | st.just({"b": 1}), min_size=2, max_size=2), min_size=1, max_size=3), SPACINGS
-)
-def test_cutting_at_punctuation_agrees_with_the_plain_way(rows, spacing):
-    texts = [json.dumps(dict(zip("ab", row, strict=True)), **spacing).encode() for row in rows]
-    plain, _ = objects.one_by_one(texts)
-    quick = uniform.by_same_keys([b"[%s]" % b",".join(texts)], len(rows), ("a", "b"))
-    assert quick or any("," in str(value) or isinstance(value, dict) for row in rows for value in row)
-    for key, column in (quick or {}).items():
-        assert (column.text.to_list(), column.has_numbers) == (plain[key].text.to_list(), plain[key].has_numbers)
+def parsed_column(written):
+    """Return what a parser makes of a column's values, and whether any is a number."""
+    texts = [bytes(value).decode() for value in written]
+    cells = [json.loads(text) if text[0] in '"n' else text for text in texts]
+    return cells, any(text[0] in "-0123456789" for text in texts)
+
+
+@settings(max_examples=150)
+@given(st.lists(OBJECTS | WRITTEN, max_size=4), st.integers(1, 3), SPACES, st.integers(1, 200))
+def test_objects_cut_at_their_punctuation_agree_with_a_parser(texts, copies, spaces, window):
+    texts = spaced(texts, spaces) * copies
+    records, faults = [], {}
+    for place, text in enumerate(texts):
+        if not text.startswith(b"{"):
+            faults[place] = "not-an-object"
+        elif len(json.loads(text)) < len(json.loads(text, object_pairs_hook=list)):
+            faults[place] = "repeated-field"
+        else:
+            records.append(msgspec.json.decode(text, type=dict[str, msgspec.Raw]))
+    with mock.patch.multiple(punctuation, _WINDOW_BYTES=window, _SECTION_MARKS=window // 8 + 1):
+        columns, found = objects.columns_of(values.array_of(texts))
+    assert {place: fault.code for place, fault in found.items()} == faults
+    assert list(columns) == list(dict.fromkeys(key for record in records for key in record))
+    for key, column in columns.items():
+        expected = parsed_column(record.get(key, b"null") for record in records)
+        assert (column.filled(len(records)).text.to_list(), column.has_numbers) == expected
+
+
+@pytest.mark.parametrize("length", [1, 6, 7, 14, 100])
+def test_a_key_that_differs_in_its_last_letter_is_another_column(length):
+    usual, other = "k" * length, "k" * (length - 1) + "x"
+    records = [{"a": 1, usual: 2}, {"a": 3, usual: 4}, {"a": 5, other: 6}]
+    columns = read(json.dumps(records), "a.json").columns
+    assert columns == {"a": ["1", "3", "5"], usual: ["2", "4", None], other: [None, None, "6"]}
+
+
+def test_only_columns_of_objects_and_arrays_are_spared_the_check_for_valid_json(tmp_path):
+    sample = opened(tmp_path, '[{"a": [1], "b": [1]}, {"a": null, "b": "[oops"}, {"a": {}}]', "a.json").sample
+    assert [column.to_list() for column in sample.nested] == [["[1]", None, "{}"]]
+    task = ColumnTask(name="a", position=0, reading=Reading(JSON))
+    written = {"a": sample.nested[0], "replaced": sample.nested[0].str.head(2)}
+    parsed = parse_columns(written, dict.fromkeys(written, task), sample.nested)
+    assert (parsed["a"].misfits, parsed["replaced"].misfits.to_list()) == (None, [True, False, False])
+
+
+def test_cells_that_are_valid_json_only_when_joined_are_not_valid():
+    assert valid_json(pl.Series(["[1", "2]", "3,4", " 5", None])).to_list() == [None, None, None, " 5", None]
+    assert valid_json(pl.Series(["[1", "2]", "3,4"])).count() == 0
+
+
+@given(st.lists(ARRAYS | WRITTEN, min_size=1, max_size=4), SPACES)
+def test_arrays_cut_at_their_punctuation_agree_with_a_parser(texts, spaces):
+    texts = spaced(texts, spaces)
+    rows = [values.elements_of(text) if text.startswith(b"[") else [] for text in texts]
+    columns, rejects = arrays._split(RecordBatch.of([texts]))
+    assert [reject.row for reject in rejects] == [row for row, text in enumerate(texts, 1) if text[:1] != b"["]
+    expected = list(zip_longest(*rows, fillvalue=b"null")) or [[b"null"] * len(rows)]
+    assert [(column.text.to_list(), column.has_numbers) for column in columns] == list(map(parsed_column, expected))
 
 
 PIECES = [
