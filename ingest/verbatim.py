@@ -4,6 +4,7 @@ That is for a block which a check has split before, and found to need nothing bu
 mended quote, no row left out. It takes a quarter of the time that cutting and reading the whole block does.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -12,6 +13,9 @@ import polars as pl
 
 from ingest.blocks import Cells, Field
 from ingest.input_file import InputFile
+
+_PLAIN_START = re.compile(rb'["0-9A-Za-w]')
+"""Polars might take other bytes for a compressed file's first, or for a byte order mark, unless a line precedes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,17 +37,18 @@ class VerbatimText:
         with input_file.open() as file:
             file.seek(self.start)
             data = file.read(self.length)
-        # A first line of our own sets the width, and keeps Polars from taking the data for a compressed file.
-        header = self.delimiter.join("AB"[self.delimiter == "A"] * self.width).encode()
+        if needs_header := not (_PLAIN_START.match(data) and data.endswith(b"\n")):
+            header = self.delimiter.join("AB"[self.delimiter == "A"] * self.width).encode()
+            data = b"".join([header, b"\n", data, b"" if data.endswith(b"\n") else b"\n"])
         rows = pl.scan_csv(
-            b"".join([header, b"\n", data, b"" if data.endswith(b"\n") else b"\n"]),
+            data,
             has_header=False,
             schema=dict.fromkeys(map(str, range(self.width)), pl.String),
             separator=self.delimiter,
             quote_char=self.quote or None,
             null_values=[""],
         )
-        frame = rows.select(str(self.positions[each.key]) for each in fields).collect().slice(1)
+        frame = rows.select(str(self.positions[each.key]) for each in fields).collect().slice(int(needs_header))
         return Cells(columns=dict(zip(fields, frame, strict=True)), height=frame.height, span=frame.height)
 
 

@@ -46,6 +46,21 @@ class Readable(Protocol):
         """Return at most `size` bytes, or none at the end."""
 
 
+class Excerpt:
+    """The bytes of a stream from `start` up to `stop`. The others are read and dropped."""
+
+    def __init__(self, stream: Readable, start: int, stop: int) -> None:
+        self._stream, self._start, self._stop, self._position = stream, start, stop, 0
+
+    def read(self, size: int, /) -> bytes:
+        """Return at most `size` bytes, or none at the end."""
+        while piece := self._stream.read(size):
+            first, self._position = self._position, self._position + len(piece)
+            if wanted := piece[max(self._start - first, 0) : max(self._stop - first, 0)]:
+                return wanted
+        return b""
+
+
 @dataclass(frozen=True)
 class Announced:
     """A file that is about to be sent."""

@@ -4,7 +4,10 @@ import { RETRY_MS, csrfToken, mayPass, stateOf, tell } from "../scrydon/connecti
 import { crc32 } from "./crc32.js";
 
 const FIRST_CHUNK = 2 * 1024 * 1024; // Enough for the preview.
-const CHUNK = 32 * 1024 * 1024;
+const CHUNK = 8 * 1024 * 1024;
+const FAST_CHUNK_MS = 300; // On a line as fast as that, it is the browser that holds a transfer up.
+const MOST_RESENT = 1 / 8;
+const PROGRESS_MS = 500;
 const WRONG_OFFSET = 409;
 const CANNOT_RESUME = ["another-file", "sent-elsewhere"];
 
@@ -52,19 +55,41 @@ async function beginningOf(file, length) {
   return { length, crc32: checksum };
 }
 
-/** Yields, after each chunk, whether more are to come. */
+/** Yields, whenever more has been sent, whether more is to come. */
 export async function* send(files, places) {
   for (const [index, file] of files.entries()) {
     const place = places[index];
+    let maySendWhole = true;
     while (place.received < file.size) {
-      const start = place.received;
+      const [start, began] = [place.received, performance.now()];
       // The browser sends a slice straight from the disk. If the file has gone, that fails as a lost connection does.
       const body = file.slice(start, start + (start ? CHUNK : FIRST_CHUNK));
       const url = `${place.url}?offset=${start}&attempt=${place.attempt}`;
       place.received = (await ask("PUT", url, body, () => read(file, start, 1))).received;
+      const isFast = start && performance.now() - began < FAST_CHUNK_MS;
       yield files.some((each, at) => places[at].received < each.size);
+      if (maySendWhole && isFast && place.received < file.size * MOST_RESENT) {
+        maySendWhole = false;
+        yield* sendWhole(file, place);
+      }
     }
   }
+}
+
+/**
+ * Sends a whole file in one request, which takes Chromium a third of the work that slices do, though only through
+ * XMLHttpRequest. The server skips what it has, and leaves the last byte to a chunk, for which the browser makes sure
+ * that the file has not changed. However the request ends, as at a proxy's limit, chunks go on from where it got to.
+ */
+async function* sendWhole(file, place) {
+  const request = new XMLHttpRequest();
+  const ended = new Promise((resolve) => request.addEventListener("loadend", resolve));
+  request.open("PUT", `${place.url}?offset=0&skip=${place.received}&attempt=${place.attempt}`);
+  request.setRequestHeader("X-CSRFToken", csrfToken());
+  request.responseType = "json";
+  request.send(file);
+  while (!(await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, PROGRESS_MS))]))) yield true;
+  place.received = request.response?.received ?? place.received;
 }
 
 async function read(file, start, length) {

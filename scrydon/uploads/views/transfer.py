@@ -73,12 +73,19 @@ def chunk(request: TeamRequest, file_id: UUID) -> HttpResponse:
 
 
 def add_chunk(request: HttpRequest, actor: User, file: StagedFile) -> HttpResponse:
-    """Add the request's body to a file that has been looked up, and answer with how much of it has arrived."""
+    """Add the request's body to a file that has been looked up, and answer with how much of it has arrived.
+
+    With `skip`, the body is the whole file. It is taken from that byte on, and its last byte is left to another chunk.
+    """
     offset, attempt = _whole_number(request.GET.get("offset", "")), _whole_number(request.GET.get("attempt", "0"))
+    stream: staging.Readable = request
+    if "skip" in request.GET:
+        offset = _whole_number(request.GET.get("skip", ""))
+        stream = staging.Excerpt(request, offset, file.size - 1)
     try:
         if not request.META.get("CONTENT_LENGTH"):  # Django would hand on an empty body.
             raise Refusal(Problem("length-required", "The request has no Content-Length.", "Send one."))
-        staging.receive(actor=actor, file=file, offset=offset, stream=request, attempt=attempt)
+        staging.receive(actor=actor, file=file, offset=offset, stream=stream, attempt=attempt)
     except Refusal as refusal:
         return refused(refusal, received=file.received)
     return JsonResponse({"received": file.received})

@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from scrydon.uploads import confirming
+from scrydon.uploads import confirming, staging
 from scrydon.uploads.models import Draft, drafts_folder
 from scrydon.uploads.previews import ENOUGH_BYTES
 from scrydon.uploads.state import DraftState
@@ -163,3 +163,14 @@ def test_several_files_make_one_table_or_say_how_they_differ(client, announce, r
     differing = send(CSV, b"id,country\n3,Peru\n")
     assert "country" in differing
     assert "will load" not in differing
+
+
+def test_a_whole_file_is_taken_from_where_its_chunks_got_to_except_for_its_last_byte(client, announce, monkeypatch):
+    monkeypatch.setattr(staging, "PIECE_BYTES", 4)
+    place = announce(CSV).json()["files"][0]
+    put(client, place, 0, CSV[:10])
+    for skip in (9, 11, "x"):
+        assert client.put(f"{place['url']}?offset=0&skip={skip}", CSV).status_code == 409
+    assert client.put(f"{place['url']}?offset=0&skip=10", CSV).json() == {"received": len(CSV) - 1}
+    put(client, place, len(CSV) - 1, CSV[-1:])
+    assert Draft.objects.get().files[0].path.read_bytes() == CSV
