@@ -159,7 +159,7 @@ class Edit:
 
     def given(self) -> dict[str, Any]:
         """Return the fields that the person has set, by name."""
-        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not None}
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     def __or__(self, newer: "Edit") -> "Edit":
         return replace(self, **newer.given())

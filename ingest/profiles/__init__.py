@@ -1,7 +1,7 @@
 """What each column holds, over all rows. Each column is read twice, a batch at a time."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -17,8 +17,10 @@ BATCH_CELLS = 2_000_000
 BATCH_ROWS = 250_000
 
 
-def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]:
-    """Return each column's profile, by physical name."""
+def profile(
+    rows: pl.LazyFrame, columns: Sequence[Column], before_batch: Callable[[], None] = lambda: None
+) -> dict[str, Profile]:
+    """Return each column's profile, by physical name. To cancel, raise from `before_batch`."""
     profiles: dict[str, Profile] = {}
     for start in range(0, len(columns), COLUMNS_AT_ONCE):
         group = columns[start : start + COLUMNS_AT_ONCE]
@@ -32,6 +34,7 @@ def profile(rows: pl.LazyFrame, columns: Sequence[Column]) -> dict[str, Profile]
                 for n, column in enumerate(group)
             ]
             for batch in frame.collect_batches(chunk_size=min(BATCH_CELLS // len(group), BATCH_ROWS)):
+                before_batch()
                 for tally, values in zip(tallies, batch, strict=True):
                     tally.add(values.drop_nulls())
             profiles |= {tally.column.name: tally.profile(frame) for tally in tallies}

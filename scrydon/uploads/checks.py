@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import ParamSpec
 
 from django.db import transaction
 from django.db.models import Exists, Q
@@ -24,6 +25,9 @@ from scrydon.uploads.previews import FirstRows
 from scrydon.uploads.stored import encode
 
 SECONDS_BETWEEN_SAVES = 0.1
+"""A job learns that it is superseded when it saves its progress, and the next check waits for that."""
+
+Given = ParamSpec("Given")
 
 
 class Superseded(Exception):
@@ -171,7 +175,7 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
         folder=check.folder,
         recipe=recipe,
         explain=True,
-        progress=_noting_progress(check),
+        progress=_now_and_then(lambda share: _save(check, progress=share)),
         earlier=[folder for folder in cleaning.finished_checks(draft.pk) if folder != check.folder],
     )
     if keeps_rows:
@@ -181,17 +185,17 @@ def _check_all_rows(check: Check, files: InputFiles) -> None:
     cleaning.sweep_draft(draft.pk)
 
 
-def _noting_progress(check: Check) -> Callable[[float], None]:
-    """Return a function that saves the check's progress now and then, and stops the check if it is superseded."""
+def _now_and_then(save: Callable[Given, None]) -> Callable[Given, None]:
+    """Return a function that passes on its first call, and later ones only after a pause."""
     due = 0.0
 
-    def note(share: float) -> None:
+    def when_due(*args: Given.args, **kwargs: Given.kwargs) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            _save(check, progress=share)
+            save(*args, **kwargs)
             due = time.monotonic() + SECONDS_BETWEEN_SAVES
 
-    return note
+    return when_due
 
 
 def _plan_and_save(check: Check, draft: Draft) -> None:
@@ -241,5 +245,6 @@ def _profile(check: Check) -> None:
     if any(findings.schema.problems()):  # The parts may not have the columns under these names.
         _save_while_unchanged(check, stage=Stage.DONE)
         return
-    found = profiling.profile_columns(check, partial(_save_while_unchanged, check, stage=Stage.PROFILING))
+    require_wanted = _now_and_then(lambda: _save_while_unchanged(check, stage=Stage.PROFILING))
+    found = profiling.profile_columns(check, require_wanted)
     _save_while_unchanged(check, stage=Stage.DONE, profiles_json=encode(found))

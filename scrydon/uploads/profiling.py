@@ -17,8 +17,8 @@ from scrydon.tables.loading import FileCheck
 from scrydon.tables.records import digest
 from scrydon.uploads.models import Check, views_folder
 
-PROFILED_CELLS = 10_000_000
-"""So many cells are profiled between two looks at whether the work is still wanted."""
+PROFILED_CELLS = 20_000_000
+"""The profiles so far are kept after so many cells, since an edit may stop the work."""
 
 
 def profile_columns(check: Check, require_wanted: Callable[[], None]) -> dict[str, Profile]:
@@ -37,7 +37,8 @@ def profile_columns(check: Check, require_wanted: Callable[[], None]) -> dict[st
     rows, at_once = parts.read_rows(check.folder, findings), max(PROFILED_CELLS // max(findings.rows, 1), 1)
     for start in range(0, len(missing), at_once):
         require_wanted()
-        known |= {marks[name]: each for name, each in profiles.profile(rows, missing[start : start + at_once]).items()}
+        found = profiles.profile(rows, missing[start : start + at_once], require_wanted)
+        known |= {marks[name]: each for name, each in found.items()}
         if _has_every_row(checked):
             _keep(path, {mark: known[mark] for mark in marks.values() if mark in known})
     return {column.key: known[marks[column.name]] for column in findings.schema.included}

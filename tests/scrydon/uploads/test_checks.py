@@ -107,7 +107,7 @@ def test_a_check_builds_on_the_last_finished_one_and_then_removes_it(upload, mon
     draft_page.look()
     first, profiled, profile = draft_page.state.check, [], profiles.profile
     monkeypatch.setattr(records, "check_block", None)  # No block is checked whole.
-    monkeypatch.setattr(profiles, "profile", lambda rows, some: profiled.extend(some) or profile(rows, some))
+    monkeypatch.setattr(profiles, "profile", lambda rows, some, _: profiled.extend(some) or profile(rows, some))
     draft_page.edit("city", name="town")
     draft_page.edit("id", type="DOUBLE")
     draft_page.look()
