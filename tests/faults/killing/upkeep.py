@@ -34,9 +34,11 @@ compacting.checkpoints.INTERVAL = 5
 print("ready", flush=True)
 compacting.compact_all()
 """
-# Later migrations stay applied while one is done again, which Django would take for damage.
-ALLOWING_A_GAP = """
+# Later migrations stay applied while this one is done again, so Django is kept from seeing them.
+ONLY_THE_PATCHES = """
+from django.db.migrations.graph import MigrationGraph
 from django.db.migrations.loader import MigrationLoader
+MigrationGraph.leaf_nodes = lambda *_: [("tables", "0018_fill_patches")]
 MigrationLoader.check_consistent_history = lambda *_: None
 """
 MIGRATING = """
@@ -115,9 +117,9 @@ def _of_this_catalog(folder, chance):
         table.versions.filter(number=number).update(stored_snapshot=plain(snapshot), stored_patch={})
     recorded = MigrationRecorder.Migration.objects.filter(app="tables")
     filling = recorded.get(name__endswith="_fill_patches")
-    program = ALLOWING_A_GAP + MIGRATING
+    program = ONLY_THE_PATCHES + MIGRATING
     filling.delete()
-    _kill(folder, program, lambda: True, 0.1 * chance.random())
+    _kill(folder, program, lambda: True, 0.04 * chance.random())
     how_far = "after the patches" if recorded.filter(name=filling.name).exists() else "before the patches"
     done = capped.run("-c", program, megabytes=8000)
     assert done.returncode == 0, done.stderr

@@ -27,7 +27,7 @@ def main(folder, *options):
     for name, content in expected.items():
         assert found[name] == content, (name, found[name], content)
     for table in Table.objects.all():
-        assert DeltaTable(table.location).to_pyarrow_table().num_rows == table.rows
+        assert DeltaTable(table.location).scan().read_all().num_rows == table.rows
     if "--only-read" in options:
         return
 

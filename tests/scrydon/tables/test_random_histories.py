@@ -1,13 +1,15 @@
-"""Random loads, drift, deletions and restores, beside a plain list of dictionaries."""
+"""Random loads, drift, deletions, restores and compactions, beside a plain list of dictionaries."""
 
 import itertools
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from scrydon.tables import undoing
+from ingest.store import compaction
+from scrydon.tables import compacting, undoing
 from scrydon.tables.filters import Filter
 from scrydon.tables.reading import TableView
+from scrydon.upkeep import doctor
 
 NAMES = (f"table_{number}" for number in itertools.count())
 VALUES = {"n": st.sampled_from([1, 2, 2.5, None]), "word": st.sampled_from(["x", "y", None]), "late": st.integers(7, 9)}
@@ -43,7 +45,9 @@ def loaded(model, mode, file):
 # Each example writes real tables, so shrinking a failure would take minutes.
 @settings(max_examples=15, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(steps, min_size=3, max_size=7))
-def test_the_table_and_its_history_always_agree_with_a_plain_model(load, script):
+def test_the_table_and_its_history_always_agree_with_a_plain_model(load, monkeypatch, script):
+    monkeypatch.setattr(compaction, "FEWEST_SAVED", 1)
+    monkeypatch.setattr(compacting, "_last_loaded", lambda _: 0)  # Or few of these tables would have parts to join.
     name = next(NAMES)
     table = load("id,n\n2,1\n", name=name, by=["id"]).table
     versions = [(["id", "n"], [{"id": 2, "n": 1}])]
@@ -60,7 +64,9 @@ def test_the_table_and_its_history_always_agree_with_a_plain_model(load, script)
         elif action not in ("restore", "delete"):
             load(as_csv(argument), name=name, mode=action, again=True, bad_rows="skip")
             versions.append(loaded(versions[-1], action, argument))
-    table.refresh_from_db()
+        table.refresh_from_db()
+        compacting.compact(table)
+    assert list(doctor._log(table)) == []
     for number, (columns, rows) in enumerate(versions, 1):
         stored = TableView(reader=None, table=table, version=number).page().rows
         assert stored.columns == columns
