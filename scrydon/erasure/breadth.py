@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from ingest.problems import Problem, counted
+from ingest.sensitivity.words import words_of_header
 from scrydon.erasure.cells import matches
 from scrydon.erasure.search import ADDRESS, Search, is_address, is_distinctive
 from scrydon.erasure.table_rows import TableRows
@@ -14,6 +15,10 @@ _LARGE_SHARE, _FEWEST_FOR_A_SHARE = 0.1, 10
 _FEWEST_FOR_A_WORD = 2
 """A single word that many rows share, such as `North`, is more likely a category than a name."""
 _MOST_DIGITS_THAT_COLLIDE = 5
+_ROLES = """manager mgr boss supervisor reports approver reviewer assignee assigned by referrer referee mentor emergency
+kin guardian parent spouse teacher tutor doctor rep vorgesetzter responsable"""
+_OTHER_ROLES = frozenset(_ROLES.split())
+"""A header with one of these words names somebody other than the person whom the row is about."""
 _FIX = (
     "Search by a value that only this person has, or choose the columns. If it is right, confirm that all of it goes."
 )
@@ -28,7 +33,8 @@ def doubts(
             yield Problem("too-many-rows", message, _FIX, setting="many")
     if not search.columns:
         about_numbers = list(_colliding_numbers(search, columns_with))
-        for message in about_numbers or filter(None, (_in_several_roles(search, found) for found in tables)):
+        about_roles = (_in_several_roles(search, found) or _in_another_role(search, found) for found in tables)
+        for message in about_numbers or filter(None, about_roles):
             yield Problem("too-many-rows", message, _FIX, setting="column")
 
 
@@ -48,6 +54,27 @@ def _in_several_roles(search: Search, found: TableRows) -> str:
         return ""
     listed = ", ".join(f"{name} in {counted(count, 'row')}" for name, count in counts.items())
     return f"The rows of {found.table} have the person in different columns ({listed}), so some may be other people's."
+
+
+def _in_another_role(search: Search, found: TableRows) -> str:
+    """Describe rows that only refer to the person, as the row of somebody whom they manage does.
+
+    The header shows that, or an address in an earlier column, since a row's own address comes first.
+    """
+    rows = found.current if found.count else found.earlier
+    names = list(matches(search, found.table.name, rows).by_column)
+    if not names or _too_many(search, found) or found.table.current.snapshot.primary_key == tuple(names[:1]):
+        return ""
+    earlier = rows.columns[: rows.columns.index(names[0])]
+    has_own_address = rows[names[0]].str.contains(ADDRESS).any() and any(
+        rows[name].str.contains(ADDRESS).any() for name in earlier
+    )
+    if not (has_own_address or all(_OTHER_ROLES.intersection(words_of_header(name)) for name in names)):
+        return ""
+    return (
+        f"{found.table} has the person only in {' and '.join(names)}, so the {counted(rows.height, 'row')} that would"
+        " go may be somebody else's."
+    )
 
 
 def _too_many(search: Search, found: TableRows) -> str:

@@ -1,6 +1,6 @@
 """The record of an erasure, which is its certificate once it has finished."""
 
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import msgspec
 from django.conf import settings
@@ -8,7 +8,7 @@ from django.db import models
 from django.urls import reverse
 
 from scrydon.accounts.models import Team
-from scrydon.erasure.places import Place
+from scrydon.erasure.places import Kind, Place
 from scrydon.tables.models.fields import RecordField
 
 ALWAYS_BEYOND_REACH = (
@@ -61,6 +61,11 @@ class Erasure(models.Model):
     def beyond_reach(self) -> list[str]:
         """Return what may still hold the person, in sentences."""
         return [*self.not_reached, *ALWAYS_BEYOND_REACH]
+
+    def deleted_draft(self, draft_id: UUID, username: str) -> bool:
+        """Tell whether the erasure deleted this draft of this member."""
+        draft = (Kind.DRAFT, str(draft_id), f"by {username}")
+        return any((each.kind, each.id, each.detail) == draft for each in self.places)
 
     def document(self) -> dict[str, object]:
         """Return the certificate as the API and the command line give it."""

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import defaults
@@ -13,11 +13,20 @@ from scrydon.forms.stale import SHOWN, fingerprint, shown_fingerprints
 NOT_TYPED = ("csrfmiddlewaretoken", ONCE, SHOWN, "fingerprint", "next")
 
 
+class Gone(Http404):
+    """What an address named has been removed, and the person may know why. The argument says that in sentences."""
+
+
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Handle every 404. A form is told that nothing was done, and gets back what was entered in it.
 
-    The answer is the same for what was deleted and for what the person may not see.
+    The answer is the same for what was deleted and for what the person may not see, unless it is `Gone`.
     """
+    if isinstance(exception, Gone):
+        # A part of a page cannot show the reason, so the browser is asked to load the whole page again.
+        response = render(request, "gone.html", {"reason": str(exception)}, status=404)
+        response["HX-Refresh"] = "true"
+        return response
     if ONCE not in request.POST:
         return defaults.page_not_found(request, exception)
     context = {"unsent": _entered(request.POST), "back": _page_of_form(request)}

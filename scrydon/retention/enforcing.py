@@ -21,6 +21,7 @@ from scrydon.retention.policy import PAUSED, Policy
 from scrydon.tables import purging
 from scrydon.tables.applying import write_lock
 from scrydon.tables.models import Change, Table
+from scrydon.tables.models.change import BY_RETENTION
 from scrydon.tables.records import plain
 from scrydon.tables.rewriting import rewriting_history
 from scrydon.tables.rules.row_change import conformed_rows
@@ -102,7 +103,7 @@ def _switching(expired: Expired) -> AbstractContextManager[object]:
     if not (expired.parts or expired.versions):
         return transaction.atomic()
     revise = [without_rows(expired.rows.test)] if expired.rows and expired.parts else []
-    summary = f"Retention: erase {counted(expired.forecast.rows, 'expired row')}"
+    summary = f"{BY_RETENTION} erase {counted(expired.forecast.rows, 'expired row')}"
 
     def revise_foreign(rows: pl.DataFrame) -> pl.DataFrame:
         table = expired.table

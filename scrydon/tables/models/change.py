@@ -18,6 +18,9 @@ from scrydon.tables.models.fields import RecordField
 from scrydon.tables.models.table import Table
 from scrydon.tables.records import Amendment, Outcome
 
+BY_RETENTION = "Retention:"
+"""How the summary of a change begins that erased expired rows."""
+
 
 class ChangeKind(models.TextChoices):
     """What a change does to its table."""
@@ -74,7 +77,7 @@ class ChangeQuerySet(models.QuerySet["Change"]):
 
 
 class Change(models.Model):
-    """A write to a table, from its submission on. With no author it was the operator's."""
+    """A write to a table, from its submission on. With no author it was the operator's, unless it `is_automatic`."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     team = models.ForeignKey(Team, models.PROTECT, related_name="changes")
@@ -163,6 +166,16 @@ class Change(models.Model):
     def amendments(self) -> list[Amendment]:
         """Return the amendments, oldest first. They name columns, so readers get them from `reading.ChangeView`."""
         return msgspec.convert(self.stored_amendments, list[Amendment])
+
+    @property
+    def is_automatic(self) -> bool:
+        """Tell whether Scrydon made the change by itself, as it does when rows expire."""
+        return self.author_id is None and self.kind == ChangeKind.DELETE and self.summary.startswith(BY_RETENTION)
+
+    @property
+    def made_by(self) -> str:
+        """Return who made the change, for a page."""
+        return "Scrydon" if self.is_automatic else str(self.author or "the operator")
 
     @property
     def amended_by(self) -> list[str]:

@@ -67,7 +67,7 @@ class HistoryEntry:
         return {
             "version": version.number,
             "at": version.created_at,
-            "author": change.author.username if change.author else "operator",
+            "author": change.author.username if change.author else "Scrydon" if change.is_automatic else "operator",
             "summary": self.summary,
             "rows": self.rows,
             "purged": version.purged,

@@ -5,8 +5,8 @@ from http import HTTPStatus
 from uuid import UUID, uuid4
 
 from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import replace_url
@@ -14,6 +14,8 @@ from django_htmx.http import replace_url
 from ingest.problems import Problem, Refusal
 from ingest.recipe.sources import InputFiles
 from scrydon.accounts.middleware import TeamRequest
+from scrydon.accounts.models import Team
+from scrydon.forms.gone import Gone
 from scrydon.forms.stale import require_as_shown
 from scrydon.tables.models import Change, Status
 from scrydon.tables.views import jobs
@@ -30,10 +32,23 @@ SUBMITTED_SINCE = "Not discarded: after you opened the page, this draft was subm
 def own_draft(request: TeamRequest, draft_id: UUID) -> Draft:
     """Return the person's own draft, or raise Http404. Only a POST saves a change that a crash left unnoted."""
     drafts = Draft.objects.of(request.user).select_related("team", "uploader")
-    draft = get_object_or_404(drafts, pk=draft_id)
+    if (draft := drafts.filter(pk=draft_id).first()) is None:
+        raise _why_missing(request, draft_id)
     draft.tab = tabs.Tab.from_headers(request.headers)
     draft.opened = InputFiles(draft.input_files)
     return confirming.recover(draft) if request.method == "POST" else confirming.with_lost_change(draft)
+
+
+def _why_missing(request: TeamRequest, draft_id: UUID) -> Http404:
+    """Return the error for a draft that is not there. Its uploader is told if an erasure deleted it."""
+    for team in Team.objects.with_role(request.user):
+        for erasure in team.erasures.all():
+            if erasure.deleted_draft(draft_id, request.user.username):
+                return Gone(
+                    f"Your draft was deleted on {erasure.started_at.day} {erasure.started_at:%B %Y}, because its file"
+                    " held a person who had to be erased. You can upload the file again, and leave their rows out."
+                )
+    return Http404()
 
 
 def go_to(request: TeamRequest, change: Change) -> HttpResponse:

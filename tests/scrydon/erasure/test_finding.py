@@ -73,6 +73,22 @@ def test_nor_do_those_rows_if_the_manager_has_none(load, erase, refused):
     assert refused(erase, ANN) == ["too-many-rows"]
 
 
+def test_nor_does_a_single_row_that_only_refers_to_the_person(load, erase, find, refused):
+    load(f"id,email,second,manager\n1,bo@example.com,{ANN},Cy Example\n2,di@example.com,,\n")
+    assert refused(erase, ANN) == ["too-many-rows"]
+    assert "only in manager, so the 1 row" in find("Cy Example").doubts[0].message
+    assert find("bo@example.com").doubts == find(ANN, columns=["second"]).doubts == []
+
+
+def test_a_deleted_draft_tells_only_its_uploader_why(upload, erase, owner, analyst, client_of):
+    address = upload(f"id,who\n1,{ANN}\n", actor=analyst).draft.get_absolute_url()
+    erase(ANN)
+    own, other = client_of(analyst).get(address), client_of(owner).get(address)
+    assert own.status_code == other.status_code == 404
+    assert "had to be erased" in own.text
+    assert "erased" not in other.text
+
+
 def test_an_address_and_a_customer_number_raise_no_doubt(load, find):
     load(f"customer,email\n48213,{ANN}\n48214,bo@example.com\n")
     load("customer,total\n48213,5\n48214,6\n", name="orders")

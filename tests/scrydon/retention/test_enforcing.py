@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 from django.core.serializers import serialize
+from django.urls import reverse
 from django.utils import timezone
 
 from ingest.fixes import Fix, RowId
@@ -164,6 +165,18 @@ def test_a_run_that_is_cut_off_before_or_after_the_switch_is_finished_by_the_nex
     assert names(rows, table) == ["ann"]
     assert "zq-" not in all_that_is_kept(settings.STORAGE_ROOT)
     assert Entry.objects.filter(action="table.expired").count() == 1
+
+
+def test_expired_rows_of_a_later_file_go_straight_after_its_load(load, keep, rows, run_jobs, owner, client_of):
+    table = load(f"who,seen\nann,{YOUNG}\n").table
+    keep(table, "1 year", "seen")
+    run_jobs()
+    load(f"who,seen\nzq-old,{OLD}\nbo,{YOUNG}\n")
+    run_jobs()
+    table.refresh_from_db()
+    assert names(rows, table) == ["ann", "bo"]
+    assert [version.change.made_by for version in table.versions.all()] == ["Scrydon", "the operator", "the operator"]
+    assert "Scrydon · " in client_of(owner).get(reverse("tables:history", args=[table.pk])).text
 
 
 def test_wrong_settings_are_refused(load, refused):
