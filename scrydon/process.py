@@ -38,7 +38,9 @@ def _keep_freed_memory() -> None:
 
     Each block needs what the last one freed. Handed back to the system, it would have to be zeroed again.
     """
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")  # Polars' allocator
+    # Polars' allocator would have four arenas for each core, and what one keeps is of no use to the others.
+    arenas = max(1, (os.cpu_count() or 1) // 2)
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:5000,narenas:{arenas}")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         for setting, value in _MALLOC.items():
