@@ -5,8 +5,10 @@ values around it weighed as a sample would be.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
 
 import polars as pl
 
@@ -39,6 +41,28 @@ class SensitiveRun:
     suggestion: Suggestion
 
 
+class _Probes:
+    """The probes of several columns end to end, so that one search serves all columns, however many."""
+
+    def __init__(self, columns: Mapping[Field, pl.Series]) -> None:
+        self._fields = list(columns)
+        self._starts = list(accumulate(map(len, columns.values()), initial=0))
+        self._text = tidy(pl.concat(columns.values(), rechunk=True)) if columns else pl.Series(dtype=pl.String)
+        self._found: dict[str, dict[Field, list[int]]] = {}
+
+    def matches(self, pattern: str) -> dict[Field, list[int]]:
+        """Return which of each column's probes match. A column without a match is left out."""
+        if pattern not in self._found:
+            places = self._text.str.contains(pattern).arg_true().to_list()
+            cuts = [bisect_left(places, start) for start in self._starts]
+            self._found[pattern] = {
+                field: [place - start for place in places[first:stop]]
+                for field, start, (first, stop) in zip(self._fields, self._starts, pairwise(cuts), strict=False)
+                if first < stop
+            }
+        return self._found[pattern]
+
+
 def find_runs(cells: Cells, known: Mapping[str, Suggestion]) -> list[SensitiveRun]:
     """Return the runs of each column, unless what is `known` under the column's key is as harmful."""
     return [*_runs_of_shapes(cells, known), *_runs_of_words(cells, known)]
@@ -65,13 +89,19 @@ def _runs_of_shapes(cells: Cells, known: Mapping[str, Suggestion]) -> list[Sensi
         return []
     step = min(WIDEST_STEP, sum(map(len, filled.values())) // PROBES_IN_A_SMALL_BLOCK | 1)
     places = pl.int_range(0, cells.height, step, dtype=pl.UInt32, eager=True)
-    probes = [as_sample(values[places.slice(0, math.ceil(len(values) / step))]) for values in filled.values()]
+    probed = {
+        field: as_sample(values[places.slice(0, math.ceil(len(values) / step))]) for field, values in filled.items()
+    }
+    with_clues = _Probes(probed).matches(_ANY_CLUE)
+    suspects = {
+        field: values for field, values in probed.items() if field in with_clues or kinds_named_by(field.header)
+    }
+    probes = _Probes(suspects)
 
     runs = []
-    for (field, values), probed, has_clue in zip(filled.items(), probes, _have_clues(probes), strict=True):
-        if not (has_clue or kinds_named_by(field.header)):
-            continue
-        if found := next(_weighed(field.header, values, tidy(probed), step, known.get(field.key)), None):
+    for field in suspects:
+        values = filled[field]
+        if found := next(_weighed(field, values, probes, step, known.get(field.key)), None):
             place, suggestion = found
             rows = cells.row_numbers()
             rows = rows if len(values) == len(rows) else rows.filter(cells.columns[field].is_not_null())
@@ -93,24 +123,14 @@ def _without_gaps(values: pl.Series) -> pl.Series:
     return values.drop_nulls() if values.null_count() > values.count() else values
 
 
-def _have_clues(probes: list[pl.Series]) -> list[bool]:
-    """Tell for each column whether any probe might be of some kind. One search serves all columns, however many."""
-    matches = tidy(pl.concat(probes)).str.contains(_ANY_CLUE)
-    found, start = [], 0
-    for probed in probes:
-        found.append(matches.slice(start, len(probed)).any())
-        start += len(probed)
-    return found
-
-
 def _weighed(
-    header: str, values: pl.Series, probes: pl.Series, step: int, known: Suggestion | None
+    field: Field, values: pl.Series, probes: _Probes, step: int, known: Suggestion | None
 ) -> Iterator[tuple[int, Suggestion]]:
     """Yield what the column's runs suggest, the most harmful first, each with its place among the values."""
+    header = field.header
 
     def around(pattern: str) -> tuple[int, pl.Series] | None:
-        matches = probes.str.contains(pattern).fill_null(False)
-        if not matches.any():
+        if not (matches := probes.matches(pattern).get(field)):
             return None
         place = _middle_of_longest_streak(matches) * step
         return place, tidy(as_sample(values[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1].drop_nulls()))
@@ -128,14 +148,14 @@ def _weighed(
                 yield place, suggestion
 
 
-def _middle_of_longest_streak(matches: pl.Series) -> int:
-    """Return the middle of the longest streak of matches.
+def _middle_of_longest_streak(matches: list[int]) -> int:
+    """Return the middle of the first of the longest streaks of neighbouring places.
 
     A stray match must not draw the eye from a run further down the block.
     """
-    streaks = matches.rle_id().filter(matches)
-    longest = matches.arg_true().filter(streaks == streaks.mode().min())
-    return int(longest[len(longest) // 2])
+    streaks = groupby(enumerate(matches), lambda pair: pair[1] - pair[0])
+    longest = max(([place for _, place in streak] for _, streak in streaks), key=len)
+    return longest[len(longest) // 2]
 
 
 def _is_varied(kind: SensitiveKind, values: pl.Series) -> bool:

@@ -32,9 +32,11 @@ def suggest_by_column(columns: Mapping[Field, pl.Series], *, header_alone: bool)
     if not columns:
         return {}
     samples = _samples(list(columns.values()))
-    found = {}
-    for field, sample, signs in zip(columns, samples, _sign_counts(samples), strict=True):
-        suggestion = next(_suggestions(field.header, sample, signs, header_alone), None)
+    tidied, sizes = tidy(pl.concat(samples, rechunk=True)), list(map(len, samples))
+    found, start = {}, 0
+    for field, sample, signs in zip(columns, samples, _sign_counts(tidied, sizes), strict=True):
+        suggestion = next(_suggestions(field.header, tidied.slice(start, len(sample)), signs, header_alone), None)
+        start += len(sample)
         meant = suggest_by_meaning(field.header, sample, header_alone=header_alone)
         if meant and (suggestion is None or is_more_harmful(meant.kind, than=suggestion.kind)):
             suggestion = meant
@@ -62,19 +64,17 @@ def as_sample(values: pl.Series) -> pl.Series:
     return values.bin.encode("hex") if values.dtype == pl.Binary else values.cast(pl.String)
 
 
-def _sign_counts(samples: list[pl.Series]) -> list[dict[Sign, int]]:
-    """Count the values of each sample that have each sign's shape. One query serves all columns, however many."""
+def _sign_counts(samples: pl.Series, sizes: list[int]) -> list[dict[Sign, int]]:
+    """Count the values of each sample that have each sign's shape. They come end to end, tidied, for one query."""
     signs = [sign for kind in KINDS for sign in kind.signs]
-    places = pl.DataFrame({"size": [len(sample) for sample in samples]}).select(
-        pl.int_range(pl.len()).repeat_by("size").explode().drop_nulls()
-    )
-    cells = pl.DataFrame({"place": places.to_series(), "value": tidy(pl.concat(samples))})
+    places = pl.DataFrame({"size": sizes}).select(pl.int_range(pl.len()).repeat_by("size").explode().drop_nulls())
+    cells = pl.DataFrame({"place": places.to_series(), "value": samples})
     # Short values and plain numbers are most of a table, and have none of the shapes.
     cells = cells.filter(
         pl.col("value").str.contains(r"[A-Za-z@:]|[^ -~]|^.{7}") & ~pl.col("value").str.contains(r"^-?[0-9]*\.[0-9]+$")
     )
     hits = cells.select("place", *(pl.col("value").str.contains(s.shape).alias(str(n)) for n, s in enumerate(signs)))
-    counts: list[dict[Sign, int]] = [{} for _ in samples]
+    counts: list[dict[Sign, int]] = [{} for _ in sizes]
     for place, *sums in hits.group_by("place").sum().iter_rows():
         counts[place] = {sign: count for sign, count in zip(signs, sums, strict=True) if count}
     return counts
@@ -86,15 +86,15 @@ def tidy(values: pl.Series) -> pl.Series:
 
 
 def _suggestions(header: str, sample: pl.Series, shaped: dict[Sign, int], header_alone: bool) -> Iterator[Suggestion]:
-    """Yield what the header and the values agree on, and then what the values show by themselves."""
+    """Yield what the header and the tidy values agree on, and then what the values show by themselves."""
     for kind in kinds_named_by(header):
-        if suggestion := by_header(kind, tidy(sample), header_alone=header_alone):
+        if suggestion := by_header(kind, sample, header_alone=header_alone):
             yield suggestion
-    for kind in KINDS:
+    for kind in KINDS if shaped else ():
         signs = [sign for sign in kind.signs if sign in shaped]
         if sum(shaped[sign] for sign in signs) < max(1, kind.share * len(sample)) or kind in kinds_ruled_out_by(header):
             continue
-        if suggestion := by_values(kind, tidy(sample), signs):
+        if suggestion := by_values(kind, sample, signs):
             yield suggestion
 
 

@@ -52,3 +52,19 @@ def test_the_most_harmful_run_of_a_column_counts():
 def test_sorted_places_and_long_numbers_are_no_run():
     places = [town for town in ("Charlotte Amalie", "George Town", "Victoria Falls") for _ in range(70)]
     assert runs_in({1000: places, 9000: [f"45390000{n:08}" for n in range(500)]}) == []
+
+
+def test_each_of_several_columns_has_its_own_run():
+    planted = {
+        "a": (HEIGHT - 200, EMAILS, "Unknown"),
+        "b": (0, [], "x"),
+        "c": (7000, CARDS, None),
+        "d": (0, EMAILS, "x"),
+    }
+    columns = {
+        Field(key, key): pl.repeat(filler, HEIGHT, dtype=pl.String, eager=True).scatter(range(at, at + len(run)), run)
+        for key, (at, run, filler) in planted.items()
+    }
+    runs = find_runs(Cells(columns=columns, height=HEIGHT, span=HEIGHT), {})
+    assert [(run.key, run.suggestion.kind) for run in runs] == [("a", "email"), ("c", "card"), ("d", "email")]
+    assert all(0 < run.row - planted[run.key][0] <= 200 for run in runs)
