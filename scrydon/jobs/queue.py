@@ -71,12 +71,12 @@ def run_and_wait(
     row = DBTaskResult.objects.filter(pk=queued.id)
     try:
         wait_until(row.finished().exists)
-        ended = row.get()
+        status, result = row.values_list("status", "return_value").get()
     finally:
         row.delete()
-    if ended.status == "FAILED":
-        raise Refusal(*msgspec.json.decode(ended.return_value, type=list[Problem]))
-    return msgspec.json.decode(ended.return_value, type=returns)
+    if status == "FAILED":
+        raise Refusal(*msgspec.json.decode(str(result), type=list[Problem]))
+    return msgspec.json.decode(str(result), type=returns)
 
 
 def wait_until(has_ended: Callable[[], bool], patience: timedelta | None = None) -> bool:
