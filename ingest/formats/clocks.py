@@ -21,7 +21,9 @@ def clock_text(seconds: pl.Series, nanoseconds: pl.Series) -> pl.Series:
 @cache
 def _every_second() -> pl.Series:
     """Return the text of each second of a day."""
-    return _spelled(pl.int_range(SECONDS_PER_DAY, eager=True))
+    seconds = pl.int_range(SECONDS_PER_DAY, eager=True)
+    minutes = _spelled(seconds.gather_every(60)).str.head(len("00:00:"))
+    return minutes.gather(seconds // 60) + _digits(seconds.head(60), 2).gather(seconds % 60)
 
 
 def _spelled(seconds: pl.Series) -> pl.Series:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
@@ -149,10 +149,13 @@ class Xlsx(Workbook):
         styles = [*map(str, range(formats.count)), ""]
         cells = [(style and f' s="{style}"') + "><v>40000.5</v></c>" for style in styles]
         values = self._read_cells(name, pl.Series(cells))
-        is_number, is_moment = (np.array([type(value) is kind for value in values]) for kind in (float, datetime))
-        is_disputed = np.isin(styles, [*formats.dates, *formats.clocks]) & ~is_moment
+        is_number, is_moment, is_duration = (
+            np.array([type(value) is kind for value in values]) for kind in (float, datetime, timedelta)
+        )
+        # The corrections must also see a style that they take for a date or a time, and calamine does not.
+        is_disputed = (np.isin(styles, formats.dates) & ~is_moment) | (np.isin(styles, formats.clocks) & is_number)
         adds_meaning = np.isin(styles, [*formats.padded, *formats.labels]) | is_disputed
-        return Shared(self._strings, is_number, is_moment, adds_meaning, formats.epoch)
+        return Shared(self._strings, is_number, is_moment, is_duration, adds_meaning, formats.epoch)
 
     def _read_cells(self, name: str, cells: pl.Series) -> Sequence[object]:
         """Return calamine's value for each cell, from the cell's XML after its address."""

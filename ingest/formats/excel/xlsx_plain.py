@@ -52,11 +52,12 @@ class Shared:
     strings: pl.Series
     """The shared strings, with null for each that is not plain."""
     shows_number: Mask
-    """For each style, whether a number in it is a number. If it shows no moment either, its cells are not plain.
+    """For each style, whether a number in it is a number. Cells that show none of these three are not plain.
 
     The last entry is for a cell without a style.
     """
     shows_moment: Mask
+    shows_duration: Mask
     adds_meaning: Mask
     """For each style, whether its format may say more than the number does."""
     epoch: datetime
@@ -142,9 +143,14 @@ class PlainCells:
         written = tags.between(starts[some[is_longer]], tags.starts[values[some[is_longer]] + 1])
         numbers[is_longer] = written.cast(pl.Float64, strict=False).to_numpy()
         self._has_details[some] |= shared.adds_meaning[styles]
-        is_number, is_moment = shared.shows_number[styles], shared.shows_moment[styles]
+        is_number = shared.shows_number[styles]
         yield from self._numbers(some[is_number], numbers[is_number])
-        yield from self._moments(some[is_moment], numbers[is_moment])
+        some, days, styles = some[~is_number], numbers[~is_number], styles[~is_number]
+        is_plain = _are_plain_days(days)
+        if (is_moment := is_plain & shared.shows_moment[styles]).any():
+            yield from self._moments(some[is_moment], days[is_moment])
+        if (is_duration := is_plain & shared.shows_duration[styles]).any():
+            yield some[is_duration], _clocks(_milliseconds(days[is_duration]))
 
     def _numbers(self, cells: Positions, numbers: NDArray[np.float64]) -> Iterator[tuple[Positions, pl.Series]]:
         is_plain, is_whole = np.abs(numbers) < _LARGEST_PLAIN_NUMBER, numbers == np.floor(numbers)
@@ -153,22 +159,19 @@ class PlainCells:
             yield cells[some], number_texts(numbers[some])
 
     def _moments(self, cells: Positions, serials: NDArray[np.float64]) -> Iterator[tuple[Positions, pl.Series]]:
-        # calamine is left to round a moment that lies halfway between two milliseconds.
-        is_halfway = np.abs(np.modf(serials.clip(0, _PLAIN_DAYS[-1]) * _MILLISECONDS_PER_DAY)[0] - 0.5) < 0.005
-        cells, serials = cells[~is_halfway], serials[~is_halfway]
-        is_date = (serials >= _PLAIN_DAYS[0]) & (serials < _PLAIN_DAYS[-1])
+        is_date = serials >= _PLAIN_DAYS[0]
         is_day = is_date & (serials == np.floor(serials))
-        is_time = ~np.signbit(serials) & (serials < 1)
+        is_time = serials < 1
         self.is_date[cells], epoch = is_date, self._shared.epoch
         if epoch != EPOCH_1900:  # The first day of that calendar looks like a time.
             self._has_details[cells[is_time]] = True
         if is_day.any():
             yield cells[is_day], _every_day(epoch).gather(serials[is_day].astype(np.int64) - _PLAIN_DAYS[0])
         if is_time.any():
-            yield cells[is_time], _times(_milliseconds(serials[is_time]))
+            yield cells[is_time], _clocks(_milliseconds(serials[is_time]) % _MILLISECONDS_PER_DAY)
         if len(moments := _milliseconds(serials[is_date & ~is_day])):
-            days = _every_day(epoch, "T").gather(moments // _MILLISECONDS_PER_DAY - _PLAIN_DAYS[0])
-            yield cells[is_date & ~is_day], days + _times(moments)
+            days = _every_day(epoch).gather(moments // _MILLISECONDS_PER_DAY - _PLAIN_DAYS[0])
+            yield cells[is_date & ~is_day], days + "T" + _clocks(moments % _MILLISECONDS_PER_DAY)
 
 
 def _attributes(tags: Tags, starts: Positions) -> tuple[Positions, NDArray[np.uint8]]:
@@ -221,20 +224,25 @@ def _addresses(tags: Tags, cells: Positions) -> tuple[Positions, Positions, Posi
     return numbers - 1, columns - 1, at + lengths
 
 
+def _are_plain_days(days: NDArray[np.float64]) -> Mask:
+    """Tell which numbers of days are in range. calamine is left to round those halfway between two milliseconds."""
+    fractions, _ = np.modf(days.clip(0, _PLAIN_DAYS[-1]) * _MILLISECONDS_PER_DAY)
+    found: Mask = ~np.signbit(days) & (days < _PLAIN_DAYS[-1]) & (np.abs(fractions - 0.5) > 0.005)
+    return found
+
+
 def _milliseconds(days: NDArray[np.float64]) -> NDArray[np.int64]:
     whole: NDArray[np.int64] = np.floor(days * _MILLISECONDS_PER_DAY + 0.5).astype(np.int64)
     return whole
 
 
 @cache
-def _every_day(epoch: datetime, suffix: str = "") -> pl.Series:
+def _every_day(epoch: datetime) -> pl.Series:
     """Return the text of each of the plain days."""
-    return (
-        pl.Series(np.datetime64(epoch, "D") + np.arange(_PLAIN_DAYS.start, _PLAIN_DAYS.stop)).cast(pl.String) + suffix
-    )
+    return pl.Series(np.datetime64(epoch, "D") + np.arange(_PLAIN_DAYS.start, _PLAIN_DAYS.stop)).cast(pl.String)
 
 
-def _times(milliseconds: NDArray[np.int64]) -> pl.Series:
-    """Write the time of day of each moment."""
-    seconds, rest = np.divmod(milliseconds % _MILLISECONDS_PER_DAY, 1000)
+def _clocks(milliseconds: NDArray[np.int64]) -> pl.Series:
+    """Write milliseconds as hours, minutes and seconds."""
+    seconds, rest = np.divmod(milliseconds, 1000)
     return clock_text(pl.Series(seconds), pl.Series(rest * 10**6))

@@ -47,7 +47,7 @@ class Tags:
 
     def contain(self, markup: bytes) -> bool:
         """Tell whether these bytes stand anywhere in the XML."""
-        return bool(pl.select(self._whole.bin.contains(markup)).item())
+        return bool(self.stands_at(np.flatnonzero(self.bytes == markup[0]), markup).any())
 
     def find(self, opening: bytes) -> Positions:
         """Return the indexes of the tags that begin with these bytes, which are at least three."""

@@ -16,7 +16,7 @@ from ingest.formats.excel.xlsx_markup import column_of
 from ingest.problems import Refusal
 from tests.ingest.formats.test_excel import zipped
 
-FORMATS = ["0.00", "yyyy-mm-dd", "d/m/yy h:mm", "h:mm:ss", "[h]:mm", "00000", "0.00 [$€-1]", "0%", "mm", "0 \\d"]
+FORMATS = ["0.00", "yyyy-mm-dd", "d/m/yy h:mm", "h:mm:ss", "[h]:mm:ss", "00000", "0.00 [$€-1]", "0%", "mm", "0 \\d"]
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 RAISED = '<r><t>2022</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>3</t></r>'
 
@@ -97,7 +97,7 @@ FORMULA = st.sampled_from(["", "", "", "<f>SUM(B1:B2)</f>", '<f t="shared" si="0
 CELLS = st.one_of(
     st.builds("{}{}>{}<v>{}</v></c>".format, STYLE, st.sampled_from(["", ' t="n"']), FORMULA, NUMBERS),
     st.builds(' t="n"{}><v>{}</v></c>'.format, STYLE, NUMBERS),
-    st.builds(' s="{}"><v>{}</v></c>'.format, st.integers(0, 3), NUMBERS),
+    st.builds(' s="{}"><v>{}</v></c>'.format, st.integers(0, 4), NUMBERS),
     st.builds('{} t="s"><v>{}</v></c>'.format, STYLE, st.integers(0, 2)),
     st.builds(' t="inlineStr"{}><is>{}</is></c>'.format, STYLE, STRINGS),
     st.builds(' t="str">{}<v>{}</v></c>'.format, FORMULA, TEXT),
