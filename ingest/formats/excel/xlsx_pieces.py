@@ -17,10 +17,10 @@ from ingest.formats.excel.xlsx_tags import Unusual
 
 _MOST_THREADS = 4
 """More would only wait for the one that unpacks the XML."""
-_MOST_OTHER_CELLS = 1_000_000
-"""They are given to calamine as one column. With more, it is as quick to give it the sheet."""
+_CELLS_FOR_CALAMINE = 500_000
+"""The cells that are not plain are given to calamine as a column, so many at a time."""
 _FEW_CELLS = 10_000
-"""So it is if they outnumber the plain cells by more than this."""
+"""If they outnumber the plain cells by more than this, it is as quick to give it the sheet."""
 
 ReadCells = Callable[[pl.Series], Sequence[object]]
 """Gives calamine's value for each cell, from the cell's XML after its address."""
@@ -60,8 +60,8 @@ def sheet_from_pieces(
             corners += piece.corners
             others += [piece.others] if len(piece.others) else []
         sheet.columns = _joined(tops, kept.frames())
-    if others:
-        corners += _add_others(sheet, pl.concat(others), read_cells)
+    for some in pl.concat(others).iter_slices(_CELLS_FOR_CALAMINE) if others else ():
+        corners += _add_others(sheet, some, read_cells)
     if not corners:
         return Sheet()
     rows, columns = zip(*corners, strict=True)
@@ -78,7 +78,7 @@ def _checked(pieces: Iterable[_Piece], size: int) -> Iterator[_Piece]:
     for piece in pieces:
         plain_cells, other_cells = plain_cells + piece.plain_cells, other_cells + len(piece.others)
         is_out_of_order = piece.plain.columns and (piece.top < bottom or has_ended)
-        if is_out_of_order or other_cells > min(_MOST_OTHER_CELLS, _FEW_CELLS + plain_cells):
+        if is_out_of_order or other_cells > plain_cells + _FEW_CELLS:
             raise Unusual
         bottom, width = max(bottom, piece.top + piece.plain.height), max(width, len(piece.plain.columns))
         enforce_extent(bottom, width, size)

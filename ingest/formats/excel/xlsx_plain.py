@@ -52,10 +52,7 @@ class Shared:
     strings: pl.Series
     """The shared strings, with null for each that is not plain."""
     shows_number: Mask
-    """For each style, whether a number in it is a number. Cells that show none of these three are not plain.
-
-    The last entry is for a cell without a style.
-    """
+    """For each style, whether it shows a number as one. In each mask, the last entry is for no style."""
     shows_moment: Mask
     shows_duration: Mask
     adds_meaning: Mask
@@ -68,7 +65,8 @@ class PlainCells:
 
     def __init__(self, piece: bytes, shared: Shared) -> None:
         """Read the cells, or raise Unusual if they are out of order or lack their addresses."""
-        self._tags, self._shared = tags, _ = Tags(piece), shared
+        tags = Tags(piece)
+        self._tags, self._shared = tags, shared
         cells = tags.find(b'<c r="')
         self._cells = cells = cells[tags.bytes[tags.starts[cells + 1] - len(b"/>")] != ord("/")]
         self._ends = tags.find(b"</c>")
@@ -83,7 +81,9 @@ class PlainCells:
         self.is_number, self.is_fraction, self.is_date, self.is_plain = np.zeros((4, len(cells)), bool)
         has_formula = tags.are(cells + 1, b"<f>") | tags.are(cells + 1, b"<f ")
         self._values = cells + 1 + has_formula + (has_formula & tags.are(cells + 2, b"</f>"))
+        """For each cell, the tag after its own and after any formula."""
         self._has_details = has_formula
+        """For each cell, whether its XML may say more than its text does."""
         self._texts = [(some, texts) for some, texts in self._read() if len(some)]
         for some, texts in self._texts:
             self.is_plain[some] = texts.is_not_null().to_numpy() if texts.has_nulls() else True

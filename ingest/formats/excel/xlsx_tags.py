@@ -14,6 +14,8 @@ WORD = 8
 LOWEST_BYTES = np.array([256**count - 1 for count in range(WORD + 1)], np.uint64)
 """By a number of bytes, the bits that keep so many of a word's first bytes."""
 
+_LONGEST_PIECE = 20 * 1024 * 1024
+"""Only a huge row makes a longer piece, whose tags might take many times its size in memory."""
 _EACH_BYTE = 0x0101010101010101
 _MARGIN = b"<" * 8 + bytes(64)
 """With this after the XML, it is safe to look a few tags and bytes ahead from anywhere in it."""
@@ -32,6 +34,8 @@ class Tags:
 
     def __init__(self, piece: bytes) -> None:
         """Find the tags, or raise Unusual if there is a comment or the like, in which `<` begins no tag."""
+        if len(piece) > _LONGEST_PIECE:
+            raise Unusual
         padded = piece + _MARGIN
         self._whole = pl.lit(pl.Series([padded]))
         self.bytes = np.frombuffer(padded, np.uint8)

@@ -165,8 +165,11 @@ def test_unusual_or_damaged_xml_gives_the_same_sheet_or_refusal(change):
 
 def test_a_sheet_that_overflows_into_a_temporary_file_is_the_same(monkeypatch):
     long = {9: ("", {"C": ' t="inlineStr"><is><t>A text that is too long to be held inline</t></is></c>'})}
-    data = workbook(ORDERS | long | {11: ("", {"A": ' t="e"><v>#N/A</v></c>'})}, ["<t>Café</t>"])
+    data = workbook(
+        ORDERS | long | {11: ("", {"A": ' t="e"><v>#N/A</v></c>', "B": "><v>1e20</v></c>"})}, ["<t>Café</t>"]
+    )
     held = outcome(data, shortcut=False)
+    monkeypatch.setattr(xlsx_pieces, "_CELLS_FOR_CALAMINE", 1)
     monkeypatch.setattr(overflow, "_MOST_HELD_BYTES", 0)
     monkeypatch.setattr(overflow, "_MOST_HELD_CELLS", 2)
     assert outcome(data, shortcut=True, piece_bytes=100) == outcome(data, shortcut=False) == held
