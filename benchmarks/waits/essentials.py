@@ -11,6 +11,7 @@ from benchmarks import processes
 from benchmarks.waits import Timing
 from benchmarks.waits.confirming import CHECKED, IDLE, choose, seconds_until
 
+ARRIVED = "document.querySelector('#draft-state:not([data-working=arriving])')"
 TABLE_SHOWN = "location.pathname.startsWith('/tables/')"
 
 
@@ -22,7 +23,7 @@ def small_file(page: Page, path: Path) -> Iterator[Timing]:
 
 
 def upload(page: Page, path: Path) -> Iterator[Timing]:
-    """Time a file on the command line, and then in the browser, where the button is pressed as soon as it can be."""
+    """Time a file on the command line, and then in the browser, where the button is pressed once the check ends."""
     with TemporaryDirectory() as folder:
         processes.run([processes.SCRYDON, "tables"], Path(folder))  # This makes the catalog, which the site has too.
         os.sync()
@@ -30,14 +31,11 @@ def upload(page: Page, path: Path) -> Iterator[Timing]:
     yield f"{_size(path)}: `scrydon load`", load.seconds
     os.sync()
     choose(page, path)
-    yield f"{_size(path)}: choosing the file, to its arrival", seconds_until(page, _ARRIVED)
+    yield f"{_size(path)}: choosing the file, to its arrival", seconds_until(page, ARRIVED)
     checked = seconds_until(page, CHECKED)
     yield f"{_size(path)}: choosing the file, to every row checked", checked
     whole = checked + _create_table(page)
     yield f"{_size(path)}: choosing the file, to its table", whole
-
-
-_ARRIVED = "document.querySelector('#draft-state:not([data-working=arriving])')"
 
 
 def edits(page: Page, path: Path) -> Iterator[Timing]:
