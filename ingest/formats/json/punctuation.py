@@ -34,7 +34,7 @@ class Punctuation:
     dividers: Integers
     """The indexes of the marks that are the array's own: its brackets, and the commas between its elements."""
     escapes: Integers
-    """The places of the bytes that a backslash escapes."""
+    """The place of at least one escaped byte in each string that has any."""
     nesting: int
     """How deeply the values between the marks are nested."""
 
@@ -107,7 +107,7 @@ def _sections(indexes: Integers) -> list[Integers]:
 
 
 def _outside_strings(text: bytes) -> Iterator[tuple[Integers, Integers, Integers]]:
-    """Yield for each window of the text the places and the bytes of its marks, and the places of its escaped bytes."""
+    """Yield for each window of the text the places and the bytes of its marks, and the places of escapes."""
     start, in_string = 0, False
     while start < len(text):
         window = np.frombuffer(text, np.uint8)[start : start + _WINDOW_BYTES]
@@ -118,7 +118,9 @@ def _outside_strings(text: bytes) -> Iterator[tuple[Integers, Integers, Integers
         braces = window | _BRACKET_TO_BRACE
         is_mark = (window == ord(",")) | (window == ord(":")) | (braces == ord("{")) | (braces == ord("}"))
         places = np.flatnonzero(is_mark > quoted)
-        yield places + start, window.take(places), escaped + start
+        has_many = len(escaped) > len(places)
+        noted = escaped[np.diff(np.searchsorted(places, escaped), prepend=-1) > 0] if has_many else escaped
+        yield places + start, window.take(places), noted + start
         in_string = bool(quoted[-1])
         start += len(window) + int(len(window) in escaped[-1:])  # An escape is never cut in two.
 
