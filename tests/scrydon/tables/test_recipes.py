@@ -129,9 +129,12 @@ def test_a_file_that_may_be_from_either_of_two_senders_is_a_question(load, rows,
     first = load("Id;Day\n1;13/04/2024\n1;05/06/2024\n", by=["Id"], bad_rows="skip", read={"delimiter": ";"})
     load("Id,Day\n2,04/15/2024\n", read={"date_order": "mdy"})
     mended = b"".join(ChangeView(reader=None, change=first).bad_rows()).replace(b",1,", b",9,")
-    assert refused(load, mended) == refused(load, "Id\tDay\n3\t05/06/2024\n") == ["open-question"]
+    assert b" [Read with: day first]" in mended
+    without_note = mended.replace(b" [Read with: day first]", b"")
+    assert refused(load, without_note) == refused(load, "Id\tDay\n3\t05/06/2024\n") == ["open-question"]
     load("Id;Day\n4;05/06/2024\n")
     assert [str(day) for _, day in rows(load("Id,Day\n5,05/06/2024\n").table)[2:]] == ["2024-06-05", "2024-05-06"]
+    assert str(rows(load(mended).table)[-1][1]) == "2024-06-05"
 
 
 def test_a_file_that_has_lost_its_title_keeps_its_steps(load, load_with, rows):
