@@ -4,8 +4,11 @@ from itertools import pairwise
 
 import polars as pl
 
-KEYED_PART_ROWS = 20_000
-"""The rows in a part of a table with a primary key, since an upsert changes a few rows here and there."""
+KEYED_PART_ROWS = 30_000
+"""The rows in a part of a table with a primary key, since an upsert changes a few rows here and there.
+
+Each part costs some milliseconds to read and write, so smaller ones would slow the changes that touch them all.
+"""
 
 
 def is_oversized(rows: int) -> bool:

@@ -8,6 +8,7 @@ from django_tasks_db.models import DBTaskResult
 
 from ingest.schema import Edit
 from ingest.types import STRING
+from scrydon.accounts import tokens
 from scrydon.accounts.models import Role
 from scrydon.jobs import queue
 from scrydon.tables import schemas, signals
@@ -99,6 +100,20 @@ def test_a_job_that_ends_soon_is_answered_as_if_there_were_none(table, visit, ow
     monkeypatch.setattr(jobs, "PATIENCE", timedelta(hours=1))
     asked = visit(owner, "column", table, "day").press("Save", type="DATE")
     assert "The column day is saved." in asked.press("Save", date_order="mdy").text
+    assert [job.stage for job in Job.objects.all()] == ["failed", "done"]
+
+
+def test_the_api_waits_for_its_job_which_reaches_no_further_than_its_token(table, load, owner, client):
+    load("id\n1\n2\n", name="others", by=["id"])
+    token = tokens.create(name="one table", actor=owner, table_ids=[table.pk])
+
+    def edit(**fields):
+        body, headers = {"version": 1, "columns": {"id": fields}}, {"Authorization": f"Bearer {token}"}
+        return client.post("/api/teams/finance/tables/people/schema-edits", body, "application/json", headers=headers)
+
+    assert edit(references="others.id").status_code >= 400
+    answer = edit(type="STRING")
+    assert (answer.status_code, answer.json()["status"], answer.json()["version"]) == (200, "applied", 2)
     assert [job.stage for job in Job.objects.all()] == ["failed", "done"]
 
 
