@@ -1,6 +1,5 @@
 """Holds what JSON and XML share, since both have records that name their own fields."""
 
-import numpy as np
 import polars as pl
 
 from ingest import blocks, limits
@@ -25,11 +24,6 @@ def block_rows(width: int) -> int:
     """Return the most rows in a block. Records that each use few of many fields take far more room as columns."""
     cells = min(blocks.BLOCK_BYTES // _BYTES_PER_CELL, blocks.BLOCK_CELLS // 2)
     return max(1, min(cells // max(1, width), blocks.BLOCK_ROWS))
-
-
-def occurrences(data: bytes, character: bytes) -> int:
-    """Count a character, several times as fast as `bytes.count` does."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def no_records() -> Refusal:

@@ -15,7 +15,6 @@ from ingest import parts, rules, sensitivity
 from ingest.blocks import Field, Reader, Restart
 from ingest.column_types import as_text, dtype, parse
 from ingest.column_types.series import all_null, null_unless
-from ingest.documents import Document
 from ingest.findings import Findings
 from ingest.input_file import InputFile
 from ingest.pipeline.block import column_cells, frame_of, parse_columns
@@ -35,6 +34,7 @@ from ingest.storage import StoragePath
 from ingest.types import Reading
 
 if TYPE_CHECKING:
+    from ingest.documents import Document
     from ingest.step_suggestions import StepSuggestion
 
 
@@ -161,7 +161,7 @@ def run_on_sample(
 def run_without_table(
     input_files: Sequence[InputFile],
     choices: Choices,
-    document: Document | None = None,
+    document: "Document | None" = None,
     *,
     keep_rows: bool,
     suggest: bool = False,

@@ -6,10 +6,9 @@ Whatever none of them says is detected in the file.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ingest.blocks import Field
-from ingest.documents import Document
 from ingest.exports.bad_rows import REASON, noted_conventions
 from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
@@ -19,6 +18,9 @@ from ingest.recipe.memory import delimited_alike, learned_of, left_out_of, linea
 from ingest.recipe.sources import InputFiles, find_source
 from ingest.schema import NO_EDIT, Column, ColumnSpec, Edit, Edits
 from ingest.store.checks import missing_column
+
+if TYPE_CHECKING:
+    from ingest.documents import Document
 
 SomeChoices = TypeVar("SomeChoices", bound=Choices)
 
@@ -37,7 +39,7 @@ def resolve(
     files: InputFiles,
     table: TargetTable | None,
     choices: Choices,
-    document: Document | None = None,
+    document: "Document | None" = None,
     named: NamedColumns | None = None,
 ) -> Recipe:
     """Return the recipe for these files. It reads no more than their sample."""
@@ -53,7 +55,7 @@ def resolve(
     return _with_specs(recipe, fields, table, choices.edits, match)
 
 
-def over_document(choices: SomeChoices, document: Document | None, fields: Sequence[Field] | None) -> SomeChoices:
+def over_document(choices: SomeChoices, document: "Document | None", fields: Sequence[Field] | None) -> SomeChoices:
     """Return the choices, with what the document says wherever they say nothing. Its columns need the file's fields."""
     if document is None:
         return choices

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from ingest import blocks, limits
+from ingest.formats.counting import occurrences
 from ingest.formats.decoding import Chunk
 from ingest.formats.delimited.dialect import Dialect
 from ingest.formats.delimited.grammar import LINE, grammar_of
@@ -14,8 +15,6 @@ _SHEET_ROWS = 2**20
 """A spreadsheet may export empty rows down to its last one. They stay in one block with the total row above them."""
 _MOST_GATHERED_CELLS = 8_000_000
 _LEAST_BYTES_PER_CLEAN_CELL = 3
-_COUNTED_AT_ONCE = 512 * 1024
-"""So many bytes stay in the processor's cache while they are compared and counted."""
 _PEEK_BYTES = 65536
 _MOST_STEPS_BACK = 20
 _SEARCH_WINDOW_BYTES = 4096
@@ -136,26 +135,13 @@ def _is_crowded(data: bytes, dialect: Dialect, width: int) -> bool:
         return False
     if lines * width > min(blocks.BLOCK_CELLS, len(data) // _LEAST_BYTES_PER_CLEAN_CELL):
         return True
-    quotes = _count(data, dialect.plain_quote) if dialect.quote else 0
-    return _count(data, dialect.plain_delimiter) != lines * (width - 1) or quotes % (2 * lines) != 0
+    quotes = occurrences(data, dialect.plain_quote) if dialect.quote else 0
+    return occurrences(data, dialect.plain_delimiter) != lines * (width - 1) or quotes % (2 * lines) != 0
 
 
 def _count_lines(data: bytes) -> int:
     """Return the number of lines, whether they end with LF, CR or both."""
-    return max(_count(data, "\n"), _count(data, "\r"))
-
-
-def _count(data: bytes, character: str) -> int:
-    """Return how often an ASCII character occurs."""
-    if ord(character) not in data:
-        return 0
-    if len(data) <= blocks.SAMPLE_BYTES:
-        return data.count(ord(character))
-    import numpy as np  # It counts several times as fast, but a small file is read before it could be imported.
-
-    values = np.frombuffer(data, np.uint8)
-    slices = (values[start : start + _COUNTED_AT_ONCE] for start in range(0, len(data), _COUNTED_AT_ONCE))
-    return sum(int(np.count_nonzero(each == ord(character))) for each in slices)
+    return max(occurrences(data, "\n"), occurrences(data, "\r"))
 
 
 def cut_blocks(chunks: Iterable[Chunk], dialect: Dialect, width: int, least: int) -> Iterator[tuple[Chunk, bytes]]:

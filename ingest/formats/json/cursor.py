@@ -13,9 +13,10 @@ import numpy as np
 
 from ingest import blocks
 from ingest.formats.content import Content
+from ingest.formats.counting import occurrences
 from ingest.formats.decoding import utf8_chunks
 from ingest.formats.json import lenient, values
-from ingest.formats.records import enforce_record_size, occurrences
+from ingest.formats.records import enforce_record_size
 from ingest.problems import Problem, Refusal
 
 LOOKAHEAD = 4096

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.formats.content import Content
-from ingest.formats.records import occurrences
+from ingest.formats.counting import occurrences
 from ingest.formats.xml.parsing import Element
 from ingest.formats.xml.row_pattern import RowPattern
 from ingest.formats.xml.runs import RowRun

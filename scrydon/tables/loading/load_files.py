@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from ingest.documents import Document
 from ingest.findings import Findings
 from ingest.hashing import RunningHash, sha256_of
 from ingest.input_file import InputFile
@@ -29,6 +29,9 @@ from scrydon.tables.locks import retry_if_purged
 from scrydon.tables.models import Change
 from scrydon.tables.scratch import scratch_folder
 from scrydon.tables.targets import target_of
+
+if TYPE_CHECKING:
+    from ingest.documents import Document
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +70,7 @@ def load_files(
     team: Team,
     files: Sequence[InputFile],
     load: Load,
-    document: Document | None = None,
+    document: "Document | None" = None,
     named: NamedColumns | None = None,
     dry_run: bool = False,
     key: str = "",
