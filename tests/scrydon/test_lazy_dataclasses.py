@@ -13,13 +13,17 @@ def test_a_dataclass_behaves_the_same_before_and_after_its_methods_are_compiled(
 
     @dataclasses.dataclass(frozen=True, order=True, slots=slots)
     class Point:
+        """Without a docstring, `dataclasses` would look up `__init__` at once."""
+
         x: int
         note: str = dataclasses.field(default="", compare=False)
 
     class Corner(Point):
         pass
 
-    assert list(inspect.signature(Point).parameters) == ["x", "note"]
+    assert list(inspect.signature(Corner).parameters) == ["x", "note"]
+    with pytest.raises(TypeError, match=r"Point.__init__\(\) missing"):
+        Point()
     for kind in (Corner, Point, Corner):
         assert kind(1) == kind(1, "a") != kind(2) > kind(1)
         assert len({kind(1), kind(1, "a"), kind(2)}) == 2
