@@ -11,9 +11,10 @@ from itertools import accumulate, groupby
 
 from ingest import disk
 from ingest.store.log import COMPACTION, Stamp
+from ingest.store.part_writing import revised, write
 from ingest.store.snapshot import Snapshot, StoredPart
 from ingest.store.table import StoredTable
-from ingest.store.transaction import Writer, commit, in_parallel
+from ingest.store.transaction import Writer, commit
 
 SMALL_ROWS = 20_000
 SMALL_BYTES = 2 * 1024 * 1024
@@ -39,7 +40,7 @@ def compact(table: StoredTable, stamp: Stamp, apart: int = 0) -> Snapshot:
 
     def build(writer: Writer) -> Snapshot:
         groups = _groups(table.snapshot, apart)
-        return replace(table.snapshot, parts=in_parallel(partial(_join, table, writer), groups))
+        return replace(table.snapshot, parts=tuple(revised(partial(_join, table, writer), [groups], len(groups))))
 
     return commit(table, stamp, COMPACTION, build)
 
@@ -100,10 +101,11 @@ def _grouped(parts: list[StoredPart], most_rows: int) -> list[Sequence[StoredPar
     return groups[::-1]
 
 
-def _join(table: StoredTable, writer: Writer, parts: Sequence[StoredPart]) -> StoredPart | None:
+def _join(table: StoredTable, writer: Writer, parts: Sequence[StoredPart]) -> list[StoredPart]:
     """Return one part with the rows of these. It has no column that they all lack, so it fits wherever they do."""
     if len(parts) == 1:
-        return parts[0]
+        return [parts[0]]
     rows = table.rows(parts).collect().rechunk()
     of_first = disk.scan_parquet([table.folder / parts[0].file]).collect_schema()
-    return writer.write(rows[[each.name for each in rows if each.name in of_first or each.null_count() < len(each)]])
+    names = [each.name for each in rows if each.name in of_first or each.null_count() < len(each)]
+    return write(writer, rows[names], key=())  # Without a key, the rows are never cut.

@@ -2,9 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import polars as pl
 
@@ -13,10 +11,6 @@ from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.snapshot import Snapshot, StoredPart
 from ingest.store.table import StoredTable
-
-_Input = TypeVar("_Input")
-
-_MOST_WRITERS = 4  # Each holds a part in memory.
 
 
 @dataclass(frozen=True)
@@ -49,12 +43,6 @@ class Writer:
         path = self.folder / f"{self.version}-{uuid.uuid4().hex}.parquet"
         self.paths.append(path)
         return path
-
-
-def in_parallel(make: Callable[[_Input], StoredPart | None], items: Iterable[_Input]) -> tuple[StoredPart, ...]:
-    """Make a part of each item in several threads, and return the parts in the items' order."""
-    with ThreadPoolExecutor(min(pl.thread_pool_size() + 1, _MOST_WRITERS)) as pool:
-        return tuple(part for part in pool.map(make, items) if part)
 
 
 def commit(table: StoredTable, stamp: log.Stamp, operation: str, build: Callable[[Writer], Snapshot]) -> Snapshot:

@@ -121,6 +121,7 @@ def test_no_page_asks_more_queries_of_a_larger_table_or_catalog(make_table, load
         return found
 
     load(f"{HEADER}3,Bern,c,1\n", make_member("sender", team, "analyst"), mode="replace")  # So that one change waits.
+    load(f"{HEADER}4,Graz,d,2\n")  # So that version 2 is an earlier one both times, which takes a query to replay.
     small = counts()
     more = ",".join(f"c{number}" for number in range(30))
     load(f"{HEADER[:-1]},{more}\n" + "".join(f"{n},Oslo,c,1{',5' * 30}\n" for n in range(10, 200)))
@@ -130,4 +131,4 @@ def test_no_page_asks_more_queries_of_a_larger_table_or_catalog(make_table, load
         undoing.restore(actor=member, table=table, version=1)
         Table.objects.create(team=team, name=f"other{number}", responsible=member)
     assert counts() == small
-    assert max(small.values()) <= 20
+    assert max(small.values()) <= 21
