@@ -1,5 +1,8 @@
 """What a table remembers of each source's files, and what that says about the next file.
 
+If March's file had `13/03/2025`, its source writes the day first, and April's `05/04/2025` needs no question.
+`remember` updates a source's recipe after a load, and `learned_of` tells from the recipes how to read a new file.
+
 Two files are of one source if they have the same layout, and give the table's columns under the same headers.
 """
 
@@ -84,7 +87,7 @@ class _Candidate:
 
 
 def _closest(sources: Sequence[_Candidate], key: str) -> list[_Candidate]:
-    """Return the sources that speak for one column, of those that give it under the file's header if any does.
+    """Return the sources that the file most likely is from. Those with the file's header for this column come first.
 
     They are the ones with most of the file's headers, among the sources delimited like it and among all the others.
     """
@@ -98,7 +101,7 @@ def _closest(sources: Sequence[_Candidate], key: str) -> list[_Candidate]:
 def shows_spelling(recipe: Recipe, findings: Findings) -> bool:
     """Tell whether a file says anything of how the table's files write numbers and dates.
 
-    An export or a DataFrame does not, and some files speak for themselves alone.
+    An export or a DataFrame does not. Nor does an outside sender's file, or a download of bad rows.
     """
     return findings.options.format in INFERRED and recipe.own_file not in ("export", *SPEAKING_FOR_THEMSELVES)
 
@@ -110,7 +113,7 @@ def merged_spelling(saved: Spelling, shown: Spelling) -> Spelling:
 
 
 def _with_conventions(spelling: Spelling, other: Spelling, always: bool = False) -> Spelling:
-    """Return the spelling with the other's marks and date order, unless only the first has taken a side."""
+    """Return the spelling with the other's decimal mark and date order, where the other has shown them."""
     if always or other.fraction_mark or not spelling.fraction_mark:
         spelling = replace(spelling, decimal_mark=other.decimal_mark, thousands_mark=other.thousands_mark)
     if always or other.date_order in _DOUBTFUL_ORDERS or spelling.date_order not in _DOUBTFUL_ORDERS:
@@ -174,14 +177,14 @@ def _with_what_was_known(new: Recipe, former: Recipe | None) -> Recipe:
 
 
 def _newly_left_out(recipe: Recipe, schema: Schema) -> tuple[str, ...]:
-    """Return the marks of the columns that a person left out, and that the table has no record of."""
+    """Return the hashed keys of the columns that a person left out, and that the table has no record of."""
     recorded = {column.key for column in schema.columns}
     specs = (spec for spec in recipe.columns if spec.is_in_file and not spec.table_key and spec.key not in recorded)
     return lineage_of(spec.key for spec in specs if spec.declared and spec.declared.include is False)
 
 
 def left_out_of(table: TargetTable, headers: Mapping[str, str]) -> tuple[str, ...]:
-    """Return what the source leaves out that gives the table's columns, by their keys, under these headers."""
+    """Return the hashed keys of the columns that are left out of the files of the source with these headers."""
     own = (each for each in table.recipes if each.left_out and _has_headers(each, headers))
     return next((each.left_out for each in own), ()) if headers else ()
 

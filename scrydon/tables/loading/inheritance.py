@@ -1,4 +1,8 @@
-"""A column that a step makes or changes is at least as protected as the columns that its values come from."""
+"""A column that a step makes or changes is at least as protected as the columns that its values come from.
+
+Those columns are its parents. If a step splits a confidential Email into User and Domain, both are confidential too.
+Otherwise a step would be a way round a mask.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -51,7 +55,10 @@ def levels_of_earlier_columns(table: Table | None, checked: FileCheck) -> dict[s
 
 
 class Parents:
-    """The classified columns that steps read: those of the file, and those of the table that a step has used up."""
+    """The levels and masks of the columns that steps read.
+
+    A parent may be in the file, or only in the table, as Email is once a step has replaced it by User and Domain.
+    """
 
     def __init__(
         self, table: Table | None, checked: FileCheck, edits: Mapping[str, Edit], proposed: Sequence[Column]

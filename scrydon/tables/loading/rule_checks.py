@@ -1,4 +1,9 @@
-"""How a load meets its table's rules: what its check may look up, and what is left for its commit."""
+"""Applies the rules that need stored rows, such as `unique` and references, while a file is being checked.
+
+The pipeline knows only the file. To find that an email address is in the table already, it needs the stored addresses,
+and this module hands them over if the uploader may see them. If they may not, the rule is left to a reviewer. If a
+table that was looked into changes afterwards, the rule is applied again when the load commits.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,7 +35,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class RuleScope:
-    """For whom and for which load a check applied its rules. Its fixes are judged in the same way."""
+    """Who ran a check, for which kind of load, and against which versions of the tables that its rules refer to.
+
+    It is kept with the check, so that bad rows which are mended later are judged as the other rows were.
+    """
 
     team_id: int
     person_id: int | None
@@ -92,7 +100,7 @@ def row_change(
 
 @dataclass(frozen=True)
 class RulesOfCheck:
-    """Gives a check what its rules may know of stored rows, and adds to its findings what they found."""
+    """Fetches the stored values that one check's rules need, and adds the rules' results to its findings."""
 
     scope: RuleScope
     table: Table | None
@@ -106,14 +114,14 @@ class RulesOfCheck:
         )
 
     def lookups(self, recipe: Recipe, findings: Findings) -> Lookups:
-        """Return the lookups for a file that has been read with this recipe."""
+        """Return the stored values that the rules compare the file with, as far as the uploader may see them."""
         if change := self._change(recipe, findings):
             with suppress(Refusal):  # The rows to replace cannot be told, which the load's plan will say.
                 return change.lookups(self._access, change.rules_for_written())
         return Lookups(upsert_key=findings.schema.primary_key if self.load.mode == "upsert" else ())
 
     def concluded(self, recipe: Recipe, findings: Findings) -> Findings:
-        """Return the findings with their warnings, and with a notice of each rule that is closed to the uploader."""
+        """Return the findings with the rules' warnings, and a notice for each rule that needs masked values."""
         if (change := self._change(recipe, findings)) is None:
             return findings
         closed = {(r.column.name, r.name) for r in change.rules_for_written() if not change.may_judge(self._access, r)}
