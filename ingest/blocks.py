@@ -36,6 +36,11 @@ class Field:
     """If a step made or changed the column, the keys of the columns that its values come from, however indirectly."""
 
     @property
+    def label(self) -> str:
+        """What messages call the column: its header, or a key such as `(blank, column 2)` if it has none."""
+        return self.header or self.key
+
+    @property
     def parents(self) -> tuple[str, ...]:
         """The keys of the columns that a column made from this one would come from."""
         return tuple(dict.fromkeys((*(self.made_from or ()), self.key)))

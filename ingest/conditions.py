@@ -167,7 +167,9 @@ class _Parser:
     def _nested(self, read: Callable[[], Node]) -> Node:
         self._depth += 1
         if self._depth > DEEPEST:
-            raise ConditionError(f"The condition is nested more than {DEEPEST} deep.")
+            raise ConditionError(
+                f"The condition has more than {DEEPEST} levels of brackets or signs inside each other."
+            )
         node = read()
         self._depth -= 1
         return node

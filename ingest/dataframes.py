@@ -47,7 +47,7 @@ def _index_columns(frame: pd.DataFrame) -> list[tuple[object, "pd.Series[Any]"]]
     index = frame.index
     if index.name is None and pd.api.types.is_integer_dtype(index):
         if len(index) and not index.equals(pd.RangeIndex(len(index))):
-            message = "The index, of whole numbers and with no name, was taken for row numbers and left out."
+            message = "The DataFrame's index was left out, because it has no name and looks like row numbers."
             warnings.warn(f"{message} Keep it with rename_axis('name'), or reset_index(drop=True).", stacklevel=2)
         return []
     levels = [index.get_level_values(level).to_series(index=index) for level in range(index.nlevels)]
@@ -81,7 +81,7 @@ def _array(header: str, values: "pd.Series[Any]") -> pa.Array:
             return pa.array(values, from_pandas=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
         pass
-    message = "This column mixes kinds of values, or holds a kind that no type does."
+    message = "This column mixes different kinds of values, or holds a kind that Scrydon cannot store."
     raise Refusal(Problem("unfit-dataframe-column", message, "Convert it first, as with astype(str).", column=header))
 
 

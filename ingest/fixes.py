@@ -50,7 +50,9 @@ def merged(earlier: Iterable[Fix], later: Iterable[Fix]) -> tuple[Fix, ...]:
     fixes = tuple(fix for fix in latest.values() if fix.leaves_row_out or fix.new != fix.old)
     if len(fixes) > MOST_FIXES:
         message = f"A load can have at most {MOST_FIXES:,} fixes."
-        raise Refusal(Problem("too-many-fixes", message, "Change this many values with a step, or in the file."))
+        raise Refusal(
+            Problem("too-many-fixes", message, "To change more values than that, use a step or edit the file.")
+        )
     if any(len(value or "") > LONGEST_VALUE for fix in fixes for value in (fix.old, fix.new)):
         message = f"A cell can be mended only if it has at most {LONGEST_VALUE:,} characters."
         raise Refusal(Problem("fix-too-long", message, "Change it in the file."))

@@ -27,10 +27,22 @@ class Limit:
         return int(given)
 
     @property
+    def _in_words(self) -> str:
+        """The limit as a person would say it, such as `20 GB` or `5,000 columns`."""
+        for size, name in ((GB, "GB"), (MB, "MB")):
+            if self.unit == "bytes" and self.value and self.value % size == 0:
+                return f"{self.value // size:,} {name}"
+        return f"{self.value:,} {self.unit}"
+
+    @property
     def problem(self) -> Problem:
         """What to tell a person whose input is past the limit."""
-        message = f"{self.subject} is past the limit of {self.value:,} {self.unit}."
-        return Problem("past-a-limit", message, f"Make it smaller, or have {self.variable} raised.")
+        message = f"{self.subject} is past the limit of {self._in_words}."
+        return Problem(
+            "past-a-limit",
+            message,
+            f"Make it smaller, or ask the operator to raise the limit, which is set by {self.variable}.",
+        )
 
     def enforce(self, amount: int) -> None:
         """Raise a Refusal if the amount is past the limit."""
@@ -45,6 +57,6 @@ ARCHIVE_ENTRIES = Limit("SCRYDON_MAX_ARCHIVE_ENTRIES", 10_000, "The archive", "e
 COLUMNS = Limit("SCRYDON_MAX_COLUMNS", 5000, "The table's width", "columns")
 CELL_SIZE = Limit("SCRYDON_MAX_CELL_BYTES", 16 * MB, "A cell", "bytes")
 NESTING = Limit("SCRYDON_MAX_NESTING", 100, "The nesting of a value", "levels")
-STEP_CELLS = Limit("SCRYDON_MAX_STEP_CELLS", 10_000_000, "What a step holds at once or makes from one row", "cells")
+STEP_CELLS = Limit("SCRYDON_MAX_STEP_CELLS", 10_000_000, "The amount of data that a step handles at once", "cells")
 DISTINCT_ROWS = Limit("SCRYDON_MAX_DISTINCT_ROWS", 50_000_000, "The search for duplicates", "different rows")
 REPLACED_TEXT = Limit("SCRYDON_MAX_REPLACED_BYTES", 4000, "The text that a replacement searches or adds", "bytes")

@@ -56,86 +56,140 @@ class Options:
     """The settings for reading a file. One that is `None`, or an empty list, is detected from the file."""
 
     format: str | None = _setting("Format", "Detected from the file's contents.", FORMATS, choices=FORMATS)
-    member: str | None = _setting("File in the archive", "Its name, or * for all as one.", FORMATS)
+    member: str | None = _setting(
+        "File in the archive", "The file's name, or * to read all the files as one table.", FORMATS
+    )
     encoding: str | None = _setting("Encoding", "Such as utf-8 or windows-1252.", DELIMITED + JSON)
-    delimiter: str | None = _setting("Column delimiter", "One character or several.", DELIMITED, "characters")
-    breaks: str | None = _setting("Column breaks", "In fixed-width text, such as 12,33; or none.", DELIMITED)
-    row_delimiter: str | None = _setting("Row delimiter", "What ends a row.", DELIMITED, "characters")
-    quote: str | None = _setting("Quote", "What encloses a cell; empty for nothing.", DELIMITED, "characters")
-    escape: str | None = _setting("Escape character", "What stands before a literal quote.", DELIMITED, "characters")
-    multiline: bool | None = _setting("Records may span lines", "Off: each line is a row.", DELIMITED + JSON, "switch")
+    delimiter: str | None = _setting(
+        "Column delimiter", "What separates the cells, such as a comma or a semicolon.", DELIMITED, "characters"
+    )
+    breaks: str | None = _setting(
+        "Column breaks",
+        "Where the columns of fixed-width text are cut, such as 12,33. Write none if the text is not fixed-width.",
+        DELIMITED,
+    )
+    row_delimiter: str | None = _setting("Row delimiter", "The characters that end a row.", DELIMITED, "characters")
+    quote: str | None = _setting(
+        "Quote", "The quotation mark around cells. Leave it empty if there is none.", DELIMITED, "characters"
+    )
+    escape: str | None = _setting(
+        "Escape character", "The character before a quotation mark that is part of a value.", DELIMITED, "characters"
+    )
+    multiline: bool | None = _setting(
+        "Records may span lines", "Turn this off to read every line as a row of its own.", DELIMITED + JSON, "switch"
+    )
     sheet: str | tuple[str, ...] | None = _setting(
-        "Sheet", "Several with the same columns are read as one table.", EXCEL, "names"
+        "Sheet", "Several sheets with the same columns are read as one table.", EXCEL, "names"
     )
     all_sheets: bool | None = _setting("All sheets", "Read every sheet with the same columns.", EXCEL, "switch")
     sheet_name_column: str | None = _setting("Column for the sheet's name", "Adds a column with this header.", EXCEL)
-    range: str | None = _setting("Range", "The table's cells, as A3:F20, or as A3:F to its end.", GRIDS)
-    header: bool | None = _setting("First row is header", "Off: the first row is data.", GRIDS, "switch")
-    skip_rows: int | None = _setting("Rows to skip", "Rows above the header.", GRIDS, "number")
+    range: str | None = _setting(
+        "Range", "The table's cells, such as A3:F20. Write A3:F to read to the last row.", GRIDS
+    )
+    header: bool | None = _setting("First row is header", "Turn this off if the first row is data.", GRIDS, "switch")
+    skip_rows: int | None = _setting("Rows to skip", "The number of rows above the header.", GRIDS, "number")
     keep: tuple[str, ...] = _setting(
-        "Keep", "Read these instead of leaving them out.", GRIDS, "list", choices=SKIPPABLE
+        "Keep", "Read these as data, instead of skipping them.", GRIDS, "list", choices=SKIPPABLE
     )
     keep_rows: tuple[str, ...] = _setting(
-        "Rows to keep", "Rows to read whatever they look like, as 7 or 7-9.", GRIDS, "list", flag="keep-row"
+        "Rows to keep",
+        "Rows to read as data even if they look like totals or notes, such as 7 or 7-9.",
+        GRIDS,
+        "list",
+        flag="keep-row",
     )
     leave_out_rows: tuple[str, ...] = _setting(
-        "Rows to leave out", "Rows not to read, as 7 or 7-9.", GRIDS, "list", flag="leave-out-row"
+        "Rows to leave out", "Rows that should not be read, such as 7 or 7-9.", GRIDS, "list", flag="leave-out-row"
     )
     short_rows: str | None = _setting(
-        "Short rows", "Fill them up with NULL, or count them as bad rows.", DELIMITED, choices=("fill", "bad")
+        "Short rows",
+        "Rows with too few cells can be filled up with empty cells, or counted as bad rows.",
+        DELIMITED,
+        choices=("fill", "bad"),
     )
     stored_values: bool | None = _setting(
-        "Stored values only", "On: currencies, Dr and Cr in a cell's format are ignored.", EXCEL, "switch"
+        "Stored values only", "Ignore any currency, Dr or Cr that is only in a cell's number format.", EXCEL, "switch"
     )
     serial_dates: tuple[str, ...] = _setting(
         "Serial numbers as dates", "Columns in which 45366 means 15 March 2024.", DELIMITED + EXCEL, "list"
     )
     swapped_dates: str | None = _setting(
-        "Half-converted dates", "Whether to swap the day and month back.", EXCEL, choices=("swap", "keep")
+        "Half-converted dates",
+        "Whether to undo it where Excel has swapped day and month.",
+        EXCEL,
+        choices=("swap", "keep"),
     )
-    records_path: str | None = _setting("Path to the records", "Keys joined by dots; $ for the whole document.", JSON)
-    convert_times: bool | None = _setting("Convert time text", "Off: dates and times stay text.", JSON, "switch")
-    unwrap_values: bool | None = _setting("Unwrap values", "Such as $date and /Date()/.", JSON, "switch")
-    single_quotes: bool | None = _setting("Allow single quotes", "Around keys and strings.", JSON, "switch")
-    comments: bool | None = _setting("Filter comments", "Both // and /* */.", JSON, "switch")
-    row_tag: str | None = _setting("Row tag", "The element that makes a row.", XML)
-    attributes: bool | None = _setting("Attributes as fields", "Off: attributes are left out.", XML, "switch")
-    attribute_prefix: str | None = _setting("Attribute prefix", "Put before an attribute's name.", XML, "characters")
+    records_path: str | None = _setting(
+        "Path to the records", "Where the rows are, such as data.orders. Write $ for the whole document.", JSON
+    )
+    convert_times: bool | None = _setting(
+        "Convert time text", "Turn this off to keep dates and times as text.", JSON, "switch"
+    )
+    unwrap_values: bool | None = _setting(
+        "Unwrap values", "Read the value inside a wrapper such as $date or /Date()/.", JSON, "switch"
+    )
+    single_quotes: bool | None = _setting(
+        "Allow single quotes", "Accept 'single quotes' around keys and text.", JSON, "switch"
+    )
+    comments: bool | None = _setting("Filter comments", "Skip comments written with // or /* */.", JSON, "switch")
+    row_tag: str | None = _setting("Row tag", "The XML element that holds one row.", XML)
+    attributes: bool | None = _setting(
+        "Attributes as fields", "Turn this off to leave XML attributes out.", XML, "switch"
+    )
+    attribute_prefix: str | None = _setting(
+        "Attribute prefix", "Text to put before each attribute's name.", XML, "characters"
+    )
     lists: tuple[str, ...] = _setting(
-        "Lists", "Children to read as lists even if no row has two.", XML, "list", flag="list"
+        "Lists", "XML elements to read as lists, even if no row has more than one.", XML, "list", flag="list"
     )
     expand: tuple[str, ...] = _setting(
         "Expand", "Columns of objects to split into one column per key.", JSON + XML, "list"
     )
     null_words: tuple[str, ...] = _setting(
-        "Null words", "More words that mean NULL, in every column.", INFERRED, "list", flag="null-word"
+        "Null words", "More words to read as an empty cell, in every column.", INFERRED, "list", flag="null-word"
     )
     date_order: str | None = _setting(
         "Date order", "How to read 03/04/2024 or 24-03-14.", INFERRED, choices=("dmy", "mdy", "ymd")
     )
     century: str | None = _setting("Century", "How to read a two-digit year.", INFERRED, choices=("past", "future"))
     decimal_mark: str | None = _setting("Decimal mark", "How to read 1,234 and 1.234.", INFERRED, choices=(".", ","))
-    currency: str | None = _setting("Currency", "The symbol to accept where a table had another.", INFERRED)
+    currency: str | None = _setting(
+        "Currency", "The currency symbol to accept, if the table's earlier files had a different one.", INFERRED
+    )
     negative_mark: str | None = _setting(
         "Negative amounts", "Which of DR and CR makes an amount negative.", INFERRED, choices=("DR", "CR")
     )
     month_language: str | None = _setting(
-        "Language of months", "Such as pl or hr, for a name that is another month in another language.", INFERRED
+        "Language of months",
+        "A language code such as pl or hr. "
+        "It is needed only where a month's name differs in meaning between languages.",
+        INFERRED,
     )
     convert_codes: bool | None = _setting(
-        "Convert codes", "On: values that look like codes, such as 1.10, get a type too.", INFERRED, "switch"
+        "Convert codes", "Read values that look like codes, such as 1.10, as numbers or dates too.", INFERRED, "switch"
     )
     date_formats: tuple[str, ...] = _setting(
         "Extra date formats", "As %d/%m/%Y, DD/MM/YYYY or 02/01/2006.", INFERRED, "list", flag="date-format"
     )
     infer_columns: tuple[str, ...] = _setting(
-        "Columns to infer", "The rest stay text.", INFERRED, "list", flag="infer-column"
+        "Columns to infer",
+        "Detect the types of these columns only. The others stay text.",
+        INFERRED,
+        "list",
+        flag="infer-column",
     )
-    all_strings: bool | None = _setting("Read everything as text", "No type is inferred.", FORMATS, "switch")
+    all_strings: bool | None = _setting(
+        "Read everything as text", "Do not detect numbers, dates or other types.", FORMATS, "switch"
+    )
     edited_export: bool | None = _setting(
-        "Edited export", "On: it is the table's own export, so no step is applied.", GRIDS, "switch"
+        "Edited export",
+        "Turn this on if the file was exported from this table, so that the steps are not applied again.",
+        GRIDS,
+        "switch",
     )
-    sample_rows: int | None = _setting("Sample rows", "For the preview; every row is checked.", FORMATS, "number")
+    sample_rows: int | None = _setting(
+        "Sample rows", "How many rows the preview uses. Every row is still checked.", FORMATS, "number"
+    )
     file_name_column: str | None = _setting("Column for the file's name", "Adds a column with this header.", FORMATS)
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ingest.problems import Problem, Refusal
 
-DISK_FULL = Problem("disk-full", "The disk is full.", "Have some space freed, then try again.")
+DISK_FULL = Problem("disk-full", "The disk is full.", "Ask the operator to free some space, then try again.")
 
 # Polars and PostgreSQL pass on the system's words, but not its number. SQLite has words of its own.
 _DISK_FULL_WORDS = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "database or disk is full")
@@ -18,7 +18,7 @@ _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
 
 STORAGE_UNAVAILABLE = Problem(
     "storage-unavailable",
-    "The storage bucket cannot be reached, or has refused.",
+    "The storage bucket cannot be reached, or it refused the request.",
     "Try again shortly. If you were changing a table, look at its history first, since the change may have been saved. "
     "If it persists, the operator should check SCRYDON_STORAGE_URL and the AWS_* variables.",
 )

@@ -1,7 +1,7 @@
 """A problem is data. The page, the command line and the API only render it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 SHOWN_VALUE_LENGTH = 60
 
@@ -23,11 +23,12 @@ class Problem:
     """The option or form field that settles it; the command line turns this into a flag."""
 
     def __str__(self) -> str:
-        place = [f"row {self.row:,}"] if self.row is not None else []
-        place += [f"column {self.column!r}"] if self.column is not None else []
-        place += [f"value {shorten(self.value)!r}"] if self.value is not None else []
-        where = f" ({', '.join(place)})" if place else ""
-        return f"{self.message.removesuffix('.')}{where}. {self.fix}".strip()
+        return in_one_sentence([self])
+
+    @property
+    def without_place(self) -> "Problem":
+        """The problem without its row and value. Problems that are equal in this are told once."""
+        return replace(self, row=None, value=None)
 
 
 class Refusal(Exception):
@@ -38,7 +39,30 @@ class Refusal(Exception):
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        return "\n".join(map(in_one_sentence, grouped(self.problems)))
+
+
+def grouped(problems: Iterable[Problem]) -> list[list[Problem]]:
+    """Return the problems in groups whose members differ only in their row and value."""
+    groups: dict[Problem, list[Problem]] = {}
+    for problem in problems:
+        groups.setdefault(problem.without_place, []).append(problem)
+    return list(groups.values())
+
+
+def in_one_sentence(alike: Sequence[Problem]) -> str:
+    """Return one of the groups in words: the message once, each place in brackets, and the advice once."""
+    first = alike[0]
+    places = (_place(each, with_column=each is first) for each in alike)
+    where = "; ".join(filter(None, places))
+    return f"{first.message.removesuffix('.')}{f' ({where})' if where else ''}. {first.fix}".strip()
+
+
+def _place(problem: Problem, *, with_column: bool) -> str:
+    place = [f"row {problem.row:,}"] if problem.row is not None else []
+    place += [f"column {problem.column!r}"] if problem.column and with_column else []
+    place += [f"value {shorten(problem.value)!r}"] if problem.value is not None else []
+    return ", ".join(place)
 
 
 def refuse(problems: Iterable[Problem]) -> None:

@@ -48,6 +48,11 @@ class Column:
         return Reading(self.type, self.spelling)
 
     @property
+    def label(self) -> str:
+        """What messages about a file call the column: its header, or its key if it has none."""
+        return self.header or self.key
+
+    @property
     def kind_label(self) -> str:
         """What the column's kind is called on a page."""
         return label_of(self.kind)
@@ -93,7 +98,7 @@ class Schema:
             faults = {
                 "name": name_problem(column.name)
                 or (uses[column.name.lower()] > 1 and "Another column has this name."),
-                "nullable": column.primary_key and column.nullable and "A key cannot be nullable.",
+                "nullable": column.primary_key and column.nullable and "A key column cannot allow empty cells.",
                 "classification": column.classification not in LEVELS and f"Choose one of {', '.join(LEVELS)}.",
                 "kind": column.kind not in ("", *COLUMN_KINDS)
                 and f"There is no kind “{column.kind}”. Choose {NO_KIND}, or one of {', '.join(COLUMN_KINDS)}.",

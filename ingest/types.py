@@ -140,7 +140,7 @@ class Spelling:
     century: str = ""
     """For two-digit years: `past`, `future`, or `near` while none lies far ahead. Empty: four digits only."""
     zone: str = ""
-    """The time zone of TIMESTAMP values that carry no offset."""
+    """The time zone of TIMESTAMP values that have no time zone."""
     rounding: bool = False
     null_words: tuple[str, ...] = ()
     """The words that mean NULL besides the usual ones. These count in text columns too."""

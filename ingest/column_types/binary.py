@@ -22,4 +22,8 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
 
 
 def complaint(column_type: ColumnType) -> Problem:
-    return Problem("not-base64", "Not base64.", "Correct the cell, or change the column to STRING.")
+    return Problem(
+        "not-base64",
+        "Not Base64 text, which a BINARY column needs.",
+        "Correct the cell, or change the column's type to STRING (text).",
+    )

@@ -35,4 +35,6 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
 
 
 def complaint(column_type: ColumnType) -> Problem:
-    return Problem("not-a-boolean", "Not true or false.", "Correct the cell, or change the column to STRING.")
+    return Problem(
+        "not-a-boolean", "Not true or false.", "Correct the cell, or change the column's type to STRING (text)."
+    )

@@ -63,4 +63,4 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
 
 def complaint(column_type: ColumnType) -> Problem:
     shape = "JSON" if column_type == JSON else f"a JSON {column_type.name.lower()}"
-    return Problem("not-json", f"Not {shape}.", "Correct the cell, or change the column to STRING.")
+    return Problem("not-json", f"Not {shape}.", "Correct the cell, or change the column's type to STRING (text).")

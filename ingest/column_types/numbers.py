@@ -27,6 +27,7 @@ from ingest.types import (
 NAMES = NUMBERS
 
 MONEY_PRECISION = 18
+_LARGEST = {"SMALLINT": "at most 32,767", "INT": "at most 2,147,483,647", "BIGINT": "about 19 digits"}
 _SURE_DIGITS = {"FLOAT": 6, "DOUBLE": 15}
 _MOST_DIGITS = {"FLOAT": 9, "DOUBLE": 17}
 
@@ -193,5 +194,10 @@ def decimal_for(values: Sequence[str], spelling: Spelling, at_least: ColumnType)
 def complaint(column_type: ColumnType) -> Problem:
     fix = "Correct the cell, or choose another type."
     if column_type.name in INTEGERS:
-        return Problem("not-a-whole-number", f"Not a whole number, or {column_type} would change it.", fix)
-    return Problem("not-a-number", f"Not a number, or {column_type} would change it.", fix)
+        message = f"Not a plain whole number, or too large for {column_type} ({_LARGEST[column_type.name]})."
+        return Problem("not-a-whole-number", message, fix)
+    if column_type.name == "DECIMAL":
+        room = f"{column_type.precision - column_type.scale} before the decimal mark and {column_type.scale} after it"
+    else:
+        room = f"about {_SURE_DIGITS[column_type.name]}"
+    return Problem("not-a-number", f"Not a plain number, or has more digits than {column_type} holds ({room}).", fix)

@@ -347,8 +347,11 @@ def readings_for_format(date_format: str) -> list[Reading]:
 
 
 def complaint(column_type: ColumnType) -> Problem:
-    noun = {"DATE": "a date", "TIME": "a time of day", "DATETIME": "a date and time without an offset"}
-    message = f"Not {noun.get(column_type.name, 'a date and time with an offset')} in the column's format."
-    way = {"DATETIME": "choose TIMESTAMP for offsets", "TIMESTAMP": "give a zone for values with no offset"}
+    noun = {"DATE": "a date", "TIME": "a time of day", "DATETIME": "a date and time without a time zone"}
+    message = f"Not {noun.get(column_type.name, 'a date and time with a time zone')} in the column's format."
+    way = {
+        "DATETIME": "choose TIMESTAMP if the values have time zones",
+        "TIMESTAMP": "set the time zone for values that have none",
+    }
     ways = ", ".join(filter(None, ["Correct the cell", "give a date format", way.get(column_type.name)]))
-    return Problem("not-a-date", message, f"{ways}, or change the column to STRING.")
+    return Problem("not-a-date", message, f"{ways}, or change the column's type to STRING (text).")

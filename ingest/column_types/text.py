@@ -22,7 +22,7 @@ def candidates(values: Sequence[str], declared: bool) -> Iterator[Reading]:
 
 def complaint(column_type: ColumnType) -> Problem:
     message = f"Longer than {column_type.length:,} characters."
-    return Problem("too-long", message, "Shorten the cell, or raise the column's length.")
+    return Problem("too-long", message, "Shorten the value, or increase the column's length.")
 
 
 def as_text(values: pl.Series) -> pl.Series:

@@ -45,7 +45,13 @@ def render(
     `plans.code`, that are their table's whole primary key. SQL can refer to no others.
     """
     if target not in TARGETS:
-        raise Refusal(Problem("unknown-schema-target", f"{target!r} is not a target.", f"Use {', '.join(TARGETS)}."))
+        raise Refusal(
+            Problem(
+                "unknown-schema-target",
+                f"{target!r} is not a format that a schema can be exported in.",
+                f"Use {', '.join(TARGETS)}.",
+            )
+        )
     refuse(schema.problems())
     if target in ENGINES:
         from ingest.contracts.sql import script

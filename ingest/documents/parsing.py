@@ -143,9 +143,7 @@ def _with_key(columns: list[DeclaredColumn], primary_key: tuple[str, ...]) -> tu
 def _section(value: Any, known: Collection[str], subject: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         example = "`columns: [{name: id, type: BIGINT}]`"
-        raise wrong_document(
-            f"{subject} must be a set of keys and values.", f"The least that a schema needs is {example}."
-        )
+        raise wrong_document(f"{subject} must be a set of keys and values.", f"The smallest valid schema is {example}.")
     for key in value:
         if key not in known:
             close = difflib.get_close_matches(key.lower(), known, n=1)

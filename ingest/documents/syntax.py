@@ -24,7 +24,7 @@ def load(text: str | bytes) -> Any:
         except ValueError:
             return _load_yaml(text)
     except RecursionError:
-        raise wrong_document("The schema is nested too deeply to be one.") from None
+        raise wrong_document("This file is nested too deeply to be a schema.") from None
 
 
 def _load_yaml(text: str | bytes) -> Any:
@@ -40,7 +40,7 @@ def _load_yaml(text: str | bytes) -> Any:
             self.constructed_objects.pop(node, None)
             self.room -= len(node.value)
             if self.room < 0:
-                raise wrong_document("The schema's aliases repeat too much.", "Write it without them.")
+                raise wrong_document("The schema's YAML aliases expand to too much text.", "Write it without them.")
             return super().construct_object(node, deep)
 
         def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
@@ -53,7 +53,7 @@ def _load_yaml(text: str | bytes) -> Any:
         cause = f"{getattr(error, 'problem', '')} on line {mark.line + 1}" if mark else "it is not UTF-8 text"
         raise wrong_document(f"The schema is neither JSON nor YAML: {cause}.") from None
     except (ValueError, OverflowError):
-        raise wrong_document("The schema has an escape that stands for no character.") from None
+        raise wrong_document("The schema has a backslash escape that is not a valid character.") from None
 
 
 def _mapping(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:

@@ -21,7 +21,7 @@ Layout = Sequence[tuple[str, str]]
 _NESTED = r'(?s)^(?:\[(?:["{\[]|-?[0-9.]+,).*\]|\{".*\})$'
 """This matches the JSON of a list or an object, and not text such as `[deleted]`."""
 _LATEST_ROWS = 1000
-_SHIFT_FIX = "Map the columns that moved. If they are in their places, accept shifted-columns."
+_SHIFT_FIX = "Map the columns that moved. If none has moved, confirm that the file is right as it is."
 
 
 def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
@@ -43,7 +43,10 @@ def shifted_columns(comparison: Comparison) -> Iterator[Problem]:
         is_matched = any(specs[c.key].table_key for c in alike)
         if is_matched and not any(_is_in_place(header, layout, each, chosen - {""}) for each in earlier):
             which = "Columns with no header" if not header else "Columns with the same header"
-            message = f"{which} are told apart by their places, and those differ from the earlier files'."
+            message = (
+                f"{which} can be told apart only by their position, and their positions are not the same as in "
+                "earlier files."
+            )
             yield Problem("shifted-columns", message, _SHIFT_FIX, column=alike[0].key, setting="accept")
 
 
@@ -94,7 +97,7 @@ def _another_width(comparison: Comparison) -> Iterator[Problem]:
     if not (is_usual or ends_empty or any(spec.is_mapped for spec in comparison.recipe.columns)):
         message = (
             f"The file has no header and {counted(width, 'column')}, where the table has {len(stored):,}, "
-            "so their places may have shifted."
+            "so values may end up in the wrong columns."
         )
         yield Problem("shifted-columns", message, _SHIFT_FIX, setting="accept")
 
@@ -138,8 +141,10 @@ def lists_as_text(comparison: Comparison) -> Iterator[Problem]:
             continue
         stored = comparison.latest([column.name], _LATEST_ROWS).to_series().drop_nulls()
         if len(stored) and not stored.str.contains(_NESTED).any():
-            message = "This file has lists or objects where the table has plain text, so they would be JSON text."
-            fix = "Leave the column out. If JSON text is right, accept lists-as-text."
+            message = (
+                "This file has lists or objects where the table has plain text, so they would be stored as JSON text."
+            )
+            fix = "Leave the column out. If you do want JSON text, confirm that the file is right as it is."
             yield Problem("lists-as-text", message, fix, column=column.key, value=value, setting="accept")
 
 
@@ -150,6 +155,9 @@ def codes_as_numbers(comparison: Comparison) -> Iterator[Problem]:
     by_header = {column.header: column for column in comparison.shared if column.name not in declared}
     for problem in (notice.problem for notice in findings.notices if notice.problem.code == "codes-as-numbers"):
         if column := by_header.get(problem.column or ""):
-            fix = "If they are codes, choose STRING. If they are numbers, convert codes; that is remembered."
+            fix = (
+                "If they are codes, change the type to STRING (text). "
+                "If they are numbers, say so, and later files will follow."
+            )
             value = next(iter(findings.columns[column.key].values), None)
             yield Problem(problem.code, problem.message, fix, column=column.key, value=value, setting="convert_codes")

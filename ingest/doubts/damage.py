@@ -29,7 +29,10 @@ def lost_zeros(comparison: Comparison) -> Iterator[Problem]:
     """Yield a problem for each column that has `45` where the table has codes such as `00045`."""
     for column, length, value in columns_without_zeros(comparison):
         message = f"The table's codes have {length} digits, but this file's have lost their leading zeros."
-        fix = "Export the file again with this column as text. If they are right as they are, accept lost-zeros."
+        fix = (
+            "Export the file again with this column as text. "
+            "If no zeros are missing, confirm that the file is right as it is."
+        )
         yield Problem("lost-zeros", message, fix, column=column.key, value=value, setting="accept")
 
 
@@ -88,8 +91,11 @@ def swapped_days(comparison: Comparison) -> Iterator[Problem]:
             continue
         far = [day for day in days if abs(day - stored[-1]) > _NEAR]
         if far and all(abs(_swapped(day) - stored[-1]) <= _NEAR for day in days):
-            message = "These dates are months apart, but follow the table's if their day and month change places."
-            fix = "Choose the other date order. If they are right as they are, accept swapped-days."
+            message = (
+                "Day and month may be swapped in these dates. "
+                "As read, they are months apart; swapped, they follow on from the table's dates."
+            )
+            fix = "Choose the other date order, or confirm that the file is right as it is."
             yield Problem("swapped-days", message, fix, column=column.key, value=str(far[0]), setting="accept")
 
 

@@ -49,9 +49,15 @@ def similar_keys(comparison: Comparison, mode: str) -> Iterator[Problem]:
             continue
         if found := _lookalikes(comparison, damage, blurs):
             count, example = found
-            rows = "a new row, but is" if count == 1 else "new rows, but are"
-            message = f"{counted(count, 'key')} of this file would make {rows} in the table except for {damage.words}."
-            fix = "Export the file again with its keys as text. If they are other keys, accept similar-keys."
+            rows = "a new row, but is already" if count == 1 else "new rows, but are already"
+            message = (
+                f"{counted(count, 'key')} in this file would be added as {rows} in the table, apart from "
+                f"{damage.words}."
+            )
+            fix = (
+                "Export the file again with its keys as text. "
+                "If they really are different keys, confirm that the file is right as it is."
+            )
             yield Problem("similar-keys", message, fix, column=column.key, value=example, setting="accept")
             return
 

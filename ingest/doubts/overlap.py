@@ -48,7 +48,7 @@ def overlap(comparison: Comparison) -> Iterator[Problem]:
     names = [name for name in _compared_names(comparison) if name not in comparison.hidden]
     is_masked = names != _compared_names(comparison)
     rows = counted(comparison.rows.findings.rows, "row")
-    in_clear = ", going by the columns that you see in clear" * is_masked
+    in_clear = ", judging by the columns that are not masked for you" * is_masked
     count = _count_held(comparison, names)
     blurs = _damaged_columns(comparison, names)
     if blurs and (similar := _count_held(replace(comparison, blurs=blurs), names)) >= count + _FEWEST_SIMILAR:
@@ -56,18 +56,33 @@ def overlap(comparison: Comparison) -> Iterator[Problem]:
             f"The table already has {similar:,} of this file's {rows} except for rounding or leading zeros "
             f"in {', '.join(blurs)}{in_clear}."
         )
-        fix = "Take those rows out, or export the file again in full. If they are other rows, accept similar-rows."
+        fix = (
+            "Take those rows out, or export the file again in full. "
+            "If they really are different rows, confirm that the file is right as it is."
+        )
         yield Problem("similar-rows", message, fix, setting="accept")
     if not count:
         return
     message = f"The table already has {count:,} of this file's {rows}{in_clear}."
     if comparison.replaced is None:
-        fix = "Take them out of the file, or ask an owner." if is_masked else "Leave out the rows that it has."
+        fix = (
+            "Take them out of the file, or ask an owner."
+            if is_masked
+            else "Leave out the rows that the table already has."
+        )
         fix += " If you do want them twice, load them again."
         yield Problem("rows-exist", message, fix, setting="again" if is_masked else "skip_existing")
     else:
-        fix = "Check that you replace the right load. If you do want them twice, accept rows-remain."
-        yield Problem("rows-remain", f"{message} They are not among those replaced.", fix, setting="accept")
+        fix = (
+            "Check that you are replacing the right load. "
+            "If you do want these rows twice, confirm that the file is right as it is."
+        )
+        yield Problem(
+            "rows-remain",
+            f"{message} They are not among the rows being replaced, so the table would have them twice.",
+            fix,
+            setting="accept",
+        )
 
 
 def _damaged_columns(comparison: Comparison, names: list[str]) -> dict[str, Blur]:
@@ -112,7 +127,10 @@ def repeated_file(comparison: Comparison) -> Iterator[Problem]:
         sums = [rows.select(hash_of(names).sum(), pl.len()).collect(engine="streaming").row(0) for rows in group]
         if len(set(sums)) < len(sums):
             message = "Two of these files or sheets have the very same rows, so each would be loaded twice."
-            fix = "Load them without the copy. If you do want the rows twice, accept repeated-file."
+            fix = (
+                "Load them without the copy. "
+                "If you do want the rows twice, confirm that the files are right as they are."
+            )
             yield Problem("repeated-file", message, fix, setting="accept")
             return
 

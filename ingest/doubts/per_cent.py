@@ -29,7 +29,7 @@ def changed_scale(comparison: Comparison) -> Iterator[Problem]:
         else:
             found = _change_in_text(comparison, name) if name in texts else None
         if found:
-            fix = "Write them as in the earlier files. If they are right as they are, accept changed-scale."
+            fix = "Write the numbers as in the earlier files, or confirm that the file is right as it is."
             yield Problem("changed-scale", found[0], fix, column=column.key, value=found[1], setting="accept")
 
 
@@ -48,7 +48,7 @@ def _change_in_numbers(
             continue
         if is_per_cent and not was_per_cent and stored >= _FAR_APART * now:
             return (
-                "This file's per cent cells give 0.125 for 12.5%, but the table has numbers such as 12.5.",
+                "In this file's percentage cells, 12.5% is read as 0.125, but the table has numbers such as 12.5.",
                 f"{now:g}",
             )
         if may_lack_sign and now >= _FAR_APART * stored and (not is_per_cent or now > 1):

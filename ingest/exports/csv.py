@@ -62,7 +62,9 @@ def _unguard_cells(cells: Cells) -> Cells:
             continue
         columns[field] = unguard(values)
         if rows := cells.row_numbers().filter(columns[field] != values).to_list():
-            message = "The apostrophe that an export puts before text like a formula was taken off."
+            message = (
+                "Exports put an apostrophe before text that looks like a formula. That apostrophe was removed again."
+            )
             notices.append(Notice(Problem("formula-guard-removed", message, row=rows[0], column=field.key), len(rows)))
     return replace(cells, columns=columns, notices=tuple(notices))
 

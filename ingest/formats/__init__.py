@@ -48,8 +48,13 @@ def _have_same_columns(options: Options, one: Content, other: Content) -> bool:
 
 def _about_ignored(paths: Sequence[str]) -> Notice:
     """Return the notice that some of an archive's files were not taken for data."""
-    message = f"The archive also holds {listed(list(paths))}, with other columns, which is not read."
-    return Notice(Problem("other-members", message, "Name the file to read it instead.", setting="member"), len(paths))
+    message = f"The archive also holds {listed(list(paths))}, which has different columns and was not read."
+    return Notice(
+        Problem(
+            "other-members", message, "To read it instead, choose it under “File in the archive”.", setting="member"
+        ),
+        len(paths),
+    )
 
 
 @contextmanager

@@ -94,7 +94,7 @@ def _tar_entry(content: Content, info: tarfile.TarInfo) -> ArchiveEntry:
     path = info.name.removeprefix("./")
     inside = _inside(content, path, Layer("tar", info.offset_data, info.size))
     if info.islnk() or info.issparse():
-        message = "The tar holds the file as a link or with holes, which cannot be read."
+        message = "The tar archive holds a link or a sparse file in place of the data, which cannot be read."
         return ArchiveEntry(path, max(info.size, 1), inside, Problem("unknown-compression", message, UNPACK_IT))
     return ArchiveEntry(path, info.size, inside)
 

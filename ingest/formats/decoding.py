@@ -19,7 +19,7 @@ DEFAULT_ENCODINGS = (
 )
 UNDECODABLE = Problem(
     "wrong-encoding",
-    "The row has bytes that are not text in the file's encoding.",
+    "The row has characters that cannot be read in the file's encoding.",
     "Correct the row, or choose another encoding.",
     setting="encoding",
 )

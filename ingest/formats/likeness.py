@@ -64,7 +64,10 @@ def _same_numbers(first_name: str, first: Reader, name: str, other: Reader) -> N
         both = ours[key], theirs[key]
         doubtful = [each for each in both if len(each) and each.str.contains(_FRACTION_OR_THOUSANDS).all()]
         if doubtful and (";" in delimiters or any(each.str.contains(",").any() for each in both)):
-            message = f"{name} is not delimited like {first_name}, so this mark may mean something else in each."
+            message = (
+                f"{name} is not delimited like {first_name}, so a comma or point in a number may mean something "
+                "different in each."
+            )
             fix = "Upload them one at a time, or give the decimal mark of both."
             raise Refusal(Problem("different-structures", message, fix, None, key, doubtful[0][0], "decimal_mark"))
 

@@ -24,10 +24,10 @@ _DAY_HEADER = re.compile(
 )
 """Text files are more often full of amounts and postcodes, so there the header must plainly name a day."""
 
-SERIALS_READ = Problem("serial-dates", "Serial numbers, which count days, are read as the dates that they stand for.")
+SERIALS_READ = Problem("serial-dates", "Excel date numbers, such as 45366, are read as the dates that they stand for.")
 SERIALS_OFFERED = Problem(
     "may-be-serial-dates",
-    "Every value could be a date that has lost its format.",
+    "These numbers could be Excel dates that have lost their date format.",
     "If so, read the column as dates.",
     setting="serial_dates",
 )
@@ -64,7 +64,7 @@ def is_chosen(column: Field, options: Options) -> bool:
 def offers(sample: Cells, options: Options) -> tuple[Notice, ...]:
     """Return a notice for each column of a text file that may be dates which a spreadsheet saved as serial numbers."""
     return tuple(
-        Notice(replace(SERIALS_OFFERED, column=column.header))
+        Notice(replace(SERIALS_OFFERED, column=column.label))
         for column, cells in sample.columns.items()
         if _DAY_HEADER.search(column.header)
         and not (options.all_strings or is_chosen(column, options))
@@ -80,5 +80,5 @@ def with_serials_read(cells: Cells, options: Options) -> Cells:
             found = serials_as_dates(values.str.strip_chars().str.replace(r"^(\d{5}),", "${1}."), EPOCH_1900)
             columns[column] = found.fill_null(values)
             if len(rows := cells.row_numbers().filter(found.is_not_null())):
-                notices.append(Notice(replace(SERIALS_READ, column=column.header, row=rows[0]), len(rows)))
+                notices.append(Notice(replace(SERIALS_READ, column=column.label, row=rows[0]), len(rows)))
     return replace(cells, columns=columns, notices=tuple(notices))

@@ -48,7 +48,10 @@ class _Label:
         if self.rejoin and all(field.type is None for field in reader.sample.columns):
             return self.rejoin(reader)
         if self.several:
-            message = "Its later rows differ in kind from its first, so it cannot be read together with other files."
+            message = (
+                "Its later rows have a different structure from its first rows, so it cannot be read together "
+                "with other files."
+            )
             raise Refusal(Problem("different-structures", message, ONE_AT_A_TIME))
         return as_one([self.source], [reader])
 

@@ -85,11 +85,14 @@ def _about_unread_sheets(unread: list[str], summaries: list[str]) -> Iterator[No
     """Yield the notices about the sheets that are not read."""
     if summaries:
         message = f"The amounts in {listed(summaries)} are the sums of other sheets, so they are not read."
-        problem = Problem("summary-skipped", message, "Name the sheets to read them too.", setting="sheet")
+        problem = Problem("summary-skipped", message, "To read them too, choose the sheets yourself.", setting="sheet")
         yield Notice(problem, len(summaries))
     if unread:
         message = f"There is also data in {listed(unread)}, which is not read."
-        yield Notice(Problem(OTHER_SHEETS, message, "Name the sheets to read others.", setting="sheet"), len(unread))
+        yield Notice(
+            Problem(OTHER_SHEETS, message, "To read other sheets, choose the sheets yourself.", setting="sheet"),
+            len(unread),
+        )
 
 
 def _with_notices(about_sheets: tuple[Notice, ...], cells: Cells) -> Cells:

@@ -39,8 +39,11 @@ def summary_sheets(readers: Sequence[Reader]) -> list[str]:
         adds_up = len(others) > 1 and _agreeing_digits(sheet, others, share=1) >= _DOUBTFUL_DIGITS
         is_named = _SUMMARY_NAME.search(sheet.sheet) and not all(_SUMMARY_NAME.search(each.sheet) for each in others)
         if adds_up or is_named:
-            message = f"The sheet {sheet.sheet!r} may sum up the others, whose amounts would then count twice."
-            raise Refusal(Problem("which-rows", message, "Name the sheets to read.", setting="sheet"))
+            message = (
+                f"The sheet {sheet.sheet!r} may be a summary of the other sheets. "
+                "If it is read with them, their amounts are counted twice."
+            )
+            raise Refusal(Problem("which-rows", message, "Choose which sheets to read.", setting="sheet"))
     return found
 
 

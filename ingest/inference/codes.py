@@ -131,7 +131,7 @@ def _doors(column: Ambiguity) -> str | None:
 def _norway(column: Ambiguity) -> str | None:
     """Find a column of nothing but `NO`, or of `no` under a header such as Language."""
     is_code = column.clues.all_match("(?i:no)" if column.clues.header_says(_COUNTRY_WORDS) else "NO")
-    return "with no YES beside it, NO may be Norway" if is_code else None
+    return "the column has NO but never YES, so NO may mean Norway" if is_code else None
 
 
 def _bank_codes(column: Ambiguity) -> str | None:
@@ -149,4 +149,4 @@ def _durations(column: Ambiguity) -> str | None:
     clues = column.clues
     if not clues.header_says(_DURATION_WORDS) or clues.header_says("h?h:mm(?::ss)?|start|end"):
         return None
-    return "the header suggests that these are no times of day" if clues.any_matches("[0-9]+:[0-9]+") else None
+    return "the header suggests that these are not times of day" if clues.any_matches("[0-9]+:[0-9]+") else None

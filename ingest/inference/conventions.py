@@ -203,7 +203,7 @@ def _earlier_loads(column: Ambiguity, file: FileContext) -> Guess | None:
         return _ask(column)
     if _mark_may_be_foreign(column, file) or _dates_are_laid_out_anew(column):
         return _ask(column)
-    return _take(column, column.saved, "as in the table's earlier loads")
+    return _take(column, column.saved, "as in the files loaded earlier")
 
 
 def _another_column(column: Ambiguity, file: FileContext) -> Guess | None:
@@ -212,7 +212,7 @@ def _another_column(column: Ambiguity, file: FileContext) -> Guess | None:
     if len(proved) != 1:
         return None
     ((name, other),) = proved.items()
-    return _take(column, name, f"like the column {other.evidence.source.header}") if column.allows(name) else None
+    return _take(column, name, f"like the column {other.evidence.source.label}") if column.allows(name) else None
 
 
 def _points_look_like_thousands(column: Ambiguity, file: FileContext) -> Guess | None:

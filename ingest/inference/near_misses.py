@@ -32,7 +32,7 @@ ALLOWANCES = (
     Allowance(Edit(percent=True), NUMBERS, "%", "are percentages", "read 12.5% as 0.125"),
     Allowance(Edit(leading_zeros=True), NUMBERS, "", "start with 0 or +", "drop leading zeros and plus signs"),
     Allowance(Edit(rounding=True), ("TIME", "DATETIME", "TIMESTAMP"), ".", "are finer than a microsecond", "round"),
-    Allowance(Edit(zone="UTC"), (TIMESTAMP.name,), "", "carry no offset", "take times without an offset as UTC"),
+    Allowance(Edit(zone="UTC"), (TIMESTAMP.name,), "", "have no time zone", "read times without a time zone as UTC"),
 )
 
 
@@ -44,7 +44,7 @@ _NUMBER_AND_UNIT = re.compile(
 
 
 def _dropping(unit: str) -> Allowance:
-    return Allowance(Edit(unit=unit), NUMBERS, unit, "carry a unit", f"drop the unit {unit}")
+    return Allowance(Edit(unit=unit), NUMBERS, unit, "have a unit", f"drop the unit {unit}")
 
 
 def _with_unit_dropped(evidence: Evidence) -> Iterator[Reading]:

@@ -31,7 +31,7 @@ _FIRST_GROUPED_ROWS = 1_000
 """A table is searched to its end for subtotals without a word only if so many of its first rows fall into groups."""
 _MOST_GROUPED_ROWS = 1_000_000
 _MOST_FORMULA_SHARE = 0.75
-_SUMS_ITS_GROUP = "Like other rows of the table, it is the sum of the rows next to it, though no word calls it a total."
+_SUMS_ITS_GROUP = "It is not labelled as a total, but it equals the sum of the rows next to it, as some other rows do."
 
 
 class GroupLabel(NamedTuple):
@@ -258,7 +258,7 @@ class _Walk:
             return []
         for index in self._doubtful_notes:
             del self.labels[index]
-        question = "It has only its first cell, and nothing marks it as a note."
+        question = "Only its first cell is filled, but it does not look like a typical note."
         return [
             Total(row=index + 1, is_left_out=False, may_be_note=True, question=question)
             for index in self._doubtful_notes

@@ -19,7 +19,7 @@ class Label:
 
 TITLE = Label(
     RowRole.TITLE,
-    "It stands above the header.",
+    "It is above the header.",
     Problem("titles-skipped", "Lines above the table were skipped.", setting="keep"),
     "titles",
 )
@@ -37,7 +37,7 @@ REPEATED_HEADER = Label(
 )
 REPEATED_TITLE = Label(
     RowRole.TITLE,
-    "It stands above a repeat of the header.",
+    "It is above a repeated header.",
     Problem("repeated-titles-skipped", "Titles above repeats of the header were skipped.", setting="keep"),
     "titles",
 )
@@ -49,8 +49,8 @@ NOTE = Label(
 )
 BALANCE = Label(
     RowRole.NOTE,
-    "It states a balance, and has no date.",
-    Problem("balances-skipped", "Lines that state a balance were skipped.", setting="keep"),
+    "It shows a balance, and has no date.",
+    Problem("balances-skipped", "Opening and closing balance lines were skipped.", setting="keep"),
     "notes",
 )
 TOTAL = Label(

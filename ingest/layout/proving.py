@@ -34,10 +34,10 @@ _DIGITS_NEEDED = {TotalSign.PLACE: 8, TotalSign.SOME_LABELS_MISSING: 5, TotalSig
 _DIGITS_NEEDED_WITH_HINT = 3
 """So many are enough where a row's label or place hints at a total."""
 
-_MAY_BE_CHANCE = "It agrees with the sum of the rows next to it, but that may be chance."
+_MAY_BE_CHANCE = "It equals the sum of the rows next to it, but that may be a coincidence."
 _DOES_NOT_ADD_UP = "It is not the sum of the rows next to it, though it looks like the file's other totals."
 _NEARLY_ADDS_UP = "It is nearly the sum of the other rows."
-_MAY_BE_SUMMARY = "It stands below the last total, and is labelled as a summary."
+_MAY_BE_SUMMARY = "It is below the last total, and is labelled as a summary."
 
 _Shape = tuple[bool, ...]
 

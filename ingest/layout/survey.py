@@ -263,7 +263,7 @@ def _header_notices(layout: Layout, others: list[LabelledTable], options: Option
         problem = Problem("header-joined", message, row=layout.start + 1, setting="keep")
         yield Notice(problem, len(layout.header_rows), "header-rows")
     if not layout.header_rows and options.header is None:
-        message = "The first row looks like data, so the columns were given numbers for names."
+        message = "The first row looks like data and not a header, so the columns were numbered."
         yield Notice(Problem("no-header", message, row=layout.start + 1, setting="header"))
     if layout.bounds is None and (margins := layout.width - len(layout.columns)):
         problem = Problem("margins-skipped", "Empty columns beside the table were skipped.", setting="keep")
@@ -275,11 +275,14 @@ def _notices(table: LabelledTable, others: list[LabelledTable], options: Options
     if others:
         places = ", ".join(str(area_of(each)) for each in others[:_MOST_NAMED]) + " …" * (len(others) > _MOST_NAMED)
         message = f"Only the table at {area_of(table)} is read. There are other tables: {places}."
-        yield Notice(Problem("other-tables", message, "Give a range to read another.", setting="range"), len(others))
+        yield Notice(
+            Problem("other-tables", message, "To read another one, enter its cells under “Range”.", setting="range"),
+            len(others),
+        )
     if table.readings and not options.range:
         whole, *sides = table.readings
         answers = ((str(whole), "one table"), *((str(side), f"only the table at {side}") for side in sides))
-        message = "An empty column parts the cells, which may be one table or several side by side."
+        message = "An empty column divides the cells, so this may be one table or several side by side."
         yield Notice(Problem("open-question", message, setting="range"), answers=answers)
     doubted = [
         each for each in table.totals if each.differs and (each.adds_up or each.is_declared or not each.is_left_out)

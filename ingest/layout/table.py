@@ -25,7 +25,7 @@ _ROWS_ALIKE = 3
 TOO_FEW_CELLS = Problem(
     "too-few-cells",
     "This row has fewer cells than the table has columns, so its values may be in the wrong ones.",
-    "Add the missing cells. If only its last ones are missing, have short rows filled up.",
+    "Add the missing cells. If only the last cells are missing, set “Short rows” to fill them up.",
     setting="short_rows",
 )
 CUT_OFF = Problem(
@@ -35,12 +35,13 @@ CUT_OFF = Problem(
 )
 SECOND_TABLE = Problem(
     "second-table",
-    "The row is under another header, but has the same kinds of values, so it may belong to the table or not.",
-    "Give the range of the table to read.",
+    "This row is under a different header, but its values look like the table's, so it is unclear whether it "
+    "belongs to the table.",
+    "Enter the table's cells under “Range”.",
     setting="range",
 )
 _COLUMNS_OUTSIDE = Problem("columns-outside", "Cells beside the table's range were not read.", setting="range")
-_GROUP_LABELS = Problem("group-labels", "The label of a subtotal that stands above its rows is read in each of them.")
+_GROUP_LABELS = Problem("group-labels", "Where a subtotal is above its rows, its label was copied into each of them.")
 _MOST_ROWS_ABOVE_SAMPLE = 1000
 
 
@@ -258,7 +259,7 @@ class ChosenTable:
         if short.is_empty():
             return []
         row = short[0] + 1 if numbers is None else numbers[short[0]]
-        message = "Rows with fewer cells than the table has columns were filled up with NULL."
+        message = "Rows with fewer cells than the table has columns were filled up with empty cells."
         return [Notice(Problem("short-rows", message, row=row), len(short))]
 
 

@@ -86,10 +86,10 @@ def _about_total(total: Total) -> str:
     if total.may_be_note:
         return total.question or "It may be a note."
     if total.is_summary:
-        return "It is worked out from the rows above it."
+        return "It is calculated from the rows above it."
     if total.differs and not total.adds_up:
         return "It looks like a total, but does not add up."
     if not total.adds_up:
-        return total.question or ("The workbook declares it a total." if total.is_declared else "It may be a total.")
+        return total.question or ("The workbook marks it as a total." if total.is_declared else "It may be a total.")
     rows = f"row {total.first_row}" if total.first_row == total.last_row else f"rows {total.first_row}–{total.last_row}"
     return f"It sums {rows}, but not in every column." if total.differs else f"It sums {rows}."

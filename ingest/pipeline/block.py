@@ -362,7 +362,7 @@ def _bad_frames(
 def _problems(cells: Cells, fault: _Fault, most: int | None = None) -> pl.DataFrame:
     at = fault.where.arg_true().slice(0, most)
     column = next((each for each in cells.columns if each.key == fault.key), None)
-    header = pl.lit(column.header if column else fault.key)
+    header = pl.lit(column.label if column else fault.key)
     headers, rows_down = cells.file_headers.get(fault.key), cells.rows_down.get(fault.key)
     return pl.select(
         row=cells.row_numbers().gather(at),

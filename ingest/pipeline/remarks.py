@@ -91,7 +91,7 @@ def remarks(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[Re
     if (other := _other_reading(evidence, guess)) and not total.failed(other):
         yield from _offer_other(evidence, guess, other, total)
     if total.null_words and guess.reading.type.name not in TEXTS:
-        yield Remark(f"{counted(total.null_words, 'null word')}, such as NA or null, read as NULL.")
+        yield Remark(f"{counted(total.null_words, 'cell')} with a word such as NA or null will be loaded as empty.")
 
 
 def _how_read(guess: Guess) -> str:
@@ -107,9 +107,9 @@ def _how_read(guess: Guess) -> str:
     if spelling.negative_mark:
         said.append(f"Amounts marked {spelling.negative_mark} are negative.")
     if spelling.decimal_mark == "," or (spelling.decimal_mark and because):
-        said.append(f"{_MARKS[spelling.decimal_mark]} marks the fraction{because}.")
+        said.append(f"{_MARKS[spelling.decimal_mark]} is the decimal mark{because}.")
     elif spelling.thousands_mark:
-        said.append(f"{_MARKS[spelling.thousands_mark]} sets off thousands{because}.")
+        said.append(f"{_MARKS[spelling.thousands_mark]} separates thousands{because}.")
     if kind.precision == MAX_PRECISION and not guess.enforced:
         said.append(f"Some values have more digits than {DOUBLE if kind.scale else BIGINT} holds.")
     return " ".join(said)
@@ -119,7 +119,7 @@ def _why_text(evidence: Evidence, guess: Guess, total: ColumnTally) -> Iterator[
     if not total.filled:
         yield Remark("Every row is blank or says NULL." if guess.reading.is_empty else "Empty in every row.")
     elif any(probe.pattern == EXPONENT_LIKE_CODES.pattern for probe in guess.probes):
-        yield Remark("Kept as text: these look like codes, not exponents.", offers=(_use(DOUBLE),))
+        yield Remark("Kept as text: these look like codes, not numbers in scientific notation.", offers=(_use(DOUBLE),))
     if words := sorted(total.words_as_text):
         offer = _as_null(evidence, words, ", ")
         yield Remark("In a text column, words such as NA and None are kept as written.", offers=(offer,))
@@ -159,7 +159,7 @@ def _near_miss(evidence: Evidence, near: Reading, total: ColumnTally) -> Remark:
 
 def nearly(near: Reading, failed: int) -> str:
     """Return a sentence that says how many values keep a text column from a narrower type."""
-    return f"All values but {failed:,} are {_KINDS[near.type.name]}."
+    return f"The column holds {_KINDS[near.type.name]}, except for {counted(failed, 'value')}."
 
 
 def _misfits(evidence: Evidence, reading: Reading, total: ColumnTally) -> Remark:
@@ -176,7 +176,7 @@ def _misfits(evidence: Evidence, reading: Reading, total: ColumnTally) -> Remark
         helpful.append(_as_null(evidence, words))
     message = f"{counted(total.failed(reading), 'value')} would not fit {reading.type}."
     if helpful and helpful[0].edit.type and not trial[offers[helpful[0]]]:
-        message += f" {helpful[0].edit.type} fits all."
+        message += f" {helpful[0].edit.type} would hold them all."
     return Remark(message, total.examples(reading), tuple(helpful), needs_attention=True)
 
 
@@ -205,5 +205,5 @@ def _as_null(evidence: Evidence, words: list[str], joiner: str = " and ") -> Off
 
 def _values(count: int, cause: str) -> str:
     verb, _, rest = cause.partition(" ")
-    singular = {"are": "is", "carry": "carries", "start": "starts"}[verb]
+    singular = {"are": "is", "have": "has", "start": "starts"}[verb]
     return f"{counted(count, 'value')} {singular if count == 1 else verb} {rest}"

@@ -29,7 +29,7 @@ _SHOWN_EXAMPLES = 3
 _COUNTED_CAUSES = {"missing-value": "empty cell", "repeated-key": "repeated key", "key-exists": "existing key"}
 _SUBJECTS = {
     "date_order": "whether the day or the month comes first",
-    "decimal_mark": "whether this mark sets off thousands or a fraction",
+    "decimal_mark": "whether the comma or point separates thousands or decimals",
     "century": "which century its two-digit years are in",
     "negative_mark": "whether the amounts marked DR or those marked CR are negative",
     "month_language": "which language its month names are in",
@@ -193,7 +193,7 @@ def _reading_unless_shown(evidence: Evidence, guess: Guess) -> Reading | None:
 def _remarks(passes: Passes, key: str, total: ColumnTally, causes: tuple[Cause, ...]) -> Iterator[Remark]:
     evidence, guess, before = passes.inference.evidence[key], passes.guesses[key], passes.sampled_types.get(key)
     if before and before != guess.reading.type and (value := passes.turned_by.get(key)):
-        yield Remark(f"The sample suggested {before}, but a later value does not fit that.", (value,))
+        yield Remark(f"The first rows looked like {before}, but a later value does not fit that type.", (value,))
     yield from remarks(evidence, guess, total)
     for cause in causes:
         if cause.key == key and cause.first.code in _COUNTED_CAUSES:
@@ -209,7 +209,7 @@ def _cause_remark(cause: Cause, is_key: bool) -> Remark:
         return Remark(message, examples, needs_attention=True)
     if is_key:
         return Remark(f"{message} A key cannot be empty.", examples, needs_attention=True)
-    return Remark(message, examples, (Offer("Make it nullable", Edit(nullable=True)),), needs_attention=True)
+    return Remark(message, examples, (Offer("Allow empty cells", Edit(nullable=True)),), needs_attention=True)
 
 
 def _placed(problem: Problem, first_row: int) -> Problem:
@@ -271,26 +271,35 @@ def _notices_of_columns(passes: Passes, keys: list[str], totals: Mapping[str, Co
         guess, evidence = passes.guesses[key], passes.inference.evidence[key]
         if marks[key] == "," and has_points and not guess.enforced:
             message = "The comma is read as a decimal mark here, though another column has a decimal point."
-            fix = "If these are lists or codes, choose STRING."
-            yield Notice(Problem("mixed-decimal-marks", message, fix, column=evidence.source.header, value=guess.proof))
+            fix = "If these are lists or codes, change the type to STRING (text)."
+            yield Notice(Problem("mixed-decimal-marks", message, fix, column=evidence.source.label, value=guess.proof))
         yield from _notices_of_column(evidence, guess, totals[key], passes.inference.explain)
 
 
 def _notices_of_column(evidence: Evidence, guess: Guess, total: ColumnTally, has_remarks: bool) -> Iterator[Notice]:
-    header, declared = evidence.source.header, evidence.edit.type or evidence.source.type
+    header, declared = evidence.source.label, evidence.edit.type or evidence.source.type
     if evidence.spec.primary_key and guess.reading.type == DOUBLE and not (declared or evidence.has_true_numbers):
         message = "This key is read as a number, so 1.1 and 1.10 are the same key."
-        yield Notice(Problem("fraction-as-key", message, "If they are codes, choose STRING.", column=header))
+        yield Notice(
+            Problem("fraction-as-key", message, "If they are codes, change the type to STRING (text).", column=header)
+        )
     if total.filled and _is_respelled(evidence.source.type, guess.reading.type):
-        message = f"The file's {evidence.source.type} values become {guess.reading.type} by way of their spelling."
-        fix = "Check that they match the column's others: a number has no leading zeros, and bytes are Base64."
+        message = f"The file's {evidence.source.type} values are converted to {guess.reading.type} as they are written."
+        fix = (
+            "Check that they match the column's other values: "
+            "numbers have no leading zeros, and bytes are written as Base64."
+        )
         yield Notice(Problem("respelled", message, fix, column=header), total.filled)
     if guess.why_codes and guess.enforced and guess.reading.type.name in NUMBERS:
         message = f"The table stores this column as numbers, but {guess.why_codes}."
-        yield Notice(Problem("codes-as-numbers", message, "If they are codes, choose STRING.", column=header))
+        yield Notice(
+            Problem("codes-as-numbers", message, "If they are codes, change the type to STRING (text).", column=header)
+        )
     if total.errors:
-        message = "Cells with an error such as #DIV/0! are NULL."
-        yield Notice(Problem("error-cells", message, "Mend their formulas to keep them.", column=header), total.errors)
+        message = "Cells with an error such as #DIV/0! are read as empty."
+        yield Notice(
+            Problem("error-cells", message, "To load their values, correct the formulas.", column=header), total.errors
+        )
     if guess.reading.spelling.century == "near":
         message = "Two-digit years are read as 1969 to 2068."
         yield Notice(Problem("two-digit-years", message, column=header, setting="century"), total.filled)
@@ -318,11 +327,11 @@ def _question(evidence: Evidence, doubt: Doubt) -> Question:
         message = f"This file has {now}, where the table's earlier loads had {before}."
     else:
         subject = "the order of day, month and year" if "ymd" in choices else _SUBJECTS[doubt.kind]
-        message = f"The file does not settle {subject}."
+        message = f"The file does not show {subject}."
     answers = tuple(
         Answer(convention(reading, doubt.kind), _meaning(doubt.value, reading)) for reading in doubt.readings
     )
-    return Question(evidence.source.key, evidence.source.header, doubt.kind, message, doubt.value, answers)
+    return Question(evidence.source.key, evidence.source.label, doubt.kind, message, doubt.value, answers)
 
 
 def _meaning(text: str, reading: Reading) -> str:

@@ -12,7 +12,7 @@ from ingest.recipe import Recipe
 from ingest.rules import ColumnRule, Lookups
 from ingest.storage import StoragePath
 
-WARNING = Problem("rule-warning", "Warning: ", "Such rows are loaded all the same.")
+WARNING = Problem("rule-warning", "Warning: ", "These rows are still loaded, because the rule only warns.")
 UNCHECKED = Problem("rule-not-checked", "")
 
 
@@ -42,13 +42,13 @@ def with_rule_findings(
 
     notices = [notice for notice in findings.notices if notice.problem.code not in (WARNING.code, UNCHECKED.code)]
     for breach in breaches:
-        header, message = columns[breach.rule.columns[0]].header, WARNING.message + _lowered(breach.problem.message)
+        header, message = columns[breach.rule.columns[0]].label, WARNING.message + _lowered(breach.problem.message)
         fix = f"{words(breach.rule)} {WARNING.fix}".strip()
         problem = replace(WARNING, message=message, fix=fix, column=header, value=breach.examples[0][1])
         notices.append(Notice(problem, breach.count, needs_attention=True))
     for rule in found:
         if reason := unchecked(rule):
-            notices.append(Notice(replace(UNCHECKED, message=reason, column=columns[rule.columns[0]].header)))
+            notices.append(Notice(replace(UNCHECKED, message=reason, column=columns[rule.columns[0]].label)))
     explained = {(rule.problem.code, columns[rule.columns[0]].key): (words(rule), rule.problem.fix) for rule in found}
     return replace(
         findings,

@@ -79,7 +79,9 @@ def _mapped_twice(wanted: Mapping[str, str], columns: Mapping[str, Column]) -> I
     for key, target in wanted.items():
         if first[target] != key:
             message = f"{columns[target].name!r} is mapped to twice."
-            yield Problem("wrong-mapping", message, "Map it to another.", column=key, setting="mapping")
+            yield Problem(
+                "wrong-mapping", message, "Map one of the two to a different column.", column=key, setting="mapping"
+            )
 
 
 def _ambiguous(
@@ -91,7 +93,9 @@ def _ambiguous(
         if (other := by_display_name.get(key, target)) != target:
             first, second = columns[target].name, columns[other].name
             message = f"This is the original header of {first} and the display name of {second}."
-            yield Problem("ambiguous-header", message, "Map it to the one meant.", column=key, setting="mapping")
+            yield Problem(
+                "ambiguous-header", message, "Map it to the column that you mean.", column=key, setting="mapping"
+            )
 
 
 def _disputed(
@@ -109,4 +113,6 @@ def _disputed(
     for key, target in found.items():
         if any(reading.get(key, target) != target for reading, _ in nearest):
             message = "Earlier files had this header for two different columns."
-            yield Problem("ambiguous-header", message, "Map it to the one meant.", column=key, setting="mapping")
+            yield Problem(
+                "ambiguous-header", message, "Map it to the column that you mean.", column=key, setting="mapping"
+            )

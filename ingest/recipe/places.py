@@ -73,10 +73,13 @@ def find_place(place: Place, sections: Sequence[Section]) -> CellRange | None:
         return None
     if not (section := _same_section(place, alike)):
         listed = " or ".join(str(each.area) for each in alike[:_MOST_NAMED])
-        raise which_range(f"The file does not show which table is the one that was loaded before. It has {listed}.")
+        raise which_range(
+            f"The file has several tables, and it is unclear which one was loaded before. It has {listed}."
+        )
     if (place.end == "cut" or place.starts_among_rows) and len(section.data) != place.section_rows:
         raise which_range(
-            f"Only some of the table's rows were chosen before, and it now has another length, at {section.area}."
+            "Last time only some rows of this table were chosen. "
+            f"It now has a different number of rows, at {section.area}."
         )
     top, left = max(0, section.area.top + place.rows_down), max(0, section.area.left + place.columns_in)
     right = max(left + place.width, section.area.right if place.has_last_column else 0)
@@ -85,7 +88,14 @@ def find_place(place: Place, sections: Sequence[Section]) -> CellRange | None:
 
 def which_range(message: str) -> Refusal:
     """Return the Refusal that asks a person for the range."""
-    return Refusal(Problem("which-rows", message, "Give the range to read. It is remembered.", setting="range"))
+    return Refusal(
+        Problem(
+            "which-rows",
+            message,
+            "Enter the cells to read under “Range”. Your choice is remembered for later files.",
+            setting="range",
+        )
+    )
 
 
 def _alike(headers: Sequence[str], sections: Sequence[Section]) -> list[Section]:

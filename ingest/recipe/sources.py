@@ -200,9 +200,17 @@ class _SourceFinder:
             was_exported = self._is_guarded or (used.format == "excel" and self._table.has_exported("xlsx"))
             if was_exported and not (_same_layout(used, source.detected) and self._is_guarded == source.is_guarded):
                 message = (
-                    "This file may be an edited export of the table, to which its steps must not be applied again."
+                    "This file may have been exported from the table and edited. "
+                    "If so, the table's steps must not be applied to it again."
                 )
-                raise Refusal(Problem("maybe-an-export", message, "Say whether it is one.", setting="edited_export"))
+                raise Refusal(
+                    Problem(
+                        "maybe-an-export",
+                        message,
+                        "Turn “Edited export” on if it was, or off if it was not.",
+                        setting="edited_export",
+                    )
+                )
         return found
 
     def as_the_table_knows(self) -> _Sample:
@@ -252,7 +260,14 @@ class _SourceFinder:
                 rivals = self._rival_sheets(found) if setting == "sheet" else self._rival_records(found, setting)
                 if rival := next(rivals, None):
                     message = f"The rows seem to be in {detected!r}, but the table suggests {rival!r}."
-                    raise Refusal(Problem("which-rows", message, "Choose one. It is remembered.", setting=setting))
+                    raise Refusal(
+                        Problem(
+                            "which-rows",
+                            message,
+                            "Choose one. Your choice is remembered for later files.",
+                            setting=setting,
+                        )
+                    )
         width = len(self._table.schema.columns)
         if found.reader.options.header is False and len(found.fields) < width:
             # With no header, columns go by their place, so an empty first one must not be taken for a margin.

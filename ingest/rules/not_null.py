@@ -9,7 +9,11 @@ import polars as pl
 from ingest.problems import Problem
 from ingest.rules.rule import Lookups, RuledColumn, Violation
 
-_EMPTY = Problem("missing-value", "Empty, but the column is not nullable.", "Fill it in, or make the column nullable.")
+_EMPTY = Problem(
+    "missing-value",
+    "Empty, but this column needs a value in every row.",
+    "Fill it in, or allow empty cells in the column.",
+)
 _EMPTY_KEY = replace(_EMPTY, fix="A key cannot be empty. Fill it in, or choose another key.")
 
 

@@ -12,7 +12,11 @@ from ingest.rules.rule import Lookups, RuledColumn, Violation
 REPEATED = Problem(
     "repeated-key", "An earlier row has the same key.", "Correct one of the rows, or choose another key."
 )
-TAKEN = Problem("key-exists", "The table already has a row with this key.", "Remove the row, or load as an upsert.")
+TAKEN = Problem(
+    "key-exists",
+    "The table already has a row with this key.",
+    "Remove the row, or choose Upsert to update the table's row with it.",
+)
 POSITION = "#position"
 
 

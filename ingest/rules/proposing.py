@@ -133,7 +133,7 @@ def _from_other_tables(column: Column, others: Sequence[OtherColumn]) -> Iterato
         or (column.type.name in TEXTS and other.column.type.name in TEXTS and not column.primary_key)
     ]
     for other in keys[:MOST_TABLES_TRIED]:
-        reason = f"Its values are keys of {other.table}."
+        reason = f"Its values are found in the key of the table {other.table}."
         yield _Idea("references", f"{other.table}.{other.column.name}", reason, other.values)
     for other in [each for each in others if each.column.name.lower() == column.name.lower()][:MOST_TABLES_TRIED]:
         for rule, value in other.column.rules.only(*_BORROWED).given().items():
@@ -168,7 +168,7 @@ def _from_values(rows: pl.LazyFrame, column: Column, profile: Profile, beside: S
     if kind in NUMBERS and not is_identifier:
         yield _Idea("min", "0", "Its values are seldom or never negative.")
         for most in ("1", "100") if words & _SHARE_WORDS else ():
-            yield _Idea("max", most, "It seems to be a share of a whole.")
+            yield _Idea("max", most, "It seems to be a percentage or a proportion.")
     if kind in _DATES:
         yield _Idea("max", TODAY, "Its dates lie in the past.")
         earlier = [each for each in beside[: _place(column, beside)] if each.type.name in _DATES]

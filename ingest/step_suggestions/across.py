@@ -91,7 +91,7 @@ def with_totals_settled(grid: SampleGrid, candidate: Candidate) -> Candidate:
     proven = tuple(name_of(group) for group, verdict in found if verdict == Verdict.TOTAL)
     possible = (each.key for (_, group), verdict in found if verdict != Verdict.TOTAL for each in group.values())
     step = msgspec.structs.replace(step, keep=(*step.keep, *possible), leave_out=proven)
-    which = "which is their sum" if len(proven) == 1 else "which are their sums"
+    which = "which is the total of the others" if len(proven) == 1 else "which are totals of the others"
     says = f"{candidate.says} Leave out {listed(proven)}, {which}." if proven else candidate.says
     return replace(candidate, steps=(step, *candidate.steps[1:]), says=says)
 

@@ -18,13 +18,18 @@ class AddColumn(Step, frozen=True, tag="add_column"):
 
     header: NewHeader
     source: Annotated[
-        Literal["constant", "file_name", "cell"], about("Take the value from", "The cell is one above the table.")
+        Literal["constant", "file_name", "cell"],
+        about("Take the value from", "A cell must be above the table, such as one in a title."),
     ] = "constant"
-    value: Annotated[str, about("Value", "The constant.", "values", max_length=1000)] = ""
+    value: Annotated[str, about("Value", "The value to put in every row.", "values", max_length=1000)] = ""
     cell: Annotated[str, about("Cell", "Its column's letter and its row's number, such as B1.")] = ""
     pattern: Annotated[
         str,
-        about("Part to take", "A regular expression. Its first group is taken, or else all that it matches.", "values"),
+        about(
+            "Part to take",
+            "Optional. A regular expression: the part in its first brackets is taken, or else the whole match.",
+            "values",
+        ),
     ] = ""
 
     title = "Add a column"
@@ -32,9 +37,9 @@ class AddColumn(Step, frozen=True, tag="add_column"):
     def __post_init__(self) -> None:
         check_pattern(self.pattern)
         if (self.source == "constant") != bool(self.value):
-            raise ValueError("A constant needs a value, and no other source takes one")
+            raise ValueError("Enter a value if you chose a constant, and leave it empty otherwise")
         if (self.source == "cell") != bool(self.cell) or (self.cell and not self._place):
-            raise ValueError("The source `cell` needs a cell such as B1, and no other source takes one")
+            raise ValueError("Enter a cell such as B1 if the value comes from a cell, and leave it empty otherwise")
 
     @property
     def _place(self) -> CellRange | None:

@@ -136,7 +136,7 @@ def refuse_taken_headers(step: Step, new: Sequence[StepColumn], others: Sequence
     taken = {fold(each.field.key) for each in others}
     for key in (each.field.key for each in new):
         if fold(key) in taken:
-            message = "A step makes a column whose header is taken."
+            message = "A step adds a column with the same header as an existing one."
             raise step.refusal(Problem("step-header-taken", message, "Give the new column another header.", column=key))
         taken.add(fold(key))
 

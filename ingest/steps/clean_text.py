@@ -24,7 +24,7 @@ class CleanText(Step, frozen=True, tag="clean_text"):
     letter_case: Annotated[
         Literal["unchanged", "lower", "upper", "title"], about("Letter case", "Title gives each word a capital.")
     ] = "unchanged"
-    find: Annotated[str, about("Find", "The text to replace, wherever it stands in a cell.", "values")] = ""
+    find: Annotated[str, about("Find", "The text to replace, anywhere in a cell.", "values")] = ""
     replace_with: Annotated[str, about("Replace with", "Leave it empty to delete the text.", "values")] = ""
     is_pattern: Annotated[
         bool, about("Find is a pattern", "It is a regular expression, and ${1} stands for its first group.")

@@ -70,21 +70,25 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
     keep_empty: Annotated[bool, about("Keep empty cells", "Make a row even where there is no value.")] = False
     leave_out: Annotated[
         tuple[Header, ...],
-        about("Totals to leave out", "Headers, or labels of groups, that make no rows. A file need not have them."),
+        about(
+            "Totals to leave out",
+            "Total columns or groups that should not become rows. It is fine if a file lacks them.",
+        ),
     ] = ()
     not_totals: Annotated[
         tuple[Header, ...],
-        about("Not totals", "Headers, or labels of groups, that become rows although they look like totals."),
+        about("Not totals", "Columns or groups that look like totals, but are data and should become rows."),
     ] = ()
 
     title = "Columns into rows"
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        which = f"all columns but {listed(self.keep)}" if self.keep else "all columns"
-        sentence = f"Turn {which} into rows of {listed([self.names_to, *(self.measures or [self.values_to])])}."
+        which = f"Keep {listed(self.keep)}, and turn the other columns" if self.keep else "Turn all columns"
+        values = listed(self.measures or [self.values_to])
+        sentence = f"{which} into rows: their headers go into {self.names_to}, and their values into {values}."
         sentence += f" Leave out {listed(self.leave_out)}." if self.leave_out else ""
-        return sentence + (f" Take {listed(self.not_totals)} as no total." if self.not_totals else "")
+        return sentence + (f" Treat {listed(self.not_totals)} as data, not as a total." if self.not_totals else "")
 
     def start(self, rows: IncomingRows) -> _Arrangement:
         """Find the columns that stay. A column that a step added, such as the file's name, is always among them."""
@@ -111,12 +115,13 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         return [(labelled[at], verdict) for at, verdict in find_totals(labelled, cells).items()]
 
     def _ask(self, group: Group, verdict: Verdict) -> Problem:
-        why = "it is not their sum in every row" if verdict == Verdict.DOES_NOT_ADD_UP else "the rows do not prove it"
-        message = f"A column looks like a total of the others that become rows, but {why}."
-        fix = (
-            f"Change the step: name {name_of(group)} under Totals to leave out (leave_out), or under Not totals "
-            "(not_totals) to load it."
+        why = (
+            "it is not their sum in every row"
+            if verdict == Verdict.DOES_NOT_ADD_UP
+            else "the rows do not show whether it is"
         )
+        message = f"A column looks like a total of the others that become rows, but {why}."
+        fix = f"Change the step: name {name_of(group)} under “Totals to leave out”, or under “Not totals” to load it."
         problem = Problem("step-possible-total", message, fix, column=next(iter(group[1].values())).key)
         return self.refusal(problem).problems[0]
 
@@ -214,7 +219,7 @@ def _positions(names: Sequence[str], groups: Sequence[Group]) -> set[int]:
 def _notices(left_out: Iterable[StepColumn]) -> Iterator[Notice]:
     """Yield a notice for each column that is left out, with the number of its values in the block."""
     message = "A total was left out of the columns that became rows."
-    fix = "To load it, change the step: name it under Not totals (not_totals), and not under Totals to leave out."
+    fix = "To load it, change the step: name it under “Not totals”, and not under “Totals to leave out”."
     for each in left_out:
         if count := each.values.count():
             yield Notice(Problem("total-column-skipped", message, fix, column=each.field.key), count)

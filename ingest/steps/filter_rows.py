@@ -122,7 +122,9 @@ class _FilterRows(Step, frozen=True):
         self._refuse_any(column, misfits, f"it is not a plain number{_WITH_MARK.get(marks, '')}", _CLEAN_FIRST)
         first, last = (_COMPARISONS[self.test](each.values, bound) for each in (readings[0], readings[-1]))
         fix = "Set the decimal mark in the reading settings."
-        self._refuse_any(column, first != last, "its mark may set off thousands or a fraction", fix, "decimal_mark")
+        self._refuse_any(
+            column, first != last, "its comma or point may separate thousands or decimals", fix, "decimal_mark"
+        )
         return first.zip_with(first.is_not_null(), last)
 
     def _refuse_any(

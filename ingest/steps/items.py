@@ -40,7 +40,7 @@ class RowForEachItem(Step, frozen=True, tag="row_for_each_item"):
     column: Annotated[str, about("Column", "The column of lists.", "columns")]
     separator: Annotated[
         str,
-        about("Separator", "What stands between the items, such as a comma. Leave it empty for JSON and XML lists."),
+        about("Separator", "What separates the items, such as a comma. Leave it empty for JSON and XML lists."),
     ] = ""
 
     title = "A row for each item"

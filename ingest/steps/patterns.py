@@ -19,4 +19,7 @@ def check_pattern(pattern: str) -> None:
     try:
         pl.Series([""]).str.contains(pattern)
     except pl.exceptions.PolarsError:
-        raise ValueError("The pattern is not a regular expression, or it looks ahead, behind or back") from None
+        raise ValueError(
+            "The pattern is not a regular expression, or uses lookahead, lookbehind or a back-reference, "
+            "which are not supported"
+        ) from None

@@ -17,7 +17,7 @@ class SplitColumn(Step, frozen=True, tag="split_column"):
     """The step that splits each cell into trimmed pieces. The last column takes all the rest, so nothing is lost."""
 
     column: Annotated[str, about("Column", "The column to split.", "columns")]
-    separator: Annotated[str, about("Separator", "What stands between the pieces, such as a comma.", min_length=1)]
+    separator: Annotated[str, about("Separator", "What separates the pieces, such as a comma.", min_length=1)]
     into: Annotated[
         tuple[Header, ...],
         about(

@@ -113,7 +113,9 @@ def _changed(held: Any, change: Callable[[str], str]) -> Any:
 
 def listed(headers: Sequence[str]) -> str:
     """Return headers as a sentence lists them, leaving out the middle of a long list."""
-    return ", ".join(headers if len(headers) <= _MOST_LISTED else [*headers[:2], "…", headers[-1]])
+    if len(headers) > _MOST_LISTED:
+        return ", ".join([*headers[:2], "…", headers[-1]])
+    return " and ".join(filter(None, [", ".join(headers[:-1]), *headers[-1:]]))
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def check(table: StoredTable, schema: Schema) -> None:
     if required := [column.name for column in schema.included if not column.nullable and column.name not in filled]:
         for nulls in rows.select(pl.col(required).null_count()).collect(engine="streaming"):
             if nulls.item():
-                refuse(_nulls(rows, nulls.name))
+                refuse(_nulls(rows, nulls.name, is_key=nulls.name in schema.primary_key))
     key = schema.primary_key
     if key and (set(key) != set(table.snapshot.primary_key) or any(column.primary_key for column in changed)):
         refuse(_repeated_keys(rows, key))
@@ -43,7 +43,7 @@ def check_new_rows(rows: CheckedRows, schema: Schema, *, adds_rows: bool = True)
     refuse(question.problem for question in rows.findings.questions)
     offered, wanted = rows.table.snapshot.types, {column.name: column.type for column in columns_of(schema)}
     if not rows.findings.complete or not offered.items() <= wanted.items():
-        message = "The file was checked against other columns than the table has."
+        message = "The table's columns are not the ones that the file was checked against."
         raise Refusal(Problem("checked-for-another-schema", message, "Check the file again."))
     for column in schema.included:
         needed = column.primary_key or (not column.nullable and adds_rows and rows.findings.rows > 0)
@@ -68,7 +68,14 @@ def check_upsert(table: StoredTable, schema: Schema, rows: CheckedRows) -> KeyMa
     """
     if not schema.primary_key:
         fix = "Choose the column or columns that identify a row."
-        raise Refusal(Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key"))
+        raise Refusal(
+            Problem(
+                "upsert-without-key",
+                "An upsert needs a primary key, to find the rows to update.",
+                fix,
+                setting="primary_key",
+            )
+        )
     check(table, schema)
     check_new_rows(rows, schema, adds_rows=False)
     matching = KeyMatching(table, schema, rows.table)
@@ -79,7 +86,7 @@ def check_upsert(table: StoredTable, schema: Schema, rows: CheckedRows) -> KeyMa
 
 def missing_column(column: Column) -> Problem:
     """Return the problem of a file that lacks a column which the table requires."""
-    reason = "is part of the table's key" if column.primary_key else "cannot be NULL"
+    reason = "is part of the table's key" if column.primary_key else "needs a value in every row"
     fix = "Add it to the file, or map one of the file's columns to it."
     return Problem("missing-column", f"The file lacks a column that {reason}.", fix, column=column.name)
 
@@ -96,7 +103,7 @@ def check_new_keys(table: StoredTable, schema: Schema, rows: CheckedRows, replac
         )
         if count := held.select(pl.len()).collect(engine="streaming").item():
             message = f"The table already holds {counted(count, 'key')} of this file."
-            fix = "Check the file again to see which, or upsert it."
+            fix = "Check the file again to see which, or choose Upsert to update those rows."
             if replaced is not None or rows.findings.existing:
                 fix = "They belong to other rows, which would stay. Correct the keys, or upsert the file."
             raise Refusal(Problem("key-taken", message, fix))
@@ -123,12 +130,15 @@ def _changed_values(table: StoredTable, column: Column) -> Iterator[Problem]:
         yield Problem("value-would-change", message, fix, row, column.name, value, "type")
 
 
-def _nulls(rows: pl.LazyFrame, name: str) -> Iterator[Problem]:
+def _nulls(rows: pl.LazyFrame, name: str, *, is_key: bool) -> Iterator[Problem]:
     count, first = _offenders(rows, [name], pl.col(name).is_null())
     for row, _ in first:
-        message = f"The column is NULL in {counted(count, 'row')}."
-        fix = "Fill or delete those rows first, or leave the column nullable."
-        yield Problem("stored-nulls", message, fix, row, name, setting="nullable")
+        message = f"The column is empty in {counted(count, 'row')}."
+        if is_key:
+            fix = "A key cannot be empty. Fill in those cells or delete their rows first, or choose another key."
+        else:
+            fix = "Fill in those cells or delete their rows first, or keep allowing empty cells."
+        yield Problem("stored-nulls", message, fix, row, name, setting="primary_key" if is_key else "nullable")
 
 
 def _repeated_keys(rows: pl.LazyFrame, key: Sequence[str]) -> Iterator[Problem]:

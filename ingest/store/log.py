@@ -63,7 +63,7 @@ class TableChanged(Refusal):
 
 def table_changed() -> TableChanged:
     """Return the refusal for a change that another one has overtaken."""
-    message = "The table has changed since this was planned, so nothing was written."
+    message = "The table has changed since the plan was made, so nothing was written."
     return TableChanged(Problem("table-changed", message, "Look at the new plan, then try again."))
 
 

@@ -38,7 +38,9 @@ def of_load(table: StoredTable, schema: Schema, then: StoredTable, uncompacted: 
     found = equal_rows(now, loaded, names, max(table.snapshot.rows, count)) if names else pl.Series([False])
     if gone := count - int(found.sum()):
         message = f"Since that load, {counted(gone, 'row')} of it {'was' if gone == 1 else 'were'} changed or deleted."
-        raise Refusal(Problem("load-changed", message, "Replace its rows by a filter instead.", setting="where"))
+        raise Refusal(
+            Problem("load-changed", message, "Choose the rows to replace with a filter instead.", setting="where")
+        )
     return found
 
 

@@ -98,7 +98,7 @@ def emptied_period(names: Sequence[str], file: pl.LazyFrame, replaced: pl.LazyFr
         return None
     message = (
         f"The rows that are replaced are dated {_period(min(removed), max(removed))}, but the file's only "
-        f"{_period(first, last)}. So nothing takes the place of {counted(sum(outside.values()), 'row')}."
+        f"{_period(first, last)}. So nothing replaces {counted(sum(outside.values()), 'row')}."
     )
     bars = Bar("the rows that are replaced", max(removed) + 1, min(removed)), Bar("this file", last + 1, first, True)
     return UnusualFigure(kind="gap", column=name, message=message, bars=bars)

@@ -100,7 +100,9 @@ def unusual_median(name: str, earlier: Sequence[Figures], file: Figures) -> Unus
     aside += ["signs"] * any(0 < each.negatives < each.sizes for each in (*before, now))
     subject = f"Apart from {' and '.join(aside)}, the median" if aside else "The median"
     message = f"{subject} is {spell(median(file))}, where {had(earlier, map(median, earlier), spell)}."
-    message += " The signs are the other way round." if is_turned else _other_unit(now.median / _upper_middle(medians))
+    message += (
+        " Positive and negative seem to be swapped." if is_turned else _other_unit(now.median / _upper_middle(medians))
+    )
     return UnusualFigure(kind="median", column=name, message=message, bars=bars(earlier, file, median))
 
 

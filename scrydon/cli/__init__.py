@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ingest import outages
-from ingest.problems import Refusal
+from ingest.problems import Refusal, grouped
 from scrydon import process
 from scrydon.cli import terminal
 
@@ -56,8 +56,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            for problem in refusal.problems:
-                terminal.say(f"Error: {terminal.with_flag(problem)}")
+            for alike in grouped(refusal.problems):
+                terminal.say(f"Error: {terminal.with_flag(*alike)}")
         except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)

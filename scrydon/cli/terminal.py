@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ingest.options import SETTINGS
-from ingest.problems import Problem, counted
+from ingest.problems import Problem, counted, in_one_sentence
 
 if TYPE_CHECKING:
     from ingest.findings import Findings
@@ -43,15 +43,16 @@ def flag(setting: str) -> str:
     return "--" + _FLAGS[setting].replace("_", "-")
 
 
-def with_flag(problem: Problem) -> str:
-    """Return the problem in words, followed by the flag that settles it if there is one."""
+def with_flag(problem: Problem, *alike: Problem) -> str:
+    """Return the problem, and its repeats in other rows, in words. The flag that settles it follows."""
+    words = in_one_sentence([problem, *alike])
     if problem.setting == "accept" and problem.code != "wrong-setting":
-        return f"{problem} [--accept {problem.code}]"
+        return f"{words} [--accept {problem.code}]"
     if problem.code == "open-question" and problem.setting == "leave_out_rows":
-        return f"{problem} [--keep-row, --leave-out-row]"
+        return f"{words} [--keep-row, --leave-out-row]"
     if problem.code == "rows-exist":
-        return f"{problem} [--skip-existing, --again]"
-    return f"{problem} [{flag(problem.setting)}]" if problem.setting in _FLAGS else str(problem)
+        return f"{words} [--skip-existing, --again]"
+    return f"{words} [{flag(problem.setting)}]" if problem.setting in _FLAGS else words
 
 
 def report(findings: "Findings") -> None:

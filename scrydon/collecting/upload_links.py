@@ -74,7 +74,11 @@ def _require_valid(table: Table, name: str, days: int, mode: str, message: str) 
             raise Refusal(Problem("wrong-setting", fault, setting=setting))
     if mode == Mode.UPSERT and not table.schema.primary_key:
         fix = "Give the table one, or choose another way to load."
-        raise Refusal(Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="mode"))
+        raise Refusal(
+            Problem(
+                "upsert-without-key", "An upsert needs a primary key, to find the rows to update.", fix, setting="mode"
+            )
+        )
 
 
 def address_with(secret: str) -> str:

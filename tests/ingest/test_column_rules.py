@@ -85,7 +85,7 @@ def test_a_rule_is_looser_if_it_may_let_a_row_pass_that_it_stopped(old, new, is_
         ("a = null", "is not null"),
         ("a.b > 1", "cannot be read from character 2"),
         ("open('x')", "or nothing more at character 5"),
-        ("(" * 200 + "a" + ")" * 200, "nested more than 20"),
+        ("(" * 200 + "a" + ")" * 200, "more than 20 levels"),
         ("a" + "+a" * 200 + ">0", "more than 20 terms"),
         ("(a in (1, 2)) in (true, false)", "a column or a value before"),
         ("a > 1 and " * 60, "longer than 500"),

@@ -53,8 +53,11 @@ def test_a_document_may_be_saved_with_a_byte_order_mark(text, encoding):
         ("columns:\n- name: a\n type: [", "line 3"),
         ("[" * 5000, "nested too deeply"),
         ("columns: &a [*a]", "neither JSON nor YAML"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "repeat too much"),
-        ('columns: [{name: "\\U00110000"}]', "no character"),
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "expand to too much text",
+        ),
+        ('columns: [{name: "\\U00110000"}]', "not a valid character"),
         ("columns: []", "no columns"),
         ("colums: []", "Did you mean 'columns'"),
         ("columns: [a]", "Column 1 must be"),

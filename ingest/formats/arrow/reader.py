@@ -131,7 +131,7 @@ def _values(field: Field, array: pa.Array) -> pl.Series:
         values = values_of(array, field.type or types.STRING)
     except (pa.ArrowInvalid, msgspec.DecodeError, RecursionError):
         message = "The file is damaged: a value is not of the type that the file declares for it."
-        raise Refusal(Problem("damaged-value", message, "Export the file again.", column=field.header)) from None
+        raise Refusal(Problem("damaged-value", message, "Export the file again.", column=field.label)) from None
     if values.dtype in (pl.String, pl.Binary) and array.nbytes > limits.CELL_SIZE.value:
         limits.CELL_SIZE.enforce(values.cast(pl.Binary).bin.size().fill_null(0).top_k(1).item())
     return values
@@ -139,5 +139,8 @@ def _values(field: Field, array: pa.Array) -> pl.Series:
 
 def _kept_as_text(field: Field, count: int) -> Notice:
     """Return the notice that a column's values fit no type, and were kept as text."""
-    message = "Kept as STRING, since no type holds durations, nanoseconds, years outside 1 to 9999 or over 38 digits."
-    return Notice(Problem("kept-as-text", message, column=field.header), count)
+    message = (
+        "Kept as text, because no column type can hold durations, nanoseconds, years outside 1 to 9999 or "
+        "numbers of more than 38 digits."
+    )
+    return Notice(Problem("kept-as-text", message, column=field.label), count)

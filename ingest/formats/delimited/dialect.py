@@ -147,7 +147,7 @@ def _refuse_overlaps(options: Options) -> None:
     """Raise a Refusal if the same character is given two meanings."""
     delimiter, row_delimiter = options.delimiter or "", options.row_delimiter or ""
     if delimiter and (row_delimiter in delimiter if row_delimiter else {"\r", "\n"} & set(delimiter)):
-        raise wrong_setting("delimiter", "must not hold what ends a row")
+        raise wrong_setting("delimiter", "must not contain the row delimiter")
     for name in ("quote", "escape"):
         if (given := getattr(options, name)) and given in delimiter + row_delimiter:
             raise wrong_setting(name, "must not be part of a delimiter")

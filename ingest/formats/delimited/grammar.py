@@ -16,13 +16,13 @@ LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 
 UNCLOSED = Problem(
     "unclosed-quote",
-    "A quote is opened and never properly closed.",
-    "Mend the row's quotes, or change the quote or the escape character.",
+    "A quotation mark is opened and never properly closed.",
+    "Correct the row's quotes, or change “Quote” or “Escape character” in the reading settings.",
 )
 SURPLUS = Problem(
     "surplus-cells",
     "The row has more cells than the table has columns.",
-    "Put quotes around a cell that holds the delimiter, or add the missing header.",
+    "If a value contains the delimiter, such as a comma, put quotes around it. Otherwise add the missing header.",
 )
 
 
@@ -94,9 +94,14 @@ class Grammar:
         row = self._whole_row.match(data, start)
         if not row and self._tangle.match(data, start):
             # Each of its lines would be followed to the same dead end, which takes quadratic time.
-            message = "Quotes run on from line to line, over hundreds of lines, and never close."
+            message = "Quotes are opened and not closed for hundreds of lines, so the rows cannot be told apart."
             raise Refusal(
-                Problem("tangled-quotes", message, "Mend them, or read each line as a row.", setting="multiline")
+                Problem(
+                    "tangled-quotes",
+                    message,
+                    "Correct the quotes, or turn off “Records may span lines”.",
+                    setting="multiline",
+                )
             )
         return None if row and self._swallows_rows(row[1]) else row
 

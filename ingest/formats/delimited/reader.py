@@ -44,7 +44,7 @@ _LINE_FEEDS = Problem(
 
 ROW_NAMES = Problem(
     "row-names",
-    "The header is one cell short, as R writes it, so the first column was read as the names of the rows.",
+    "The header has one cell fewer than the rows, as in files written by R, so the first column was read as row names.",
     "If it is the last column's header that is missing, add it to the file.",
 )
 

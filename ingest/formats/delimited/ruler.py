@@ -34,7 +34,9 @@ MISALIGNED = Problem(
     "Shorten the value that runs over, or set the column breaks.",
 )
 CONTINUED = Problem(
-    "continued-row", "A value goes on over several lines of the listing.", "Export the query as CSV instead."
+    "continued-row",
+    "A value continues over several lines of this fixed-width text.",
+    "Export the query as CSV instead.",
 )
 
 

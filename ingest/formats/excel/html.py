@@ -37,7 +37,7 @@ def open_html(data: bytes, *, is_archive: bool) -> MarkupWorkbook:
             for start in range(0, len(page), _PIECE_BYTES):
                 parser.feed(decoder.decode(page[start : start + _PIECE_BYTES]).lstrip("\ufeff"))
         except UnicodeError:
-            message = "The web page has bytes that are not text in its encoding."
+            message = "The web page has characters that cannot be read in its encoding."
             raise Refusal(Problem("wrong-encoding", message, "Save it again as UTF-8.")) from None
         # The parser closes whatever is open, so a download that broke off would pass for a shorter table.
         if tables.open and not re.search(rb"(?i)</(?:body|html)>\s*\Z", page[-100:]):

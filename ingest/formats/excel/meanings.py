@@ -21,10 +21,10 @@ _HIDDEN_COLUMN = Problem(
 )
 _MIXED_CURRENCIES = Problem(
     "mixed-currencies",
-    "The amounts are formatted in several currencies, so each is read with its own.",
+    "The cells are formatted in different currencies, so each amount is read together with its currency.",
     "Give the currency a column of its own.",
 )
-_PER_CENT = Problem("per-cent-cells", "Numbers shown as per cent are read as fractions, so 12.5% is 0.125.")
+_PER_CENT = Problem("per-cent-cells", "Percentages are read as fractions, so 12.5% becomes 0.125.")
 _MAY_BE_SWAPPED = Problem(
     "open-question",
     "Excel converted only the dates up to the 12th of a month, so it may have swapped their day and month.",
@@ -74,7 +74,7 @@ class ColumnMeaning:
         elif position in sheet.with_dates:
             found = dates.serials_among_dates(self.cells, sheet.epoch)
         elif self.rewritten is None and could_be_serials(self.cells, self.source.header, sheet.epoch):
-            self.notices.append(Notice(replace(SERIALS_OFFERED, column=self.source.header)))
+            self.notices.append(Notice(replace(SERIALS_OFFERED, column=self.source.label)))
         if found is not None and found.count():
             self._rewrite(found)
             self._note(SERIALS_READ, found.is_not_null().arg_true())
@@ -90,7 +90,7 @@ class ColumnMeaning:
             self._note(_SWAPPED_BACK, swapped.is_not_null().arg_true())
         else:
             answers = (("swap", dates.in_words(swapped[place])), ("keep", dates.in_words(cells[place])))
-            problem = replace(_MAY_BE_SWAPPED, column=self.source.header, value=cells[place])
+            problem = replace(_MAY_BE_SWAPPED, column=self.source.label, value=cells[place])
             self.notices.append(Notice(problem, key=self.source.key, answers=answers))
 
     def _rewrite(self, texts: pl.Series) -> None:
@@ -100,7 +100,7 @@ class ColumnMeaning:
     def _note(self, problem: Problem, places: pl.Series) -> None:
         """Add a notice about the cells at these places."""
         row = self.top + places.sort()[0] + 1
-        self.notices.append(Notice(replace(problem, column=self.source.header, row=row), len(places)))
+        self.notices.append(Notice(replace(problem, column=self.source.label, row=row), len(places)))
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Meanings:
                 continue
             column = ColumnMeaning(each, rows.start, sheet.columns[position][rows.start : rows.stop])
             if any(position in hidden for hidden in sheet.hidden_columns):
-                column.notices.append(Notice(replace(_HIDDEN_COLUMN, column=each.header)))
+                column.notices.append(Notice(replace(_HIDDEN_COLUMN, column=each.label)))
             if position in labelled:
                 column.read_labels(sheet, position, options)
             column.read_serials(sheet, position, options)

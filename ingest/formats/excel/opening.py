@@ -124,6 +124,6 @@ def refuse_if_blows_up(data: bytes, size: int) -> None:
     if status == _PANICKED:
         raise ValueError("calamine panicked")
     if status < 0:
-        message = "The workbook's cells are repeated or spread too widely to be read, or it is damaged."
+        message = "The workbook cannot be read. It is damaged, or its cells are spread too widely."
         fix = "Press Ctrl+End in each sheet to find stray cells and delete them, or save the table as CSV."
         raise Refusal(Problem("workbook-blows-up", message, fix))

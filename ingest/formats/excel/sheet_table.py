@@ -20,21 +20,27 @@ from ingest.problems import Problem
 _BLOCK_CELLS = 1_000_000
 
 _NOTICES = {
-    ERROR: Problem("error-cells", "Cells with an error such as #DIV/0! are NULL.", "Mend their formulas to keep them."),
+    ERROR: Problem(
+        "error-cells",
+        "Cells with an error such as #DIV/0! are read as empty.",
+        "To load their values, correct the formulas.",
+    ),
     UNSAVED: Problem(
-        "unsaved-formulas", "Formulas with no saved value are NULL.", "Open the workbook and save it to work them out."
+        "unsaved-formulas",
+        "Formulas with no saved result are read as empty.",
+        "Open the workbook in Excel and save it, so that they are calculated.",
     ),
     HIDDEN: Problem(
         "hidden-rows", "Rows that are hidden or filtered out are read too.", "Delete any that you do not want."
     ),
-    FOOTNOTE: Problem("footnote-marks", "Raised footnote marks are left out of the numbers that they stand beside."),
+    FOOTNOTE: Problem("footnote-marks", "Superscript footnote marks next to numbers were left out."),
 }
 _MERGED_DOWN = Problem(
-    "merged-labels", "A label that is merged down several rows is read in each of them.", setting="keep"
+    "merged-labels", "A cell that is merged across several rows was copied into each of them.", setting="keep"
 )
 _NEGATIVE_DATE = Problem(
     "negative-date",
-    "A day before the workbook's calendar begins, or a negative time, cannot be read from xls or xlsb.",
+    "A date before Excel's first date, or a negative time, cannot be read from xls or xlsb.",
     "Save the workbook as xlsx.",
 )
 
@@ -90,7 +96,7 @@ class SheetTable:
         ):
             each = self.layout.field(position)
             columns[each] = columns[each].clone().scatter(some["place"], some["text"])
-            problem = replace(_MERGED_DOWN, row=some["row"][0] - start + 1, column=each.header)
+            problem = replace(_MERGED_DOWN, row=some["row"][0] - start + 1, column=each.label)
             notices.append(Notice(problem, some.height, "merged-cells"))
         return replace(cells, columns=columns, notices=tuple(notices))
 
@@ -139,7 +145,7 @@ class SheetTable:
         sheet, bounds = self.sheet, self.layout.bounds
         last = self.is_whole and stop == sheet.height
         faults = {
-            row - start: replace(_NEGATIVE_DATE, column=self.layout.field(position).header)
+            row - start: replace(_NEGATIVE_DATE, column=self.layout.field(position).label)
             for row, position in sheet.negative_dates.items()
             if start <= row < stop and (bounds is None or position in bounds)
         }
@@ -164,7 +170,7 @@ class SheetTable:
         """Yield a notice for each kind of mark in each column."""
         counted = marks.group_by("mark", "column").agg(pl.min("row"), pl.len()).sort("row", "column", "mark")
         for mark, position, row, count in counted.iter_rows():
-            column = None if position is None else self.layout.field(position).header
+            column = None if position is None else self.layout.field(position).label
             yield Notice(replace(_NOTICES[mark], row=row - start + 1, column=column), count)
 
 

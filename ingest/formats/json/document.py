@@ -391,7 +391,7 @@ def _unwrapped_notices(path: str) -> tuple[Notice, ...]:
     """Return the notice that the document outside this path is left out, if any of it is."""
     message = f"The rows are read from {path!r}; the rest of the document is left out."
     if path == _EACH_MEMBER:
-        message = "Each member of the document is read as a row, with its key in the first column."
+        message = "Each entry of the document is read as a row, with its key in the first column."
     fix = f"To read the whole document instead, set the path to the records to {WHOLE_DOCUMENT}."
     return (
         () if path == WHOLE_DOCUMENT else (Notice(Problem("records-unwrapped", message, fix, setting="records_path")),)

@@ -40,7 +40,7 @@ def unwrap_values(cells: Cells) -> Cells:
         plain = pl.select(pl.coalesce(number, text.str.extract(_TEXT), _instants(text))).to_series()
         if plain.count():
             columns[field] = plain.zip_with(plain.is_not_null(), text)
-            notices.append(Notice(replace(_UNWRAPPED, column=field.header), plain.count()))
+            notices.append(Notice(replace(_UNWRAPPED, column=field.label), plain.count()))
         if number.count():
             numbers.add(field.key)
     return replace(cells, columns=columns, numbers=frozenset(numbers), notices=tuple(notices))

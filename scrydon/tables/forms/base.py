@@ -1,6 +1,5 @@
 """What the forms that write to a table share, and the small forms for a deletion and a table's level."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from ingest.problems import Problem, Refusal, shorten
+from ingest.problems import Problem, Refusal, grouped, in_one_sentence, shorten
 from scrydon.forms.stale import EditForm
 from scrydon.tables.forms.choices import LEVEL_CHOICES
 
@@ -33,18 +32,15 @@ class TableForm(EditForm):
         try:
             yield
         except Refusal as refusal:
-            alike = defaultdict(list)
-            for problem in refusal.problems:
-                alike[problem.setting, problem.column, problem.message].append(problem)
-            for problems in alike.values():
-                self.add_problems(problems)
+            for alike in grouped(refusal.problems):
+                self.add_problems(alike)
 
     def add_problems(self, alike: list[Problem]) -> None:
         """Add one error for problems that differ only in their row, and list the rows as examples."""
         first = alike[0]
         field = self.settled_by.get(first.setting or "", first.setting)
         if field not in self.fields:
-            self.add_error(None, str(first))
+            self.add_error(None, in_one_sentence(alike))
             return
         examples = ", ".join(_example(problem) for problem in alike if problem.row is not None)
         self.add_error(field, " ".join(filter(None, (first.message, examples and f"See {examples}.", first.fix))))

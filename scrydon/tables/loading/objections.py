@@ -54,7 +54,12 @@ def objections(context: ChangeContext, load: Load, checked: FileCheck, proposed:
         yield from _about_short_rows(findings, proposed)
     if load.mode == "upsert" and not proposed.schema.primary_key:
         fix = "Choose the column or columns that identify a row."
-        yield Problem("upsert-without-key", "An upsert needs a primary key.", fix, setting="primary_key")
+        yield Problem(
+            "upsert-without-key",
+            "An upsert needs a primary key, to find the rows to update.",
+            fix,
+            setting="primary_key",
+        )
     if table:
         yield from erasures(
             table, findings, checked.masked, load.mode, ColumnVisibility.of(context.author, context.team)

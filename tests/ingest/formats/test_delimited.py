@@ -225,7 +225,7 @@ def test_an_unclosed_quote_is_given_up_after_the_longest_cell(tmp_path, monkeypa
 
 def test_quotes_that_never_untangle_are_refused_quickly(tmp_path):
     text = "id,item\n" + 'a","b\n' * 300_000
-    with pytest.raises(Refusal, match="run on from line to line"):
+    with pytest.raises(Refusal, match="not closed for hundreds of lines"):
         read(tmp_path, text, delimiter=",")
 
 

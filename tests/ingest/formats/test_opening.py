@@ -143,7 +143,7 @@ def test_no_file_or_column_is_lost_when_a_late_block_changes_a_type(tmp_path):
         pl.Series("at", ticks, pl.Datetime("ns")).to_frame().write_parquet(tmp_path / f"{name}.parquet")
     early, late = (InputFile.at(tmp_path / f"{name}.parquet") for name in "ab")
     assert headers_and_height([late], file_name_column="From") == (["at", "From"], 20_001)
-    with pytest.raises(Refusal, match=r"b\.parquet: Its later rows differ"):
+    with pytest.raises(Refusal, match=r"b\.parquet: Its later rows have a different structure"):
         headers_and_height([early, late])
 
 

@@ -35,7 +35,7 @@ def test_a_sheet_that_is_the_sum_of_others_is_left_out_with_a_notice(tmp_path, s
 
 def test_a_sheet_that_is_only_called_a_total_is_a_question_which_naming_answers(tmp_path):
     sheets = {"N": NORTH, "S": SOUTH, "Total": OTHER}
-    with pytest.raises(Refusal, match="may sum up the others"):
+    with pytest.raises(Refusal, match="may be a summary of the other sheets"):
         opened(tmp_path, sheets)
     assert len(opened(tmp_path, sheets, sheet=tuple(sheets)).members) == 3
 

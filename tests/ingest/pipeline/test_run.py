@@ -21,7 +21,7 @@ def test_a_late_value_rebuilds_earlier_blocks_from_their_source_text(tmp_path):
     result = check_columns(tmp_path, ["1.50"] * 1000 + ["tbc"], sample_rows=10)
     assert result.values() == ["1.50"] * 1000 + ["tbc"]
     changed, near = result.remarks()
-    assert "sample suggested DOUBLE" in changed.message
+    assert "first rows looked like DOUBLE" in changed.message
     assert changed.examples == near.examples == (Misfit(1002, "tbc"),)
     assert len(list(result.folder.iterdir())) == len(result.findings.parts) > 3
 
@@ -56,7 +56,7 @@ def test_a_near_miss_offers_the_narrower_type_and_the_offer_keeps_its_word(tmp_p
         (
             ["2024-01-02 10:00Z", "2024-01-02 11:00"],
             Edit(),
-            "Use TIMESTAMP, take times without an offset as UTC",
+            "Use TIMESTAMP, read times without a time zone as UTC",
             ["2024-01-02T10:00:00Z", "2024-01-02T11:00:00Z"],
         ),
         (["2024-01-02 10:00:00.1234567"], Edit(), "Use DATETIME, round", ["2024-01-02T10:00:00.123457"]),
@@ -65,7 +65,7 @@ def test_a_near_miss_offers_the_narrower_type_and_the_offer_keeps_its_word(tmp_p
         (["ab", "abcde"], Edit(type=ColumnType("VARCHAR", length=2)), "Use VARCHAR(5)", ["ab", "abcde"]),
         (["1", "2.5"], Edit(type=BIGINT), "Use DOUBLE", ["1.0", "2.5"]),
         (["2024-01-02 10:00"], Edit(type=DATE), "Use DATETIME", ["2024-01-02T10:00:00"]),
-        (["1", ""], Edit(nullable=False), "Make it nullable", ["1", None]),
+        (["1", ""], Edit(nullable=False), "Allow empty cells", ["1", None]),
     ],
 )
 def test_each_offer_is_one_edit_that_works(tmp_path, cells, edit, label, expected):

@@ -70,5 +70,5 @@ def test_a_row_after_the_sample_counts_wherever_blocks_are_cut(tmp_path, block_b
 def test_the_suggestion_for_repeating_groups_leaves_out_their_total(tmp_path):
     (path := tmp_path / "hours.csv").write_text(GROUPS.replace("|", "\n"))
     first = ingest.suggest_steps(path)[0]
-    assert first["says"].endswith("Leave out Total, which is their sum.")
+    assert first["says"].endswith("Leave out Total, which is the total of the others.")
     assert ingest.read(path, steps=first["steps"])["Hours"].sum() == 10

@@ -24,7 +24,7 @@ def run(tmp_path):
 def test_infer_explains_its_types(run):
     result = run("infer", "Zip,Qty\n01970,4\n10115,5\n20095,tbc\n")
     assert "Kept as text: 1 value starts with 0 or +. ('01970', row 2)" in result.stdout
-    assert "All values but 1 are whole numbers. ('tbc', row 4)" in result.stdout
+    assert "The column holds whole numbers, except for 1 value. ('tbc', row 4)" in result.stdout
 
 
 def test_an_open_question_stops_read_and_names_the_flag_but_infer_succeeds(run):
@@ -45,7 +45,7 @@ def test_bad_rows_stop_read_unless_they_are_skipped(run):
 
 def test_read_says_what_kept_a_column_from_its_type(run):
     result = run("read", "Item,Price\na,1.5\nb,tbc\nc,2\n")
-    assert "All values but 1 are numbers (row 3, column 'Price', value 'tbc')" in result.stderr
+    assert "The column holds numbers, except for 1 value (row 3, column 'Price', value 'tbc')" in result.stderr
 
 
 def test_a_tab_can_be_typed(run):

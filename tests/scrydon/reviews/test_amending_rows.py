@@ -50,7 +50,7 @@ def test_types_and_the_key_of_a_new_table_are_amended_and_hold_for_later_files(w
     ("edits", "told", "row"),
     [
         ({"price": Edit(type=BIGINT)}, "As BIGINT, 1 value would change or be lost.", 1),
-        ({"note": Edit(nullable=False)}, "The column is NULL in 1 row.", 2),
+        ({"note": Edit(nullable=False)}, "The column is empty in 1 row.", 2),
         ({"id": Edit(primary_key=True)}, "The key (id) repeats an earlier one in 1 row.", 3),
     ],
 )

@@ -77,5 +77,5 @@ def test_a_filter_that_reaches_beyond_the_files_dates_is_unusual(load, team, wri
     assert unusual("day>=2024-03-01", "day<2024-04-01") == ()
     assert list(map(str, unusual("day>=2024-03-01"))) == [
         "day: The rows that are replaced are dated 2024-03-01 to 2024-04-28, but the file's only 2024-03-02 to "
-        "2024-03-27. So nothing takes the place of 30 rows."
+        "2024-03-27. So nothing replaces 30 rows."
     ]

@@ -60,7 +60,10 @@ def test_rows_that_a_replace_would_leave_beside_the_files_can_be_accepted(upload
     upload("day,n\n2024-04-01,6\n", table=table).confirm()
     draft_page = upload("day,n\n2024-04-01,6\n2024-04-02,7\n", table=table)
     draft_page.post("choices", mode="replace", replaces=1)
-    assert "They are not among those replaced. It is right as it is" in draft_page.look()
+    assert (
+        "They are not among the rows being replaced, so the table would have them twice. It is right as it is"
+        in draft_page.look()
+    )
     draft_page.post("choices", accept="rows-remain")
     assert draft_page.confirm().table.rows == 3
 
@@ -68,7 +71,7 @@ def test_rows_that_a_replace_would_leave_beside_the_files_can_be_accepted(upload
 def test_one_click_swaps_the_day_and_the_month(upload):
     table = upload("day,n\n" + "".join(f"{n}/03/2024,{n}\n" for n in range(13, 30))).confirm().table
     page = upload("day,n\n04/01/2024,1\n04/02/2024,2\n04/03/2024,3\n", table=table)
-    assert "if their day and month change places" in page.look()
+    assert "Day and month may be swapped" in page.look()
     edit = re.search(r'value="([^"]*)">The month comes first<', page.html)[1]
     page.post("columns", keys=token_of("day"), edit=html.unescape(edit))
     assert str(page.confirm().table.stored.rows().collect()["day"][-1]) == "2024-04-03"

@@ -29,7 +29,10 @@ def test_a_proposed_or_typed_rule_shows_its_rows_and_goes_into_the_table(upload)
     assert "Rules None Add a rule" in page.look(open=token_of("plan"))
 
     shown = page.look(open=token_of("plan"), rules=token_of("plan"))
-    assert "exists in plans.code Its values are keys of plans. 1 of 11 rows would break it: gold" in shown
+    assert (
+        "exists in plans.code Its values are found in the key of the table plans. 1 of 11 rows would break it: gold"
+        in shown
+    )
     page.press("Add", "plan")
     page.edit("credit", references="plans")
     shown = page.look()

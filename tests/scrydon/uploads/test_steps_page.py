@@ -109,7 +109,7 @@ def test_a_step_that_cannot_be_applied_says_why_and_is_mended_in_place(upload, e
     page.edit("team", description="Who spends it")
     page.post("steps", **entries("split_column", column='"place"', separator=";", into="team\r\nCountry"))
     assert "A step cannot be applied." in page.look()
-    assert "whose header is taken" in page.html
+    assert "the same header as an existing one" in page.html
     (token,) = tokens_of(page.draft.load.steps)
     assert "Leeds; UK" in page.look(step=token)
     page.post("steps", **entries("split_column", token, column='"place"', separator=";", into="City\r\nCountry"))

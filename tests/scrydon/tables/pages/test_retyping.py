@@ -66,7 +66,7 @@ def test_what_nothing_settles_is_asked_on_the_page(load, visit, owner, cell, col
     form = visit(owner, "column", table, "x")
     assert not form.tree.xpath("//input[@type='radio']")
     asked = form.press("Save", type=column_type.name)
-    assert "The stored text does not settle" in asked.errors[0]
+    assert "The stored text does not show" in asked.errors[0]
     assert cell in asked.errors[0]
     assert set(asked.tree.xpath("//input[@type='radio']/@name")) == set(answer)
     assert values(table) == [cell]
@@ -134,6 +134,6 @@ def test_a_question_that_arises_during_review_tells_the_reviewer_no_masked_value
     edits = {"x": Edit(type=STRING, classification="confidential", masks={"admin": "redact"})}
     change = retype(load(file_of(UNKNOWN, "12"), edits=edits).table, DOUBLE, owner)
     load(file_of(UNKNOWN, "2.037"))
-    with pytest.raises(Refusal, match="does not settle") as refusal:
+    with pytest.raises(Refusal, match="does not show") as refusal:
         deciding.amend(actor=admin, change=change, fingerprint=change.fingerprint, edits={"x": Edit(description="X")})
     assert "037" not in str(refusal.value)

@@ -62,7 +62,7 @@ def test_saving_no_change_makes_no_version(visit, people, analyst):
         ("city", {"type": "DECIMAL", "precision": "39"}, "precision", "1 to 38 digits"),
         ("city", {"type": "DECIMAL", "precision": "2", "scale": "3"}, "scale", "0 to its precision"),
         ("city", {"type": "VARCHAR", "length": "many"}, "length", "Enter a whole number."),
-        ("id", {"nullable": "on"}, "nullable", "A key cannot be nullable."),
+        ("id", {"nullable": "on"}, "nullable", "A key column cannot allow empty cells."),
         ("code", {"nullable": None}, "nullable", "NULL in 1 row. See row 4."),
     ],
 )
