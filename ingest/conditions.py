@@ -5,7 +5,7 @@ The language is a small part of SQL's: comparisons, `and`, `or`, `not`, `is null
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -18,6 +18,14 @@ KEYWORDS = ("and", "or", "not", "is", "null", "in", "between", "true", "false", 
 """A column with one of these names needs double quotes."""
 
 _SYNONYMS = {"==": "=", "!=": "<>", "≠": "<>", "≤": "<=", "≥": ">="}
+_COMPARISON_WORDS = {
+    "=": "equals",
+    "<>": "differs from",
+    "<": "is less than",
+    "<=": "is at most",
+    ">": "is more than",
+    ">=": "is at least",
+}
 _TOKEN = re.compile(
     r"""\s*(?:(?P<date>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2})|(?P<number>[0-9]+(?:\.[0-9]+)?)|(?P<word>\w+)"""
     r"""|'(?P<text>(?:[^']|'')*+)'|"(?P<name>[^"]+)"|(?P<sign>[<>=!]=|<>|[-+*/(),<>=≠≤≥]))"""
@@ -90,6 +98,24 @@ def _leaves(text: str) -> list[Name | Value]:
         return list(walk(parse(text))) if text else []
     except ConditionError:
         return []
+
+
+def in_words(text: str, labels: Mapping[str, str]) -> str:
+    """Return a condition for a reader who knows its columns by their labels, which are given by lower-case name.
+
+    So `end_date >= start_date` becomes `“End Date” is at least “Start Date”`.
+    """
+
+    def reworded(token: re.Match[str]) -> str:
+        name, sign = (token["word"] or token["name"] or "").lower(), _SYNONYMS.get(token["sign"], token["sign"])
+        is_call = text[token.end() :].lstrip().startswith("(")
+        if token["word"] and name in KEYWORDS:
+            return token[0].lower().replace("null", "empty")
+        if name in labels and not is_call:
+            return f" “{labels[name]}”"
+        return f" {_COMPARISON_WORDS[sign]} " if sign in _COMPARISON_WORDS else token[0]
+
+    return " ".join(_TOKEN.sub(reworded, text.replace("‘", "'").replace("’", "'")).split()).replace("( ", "(")
 
 
 def includes(text: str, other: str) -> bool:

@@ -37,7 +37,7 @@ def public_url() -> SplitResult:
     if url.path.strip("/") or url.query or url.fragment or url.username:
         raise misconfigured("SCRYDON_PUBLIC_URL has more than a host and a port.", f"Write it like {example}.")
     if url.scheme == "http" and url.hostname not in LOOPBACK_HOSTS:
-        message = "SCRYDON_PUBLIC_URL starts with http://, so passwords and data would cross the network in clear."
+        message = "SCRYDON_PUBLIC_URL starts with http://, so passwords and data would cross the network unencrypted."
         raise misconfigured(message, "Put a reverse proxy with TLS in front of Scrydon and give its https:// address.")
     return url
 

@@ -36,7 +36,7 @@ def claim(host: str, port: int) -> int:
     """Check that the address is safe and free, build links on it, and return the port. Port 0 means any free port."""
     if host not in LOOPBACK_HOSTS and not os.environ.get("SCRYDON_PUBLIC_URL"):
         fix = "Put a reverse proxy with TLS in front of it, and set SCRYDON_PUBLIC_URL to the address that people use."
-        raise misconfigured(f"On {host}, Scrydon would take passwords from the network in clear.", fix)
+        raise misconfigured(f"On {host}, Scrydon would take passwords from the network unencrypted.", fix)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:  # granian would share a port with another granian, without a word.
         with socket.create_server((_address(host), port), family=family) as probe:

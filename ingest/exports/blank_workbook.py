@@ -16,6 +16,7 @@ from ingest.column_rules import TODAY, read_bound
 from ingest.exports.excel_limits import FIRST_DATE, MAX_ROWS
 from ingest.exports.sheets import OutputSheet, workbook_chunks
 from ingest.exports.xlsx import cell_values, heading
+from ingest.rule_wording import rule_in_words
 from ingest.schema import Column
 from ingest.types import INTEGERS
 
@@ -40,7 +41,9 @@ def blank_workbook(columns: Sequence[Column]) -> bytes:
         for letter in [get_column_letter(place)]
     }
     headings = [
-        replace(heading(column), validation=_validation(column, get_column_letter(place), ranges.get(column.name)))
+        replace(
+            heading(column), validation=_validation(column, get_column_letter(place), ranges.get(column.name), columns)
+        )
         for place, column in enumerate(columns, 1)
     ]
     sheets = [OutputSheet("Data", headings, [])]
@@ -50,7 +53,7 @@ def blank_workbook(columns: Sequence[Column]) -> bytes:
     return b"".join(workbook_chunks(sheets))
 
 
-def _validation(column: Column, letter: str, listed: str | None) -> DataValidation | None:
+def _validation(column: Column, letter: str, listed: str | None, columns: Sequence[Column]) -> DataValidation | None:
     """Return the one validation that a column can have in Excel. Its note names all of the column's rules."""
     if not (rules := column.rules.given()) and not column.type.length:
         return None
@@ -72,10 +75,10 @@ def _validation(column: Column, letter: str, listed: str | None) -> DataValidati
         validation.type, validation.operator = "textLength", "lessThanOrEqual"
         validation.formula1, validation.error = str(column.type.length), f"At most {column.type.length:,} characters."
     if checked:
-        validation.error = _in_words(column, checked)
+        validation.error = _in_words(column, checked, columns)
         validation.errorStyle = "stop" if set(checked).isdisjoint(column.rules.warn) else "warning"
     if rules:
-        validation.prompt, validation.showInputMessage = _in_words(column, list(rules)), True
+        validation.prompt, validation.showInputMessage = _in_words(column, list(rules), columns), True
     return validation
 
 
@@ -92,9 +95,10 @@ def _limit(column: Column, name: str) -> str | None:
     return portable_rules.spell(value) if isinstance(value, Decimal) else None
 
 
-def _in_words(column: Column, rules: Sequence[str]) -> str:
+def _in_words(column: Column, rules: Sequence[str], columns: Sequence[Column]) -> str:
     """Return what these rules ask, as far as one of Excel's messages holds it."""
-    text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", f"Rules: {'; '.join(map(column.rules.in_words, rules))}")
+    said = (rule_in_words(column, name, columns) for name in rules)
+    text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", f"Rules: {'; '.join(said)}")
     units = text.encode("utf-16-le")  # Excel counts an emoji as two characters.
     is_long = len(units) > 2 * _LONGEST_MESSAGE
     return units[: 2 * _LONGEST_MESSAGE - 2].decode("utf-16-le", "ignore") + "…" if is_long else text

@@ -28,4 +28,4 @@ def block_rows(width: int) -> int:
 
 def no_records() -> Refusal:
     """Return the Refusal for a document that has no records."""
-    return Refusal(Problem("no-records", "The file is empty of records.", "Check that the export had data."))
+    return Refusal(Problem("no-records", "The file has no records.", "Check that the export had data."))

@@ -190,7 +190,11 @@ def run_without_table(
 
 
 def _needs_table(rule: ColumnRule) -> str:
-    return "A reference to another table is checked only by a load." if rule.name == "references" else ""
+    return (
+        "A rule that refers to another table is checked only when the file is loaded."
+        if rule.name == "references"
+        else ""
+    )
 
 
 def _check_all(

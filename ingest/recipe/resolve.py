@@ -164,8 +164,8 @@ def _objections(specs: Sequence[ColumnSpec], table: TargetTable) -> Iterator[Pro
     yield from (missing_column(each) for each in table.schema.included if each.primary_key and each.name not in used)
     for spec in in_file if table.policy.new_columns == "reject" else ():
         if spec.include and not spec.learned:
-            fix = "Leave it out, map it to one of the table's columns, or change the table's policy."
-            yield Problem("new-column-rejected", "This table takes no new columns.", fix, column=spec.key)
+            fix = "Leave it out, map it to one of the table's columns, or allow new columns in the table's settings."
+            yield Problem("new-column-rejected", "This table is set to refuse new columns.", fix, column=spec.key)
 
 
 def _mapping_edits(named: NamedColumns, fields: Sequence[Field], table: TargetTable | None) -> dict[str, Edit]:

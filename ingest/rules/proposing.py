@@ -13,6 +13,7 @@ from ingest.column_rules import NO_RULES, TODAY
 from ingest.column_types import as_text
 from ingest.conditions import KEYWORDS
 from ingest.profiles import Profile
+from ingest.rule_wording import EMAIL_PATTERN
 from ingest.rules import Lookups, Referenced
 from ingest.schema import Column
 from ingest.types import INTEGERS, NUMBERS, TEXTS
@@ -30,7 +31,6 @@ _FIXED_DIGITS = 5
 _DATES = ("DATE", "DATETIME", "TIMESTAMP")
 _IDENTIFIER_WORDS = {"id", "key", "code", "no", "nr", "number", "ref"}
 _SHARE_WORDS = {"percent", "percentage", "pct", "share"}
-_EMAIL = r"[^@\s]+@[^@\s]+\.[^@\s]+"
 _RUN = re.compile(r"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL)
 _BORROWED = ("allowed", "min", "max", "pattern")
 
@@ -204,7 +204,7 @@ def _pattern_of(sample: Sequence[str]) -> str:
     """Return the form that nearly all values share, such as `C-[0-9]+` for `C-7` and `C-1042`, or empty text."""
     short, enough = [value for value in sample if len(value) <= 254], (1 - 2 * MOST_BROKEN) * len(sample)
     if sample and sum(value.count("@") == 1 for value in short) >= enough:
-        return _EMAIL
+        return EMAIL_PATTERN
     runs = [found for value in short if 0 < len(found := _RUN.findall(value)) <= _MOST_RUNS]
     shapes = Counter(tuple(map(_class_of, each)) for each in runs)
     shape, count = shapes.most_common(1)[0] if shapes else ((), 0)

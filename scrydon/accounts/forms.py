@@ -140,7 +140,7 @@ class TokenForm(forms.Form):
         initial="365",
     )
     table_ids = forms.MultipleChoiceField(
-        label="With none ticked, it reaches all your tables, also later ones.",
+        label="If you tick none, the token works for all your tables, including future ones.",
         required=False,
         widget=forms.CheckboxSelectMultiple,
         error_messages={"invalid_choice": "One of the tables that you ticked is no longer there. Choose again."},
@@ -186,7 +186,10 @@ class TeamForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
             "type_drift": "When its values no longer fit a type",
         }
         help_texts = {
-            "review_policy": "Risky: sensitive data, a lowered level, a new type or key, replace, delete, restore.",
+            "review_policy": (
+                "A change is risky if it adds sensitive data, lowers a level, changes a type or key, or "
+                "replaces, deletes or restores rows."
+            ),
             "four_eyes": "The team then needs two admins or owners, and only owners can make analysts.",
-            "type_drift": "A table can set its own rule for these two, and a column for its type.",
+            "type_drift": "A table can override these two settings, and a column can override the one about types.",
         }

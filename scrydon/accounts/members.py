@@ -36,7 +36,10 @@ def require_power_to_give(role: Role, team: Team, actor: User | None, before: Ro
     if team.grants(actor, Role.OWNER):
         return
     if team.four_eyes and role.can_upload:
-        message = "This team has four eyes on, so only an owner can let someone upload."
+        message = (
+            "In this team every change by an admin needs a second person (four eyes), so only an owner can let "
+            "someone upload."
+        )
         raise Refusal(Problem("four-eyes", message, "Ask an owner."))
     signals.giving_role.send(Team, team=team, role=role, before=before, actor=actor)
 

@@ -111,7 +111,7 @@ def _connected(request: HttpRequest, login: SocialLogin) -> HttpResponse:
         messages.error(request, "That identity already signs in to another account.")
     else:  # An account with no team is what trying single sign-on before connecting it leaves behind.
         _attach(login, request.user)
-        messages.success(request, "Single sign-on now leads to this account.")
+        messages.success(request, "You can now sign in to this account with single sign-on.")
     return redirect("accounts:account")
 
 

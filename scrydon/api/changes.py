@@ -42,15 +42,15 @@ class DecisionBody(StrictModel):
 class ApprovalBody(DecisionBody):
     """An approval, which names the change as the reviewer saw it."""
 
-    fingerprint: str = Field(description="The one that you were shown.")
+    fingerprint: str = Field(description="The fingerprint of the change as you were shown it.")
 
 
 class AmendmentBody(StrictModel):
     """A reviewer's edits of a change, which names the change as the reviewer saw it."""
 
-    fingerprint: str = Field(description="The one that you were shown.")
-    columns: dict[Text, ColumnAmendment] = Field({}, description="By physical name.")
-    level: Level | None = Field(None, description="The table's own.")
+    fingerprint: str = Field(description="The fingerprint of the change as you were shown it.")
+    columns: dict[Text, ColumnAmendment] = Field({}, description="The edits for each column, by its physical name.")
+    level: Level | None = Field(None, description="The level of the table itself.")
 
 
 class Suggested(ChangeSummary):
@@ -63,7 +63,7 @@ class Suggested(ChangeSummary):
 class ApprovalsBody(StrictModel):
     """Several approvals, each of which names its change as the reviewer saw it."""
 
-    fingerprints: dict[UUID, str] = Field(description="The one that you were shown, by the change's id.")
+    fingerprints: dict[UUID, str] = Field(description="The fingerprint that you were shown for each change, by its id.")
 
 
 class ApprovalResult(ChangeSummary):
@@ -75,11 +75,13 @@ class ApprovalResult(ChangeSummary):
 class ChangeReview(ChangeState):
     """A change with all that a reviewer decides on."""
 
-    columns: list[dict[str, Any]] = Field(description="The table's, as the change would leave them.")
-    where: list[str] = Field(description="Of a deletion.")
-    row_filter: list[str | None] = Field(description="Of a row filter: the tests before and after. Null is none.")
-    steps: list[str] = Field(description="Of a load, in words. Those that are new or removed begin with that word.")
-    plan: Plan | None = Field(description="Of a load that waits.")
+    columns: list[dict[str, Any]] = Field(description="The table's columns, as they would be after the change.")
+    where: list[str] = Field(description="For a deletion, the tests that choose its rows.")
+    row_filter: list[str | None] = Field(
+        description="For a row filter, the tests before and after. Null means no filter."
+    )
+    steps: list[str] = Field(description="The steps of a load, in words. A new or removed step begins with that word.")
+    plan: Plan | None = Field(description="Only for a load that is waiting for review.")
     obstacles: list[Problem] = Field(description="Why you cannot be the one to approve.")
 
 

@@ -67,7 +67,7 @@ class ExpectationBody(StrictModel):
     """When a table's files are due."""
 
     every: Period
-    day: int = Field(description="Of the week, with Monday as 1, or of the month. 31 is any month's last day.")
+    day: int = Field(description="The day of the week (Monday is 1) or of the month (31 means the last day).")
     zone: Text = Field("UTC", description="The time zone in which that day ends, such as Europe/Oslo.")
 
 

@@ -44,10 +44,10 @@ class UploadParameters(Parameters):
 class DraftChoices(StrictModel):
     """The choices about a load that do not concern any one column."""
 
-    name: Text = Field("", description="Of a new table.")
-    description: Text = Field("", description="Of a new table.")
+    name: Text = Field("", description="Only for a new table.")
+    description: Text = Field("", description="Only for a new table.")
     level: Literal["public", "internal", "confidential", "restricted"] = Field(
-        "internal", description="Of a new table."
+        "internal", description="Only for a new table."
     )
     mode: str = Field("append", description="append, replace or upsert.")
     bad_rows: str = Field("fail", description="fail, or skip to set them aside and load the rest.")
@@ -57,7 +57,9 @@ class DraftChoices(StrictModel):
     replaces: int | None = Field(
         None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."
     )
-    accept: list[Text] = Field([], description="The codes of doubts to load in spite of, such as similar-keys.")
+    accept: list[Text] = Field(
+        [], description="The codes of warnings to accept, such as similar-keys, so that the file is loaded anyway."
+    )
     again: bool = Field(False, description="Append a file that the table already holds.")
 
 
@@ -86,7 +88,7 @@ class DraftMapping(BaseModel):
     """What is left to map, with sample values on both sides."""
 
     table_columns: list[SampledColumn] = Field(description="Those that the file does not have under their own names.")
-    new_columns: list[SampledColumn] = Field(description="The file's that go into none of the table's.")
+    new_columns: list[SampledColumn] = Field(description="The file's columns that go into none of the table's.")
     mapped: dict[str, str] = Field(description="The file's key for a table's column, as you or an earlier file chose.")
     suggestions: list[SuggestedColumn]
 

@@ -35,8 +35,8 @@ class TableEdit(StrictModel):
 class SchemaEditBody(TableEdit):
     """Edits of a table's columns, and of its own level."""
 
-    columns: dict[Text, ColumnChange] = Field({}, description="By physical name.")
-    level: Level | None = Field(None, description="The table's own.")
+    columns: dict[Text, ColumnChange] = Field({}, description="The edits for each column, by its physical name.")
+    level: Level | None = Field(None, description="The level of the table itself.")
 
 
 class RestoreBody(TableEdit):

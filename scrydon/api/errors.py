@@ -72,7 +72,9 @@ def _problems(error: object) -> Iterator[Problem]:
         case PermissionDenied():
             yield Problem("not-allowed", str(error) or "Your role does not allow this.")
         case Http404():
-            yield Problem("not-found", "There is no such thing, or it is not open to you.", "Check the address.")
+            yield Problem(
+                "not-found", "Nothing was found at this address, or you do not have access to it.", "Check the address."
+            )
         case RequestDataTooBig() | TooManyFieldsSent():
             yield Problem("past-a-limit", "The request is too large.", "Send fewer entries at a time.")
         case UnreadablePostError():

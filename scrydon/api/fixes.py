@@ -75,7 +75,7 @@ class WholeRow(BaseModel):
     origin: int
     source: str
     cells: dict[str, str | None] = Field(description="By key. There are none if the row could not be split.")
-    text: str | None = Field(description="Of a row that could not be split.")
+    text: str | None = Field(description="The text of a row that could not be split into cells.")
     faults: dict[str, str] = Field(description="What is wrong, by key.")
 
 

@@ -51,7 +51,9 @@ class LoadChoices(Parameters):
     replaces: int | None = Field(
         None, ge=1, le=2**31 - 1, description="With replace: only the rows of this version's load."
     )
-    accept: list[Text] = Field([], description="The codes of doubts to load in spite of, such as similar-keys.")
+    accept: list[Text] = Field(
+        [], description="The codes of warnings to accept, such as similar-keys, so that the file is loaded anyway."
+    )
     again: bool = Field(False, description="Append a file that the table already holds. Needs an Idempotency-Key.")
     steps: str | None = Field(None, description="A JSON list, as in a schema document. Without it, the table's apply.")
 
@@ -88,7 +90,7 @@ def load_file(
     if not given.create:  # Or a job would go on filling a new table after its own was renamed.
         known_table(request, team, table)
     if given.again and not key:
-        message = "With again, a retry could not be told from another load."
+        message = "With again=true, a retry would load the rows a second time."
         raise Refusal(Problem("key-required", message, "Send an Idempotency-Key header.", setting="again"))
     options = Options(**forms.cleaned(given.as_posted(), forms.OPTIONS))
     steps = None if given.steps is None else documents.parse_steps(syntax.load(given.steps))
@@ -149,7 +151,9 @@ def _own_key(actor: User, team: Team, load: Load, named: NamedColumns) -> str:
         if earlier.id == table.current.change_id:
             return True
         if load.mode != "append" and earlier.version.created_at > timezone.now() - RETRIES_LAST:
-            message = "This very load landed within the last hour, and the table has changed since. It may be a retry."
+            message = (
+                "The same load was applied within the last hour, and the table has changed since. It may be a retry."
+            )
             fix = "If you do want to apply it over the later changes, send an Idempotency-Key header."
             raise Refusal(Problem("maybe-a-retry", message, fix))
         return False

@@ -68,13 +68,13 @@ class ChangeSummary(BaseModel):
 class ChangeState(ChangeSummary):
     """A change with its risks, its schema changes and, once a load is applied, its receipt."""
 
-    note: str = Field(description="The reviewer's.")
-    fingerprint: str = Field(description="Of all that an approval is for.")
+    note: str = Field(description="The reviewer's note.")
+    fingerprint: str = Field(description="A hash of everything that an approval covers.")
     reasons: list[str] = Field(description="Why it is risky.")
     schema_changes: list[str]
     amendments: list[str] = Field(description="What reviewers altered, and who.")
     version: int | None = Field(description="The table's version that it made.")
-    receipt: dict[str, Any] | None = Field(description="Of a load that was applied.")
+    receipt: dict[str, Any] | None = Field(description="Only for a load that was applied.")
 
     @classmethod
     def seen_by(cls, reader: User, change: Change, **more: Any) -> Self:

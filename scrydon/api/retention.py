@@ -17,7 +17,7 @@ class RetentionSettings(StrictModel):
     """How long a table keeps things. What is left out has no limit."""
 
     rows_for: Text | None = Field(None, description="Such as 7 years, 6 months or 90 days.")
-    date_column: Text | None = Field(None, description="The column whose date that counts from.")
+    date_column: Text | None = Field(None, description="The date column from which that time is counted.")
     version_days: int | None = Field(None, description="The days for which an earlier version can be restored.")
 
     def policy(self) -> Policy:
@@ -28,7 +28,7 @@ class RetentionSettings(StrictModel):
 class RetentionBody(RetentionSettings):
     """The settings that take the place of a table's, with the preview that the caller agrees to."""
 
-    fingerprint: str = Field("", description="That of the preview. It is needed if anything would go at once.")
+    fingerprint: str = Field("", description="Take it from the preview. It is needed if anything would go at once.")
 
 
 @router.get(f"{TABLE}/retention", response=RetentionState)

@@ -23,7 +23,7 @@ from scrydon.tables.views import frame
 
 def _show_link_again(request: TeamRequest, table_id: UUID) -> HttpResponse:
     if (secret := tokens.made_with(secret_for(request), request.user)) is None:
-        messages.warning(request, "The link that this form made has been revoked.")
+        messages.warning(request, "You already made a link with this form, and it has since been revoked.")
     return _page(request, frame.known_table(request, table_id), LinkForm(), secret)
 
 

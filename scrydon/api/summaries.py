@@ -48,7 +48,7 @@ class ColumnTotals(BaseModel):
     """What one column comes to. Figures are text, so that no digit is lost, and null where there is none."""
 
     sum: str | None
-    mean: str | None = Field(description="Of the cells that are not empty.")
+    mean: str | None = Field(description="Counting only the cells that are not empty.")
     least: str | None
     greatest: str | None
     empty: int

@@ -78,7 +78,7 @@ class ExportParameters(FormatParameters, RowSelection):
 class TeamSummary(BaseModel):
     """One of your teams, with your role in it."""
 
-    team: str = Field(description="As addresses spell it.")
+    team: str = Field(description="The name as it is written in URLs.")
     name: str
     role: str
 
@@ -93,8 +93,8 @@ class TableSummary(BaseModel):
     purpose: str
     legal_basis: str
     level: str
-    rows: int = Field(description="Those that you get.")
-    is_filtered: bool = Field(description="A row filter holds for you, so the table may have other rows.")
+    rows: int = Field(description="The number of rows that you may see.")
+    is_filtered: bool = Field(description="A row filter applies to you, so the table may have other rows.")
     archived: bool
     loaded_at: datetime | None
 
@@ -112,7 +112,7 @@ class TableDetail(TableSummary):
 
     version: int
     columns: list[dict[str, Any]] = Field(description="As in a schema document.")
-    masks: dict[str, str] = Field(description="Yours, by column.")
+    masks: dict[str, str] = Field(description="The masks that apply to you, by column.")
 
 
 @router.get("/teams", response=list[TeamSummary], auth=PersonalToken(finds_tables=True))

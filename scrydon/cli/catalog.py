@@ -24,13 +24,15 @@ where_option = click.option(
     "--where", multiple=True, metavar="TEST", help="Such as city=Oslo, 'total>=10', name~ann or 'email is null'."
 )
 output_option = click.option(
-    "--output", type=click.Path(dir_okay=False, path_type=Path), help="By default, standard output."
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file to write. By default, standard output."
 )
 schema_file = click.File("rb")
 
 FORMATS = ("jsonl", "csv", "xlsx", "parquet")
 format_option = click.option(
-    "--format", type=click.Choice(FORMATS), help="By default, the output's extension, or else jsonl."
+    "--format",
+    type=click.Choice(FORMATS),
+    help="The format to write. By default, the output's extension, or else jsonl.",
 )
 raw_option = click.option(
     "--raw", is_flag=True, help="CSV for programs: no apostrophe before text that looks like a formula."

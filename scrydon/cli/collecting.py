@@ -63,7 +63,7 @@ def revoke(name: str, number: int, team: str | None) -> None:
 @collect.command()
 @table_argument
 @click.option("--every", type=click.Choice(["week", "month", "never"]), help="How often a file is due.")
-@click.option("--day", type=int, help="Of the week, with Monday as 1, or of the month. 31 is any month's last day.")
+@click.option("--day", type=int, help="The day of the week (Monday is 1) or of the month (31 means the last day).")
 @click.option("--zone", help="The time zone in which that day ends. By default, UTC.")
 @json_option
 @team_option

@@ -61,7 +61,9 @@ def kinds(accept: bool, as_json: bool, team: str | None) -> None:
 
 
 @governance.command()
-@click.option("--apply", "conflict_id", metavar="ID", help="Raise the columns of this conflict.")
+@click.option(
+    "--apply", "conflict_id", metavar="ID", help="Raise the columns of this conflict to the highest of their levels."
+)
 @json_option
 @team_option
 def conflicts(conflict_id: str | None, as_json: bool, team: str | None) -> None:

@@ -32,19 +32,40 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 
 
 @click.command()
-@click.option("--table", "name", required=True, metavar="NAME", help="It is made if it does not exist.")
+@click.option(
+    "--table", "name", required=True, metavar="NAME", help="The table to load into. It is created if it does not exist."
+)
 @click.option("--mode", type=click.Choice(["append", "replace", "upsert"]), default="append", show_default=True)
 @click.option("--primary-key", default="", metavar="A,B", help="The columns that identify a row.")
 @click.option("--schema", type=schema_file, help="Declared columns, as JSON or YAML.")
-@click.option("--map", "mapping", multiple=True, metavar="HEADER=COLUMN", callback=_pairs, help="A renamed column.")
+@click.option(
+    "--map",
+    "mapping",
+    multiple=True,
+    metavar="HEADER=COLUMN",
+    callback=_pairs,
+    help="Load a column of the file into a table column with another name.",
+)
 @click.option("--decline", "declined", multiple=True, metavar="HEADER=COLUMN", help="Say no to a suggested mapping.")
 @click.option("--leave-out", multiple=True, metavar="COLUMN", help="A column of the file that is not to be loaded.")
-@click.option("--where", multiple=True, metavar="TEST", help="With --mode replace: only the rows that pass it.")
-@click.option("--replaces", type=int, metavar="VERSION", help="With --mode replace: only the rows of that load.")
+@click.option(
+    "--where", multiple=True, metavar="TEST", help="With --mode replace: replace only the rows that pass this test."
+)
+@click.option(
+    "--replaces",
+    type=int,
+    metavar="VERSION",
+    help="With --mode replace: replace only the rows that this version loaded.",
+)
 @click.option("--skip-existing", is_flag=True, help="Leave out the rows that the table already has.")
 @click.option("--skip-erased", is_flag=True, help="Leave out the rows of people who have been erased.")
 @click.option("--again", is_flag=True, help="Append a file, or rows, that the table already holds.")
-@click.option("--accept", multiple=True, metavar="CODE", help="Load in spite of this doubt, such as similar-keys.")
+@click.option(
+    "--accept",
+    multiple=True,
+    metavar="CODE",
+    help="Accept the warning with this code, such as similar-keys, and load the file anyway.",
+)
 @click.option("--dry-run", is_flag=True, help="Print the plan and write nothing.")
 @json_option
 @team_option

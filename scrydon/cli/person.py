@@ -26,7 +26,12 @@ def person() -> None:
 def _search_options(command: Callable[..., None]) -> Callable[..., Any]:
     options = (
         click.argument("values", metavar="VALUE...", nargs=-1, required=True),
-        click.option("--column", "columns", multiple=True, help="One that identifies them, as email or orders.email."),
+        click.option(
+            "--column",
+            "columns",
+            multiple=True,
+            help="A column that identifies the person, such as email or orders.email.",
+        ),
         click.option("--keep-mentions", is_flag=True, help="Leave the value where other people's rows mention it."),
         json_option,
         team_option,
@@ -66,7 +71,7 @@ def find(
 @_search_options
 @click.option("--reference", default="", help="For the certificate, such as the number of the request.")
 @click.option("--many", is_flag=True, help="Go on although the value does not look like one person's.")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 def erase(
     *,
     values: tuple[str, ...],

@@ -23,7 +23,7 @@ def proposal_lines(proposal: Proposal) -> Iterator[str]:
     if proposal.plan:
         yield from plan_lines(proposal.plan)
     if receipt := proposal.loaded_before:
-        yield f"This very file was loaded before, as version {receipt.version.number}."
+        yield f"The same file was loaded before, as version {receipt.version.number}."
 
 
 def drift_lines(drift: Drift) -> Iterator[str]:
@@ -37,7 +37,7 @@ def drift_lines(drift: Drift) -> Iterator[str]:
     for each in drift.drifting:
         changes = [f"{each.old_type} → {each.new_type}"] * (each.old_type != each.new_type)
         changes += ["becomes nullable"] * each.becomes_nullable
-        changes += [f"{counted(each.misfits, 'value')} that cannot be taken"] * bool(each.misfits)
+        changes += [f"{counted(each.misfits, 'value')} that cannot be loaded"] * bool(each.misfits)
         yield f"Drifting: {each.name}: {', '.join(changes)}"
 
 
@@ -59,7 +59,7 @@ def plan_lines(plan: Plan) -> Iterator[str]:
         place = ", ".join(f"{name} {shorten(value)}" for name, value in cell.key.items())
         yield f"  {place}: {cell.column} {_shown(cell.old)} → {_shown(cell.new)}"
     if plan.uncompared:
-        yield f"Not compared, being masked for you: {', '.join(plan.uncompared)}"
+        yield f"Not compared, because they are masked for you: {', '.join(plan.uncompared)}"
     yield from (f"Unusual: {figure}" for figure in plan.unusual)
 
 

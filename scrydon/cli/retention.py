@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
 @click.command()
 @table_argument
-@click.option("--rows-for", metavar="PERIOD", help="Keep rows for so long, such as '7 years'. 'ever' sets no limit.")
-@click.option("--date-column", metavar="COLUMN", help="The column whose date that counts from.")
-@click.option("--version-days", type=int, metavar="DAYS", help="Keep earlier versions for so many days.")
+@click.option("--rows-for", metavar="PERIOD", help="How long to keep rows, such as '7 years'. 'ever' sets no limit.")
+@click.option("--date-column", metavar="COLUMN", help="The date column from which that time is counted.")
+@click.option("--version-days", type=int, metavar="DAYS", help="How many days to keep earlier versions.")
 @click.option("--keep-versions", is_flag=True, help="Keep earlier versions with no limit.")
 @click.option("--enforce", is_flag=True, help="Erase what has expired now, without waiting for the worker.")
-@click.option("--dry-run", is_flag=True, help="Only show what would go.")
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 @json_option
 @team_option
 def retention(

@@ -9,7 +9,13 @@ import click
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True, help="0 is any free port.")
+@click.option(
+    "--port",
+    default=8000,
+    type=click.IntRange(0, 65535),
+    show_default=True,
+    help="The port to listen on. 0 picks a free one.",
+)
 @click.option("--no-worker", is_flag=True, help="Leave background jobs to `scrydon worker`.")
 def serve(host: str, port: int, no_worker: bool) -> None:
     """Run the web app and its worker."""

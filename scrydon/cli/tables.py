@@ -32,7 +32,7 @@ from scrydon.cli.retention import retention
 from scrydon.cli.rules import rules
 from scrydon.cli.sources import sources
 
-yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 version_option = click.option("--version", type=int, help="An earlier version, by its number.")
 
 
@@ -254,7 +254,7 @@ def delete_rows(name: str, where: tuple[str, ...], yes: bool, team: str | None) 
 @table_argument
 @click.argument("audience", required=False)
 @where_option
-@click.option("--remove", is_flag=True, help="Remove the audience's filter.")
+@click.option("--remove", is_flag=True, help="Remove the filter of this role or person.")
 @json_option
 @team_option
 def row_filter(
@@ -307,7 +307,7 @@ def hand_over(name: str, username: str, team: str | None) -> None:
 @table_argument
 @click.option("--new-columns", type=click.Choice(["add", "drop", "reject", "team"]))
 @click.option("--types", type=click.Choice(["widen", "reject", "team"]))
-@click.option("--unusual", type=click.Choice(["say", "stop"]), help="If a file is unlike the earlier loads.")
+@click.option("--unusual", type=click.Choice(["say", "stop"]), help="What to do if a file is unlike the earlier loads.")
 @click.option("--forget-settings", is_flag=True, help="Detect every reading setting afresh.")
 @team_option
 def policy(

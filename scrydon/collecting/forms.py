@@ -18,7 +18,7 @@ class LinkForm(TableForm):
     name = forms.CharField(label="Whom it is for", max_length=LONGEST_NAME)
     mode = forms.ChoiceField(label="Once a file is approved", choices=Mode.choices, initial=Mode.APPEND)
     days = forms.IntegerField(
-        label="Days that it lasts", min_value=1, max_value=upload_links.MOST_DAYS, initial=upload_links.USUAL_DAYS
+        label="Days until it expires", min_value=1, max_value=upload_links.MOST_DAYS, initial=upload_links.USUAL_DAYS
     )
     message = description_field(label="Message to the sender (optional)")
 

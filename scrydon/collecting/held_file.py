@@ -169,7 +169,7 @@ class HeldFile:
         ways = [Offer(str(mode.label), choices={"mode": mode.value}) for mode in modes]
         if load.bad_rows == "skip" or load.again or load.skip_existing or load.accept:
             at_first = {"bad_rows": "fail", "again": False, "skip_existing": False, "accept": ()}
-            ways.append(Offer("Take back the choices", choices=at_first))
+            ways.append(Offer("Undo these choices", choices=at_first))
         return [way for way in ways if all(way.token != each.token for each in self.ways_on)]
 
     @property

@@ -18,7 +18,7 @@ from scrydon.uploads.state import DraftState
 
 MOST_QUESTIONS = 20
 NOT_ON_OFFER = Problem(
-    "page-outdated", "The file is no longer as the page showed it, so nothing was changed.", "Look at it again."
+    "page-outdated", "The file has changed since you opened the page, so nothing was changed.", "Look at it again."
 )
 
 

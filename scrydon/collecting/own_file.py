@@ -183,7 +183,7 @@ class OwnFile:
 
     def _explained(self, cause: Cause) -> str:
         wanted = self._wanted_by_key.get(cause.key)
-        return wording.explain(cause.first, wanted) if wanted else cause.first.message
+        return wording.explain(cause.first, wanted, self.wanted.columns) if wanted else cause.first.message
 
     @cached_property
     def bad_rows(self) -> MendGrid:
@@ -240,14 +240,14 @@ class OwnFile:
         if self.faults:
             return self.faults
         if suggested := {each.wanted.name: each.suggested for each in self.matches if each.suggested}:
-            how = "as in your last file" if suggested.items() <= self._matched_before.items() else "by a guess"
-            message = f"Some of your file's columns go by other names. They are chosen below {how}."
-            return [Problem("missing-column", message, "Look them over, and save them.")]
+            how = "as in your last file" if suggested.items() <= self._matched_before.items() else "by a best guess"
+            message = f"Some of your file's columns have different names. They have been matched below {how}."
+            return [Problem("missing-column", message, "Check the matches, and save them.")]
         if required := [column.display_name for column in self.missing if not column.nullable]:
             message = f"Your file needs a column for {', '.join(required)}."
             return [Problem("missing-column", message, "Choose it under Columns, or add it to the file.")]
         if not self.state.all_rows_checked:
-            message = "Your file's headers do not tell which of its columns is which."
+            message = "Your file's headers do not show which column is which."
             return [Problem("no-matching-column", message, "Choose them under Columns.")]
         return self._about_rows()
 
@@ -259,7 +259,11 @@ class OwnFile:
             return [Problem("bad-rows", f"Mend or leave out {counted(findings.bad_rows, 'row')} first.")]
         if findings.unapplied_fixes:
             return [Problem("fixes-not-applied", "Some of your fixes no longer apply.", "Undo them first.")]
-        return [] if findings.rows else [Problem("no-rows-to-send", "The file has no rows.", "Upload one that has.")]
+        return (
+            []
+            if findings.rows
+            else [Problem("no-rows-to-send", "The file has no rows.", "Upload a file that has rows.")]
+        )
 
     def settled_edits(self) -> dict[str, Edit]:
         """Return edits under which the table reads each column as the sender saw it read.

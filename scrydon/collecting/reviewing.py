@@ -31,7 +31,7 @@ from scrydon.uploads.models import Draft
 from scrydon.uploads.state import DraftState
 
 LOOK_AGAIN_AFTER = timedelta(seconds=1)
-DECIDED = Problem("not-waiting", "This file no longer waits, so nothing was changed.")
+DECIDED = Problem("not-waiting", "This file is no longer waiting for review, so nothing was changed.")
 
 
 def lock(sent: SentFile) -> AbstractContextManager[object]:

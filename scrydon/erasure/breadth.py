@@ -20,7 +20,8 @@ kin guardian parent spouse teacher tutor doctor rep vorgesetzter responsable"""
 _OTHER_ROLES = frozenset(_ROLES.split())
 """A header with one of these words names somebody other than the person whom the row is about."""
 _FIX = (
-    "Search by a value that only this person has, or choose the columns. If it is right, confirm that all of it goes."
+    "Search by a value that only this person has, or choose the columns. "
+    "If the search is right, confirm that all of it should be erased."
 )
 
 
@@ -43,7 +44,7 @@ def _colliding_numbers(search: Search, columns_with: Callable[[str], Collection[
     for columns in map(columns_with, short):
         if len(columns) > 1:
             listed = ", ".join(sorted(columns))
-            yield f"A short number stands in several columns ({listed}), and may mean other things in some."
+            yield f"A short number was found in several columns ({listed}), and may mean other things in some."
 
 
 def _in_several_roles(search: Search, found: TableRows) -> str:
@@ -84,11 +85,13 @@ def _too_many(search: Search, found: TableRows) -> str:
     fewest = _FEWEST_FOR_A_WORD if any(map(str.isalpha, search.values)) else _FEWEST_FOR_A_SHARE
     is_large_share = count >= max(fewest, _LARGE_SHARE * whole) and not are_addresses
     if is_large_share or count > (_MOST_ROWS_OF_AN_ADDRESS if are_addresses else _MOST_ROWS):
-        return f"{counted(count, 'row')} of {table} would go, which is a lot for one person."
+        return f"{counted(count, 'row')} of {table} would be erased, which is a lot for one person."
     for cells in rows:
         # Orders may be sent to many addresses, but a row with an address of its own is a person of its own.
         addresses = cells.filter(cells.str.contains(ADDRESS)).str.strip_chars().str.to_lowercase().unique()
         others = [each for each in addresses if each not in search.values]
         if len(others) > 1 and len(addresses) == rows.height:
-            return f"The rows of {table} that would go have {len(addresses):,} different addresses in {cells.name}."
+            return (
+                f"The rows of {table} that would be erased have {len(addresses):,} different addresses in {cells.name}."
+            )
     return ""

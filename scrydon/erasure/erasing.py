@@ -45,7 +45,7 @@ def erase(
         if not found.places:
             raise Refusal(NOTHING_FOUND)
         if shown and shown != found.fingerprint:
-            message = "What would go has changed since it was shown, so nothing was erased."
+            message = "What would be erased has changed since it was shown, so nothing was erased."
             raise Refusal(Problem("found-changed", message, "Look at it again, and repeat this if you still want it."))
         refuse(() if many else found.doubts)
         erasure = Erasure(id=uuid4(), team=team, actor=actor, reference=reference)

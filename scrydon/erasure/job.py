@@ -217,7 +217,13 @@ def _remove_files(erasure: Erasure, search: Search) -> None:
 def _finish(erasure: Erasure, not_reached: list[str]) -> None:
     """Clear the catalog's free pages, and only then issue the certificate."""
     if not purging.scrub_catalog():
-        raise Refusal(Problem("catalog-busy", "A long read keeps the catalog's file from being cleared.", _GOES_ON))
+        raise Refusal(
+            Problem(
+                "catalog-busy",
+                "The database file cannot be cleared yet, because something is still reading it.",
+                _GOES_ON,
+            )
+        )
     with transaction.atomic():
         erasure.not_reached = list(dict.fromkeys([*erasure.not_reached, *not_reached]))
         erasure.finished_at, erasure.sealed, erasure.problem = timezone.now(), b"", ""

@@ -31,7 +31,7 @@ _WORDS = {
     Kind.EARLIER_ROWS: ("Earlier versions only", "row", "Removed from every version"),
     Kind.MENTIONS: ("Mentions in other rows", "cell", "Only the value is blanked out"),
     Kind.BAD_ROWS: ("Bad rows that were set aside", "row", "Removed"),
-    Kind.WAITING_CHANGE: ("Change that waits for review", "change", "Made void, and its author is told"),
+    Kind.WAITING_CHANGE: ("Change that waits for review", "change", "Cancelled, and its author is told"),
     Kind.DRAFT: ("Draft", "upload", "Deleted with its file"),
     Kind.SENT_FILE: ("File sent through a link", "upload", "Deleted"),
     Kind.LOADED_FILE: ("File kept after its load", "upload", "Deleted"),

@@ -60,7 +60,7 @@ class Search:
                     f"A value is one line of at most {LONGEST_VALUE} characters, with a letter or digit."
                 )
             if len(value) < FEWEST_CHARACTERS and not chosen:
-                message = "So short a value would be found in many rows that are not the person's."
+                message = "Such a short value would be found in many rows that are not the person's."
                 fix = "Name the columns that identify them, or search by a longer value."
                 raise Refusal(Problem("value-too-short", message, fix, setting="column"))
         # A file may write é as one character, or as e with an accent.

@@ -11,7 +11,7 @@ from ingest import column_types
 CLEAR, PARTIAL, HASH, REDACT, NULL, DENY = "clear", "partial", "hash", "redact", "null", "deny"
 
 MASKS = {
-    CLEAR: "In clear",
+    CLEAR: "Unmasked",
     PARTIAL: "Last four characters",
     HASH: "Keyed hash",
     REDACT: "Redacted",
@@ -21,6 +21,15 @@ MASKS = {
 """Each mask with its label, from the loosest to the strictest."""
 
 REDACTED = "[REDACTED]"
+SEEN = {
+    CLEAR: "the real values",
+    PARTIAL: "the last four characters of each value",
+    HASH: "a code in place of each value",
+    REDACT: f"only {REDACTED}",
+    NULL: "only empty cells",
+    DENY: "nothing, not even the column's name",
+}
+"""What a person sees of a column under each mask."""
 DOTS = "••••"
 SHOWN_CHARACTERS = 4
 SHORTEST_WITH_ENDING_SHOWN = 2 * SHOWN_CHARACTERS

@@ -17,7 +17,7 @@ from scrydon.governance.levels import (
     is_sensitive,
     mask_for,
 )
-from scrydon.governance.masks import DENY, loosens
+from scrydon.governance.masks import DENY, SEEN, loosens
 from scrydon.governance.visibility import ColumnVisibility
 
 
@@ -107,7 +107,7 @@ def authority_problems(visibility: ColumnVisibility, before: Classified, after: 
         )
         chosen = not new[name].masks.items() <= old.masks.items()
         if lowered or chosen or any(_loosenings(old, before.level, new[name], after.level)):
-            message = "Only someone who sees a column in clear may lower its level or choose its masks."
+            message = "Only someone who sees a column unmasked may lower its level or choose its masks."
             yield _not_in_clear(message, visibility, old, before.level)
 
 
@@ -122,7 +122,9 @@ def _probing_problems(visibility: ColumnVisibility, before: Classified, after: C
             continue
         retyped = new[name].type != old.type and "type" in new[name].declared
         if retyped or new[name].nullable < old.nullable or (rekeyed and new[name].primary_key):
-            message = "Only someone who sees a column in clear may set its type, use it in a new key or forbid NULL."
+            message = (
+                "Only someone who sees a column unmasked may set its type, use it in a new key or make it required."
+            )
             yield _not_in_clear(message, visibility, old, before.level)
 
 
@@ -139,7 +141,9 @@ def _new_column_risks(column: Column, table_level: str) -> Iterator[Risk]:
         yield Risk(f"There are new columns, which are {level} as the table is.")
     for role, mask in column.masks.items():
         if loosens(usual := default_mask(level, role), mask):
-            yield Risk(f"The mask of {name} for {role}s is {mask} instead of {usual}.", name)
+            yield Risk(
+                f"In the column {name}, {role}s will see {SEEN[mask]}. They would usually see {SEEN[usual]}.", name
+            )
 
 
 def _loosenings(old: Column, old_level: str, new: Column, new_level: str) -> Iterator[Risk]:
@@ -149,4 +153,4 @@ def _loosenings(old: Column, old_level: str, new: Column, new_level: str) -> Ite
     for role in MASKED_ROLES:
         was, now = mask_for(old, old_level, role), mask_for(new, new_level, role)
         if old.masks.get(role) != new.masks.get(role) and loosens(was, now):
-            yield Risk(f"The mask of {name} for {role}s is loosened from {was} to {now}.", name)
+            yield Risk(f"In the column {name}, {role}s will see {SEEN[now]}. Until now they saw {SEEN[was]}.", name)

@@ -134,8 +134,8 @@ def _guarded(problem: Problem, mask: str) -> Problem:
         return problem
     if mask == DENY:
         return Problem(
-            "withheld-column", "A column that is withheld from you is in the way.", "Ask an owner to do this."
+            "withheld-column", "This affects a column that is withheld from you.", "Ask an owner to do this."
         )
     if problem.code == "open-question":  # Its fix spells out what the value would mean.
-        problem = replace(problem, fix="Ask someone who sees the column in clear.")
+        problem = replace(problem, fix="Ask someone who sees the column unmasked.")
     return replace(problem, row=None, value=None)

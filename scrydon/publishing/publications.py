@@ -89,7 +89,7 @@ def before_purge(*, table: Table, whole: bool, **signal: object) -> None:
 def _require_sight(actor: User, table: Table, role: Role) -> None:
     require(table.team, actor, Role.ADMIN)
     if not table.team.grants(actor, role):
-        raise PermissionDenied("Nobody publishes for a role above their own.")
+        raise PermissionDenied("You cannot publish with the masks of a role above your own.")
 
 
 def _note(action: str, actor: User, publication: Publication) -> None:

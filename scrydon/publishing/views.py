@@ -19,7 +19,7 @@ from scrydon.tables.views import frame
 class PublishForm(forms.Form):
     """The form that starts a publication, with the masks of a role no higher than the person's own."""
 
-    name = forms.CharField(label="Name there", max_length=LONGEST_NAME)
+    name = forms.CharField(label="Table name in the destination", max_length=LONGEST_NAME)
     destination = forms.ChoiceField(choices=lambda: [(name, name) for name in destinations.configured()])
     role = forms.TypedChoiceField(label="With the masks of", coerce=lambda value: Role(int(value)))
 

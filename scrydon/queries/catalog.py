@@ -43,7 +43,7 @@ class Catalog:
         try:
             view = self.view(table)
         except PermissionDenied:
-            message = f"You can view {written!r} only as yourself, since you are no admin of its team."
+            message = f"You can view {written!r} only as yourself, since you are not an admin of its team."
             raise refusal_at(Problem("not-allowed", message), sql, named.offset) from None
         if not view.columns:
             problem = Problem("wrong-query", f"Every column of {written!r} is withheld from you.", "Ask an owner.")

@@ -36,7 +36,7 @@ def _for_keyword(sql: str, offset: int, catalog: Catalog) -> str:
     for table in named if near else ():
         for column in catalog.view(table).columns:
             if column.name.lower() in near:
-                return f'{column.name} is a word of SQL. If you mean the column, write "{column.name}".'
+                return f'{column.name} is a reserved word in SQL. If you mean the column, write "{column.name}".'
     return ""
 
 

@@ -28,10 +28,10 @@ class Policy:
 
     def __post_init__(self) -> None:
         if self.period and not self.date_column:
-            message = f"To keep rows for {self.period}, choose the column whose date that counts from."
+            message = f"To keep rows for {self.period}, choose the date column from which that time is counted."
             raise Refusal(Problem("wrong-setting", message, setting="date_column"))
         if self.date_column and not self.period:
-            raise Refusal(Problem("wrong-period", "Say how long rows are kept after their date.", setting="rows_for"))
+            raise Refusal(Problem("wrong-period", "Enter how long rows are kept after their date.", setting="rows_for"))
         if self.version_days is not None and not 1 <= self.version_days <= MOST["days"]:
             message = f"Earlier versions cannot be kept for {counted(self.version_days, 'day')}."
             raise Refusal(Problem("wrong-period", message, f"Give 1 to {MOST['days']:,}.", setting="version_days"))

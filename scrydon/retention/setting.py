@@ -42,7 +42,9 @@ def set_retention(*, actor: User | None, table: Table, policy: Policy, fingerpri
                 else "Some of the table would be erased at once."
             )
             raise Refusal(
-                Problem("not-previewed", f"{message} Nothing was saved.", "Look at what will go, and confirm that.")
+                Problem(
+                    "not-previewed", f"{message} Nothing was saved.", "Look at what will be erased, and confirm it."
+                )
             )
         stated = {
             "rows_for": str(policy.period or ""),

@@ -26,7 +26,7 @@ def add(*, actor: User | None, change: Change, text: str, column: str = WHOLE) -
     if column not in _subjects(actor, change):
         raise Refusal(Problem("unknown-column", "The change has no such column.", "Check its name.", column=column))
     if change.status not in OPEN:
-        raise Refusal(Problem("comments-closed", "This change is settled, so it takes no more comments."))
+        raise Refusal(Problem("comments-closed", "This change has been decided, so it can no longer be commented on."))
     if not (text := texts.checked(text, "comment")):
         raise Refusal(Problem("empty-comment", "The comment is empty.", "Write something first.", setting="comment"))
     with transaction.atomic():

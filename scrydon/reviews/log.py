@@ -34,7 +34,7 @@ KINDS = {
     "decisions": ("Reviews and decisions", r"^(change|review)\.(?!.*exported$|read_in_clear$)"),
     "exports": ("Exports", r"exported$|^(publication|spreadsheet_link)\."),
     "people": ("Finding and erasing a person", r"^person\."),
-    "reads": ("Sensitive columns read in clear", None),
+    "reads": ("Sensitive columns read unmasked", None),
 }
 """The label and the pattern of actions for each kind. A read is known by its details, since an export can be one."""
 

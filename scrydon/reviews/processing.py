@@ -221,7 +221,7 @@ def _still_kept(table: Table) -> list[Column]:
 
 _HEADINGS = (
     *("Kind of data", "Special category", "Table", "Columns", "Level", "Purpose", "Legal basis", "Person responsible"),
-    *("Readers", "Row filters", "Tokens and links that read it in clear", "Published copies", "Retention"),
+    *("Readers", "Row filters", "Tokens and links that read it unmasked", "Published copies", "Retention"),
 )
 
 

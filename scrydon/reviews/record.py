@@ -86,7 +86,7 @@ def workbook(*, reader: User | None, review: Review) -> bytes:
         {
             "Review": [("Fact", "Value"), *facts.items()],
             "Agenda": agenda,
-            "Columns in clear": [("Role", *LEVELS), *((each.name, *each.in_clear) for each in counts.audiences)],
+            "Columns unmasked": [("Role", *LEVELS), *((each.name, *each.in_clear) for each in counts.audiences)],
             "People": [("Person", "Role"), *((name, each.name) for each in counts.audiences for name in each.people)],
         }
     )

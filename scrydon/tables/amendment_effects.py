@@ -59,7 +59,7 @@ def effect_of(
             was, name = old.table.snapshot.types[column.name], column.display_name
             if was.name in TEXTS and (count := _rewritten(column, old.table, new.table)):
                 warnings.append(
-                    f"You could not undo this: as text again, {counted(count, 'value')} of {name} "
+                    f"You could not undo this: if changed back to text, {counted(count, 'value')} of {name} "
                     "would not be spelled as in the file."
                 )
             elif was.name not in TEXTS and column.type.name in TEXTS:
@@ -81,7 +81,7 @@ def _losses_of_sight(actor: User | None, change: Change, before: Classified, aft
             authority_problems(visibility, Classified(Schema((columns[name],)), after.level), back)
         ):
             label = "a column" if visibility.mask(column, before.level) == DENY else column.display_name
-            yield f"You could not undo this, since you would not see {label} in clear. An owner could."
+            yield f"You could not undo this, since you would not see {label} unmasked. An owner could."
 
 
 def _checks_passed(altered: list[Difference], schema: Schema, rows: str) -> Iterator[str]:
@@ -97,7 +97,7 @@ def _checks_passed(altered: list[Difference], schema: Schema, rows: str) -> Iter
     if any(field == "key" for _, field in fields):
         key = ", ".join(column.display_name for column in schema.included if column.primary_key)
         yield (
-            f"The key ({key}) is filled and tells apart {rows}."
+            f"The key ({key}) is never empty, and is unique in {rows}."
             if key
             else "With no key, rows may repeat, and no file can be upserted."
         )

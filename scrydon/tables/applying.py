@@ -103,7 +103,7 @@ def _commit_and_publish(change: Change, effect: Effect, check_folder: StoragePat
     except OperationalError as error:
         cause = "the disk is full" if outages.is_disk_full(error) else "it is unavailable"
         message = f"The change is stored, but the catalog cannot show it yet, because {cause}."
-        fix = "Do not repeat it. Once that is mended, the worker or `scrydon doctor` finishes it."
+        fix = "Do not repeat it. Once that is fixed, the worker or `scrydon doctor` finishes it."
         raise Refusal(Problem("not-published-yet", message, fix)) from error
     _drop_good_rows(change, effect.outcome)
 

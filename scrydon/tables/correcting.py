@@ -90,7 +90,7 @@ class Correction:
         if not merged((), [replace(self.fix, new=as_text(value).item())]):
             raise Refusal(Problem("nothing-to-change", "The cell already has this value."))
         if stored.with_columns(value).filter(is_own).is_empty():
-            message = "With this value, the row would be outside the rows that you get of this table."
+            message = "With this value, your row filter would hide the row from you."
             raise Refusal(Problem("outside-your-rows", message, "Ask someone who sees every row.", column=column.name))
         if column.primary_key:
             _require_free_key(table, stored.with_columns(value), column)
@@ -117,7 +117,7 @@ class Correction:
         for column in correctable(context.author, table):
             if column.name == self.column:
                 return column
-        message = "You can correct only a column that you see in clear, by its exact name."
+        message = "You can correct only a column that you see unmasked, by its exact name."
         raise Refusal(Problem("masked-cell", message, "Ask an owner.", column=self.column))
 
     def _may_have_moved(self, table: Table) -> bool:

@@ -296,7 +296,11 @@ def _close_once(change: Change, status: Status, actor: User | None, note: str) -
 def require_waiting(change: Change, fingerprint: str) -> None:
     """Raise a Refusal unless the change still waits, and is as it was when it had this fingerprint."""
     if change.status != Status.WAITING:
-        raise Refusal(Problem("not-waiting", f"This change no longer waits. Its state: {change.get_status_display()}."))
+        raise Refusal(
+            Problem(
+                "not-waiting", f"This change is no longer waiting for review. Its state: {change.get_status_display()}."
+            )
+        )
     if fingerprint != change.fingerprint:
         raise Refusal(Problem("change-amended", "This change was amended after you opened it.", "Read it again."))
 

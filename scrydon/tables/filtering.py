@@ -94,7 +94,7 @@ class RowFilterEdit:
         visibility, columns = ColumnVisibility.of(actor, table.team), _columns_now_or_dropped(table)
         for test in (*self.tests, *(self.before.tests if self.before else ())):
             if not visibility.in_clear(columns[test.column], table.level):
-                message = "Only someone who sees a column in clear may change a row filter that tests it."
+                message = "Only someone who sees a column unmasked may change a row filter that tests it."
                 return Problem("not-in-clear", message, "Ask an owner of the team.")
         return None
 
@@ -112,7 +112,7 @@ def _audience(name: str, table: Table, *, is_removal: bool) -> tuple[str, int | 
     if person and (is_removal or role != OWNER):
         return "", person.pk
     if role not in MASKED_ROLES:
-        message = "Owners always get every row." if role == OWNER else "There is no such role."
+        message = "Owners always see every row." if role == OWNER else "There is no such role."
         fix = f"Choose one of {', '.join(MASKED_ROLES)}, or a member who is not an owner."
         raise Refusal(Problem("unknown-role", message, fix, setting="audience"))
     return role, None

@@ -32,7 +32,7 @@ def schema_problems(actor: User | None, table: Table, after: Classified) -> Iter
         "drop a column": len(kept) < len(before.columns),
         "change a column's type": any(_is_retyped(old, now) for old, now in kept if old.name not in never_filled),
         "change its primary key": set(before.schema.primary_key) != set(after.schema.primary_key),
-        "forbid NULL in a column": any(now.nullable < old.nullable for old, now in kept)
+        "make a column required": any(now.nullable < old.nullable for old, now in kept)
         or not all(column.nullable for column in added),
         "lower a level or loosen a mask": is_lower(after.level, before.level)
         or any(_is_opened(old, before.level, now, after.level) for old, now in kept),

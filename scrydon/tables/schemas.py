@@ -173,8 +173,10 @@ def _edited(schema: Schema, edits: Edits) -> Schema:
 def _edit(column: Column, edit: Edit) -> Column:
     """Return the edited column. A dropped one stays as left out, so that the next file does not bring it back."""
     if edit.name not in (None, column.name):
-        message = "Queries depend on a column's physical name, so it stays."
-        raise Refusal(Problem("name-is-fixed", message, "Change its display name.", column=column.name, setting="name"))
+        message = "A column's physical name cannot be changed, because queries depend on it."
+        raise Refusal(
+            Problem("name-is-fixed", message, "Change its display name instead.", column=column.name, setting="name")
+        )
     edited = replace(edit, name=None).apply(column)
     if edit.references:  # It means the table that has this name now, which may not be the one that had it before.
         edited = replace(edited, rules=edited.rules.edited(referenced_table=""))

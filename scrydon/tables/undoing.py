@@ -121,7 +121,7 @@ class Deletion:
         shown = visibility.columns(columns.values(), table.level)
         for name in (column_named(each.column, shown).name for each in self.filters):
             if not visibility.in_clear(columns[name], table.level):
-                message = "Rows can be deleted only by the columns that you see in clear."
+                message = "Rows can be deleted only by the columns that you see unmasked."
                 raise Refusal(Problem("masked-filter", message, "Filter by others, or ask an owner.", column=name))
         to_delete, own = predicate(self.filters, shown), RowVisibility.of(context.author, table)
         count = own.stored().rows().filter(to_delete).select(pl.len()).collect(engine="streaming").item()

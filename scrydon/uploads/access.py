@@ -15,7 +15,7 @@ from scrydon.uploads.models import Draft
 def require_uploader(actor: User, draft: Draft) -> None:
     """Raise PermissionDenied unless the actor uploaded the draft and may still upload to its team."""
     if draft.uploader_id != actor.pk:
-        raise PermissionDenied("A draft is open to its uploader alone.")
+        raise PermissionDenied("Only the person who uploaded a draft can open it.")
     require(draft.team, actor, Role.ANALYST)
 
 
@@ -30,7 +30,10 @@ def require_references_in_scope(actor: User, draft: Draft, earlier: Edits) -> No
     for key, edit in draft.load.edits.items():
         is_new = edit.references != earlier.get(key, NO_EDIT).references
         if edit.references and is_new and not in_scope.named(edit.references.rpartition(".")[0]).exists():
-            message, fix = "This token reaches no table of that name.", "Use one that reaches both tables."
+            message, fix = (
+                "This token has no access to a table of that name.",
+                "Use a token that has access to both tables.",
+            )
             raise Refusal(Problem("token-limited", message, fix, column=key, setting="references"))
 
 
@@ -48,4 +51,8 @@ def job_of(draft: Draft) -> Job | None:
 def require_no_job(draft: Draft) -> None:
     """Raise a Refusal while a job reads the draft's checked rows."""
     if job_of(draft):
-        raise Refusal(Problem("draft-loaded", "This draft has been confirmed, and is being loaded.", "Wait for that."))
+        raise Refusal(
+            Problem(
+                "draft-loaded", "This draft has been confirmed, and is being loaded.", "Wait until it has finished."
+            )
+        )

@@ -75,7 +75,7 @@ def clear_catalog() -> None:
     from scrydon.tables import purging  # It brings Polars, and this module is loaded with Django.
 
     if not purging.scrub_catalog():
-        raise TimeoutError("A long read keeps the catalog's file from being cleared.")
+        raise TimeoutError("The database file cannot be cleared yet, because something is still reading it.")
 
 
 def after_decision(*, change: Change, **signal: object) -> None:

@@ -158,4 +158,4 @@ def offered_edit(text: str) -> Edit:
     try:
         return msgspec.json.decode(text, type=Edit)
     except msgspec.DecodeError:
-        raise Refusal(Problem("wrong-entry", "This is not an edit.", "Reload the page.")) from None
+        raise Refusal(Problem("wrong-entry", "The change could not be understood.", "Reload the page.")) from None

@@ -15,7 +15,9 @@ from ingest.steps import Step
 Steps = tuple[Step, ...]
 
 _TOKEN_LENGTH = 16
-_NOT_AS_SHOWN = Problem("wrong-entry", "The steps are no longer as the page showed them.", "Look again, and choose.")
+_NOT_AS_SHOWN = Problem(
+    "wrong-entry", "The steps have changed since you opened the page.", "Look at them again, then try again."
+)
 
 
 def token_of_list(steps: Sequence[Step]) -> str:

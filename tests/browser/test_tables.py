@@ -38,7 +38,7 @@ def test_three_monthly_files_the_last_of_which_is_undone(page, tmp_path, check_p
     control(page, "id is in the key").check()
     settled(page)
     confirm(page)
-    expect(page.get_by_text("2 rows in the file = 2 loaded + 0 bad + 0 skipped")).to_be_visible()
+    expect(page.get_by_text("The file had 2 rows. All 2 were loaded.")).to_be_visible()
 
     upload("february.csv", FEBRUARY)
     expect(page.locator("#plan dt:text('New') + dd")).to_contain_text("channel")
@@ -52,7 +52,7 @@ def test_three_monthly_files_the_last_of_which_is_undone(page, tmp_path, check_p
     page.get_by_label("Set bad rows aside").check()
     settled(page)
     confirm(page, re.compile("^Append ."))
-    expect(page.get_by_text("3 rows in the file = 1 loaded + 2 bad + 0 skipped")).to_be_visible()
+    expect(page.get_by_text("The file had 3 rows. 1 was loaded and 2 were set aside as bad.")).to_be_visible()
     expect_column(page, 3, ["4.0", "1.0", "2.0", "2.5"])
     with page.expect_download() as download:
         link(page, "Download the bad rows").click()

@@ -73,7 +73,7 @@ def test_an_account_is_connected_only_with_its_password(server):
     ada = Person().sign_in(server, "ada", PASSWORD)
     assert "not your password" in ada.post(f"{server.url}/oidc/connect/", {"current_password": "wrong"}).text
     at_provider = ada.post(f"{server.url}/oidc/connect/", {"current_password": PASSWORD})
-    assert "now leads to this account" in ada.post(at_provider.url, {"sub": "lovelace"}).text
+    assert "You can now sign in to this account" in ada.post(at_provider.url, {"sub": "lovelace"}).text
     assert 'value="ada@example.com"' in arrive(server, Person(), "lovelace").text
 
 

@@ -187,7 +187,7 @@ class Cursor(Buffer):
 
     def fault(self) -> Refusal:
         """Return the Refusal for JSON that cannot be read on from here."""
-        message = f"The JSON is broken or cut off at line {self.line():,}, and cannot be read on from there."
+        message = f"The JSON is broken or cut off at line {self.line():,}, so the rest cannot be read."
         return Refusal(Problem("broken-json", message, "Correct that line, or export the file again."))
 
     def peek(self) -> bytes:

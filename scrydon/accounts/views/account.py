@@ -34,7 +34,7 @@ def account(request: TeamRequest) -> HttpResponse:
 def _show_token_again(request: TeamRequest) -> HttpResponse:
     secret = tokens.made_with(secret_for(request), request.user)
     if secret is None:
-        messages.warning(request, "The token that this form made has been revoked.")
+        messages.warning(request, "You already made a token with this form, and it has since been revoked.")
     return _token_page(request, secret=secret)
 
 

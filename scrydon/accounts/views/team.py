@@ -22,7 +22,7 @@ def _show_invitation_again(request: TeamRequest) -> HttpResponse:
     secret = secret_for(request)
     if invitations.find(secret):
         return _members_page(request, _invitation_form(request), invitations.link_with(secret))
-    messages.warning(request, "The invitation that this form made has been used or withdrawn.")
+    messages.warning(request, "You already made an invitation with this form, and it has since been used or withdrawn.")
     return _members_page(request, _invitation_form(request))
 
 

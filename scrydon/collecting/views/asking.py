@@ -23,7 +23,7 @@ def _show_link_again(request: TeamRequest, table_id: UUID) -> HttpResponse:
     table, secret = frame.team_table(request, table_id, Role.ADMIN), secret_for(request)
     if upload_links.find(secret):
         return _page(request, table, address=upload_links.address_with(secret))
-    messages.warning(request, "The link that this form made no longer works.")
+    messages.warning(request, "You already made a link with this form, and it no longer works.")
     return _page(request, table)
 
 

@@ -18,7 +18,7 @@ def converted(planning: duckdb.DuckDBPyConnection, start: Start) -> tuple[Result
     result = planning.sql(start.sql)
     if pattern := next(filter(_PATTERN.fullmatch, result.columns), None):
         raise Stop(
-            Failed("wrong", f"A column of the result cannot be named {pattern!r}.", "Name it otherwise with AS.")
+            Failed("wrong", f"A column of the result cannot be named {pattern!r}.", "Give it another name with AS.")
         )
     conversions = [conversion_of(f"#{number}", kind) for number, kind in enumerate(result.types, 1)]
     by_name = dict(zip(_made_unique(result.columns), conversions, strict=True))

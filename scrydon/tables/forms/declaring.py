@@ -112,7 +112,9 @@ class ColumnsForm(NewTableForm):
     def clean(self) -> dict[str, Any]:
         """Require at least one column, and no error in any."""
         if not self.columns.is_valid():
-            raise forms.ValidationError([*self.columns.non_form_errors()] or "Mend the columns that are marked below.")
+            raise forms.ValidationError(
+                [*self.columns.non_form_errors()] or "Correct the columns that are marked below."
+            )
         if not self.columns.has_changed():
             raise forms.ValidationError("Name at least one column.")
         return self.cleaned_data

@@ -35,7 +35,9 @@ class SettingsForm(TableForm):
         self.fields["stops_unusual"] = forms.BooleanField(
             label="Stop unusual files",
             required=False,
-            help_text="A file that is unlike the earlier loads is loaded only once its uploader accepts that.",
+            help_text=(
+                "A file that is unlike the earlier ones is loaded only after its uploader confirms that it is right."
+            ),
         )
 
     def save(self, actor: User) -> None:

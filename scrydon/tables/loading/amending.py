@@ -42,7 +42,7 @@ def with_rows_amended(request: LoadRequest, edits: Edits, folder: StoragePath) -
     try:
         store.check(rows.table, schema)
     except Refusal as refusal:
-        fix = "Choose otherwise, or request changes, so that the author can mend the file or set those rows aside."
+        fix = "Choose something else, or request changes, so that the author can mend the file or set those rows aside."
         raise Refusal(*(replace(_of_the_file(each), fix=fix) for each in refusal.problems)) from None
     findings = replace(_converted(rows, schema) if changed else checked.findings, schema=schema)
     checked = replace(checked, findings=findings, choices=request.load.choices, has_compared_keys=False)

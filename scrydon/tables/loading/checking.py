@@ -109,7 +109,7 @@ class Load(Choices):
         if self.filters and self.replaces is not None:
             raise Refusal(Problem("wrong-setting", "Replace by a filter or one load, not both.", setting="where"))
         if self.is_partial and self.mode != "replace":
-            message = "A filter, or a load to replace, needs the mode replace."
+            message = "To replace only some rows, choose to replace rather than to append or upsert."
             raise Refusal(Problem("wrong-setting", message, setting="mode"))
         if self.skip_existing and self.mode != "append":
             message = "Only an append can leave out the rows that the table has."

@@ -45,9 +45,9 @@ def erasures(
         )
         if blanked or column.key in masked:
             message = "This column holds what its mask shows, not real values, so it probably comes from an export."
-            fix = "Leave it out; rows that are updated then keep their real values."
+            fix = "Leave the column out. Rows that are updated then keep their real values."
             yield Problem("masked-values", message, fix, column=column.key, setting="include")
     absent = held.keys() - {column.name for column in findings.schema.included}
     if mode == "replace" and not all(visibility.in_clear(held[name], table.level) for name in absent):
-        message = "The file lacks a column that you do not see in clear, and replacing would erase its values."
+        message = "The file lacks a column that you do not see unmasked, and replacing would erase its values."
         yield Problem("replace-would-erase", message, "Upsert the file, or ask an owner to load it.", setting="mode")

@@ -130,7 +130,7 @@ def _about_stored_rows(table: Table, load: Load, checked: FileCheck, actor: User
     yield from replacement_problems(table, load, actor, hidden)
     in_file = {column.name for column in checked.findings.schema.included}
     if load.skip_existing and in_file & hidden.union(checked.hidden):
-        message = "Rows can be left out only if you see all of the file's columns in clear."
+        message = "Rows can be left out only if you see all of the file's columns unmasked."
         fix = "Take those rows out of the file, or ask an owner to load it."
         yield Problem("masked-comparison", message, fix, setting="skip_existing")
 
@@ -206,7 +206,7 @@ def _about_short_rows(findings: Findings, proposed: ProposedSchema) -> Iterator[
     columns = (column for column in proposed.schema.included if column.classification in LEVELS)
     if filled and not findings.options.short_rows and has_uneven_masks(columns, proposed.level):
         message = "Some rows have too few cells, so a masked column's value may stand in a column that is not masked."
-        fix = "Set short rows to count as bad rows, or to be filled up if only their last cells are missing."
+        fix = "Under “Short rows”, count them as bad rows, or fill them up if only their last cells are missing."
         yield Problem("short-rows-beside-masks", message, fix, row=filled.row, setting="short_rows")
 
 

@@ -33,7 +33,7 @@ def require_own_rows(own: RowVisibility, schema: Schema, rows: store.CheckedRows
             outside = written.filter(~replace(each, tests=condition).passes(schema.included))
             if not (count := outside.select(pl.len()).collect(engine="streaming").item()):
                 continue
-            message = f"The file has {counted(count, 'row')} outside the rows that you get of this table."
+            message = f"The file has {counted(count, 'row')} that your row filter would hide from you."
             if name not in in_file:
                 raise Refusal(Problem("outside-your-rows", message, "Add this column to the file.", column=name))
             value = column_types.as_text(outside.select(name).head(1).collect().to_series()).item()

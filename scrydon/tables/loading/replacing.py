@@ -40,7 +40,7 @@ def replacement_problems(table: Table, load: "Load", actor: User | None, hidden:
     """Yield the reasons why the uploader cannot replace these rows. The `hidden` columns are masked for them."""
     for each in load.filters:
         if each.column.lower() in map(str.lower, hidden):
-            message = "Rows can be replaced only by the columns that you see in clear."
+            message = "Rows can be replaced only by the columns that you see unmasked."
             yield Problem("masked-filter", message, "Filter by others, or ask an owner.", column=each.column)
     if load.replaces is None:
         return
@@ -50,7 +50,7 @@ def replacement_problems(table: Table, load: "Load", actor: User | None, hidden:
         yield Problem("not-replaceable", message, fix, setting="replaces")
     elif hidden and _may_have_changed_since(table, load.replaces):
         # Whether its rows are still found would tell whether a guess that was written over a masked value was right.
-        message = "Rows may have been changed since that load, and you do not see every column in clear."
+        message = "Rows may have been changed since that load, and you do not see every column unmasked."
         yield Problem("masked-comparison", message, "Replace its rows by a filter, or ask an owner.", setting="where")
 
 

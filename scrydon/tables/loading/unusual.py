@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 UNUSUAL = Problem(
     "unusual",
     "The file is unlike the earlier loads, and this table is set to stop such a file.",
-    "Look at what is unusual. If the file is right as it is, accept that.",
+    "Look at what is unusual, and confirm that the file is right if it is.",
     setting="accept",
 )
 _LOADS_LOOKED_AT = 40

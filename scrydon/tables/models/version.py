@@ -11,7 +11,7 @@ from django.db import models
 from ingest.column_rules import RuleWarning
 from ingest.fixes import RowId
 from ingest.options import Options
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem, Refusal, counted
 from ingest.schema import Schema
 from ingest.store import Snapshot, StoredTable, columns_of, patches
 from scrydon.governance.risks import Classified
@@ -176,6 +176,29 @@ class Receipt(models.Model):
         """Return the number of rows that the file had, before any step dropped or added some."""
         not_loaded = self.existing + self.erased + self.bad_rows + self.left_out + self.skipped + self.filtered
         return self.rows_loaded + not_loaded - self.added
+
+    @property
+    def in_words(self) -> str:
+        """Say what became of every row of the file."""
+        fates = {
+            "loaded": self.rows_loaded,
+            "already in the table": self.existing,
+            "left out for holding an erased person": self.erased,
+            "set aside as bad": self.bad_rows,
+            "left out by hand": self.left_out,
+            "skipped (titles, totals and the like)": self.skipped,
+            "dropped or combined by the steps": self.filtered,
+        }
+        *first, last = (
+            f"{count:,} {'was' if count == 1 else 'were'} {fate}"
+            for fate, count in fates.items()
+            if count or fate == "loaded"
+        )
+        rows = counted(self.rows_in_file, "row")
+        made = f", and the steps made {self.added:,} more" if self.added else ""
+        if not first and self.rows_loaded > 1:
+            return f"The file had {rows}{made}. All {self.rows_loaded:,} were loaded."
+        return f"The file had {rows}{made}. {' and '.join(filter(None, [', '.join(first), last]))}."
 
     @property
     def rows_stored(self) -> int:

@@ -55,7 +55,9 @@ class ChangeView:
         require(change.team, reader, Role.VIEWER if self._own or change.status == Status.APPLIED else Role.ADMIN)
         self._is_filtered = change.table is not None and sees_some_rows_only(reader, change.table)
         if self._is_filtered and not self._own and change.kind != ChangeKind.FILTER:
-            raise PermissionDenied("Other people's changes tell of rows that you do not see.")
+            raise PermissionDenied(
+                "You cannot open other people's changes, because they may show rows that are hidden from you."
+            )
         self.reader, self.change, self._view_as = reader, change, view_as
         self._visibility = replace(visibility_of(reader, change.team, view_as), is_filtered=self._is_filtered)
         self._file_visibility = ColumnVisibility(()) if self._own and not view_as else self._visibility
@@ -300,7 +302,7 @@ class ChangeView:
         """
         require(self.change.team, self.reader, Role.ANALYST)
         if not self._sees_shifted_rows:
-            message = "These rows can be mended only by their uploader, or by someone who sees every column in clear."
+            message = "These rows can be mended only by their uploader, or by someone who sees every column unmasked."
             raise Refusal(Problem("not-in-clear", message, "Ask an owner."))
         refuse(against_mending(self.change.version.table, self.change.version.number))
         return BadRows(self.change.folder, self._findings, self._mended_since, may_retype_lines=self._sees_all)

@@ -109,7 +109,7 @@ def _measure(view: TableView, text: str) -> Measure:
         return Measure()
     kind, _, name = text.partition(":")
     if kind not in ("sum", "mean") or not name:
-        raise _wrong("measure", "This cannot be worked out for a group.", "Use count, sum:COLUMN or mean:COLUMN.")
+        raise _wrong("measure", "This cannot be calculated for a group.", "Use count, sum:COLUMN or mean:COLUMN.")
     column = column_named(name, view.columns)
     if column.type.name not in NUMBERS:
         raise _unfit(view, column, "measure", "numbers", "Choose another column, or count the rows.")

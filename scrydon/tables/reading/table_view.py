@@ -62,7 +62,7 @@ class TableView:
             raise PermissionDenied
         visibility = visibility_of(reader, table.team, view_as)
         if visibility.is_outside and version not in (None, table.current.number):
-            raise PermissionDenied("A table's history is its own team's.")
+            raise PermissionDenied("Only the table's own team can see its history.")
         self.table = table
         self.version = table.current if version is None else table.version(version)
         self.row_visibility = RowVisibility.of(reader, table, view_as)

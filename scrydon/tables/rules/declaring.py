@@ -16,7 +16,7 @@ from scrydon.tables.row_filters import sees_some_rows_only
 from scrydon.tables.rules.references import OWN_TABLE, referenced_column, referenced_table
 
 _NOT_IN_CLEAR = Problem(
-    "not-in-clear", "Only someone who sees a column in clear may set a rule that tests it.", "Ask someone who does."
+    "not-in-clear", "Only someone who sees a column unmasked may set a rule that tests it.", "Ask someone who does."
 )
 _NO_SUCH_TABLE = Problem(
     "wrong-rule", "The team has no table of that name.", "Write it like plans.code.", setting="references"

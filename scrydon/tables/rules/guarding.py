@@ -28,7 +28,7 @@ from scrydon.tables.rules.references import OWN_TABLE, referenced_column, referr
 from scrydon.tables.rules.row_change import RowChange, conformed_rows
 
 _CANNOT_APPROVE = Problem(
-    "not-in-clear", "A rule has to be checked against values that you do not see in clear.", "Ask an owner of the team."
+    "not-in-clear", "A rule has to be checked against values that you do not see unmasked.", "Ask an owner of the team."
 )
 
 

@@ -50,7 +50,7 @@ def new_table(request: TeamRequest, team: str, from_document: bool = False) -> H
                 actor=request.user, team=owner, **form.declaration(), key=submission_key(request)
             )
             return redirect_after(
-                request, change, "tables:data", "The table is made. It is pending until its first load."
+                request, change, "tables:data", "The table is created. It is pending until a file is loaded into it."
             )
     context = {"team": owner, "form": form, "from_document": from_document}
     return render(request, "tables/new.html", context, status=REFUSED if form.is_bound else 200)

@@ -53,7 +53,7 @@ def forget_options(request: TeamRequest, table_id: UUID) -> HttpResponse:
             request.POST, table.current.recipes_id, "The reading settings have changed since you saw them."
         )
         lifecycle.forget_options(actor=request.user, table=table)
-        messages.success(request, "Every reading setting is automatic for the next file.")
+        messages.success(request, "The reading settings will be detected afresh for the next file.")
     return redirect("tables:settings", table.pk)
 
 

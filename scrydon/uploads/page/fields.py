@@ -181,8 +181,8 @@ class FieldRow:
             return "Not in the preview: this column first appears further down the file."
         if self.is_retyped:
             return f"Changed from {before.type} to {column.type}: later rows have values that the preview did not."
-        if column.nullable and not before.nullable:
-            return f"Now nullable: later rows have {counted(self.found.nulls, 'empty value')}."
+        if column.nullable and not before.nullable and self.found.nulls:
+            return f"Now nullable: the rows after the preview have {counted(self.found.nulls, 'empty cell')}."
         return ""
 
     @cached_property

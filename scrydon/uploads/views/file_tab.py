@@ -24,7 +24,7 @@ _NUMBERS = {
     name: IntegerField(min_value=least, max_value=forms.LARGEST_NUMBER)
     for name, least in {"table": 0, "header_row": 1, "keep_row": 1, "leave_out_row": 1}.items()
 }
-_NOT_AS_SHOWN = Problem("wrong-entry", "The file is no longer read as the page showed it.", "Choose again.")
+_NOT_AS_SHOWN = Problem("wrong-entry", "The reading settings have changed since you opened the page.", "Choose again.")
 
 
 @control

@@ -59,7 +59,7 @@ def test_a_sender_matches_headers_answers_questions_and_mends_cells(sender, send
         "4;05/04/2026;lots;Moss;b",
         "3;06/04/2026;2;Alta;c",
     )
-    assert "chosen below by a guess" in sender.upload("\n".join([*lines, ";07/04/2026;3;Voss;d\n"]))
+    assert "matched below by a best guess" in sender.upload("\n".join([*lines, ";07/04/2026;3;Voss;d\n"]))
     assert "Your file needs a column for id" in sender.press("Save the columns", **{"column-id": ""})
     twice = {"column-id": token_of("city")}
     assert "chosen twice" in sender.press("Save the columns", **twice)
@@ -184,7 +184,7 @@ def test_a_messy_workbook_is_matched_explained_and_mended(load, sender_to, admin
     workbook.save(saved := io.BytesIO())
     sender = sender_to(table)
 
-    assert "chosen below by a guess" in sender.upload(saved.getvalue(), "north.xlsx")
+    assert "matched below by a best guess" in sender.upload(saved.getvalue(), "north.xlsx")
     page = sender.press("Save the columns")
     for told in ("size: It must be one of S, M", "Credit: It must be at least 0.", "Credit: It must be a number"):
         assert told in page

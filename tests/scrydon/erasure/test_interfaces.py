@@ -32,7 +32,7 @@ def test_on_the_page(people, owner, admin, client_of, load, rows, run_jobs, sett
     client = client_of(owner)
     assert client_of(admin).post(PAGE, {"values": ANN}).status_code == 403
     assert "Find a person" not in client_of(admin).get("/governance/").text
-    assert "So short a value" in client.post(PAGE, {"values": "1"}).text
+    assert "Such a short value" in client.post(PAGE, {"values": "1"}).text
     stale = erase_form(client.post(PAGE, {"values": ANN})) | {"confirmed": "on"}
     load(f"id,email,note\n3,{ANN},\n")
     refused = client.post(f"{PAGE}erase/", stale)

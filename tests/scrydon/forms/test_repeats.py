@@ -37,7 +37,7 @@ def test_a_repeat_shows_the_same_token_and_the_secret_is_not_stored(tab, analyst
 def test_a_repeat_does_not_bring_a_revoked_token_back(tab, analyst):
     page = tab(analyst, "accounts:tokens")
     page.press("Create token", name="nightly").press("Revoke nightly")
-    assert "has been revoked" in page.press("Create token", name="nightly").text
+    assert "has since been revoked" in page.press("Create token", name="nightly").text
     assert not analyst.tokens.exists()
 
 

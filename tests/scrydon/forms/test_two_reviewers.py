@@ -27,7 +27,7 @@ def test_a_second_request_for_changes_keeps_its_text(tab, change, owner, admin):
     second = tab(admin, "reviews:change", change)
     decide(tab(owner, "reviews:change", change), "request_changes", note="Drop the pay")
     refused = decide(second, "request_changes", note="Rename the city")
-    assert "no longer waits" in refused.errors[0]
+    assert "no longer waiting" in refused.errors[0]
     assert refused.texts("//textarea[@name='comment-']") == ["Rename the city"]
 
 
@@ -36,7 +36,7 @@ def test_a_second_approval_says_that_its_amendments_were_not_made(tab, change, o
     entries = opened_controls(second, change, "city") | {"amend-city-classification": "restricted"}
     decide(tab(owner, "reviews:change", change), "approve")
     refused = decide(second, "approve", note="Now it is safe", **entries)
-    assert "no longer waits" in refused.errors[0]
+    assert "no longer waiting" in refused.errors[0]
     assert refused.texts("//section[h2='What you entered was not saved']//dd") == ["restricted", "Now it is safe"]
 
 

@@ -86,10 +86,18 @@ def test_the_stricter_of_two_columns_shows_nobody_more_than_either():
         (None, table(), ""),
         (None, table("confidential"), "new table is confidential"),
         (None, table("public", classification="public"), "new column a is public"),
-        (None, table(classification="confidential", masks={"viewer": "clear"}), "clear instead of redact"),
+        (
+            None,
+            table(classification="confidential", masks={"viewer": "clear"}),
+            "will see the real values. They would usually see only [REDACTED].",
+        ),
         (table(), table(classification="restricted", description="Raised"), ""),
         (table(), table(masks={"viewer": "hash"}), ""),
-        (table(masks={"viewer": "hash"}), table(masks={"viewer": "partial"}), "loosened from hash to partial"),
+        (
+            table(masks={"viewer": "hash"}),
+            table(masks={"viewer": "partial"}),
+            "last four characters of each value. Until now they saw a code",
+        ),
         (table("restricted"), table("confidential"), "table's level is lowered"),
     ],
 )

@@ -87,7 +87,7 @@ def test_a_schema_edit_is_amended_through_the_api_after_a_preview(load, analyst,
     headers = {"Authorization": f"Bearer {tokens.create(name='t', actor=admin)}"}
     body = {"fingerprint": change.fingerprint, "columns": {"id": {"primary_key": True}, "n": {"type": "DOUBLE"}}}
     preview = client.post(f"/api/changes/{change.pk}/amend/preview", body, "application/json", headers=headers).json()
-    assert preview["rows"][-1] == "The key (id) is filled and tells apart the table’s 2 rows."
+    assert preview["rows"][-1] == "The key (id) is never empty, and is unique in the table’s 2 rows."
     assert client.post(f"/api/changes/{change.pk}/amend", body, "application/json", headers=headers).status_code == 200
     change.refresh_from_db()
     assert change.outcome.schema.primary_key == ("id",)
@@ -98,7 +98,7 @@ def test_a_schema_edit_is_amended_through_the_api_after_a_preview(load, analyst,
     [
         (
             {"amend-note-classification": "restricted"},
-            "You could not undo this, since you would not see note in clear.",
+            "You could not undo this, since you would not see note unmasked.",
         ),
         ({"amend-note-type": "varchar(5)"}, "As VARCHAR(5), no value of note is lost"),
     ],

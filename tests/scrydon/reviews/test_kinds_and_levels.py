@@ -50,8 +50,8 @@ def test_the_record_names_readers_and_retention_and_nothing_that_is_withheld(
     Publication.objects.create(team=team, table=table, destination="bi", name="patients", role=1, publisher=owner)
 
     health, email, phone = ProcessingRecord(reader=owner, team=team).entries()
-    assert (health.holding.kind, health.readers, health.copies) == ("health", ["Owners, in clear: owner"], [])
-    assert email.readers == ["Owners, in clear: owner", "Admins, in clear: admin", "Viewers, redacted: viewer"]
+    assert (health.holding.kind, health.readers, health.copies) == ("health", ["Owners, unmasked: owner"], [])
+    assert email.readers == ["Owners, unmasked: owner", "Admins, unmasked: admin", "Viewers, redacted: viewer"]
     assert email.row_filters == ["viewers: city is Oslo"]
     assert email.tokens == ["1 API token of admin", "1 spreadsheet link of owner"]
     assert email.copies == ["patients in bi (redacted)"]

@@ -96,7 +96,7 @@ def test_details_are_told_in_words(people, team, owner, viewer, read):
         "cause: publish failed",
         "four eyes from off to on",
         "role from viewer to analyst",
-        "version 1 · as csv · in clear: code · 1 restricted column in clear",
+        "version 1 · as csv · unmasked: code · 1 restricted column unmasked",
         f"data.csv · append · 3 rows loaded · version 1 · 3 rows in all · SHA-256 {people.current.receipt.sha256}",
     ]
 

@@ -39,7 +39,7 @@ def test_next_months_column_follows_by_itself_and_the_receipt_adds_up(load, rows
     change = load("team,Jan,Feb,Mar\na,5,6,7\nb,,,\n", mode="replace")
     assert rows(change.table) == [("a", "Jan", 5), ("a", "Feb", 6), ("a", "Mar", 7)]
     assert render_to_string("tables/counts.html", {"receipt": change.receipt}).strip() == (
-        "2 rows in the file + 2 made by steps = 3 loaded + 0 bad + 0 skipped + 1 dropped or combined by steps"
+        "The file had 2 rows, and the steps made 2 more. 3 were loaded and 1 was dropped or combined by the steps."
     )
 
 

@@ -62,7 +62,7 @@ def test_a_draft_is_checked_again_after_its_teams_policy_has_changed(upload, tab
     team.save()
     assert draft_page.state.is_outdated
     tasks.check_outdated_drafts()
-    assert "This table takes no new columns" in draft_page.look()
+    assert "This table is set to refuse new columns" in draft_page.look()
 
 
 def test_looking_at_an_outdated_review_writes_nothing_and_a_worker_voids_it(upload, table, analyst, run_jobs):

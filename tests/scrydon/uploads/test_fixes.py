@@ -246,9 +246,9 @@ def test_a_correction_is_bound_to_the_row_and_value_that_were_shown(table, owner
 
 def test_an_analyst_corrects_only_what_they_see_in_clear_and_waits_for_review(table, analyst, owner, client_of):
     schemas.edit_schema(actor=owner, table=table, edits={"name": Edit(classification="confidential")})
-    with pytest.raises(Refusal, match="see in clear"):
+    with pytest.raises(Refusal, match="see unmasked"):
         correct_cell(actor=analyst, table=fresh(table), correction=Correction(2, 1, "name", "Ann", "Anne"))
-    with pytest.raises(Refusal, match="every column in clear"):
+    with pytest.raises(Refusal, match="every column unmasked"):
         mend(analyst, table, BO)
     change = correct_cell(actor=analyst, table=fresh(table), correction=Correction(2, 2, "age", "52", "25"))
     assert change.status == Status.WAITING

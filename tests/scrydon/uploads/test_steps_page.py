@@ -71,7 +71,7 @@ def test_a_step_that_is_sent_twice_is_added_changed_moved_and_removed_once(uploa
 
     def twice(**posted):
         for _ in range(2):
-            assert "no longer as the page" not in page.post("steps", **posted)
+            assert "steps have changed since" not in page.post("steps", **posted)
         return page.draft.load.steps
 
     assert twice(**entries("fill_down", columns='["team"]')) == (FILL,)
@@ -91,7 +91,7 @@ def test_a_step_that_is_sent_twice_is_added_changed_moved_and_removed_once(uploa
         (entries("split_column", column='"place"', separator=";", into="City"), "“New columns” needs at least 2."),
         (entries("headings_into_column", column='"team"', header=" "), "“New column” is empty."),
         (entries("keep_rows", column='"team"', test="equals"), "The step was not saved."),
-        (entries("fill_down", "gone", columns='["team"]'), "no longer as the page showed"),
+        (entries("fill_down", "gone", columns='["team"]'), "steps have changed since"),
         (entries("sort"), "no such kind of step"),
         ({"apply": "{"}, "does not say what to do"),
     ],
@@ -154,7 +154,7 @@ def test_a_suggestion_is_applied_once_and_not_on_top_of_another(upload):
     assert "Suggested" not in page.look(not_now=put_off)
     for _ in range(2):
         page.post("steps", apply=steps, after=after)
-    assert "no longer as the page" in page.post("steps", apply=msgspec.json.encode([FILL]).decode(), after=after)
+    assert "steps have changed since" in page.post("steps", apply=msgspec.json.encode([FILL]).decode(), after=after)
     assert "2 rows became 6" in page.look()
 
 

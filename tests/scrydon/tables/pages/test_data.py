@@ -81,7 +81,7 @@ def test_odd_numbers_are_no_error(visit, people, viewer):
 def test_the_uploader_is_shown_the_counts_of_their_load(visit, people, load, owner, viewer):
     load("id,city\n4,Rome\nx,Pisa\n", owner, bad_rows="skip")
     page = visit(owner, "data", people)
-    assert "2 rows in the file = 1 loaded + 1 bad + 0 skipped" in page.text
+    assert "The file had 2 rows. 1 was loaded and 1 was set aside as bad." in page.text
     assert b"Pisa" in page.follow("Download the bad rows").content
     assert "in the file" not in visit(viewer, "data", people).text
 

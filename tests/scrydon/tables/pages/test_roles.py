@@ -88,7 +88,7 @@ def test_a_role_reaches_its_own_pages_and_sees_only_its_own_values(role, level, 
             elif page[0] == "mend" and role in ("analyst", "admin"):
                 # Bad rows are mended only by their uploader, or by someone who sees every column in clear.
                 assert response.status_code == 422
-                assert b"sees every column in clear" in response.getvalue()
+                assert b"sees every column unmasked" in response.getvalue()
             elif known and ROLES.index(role) >= ROLES.index(least):
                 assert response.status_code in ((200,) if send == client.get else (302, 422)), page
             else:

@@ -83,7 +83,7 @@ def test_an_edit_survives_the_refusal_of_another_field(visit, people, owner):
 
 def test_a_masked_column_can_be_described_but_not_lowered(visit, people, analyst):
     form = visit(analyst, "column", people, "code")
-    assert "sees a column in clear" in form.press("Save", classification="internal").errors[0]
+    assert "sees a column unmasked" in form.press("Save", classification="internal").errors[0]
     form.press("Save", description="Of the door")
     assert (column(people, "code").description, column(people, "code").classification) == (
         "Of the door",
@@ -117,9 +117,9 @@ def test_the_schema_is_shown_and_downloaded_for_each_system(visit, people, viewe
 def test_access_shows_each_roles_mask_as_the_level_and_masks_change(visit, people, owner):
     visit(owner, "access", people).follow("Edit the masks of code").press("Save", mask_viewer="partial")
     page = visit(owner, "access", people)
-    assert page.texts("//tbody/tr[3]/td")[1:6] == ["Withheld", "Last four characters", "Redacted", *["In clear"] * 2]
+    assert page.texts("//tbody/tr[3]/td")[1:6] == ["Withheld", "Last four characters", "Redacted", *["Unmasked"] * 2]
     raised = page.press("Set level", level="restricted")
-    assert raised.texts("//tbody/tr[3]/td")[:6] == ["restricted", *["Withheld"] * 4, "In clear"]
+    assert raised.texts("//tbody/tr[3]/td")[:6] == ["restricted", *["Withheld"] * 4, "Unmasked"]
 
 
 def test_a_table_with_every_column_withheld_says_so(visit, people, viewer):

@@ -132,7 +132,7 @@ def test_a_summary_that_cannot_be_made_says_why(visit, sales, viewer, monkeypatc
         ({"by": "day:week"}, "by day, month or year"),
         ({"by": "product:year"}, "holds STRING, not dates"),
         ({"by": "day", "measure": "sum:product"}, "holds STRING, not numbers"),
-        ({"by": "day", "measure": "median:units"}, "cannot be worked out"),
+        ({"by": "day", "measure": "median:units"}, "cannot be calculated"),
         ({"by": "day", "order": "up"}, "cannot be put in this order"),
         ({"by": "day", "column": "units", "test": "eq", "value": "many"}, "not a BIGINT"),
         ({"by": ["product", "day"]}, "more than about 3 groups"),
