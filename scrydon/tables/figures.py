@@ -15,7 +15,12 @@ FEWEST_DIGITS = 3
 """A number that is rounded keeps this many significant digits, so that 0.00123 does not become 0.00."""
 PLAIN_EXPONENTS = range(-9, 21)
 """A double outside these is written with an exponent."""
-_IDENTIFIER = re.compile(r"(?:^|_)(?:id|no|nr|code|key|zip|postcode|year)$|(?-i:[a-z]I[dD])$", re.IGNORECASE)
+_IDENTIFIER = re.compile(
+    r"(?:^|_)(?:id|no|nr|code|key|ref|sku|ean|phone|zip|zipcode|postcode|year)$|_number$|(?-i:[a-z](?:I[dD]|No|Number))$",
+    re.IGNORECASE,
+)
+_WITH_MARKS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DOUBLE = Context(prec=DOUBLE_DIGITS)
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -33,7 +38,7 @@ def places_for(column: Column, numbers: Iterable[Decimal | None]) -> int:
     """Return the decimal places with which to show numbers of this column, so that they line up."""
     if column.type.name not in FLOATS:
         return column.type.scale
-    rounded = (Context(prec=DOUBLE_DIGITS).normalize(each) for each in numbers if each and each.is_finite())
+    rounded = (_DOUBLE.normalize(each) for each in numbers if each and each.is_finite())
     places = max(map(_places_of, rounded), default=0)
     return min(max(places, USUAL_PLACES), MOST_PLACES) if places > 0 else 0
 
@@ -64,8 +69,38 @@ def written_values(measure: Measure, values: Sequence[Decimal | None]) -> list[s
     return [None if value is None else written(value, column, places, marks=marks) for value in values]
 
 
+def written_cells(column: Column, texts: Sequence[str | None]) -> list[str | None]:
+    """Return a column's stored numbers as the grid shows them: `91,000.00` for `91000.0`, but the year `2026`.
+
+    No digit that counts is rounded away, so a value can be typed into a filter as it is shown.
+    """
+    is_float = column.type.name in FLOATS
+    numbers = {text: Decimal(text) for text in set(texts) if text is not None}
+    if is_float:
+        plain = (each for each in numbers.items() if each[1].is_finite() and each[1].adjusted() in PLAIN_EXPONENTS)
+        numbers = {text: _without_noise(number) for text, number in plain}
+    own_places = {text: _places_of(number) if is_float else column.type.scale for text, number in numbers.items()}
+    places = max(own_places.values(), default=0)
+    marks = "" if is_identifier(column) or (not places and are_years(list(numbers.values()))) else ","
+    if is_float and marks:
+        places = max(places, USUAL_PLACES)
+    shared_places = min(places, MOST_PLACES)
+    shown = {text: f"{number:{marks}.{max(shared_places, own_places[text])}f}" for text, number in numbers.items()}
+    return [None if text is None else shown.get(text, text) for text in texts]
+
+
+def without_marks(column: Column, text: str) -> str:
+    """Return a number that was typed as the grid shows it in its plain spelling, and any other text as it is.
+
+    `1,500` is left alone in a column of fractions, where it may mean one and a half. The grid has `1,500.00` there.
+    """
+    is_whole = column.type.name not in FLOATS and not column.type.scale
+    is_certain = is_whole or "." in text or text.count(",") > 1
+    return text.replace(",", "") if is_certain and _WITH_MARKS.fullmatch(text) else text
+
+
 def written_key(grouping: Grouping, key: str | None) -> str:
-    """Return the name of a group. A value is written as the grid shows it, so a year or an id has no mark."""
+    """Return the name of a group. A value is written plainly, so a year or an id has no mark."""
     if key is None:
         return "NULL"
     if grouping.period == "year":
@@ -73,6 +108,12 @@ def written_key(grouping: Grouping, key: str | None) -> str:
     if grouping.period == "month":
         return f"{calendar.month_abbr[int(key[5:7])]} {key[:4]}"
     return key if key.strip() else f'"{key}"'
+
+
+def _without_noise(number: Decimal) -> Decimal:
+    """Return 204552.71 for 204552.71000000002, whose last digits come of binary arithmetic."""
+    short = _DOUBLE.normalize(number)
+    return short if len(short.as_tuple().digits) <= TRUSTED_DIGITS and number != int(number) else number
 
 
 def _places_of(number: Decimal) -> int:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from hashlib import sha256
@@ -14,7 +15,8 @@ import polars as pl
 from ingest import column_types
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column
-from ingest.types import DATE, DATETIME, NESTED, STRING, TEXTS, TIMESTAMP, Reading, Spelling
+from ingest.types import DATE, DATETIME, NESTED, NUMBERS, STRING, TEXTS, TIMESTAMP, Reading, Spelling
+from scrydon.tables import figures
 
 OPERATORS = {
     "eq": "is",
@@ -145,7 +147,11 @@ def _condition(wanted: Filter, column: Column) -> pl.Expr:
         return _COMPARISONS[wanted.operator](values, _typed(wanted.value, column))
     if wanted.operator == "contains":
         text = values.map_batches(column_types.as_text, pl.String, is_elementwise=True)
-        return text.str.to_lowercase().str.contains(wanted.value.lower(), literal=True)
+        found = text.str.to_lowercase().str.contains(wanted.value.lower(), literal=True)
+        if column.type.name in NUMBERS:  # The grid shows 91000.0 as 91,000.00, which has to find it too.
+            with suppress(Refusal):
+                found |= values == _typed(wanted.value, column)
+        return found
     if wanted.operator == EXACT:
         return values.map_batches(lambda batch: _is_exactly(batch, wanted.value), pl.Boolean, is_elementwise=True)
     if wanted.operator in ("null", "filled"):
@@ -174,7 +180,8 @@ def _day(text: str) -> date | None:
 
 def _typed(text: str, column: Column) -> pl.Expr:
     kind = STRING if column.type.name in TEXTS + NESTED else column.type
-    value = column_types.parse(pl.Series([text or None], dtype=pl.String), Reading(kind)).values
+    plain = figures.without_marks(column, text) if kind.name in NUMBERS else text
+    value = column_types.parse(pl.Series([plain or None], dtype=pl.String), Reading(kind)).values
     if value.null_count():
         fix = "Write it as the table shows it. To find empty cells, test for NULL."
         raise Refusal(Problem("wrong-filter-value", f"This is not a {kind}.", fix, column=column.name, value=text))

@@ -53,7 +53,7 @@ def test_three_monthly_files_the_last_of_which_is_undone(page, tmp_path, check_p
     settled(page)
     confirm(page, re.compile("^Append ."))
     expect(page.get_by_text("The file had 3 rows. 1 was loaded and 2 were set aside as bad.")).to_be_visible()
-    expect_column(page, 3, ["4.0", "1.0", "2.0", "2.5"])
+    expect_column(page, 3, ["4.00", "1.00", "2.00", "2.50"])
     with page.expect_download() as download:
         link(page, "Download the bad rows").click()
     assert "soon" in download.value.path().read_text()

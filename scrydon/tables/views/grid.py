@@ -12,6 +12,7 @@ from ingest import column_types
 from ingest.schema import Column
 from ingest.types import NUMBERS
 from scrydon.governance import CLEAR, MASKS
+from scrydon.tables import figures
 
 LONGEST_CELL = 200
 
@@ -53,13 +54,16 @@ def cells_of(column: Column, values: pl.Series, *, masked: bool, misfits: pl.Ser
     """Return a `<td>` for each value. `misfits` holds the written text wherever a cell does not fit its type."""
     kind = "masked" if masked else "number" if column.type.name in NUMBERS else ""
     written = [None] * len(values) if misfits is None else misfits.head(len(values))
+    texts = column_types.as_text(values).to_list()
+    if kind == "number" and values.dtype.is_numeric():
+        texts = figures.written_cells(column, texts)
     return [
         _cell(f"misfit {kind}", bad)
         if bad is not None
         else _cell(f"null {kind}", "NULL")
         if text is None
         else _cell(kind, text)
-        for text, bad in zip(column_types.as_text(values), written, strict=True)
+        for text, bad in zip(texts, written, strict=True)
     ]
 
 
