@@ -176,20 +176,21 @@ class Findings:
     @property
     def proven_total(self) -> Total | None:
         """The file's own total, if the good rows add up to it."""
-        if (
-            not self.complete
-            or self.bad_rows
-            or self.filtered
-            or self.added
-            or self.fixed
-            or self.left_out
-            or self.existing
-            or self.erased
-        ):
+        if self.filtered or self.added:
             return None
-        proofs = (each for each in reversed(self.outline.totals) if each.is_grand and not each.differs)
         untouched = {key for key, found in self.columns.items() if found.made_from is None}
-        return next((each for each in proofs if not self.effects or untouched.issuperset(each.adds_up)), None)
+        return next((each for each in self._proofs() if not self.effects or untouched.issuperset(each.adds_up)), None)
+
+    @property
+    def total_before_steps(self) -> Total | None:
+        """The file's own total, if the rows that went into the steps add up to it and only steps took any away."""
+        return next(iter(self._proofs()), None) if self.effects else None
+
+    def _proofs(self) -> list[Total]:
+        """Return the totals that are the sum of the rows as read, last first, unless rows were set aside or fixed."""
+        if not self.complete or self.bad_rows or self.fixed or self.left_out or self.existing or self.erased:
+            return []
+        return [each for each in reversed(self.outline.totals) if each.is_grand and not each.differs]
 
     @property
     def rows_in_file(self) -> int:

@@ -29,7 +29,7 @@ Values = dict[tuple[str | None, str], object]
 LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "name": "Table name",
     "description": "Description of the table",
-    "level": "Classification of the table",
+    "level": "Level of the table",
     "table": "Table to load into",
     "bad_rows": "Set bad rows aside",
     "steps": "The list of steps",
@@ -41,6 +41,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "accept": "Accepted doubts",
     "declined": "The list of declined mappings",
 }
+_COLUMN_LABELS = {"name": "Physical name", "classification": "Level", "nullable": "“Can be empty”"}
 _NOTED_APART = ("options", "edits", "fixes")
 SUBMITTED = "The draft was submitted for review."
 
@@ -145,7 +146,7 @@ def _label(edit: LastEdit) -> str:
     words = edit.field.partition(":")[0].replace("_", " ").capitalize()
     if edit.key is None:
         return LABELS.get(edit.field, words)
-    return f"{'Physical name' if edit.field == 'name' else words} of {shorten(edit.key)}"
+    return f"{_COLUMN_LABELS.get(edit.field, words)} of {shorten(edit.key)}"
 
 
 def _in_words(edit: LastEdit, values: Values) -> str:

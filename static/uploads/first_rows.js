@@ -11,7 +11,13 @@ let tokenInFocus = null;
 
 const grid = () => document.querySelector("#rows-pane #grid");
 
+// The rows rest on the bar at the bottom, which grows when it has more to say.
+const footerSize = new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--footer-height", `${target.offsetHeight}px`);
+});
+
 function refresh() {
+  if (grid()) footerSize.observe(document.getElementById("footer"));
   const pane = document.querySelector("#rows-pane[open]");
   if (!pane || (loaded?.grid === grid() && loaded.source === pane.dataset.source)) return;
   const isFirst = loaded?.grid !== grid();

@@ -67,7 +67,7 @@ def test_where_is_it_who_saw_it_how_long_is_it_kept_and_is_it_gone(page_of, team
     go(owner, "Settings")
     go(owner, "Set retention")
     control(owner, "Keep rows for").fill("7")
-    click(owner, "Show what would go")
+    click(owner, "Show what would be erased")
     expect(owner.get_by_text("To be erased for good: 1 row dated before")).to_be_visible()
     look(owner, "retention")
     click(owner, "Save and erase")

@@ -44,18 +44,18 @@ def in_another_tab(page, label, choice):
 
 def test_a_stale_tab_does_not_create_a_public_table(page, draft, check_page, screenshot):
     draft("stale.csv")
-    in_another_tab(page, "Classification of the table", "public")
+    in_another_tab(page, "Level of the table", "public")
     create = page.get_by_role("button", name="Create table")
     control(page, "Description of the table").fill("Typed in the stale tab")
     create.click(click_count=2, delay=300)
     expect(page.locator("#unseen")).to_be_visible()
-    expect(control(page, "Classification of the table")).to_have_value("public")
+    expect(control(page, "Level of the table")).to_have_value("public")
     expect(control(page, "Description of the table")).to_have_value("Typed in the stale tab")
     for letter in "xy":
         control(page, "Table name").press(letter)
         control(page, "Table name").press("Enter")
         settled(page)
-    expect(page.locator("#footer")).to_contain_text("Classification of the table is now “public”.")
+    expect(page.locator("#footer")).to_contain_text("Level of the table is now “public”.")
     expect(page.locator("#unseen li")).to_have_count(1)
     expect(create).to_be_disabled()
     check_page(page)
@@ -67,16 +67,16 @@ def test_a_stale_tab_does_not_create_a_public_table(page, draft, check_page, scr
 
 def test_a_stale_tab_does_not_overwrite_the_same_field(page, draft, check_page, screenshot):
     draft("contested.csv")
-    in_another_tab(page, "Classification of city", "restricted")
-    control(page, "Classification of city").select_option("public")
+    in_another_tab(page, "Level of city", "restricted")
+    control(page, "Level of city").select_option("public")
     enter(page, "Display name of city", "Town")
     settled(page)
     expect(page.get_by_text("is now “restricted”; you entered “public”.")).to_be_visible()
-    expect(control(page, "Classification of city")).to_have_value("restricted")
+    expect(control(page, "Level of city")).to_have_value("restricted")
     check_page(page)
     screenshot(page, "stale-edit")
     press(page, "Save mine instead")
-    expect(control(page, "Classification of city")).to_have_value("public")
+    expect(control(page, "Level of city")).to_have_value("public")
     expect(page.locator("#unseen")).to_be_hidden()
 
 

@@ -63,7 +63,7 @@ def test_set_aside_rows_are_mended_and_a_stored_cell_is_corrected(page_of, team,
     table = page.url
     page.get_by_role("link", name="History").click()
     page.get_by_role("link", name="Mend the bad rows").click()
-    page.get_by_label("Apply each fix to every faulty cell like it").check()
+    page.get_by_label("Make the same fix wherever the same wrong value appears").check()
     enter(page, "Orders in row 18", "lots")
     expect(page.get_by_role("alert").filter(has_text="Row 18")).to_be_visible()
     expect(control(page, "Orders in row 18")).to_have_value("lots")

@@ -43,7 +43,7 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     (tmp_path / "customers.csv").write_text(CUSTOMERS)
     choose(analyst, tmp_path / "customers.csv")
     settled(analyst)
-    expect(control(analyst, "Classification of Email")).to_have_value("confidential")
+    expect(control(analyst, "Level of Email")).to_have_value("confidential")
     submit(analyst)
     viewer.goto("/tables/")
     expect(viewer.get_by_role("link", name="customers")).to_have_count(0)
@@ -71,7 +71,7 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     go(analyst, "Edit the draft")
     expect(analyst.get_by_text("Anyone could spend these.")).to_be_visible()
     look(analyst, "draft-returned")
-    control(analyst, "Classification of Discount code").select_option("confidential")
+    control(analyst, "Level of Discount code").select_option("confidential")
     submit(analyst)
 
     admin.set_viewport_size(PHONE)

@@ -41,12 +41,12 @@ def test_a_semicolon_file_with_a_title_becomes_the_table_that_was_confirmed(page
     expect(page.get_by_role("alert").filter(has_text="1 to 38 digits")).to_be_visible()
     enter(page, "Precision of Total", "12")
     control(page, "Order ID is in the key").check()
-    control(page, "Classification of Zip").select_option("confidential")
+    control(page, "Level of Zip").select_option("confidential")
     settled(page)
     expect(page.locator("#counts")).to_have_text("2 rows will load, 0 set aside, 1 line skipped")
     confirm(page, clicks=2)
 
-    expect(page.locator("#grid tbody").get_by_role("cell", name="1234.50")).to_be_visible()
+    expect(page.locator("#grid tbody").get_by_role("cell", name="1,234.50")).to_be_visible()
     tables = json.loads(server.scrydon("tables", "--json", "--team", team.slug).stdout)
     [table] = [each for each in tables if each["name"] == "march"]
     stored = DeltaTable(table["location"]).to_pyarrow_table(engine="datafusion")
@@ -124,13 +124,13 @@ def test_no_edit_is_lost_with_the_connection_or_the_login(page, file):
     page.context.clear_cookies(name="scrydon_session")
     page.context.set_offline(False)
     expect(page.get_by_text("You are signed out")).to_be_visible()
-    control(page, "Classification of Zip").select_option("restricted")
+    control(page, "Level of Zip").select_option("restricted")
 
     address = page.url
     page.reload()
     page.context.add_cookies(cookies)
     page.goto(address)
-    expect(control(page, "Classification of Zip")).to_have_value("restricted")
+    expect(control(page, "Level of Zip")).to_have_value("restricted")
     expect(control(page, "Display name of Zip")).to_have_value("Postcode")
 
 

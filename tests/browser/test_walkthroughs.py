@@ -26,10 +26,19 @@ def click(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.click()
 
 
+def assert_above_the_first_rows(page, selector):
+    box = page.locator(selector).bounding_box()
+    assert box["y"] + box["height"] <= page.locator("#rows-pane").bounding_box()["y"]
+
+
 def test_a_report_becomes_a_table_and_next_months_follows_it(page_of):
     page = page_of("analyst", viewport=LAPTOP)
     try_sample(page, "A report to reshape")
     press(page, "Read them as one table")
+    expect(page.locator("#left-out summary")).to_have_text(
+        "Left out: 4 title rows, 2 empty rows, 2 notes, 8 total rows and 1 other sheet"
+    )
+    assert_above_the_first_rows(page, "#field-table tbody >> nth=1")
     open_tab(page, "File")
     expect(page.locator("#file-row-7")).to_contain_text("It sums rows 4–6.")
     expect(page.locator("#proof")).to_contain_text("add up to each sheet’s own total")
@@ -38,6 +47,7 @@ def test_a_report_becomes_a_table_and_next_months_follows_it(page_of):
     open_tab(page, "Fields")
     click(page, "Apply")
     expect(page.locator("#counts")).to_contain_text("80 rows will load")
+    expect(page.locator("#proof")).to_contain_text("Before the steps, the rows added up to each sheet’s own total")
     enter(page, "Table name", "spending")
     settled(page)
     picture(page, "report-steps")
@@ -46,6 +56,7 @@ def test_a_report_becomes_a_table_and_next_months_follows_it(page_of):
 
     try_sample(page, "Next month’s report")
     expect(page.locator("#steps .badge")).to_have_text(["Remembered"] * 2)
+    assert_above_the_first_rows(page, "#plan")
     picture(page, "report-next-month")
     confirm(page, "Append rows")
     expect(page.get_by_text("Rows 1–50 of 144")).to_be_visible()

@@ -75,9 +75,9 @@ class ColumnForm(TypedForm):
 
     display_name = forms.CharField(max_length=LONGEST_TEXT)
     description = description_field()
-    nullable = forms.BooleanField(required=False)
+    nullable = forms.BooleanField(label="Can be empty", required=False)
     drift = forms.ChoiceField(label="If a later file does not fit", choices=COLUMN_DRIFT, required=False)
-    classification = forms.ChoiceField(choices=LEVEL_CHOICES)
+    classification = forms.ChoiceField(label="Level", choices=LEVEL_CHOICES)
     kind = forms.ChoiceField(label="Kind of data", choices={"": NOT_PERSONAL} | KIND_CHOICES, required=False)
 
     settled_by = {"primary_key": "type"}  # As another type, two keys can become one.

@@ -100,13 +100,12 @@ class Footer:
         if not self.state.all_rows_checked:
             return ""
         findings = self.state.findings
-        total = findings.proven_total
-        if not total or not (names := self._names(total.adds_up)):
-            return ""
         several = len(findings.options.sheet_names) > 1 or len(self.state.draft.files) > 1
         whole = "sheet" if findings.options.sheet else "file"
         owner = f"each {whole}’s own total" if several else f"the {whole}’s total"
-        return f"{_listed(names)} {'adds' if len(names) == 1 else 'add'} up to {owner}"
+        if (total := findings.proven_total) and (names := self._names(total.adds_up)):
+            return f"{_listed(names)} {'adds' if len(names) == 1 else 'add'} up to {owner}"
+        return f"Before the steps, the rows added up to {owner}" if findings.total_before_steps else ""
 
     @property
     def doubted_total(self) -> Total | None:

@@ -74,6 +74,20 @@ HELP = {
     "sheet": "Tick several under File to read them as one.",
 }
 """These take the place of a setting's own help, where that says how to spell a flag's value."""
+LEFT_OUT = {
+    "titles-skipped": "title row",
+    "repeated-titles-skipped": "title row",
+    "repeated-headers-skipped": "repeated header",
+    "empty-rows-skipped": "empty row",
+    "margins-skipped": "empty column",
+    "notes-skipped": "note",
+    "balances-skipped": "balance line",
+    "total-skipped": "total row",
+    "rows-left-out": "chosen row",
+    "summary-skipped": "summary sheet",
+    "other-sheets": "other sheet",
+}
+"""The notices that share one line, which opens to them, and what each of them counts."""
 SHEETS_OFFERED = 4
 PICKED = ("sheet", "row_tag")
 """Their choices are all there are. Those of other settings are suggestions."""
@@ -247,6 +261,24 @@ class SettingsPanel:
 
     @property
     def notices(self) -> list[tuple[Notice, str]]:
+        """Return the notices that stay in view."""
+        return [(notice, keep) for notice, keep in self._all_notices if notice.problem.code not in LEFT_OUT]
+
+    @property
+    def left_out(self) -> list[tuple[Notice, str]]:
+        """Return the notices about what stands around the table and is not loaded, such as titles and totals."""
+        return [(notice, keep) for notice, keep in self._all_notices if notice.problem.code in LEFT_OUT]
+
+    @property
+    def left_out_in_words(self) -> str:
+        """Sum up those notices, as in `2 title rows, 4 total rows and 1 other sheet`."""
+        counts = dict.fromkeys(LEFT_OUT.values(), 0)
+        for notice, _ in self.left_out:
+            counts[LEFT_OUT[notice.problem.code]] += notice.count
+        return str(get_text_list([counted(count, noun) for noun, count in counts.items() if count], "and"))
+
+    @cached_property
+    def _all_notices(self) -> list[tuple[Notice, str]]:
         """Return each notice, with the value of `keep` that keeps its rows."""
         kept = self.state.draft.load.options.keep
         notices = self.state.findings.notices if self.state.readable else ()

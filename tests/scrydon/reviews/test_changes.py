@@ -152,7 +152,7 @@ def test_comments_stay_text_and_follow_a_change_into_its_next_round(change, subm
     assert "&lt;b&gt;Why?" in client.post(f"{url}?column=email", {"comment-email": "<b>Why?\0"}).text
     post(client, "decide", change, decision="request_changes", note="See city", **{"comment-city": "Never sent"})
     page = client_of(analyst).get(submit().get_absolute_url())
-    assert all(text in page.text for text in ("&lt;b&gt;Why?", "Never sent", "See city", "in an earlier round"))
+    assert all(text in page.text for text in ("&lt;b&gt;Why?", "Never sent", "See city", "in an earlier submission"))
     assert listed(page) == ["email", "city", "pay", "id"]
 
 

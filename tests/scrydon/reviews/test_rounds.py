@@ -88,7 +88,7 @@ def test_threads_outlast_new_names_and_a_column_that_is_left_out(draft_page, adm
     second = draft_page.confirm()
     assert said(admin, second) == {"": ["Call it contacts", "Leave it out"], "email": ["Call it email"]}
     page = client_of(admin).get(second.get_absolute_url()).text
-    assert all(text in page for text in ("An earlier round", "on <code>city</code>", "on <code>mail</code>"))
+    assert all(text in page for text in ("An earlier submission", "on <code>city</code>", "on <code>mail</code>"))
 
 
 def test_threads_outlast_the_renaming_of_a_stored_table(people, analyst, admin):

@@ -95,7 +95,7 @@ def test_a_narrow_decimal_rounds_only_if_asked_to(upload):
 def test_edits_outlast_a_reparse_and_are_listed_while_their_column_is_gone(upload):
     draft_page = upload(ORDERS)
     draft_page.edit("total", name="net")
-    assert "does not have. The edits apply again if the columns come back. total" in draft_page.post(
+    assert "that you edited. The edits apply again if the columns come back. total" in draft_page.post(
         "settings", delimiter="|"
     )
     assert "does not have" not in draft_page.post("settings", delimiter="")
@@ -201,7 +201,7 @@ def test_a_poll_brings_only_the_progress_until_there_is_more(upload):
 
 def test_a_column_of_objects_can_be_expanded(upload):
     draft_page = upload('[{"id": 1, "wind": {"speed": 4}}]', name="a.json")
-    assert "Make a column of each key" in draft_page.look()
+    assert "Make a column for each" in draft_page.look()
     draft_page.post("settings", expand="wind")
     assert list(draft_page.columns) == ["id", "wind.speed"]
 

@@ -43,7 +43,7 @@ def test_a_change_made_elsewhere_is_in_the_way_until_it_is_acknowledged(upload):
     other.post("choices", level="public")
     for name in ("a", "ab"):
         assert stale.post("choices", name=name) is None
-        assert re.findall("<li>(.* is now .*?)</li>", stale.html) == ["Classification of the table is now “public”."]
+        assert re.findall("<li>(.* is now .*?)</li>", stale.html) == ["Level of the table is now “public”."]
     stale.post("confirm", check=draft_page.state.check.pk)
     assert not draft_page.draft.change
     stale.acknowledge()

@@ -36,7 +36,7 @@ def test_the_plan_shows_drift_and_changed_cells_before_anything_is_written(uploa
 
 def test_the_same_file_is_appended_again_only_on_insisting(upload):
     draft_page = upload(JANUARY, table=upload(JANUARY).confirm().table)
-    assert "This very file was loaded" in draft_page.look()
+    assert "This same file was loaded" in draft_page.look()
     with pytest.raises(Refusal, match="already holds"):
         draft_page.confirm()
     draft_page.post("choices", again="true")

@@ -32,6 +32,6 @@ def test_the_cost_of_history_is_what_a_purge_frees(load, visit, owner):
 
 
 def test_a_reader_with_a_row_filter_is_told_no_size(people, visit, admin):
-    assert "Today’s rows take" in visit(admin, "history_cost", people).text
+    assert "The current rows take" in visit(admin, "history_cost", people).text
     filtering.set_row_filter(actor=None, table=people, audience="admin", tests=[Filter("city", "eq", "Oslo")])
     assert not any(each.isdigit() for each in visit(admin, "history_cost", people).text)

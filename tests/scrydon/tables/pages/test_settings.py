@@ -46,7 +46,7 @@ def test_a_purge_warns_and_asks_for_the_name(visit, people, load, owner):
     load("id,city\n4,Rome\nx,Pisa\n", bad_rows="skip")
     settings = visit(owner, "settings", people)
     form = settings.follow("Purge history…")
-    assert "This ends undo." in form.text
+    assert "You cannot undo this" in form.text
     assert "Nothing was purged" in form.press("Purge the history for good", name="staff").text
     assert visit(owner, "data", people, version=1).grid
     history = form.press("Purge the history for good", name="people")
