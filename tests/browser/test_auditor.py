@@ -78,7 +78,7 @@ def test_where_is_it_who_saw_it_how_long_is_it_kept_and_is_it_gone(page_of, team
     # Is it gone?
     search(owner, f" {ANN.upper()} ")
     expect(owner.get_by_role("region", name="Found in")).to_contain_text("newsletter")
-    owner.get_by_label("no restore brings them back").check()
+    owner.get_by_label("will not bring them back").check()
     click(owner, "Erase for good")
     expect(owner.get_by_role("heading", name="Certificate of erasure")).to_be_visible()
     expect(owner.get_by_role("region", name="Where")).to_contain_text("visits")

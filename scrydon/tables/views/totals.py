@@ -74,9 +74,7 @@ def written_totals(column: Column, totals: Totals | None) -> dict[str, str]:
     ends = [Decimal(totals.least), Decimal(totals.greatest)]
     places, is_identifier = figures.places_for(column, [totals.sum, *ends]), figures.is_identifier(column)
     marks = not (is_identifier or (not places and figures.are_years(ends)))
-    # Whole numbers may be ids whatever their column is called, so they are written as in the grid above them.
-    ends_have_marks = marks and bool(places)
-    texts["Least"], texts["Greatest"] = (figures.written(end, column, places, marks=ends_have_marks) for end in ends)
+    texts["Least"], texts["Greatest"] = (figures.written(end, column, places, marks=marks) for end in ends)
     if not is_identifier:
         texts["Sum"] = figures.written(totals.sum, column, places, marks=marks)
         texts["Mean"] = figures.written(totals.mean, column, max(places, figures.USUAL_PLACES), marks=marks)

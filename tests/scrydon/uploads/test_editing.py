@@ -98,7 +98,7 @@ def test_edits_outlast_a_reparse_and_are_listed_while_their_column_is_gone(uploa
     assert "that you edited. The edits apply again if the columns come back. total" in draft_page.post(
         "settings", delimiter="|"
     )
-    assert "does not have" not in draft_page.post("settings", delimiter="")
+    assert "that you edited" not in draft_page.post("settings", delimiter="")
     assert draft_page.columns["total"].name == "net"
 
 
