@@ -17,11 +17,12 @@ from tests.faults.killing.processes import Process
 from tests.scrydon.tables.test_crashes import dying_at
 from tests.servers import Server, wait_for
 
-ROUNDS = int(os.environ.get("KILL_ROUNDS", 6))
+ROUNDS = int(os.environ.get("KILL_ROUNDS", 7))
 
 
 def test_a_write_that_is_killed_lands_wholly_and_once_or_not_at_all():
-    victims = [f"--victim={each}" for each in ("command", "server", "worker", "compaction", "migration")]
+    kinds = ("command", "server", "worker", "compaction", "migration", "job", "erasure")
+    victims = [f"--victim={each}" for each in kinds]
     done = capped.run("-m", "tests.faults.killing", ROUNDS, *victims, megabytes=8000, seconds=10 * ROUNDS)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"All {ROUNDS} rounds held." in done.stdout

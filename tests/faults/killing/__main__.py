@@ -13,6 +13,7 @@ from scrydon import bootstrap
 
 # "supervisor" is `scrydon worker` with its workers. Their job is taken back only after 20 silent seconds.
 VICTIMS = {"command": 48, "server": 34, "worker": 15, "supervisor": 3, "compaction": 15, "migration": 10}
+VICTIMS |= {"erasure": 20, "retention": 12, "job": 30}
 MOMENTS = {
     "command": ["check", "commit", "commit", "publish"],
     "server": ["upload", "upload", "check", "commit", "commit", "publish", "publish"],
@@ -40,7 +41,7 @@ def main(count, seed, victims, database, storage):
     os.environ.update(DATABASE_URL=database, SCRYDON_STORAGE_URL=storage, SCRYDON_SECRET_KEY=secrets.token_hex(32))
     print(f"The data folder and the logs stay in {folder} if a round fails.")
     bootstrap.start()
-    from tests.faults.killing import upkeep
+    from tests.faults.killing import jobs, upkeep
     from tests.faults.killing.rounds import Rounds
     from tests.faults.killing.trials import WRITES, is_unused
 
@@ -56,8 +57,13 @@ def main(count, seed, victims, database, storage):
                 write, moment = draw(chance, victim, WRITES)
                 print(f"Seed {number}: the {victim}, at the {moment} of {write}", end=": ", flush=True)
                 how_far = rounds.play(victim, write, moment)
+            elif victim in ("erasure", "retention", "job"):
+                work = chance.choice(jobs.LONG_CHANGES) if victim == "job" else victim
+                print(f"Seed {number}: the {work}", end=": ", flush=True)
+                how_far = jobs.JobTrial(rounds, work).play()
             else:
                 print(f"Seed {number}: the {victim}", end=": ", flush=True)
+                rounds.stop_worker()  # It would compact the table itself.
                 how_far = {"compaction": upkeep.kill_compaction, "migration": upkeep.kill_migration}[victim](
                     folder, chance
                 )

@@ -33,6 +33,15 @@ class Rounds:
         self.server.kill()
         self.worker.kill()
 
+    def is_idle(self):
+        return not (DBTaskResult.objects.ready() | DBTaskResult.objects.running()).exists()
+
+    def stop_worker(self):
+        if self.worker.running:
+            self.worker.running.terminate()
+            self.worker.running.wait()
+            self.worker.kill()
+
     def play(self, victim, write, moment):
         """Gives how far the write had come."""
         trial = Trial(write, self.folder)

@@ -43,6 +43,11 @@ def files_below(folder):
     return {file for path in within(folder) for file in (files_below(path) if path.is_dir() else [path])}
 
 
+def assert_no_stray_file():
+    others = files_below(settings.STORAGE_ROOT) - {storage.mark(), *(need.path for need in needs.everything())}
+    assert all(path.name.endswith((".checkpoint.parquet", "_last_checkpoint")) for path in others), others
+
+
 def is_unused():
     return not Team.objects.exists() and not within(settings.STORAGE_ROOT)
 

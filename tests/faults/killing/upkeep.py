@@ -11,19 +11,16 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 from deltalake import DeltaTable
-from django.conf import settings
 from django.db.migrations.recorder import MigrationRecorder
 
 from ingest.store import log
-from scrydon.jobs import storage
 from scrydon.tables import snapshots
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
 from scrydon.tables.records import plain
-from scrydon.upkeep import needs
 from tests.faults import capped
 from tests.faults.killing.processes import Process
-from tests.faults.killing.trials import files_below, succeed
+from tests.faults.killing.trials import assert_no_stray_file, succeed
 
 LOADS, ROWS = 9, 300
 COMPACTING = """
@@ -84,8 +81,7 @@ def _assert_goes_on(folder):
     succeed("doctor", "--deep", "--clean")
     _assert_whole(LOADS + 1)
     assert len(Table.objects.get().current.snapshot.parts) <= 3
-    others = files_below(settings.STORAGE_ROOT) - {storage.mark(), *(need.path for need in needs.everything())}
-    assert all(path.name.endswith((".checkpoint.parquet", "_last_checkpoint")) for path in others), others
+    assert_no_stray_file()
     succeed("table", "purge", "t", "--yes")
 
 
