@@ -7,8 +7,6 @@ import os
 import sys
 from functools import cache
 
-from scrydon import lazy_dataclasses
-
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """Imports make many objects that stay. By default the collector goes through them again and again."""
 _OBJECTS_BEFORE_FIRST_COLLECTION = 400_000
@@ -20,7 +18,7 @@ _MALLOC = {_M_TRIM_THRESHOLD: 256 * 1024**2, _M_MMAP_THRESHOLD: 32 * 1024**2, _M
 
 @cache
 def tune() -> None:
-    """Tune this process's threads, garbage collector, allocators and imports.
+    """Tune this process's threads, garbage collector and allocators.
 
     Call it before importing NumPy, Polars or pyarrow.
     """
@@ -30,7 +28,6 @@ def tune() -> None:
     gc.callbacks.append(lambda phase, details: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     atexit.register(gc.freeze)  # Python would take every module apart on its way out.
     _keep_freed_memory()
-    lazy_dataclasses.install()
 
 
 def _keep_freed_memory() -> None:
