@@ -224,7 +224,7 @@ class Findings:
     def bad_rows_problem(self) -> Problem:
         """The problem that stops a load because the file has bad rows."""
         message = f"The file has {counted(self.bad_rows, 'bad row')}, so nothing is loaded."
-        fix = "Mend the file, or set the bad rows aside and load the rest."
+        fix = "Correct the file, or set the bad rows aside and load the rest."
         return Problem("bad-rows", message, fix, setting="bad_rows")
 
     def refusal(self, problems: Iterable[Problem]) -> Refusal:

@@ -184,5 +184,7 @@ def _typed(text: str, column: Column) -> pl.Expr:
     value = column_types.parse(pl.Series([plain or None], dtype=pl.String), Reading(kind)).values
     if value.null_count():
         fix = "Write it as the table shows it. To find empty cells, test for NULL."
-        raise Refusal(Problem("wrong-filter-value", f"This is not a {kind}.", fix, column=column.name, value=text))
+        raise Refusal(
+            Problem("wrong-filter-value", f"This value is not a valid {kind}.", fix, column=column.name, value=text)
+        )
     return pl.lit(value.item(), value.dtype)

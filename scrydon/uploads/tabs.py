@@ -38,7 +38,7 @@ LABELS = {name: setting.label for name, setting in SETTINGS.items()} | {
     "skip_erased": "Leave out the rows of erased people",
     "where": "Rows to replace",
     "replaces": "Load to replace",
-    "accept": "Accepted doubts",
+    "accept": "Accepted warnings",
     "declined": "The list of declined mappings",
 }
 _COLUMN_LABELS = {"name": "Physical name", "classification": "Level", "nullable": "“Can be empty”"}

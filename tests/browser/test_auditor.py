@@ -59,7 +59,7 @@ def test_where_is_it_who_saw_it_how_long_is_it_kept_and_is_it_gone(page_of, team
     control(owner, "Table, file or member").fill("VISITS")
     click(owner, "Filter")
     read = owner.get_by_role("row").filter(has_text=f"admin{team.number} viewed sensitive columns of visits.")
-    expect(read.first).to_contain_text("in clear: email")
+    expect(read.first).to_contain_text("unmasked: email")
 
     # How long is it kept?
     go(owner, "Tables")

@@ -88,7 +88,7 @@ class Footer:
         if {cause.first.code for cause in state.findings.causes} == {"key-exists"}:
             worded["bad-rows"] = "Their keys are in the table. Choose Upsert to update those rows, or set them aside."
         if not set(state.checked.doubts).isdisjoint(state.obstacles):
-            return "The file may not be what it seems. Settle that in the plan first."
+            return "There is a warning about this file. Answer it in the plan first."
         if other := next((problem for problem in state.obstacles if problem.code not in worded), None):
             return f"{other.message} {other.fix}".strip()
         codes = {problem.code for problem in state.obstacles}

@@ -25,7 +25,7 @@ LABELS: dict[Any, str] = {
     "excel": "Workbook",
     "avro": "Avro",
     "parquet": "Parquet",
-    "fill": "Fill them up with NULL",
+    "fill": "Fill them up with empty cells",
     "bad": "Count them as bad rows",
     "titles": "Titles",
     "header-rows": "Further header rows",
@@ -67,8 +67,8 @@ USUAL_VALUES = {
 }
 """The values that these settings offer by name. Any other can be typed."""
 HELP = {
-    "encoding": "How the file's bytes stand for letters.",
-    "quote": "What encloses a cell.",
+    "encoding": "Change this if accented letters look wrong.",
+    "quote": "The quotation mark around cells.",
     "breaks": "Where fixed-width lines are cut, such as 12,33.",
     "member": "For a zip or tar with several data files.",
     "sheet": "Tick several under File to read them as one.",

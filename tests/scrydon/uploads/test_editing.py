@@ -25,7 +25,7 @@ DOUBTFUL = "id,sent,paid\n1,03/04/2024,05/06/2024\n"
         ({"type": "MONEY"}, "is not a type"),
         ({"name": "ID"}, "Another column has this name"),
         ({"name": "net total"}, "Use only A to Z"),
-        ({"primary_key": "true", "nullable": "true"}, "A key cannot be nullable"),
+        ({"primary_key": "true", "nullable": "true"}, "A key column cannot allow empty cells"),
         ({"date_format": "%Q"}, "is not a date format"),
         ({"zone": "Mars"}, "is not a time zone"),
         ({"classification": "secret"}, "Select a valid choice"),

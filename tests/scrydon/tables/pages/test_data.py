@@ -54,7 +54,7 @@ def test_a_wide_table_is_paged_and_searched_sideways(visit, load, viewer):
 @pytest.mark.parametrize(
     ("query", "message"),
     [
-        ({"column": "id", "test": "gt", "value": "soon"}, "This is not a BIGINT."),
+        ({"column": "id", "test": "gt", "value": "soon"}, "This value is not a valid BIGINT."),
         ({"column": "pay", "test": "gt", "value": "1"}, "The table has no such column."),
         ({"column": "id", "test": "like", "value": "1"}, "cannot be read"),
         ({"column": "id", "test": "eq"}, "cannot be read"),
