@@ -9,13 +9,16 @@ import polars as pl
 from ingest.sensitivity import table_words, topic_words
 from ingest.sensitivity.kinds import KINDS, kinds_ruled_out_by, tells_about
 from ingest.sensitivity.meanings import (
+    GIVEN_NAME_SHARE,
     GLANCED_VALUES,
     answers_in,
     could_be_name,
+    is_personal_name,
     is_plain_name,
     is_ruled_out,
     is_worth_weighing,
     kinds_in_words,
+    kinds_of_terms_in,
     names_health,
 )
 from ingest.sensitivity.table_columns import TableColumn
@@ -31,6 +34,10 @@ _EVERYDAY = frozenset(topic_words.EVERYDAY.split())
 _FILLERS = frozenset(f"{topic_words.FILLERS} {table_words.CODE_OR_LABEL}".split())
 _ROLES = frozenset(table_words.NAMED_BY_ROLE.split())
 _NOT_MONEY = frozenset(topic_words.NOT_MONEY.split())
+_IDENTITIES = ("religion", "ethnicity")
+"""Amounts under one of their values, such as `Muslim`, count people."""
+_MONEY = re.compile(r"[^0-9]{0,2}[0-9][0-9 ,.]*[.,][0-9]{2}(?: ?[^0-9]{1,3})?")
+_LOCAL_PHONE = re.compile(r"(?=(?:\D*\d){10,12}$)\(?0[1-9][0-9]{0,3}\)?(?:[ /-][0-9]{2,8}){1,4}")
 _BLOOD_PRESSURE = re.compile(r"(?:[89][0-9]|1[0-9]{2}) ?/ ?(?:[4-9][0-9]|1[01][0-9])(?: ?mm ?Hg)?")
 
 
@@ -51,8 +58,16 @@ def _kinds_among_people(column: TableColumn, *, are_described: bool) -> Iterator
                 yield kind
     if "issues" in said and holds_stances(column):
         yield "politics"
-    if _is_whole_role(column) and _holds_names(column):
+    if (_is_whole_role(column) or _has_known_names(column)) and _holds_names(column):
         yield "personal-name"
+    if not column.says("STAFF", "ORGANISATIONS"):  # A `Diabetes nurse` is not ill.
+        yield from (kind for kind in kinds_of_terms_in(column.field.header) if _fits(column, kind))
+    yield from _kinds_in_values(column)
+
+
+def _kinds_in_values(column: TableColumn) -> Iterator[str]:
+    if _holds_local_phone_numbers(column):
+        yield "phone"
     if column.sample.dtype != pl.String or column.sample.is_empty() or column.is_background:
         return
     if is_worth_weighing("", column.sample, 2 * GLANCED_VALUES):
@@ -86,6 +101,28 @@ def holds_clinical_words(column: TableColumn) -> bool:
     return _has_several(column, "clinical") or _names_tests(column)
 
 
+def holds_money(column: TableColumn) -> bool:
+    """Tell whether a column without a kind holds amounts with cents, under a header that allows them to be pay."""
+    return column.is_finding and column.mostly(_MONEY) and _fits(column, "salary")
+
+
+def _holds_local_phone_numbers(column: TableColumn) -> bool:
+    """Tell whether the values are dialled with a leading zero and written in groups, as `07700 900123` is."""
+    if column.sample.dtype != pl.String or not any(map(_LOCAL_PHONE.fullmatch, answers_in(column.sample, 2))):
+        return False
+    return column.mostly(_LOCAL_PHONE) and _fits(column, "phone")
+
+
+def _has_known_names(column: TableColumn) -> bool:
+    """Tell whether enough values hold a given name, whatever the header calls these people."""
+    if column.sample.dtype != pl.String or column.says("PLACES", "HOMES", "ORGANISATIONS", "THINGS", "PRODUCTS"):
+        return False
+    if not any(map(is_personal_name, answers_in(column.sample, 2 * GLANCED_VALUES))):
+        return False
+    different = set(column.values)
+    return sum(map(is_personal_name, different)) >= GIVEN_NAME_SHARE * len(different)
+
+
 def _names_tests(column: TableColumn) -> bool:
     different = set(column.values)
     return sum(map(names_health, different)) >= max(2, len(different) / 3)
@@ -104,15 +141,18 @@ def _fits(column: TableColumn, kind: str) -> bool:
         return False
     if (shaped := _SHAPED.get(kind)) is None:
         is_serial = column.is_identifier and not column.is_coded and kind != "biometric"
-        return not (is_serial or column.says("ABOUT_SERVICES"))
+        is_head_count = kind in _IDENTITIES and kind in kinds_of_terms_in(header) and column.is_amount
+        return not (is_serial or is_head_count or column.says("ABOUT_SERVICES"))
     if shaped in kinds_ruled_out_by(header) or tells_about(header):
         return False
     if kind == "salary":
         is_amount = len(set(column.values)) >= FEWEST_AMOUNTS and not column.is_date
         if not is_amount or not _NOT_MONEY.isdisjoint(column.words):
             return False
-    elif kind != "birth-date" and (column.is_date or (kind == "phone" and column.words[-1] == "id")):
+    elif kind not in ("birth-date", "iban") and (column.is_date or (kind == "phone" and column.words[-1] == "id")):
         return False
+    if kind == "street-address" and column.says("ADDRESS_PARTS"):
+        return True
     return 2 * int(pl.Series(column.values).str.contains(shaped.plausible).sum()) > len(column.values)
 
 

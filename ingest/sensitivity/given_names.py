@@ -41,4 +41,6 @@ torsten trevor ulrich ulrike uwe valerie vera veronica veronique vicente werner 
 yvonne zofia
 """
 ALL_GIVEN_NAMES = GIVEN_NAMES.union(_LESS_COMMON.split())
-"""These count under a header such as `Name`. Only `GIVEN_NAMES` are searched for in every block."""
+"""These count when a column is weighed. Only `GIVEN_NAMES` are searched for in every block."""
+
+TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "dame", "herr", "frau", "mme"})

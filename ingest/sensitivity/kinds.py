@@ -66,6 +66,7 @@ _PEOPLE = (
 _THINGS = (
     "product|item|company|business|organi[sz]ation|brand|vendor|supplier|store|shop|city|town|county|country|state"
     "|region|place|station|street|school|hospital|team|file|host|project|model|font|hurricane|storm|ship|pet|dog|cat"
+    "|room|venue|^title$"
 )
 
 KINDS = (
@@ -139,7 +140,7 @@ KINDS = (
         name="birth-date",
         noun="birth dates",
         header="dob|d o b|birth ?(?:date|day|dt)|date ?of ?birth|born|^birth$|geburts(?:datum|tag)|geboren|naissance"
-        "|bdate|geb datum|nacimiento|nascimento|nascita|geboortedatum|fodelsedatum|urodzenia",
+        "|bdate|geb (?:datum|am)|nacimiento|nascimento|nascita|geboortedatum|fodelsedatum|urodzenia",
         plausible=r"[0-9]{1,4}[ ./-]+[0-9A-Za-z]+[ ./,-]+[0-9]{1,4}"
         r"|^[A-Za-z]+\.? [0-9]{1,2}[a-z]*,? [0-9]{4}|^[0-9]{8}$",
     ),
@@ -157,7 +158,7 @@ KINDS = (
     SensitiveKind(
         name="street-address",
         noun="street addresses",
-        header="address|addr|street|strasse|anschrift|adresse?|direccion|domicilio|indirizzo|endereco",
+        header="address|addr|street|strasse|anschrift|adres(?:se?)?|residenza|direccion|domicilio|indirizzo|endereco",
         plausible=r"[0-9].* .*[A-Za-z]{2}|(?:[A-Za-z]{2}|[^ -~]).* .*[0-9]|[^ -~]{2}[0-9]",
         unless="e ?mail|ip|mac|web|url|wallet|memory",
         signs=signs.STREET,

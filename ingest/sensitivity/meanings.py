@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import vocabularies
-from ingest.sensitivity.given_names import ALL_GIVEN_NAMES
+from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, TITLES
 from ingest.sensitivity.kinds import Suggestion
 from ingest.sensitivity.vocabularies import DISABILITY, ETHNICITY, HEALTH, VOCABULARIES, Vocabulary
 from ingest.sensitivity.words import LOOKED_AT_LENGTH, TermIndex, words_of, words_of_header
@@ -35,7 +35,6 @@ _COMMON_DIAGNOSES = frozenset(vocabularies.COMMON_DIAGNOSES.split())
 _DIAGNOSIS_CODE = re.compile(r"([A-Z][0-9]{2})(\.[0-9][0-9A-Z]{0,3}|[0-9]{1,2})?")
 _LETTER = re.compile(r"[A-Za-z]")
 _NAME_HEADERS = frozenset({"name", "names", "nom", "nombre", "nome", "naam", "namn", "navn", "nimi"})
-_TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "dame", "herr", "frau", "mme"})
 _NAME_WITH_INITIALS = re.compile(r"(?:[A-Z]\. ?){1,3} ?(?:[a-z]{2,3} )*[A-Z][^ ]+|[A-Z][^ ]+,? (?:[A-Z]\. ?){1,3}")
 _MOST_WORDS_OF_A_NAME = 6
 _COMPANY_WORDS = frozenset({"ltd", "limited", "inc", "llc", "plc", "gmbh", "co", "company", "group", "sons"})
@@ -56,7 +55,7 @@ def is_worth_weighing(header: str, column: pl.Series, count: int) -> bool:
     if column.dtype != pl.String:
         return False
     words = [each for each in _spread(column, count) if _LETTER.search(each)]
-    return any(map(_in_value, words)) or (is_plain_name(header) and any(map(_is_personal_name, words)))
+    return any(map(_in_value, words)) or (is_plain_name(header) and any(map(is_personal_name, words)))
 
 
 def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) -> Suggestion | None:
@@ -68,7 +67,7 @@ def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) ->
     for vocabulary in _possible_under(header):
         if reason := next(_reasons(vocabulary, header, answers, header_alone or bool(answers)), None):
             return _suggestion(vocabulary.kind, reason)
-    if is_name and answers and sum(map(_is_personal_name, set(answers))) >= GIVEN_NAME_SHARE * len(set(answers)):
+    if is_name and answers and sum(map(is_personal_name, set(answers))) >= GIVEN_NAME_SHARE * len(set(answers)):
         return _suggestion("personal-name", "The header suggests names, and the values look like those of people")
     return None
 
@@ -76,6 +75,11 @@ def suggest_by_meaning(header: str, column: pl.Series, *, header_alone: bool) ->
 def kind_beside_others(header: str) -> Vocabulary | None:
     """Return what a vague header such as `Treatment` or `Race` names in a table that has such data already."""
     return next((each for each in _possible_under(header) if (each, "beside_others") in _in_header(header)), None)
+
+
+def kinds_of_terms_in(header: str) -> list[str]:
+    """Return the kinds of which a header holds a telling value, as `UNISON subs` and `Insulin units` do."""
+    return [each.kind for each in VOCABULARIES if (each, "terms") in _in_header(header)]
 
 
 def hints_at_health(header: str) -> bool:
@@ -154,12 +158,12 @@ def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_cou
         yield f"The values look like {noun}"
 
 
-def _is_personal_name(value: str) -> bool:
+def is_personal_name(value: str) -> bool:
     """Tell whether a value under `Name` is a person's, as `BERG, ANNA M` and `A. Berg` are and `St Anna` is not."""
     if not could_be_name(value):
         return False
     words = words_of(value)
-    has_title = len(words) > 1 and words[0] in _TITLES
+    has_title = len(words) > 1 and words[0] in TITLES
     return has_title or not ALL_GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
 
 
@@ -189,7 +193,13 @@ def _in_header(header: str) -> dict[object, str]:
 
 def _possible_under(header: str) -> list[Vocabulary]:
     said = _in_header(header)
-    return [] if "groups" in said else [each for each in VOCABULARIES if (each, "unless") not in said]
+    return [] if "groups" in said else [each for each in VOCABULARIES if not _is_about_something_else(each, said)]
+
+
+def _is_about_something_else(vocabulary: Vocabulary, said: dict[object, str]) -> bool:
+    """Tell whether a word rules a kind out. One that is part of the kind's name, as in `access_needs`, does not."""
+    word = said.get((vocabulary, "unless"))
+    return word is not None and word not in said.get((vocabulary, "headers"), "").split("_")
 
 
 def _in_value(value: str) -> dict[object, str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from anyascii import anyascii
 
-from ingest.sensitivity.given_names import GIVEN_NAMES
+from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, GIVEN_NAMES, TITLES
 
 _PRIVATE_NETWORK = 10
 _HIGHEST_LIKELY_VERSION = 20
@@ -56,7 +56,8 @@ def _is_ip(value: str) -> bool:
 def _has_given_name(value: str) -> bool:
     """Tell whether a value starts with a given name or a title, as `Anna Berg` does, or has one as in `Berg, Anna`."""
     words = anyascii(value).lower().rpartition(",")[2].replace("-", " ").replace(".", " ").split()
-    return bool(words) and (words[0] in GIVEN_NAMES or words[0] in ("mr", "mrs", "ms", "miss", "dr"))
+    has_title = len(words) > 1 and words[0] in TITLES
+    return has_title or (bool(words) and words[0] in ALL_GIVEN_NAMES)
 
 
 # Not logo@2x.png, git@host:repo or scheme://user@host.

@@ -5,8 +5,8 @@ medical_record discharge discharged usubjid pat_id pt_id patid ptid hadm_id"""
 """With one of these and a column of health data, the rows are patients."""
 
 STAFF = """employee* emp staff worker hire hired payroll mitarbeiter* personalnummer salarie empleado medewerker
-personnel persnr pers_nr matricule funcionario colaborador dipendente pracownik* anstalld* job_title payslip
-pay_period"""
+personnel persnr pers_nr matricule funcionario colaborador dipendente pracownik* anstalld* job_title payslip pay_period
+trabajador* werknemer arbeitnehmer* works_no"""
 
 _OTHERS = """student* pupil* learner schuler* eleve alumno aluno leerling customer* kunde* guest attendee passenger
 applicant candidate voter volunteer tenant elector camper athlete player donor"""
@@ -17,7 +17,7 @@ OTHER_ROLES = f"{STAFF} {_OTHERS}"
 PEOPLE = """person* people member* client* user* respondent* participant* subject resident child age sex gender alter
 geschlecht sexe genre edad sexo genero idade eta sesso leeftijd geslacht wiek plec alder kjonn dob birth* born marital*
 surname subj gndr female male woman women agea educ education married defendant offender inmate beneficiar* claimant
-insured parent guardian baby infant mother patnr"""
+insured parent guardian baby infant mother patnr driver owner policyholder keeper handler adopter"""
 
 IDENTIFIERS = """id ids uid uuid guid key ref reference identifier index row serial number no nr num nummer numero"""
 """A header that ends in one of these tells rows apart."""
@@ -29,7 +29,8 @@ HOMES = "zip zipcode postcode postal plz address lat latitude lon lng longitude"
 
 PLACES = """country nation state province region county district municipality city town borough area zone fips location
 land bundesland kreis stadt ort pays ville commune departement pais provincia ciudad municipio estado cidade regione
-comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community countries"""
+comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community countries
+continent"""
 
 BACKGROUND = """date datetime timestamp time year month day weekday week quarter hour created updated datum jahr fecha
 annee title email phone mobile contact language nationality citizen* married maritalstatus civil children dependents
@@ -42,7 +43,7 @@ visit_no wave session cohort course class_year scholarship salary wage pay copay
 team manager shift tenure marital* race siblings kids data centro hopital krankenhaus klinik station zimmer kasse
 krankenkasse versicher* kosten precio prix importe entered recorded operator technician interviewer surgeon pharmacy
 pharmacist prescriber gp npi ed *educ inc white medicaid medicare enrol* sport agegrp agegroup homeless* studyidn
-jobclass"""
+jobclass no_show dna_flag referred_by referrer referral_source funder funding sessions recall mutua mutuelle"""
 """What any register of people may hold. In a table of patients, these are not health data."""
 
 COUNTS = "count counts freq frequency number num of total percent percentage pct share rate anzahl"
@@ -76,7 +77,9 @@ SUBJECTS = "respondent* participant* member* resident person defendant offender 
 NAMED_BY_ROLE = """employee patient student pupil member person guest passenger applicant candidate voter elector tenant
 volunteer donor participant child parent guardian mother father spouse partner next_of_kin emergency_contact manager
 supervisor teacher doctor physician nurse paciente paziente pacjent empleado salarie first last given family middle imie
-nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename ship_to bill_to"""
+nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename ship_to bill_to
+known_as nickname alias maiden holder trabajador titular titulaire kontoinhaber inhaber ansprechpartner roepnaam rufname
+carer caseworker officer coach sorgeberechtigte erziehungsberechtigte witness resident"""
 """Among people, capitalised words under one of these are names, however rare."""
 
 CODE_OR_LABEL = """code codes cd id key no nr num label lbl desc descr description text txt name value val raw group grp
@@ -91,3 +94,41 @@ FOODS = """carbs carbohydrate* fiber fibre sat_fat saturated_fat serving* portio
 """Foods have cholesterol too."""
 
 AGES = "age alter edad idade eta leeftijd wiek alder agea agegrp agegroup"
+
+ORGANISATIONS = """school establishment academy college university hospital trust practice authority council company
+employer organisation organization branch department directorate division cost_centre cost_center charity parish urn"""
+"""With a size of its own, one of these is a group, as a place is."""
+
+SIZES = """votes turnout fte enrolment enrollment number_of_pupils number_of_students number_of_employees
+number_of_staff on_roll list_size inhabitants habitants habitantes inwoners stimmen residents households"""
+"""These give the size of a group, as `STATISTICS` do, but may also be said of one person."""
+
+ADDRESS_PARTS = """house_number house_no house_name hausnummer hausnr huisnummer huisnr civico street_name logradouro
+ulica straat strasse"""
+"""An address may be split, so these need not hold both a number and a street."""
+
+MACHINES = """vehicle make model mileage odometer vin engine machine* equipment asset firmware fault* error_code parts
+technician mechanic downtime work_order repair* warranty serial hostname server fahrzeug* maschine* anlage"""
+
+PLANTS = """tree trees species latin_name scientific_name botanical* common_name genus cultivar variety crop* soil plot
+yield leaf canopy dbh orchard fungicide pesticide harvest* hectare*"""
+
+AILMENTS = "diagnosis diagnoses diagnose symptom* disease* treatment condition health krankheit*"
+"""These are said of `MACHINES` and `PLANTS` too."""
+
+STOCK = "on_hand in_stock stock reorder* par_level shelf bin_location pack pack_size bestand lagerort mindestbestand"
+
+DISHES = "dish dishes cuisine recipe* menu menu_item gericht"
+
+ANIMALS = "breed species ear_tag sire dam herd flock milk_yield calving lambing microchip neutered animal tierart"
+
+SAMPLES_OF_NATURE = """sample_point sampling_point nitrate turbidity conductivity dissolved_oxygen coliform* hardness
+borehole river effluent soil salinity"""
+"""Water and soil have sodium, a pH and a laboratory result too."""
+
+ACCUSED = "inmate defendant offender prisoner arrestee detainee probationer"
+"""Where the rows are these people, a `charge` or a `court` is part of a criminal record."""
+
+AVERAGES = "mean median average avg"
+
+MANY_PEOPLE = "people persons patients pupils students employees members customers respondents participants"

@@ -14,7 +14,8 @@ from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import clues
 from ingest.sensitivity.kinds import KINDS, Suggestion
 from ingest.sensitivity.meanings import hints_at_health, kind_beside_others
-from ingest.sensitivity.table_columns import FRACTION, TableColumn
+from ingest.sensitivity.other_subjects import is_about_no_one, is_statistics_or_catalogue
+from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.twins import find_twins
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES
 
@@ -45,7 +46,9 @@ def judge_table(
     kinds = {key: each.kind for key, each in found.items()}
     table = [TableColumn(field, values, kinds.get(field.key, "")) for field, values in columns.items()]
     has_people = _says(table, "PATIENTS", "OTHER_ROLES", "PEOPLE", "HOMES") or not _SPECIAL.issuperset(kinds.values())
-    if not has_people and (not found or _is_statistics_or_catalogue(table)):
+    if not has_people and (not found or is_statistics_or_catalogue(table)):
+        return {}
+    if is_about_no_one(table):
         return {}
     judged = dict(found)
     for column, kind, reason in _verdicts(table, has_people=has_people, header_alone=header_alone):
@@ -73,6 +76,16 @@ def _verdicts(table: Sequence[TableColumn], *, has_people: bool, header_alone: b
             if kind in related.get(column, ()):
                 yield column, kind, f"Several columns hold {_NOUNS[kind]}, and this one seems to belong with them"
     yield from _twins(table)
+    yield from _rest_of_records(table, topics, is_about_people=is_about_people)
+
+
+def _rest_of_records(
+    table: Sequence[TableColumn], topics: Sequence[str], *, is_about_people: bool
+) -> Iterator[_Verdict]:
+    """Yield the columns that tell nothing by themselves, where the rows are payslips or patients."""
+    if is_about_people and sum(each.kind == "salary" for each in table) >= FEWEST_IN_DOUBT:
+        for column in filter(clues.holds_money, table):
+            yield column, "salary", "The rows seem to be payslips, so these amounts are likely to be part of the pay"
     if _are_patients(table, is_topic=HEALTH.kind in topics):
         for column in table:
             if column.is_finding or (not column.kind and clues.holds_clinical_words(column)):
@@ -120,6 +133,8 @@ def _names_patients(table: Sequence[TableColumn]) -> bool:
 def _among_people(table: Sequence[TableColumn]) -> dict[TableColumn, str]:
     """Return the kinds that columns without one hold if the rows are about people."""
     are_described = _says(table, "AGES", "TRAITS") or any(each.kind in (*_SPECIAL, *_OF_ONE_PERSON) for each in table)
+    if _says(table, "SUBJECTS") and any(each.kind == "personal-name" for each in table):
+        are_described = True
     is_contest = _says(table, "CONTESTS")
     return {
         each: kind
@@ -173,6 +188,8 @@ def _least_share(
 ) -> float | None:
     """Return the share of a table that this many clues must make up for a topic, or None if no share is enough."""
     has_roles = _says(table, "OTHER_ROLES")
+    if kind == "criminal-record" and _says(table, "ACCUSED"):
+        return 0
     if count < 2:
         return None
     if kind == "salary":
@@ -190,6 +207,8 @@ def _beside_others(table: Sequence[TableColumn], *, has_people: bool, header_alo
     for column in table if special else ():
         named = kind_beside_others(column.field.header)
         if named is None or column.kind or column.is_date or not (column.values or header_alone):
+            continue
+        if "race" in column.words and _says(table, "CONTESTS"):
             continue
         if named is HEALTH and HEALTH.kind in special:
             yield column, HEALTH.kind, "The header suggests health data, which other columns hold too"
@@ -227,23 +246,3 @@ def _are_patients(table: Sequence[TableColumn], *, is_topic: bool) -> bool:
 
 def _says(table: Sequence[TableColumn], *lists: str) -> bool:
     return any(each.says(*lists) for each in table)
-
-
-def _is_statistics_or_catalogue(table: Sequence[TableColumn]) -> bool:
-    """Tell whether rows that name nobody are plainly groups or goods. In doubt they are not, and stay protected.
-
-    Any id but that of a place or a product may be a person's, and so may any other column that tells the rows apart.
-    Goods with a date may be somebody's purchases.
-    """
-    others = [each for each in table if not (each.is_count or each.says("PLACES", "PRODUCTS"))]
-    if _says(table, "FOODS") and not any(each.is_date for each in table):
-        return True
-    if any(each.is_identifier or not each.values for each in others):
-        return False
-    unexplained = [each for each in others if not (each.kind or each.is_date or each.mostly(FRACTION))]
-    if any(each.says("NAMES") or each.is_distinct or not each.is_coded for each in unexplained):
-        return False
-    if any(each.is_count for each in table):
-        return True
-    is_about_goods = all(each.kind in ("", HEALTH.kind) and not each.is_date for each in table)
-    return is_about_goods and any(each.says("PRODUCTS") for each in table)

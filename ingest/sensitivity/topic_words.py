@@ -5,37 +5,41 @@ OF_PEOPLE = {
     learning_dif* learn_dif lldd diffwalk diff_walk* accessibility_need* accessibility_req* access_req* support_need*
     additional_need* assistive adjustments_need* adjustments_req* accommodation_req* accommodations accommodation_need*
     mobility_aid* hearing_aid* hearing_loss dyslex* autis* adhd deaf ada_status ada_accommodation* special_ed* sped
-    special_assistance dla pip_award beperking wajong oeth mdph adl adldiff physlim""",
+    special_assistance dla pip_award beperking wajong oeth mdph adl adldiff physlim term_condition* term_illness
+    limiting limited_activit* day_activities attendance_allowance blue_badge ssdi exceptionalit* neurodiver*""",
     "health": """bp sysbp diabp trestbps restbp restecg thalach pulse spo sao fio pco fev fvc pef gcs ecog karnofsky
     karno nyha nihss mmse moca bdi hamd madrs panss gad epds cesd ces_d hads apache tnm gleason psa tsh crp esr inr hgb
-    hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl ldl trig gluc* glu fbs fbg ogtt insulin albumin bili
-    sgot sgpt ggt alp alkphos ferritin cortisol fibrinogen neutrophil* eosinophil* urea uric serum urine urin* sputum
-    lipid* imc htn chd cvd cad chf ckd copd afib lvef ejection_fraction arrhythm* ischem* ischaem* stenosis heart
-    cardiac coronary lung liver kidney renal hepat* thyroid tumor* tumour* cancer* malignan* lesion* polyp* ulcer*
-    histolog* patholog* cytolog* chemo* radiother* relapse* remission transplant* surgery surgical anesth* anaesth*
-    intubat* icu hospitali* readmi* inpatient meds rx dx dosage antibiotic* antidepress* steroid* inhaler epipen allerg*
-    intoleranc* vaccin* vax tetanus mmr covid* pcr_result sick_note fit_note sickness_type medical medically
-    clinical_note* health healthy hlth genhlth menthlth physhlth injury injuries injured body_part pain fever cough
-    nausea smok* cigarette* cigs cigs_per_day nicotine tobacco alcohol* drinks_per cannabis marijuana_use cocaine heroin
-    overdose rehab addict* depress* anxiety anxious panic_attack* psychiatr* psychos* psychot* suicid* self_harm
-    counseling counselling therapist eating_disorder insomnia apnea apnoea gravida lmp trimester miscarriage* caesarean
-    cesarean c_section breastfe* ivf infertil* birth_weight birthwt bwt preterm gest* fetal foetal body_fat body_temp*
-    waist_circ* visual_acuity iop caries periodont* tooth dental_history std stds sti hpv hbv hcv cpt hcpcs loinc meddra
+    hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl ldl trig gluc* glu fbs fbg ogtt insulin albumin bili sgot
+    sgpt ggt alp alkphos ferritin cortisol fibrinogen neutrophil* eosinophil* urea uric serum urine urin* sputum lipid*
+    imc htn chd cvd cad chf ckd copd afib lvef ejection_fraction arrhythm* ischem* ischaem* stenosis heart cardiac
+    coronary lung liver kidney renal hepat* thyroid tumor* tumour* cancer* malignan* lesion* polyp* ulcer* histolog*
+    patholog* cytolog* chemo* radiother* relapse* remission transplant* surgery surgical anesth* anaesth* intubat* icu
+    hospitali* readmi* inpatient meds rx dx dosage antibiotic* antidepress* steroid* inhaler epipen allerg* intoleranc*
+    vaccin* vax tetanus mmr covid* pcr_result sick_note fit_note sickness_type medical medically clinical_note* health
+    healthy hlth genhlth menthlth physhlth injury injuries injured body_part pain fever cough nausea smok* cigarette*
+    cigs cigs_per_day nicotine tobacco alcohol* drinks_per cannabis marijuana_use cocaine heroin overdose rehab addict*
+    depress* anxiety anxious panic_attack* psychiatr* psychos* psychot* suicid* self_harm counseling counselling
+    therapist eating_disorder insomnia apnea apnoea gravida lmp trimester miscarriage* caesarean cesarean c_section
+    breastfe* ivf infertil* birth_weight birthwt bwt preterm gest* fetal foetal body_fat body_temp* waist_circ*
+    visual_acuity iop caries periodont* tooth dental_history std stds sti hpv hbv hcv cpt hcpcs loinc meddra
     adverse_event* side_effect* occupational_health oh_referral fit_for_work fitness_to_work drug_test* drug_screen*
     puls blutzucker cholesterin krankmeldung krankschreibung au_grund vorerkrank* beschwerden unvertraglich* pouls
     glycemie tabagisme arret_maladie glucemia colesterol* tabaquismo tabagismo fumante gestante baja_medica
     motivo_consulta pressione fumatore bloeddruk roker klacht* verzuimreden cisnienie tetno blodtryck blodtryk blodtrykk
-    *hlth *health premie prematur* prenat* immun diagtime back_problem* hrtrate""",
+    *hlth *health premie prematur* prenat* immun diagtime back_problem* hrtrate presenting_complaint*
+    presenting_problem* presenting_issue* vas verletzung* blessure* lesao infortun* letsel dnacpr dnar dnr waterlow
+    braden barthel must_score frailty part_of_body aid_given heart_condition* par_q dizziness masernschutz
+    main_substance primary_substance injecting naloxone methadone hep_a hep_b hep_c camhs baby_wt baby_weight""",
     "sexual-orientation": """sexor* sex_or sexuality orientation sogi gay lesbian bisexual same_sex samesex transgender
     trans_status trans_history gender_identity gender_reassign* attracted_to sexual* msm partner_gender partner_sex
-    seeking_gender gender_preference""",
+    seeking_gender gender_preference as_at_birth""",
     "religion": """faith denom* creed church* bapti* christen* godparent* godfather godmother communion communicant
     sacrament* catechi* congregation* parishioner* tithe* tithing worship* pray* bible sunday_school born_again reborn
     salvation believer god spiritual* mosque masjid zakat shahada ramadan synagogue shul mitzvah yahrzeit hebrew_name
     gotra sect madhab catholic protestant muslim jewish hindu christian evangelical mormon atheist tauf* getauft
     konfirm* firmung erstkommunion kirche* kist pfarrei gottesdienst* bapteme paroiss* bautis* bautiz* comunion batis*
     batiz* crisma igreja iglesia battesim* comunione cresima parrocchia doop* gedoopt belijdenis kerk* chrzt* chrzest
-    bierzmowan* komunia komunii dopdatum forsamling agama rlgblg rlgdnm rlgatnd rlgdgr""",
+    bierzmowan* komunia komunii dopdatum forsamling agama rlgblg rlgdnm rlgatnd rlgdgr konf churatd""",
     "ethnicity": """race races raza raca razza ancestry descent eth ethn ethgrp hisp* latino latina latinx black
     nonwhite non_white afam african_american asian caucasian aboriginal indigenous indigena first_nation* maori iwi
     tribe tribal minority bame bme bipoc urm roma quilombola atsi eeo_race population_group *race racegrp ethrace minrty
@@ -49,22 +53,29 @@ OF_PEOPLE = {
     erststimme wahlentscheid* partei* intencion_voto recuerdo_voto recuerdo_de_voto intention_vote stemgedrag
     stemvoorkeur vote party_reg* party_cd party_code polint* prtv* party""",
     "union-membership": """union unions bargaining_unit barg_unit shop_steward check_off checkoff works_council
-    betriebsrat* tu_rep strike_pay strike_ballot""",
+    betriebsrat* tu_rep strike_pay strike_ballot unionhh joined_union""",
     "biometric": """fingerprint finger_print face_id faceid genotype* genetic* allele* snp haplo* karyotyp* brca apoe
     dna mutation* zygosity""",
     "criminal-record": """offence* offense* arrest* convict* felon* misdemean* parole* prison* jail* incarcerat* recid*
-    priors_count sentence_length crime_type charge_desc* charge_degree dbs background_check""",
+    priors_count sentence_length crime_type charge_desc* charge_degree dbs background_check reoffen* offending
+    dbs_result dbs_outcome dbs_status dbs_disclosure crb straftat* delikt* delito* reato infraction_penale""",
     "birth-date": """bday bdt birth* geb_dat* gebdat* nasc nac naiss ne_le ne_e_le nato_il nata_il fodd fodt""",
     "salary": """income* earning* earn bonus bonuses commission ctc ote pay sal stipend severance hourly_rate hourly
     annual_rate base_rate comp_ratio compa_ratio total_comp* faminc hhinc* hh_inc einkommen *einkommen verdienst entgelt
     bezuge vergutung revenu revenus ingreso* renta renda reddito ral inkomen loon *loon dochod* pensja zarobki inkomst
-    lonn palkka maas gaji *wage *income *salary earns inc annual_inc realrinc""",
-    "iban": "account_number account_no acct_no acct_num* bank_acc* sort_code routing_number konto_nr rib clabe bsb",
-    "phone": """ph mob contact number_home gsm tlf tfno fone komork* puhelin*""",
-    "street-address": "residence home ulica rue calle rua via straat gata gatuadress logradouro wohnort",
+    lonn palkka maas gaji *wage *income *salary earns inc annual_inc realrinc sonderzahlung* beitragsgrundlage*
+    auszahlung* urlaubsgeld weihnachtsgeld devengado* devengo* percibir net_a_payer net_imposable vakantiegeld proventos
+    daily_rate day_rate monthly_rate taux_horaire salarial* stundensatz redundancy_pay* pilon annual_base placa
+    premia""",
+    "iban": """account_number account_no acct_no acct_num* bank_acc* sort_code routing_number konto_nr rib clabe bsb
+    dd_account direct_debit""",
+    "phone": """ph mob contact number_home gsm tlf tfno fone komork* puhelin* mobiel mobil cellulare telemovel landline
+    notfallnummer direct_dial ddi""",
+    "street-address": """residence home ulica rue calle rua via straat gata gatuadress logradouro wohnort property
+    dwelling house_number house_no house_name hausnummer hausnr huisnummer huisnr civico""",
     "national-id": """id_number identity_number identification_number national_number tin itin tfn pan rut rg nif nss
     nin cnic nik cedula ausweis* personalausweis* sv_nummer svnr dowod* license_number licence_number license_no
-    licence_no medicare""",
+    licence_no medicare drivers driving_licence afiliacion_ss seguridad_social kvnr versichertennummer secu""",
 }
 """Where the rows are about people, a header with one of these names the kind."""
 
@@ -77,7 +88,8 @@ RELATED = {
     stroke seizure* sleep* stress mood fatigue appetite physical_activity mental cognit* parity bone brain breast sph
     acuity sick* ill illness family_history complication* chronic acute care_plan falls continence verweildauer entlass*
     presion pressao tension tas tad improved meno* hormon* celltype abo futime survtime stime diag* randomi* bmi_cat
-    smear blasts hosp* prescrib* doctor_visits glyc* *emia *aemia *osis *oscopy *ectomy *therapy""",
+    smear blasts hosp* prescrib* doctor_visits glyc* *emia *aemia *osis *oscopy *ectomy *therapy korperregion
+    body_region mobility diet_texture""",
     "religion": """confirmed confirmation confirmacion ministry ministries small_group life_group home_group cell_group
     parish parroquia paroquia parafia diocese pastor priest minister officiant celebrant clergy deacon elder giving
     offering* pledge* envelope membership* member_status member_since attend* service_attended profession_of_faith
@@ -87,9 +99,11 @@ RELATED = {
     lean* pid lr approv* favorab* favourab* thermometer therm president* government govt govern* parliament congress
     election* canvass* persua* turnout poster issue issues abortion abany immigra* gun guns marijuan* welfare redistrib*
     taxes climate europe eu left right conservative labour dem rep gop protest petition donat* wahl*""",
+    "ethnicity": "white native pacific african mid_east middle_east* arab hawaiian indian mixed multiracial",
     "union-membership": """dues local local_number branch steward rep representative bargaining grievance* strike
     picket* ballot* subs subscription membership* member_since member_status cba cuota cotisation beitrag""",
-    "criminal-record": "charge charges sentence* probation custody bail verdict plea court crime* violent priors",
+    "criminal-record": """charge charges sentence* probation custody bail verdict plea court crime* violent priors
+    disposal gravity caution* remand* sanction* licence_conditions statute bond""",
     "salary": """gross net basic base tax paye ni nic fica deduction* allowance* pension overtime ot benefits ytd hra
     withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo lohnsteuer""",
 }
@@ -108,7 +122,7 @@ physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal ext
 """Departments and procedures. They tell of the health of patients, and not of that of staff."""
 
 NOT_MONEY = """hours hrs days period periods week weeks month months cycle method scale step level number no eligible
-vat gst interest ratio debt"""
+vat gst interest ratio debt fte score rating survey percent pct years heures stunden horas ore uren jours tage dias"""
 """`overtime_hours` and `pay_period` are not pay."""
 
 ALSO_CLINICAL = """weight height wt ht waist hip temp temperature hr rr sys dia map ph po alt protein sugar stage grade

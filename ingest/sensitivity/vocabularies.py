@@ -45,12 +45,13 @@ DISABILITY = Vocabulary(
     hints="disabled handicap impairment impairments needs adjustments accommodation accommodations beperking sen pcd",
     questions="disabled handicap handicapped impaired wheelchair_user sen pcd blind deaf",
     beside_others="disabled impairment impairments sen",
-    unless="parking bay bays spaces toilet toilets entrance access golf",
+    unless="""parking bay bays spaces toilet toilets entrance access golf confident friendly""",
     terms="""disabilit* wheelchair_user hearing_impair* visual_impair* visually_impaired sight_impaired deaf deafness
     blindness partially_sighted dyslex* dyspraxi* learning_difficult* mobility_impair* physical_impair* amputee
     paraplegi* hard_of_hearing *behinderung schwerbehind* gehorlos* rollstuhlfahrer* malvoyant* malentendant*
     discapacid* deficiencia* deficiente cadeirante disabilita slechthorend slechtziend niepelnospraw* cerebral_palsy
-    down_syndrome downs_syndrome low_vision sign_language screen_reader guide_dog hearing_loss autism_spectrum""",
+    down_syndrome downs_syndrome low_vision sign_language screen_reader guide_dog hearing_loss autism_spectrum spld slcn
+    semh pmld mld""",
     vague_terms="""blind autis* adhd wheelchair hearing mobility visual physical sensory mental cognitive learning
     moteur visuel auditif psychique fisica auditiva intelectual not_disabled""",
 )
@@ -234,7 +235,11 @@ CRIMINAL_RECORD = Vocabulary(
     noun="criminal records",
     headers="""criminal_record* criminal_history criminal_conviction* convictions prior_conviction* vorstrafe*
     fuhrungszeugnis casier_judiciaire antecedentes_penales antecedentes_criminais precedenti_penali strafblad""",
-    terms="",
+    terms="""summons charged convicted acquitted imprisonment custodial suspended_sentence community_resolution
+    community_order referral_order youth_caution conditional_discharge offensive_weapon* stolen_goods controlled_drugs
+    shoplifting burglary robbery criminal_damage drink_driving manslaughter felony misdemeanor dui""",
+    vague_terms="arrest arrested caution theft assault fraud possession probation",
+    fewest_terms=3,
 )
 
 VOCABULARIES = (

@@ -179,3 +179,35 @@ def test_a_file_is_judged_like_its_sample_and_no_inference_builds_on_itself(tmp_
     columns = table(employee_id=SERIAL, smoker=YES_NO, bp=MEASURED, weight=MEASURED, shirt=["S", "M", "L"], x=AGES)
     pl.DataFrame({field.header: values for field, values in columns.items()}).write_csv(path := tmp_path / "rows.csv")
     assert run(*GivenFiles([InputFile.at(path)], Options()).resolved()).suggestions == suggest(columns)
+
+
+RARE_NAMES = [f"{given} Okonkwo" for given in ("Anna", "Ngozi", "Uche", "Dirk", "Ifeoma", "Obi", "Ada", "Emeka")]
+MONEY = [f"{amount}.25" for amount in MEASURED]
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "kind"),
+    [
+        ("Canvasser", RARE_NAMES, "personal-name"),
+        ("ICE Number", ["07700 900123", "07700 900456"], "phone"),
+        ("Sort Code", ["20-11-45", "40-02-17"], "iban"),
+        ("House number", AGES, "street-address"),
+        ("UNISON Subs", MONEY, "union-membership"),
+        ("Access needs", ["Large print"], "disability"),
+        ("Outcome", ["Arrest", "Summons", "Community resolution"], "criminal-record"),
+        ("Salutation", ["Mr", "Mrs", "Dr"], None),
+        ("Muslim", MEASURED, None),
+    ],
+)
+def test_a_register_of_people_shows_kinds_under_headers_of_its_own(header, values, kind):
+    assert kinds(respondent=SERIAL, **{header: values}).get(header) == kind
+
+
+def test_the_other_amounts_of_a_payslip_are_pay():
+    found = kinds(emp_no=SERIAL, gross=MONEY, tax=MONEY, net=MONEY, x9=MONEY, hours=MONEY)
+    assert found == dict.fromkeys(["gross", "tax", "net", "x9"], "salary")
+
+
+def test_a_charge_is_a_criminal_record_only_of_the_accused():
+    assert kinds(inmate=SERIAL, charge=["A", "B"]) == {"charge": "criminal-record"}
+    assert kinds(guest=SERIAL, charge=["A", "B"]) == {}
