@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
 from ingest import outages
+from ingest.part_sizes import piece_rows
 from ingest.problems import Refusal
 from ingest.storage import StoragePath
 
@@ -44,13 +45,18 @@ def scan_parquet(paths: Iterable[StoragePath], **settings: Any) -> pl.LazyFrame:
 
 
 def write_parquet(rows: pl.DataFrame, path: StoragePath) -> int:
-    """Write rows to a Parquet file, without flushing it, and return its size.
-
-    It is compressed with Snappy, since not every engine reads the faster LZ4.
-    """
+    """Write rows to a Parquet file, without flushing it, and return its size."""
     with path.open("wb") as file:
-        rows.write_parquet(file, compression="snappy", statistics=False)
+        encode_parquet(rows, file)
     return path.stat().st_size
+
+
+def encode_parquet(rows: pl.DataFrame, file: IO[bytes]) -> None:
+    """Write rows as Parquet. It is compressed with Snappy, since not every engine reads the faster LZ4.
+
+    Each row group has the size of a part of a table with a primary key, so it can become one without being decoded.
+    """
+    rows.write_parquet(file, compression="snappy", statistics=False, row_group_size=piece_rows(rows.height))
 
 
 def write_at(path: StoragePath, offset: int, piece: bytes) -> None:

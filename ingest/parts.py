@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -12,7 +11,7 @@ from ingest import disk
 from ingest.column_types import dtype
 from ingest.findings import Findings, Part
 from ingest.fixes import RowId
-from ingest.splicing import ParquetFile, StoredColumn, splice
+from ingest.splicing import ParquetFile, Pieces, StoredColumn, blank_file, splice
 from ingest.storage import StoragePath
 
 ROW = pl.Schema({"row": pl.Int64, "place": pl.Int64})
@@ -105,18 +104,13 @@ def _of_good_rows(folder: StoragePath, whole: Part, part: Part) -> bytes:
     return path.read_bytes()
 
 
-def _joined(earlier: bytes, new: bytes, columns: Sequence[Revision]) -> list[bytes | memoryview]:
+def _joined(earlier: bytes, new: bytes, columns: Sequence[Revision]) -> Pieces:
     """Return the pieces of a Parquet file that takes each column from one of two others, which have the same rows."""
     files = {is_new: ParquetFile(data) for is_new, data in ((False, earlier), (True, new)) if data}
     if new and files[True].group_rows != files[False].group_rows:
         files = {is_new: file.in_one_group() for is_new, file in files.items()}
     stored = {c.name: StoredColumn(files[c.earlier_name is None], c.earlier_name or c.name) for c in columns}
-    return splice(_blank(tuple((each.name, each.dtype) for each in columns)), stored)
-
-
-@lru_cache(maxsize=2)
-def _blank(schema: tuple[tuple[str, pl.DataType], ...]) -> ParquetFile:
-    return ParquetFile.without_rows(dict(schema))
+    return splice(blank_file(tuple((each.name, each.dtype) for each in columns)), stored)
 
 
 def remove_others(folder: StoragePath, *all_findings: Findings) -> None:

@@ -6,21 +6,25 @@ footer is written anew. The numbers below are the ids of its fields in the forma
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from io import BytesIO
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
-from ingest import thrift
+from ingest import disk, thrift
 from ingest.thrift import BINARY, I64, LIST, STRUCT, Struct, Value
 
 _MAGIC = b"PAR1"
-_FILE_ROWS, _ROW_GROUPS = 3, 4
+_SCHEMA, _FILE_ROWS, _ROW_GROUPS = 2, 3, 4
 _CHUNKS, _GROUP_SIZE, _GROUP_ROWS = 1, 2, 3
 _FILE_OFFSET, _CHUNK_METADATA = 2, 3
 _PATH, _UNCOMPRESSED_SIZE, _COMPRESSED_SIZE, _DATA_PAGE, _DICTIONARY_PAGE = 3, 6, 7, 9, 11
 _OUTSIDE_PAGES = (10, 14, 15)
 """Where a chunk's index page and Bloom filter are. Like the page index they are optional, and are not copied."""
+
+Pieces: TypeAlias = list[bytes | memoryview]
+"""The bytes of a file, to be written one after another."""
 
 
 class ParquetFile:
@@ -44,6 +48,20 @@ class ParquetFile:
         pl.DataFrame(schema=schema).write_parquet(buffer := BytesIO())
         return cls(buffer.getvalue())
 
+    @classmethod
+    def of(cls, rows: pl.DataFrame) -> "ParquetFile":
+        """Return a file that has these rows, written as a part is."""
+        disk.encode_parquet(rows, buffer := BytesIO())
+        return cls(buffer.getvalue())
+
+    def has_columns_of(self, other: "ParquetFile") -> bool:
+        """Tell whether two files have the same columns in the same order, stored in the same types."""
+        return self.footer[_SCHEMA] == other.footer[_SCHEMA]
+
+    def row_group(self, number: int) -> Pieces:
+        """Return the pieces of a file that has only one of this file's row groups."""
+        return splice(self, {name: StoredColumn(self, name) for _, name in self.chunks}, only_group=number)
+
     def in_one_group(self) -> "ParquetFile":
         """Return a file that has the same rows in a single row group. This does decode them."""
         rows = pl.read_parquet(bytes(self.data)).rechunk()
@@ -59,15 +77,22 @@ class StoredColumn(NamedTuple):
     name: str
 
 
-def splice(blank: ParquetFile, columns: Mapping[str, StoredColumn]) -> list[bytes | memoryview]:
+@lru_cache(maxsize=2)
+def blank_file(schema: tuple[tuple[str, pl.DataType], ...]) -> ParquetFile:
+    """Return a file that has these columns and no rows. The parts of one table all ask for the same."""
+    return ParquetFile.without_rows(dict(schema))
+
+
+def splice(blank: ParquetFile, columns: Mapping[str, StoredColumn], only_group: int | None = None) -> Pieces:
     """Return the pieces of a file that has the schema of `blank`, and under each of its names a stored column.
 
     The columns must be given in the order of that schema and have its types, and their files the same `group_rows`.
     """
     (group_rows,) = {tuple(column.file.group_rows) for column in columns.values()}
-    pieces: list[bytes | memoryview] = [_MAGIC]
+    taken = {number: rows for number, rows in enumerate(group_rows) if only_group in (None, number)}
+    pieces: Pieces = [_MAGIC]
     groups, offset = [], len(_MAGIC)
-    for number, rows in enumerate(group_rows):
+    for number, rows in taken.items():
         chunks, size = [], 0
         for name, (file, stored_name) in columns.items():
             for metadata in file.chunks[number, stored_name]:
@@ -78,7 +103,7 @@ def splice(blank: ParquetFile, columns: Mapping[str, StoredColumn]) -> list[byte
                 size += metadata[_UNCOMPRESSED_SIZE].value
         group = {_CHUNKS: Value(LIST, chunks, STRUCT), _GROUP_SIZE: Value(I64, size), _GROUP_ROWS: Value(I64, rows)}
         groups.append(Value(STRUCT, group))
-    filled = {_FILE_ROWS: Value(I64, sum(group_rows)), _ROW_GROUPS: Value(LIST, groups, STRUCT)}
+    filled = {_FILE_ROWS: Value(I64, sum(taken.values())), _ROW_GROUPS: Value(LIST, groups, STRUCT)}
     footer = thrift.encode(blank.footer | filled)
     return [*pieces, footer, len(footer).to_bytes(4, "little"), _MAGIC]
 

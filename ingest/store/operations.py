@@ -15,7 +15,7 @@ from ingest.store.checks import check, check_new_keys, check_new_rows, check_rep
 from ingest.store.conversion import conformed, needs_rewriting
 from ingest.store.log import Stamp
 from ingest.store.matching import KeyMatching, PartMatch
-from ingest.store.part_writing import adopt, revised, write
+from ingest.store.part_writing import adopt, revised, write, write_changed
 from ingest.store.snapshot import Snapshot, StoredPart, columns_of
 from ingest.store.table import CheckedRows, StoredTable
 from ingest.store.transaction import Writer, commit
@@ -183,7 +183,9 @@ def _update(
     differs = pl.DataFrame([before[new.name].ne_missing(new) for new in changed])
     counts.append(differs.select(pl.any_horizontal(pl.all()).sum()).item())
     updated = old.with_columns(old[new.name].scatter(match.places, new) for new in changed)
-    return write(writer, updated, schema.primary_key)
+    if reshaped:
+        return write(writer, updated, schema.primary_key)
+    return write_changed(writer, match.part, updated, [new.name for new in changed], schema.primary_key)
 
 
 def _insert(matching: KeyMatching, schema: Schema, writer: Writer) -> Iterable[StoredPart]:

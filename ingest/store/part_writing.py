@@ -7,8 +7,9 @@ from typing import TypeVar
 
 import polars as pl
 
+from ingest.part_sizes import cut, is_oversized
+from ingest.splicing import ParquetFile, StoredColumn, blank_file, splice
 from ingest.store import progress
-from ingest.store.part_sizes import cut, is_oversized
 from ingest.store.snapshot import StoredPart
 from ingest.store.table import StoredTable
 from ingest.store.transaction import Writer
@@ -23,14 +24,32 @@ def write(writer: Writer, rows: pl.DataFrame, key: Sequence[str]) -> list[Stored
     return [part for piece in cut(rows, is_keyed=bool(key)) if (part := writer.write(piece))]
 
 
+def write_changed(
+    writer: Writer, part: StoredPart, rows: pl.DataFrame, changed: Sequence[str], key: Sequence[str]
+) -> list[StoredPart]:
+    """Write a part again with `rows`, which differ from its own only in the `changed` columns.
+
+    The other columns are copied without being encoded again, unless the part has to be cut or has other columns.
+    """
+    if not is_oversized(part.rows) and len(changed) < rows.width - len(key):
+        old, blank = ParquetFile((writer.folder / part.file).read_bytes()), blank_file(tuple(rows.schema.items()))
+        if old.has_columns_of(blank) and old.group_rows == (new := ParquetFile.of(rows[list(changed)])).group_rows:
+            columns = {name: StoredColumn(new if name in changed else old, name) for name in rows.columns}
+            return [writer.write_pieces(splice(blank, columns), part.rows)]
+    return write(writer, rows, key)
+
+
 def adopt(writer: Writer, checked: StoredTable, key: Sequence[str]) -> Sequence[StoredPart]:
-    """Take over checked rows as the parts of a table with this primary key. Only oversized parts are written again."""
+    """Take over checked rows as the parts of a table with this primary key. Only oversized parts are cut."""
     parts = checked.snapshot.parts
 
     def take(part: StoredPart) -> list[StoredPart]:
-        if is_oversized(part.rows):
+        if not is_oversized(part.rows):
+            return list(writer.adopt(replace(checked, snapshot=replace(checked.snapshot, parts=(part,)))))
+        file = ParquetFile((checked.folder / part.file).read_bytes())
+        if any(map(is_oversized, file.group_rows)):
             return write(writer, checked.rows([part]).collect(), key)
-        return list(writer.adopt(replace(checked, snapshot=replace(checked.snapshot, parts=(part,)))))
+        return [writer.write_pieces(file.row_group(number), rows) for number, rows in enumerate(file.group_rows)]
 
     if key and any(is_oversized(part.rows) for part in parts):
         return revised(take, [parts], len(parts))

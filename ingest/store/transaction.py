@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ingest import disk
+from ingest.splicing import Pieces
 from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.snapshot import Snapshot, StoredPart
@@ -30,6 +31,14 @@ class Writer:
         size = disk.write_parquet(rows, path)
         self.flush([path])
         return StoredPart(path.name, rows.height, size)
+
+    def write_pieces(self, pieces: Pieces, rows: int) -> StoredPart:
+        """Write a Parquet file that has so many rows as a new part, and return it."""
+        path = self._new_path()
+        with path.open("wb") as file:
+            file.writelines(pieces)
+        self.flush([path])
+        return StoredPart(path.name, rows, sum(map(len, pieces)))
 
     def adopt(self, other: StoredTable) -> tuple[StoredPart, ...]:
         """Link or copy another table's parts into this folder as they are, and return them under their new names."""

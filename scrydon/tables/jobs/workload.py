@@ -3,7 +3,7 @@
 from django.conf import settings
 
 from ingest import disk, rules, store
-from ingest.store.part_sizes import is_oversized
+from ingest.part_sizes import is_oversized
 from scrydon.tables.correcting import Correction
 from scrydon.tables.loading.checking import LABELS
 from scrydon.tables.loading.request import LoadRequest

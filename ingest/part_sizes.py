@@ -1,7 +1,5 @@
 """How large a table's parts are. A change to one row writes its whole part again, and history keeps both."""
 
-from itertools import pairwise
-
 import polars as pl
 
 KEYED_PART_ROWS = 30_000
@@ -16,8 +14,12 @@ def is_oversized(rows: int) -> bool:
     return rows >= 2 * KEYED_PART_ROWS
 
 
+def piece_rows(rows: int) -> int:
+    """Return how many of so many rows go into each part of a table with a primary key. The last may get fewer."""
+    count = max(rows // KEYED_PART_ROWS, 1)
+    return max(-(-rows // count), 1)
+
+
 def cut(rows: pl.DataFrame, *, is_keyed: bool) -> list[pl.DataFrame]:
     """Return a piece of the rows for each part. The pieces are of about equal size."""
-    count = rows.height // KEYED_PART_ROWS if is_keyed and is_oversized(rows.height) else 1
-    starts = [rows.height * number // count for number in range(count + 1)]
-    return [rows[start:end] for start, end in pairwise(starts)]
+    return list(rows.iter_slices(piece_rows(rows.height))) if is_keyed else [rows]
