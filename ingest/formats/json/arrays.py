@@ -95,10 +95,11 @@ def _split(batch: RecordBatch) -> tuple[list[values.JsonColumn], tuple[Reject, .
     punctuation = Punctuation.of(batch.array, depth=2)
     if faults := dict.fromkeys(punctuation.elements_without("["), _NOT_AN_ARRAY):
         punctuation = Punctuation.of(values.array_without(batch.array, faults), depth=2)
+    # Besides the commas between its items, an array has two brackets and is followed by a divider.
+    limits.COLUMNS.enforce(int(np.diff(punctuation.dividers).max(initial=0)) - 2)
     before = _before_items(punctuation)
     counts = punctuation.count_by_element(before)
     width = int(counts.max(initial=1))
-    limits.COLUMNS.enforce(width)
     batch.require_room(width)
     numbers, rejects = batch.without(faults)
     firsts = (np.cumsum(counts) - counts).astype(np.uint32)

@@ -56,6 +56,11 @@ def columns_of(array: bytes) -> tuple[Columns, dict[int, Problem]]:
     punctuation = Punctuation.of(array, depth=2)
     colons = np.flatnonzero(punctuation.marks == ord(":"))
     counts = punctuation.count_by_element(colons)
+    if overlong := _overlong_objects(punctuation, colons, counts):
+        del punctuation, colons
+        columns, faults = columns_of(values.array_without(array, overlong))
+        others = np.delete(np.arange(len(counts)), list(overlong)).tolist()
+        return columns, overlong | {others[place]: fault for place, fault in faults.items()}
     keys, order, bounds, rows = _same_keys(punctuation, colons, counts) or _any_keys(punctuation, colons, counts)
     faults = dict.fromkeys(punctuation.elements_without("{"), _NOT_AN_OBJECT)
     if rows is not None:
@@ -73,6 +78,20 @@ def columns_of(array: bytes) -> tuple[Columns, dict[int, Problem]]:
             for each, start in zip(columns, bounds, strict=False)
         ]
     return dict(zip(keys, columns, strict=True)), {}
+
+
+def _overlong_objects(punctuation: Punctuation, colons: Integers, counts: Integers) -> dict[int, Problem]:
+    """Return by its place the fault of each object that has more members than a table may have columns.
+
+    Its first members show whether it repeats a key or is too wide. To sort millions of them would fill the memory.
+    """
+    most, faults = limits.COLUMNS.value, {}
+    for place in np.flatnonzero(counts > most).tolist():
+        first = np.searchsorted(colons, punctuation.dividers[place])
+        keys = _decoded(punctuation.text_after(colons[first : first + most + 1] - 1).cast(pl.String))
+        limits.COLUMNS.enforce(len(set(keys)))
+        faults[place] = _REPEATED_KEY
+    return faults
 
 
 class _MembersByKey(NamedTuple):

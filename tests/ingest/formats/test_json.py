@@ -105,6 +105,18 @@ def test_a_bad_record_leaves_its_neighbours_alone(broken, code, start, between, 
     assert (table.columns, table.rejects) == ({"a": ["1", "2", "3", "4"]}, [(3, code, broken)])
 
 
+def test_a_record_with_more_members_than_columns_are_allowed_is_judged_by_its_first_ones(monkeypatch):
+    monkeypatch.setenv("SCRYDON_MAX_COLUMNS", "3")
+    repeated = "{" + ", ".join(['"a": 1'] * 9) + "}"
+    table = read(f'{{"a": 1}}\n{repeated}\n9\n{{"a": 2}}\n', "a.jsonl")
+    assert table.columns == {"a": ["1", "2"]}
+    assert table.rejects == [(2, "repeated-field", repeated), (3, "not-an-object", "9")]
+    assert len(read("[1, 2, 3]\n[4, 5, 6]\n", "a.jsonl").columns) == 3
+    for too_wide in ('{"a": 1, "b": 1, "c": 1, "d": 1}\n', "[1, 2, 3]\n[4, 5, 6, 7]\n"):
+        with pytest.raises(Refusal, match="limit of 3 columns"):
+            read(too_wide, "a.jsonl")
+
+
 def test_a_broken_first_record_is_not_taken_for_a_wrapper():
     table = read('{"a": 9, "b": [{"c": 1},\n{"a": 1}\n{"a": 2}\n', "a.jsonl")
     assert (table.columns, len(table.rejects)) == ({"a": ["1", "2"]}, 1)
