@@ -1,5 +1,6 @@
 """Says why a workbook cannot be read."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from ingest.problems import Problem, Refusal
 _BYTES_PER_CELL = 32
 _ALWAYS_READ_CELLS = 10_000_000
 
+_IMPOSSIBLE_DATE = re.compile(r"TimeDelta::\w+ out of bounds|days=\S+ must have magnitude")
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, PolarsError),
     *(EOFError, OSError, LookupError, ValueError, OverflowError, NotImplementedError),
@@ -36,6 +38,10 @@ def refuse_if_damaged() -> Iterator[None]:
             raise encrypted() from error
         if "Cell limit exceeded" in str(error):
             raise _too_sparse("") from error
+        if _IMPOSSIBLE_DATE.search(str(error)):
+            message = "A cell is formatted as a date or a time, but holds a number that is too large to be one."
+            fix = "Save the workbook as xlsx, or give the cell that shows ##### a number format."
+            raise Refusal(Problem("damaged-workbook", message, fix)) from error
         message = "The workbook is cut off or damaged."
         raise Refusal(Problem("damaged-workbook", message, "Download it again, or open it and save a copy.")) from error
 

@@ -21,6 +21,7 @@ from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
+from ingest.formats.excel.xlsx_huge_dates import styles_of_huge_numbers, with_huge_numbers_unstyled
 from ingest.formats.excel.xlsx_markup import as_series, cut_after, with_addresses
 from ingest.formats.excel.xlsx_misleading import MisleadingCells
 from ingest.formats.excel.xlsx_pieces import sheet_from_pieces
@@ -133,10 +134,14 @@ class Xlsx(Workbook):
                     corrections = self._corrections()
                     sheet = sheet_from_pieces(attempt, shared, self.size, read_cells, corrections.gather)
                     return corrections.applied_to(sheet)
-        corrections = self._corrections()
+        corrections, styles = self._corrections(), set()
         for piece in with_addresses(pieces()):
             corrections.gather(piece)
+            styles |= styles_of_huge_numbers(as_series(piece))
         enforce_extent(corrections.details.height, corrections.details.width, self.size)
+        if styles and not styles.isdisjoint(np.flatnonzero(~self._shared(name).shows_number)):
+            markup = with_huge_numbers_unstyled(as_series(b"".join(with_addresses(pieces()))))
+            data = partial(self._copy_with, name, markup.item().encode())
         return corrections.applied_to(Workbook(data(), self.size).read(name))
 
     def _corrections(self) -> _Corrections:
@@ -159,7 +164,7 @@ class Xlsx(Workbook):
 
     def _read_cells(self, name: str, cells: pl.Series) -> Sequence[object]:
         """Return calamine's value for each cell, from the cell's XML after its address."""
-        row = pl.int_range(1, pl.len() + 1)
+        row, cells = pl.int_range(1, pl.len() + 1), with_huge_numbers_unstyled(cells)
         rows = cells.to_frame("cell").select(pl.format('<row><c r="A{}"{}</row>', row, "cell").str.join("")).item()
         markup = f"<worksheet><sheetData>{rows}</sheetData></worksheet>".encode()
         book = CalamineWorkbook.from_filelike(BytesIO(self._copy_with(name, markup)))

@@ -188,3 +188,15 @@ def test_ordinary_cells_do_not_go_through_calamine(monkeypatch):
     monkeypatch.setattr(Workbook, "read", None)
     columns = outcome(workbook({1: ("", cells)}, ["<t>Café</t>"]), shortcut=True)["columns"]
     assert columns == [["Café"], [" R&D"], ["2023-03-15T12:00:00"], ["06:00:00"], ["00042"], ["0.1"]]
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_a_number_too_large_for_its_date_or_time_format_is_read_as_that_number(shortcut):
+    stored = ["-1E+15", "-1000000000", "123456789012.5"]
+    rows = {
+        number: ("", {"A": f' s="1"><v>{value}</v></c>', "B": f' s="4"><f>A1</f><v>{value}</v></c>'})
+        for number, value in enumerate([*stored, 45000], 1)
+    }
+    dates, durations = outcome(workbook(rows), shortcut=shortcut)["columns"]
+    assert [float(each) for each in dates[:3]] == [float(each) for each in durations[:3]] == list(map(float, stored))
+    assert (dates[3], durations[3]) == ("2023-03-15", "1080000:00:00")
