@@ -29,6 +29,7 @@ benchmark: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.queries
 	$(BIN)/python -m benchmarks.rules
+	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.long_life
 
 # Pins the versions that are in .venv now.

@@ -187,6 +187,27 @@ def _months(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.select("id", "town", "reference", **amounts)
 
 
+def _budget(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return a budget as people lay one out: a column for each month, and each department named only once."""
+    number = pl.col("id") - 1
+    department = pl.when(number % 20 == 0).then(pl.format("Department {}", number // 20))
+    amounts = {f"{date(2026, n + 1, 1):%b %Y}": pl.col("price").shift(n, fill_value=1) for n in range(6)}
+    return frame.select(department=department, account=pl.format("{} / {}", "reference", "status"), **amounts)
+
+
+def _report(file: BinaryIO, rows: int) -> None:
+    """Write a report with a title, a subtotal after every 50 rows, a grand total and a note."""
+    branch = pl.format("Branch {}", (pl.col("id") - 1) // 50)
+    lines = orders(0, rows).select("reference", "ordered", "quantity", "price", branch=branch)
+    sums = pl.col("quantity").sum(), pl.col("price").sum().round(2)
+    subtotals = lines.group_by("branch", maintain_order=True).agg(*sums).with_columns(reference=pl.lit("Subtotal"))
+    body = pl.concat([lines, subtotals], how="diagonal").sort("branch", maintain_order=True)
+    total = lines.select(*sums, branch=pl.lit("Grand total"))
+    file.write(b"Sales by branch\nPrinted on 3 March 2026\n\n")
+    pl.concat([body, total], how="diagonal").select("branch", pl.exclude("branch")).write_csv(file)
+    file.write(b"\nPrices include tax.\n")
+
+
 Writer = Callable[[BinaryIO, int], None]
 _EUROPEAN = {"separator": ";", "decimal_comma": True, "date_format": "%d.%m.%Y", "datetime_format": "%d.%m.%Y %H:%M:%S"}
 
@@ -207,6 +228,8 @@ FILES: dict[str, tuple[Writer, int]] = {
     "mostly-empty.csv": (delimited(_mostly_empty), 8_000_000),
     "dates.csv": (delimited(_dates), 1_000_000),
     "months.csv": (delimited(_months), 8_000_000),
+    "budget.csv": (delimited(_budget), 8_000_000),
+    "report.csv": (_report, 8_000_000),
     "orders.jsonl": (_json_lines, 2_000_000),
     "nested.jsonl": (_nested_json_lines, 1_000_000),
     "orders.json": (_json_array, 2_000_000),

@@ -59,7 +59,8 @@ schema.validate(pl.read_csv(sys.argv[1], schema=dict((n, c.dtype.type) for n, c 
 """
 
 
-def _document(rules: dict[str, dict[str, object]]) -> str:
+def document(rules: dict[str, dict[str, object]]) -> str:
+    """Return the schema document of the orders, with these rules."""
     return json.dumps(
         {"columns": [{"name": name, "type": kind, **rules.get(name, {})} for name, kind in TYPES.items()]}
     )
@@ -68,7 +69,7 @@ def _document(rules: dict[str, dict[str, object]]) -> str:
 def _load(path: Path, rules: dict[str, dict[str, object]]) -> Program:
     def program(folder: Path) -> Command:
         run([SCRYDON, "tables"], folder)  # The catalog is made once, on first use.
-        (folder / "schema.json").write_text(_document(rules))
+        (folder / "schema.json").write_text(document(rules))
         return [SCRYDON, "load", path, "--table", "orders", "--schema", folder / "schema.json"]
 
     return program
@@ -81,7 +82,7 @@ def _pandera(path: Path) -> Program:
 def _frictionless(path: Path) -> Program:
     def program(folder: Path) -> Command:
         schema = folder / "table-schema.json"
-        schema.write_text(contracts.render(documents.parse(_document(RULES)).schema(), "orders", "frictionless"))
+        schema.write_text(contracts.render(documents.parse(document(RULES)).schema(), "orders", "frictionless"))
         return [sys.executable, "-m", "frictionless", "validate", path, "--schema", schema, "--trusted"]
 
     return program

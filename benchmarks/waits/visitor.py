@@ -34,19 +34,22 @@ class Visitor:
             while answer.read(READ_AT_ONCE):
                 pass
 
-    def api(self, method: str, path: str, file: Path | None = None) -> Any:
-        """Make a request to the API with the owner's token."""
+    def api(self, method: str, path: str, file: Path | None = None, body: object = None) -> Any:
+        """Make a request to the API with the owner's token. It sends a file, a `body` as JSON, or nothing."""
         request = Request(f"{self.url}/api{path}", headers={"Authorization": f"Bearer {self.token}"}, method=method)
         with ExitStack() as stack:
             if file:
                 request.data = stack.enter_context(file.open("rb"))
                 request.add_header("Content-Length", str(file.stat().st_size))
                 request.add_header("Content-Type", "application/octet-stream")
+            elif body is not None:
+                request.data = json.dumps(body).encode()
+                request.add_header("Content-Type", "application/json")
             return json.load(stack.enter_context(self._open(request)))
 
-    def upload(self, file: Path) -> str:
-        """Upload a file as a new draft, and return the draft's id."""
-        return str(self.api("POST", f"/teams/{self.team}/drafts?file_name={file.name}", file)["id"])
+    def upload(self, file: Path, table: str = "") -> str:
+        """Upload a file as a draft for this table or for a new one, and return the draft's id."""
+        return str(self.api("POST", f"/teams/{self.team}/drafts?file_name={file.name}&table={table}", file)["id"])
 
     def is_checking(self, draft: str) -> bool:
         """Tell whether a draft's check is still running."""
