@@ -116,6 +116,7 @@ KINDS = (
         header="^(?:\\w+ )?e ?mail(?: ?address)?$|courriel|correo",
         plausible="@",
         signs=signs.EMAIL,
+        verb="contain",  # The address may be part of a longer text or of a JSON object.
         share=0.05,
     ),
     SensitiveKind(

@@ -72,7 +72,7 @@ def test_lookalikes_are_left_alone(header, values):
 
 def test_the_reason_gives_a_share_and_no_value():
     found = suggestion("x", [f"u{n}@example.com" for n in range(499)] + ["ask"])
-    assert found == Suggestion("email", "confidential", "99.8% are email addresses")
+    assert found == Suggestion("email", "confidential", "99.8% contain email addresses")
 
 
 def test_an_empty_column_does_not_shift_its_neighbours():

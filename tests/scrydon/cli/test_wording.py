@@ -42,5 +42,10 @@ def test_a_page_says_one_error_once_too():
     assert [page.count(each) for each in ("It is empty.", "Fill it in.", "Also row", "Another.")] == [1, 1, 2, 1]
 
 
+def test_objects_are_said_to_contain_addresses_and_not_to_be_them(run):
+    said = run("infer f.csv", '[{"who": {"to": "a@example.com"}}, {"who": {"to": "b@example.com"}}]')
+    assert "100% contain email addresses" in said
+
+
 def test_a_limit_in_bytes_is_said_in_gigabytes():
     assert limits.FILE_SIZE.problem.message == "The file is past the limit of 20 GB."
