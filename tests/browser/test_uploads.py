@@ -202,7 +202,7 @@ def test_a_workbook_takes_a_declared_schema_and_keeps_its_tab_over_a_reload(page
     page.goto("/")
     press(page, "A workbook")
     page.get_by_text("Advanced settings").click()
-    page.get_by_text("Nulls, dates, numbers").click()
+    page.get_by_text("Empty cells, dates, numbers").click()
     control(page, "Declared schema").set_input_files(file("columns: [{name: absent, type: INT}]", "schema.yaml"))
     expect(page.get_by_text("The file lacks 1 declared column")).to_be_visible()
     open_tab(page, "File")
