@@ -209,7 +209,7 @@ def _cause_remark(cause: Cause, is_key: bool) -> Remark:
         return Remark(message, examples, needs_attention=True)
     if is_key:
         return Remark(f"{message} A key cannot be empty.", examples, needs_attention=True)
-    return Remark(message, examples, (Offer("Allow empty cells", Edit(nullable=True)),), needs_attention=True)
+    return Remark(message, examples, (Offer("Let its cells be empty", Edit(nullable=True)),), needs_attention=True)
 
 
 def _placed(problem: Problem, first_row: int) -> Problem:

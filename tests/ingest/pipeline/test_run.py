@@ -65,7 +65,7 @@ def test_a_near_miss_offers_the_narrower_type_and_the_offer_keeps_its_word(tmp_p
         (["ab", "abcde"], Edit(type=ColumnType("VARCHAR", length=2)), "Use VARCHAR(5)", ["ab", "abcde"]),
         (["1", "2.5"], Edit(type=BIGINT), "Use DOUBLE", ["1.0", "2.5"]),
         (["2024-01-02 10:00"], Edit(type=DATE), "Use DATETIME", ["2024-01-02T10:00:00"]),
-        (["1", ""], Edit(nullable=False), "Allow empty cells", ["1", None]),
+        (["1", ""], Edit(nullable=False), "Let its cells be empty", ["1", None]),
     ],
 )
 def test_each_offer_is_one_edit_that_works(tmp_path, cells, edit, label, expected):

@@ -18,7 +18,7 @@ def table(upload):
 @pytest.mark.parametrize("tab", ["fields", "problems"])
 def test_no_remedy_for_an_empty_or_repeated_key_removes_the_key(upload, table, tab):
     shown = upload("id,city\n3,Rome\n3,Kyiv\n,Bern\n", table=table).look(tab=tab)
-    assert "Allow empty cells" not in shown
+    assert "Let its cells be empty" not in shown
     assert "A key cannot be empty" in shown
 
 
@@ -26,7 +26,7 @@ def test_making_a_column_nullable_changes_nothing_else(upload):
     draft_page = upload("id,city\n1,\n2,Lima\n")
     draft_page.edit("city", nullable="false")
     draft_page.look()
-    draft_page.press("Allow empty cells", "city")
+    draft_page.press("Let its cells be empty", "city")
     assert draft_page.draft.load.edits["city"].given() == {"nullable": True}
 
 
@@ -35,7 +35,7 @@ def test_a_remedy_is_offered_only_for_the_cause_that_it_mends(upload):
     draft_page.edit("n", type="SMALLINT", nullable="false")
     draft_page.look(tab="problems")
     cards = draft_page.html.split('class="card cause')[1:]
-    offered = {"needs a value" in card: ("Allow empty cells" in card, "Use BIGINT" in card) for card in cards}
+    offered = {"needs a value" in card: ("Let its cells be empty" in card, "Use BIGINT" in card) for card in cards}
     assert offered == {True: (True, False), False: (False, True)}
 
 

@@ -63,7 +63,7 @@ def test_saving_no_change_makes_no_version(visit, people, analyst):
         ("city", {"type": "DECIMAL", "precision": "2", "scale": "3"}, "scale", "0 to its precision"),
         ("city", {"type": "VARCHAR", "length": "many"}, "length", "Enter a whole number."),
         ("id", {"nullable": "on"}, "nullable", "A key column cannot allow empty cells."),
-        ("code", {"nullable": None}, "nullable", "NULL in 1 row. See row 4."),
+        ("code", {"nullable": None}, "nullable", "empty in 1 row. See row 4."),
     ],
 )
 def test_an_edit_that_does_not_fit_gets_a_message_by_its_field(
