@@ -14,7 +14,7 @@ from ingest.formats.unpacking import unpack
 from ingest.input_file import InputFile
 from ingest.names import fold
 from ingest.options import RECORD_SETTINGS, ROW_SETTINGS, WHOLE_DOCUMENT, Options
-from ingest.problems import Problem, Refusal
+from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
 from ingest.recipe.memory import ANSWERS, LAYOUT, kind_of
@@ -30,18 +30,25 @@ _MOST_LEVELS_TRIED = 8
 
 @dataclass
 class InputFiles:
-    """The files of one load. Opening them can take long, so their reader is kept for as long as the settings stay."""
+    """The files of one load. Opening them can take long, so each reader or refusal is kept with its settings."""
 
     members: Sequence[InputFile]
     _readers: dict[Options, Reader] = field(default_factory=dict)
+    _refusals: dict[Options, Sequence[Problem]] = field(default_factory=dict)
 
     def open(self, recipe: Recipe) -> Reader:
         """Return a reader of the files' cells, before any step."""
         if export := recipe.export:
             columns = [(header, ColumnType.parse(kind)) for header, kind in export.columns]
             return read_back(self.members[0], export.format, columns, raw=export.raw)
-        if (settings := _reader_settings(recipe)) not in self._readers:
-            self._readers[settings] = formats.open_files(self.members, settings)
+        settings = _reader_settings(recipe)
+        refuse(self._refusals.get(settings, ()))
+        if settings not in self._readers:
+            try:
+                self._readers[settings] = formats.open_files(self.members, settings)
+            except Refusal as refusal:
+                self._refusals[settings] = refusal.problems
+                raise
         reader = self._readers[settings]
         if recipe.own_file == "bad rows":
             reader = as_downloaded(reader)
