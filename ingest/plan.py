@@ -39,7 +39,7 @@ class Plan:
 
     mode: str
     version: int
-    """The version of the snapshot that the plan was made for."""
+    """The Delta version that the plan was made for. It is not the number that History shows."""
     inserted: int
     changed: int = 0
     unchanged: int = 0

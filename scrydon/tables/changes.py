@@ -171,7 +171,7 @@ def _require_as_shown(table: Table, number: int, *, schema_only: bool) -> None:
     shown, current = table.version(number), table.current
     if shown.schema_version_id != current.schema_version_id or not (schema_only or shown == current):
         message = f"The {'schema' if schema_only else 'table'} has changed since version {number}, so nothing was done."
-        fix = f"Read version {current.number}, and repeat this if you still want it."
+        fix = f"The table is now at version {current.number}. Look at it again, and repeat this if you still want it."
         raise Refusal(Problem("table-changed", message, fix, setting="version"))
 
 
