@@ -54,17 +54,19 @@ def doctor(deep: bool, clean: bool, reclaim: Path | None) -> None:
     """Check the catalog against the storage."""
     if reclaim:
         _reclaim(reclaim)
-    _examine(deep=deep)
-    if clean:
-        from scrydon.tables import compacting, scratch
-        from scrydon.upkeep import leftovers
-        from scrydon.uploads import cleaning
+    _examine(deep=deep, clean=clean)
 
-        scratch.sweep()
-        cleaning.sweep()
-        terminal.show(f"Cleaned up, and removed {counted(leftovers.sweep(), 'leftover')} from the tables' folders.")
-        if compacted := compacting.compact_all():
-            terminal.show(f"Joined the small parts of {counted(compacted, 'table')}.")
+
+def _clean() -> None:
+    from scrydon.tables import compacting, scratch
+    from scrydon.upkeep import leftovers
+    from scrydon.uploads import cleaning
+
+    scratch.sweep()
+    cleaning.sweep()
+    terminal.show(f"Cleaned up, and removed {counted(leftovers.sweep(), 'leftover')} from the tables' folders.")
+    if compacted := compacting.compact_all():
+        terminal.show(f"Joined the small parts of {counted(compacted, 'table')}.")
 
 
 def _reclaim(folder: Path) -> None:
@@ -82,10 +84,14 @@ def _reclaim(folder: Path) -> None:
             terminal.show(f"  {path}")
 
 
-def _examine(*, deep: bool) -> None:
+def _examine(*, deep: bool, clean: bool = False) -> None:
+    """Say what is wrong. One table's trouble does not hold up the clean-up, but a damaged catalog does."""
     bootstrap.start()
     from scrydon.tables.models import Table
-    from scrydon.upkeep.doctor import examine
+    from scrydon.upkeep.doctor import CATALOG_DAMAGED, examine
 
-    refuse(examine(deep=deep))
-    terminal.show(f"Catalog and storage agree on {counted(Table.objects.count(), 'table')}.")
+    if not (problems := list(examine(deep=deep))):
+        terminal.show(f"Catalog and storage agree on {counted(Table.objects.count(), 'table')}.")
+    if clean and CATALOG_DAMAGED not in problems:
+        _clean()
+    refuse(problems)

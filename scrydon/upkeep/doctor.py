@@ -15,6 +15,7 @@ from scrydon.tables.models import Change, Table
 from scrydon.upkeep import leftovers, needs, reclaiming
 
 RESTORE = "Put it back from a backup."
+CATALOG_DAMAGED = Problem("catalog-damaged", "The catalog's file is damaged.", "Restore a backup.")
 
 
 def examine(*, deep: bool = False) -> Iterator[Problem]:
@@ -56,7 +57,7 @@ def _catalog() -> Iterator[Problem]:
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             if cursor.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                yield Problem("catalog-damaged", "The catalog's file is damaged.", "Restore a backup.")
+                yield CATALOG_DAMAGED
 
 
 def _log(table: Table) -> Iterator[Problem]:

@@ -13,7 +13,6 @@ from scrydon.jobs import queue, schedule
 from scrydon.tables import deciding, folders, scratch
 from scrydon.tables.models import Change, Table
 from scrydon.tables.reading import ChangeView, TableView
-from scrydon.upkeep import leftovers
 from scrydon.uploads.models import Draft
 from tests.faults.killing.trials import scrydon, succeed
 
@@ -55,9 +54,8 @@ DAMAGE = {
 def test_the_doctor_names_damage_and_no_sweep_adds_to_it(lived_in, settings, words):
     DAMAGE[words](lived_in)
     before = files(settings)
-    result = scrydon("doctor", "--deep")
-    assert (result.exit_code, words in result.stderr) == (1, True), result.output
-    leftovers.sweep()
+    result = scrydon("doctor", "--deep", "--clean")
+    assert (result.exit_code, words in result.stderr, "Cleaned up" in result.stdout) == (1, True, True), result.output
     assert files(settings) == before
 
 

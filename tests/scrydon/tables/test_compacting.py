@@ -13,6 +13,7 @@ from scrydon.tables.loading import unusual
 from scrydon.tables.models import Status, Table
 from scrydon.tables.reading import TableView
 from scrydon.upkeep import doctor, leftovers, needs, reclaiming
+from tests.faults.killing.trials import scrydon
 from tests.scrydon.erasure.conftest import erase, traces  # noqa: F401
 from tests.scrydon.retention.conftest import ago, keep  # noqa: F401
 
@@ -118,6 +119,14 @@ def test_a_table_that_another_program_wrote_to_is_left_alone_until_it_is_reclaim
     assert len(list(reclaiming.reclaim_all(tmp_path / "saved"))) == 1
     assert (compacting.compact_all(), names(table)) == (1, [*NAMES, "eve", "fay"])
     assert_sound(table)
+
+
+def test_the_doctor_compacts_a_table_while_another_is_in_trouble(table, load):
+    other = load("id\n2\n", name="other").table
+    DeltaTable(other.location).alter.set_table_description("Theirs")
+    result = scrydon("doctor", "--clean")
+    assert (result.exit_code, "by another program" in result.stderr) == (1, True)
+    assert sizes(table) == [3, 1]
 
 
 @pytest.mark.parametrize("has_landed", [False, True])
