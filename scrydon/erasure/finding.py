@@ -20,6 +20,7 @@ from scrydon.erasure.table_rows import TableRows
 from scrydon.governance.levels import under
 from scrydon.governance.reads import note_read
 from scrydon.tables.applying import holding_off_writers
+from scrydon.tables.lost_parts import require_all_parts
 from scrydon.tables.models import Change, Table
 from scrydon.tables.records import digest
 
@@ -88,7 +89,11 @@ def search_team(team: Team, search: Search) -> Found:
     for table in team.tables.all():
         try:
             with holding_off_writers(team, table):
-                searched.append(_search_table(found, table))
+                try:
+                    searched.append(_search_table(found, table))
+                except FileNotFoundError:
+                    require_all_parts(table, "The search was stopped")
+                    raise
         except Refusal as refusal:
             if refusal.problems[0].code != "table-gone":
                 raise

@@ -16,9 +16,9 @@ from ingest.storage import StoragePath
 from ingest.store import foreign
 from scrydon import audit
 from scrydon.tables import applying, purging
+from scrydon.tables.lost_parts import require_all_parts
 from scrydon.tables.models import Table
 from scrydon.tables.rewriting import rewriting_history
-from scrydon.upkeep import needs
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ def reclaim_all(folder: Path) -> Iterator[Reclaimed]:
 
 def _reclaim(table: Table, folder: Path) -> Reclaimed:
     with applying.write_lock(table.team, table):
-        _require_own_files(table)
+        # After a VACUUM, the other program's files may have the only rows.
+        require_all_parts(table, "A table was left as it is")
         before, commits = table.stored, store.foreign_commits(table.stored)
         kept = [f"{foreign.KEPT_FOLDER}/{path.name}" for path in foreign.kept_files(before.folder)]
         copy = folder / f"{table.team.slug}-{table.name}-{uuid4().hex[:8]}"
@@ -90,16 +91,6 @@ def _reclaim(table: Table, folder: Path) -> Reclaimed:
     return Reclaimed(
         table, copy, [copy / name for name in (*kept, *(name for each in commits for name in each.new_files))]
     )
-
-
-def _require_own_files(table: Table) -> None:
-    """Raise a Refusal if parts are gone, as after a VACUUM. The other program's files may then have the only rows."""
-    if lost := [need for need in needs.of_table(table) if need.rows is not None and not need.path.exists()]:
-        message = (
-            f"{table} was left as it is, because it has lost {counted(len(lost), 'file')}, such as {lost[0].path}."
-        )
-        fix = "Put them back from a backup. Or export the rows with the other program, and load them as a new table."
-        raise Refusal(Problem("file-missing", message, fix))
 
 
 def _copy(original: StoragePath, target: Path) -> None:

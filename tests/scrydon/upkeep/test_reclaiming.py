@@ -8,6 +8,7 @@ from django.urls import reverse
 
 import scrydon
 from ingest import store
+from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.store import log
 from scrydon.audit.models import Entry
@@ -154,6 +155,17 @@ def test_a_table_whose_own_files_were_vacuumed_is_left_as_it_is(table, refused, 
     DeltaTable(table.location).vacuum(0, dry_run=False, enforce_retention_duration=False)
     assert refused(list, reclaiming.reclaim_all(tmp_path / "saved")) == ["file-missing"]
     assert pl.read_delta(str(table.location)).height == 2
+
+
+def test_a_vacuum_that_took_only_earlier_versions_is_mended_by_a_purge_of_history(table, load, find, tmp_path):
+    load(LATER, mode="replace")
+    DeltaTable(table.location).vacuum(0, dry_run=False, enforce_retention_duration=False)
+    for attempt in (lambda: list(reclaiming.reclaim_all(tmp_path / "saved")), lambda: find(ANN)):
+        with pytest.raises(Refusal, match="people has lost 2 files") as raised:
+            attempt()
+        assert "a purge of the table's history" in raised.value.problems[0].fix
+    purging.purge_history(actor=None, table=table)
+    assert (ids(table), list(doctor.examine()), find(ANN).places) == ([3], [], [])
 
 
 def test_one_tables_trouble_holds_up_no_repair_of_another(load, monkeypatch, caplog):
