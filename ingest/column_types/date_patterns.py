@@ -82,7 +82,7 @@ def date_patterns(spelling: Spelling) -> list[str]:
     if spelling.date_order == "ymd":
         return [_padded(f"{_SHORT_YEAR}{mark}{_MONTH}{mark}{_DAY}") for mark in ("-", "/", r"\.")]
     first, second = (_DAY, _MONTH) if spelling.date_order == "dmy" else (_MONTH, _DAY)
-    dates = [f"{first}{mark}{second}{mark}{year}" for mark in "/-"]
+    dates = [f"{first}{mark} ?{second}{mark}{year}" for mark in "/-"]  # Some programs pad with a space: 12/ 3/2024.
     dotted = [rf"{first}\. ?{second}\. ?{_YEAR}(?:{_YEAR_WORD}|\.)?"]
     if spelling.century:  # 1.2.10 is a version, so a dotted date with a short year needs its padding.
         dotted.append(_padded(rf"{first}\.{second}\.{_SHORT_YEAR}"))

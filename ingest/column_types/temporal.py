@@ -221,7 +221,8 @@ def _read_like_first(text: pl.Series, pattern: str, zone: str) -> LocalTimes | N
 
         local = fixed_dates.read(text, found)
     elif padded:
-        local = _read_with_format(text, layout, text.str.len_bytes() == len(found[0]))
+        shape = re.sub("[0-9]", "[0-9]", re.sub("[AaPp](?=[Mm])", "[AaPp]", pl.escape_regex(found[0])))
+        local = _read_with_format(text, layout, text.str.contains(f"^{shape}$"))
     elif groups.get("hour"):
         local = _read_with_format(text, layout, text.str.contains(pattern))
     else:

@@ -1,5 +1,6 @@
 """Deciding on a change that waits for review. A `fingerprint` is that of the change as the reviewer was shown it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -319,14 +320,19 @@ def _current_effect(change: Change) -> Effect | None:
     try:
         effect = changes.assess(request, context_of(change))
         changes.describe(now, request, effect)
-        is_same = _to_approve(now) == _to_approve(change) and set(now.risks) == set(change.risks)
-        has_moved = change.table is not None and change.table.current.number != change.planned_for
-        is_same = is_same and not (has_moved and changes.plan_hash(effect) != change.plan_hash)
+        is_same = _to_approve(now) == _to_approve(change) and _risks_by_column(now) == _risks_by_column(change)
+        if change.table is not None and change.table.current.number != change.planned_for:
+            is_same = is_same and set(now.risks) == set(change.risks) and changes.plan_hash(effect) == change.plan_hash
     except Refusal as refusal:
         if any(problem.code == "disk-full" for problem in refusal.problems):
             raise
         return None
     return effect if is_same and change.team.grants(change.author, Role.ANALYST) else None
+
+
+def _risks_by_column(change: Change) -> Counter[str]:
+    """Return how many risks each column has. Their sentences will not do, since a later release may reword them."""
+    return Counter(risk.column for risk in set(change.risks))
 
 
 def _to_approve(change: Change) -> list[Difference]:

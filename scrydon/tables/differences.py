@@ -9,6 +9,7 @@ from ingest.schema import Column
 from ingest.types import PLAIN
 from scrydon.governance.risks import Classified
 
+_LABELS = {"nullable": "can be empty", "classification": "level", "drift policy": "if a later file does not fit"}
 PROTECTIVE = ("level", "classification", "masks")
 """These fields decide who sees what."""
 _TYPED = ("header", "display name", "format", "description")
@@ -26,12 +27,17 @@ class Difference:
     old: str = ""
     new: str = ""
 
+    @property
+    def label(self) -> str:
+        """The field's name as the pages say it."""
+        return _LABELS.get(self.field, self.field)
+
     def __str__(self) -> str:
         if self.field in ("added", "dropped"):
             return f"{self.column}: {self.field} ({self.new or self.old})"
         if self.old == self.new:
-            return f"{self.column}: {self.field} changed"
-        return f"{self.column or 'The table'}: {self.field} {self.old or 'none'} → {self.new or 'none'}"
+            return f"{self.column}: {self.label} changed"
+        return f"{self.column or 'The table'}: {self.label} {self.old or 'none'} → {self.new or 'none'}"
 
 
 def differences(before: Classified | None, after: Classified) -> Iterator[Difference]:

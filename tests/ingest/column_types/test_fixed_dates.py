@@ -31,6 +31,8 @@ def read(cells, reading, fewest_for_arithmetic):
 @settings(max_examples=60)
 @given(st.sampled_from(LAYOUTS), moments, st.lists(slips, max_size=25))
 @example(LAYOUTS[4], datetime(2000, 2, 28, 23, 50, 50), [(9, "9"), (8, "3"), (12, "4"), (14, "6"), (17, "6"), (6, "0")])
+@example(LAYOUTS[3], datetime(2000, 1, 1, 5, 5), [(place, " ") for place in range(16)])
+@example(LAYOUTS[4], datetime(2000, 1, 1, 5, 5, 5), [(place, " ") for place in range(19)])
 @example(LAYOUTS[0], datetime(1900, 2, 20), [(9, "9"), (8, "0"), (5, "1"), (0, "0")])
 @example(LAYOUTS[0], datetime(9999, 12, 31), [(6, "3"), (6, "1"), (9, "2"), (5, "9")])
 def test_arithmetic_reads_what_the_parser_for_short_columns_reads(layout, moment, slips):

@@ -105,7 +105,7 @@ def test_the_agenda_is_what_changed_since_the_last_review_began(people, load, te
         "Finance: Changes that need an admin’s review — changed from “Risky changes only” to “Never”",
         "viewer: Role changed from viewer to admin",
         "people: The level of code is lowered from confidential to internal",
-        "people: code: classification internal → confidential",
+        "people: code: level internal → confidential",
         "people: It holds personal data, and keeps its rows with no time limit.",
     ]
     periodic.decide(actor=owner, item=second.items.first(), decision="follow_up", note="Turn it on again")

@@ -157,7 +157,7 @@ def test_the_log_says_what_was_amended_or_edited_and_quotes_no_typed_text(people
     assert details["table.schema_edited"].endswith(f"id: key yes → no · {amended} · amended by admin")
 
     schemas.edit_schema(actor=owner, table=change.table, edits={"code": Edit(classification="restricted")})
-    assert "code: classification confidential → restricted" in read(owner)[0].details
+    assert "code: level confidential → restricted" in read(owner)[0].details
     assert read(admin)[0].details.endswith("1 withheld column changed")
     assert "code" not in str(read(admin))
     purging.purge_table(actor=owner, table=change.table)

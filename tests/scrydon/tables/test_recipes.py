@@ -108,11 +108,12 @@ def test_a_load_that_retypes_a_column_reads_its_stored_text_by_its_own_spelling(
     assert [row[1] for row in rows(change.table)] == [2037, 2.5]
 
 
-def test_a_waiting_review_outlasts_a_release_that_stores_more_or_less_of_a_load(load, rows, analyst, admin):
+def test_a_waiting_review_outlasts_a_release_that_stores_or_words_it_otherwise(load, rows, analyst, admin):
     load("a\n1\n")
     change = load("a\n2\n", analyst, mode="replace")
     del change.request["load"]["steps"], change.request["checked"]["findings"]["added"]
     change.request["load"]["since_removed"] = True
+    change.stored_risks = [risk | {"reason": "As an earlier release said it."} for risk in change.stored_risks]
     change.save()
     deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
     assert rows(change.table) == [(2,)]

@@ -31,8 +31,8 @@ def test_an_edit_makes_a_numbered_version_with_a_diff_and_an_author(visit, peopl
     assert versions.texts("//tr[@class='changed']") == [
         "city display name city → Town",
         "city type STRING → VARCHAR(6)",
-        "city nullable no → yes",
-        "city drift policy none → reject",
+        "city can be empty no → yes",
+        "city if a later file does not fit none → reject",
     ]
 
 
