@@ -5,6 +5,7 @@ import re
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 from uuid import uuid4
+from zlib import crc32
 
 from django.conf import settings
 
@@ -36,13 +37,16 @@ class Uploader:
         content = self.trial.file.read_bytes()
         files = [{"name": "t.csv", "size": len(content)}]
         wanted = {"files": files, "team": self.team.pk, "table": self.table and str(self.table.pk)}
-        wanted["draft"] = next((str(draft.pk) for draft in Draft.objects.unfinished()), None)  # As Home lists it.
+        if draft := Draft.objects.unfinished().first():  # Home lists it, and the person chooses the file again.
+            length = draft.files[0].received
+            wanted |= {"draft": str(draft.pk), "beginnings": [{"length": length, "crc32": crc32(content[:length])}]}
         if not self.draft or "Uploading" in self._ask(self.draft):
             started = json.loads(self._ask("/uploads/", json.dumps(wanted).encode()))
             self.draft, (place,), step = started["url"], started["files"], len(content) // PIECES + 1
             self._ask(f"{self.draft}choices/", {"mode": self.trial.mode})
             for offset in range(place["received"], len(content), step):
-                self._ask(f"{place['url']}?offset={offset}", content[offset : offset + step], "PUT")
+                address = f"{place['url']}?offset={offset}&attempt={place['attempt']}"
+                self._ask(address, content[offset : offset + step], "PUT")
         self.arrived = True
 
     def _confirm(self):
