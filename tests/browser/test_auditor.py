@@ -70,6 +70,11 @@ def test_where_is_it_who_saw_it_how_long_is_it_kept_and_is_it_gone(page_of, team
     click(owner, "Show what would be erased")
     expect(owner.get_by_text("To be erased for good: 1 row dated before")).to_be_visible()
     look(owner, "retention")
+    # A preview of 7 years must not erase rows once the box says 10.
+    control(owner, "Keep rows for").fill("10")
+    expect(owner.get_by_text("You have changed the limits.")).to_be_visible()
+    expect(owner.get_by_role("button", name="Save and erase")).to_be_hidden()
+    control(owner, "Keep rows for").fill("7")
     click(owner, "Save and erase")
     expect(owner.get_by_text("The retention is saved.")).to_be_visible()
     governance(owner, "Data by kind")

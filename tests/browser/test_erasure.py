@@ -20,6 +20,12 @@ def test_an_owner_erases_a_person_and_a_later_file_is_stopped(page_of, file, che
         page.get_by_role("button", name="Export as Excel").click()
     check_page(page)
     screenshot(page, "erasure-found")
+    # Ann must not be exported or erased while the box names somebody else.
+    page.get_by_label("Email address").fill("cy@example.com")
+    expect(page.get_by_text("You have changed the search.")).to_be_visible()
+    expect(page.get_by_role("button", name="Erase for good")).to_be_hidden()
+    expect(page.get_by_role("button", name="Export as Excel")).to_be_hidden()
+    page.get_by_label("Email address").fill("ann@example.com")
     page.get_by_label("I understand").check()
     page.get_by_role("button", name="Erase for good").click()
     expect(page.get_by_role("heading", name="Certificate of erasure")).to_be_visible()
