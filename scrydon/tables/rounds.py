@@ -95,13 +95,17 @@ def levels_set_by_reviewers(last: Change | None, schema: Schema) -> dict[str, st
 def with_dismissals_credited(change: Change, outcome: Outcome) -> Outcome:
     """Return the outcome with each dismissed suggestion credited to whoever took the level below it.
 
-    That is the author, unless a reviewer did.
+    That is the author, unless a reviewer did. A reviewer who gave the column its kind brought the suggestion about, so
+    the level before that was not below it.
     """
     dismissed = dict(outcome.dismissed)
-    levels = [(by, each) for by, each in _amended(change, outcome.schema) if each.field in ("level", "classification")]
+    amended = list(_amended(change, outcome.schema))
+    levels = [(by, each) for by, each in amended if each.field in ("level", "classification")]
+    kinds = {(by, each.column) for by, each in amended if each.field == "kind"}
     for name, dismissal in outcome.dismissed.items():
         for by, each in levels:
-            was_below, is_below = is_lower(each.old, dismissal.level), is_lower(each.new, dismissal.level)
+            was_below = is_lower(each.old, dismissal.level) and (by, name) not in kinds
+            is_below = is_lower(each.new, dismissal.level)
             if each.column in (name, WHOLE) and was_below != is_below:
                 dismissed[name] = replace(dismissal, by=by) if is_below else dismissal
     return replace(outcome, dismissed=dismissed)

@@ -45,6 +45,14 @@ def test_a_reviewer_who_lowers_a_level_is_the_one_who_dismissed_the_suggestion(d
     assert Table.objects.get().dismissed["mail"].by == "admin"
 
 
+def test_a_reviewer_who_sets_a_kind_and_a_level_below_its_own_dismissed_the_suggestion(draft_page, admin):
+    change = draft_page.confirm()
+    amend(change, admin, city=Edit(kind="health", classification="confidential"))
+    send_back(draft_page, change, admin)
+    approve(draft_page.confirm(), admin)
+    assert Table.objects.get().dismissed["city"].by == "admin"
+
+
 def test_the_authors_dismissal_stays_theirs_through_other_amendments(draft_page, admin):
     draft_page.look()
     draft_page.edit("mail", classification="internal")
