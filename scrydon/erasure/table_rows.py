@@ -112,9 +112,9 @@ class TableRows:
         name, table_id = self.table.name, str(self.table.pk)
         chosen = ", ".join(sorted(each for each in self.columns if self._search.is_chosen(name, each)))
         if self.count:
-            yield Place(Kind.ROWS, name, self.count, f"by {chosen}", table_id)
+            yield Place(Kind.ROWS, name, self.count, f"found in {chosen}", table_id)
         if self.earlier.height:
-            yield Place(Kind.EARLIER_ROWS, name, self.earlier.height, f"by {chosen}", table_id)
+            yield Place(Kind.EARLIER_ROWS, name, self.earlier.height, f"found in {chosen}", table_id)
         if self._mentions:
             mentions, now = self.mentions, (self._mentions.get(part, {}) for part in self._current.parts)
             count = max(mentions.height, sum(len(texts) for each in now for texts in each.values()))

@@ -47,4 +47,6 @@ def retention(request: TeamRequest, table_id: UUID) -> HttpResponse:
         "enforced_at": retention_of(table).enforced_at,
         "problems": [each for each in retention_of(table).problems if is_owner and each != PAUSED],
     }
-    return show(request, table, "retention/table.html", refused=is_saving, tab="history", **context)
+    return show(
+        request, table, "retention/table.html", refused=is_saving, tab="settings" if is_owner else "history", **context
+    )

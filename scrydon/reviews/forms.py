@@ -45,7 +45,7 @@ class AmendForm(ReviewForm):
     description = forms.CharField(max_length=LONGEST_TEXT, required=False)
 
     type = forms.CharField(max_length=40, required=False, widget=forms.TextInput({"list": "column-types"}))
-    nullable = _yes_or_no("May be empty")
+    nullable = _yes_or_no("Can be empty")
     primary_key = _yes_or_no("In the primary key")
 
     field_order = ["classification", *MASKED_ROLES, *OF_ROWS]
@@ -55,7 +55,7 @@ class AmendForm(ReviewForm):
         # As an input of one line gives them back, or an untouched name with a line break would count as changed.
         initial = {name: " ".join(str(getattr(column, name)).split()) for name in self.base_fields} | column.masks
         super().__init__(data, initial=initial, prefix=f"amend-{column.name}")
-        choices = [("", "Default"), *MASKS.items()]
+        choices = [("", "As for its level"), *MASKS.items()]
         for role in MASKED_ROLES:
             self.fields[role] = forms.ChoiceField(label=f"{role.title()}s get", choices=choices, required=False)
         self.order_fields(self.field_order)

@@ -63,14 +63,14 @@ class Holding:
         return higher(self.table.level, *{each.classification for each in (*self.columns, *self.dropped)})
 
     def seen_by(self, role: str) -> str:
-        """Say how a role gets the columns, as `in clear` or `redacted`. It is empty if all are withheld from it."""
+        """Say how a role gets the columns, as `unmasked` or `redacted`. It is empty if all are withheld from it."""
         by_mask = defaultdict(list)
         for column in (*self.columns, *self.dropped):
             by_mask[mask_for(column, self.table.level, role)].append(column.name)
         words = {mask: MASKS[mask].lower().replace("null", "as NULL") for mask in by_mask if mask != DENY}
         if len(by_mask) == 1:
             return "".join(words.values())
-        return "; ".join(f"{', '.join(by_mask[mask])}: {said}" for mask, said in words.items())
+        return " and ".join(f"{said} ({', '.join(by_mask[mask])})" for mask, said in words.items())
 
     def is_clear_for(self, role: str) -> bool:
         """Tell whether a role gets any of the columns with no mask."""

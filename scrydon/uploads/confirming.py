@@ -35,6 +35,11 @@ FIGURES_CHANGED = Problem(
     "The draft or its table changed after these figures were shown, so nothing was written.",
     "Look at the new figures, then try again.",
 )
+FIGURES_NOT_SHOWN = Problem(
+    "draft-changed",
+    "The rows were still being checked when you pressed the button, so nothing was written.",
+    "Look at the new figures, then try again.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +66,7 @@ class ShownDraft:
             raise Refusal(FIGURES_CHANGED)
         refuse(state.obstacles)
         if not is_same_check and not figures(state) <= (self.figures or frozenset()):
-            raise Refusal(FIGURES_CHANGED)
+            raise Refusal(FIGURES_CHANGED if self.check or self.figures else FIGURES_NOT_SHOWN)
 
     def _table_has_changed(self, state: DraftState) -> bool:
         """Tell whether the table that was shown has a new version or policy. To choose another table is an edit."""

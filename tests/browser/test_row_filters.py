@@ -14,9 +14,9 @@ def test_an_owner_gives_viewers_two_regions_and_sees_what_they_get(page_of, file
     page.get_by_role("link", name="Add a row filter").click()
     page.get_by_label("Who").select_option("Viewers")
     for number, region in enumerate(("North", "West"), 1):
-        expect(page.get_by_label(f"Column of test {number + 1}", exact=True)).to_be_hidden()
-        page.get_by_label(f"Column of test {number}", exact=True).select_option("region")
-        page.get_by_label(f"Value of test {number}", exact=True).fill(region)
+        expect(page.get_by_label(f"Column of condition {number + 1}", exact=True)).to_be_hidden()
+        page.get_by_label(f"Column of condition {number}", exact=True).select_option("region")
+        page.get_by_label(f"Value of condition {number}", exact=True).fill(region)
     check_page(page)
     screenshot(page, "row-filter-form")
     page.keyboard.press("Enter")

@@ -28,4 +28,4 @@ def sized_type(text: str, sizes: Mapping[str, int | None]) -> ColumnType:
 
 def mask_choices(level: str, role: str) -> dict[str, str]:
     """Return the masks to offer for a role, with their labels. The empty choice is the level's default."""
-    return {"": f"As for {level}: {MASKS[default_mask(level, role)].lower()}"} | MASKS
+    return {"": f"{MASKS[default_mask(level, role)]} (default)"} | MASKS

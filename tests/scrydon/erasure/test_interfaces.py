@@ -60,7 +60,7 @@ def test_on_the_command_line(people, rows, tmp_path):
     def run(*arguments, typed=None):
         return CliRunner().invoke(main, arguments, input=typed)
 
-    assert "people: Current rows, 1 row (by email)" in run("person", "find", "-", typed=f"{ANN}\n").stdout
+    assert "people: Current rows, 1 row (found in email)" in run("person", "find", "-", typed=f"{ANN}\n").stdout
     run("person", "find", ANN, "--output", str(tmp_path / "ann.json"))
     assert json.loads((tmp_path / "ann.json").read_text())["places"][0]["rows"][0]["email"] == ANN
     assert (run("person", "erase", ANN, typed="n\n").exit_code, len(rows(people))) == (1, 2)

@@ -37,6 +37,13 @@ def places(load):
     load(PLACES, name="vans")
 
 
+def test_the_record_names_each_mask_when_columns_of_one_kind_differ(load, team, owner, viewer):
+    table = load("email,other_email\nann@example.com,bo@example.com\n").table
+    schemas.edit_schema(actor=None, table=table, edits={"email": Edit(masks={"viewer": "hash"})})
+    [entry] = ProcessingRecord(reader=owner, team=team).entries()
+    assert entry.readers[-1] == "Viewers, keyed hash (email) and redacted (other_email): viewer"
+
+
 def test_the_record_names_readers_and_retention_and_nothing_that_is_withheld(
     load, team, owner, admin, viewer, client_of
 ):

@@ -97,6 +97,13 @@ def test_it_does_not_go_on_if_the_edit_sets_rows_aside_or_changes_a_type_unseen(
     assert not Table.objects.exists()
 
 
+def test_a_press_before_any_figures_were_shown_does_not_blame_a_change(upload):
+    draft_page = upload(ORDERS)
+    shown = button_of(draft_page) | {"check": "", "figures": ""}
+    assert "The rows were still being checked" in words(press(draft_page, shown))
+    assert not Table.objects.exists()
+
+
 def test_it_does_not_go_on_with_a_plan_that_was_never_shown(upload, table):
     draft_page = upload("id,city,total\n3,Rome,30\n", table=table)
     shown = button_of(draft_page)
