@@ -46,6 +46,8 @@ class Rounds:
         """Gives how far the write had come."""
         trial = Trial(write, self.folder)
         how_far = (self._at_the_command_line if victim == "command" else self._on_the_web)(trial, victim, moment)
+        if DBTaskResult.objects.exists():
+            self.worker.start()  # Chores fall due at any time.
         trial.assert_done_once()
         return how_far
 
