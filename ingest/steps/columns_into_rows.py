@@ -31,8 +31,6 @@ from ingest.steps.step import IncomingRows, Step, listed
 from ingest.steps.total_columns import Group, Verdict, find_totals
 
 _BETWEEN_WORDS = " \t\n_-.:/,"
-_MOST_GROWTH = 6
-"""Blocks are cut smaller first if the step makes more than this many cells for each that it is given."""
 _Groups = dict[tuple[str, int], dict[str, Field]]
 """The columns of each group by measure. A group is known by its label, and by its number if the label is repeated."""
 
@@ -44,7 +42,7 @@ class _Arrangement:
     kept: frozenset[str]
     fields: list[Field]
     """All the columns that were known before the first block."""
-    most_rows: int | None
+    most_rows: int
     left_out: tuple[Field, ...]
     """The columns that make no rows, since they are totals or the step names them."""
     question: Problem | None
@@ -98,8 +96,8 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         if rows.whole_file and (missing := [m for m in self.measures if not any(m in g for g in groups.values())]):
             message, fix = "The file lacks the columns that a step needs.", "Change or remove the step."
             raise self.refusal(Problem("step-column-missing", message, fix, column=missing[0]))
-        made = len(groups) * (len(kept) + 1 + max(len(self.measures), 1))
-        most_rows = max(blocks.BLOCK_CELLS // made, 1) if made > _MOST_GROWTH * len(fields) else None
+        width = len(kept) + 1 + max(len(self.measures), 1)
+        most_rows = max(min(blocks.BLOCK_ROWS, blocks.BLOCK_CELLS // width) // max(len(groups), 1), 1)
         labelled = [(label, columns) for (label, _), columns in groups.items()]
         unwanted, wanted = _positions(self.leave_out, labelled), _positions(self.not_totals, labelled)
         later_rows = rows.blocks() if rows.whole_file else None
@@ -129,8 +127,8 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         """Return the question about the first group that may be a total, but is not proven to be one."""
         return carry.question
 
-    def most_rows(self, carry: _Arrangement) -> int | None:
-        """Return how many rows a block may have, if many kept columns would make it too large."""
+    def most_rows(self, carry: _Arrangement) -> int:
+        """Return how many rows a block may have, so that those made from them fit in a block too."""
         return carry.most_rows
 
     def apply(self, cells: Cells, carry: _Arrangement) -> tuple[Cells, _Arrangement]:

@@ -7,7 +7,7 @@ id  lines                           id  lines.sku        id  tags        id  tag
 
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Annotated
+from typing import Annotated, cast
 
 import msgspec
 import polars as pl
@@ -140,7 +140,8 @@ def _elements(cell: str | None) -> list[msgspec.Raw]:
 
 def _rows_that_fit(counts: pl.Series, width: int) -> list[int]:
     """Return how many of a block's rows can be turned into their items at once, or nothing if all of them can."""
-    room, rows = 2 * blocks.BLOCK_CELLS // max(width, 1), len(counts)
+    longest = cast(int, counts.max() or 0)  # One very long list must not leave a block for each of the other rows.
+    room, rows = min(2 * blocks.BLOCK_CELLS // max(width, 1), max(blocks.BLOCK_ROWS, 2 * longest)), len(counts)
     while rows > 1 and counts.cast(pl.Int64).rolling_sum(rows).drop_nulls().sort()[-1] > room:
         rows //= 2
     return [rows] if rows < len(counts) else []

@@ -50,8 +50,11 @@ def _with_step(reader: Reader, step: Step, first_carry: Any) -> Reader:
         carry = first_carry
         for whole, progress in _in_whole_groups(read_ahead(reader), step, first_carry):
             for cells in whole.split(most_rows, step.group_starts(whole, carry)) if most_rows else [whole]:
-                changed, carry = _apply(step, cells, carry)
-                yield Block(partial(replace, changed), progress)
+                if step.in_order:
+                    changed, carry = _apply(step, cells, carry)
+                    yield Block(partial(replace, changed), progress)
+                else:  # It was only cut in order, and can still be changed side by side with the others.
+                    yield Block(partial(_read_and_apply, partial(replace, cells), step, carry), progress)
 
     sample = _beside_rejects(reader.sample, [each.row for each in reader.sample.rejects])
     if most_rows:

@@ -209,6 +209,16 @@ def test_a_step_whose_column_is_missing_stops_the_load_and_names_both(tmp_path):
     assert "Fill region down." in problem.message
 
 
+@pytest.mark.parametrize("step", [ColumnsIntoRows(("id",)), RowForEachItem("a", ";")], ids=lambda step: step.title)
+def test_a_step_that_multiplies_rows_makes_no_block_longer_than_a_reader_would(tmp_path, monkeypatch, step):
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", 30)
+    text = "id,a,b,c\n" + "".join(f"{number},p;q;r,s,t\n" for number in range(25))
+    opened, recipe = files(tmp_path, text, suffix="csv", header=True, delimiter=",").resolved(steps=(step,))
+    heights = [each.read().height for each in recipe.apply_steps(opened.open(recipe), whole_file=True).blocks()]
+    assert sum(heights) == 75
+    assert max(heights) <= 30
+
+
 def test_a_schema_document_may_hold_nothing_but_steps():
     assert documents.parse("steps: [{step: fill_down, columns: [a]}]").steps == (FillDown(("a",)),)
     for wrong in ("{step: fill_up}", "{step: fill_down, columns: [a], colour: red}", "{step: fill_down}"):
