@@ -4,8 +4,9 @@ python -m benchmarks.features [--scale 1] [--runs 3] [--data FOLDER] [CASE ...]
 
 A page is timed over HTTP, without a browser; for a file, until its page shows that every row is checked. The command
 line and the API go on to load the file. Each figure is the clock's time, and in brackets that of the processor, for the
-command or for all of the server's processes. Memory is the peak of the command, or else of the server's largest
-process since it started. Reads are repeated `--runs` times, and loads run once. Linux only.
+command or for all of the server's processes. The server's includes what it goes on to do in the background. Memory
+is the peak of the command, or else of the server's largest process since it started. Totals, summaries and
+queries are repeated `--runs` times, and the rest run once. Linux only.
 """
 
 import json
@@ -45,8 +46,8 @@ client.force_login(owner)
 cookies = {name: each.value for name, each in client.cookies.items()} | {settings.CSRF_COOKIE_NAME: "c" * 32}
 print(json.dumps([models.Team.objects.get().slug, tokens.create(name="measuring", actor=owner), cookies]))
 """
-_SETTLE_SECONDS = 0.5
-"""The pause before a query, in which its process starts, as it does while a person types."""
+_IDLE_SECONDS, _IDLE_SHARE = 0.1, 0.15
+"""The server is idle once it has used less than this share of a processor for so long."""
 
 Work = Callable[[], Measure]
 Ways = dict[str, Work]
@@ -97,21 +98,18 @@ class Bench:
         """Return the measuring of requests to the server."""
 
         def measure() -> Measure:
-            before, _ = _usage(self.server.process.pid)
+            before, _ = _usage_once_idle(self.server.process.pid)
             seconds = seconds_for(partial(action, *arguments, **keywords))
-            after, megabytes = _usage(self.server.process.pid)
+            after, megabytes = _usage_once_idle(self.server.process.pid)
             return Measure(seconds, megabytes, after - before)
 
         return measure
 
-    def repeated(self, ways: Ways, pause: float = 0) -> Ways:
+    def repeated(self, ways: Ways) -> Ways:
         """Return ways that each run several times, and give the median."""
 
         def measure(work: Work) -> Measure:
-            found = []
-            for _ in range(self.runs):
-                time.sleep(pause)
-                found.append(work())
+            found = [work() for _ in range(self.runs)]
             seconds, used = median(each.seconds for each in found), median(each.processor_seconds for each in found)
             return Measure(seconds, max(each.megabytes for each in found), used)
 
@@ -125,6 +123,16 @@ class Bench:
         self.visitor.visit(f"/uploads/{draft}/")
         self.visitor.wait_for_check(draft)
         self.visitor.visit(f"/uploads/{draft}/")
+
+
+def _usage_once_idle(pid: int) -> tuple[float, float]:
+    """Return the server's `_usage` once it has ended what it does in the background, such as profiling a file."""
+    before = _usage(pid)
+    while True:
+        time.sleep(_IDLE_SECONDS)
+        if (after := _usage(pid))[0] - before[0] < _IDLE_SHARE * _IDLE_SECONDS:
+            return after
+        before = after
 
 
 def _usage(pid: int) -> tuple[float, float]:
@@ -173,6 +181,7 @@ def _rules(bench: Bench) -> Ways:
 
 
 def _proposed_rules(bench: Bench) -> Ways:
+    bench.visitor.visit(f"{bench.orders_page}schema/profiles/")  # Whoever asks first would pay for the profiles.
     return {
         "Page": bench.served(bench.visitor.visit, f"{bench.orders_page}schema/rules/proposals/"),
         "Command": bench.command("table", "rules", bench.orders, "--propose"),
@@ -209,7 +218,7 @@ def _query(bench: Bench, sql: str) -> Ways:
         "Command": bench.command("query", asked["sql"], "--view-as", "viewer"),
         "API": bench.served(bench.visitor.api, "POST", f"/teams/{bench.visitor.team}/query", body=asked),
     }
-    return bench.repeated(ways, _SETTLE_SECONDS)
+    return bench.repeated(ways)
 
 
 def _person(bench: Bench) -> Ways:

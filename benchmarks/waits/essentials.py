@@ -42,8 +42,8 @@ def edits(page: Page, path: Path) -> Iterator[Timing]:
     """Time the effect on every row of each kind of edit, and then the button."""
     actions: dict[str, Callable[[], object]] = {
         "a rename": lambda: _type_into(page, "Physical name of town", "city"),
-        "allowing NULL": page.get_by_label("status is nullable").check,
-        "forbidding NULL where there is none": page.get_by_label("status is nullable").uncheck,
+        "allowing NULL": page.get_by_label("status can be empty").check,
+        "forbidding NULL where there is none": page.get_by_label("status can be empty").uncheck,
         "another type": lambda: page.get_by_label("Type of price").select_option("DECIMAL"),
     }
     choose(page, path)
