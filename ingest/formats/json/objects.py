@@ -58,9 +58,9 @@ def columns_of(array: bytes) -> tuple[Columns, dict[int, Problem]]:
     counts = punctuation.count_by_element(colons)
     if overlong := _overlong_objects(punctuation, colons, counts):
         del punctuation, colons
-        columns, faults = columns_of(values.array_without(array, overlong))
+        rest, found = columns_of(values.array_without(array, overlong))
         others = np.delete(np.arange(len(counts)), list(overlong)).tolist()
-        return columns, overlong | {others[place]: fault for place, fault in faults.items()}
+        return rest, overlong | {others[place]: fault for place, fault in found.items()}
     keys, order, bounds, rows = _same_keys(punctuation, colons, counts) or _any_keys(punctuation, colons, counts)
     faults = dict.fromkeys(punctuation.elements_without("{"), _NOT_AN_OBJECT)
     if rows is not None:
