@@ -25,7 +25,7 @@ from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.words import TermIndex, words_of
 
 FEWEST_NAMES = 8
-"""Fewer different values under `manager` or `parent` are more likely a choice of answers."""
+"""Fewer different values under `manager` or `parent` are more likely a choice of answers, unless full names."""
 FEWEST_AMOUNTS = 3
 GLANCED_TESTS = 4
 
@@ -65,6 +65,20 @@ def _kinds_among_people(column: TableColumn, *, are_described: bool) -> Iterator
     yield from _kinds_in_values(column)
 
 
+def contact_among_things(column: TableColumn) -> str:
+    """Return the kind of a column that gives a name or a phone number, whatever the rows are, or empty text."""
+    if column.says("NAMED_BY_ROLE") and _is_whole_role(column) and _holds_names(column):
+        return "personal-name" if any(" " in each and is_personal_name(each) for each in column.values) else ""
+    return "phone" if "phone" in plainly_named_kinds(column) else ""
+
+
+def plainly_named_kinds(column: TableColumn) -> list[str]:
+    """Return the kinds that the header names with a word that is hardly ever used of things."""
+    said = _index().find(column.words)
+    terms = {kind: said.get((kind, "of people")) for kind in topic_words.OF_PEOPLE}
+    return [kind for kind, term in terms.items() if term and term not in _EVERYDAY and _fits(column, kind)]
+
+
 def _kinds_in_values(column: TableColumn) -> Iterator[str]:
     if _holds_local_phone_numbers(column):
         yield "phone"
@@ -99,6 +113,11 @@ def holds_stances(column: TableColumn) -> bool:
 def holds_clinical_words(column: TableColumn) -> bool:
     """Tell whether the values name tests, procedures or the departments of a hospital."""
     return _has_several(column, "clinical") or _names_tests(column)
+
+
+def holds_office_words(column: TableColumn) -> bool:
+    """Tell whether every value says what became of a booking or how it was held, as `Attended` and `Video` do."""
+    return all("office" in _index().find(words_of(each)) for each in set(column.values))
 
 
 def holds_money(column: TableColumn) -> bool:
@@ -151,7 +170,7 @@ def _fits(column: TableColumn, kind: str) -> bool:
             return False
     elif kind not in ("birth-date", "iban") and (column.is_date or (kind == "phone" and column.words[-1] == "id")):
         return False
-    if kind == "street-address" and column.says("ADDRESS_PARTS"):
+    if kind == "street-address" and (column.says("ADDRESS_PARTS") or {"address", "street"}.issubset(column.words)):
         return True
     return 2 * int(pl.Series(column.values).str.contains(shaped.plausible).sum()) > len(column.values)
 
@@ -167,7 +186,8 @@ def _holds_names(column: TableColumn) -> bool:
     if _SHAPED["personal-name"] in kinds_ruled_out_by(column.field.header):
         return False
     names = {each for each in column.values if could_be_name(each) and not each[0].islower()}
-    return len(names) >= FEWEST_NAMES and 2 * len(names) > len(set(column.values))
+    is_small_team = len(names) > 1 and all(" " in each for each in names) and any(map(is_personal_name, names))
+    return (len(names) >= FEWEST_NAMES or is_small_team) and 2 * len(names) > len(set(column.values))
 
 
 @cache
@@ -180,5 +200,6 @@ def _index() -> TermIndex:
             ("issues", topic_words.ISSUES),
             ("stances", topic_words.STANCES),
             ("clinical", topic_words.CLINICAL_VALUES),
+            ("office", topic_words.OFFICE_VALUES),
         ]
     )

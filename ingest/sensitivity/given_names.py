@@ -26,21 +26,43 @@ valentina vanessa victor victoria vincent vladimir walter wei william wolfgang y
 GIVEN_NAMES = frozenset(_NAMES.split())
 
 _LESS_COMMON = """
-agathe agnes aleksandra alain alison alvaro amelie andreia angelika anke annika antonia arne aurelie axel barry beata
-bernard bernd birgit bram brigitte bronwen carina carolina caterina cecile celine chantal christophe claude colin
-corinne dariusz darren davide denise derek didier dieter dirk dolores dominique dorota edith elaine eleanor elise elke
-elodie elsa emilie enrique erika ewa fabien fabio federica federico femke florence florian francoise frederic gareth
-gavin geoffrey gerard gerhard gillian gordon graham grzegorz guillaume gunnar gustav halina heike heinz helene helga
-henk henrik hilary horst ilse inge isabela jacek jaime jamie janusz jaroslaw jerome jesper jesus jill joanna joanne
-joost jordi josef juha julien kari katharina katja kees kerstin kirsten lasse latoya laure laurent leonardo lorenzo
-luigi magdalena malcolm malgorzata manfred manuela marcel marcin marek margarida marianne marion markus martine
-mathieu mathilde mats matthias maurice mette michal miriam monique nathalie neil niels nigel nils odile olivier paola
-pascal pauline pawel pieter pilar rainer ramon raquel regina renata renate roberta roland rui sandrine sanne sergej
-siobhan soren stefania stefano stephane stuart susana susanne suzanne sylvia sylvie theo thibault thierry tiago tobias
-torsten trevor ulrich ulrike uwe valerie vera veronica veronique vicente werner willem wojciech wouter xavier yves
-yvonne zofia
+aarav abdullah abhishek abigail aditi aditya adriana agathe agnes aidan akash alain alejandra aleksandra alexis alfie
+alison allison alvaro alyssa amar amelie ananya andreia andres angelika anjali anke ankit annette annika anthea
+antonia antony archie arne arun ashok aurelie axel ayesha barnaby barry beata bernadette bernard bernd bethany
+beverley bilal birgit bradley bram brett brigitte brittany bronwen bryan callum cameron carina carly carolina carolyn
+carrie caterina cecile celine chantal cheryl chidi christophe christy ciara cindy claude clive cody colin connor conor
+corinne courtney curtis damian damien danielle danny dariusz darren davide debbie debra denise derek didier dieter
+dirk divya dolores dominic dominique donal dorota duncan dustin edith eileen elaine eleanor elise elke elliot elliott
+elodie elsa emeka emilie enrique eoin erica erika erin evelyn ewa fabien fabio farah fatma federica federico femke
+florence florian francis francoise fred frederic frederick freya gail gareth gaurav gavin gemma geoffrey georgina
+gerald geraldine gerard gerhard gillian glenn gloria gordon graham grzegorz guillaume gunnar gurpreet gustav halina
+hamza harold harpreet harriet hayley heidi heike heinz helene helga henk henrik hilary hollie horst howard hussain
+ilse imran inge irene isaac isabela ishaan isla jacek jackie jacqueline jaime jake jamie janice janusz jared jaroslaw
+jayne jemma jenna jenny jerome jerry jesper jesse jesus jill joanna joanne jodie joel joost jordi josef josephine josh
+judy juha julien justine karan kari katharina kathryn kathy katie katja kavita kayla kayleigh kees kerry kerstin
+khadija khalid kieran kiran kirsten kirsty krishna kristen kristin kristina lakshmi lasse latoya laure laurent
+lawrence leah leanne leonard leonardo lesley leslie lewis lindsay lindsey liz lorenzo lori lorraine louise luigi lydia
+lynda lynn lynne magdalena mahesh malcolm malgorzata mandy manfred manish manoj manuela marcel marcin marcus marek
+margarida mariam marian marianne marilyn marion markus martine maryam mathew mathieu mathilde mats matthias maureen
+maurice meera melanie mette michal miriam mitchell mohammad molly monique mustafa naomi natasha nathalie neha neil
+ngozi niamh nicola niels nigel nikhil nils nisha norman odile olivier olu owen paola pascal patrice pauline pawel
+philippa phillip pieter pilar pradeep prakash priyanka rachael rainer rajesh rakesh ramesh ramon randy raquel reece
+regina rekha renata renate rhys riya roberta robyn rodney rohan rohit roland ronnie rosie ross roy rui russell sachin
+sally samira sandeep sandrine sanne sergej shane shannon shaun shawn sheila shirley shreya sian simran siobhan sneha
+soren stacey stacy stefania stefano stephane stewart stuart sunil sunita suresh susana susanne suzanne sylvia sylvie
+tammy tanya tara tariq terence terry theo theresa thibault thierry tiago tiffany tina tobias toby todd torsten tracey
+tracy travis trevor ulrich ulrike usman uwe valerie varun vera veronica veronique vicente vijay vikram vinod vivek
+wayne wendy werner willem wojciech wouter xavier yasmin yves yvonne zachary zara zofia
 """
 ALL_GIVEN_NAMES = GIVEN_NAMES.union(_LESS_COMMON.split())
 """These count when a column is weighed. Only `GIVEN_NAMES` are searched for in every block."""
 
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "prof", "sir", "dame", "herr", "frau", "mme"})
+
+_ORGANISATIONS = """ltd limited inc llc llp plc gmbh co company group sons trust fund foundation charity association
+society club centre center academy college university institute council services partners holdings team school hospital
+clinic surgery library museum primary"""
+_PLACES = """st saint sainte san santa sankt street road avenue square park county station lake port fort mount north
+south east new"""
+NOT_OF_PEOPLE = frozenset(f"{_ORGANISATIONS} {_PLACES}".split())
+"""A name with one of these is that of an organisation or a place, even if it was named after somebody."""

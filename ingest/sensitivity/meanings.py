@@ -11,7 +11,7 @@ import polars as pl
 
 from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import vocabularies
-from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, TITLES
+from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, NOT_OF_PEOPLE, TITLES
 from ingest.sensitivity.kinds import Suggestion
 from ingest.sensitivity.vocabularies import DISABILITY, ETHNICITY, HEALTH, VOCABULARIES, Vocabulary
 from ingest.sensitivity.words import LOOKED_AT_LENGTH, TermIndex, words_of, words_of_header
@@ -37,8 +37,6 @@ _LETTER = re.compile(r"[A-Za-z]")
 _NAME_HEADERS = frozenset({"name", "names", "nom", "nombre", "nome", "naam", "namn", "navn", "nimi"})
 _NAME_WITH_INITIALS = re.compile(r"(?:[A-Z]\. ?){1,3} ?(?:[a-z]{2,3} )*[A-Z][^ ]+|[A-Z][^ ]+,? (?:[A-Z]\. ?){1,3}")
 _MOST_WORDS_OF_A_NAME = 6
-_COMPANY_WORDS = frozenset({"ltd", "limited", "inc", "llc", "plc", "gmbh", "co", "company", "group", "sons"})
-_PLACE_WORDS = frozenset({"st", "saint", "san", "santa", "school", "street", "road", "park", "county", "hospital"})
 
 
 def names_special_category(header: str) -> bool:
@@ -116,12 +114,17 @@ def names_health(value: str) -> bool:
     return (HEALTH, "headers") in _header_index().find(words_of(value)[:WORDS_OF_A_VALUE])
 
 
+def holds_health_term(value: str) -> bool:
+    """Tell whether a value names a human illness or a medicine."""
+    return (HEALTH, "terms") in _in_value(value)
+
+
 def could_be_name(value: str) -> bool:
     """Tell whether nothing in a value speaks against its being a person's name."""
     words = words_of(value)
     if not 0 < len(words) <= _MOST_WORDS_OF_A_NAME or any(map(str.isdigit, value)):
         return False
-    return _COMPANY_WORDS.isdisjoint(words) and _PLACE_WORDS.isdisjoint(words)
+    return NOT_OF_PEOPLE.isdisjoint(words)
 
 
 def answers_in(column: pl.Series, count: int) -> list[str]:

@@ -6,13 +6,15 @@ and the lack of a person is never enough by itself.
 
 from collections.abc import Sequence
 
-from ingest.sensitivity.meanings import kinds_in_words
+from ingest.sensitivity.meanings import holds_health_term, kinds_in_words
 from ingest.sensitivity.table_columns import FRACTION, NUMBER, TableColumn
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES
 
 FEWEST_GROUPS = 20
 """In fewer rows, people who each live in another place would pass for the places."""
 FEWEST_CLUES = 2
+MANY_CLUES = 3
+"""It takes this many headers to show that the rows are things where they also name a person."""
 
 _OF_GROUPS = frozenset({"", "salary", *(each.kind for each in VOCABULARIES)})
 
@@ -47,6 +49,20 @@ def is_statistics_or_catalogue(table: Sequence[TableColumn]) -> bool:
     return is_about_goods and any(each.says("PRODUCTS") for each in table)
 
 
+def faults_of_things(table: Sequence[TableColumn]) -> list[TableColumn]:
+    """Return the columns such as `Symptom` that tell what is wrong with a machine or a plant, whoever reported it."""
+    ailments = [each for each in table if each.says("AILMENTS") and each.kind in ("", HEALTH.kind)]
+    if not ailments or not (
+        _has_clues(table, "MACHINES", fewest=MANY_CLUES) or _has_clues(table, "PLANTS", fewest=MANY_CLUES)
+    ):
+        return []
+    if any(each.says("PATIENTS", "TRAITS", "AGES") or HEALTH.kind in kinds_in_words(each.values) for each in table):
+        return []
+    if any(each.kind == HEALTH.kind and each not in ailments for each in table):
+        return []
+    return [each for each in ailments if each.values and not any(map(holds_health_term, each.values))]
+
+
 def _may_be_who(column: TableColumn) -> bool:
     """Tell whether a column may point to a person. `Pupils` over amounts only counts them."""
     is_role = column.says("PATIENTS", "OTHER_ROLES", "SUBJECTS", "PEOPLE") and not column.says("AGES", "TRAITS")
@@ -63,13 +79,21 @@ def _are_groups(table: Sequence[TableColumn]) -> bool:
         return False
     if any((each.says("AGES") and not each.says("AVERAGES")) or _is_key_of_something_else(each) for each in table):
         return False
-    sizes = (each for each in table if each.says("STATISTICS", "SIZES") and each.mostly(NUMBER))
+    lists = ("STATISTICS", "SIZES") if any(map(_may_single_out, table)) else ("STATISTICS", "SIZES", "TALLIES")
+    sizes = (each for each in table if each.says(*lists) and each.mostly(NUMBER))
     return any(len(each.values) >= FEWEST_GROUPS and each.is_distinct for each in sizes)
+
+
+def _may_single_out(column: TableColumn) -> bool:
+    """Tell whether a column holds homes, or whole numbers that its header does not explain and that may be ids."""
+    is_explained = column.is_background or column.says("TALLIES", "THINGS", "PRODUCTS", "ORGANISATIONS")
+    return column.says("HOMES") or (not is_explained and column.mostly(NUMBER) and not column.mostly(FRACTION))
 
 
 def _is_key_of_something_else(column: TableColumn) -> bool:
     is_key = column.is_called_id or column.says("NAMES") or (column.is_identifier and not column.mostly(NUMBER))
-    return is_key and not column.mostly(FRACTION) and not column.says("PLACES", "ORGANISATIONS", "STATISTICS", "SIZES")
+    is_explained = column.says("PLACES", "ORGANISATIONS", "PRODUCTS", "STATISTICS", "SIZES")
+    return is_key and not column.mostly(FRACTION) and not is_explained
 
 
 def _are_animals(table: Sequence[TableColumn]) -> bool:
@@ -86,7 +110,7 @@ def _are_things(table: Sequence[TableColumn]) -> bool:
     is_stock = _has_clues(table, "STOCK", "PRODUCTS") and _has_clues(table, "STOCK", fewest=1)
     if is_stock and any(each.is_date for each in table):
         # With a date and an id of something else, the rows may be what somebody was given.
-        is_stock = not any(each.is_called_id and not each.says("PRODUCTS") for each in table)
+        is_stock = not any(each.is_called_id and not each.says("PRODUCTS", "STOCK") for each in table)
     if is_stock or _has_clues(table, "SAMPLES_OF_NATURE"):
         return not any(each.says("AGES", "TRAITS", "HOMES") for each in table)
     if _has_clues(table, "DISHES", "FOODS") and _has_clues(table, "DISHES", fewest=1):

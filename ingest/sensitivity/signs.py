@@ -8,7 +8,7 @@ from typing import Any
 
 from anyascii import anyascii
 
-from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, GIVEN_NAMES, TITLES
+from ingest.sensitivity.given_names import ALL_GIVEN_NAMES, GIVEN_NAMES, NOT_OF_PEOPLE, TITLES
 
 _PRIVATE_NETWORK = 10
 _HIGHEST_LIKELY_VERSION = 20
@@ -57,7 +57,9 @@ def _has_given_name(value: str) -> bool:
     """Tell whether a value starts with a given name or a title, as `Anna Berg` does, or has one as in `Berg, Anna`."""
     words = anyascii(value).lower().rpartition(",")[2].replace("-", " ").replace(".", " ").split()
     has_title = len(words) > 1 and words[0] in TITLES
-    return has_title or (bool(words) and words[0] in ALL_GIVEN_NAMES)
+    # Two words may be a person's even so, as `Anna Park` is.
+    is_named_after = len(words) > 2 and not NOT_OF_PEOPLE.isdisjoint(words)
+    return has_title or (bool(words) and words[0] in ALL_GIVEN_NAMES and not is_named_after)
 
 
 # Not logo@2x.png, git@host:repo or scheme://user@host.

@@ -9,7 +9,8 @@ personnel persnr pers_nr matricule funcionario colaborador dipendente pracownik*
 trabajador* werknemer arbeitnehmer* works_no"""
 
 _OTHERS = """student* pupil* learner schuler* eleve alumno aluno leerling customer* kunde* guest attendee passenger
-applicant candidate voter volunteer tenant elector camper athlete player donor"""
+applicant candidate voter volunteer tenant elector camper athlete player donor fundraiser jobseeker trainee
+apprentice"""
 
 OTHER_ROLES = f"{STAFF} {_OTHERS}"
 """People who are in the table for another reason than their health."""
@@ -30,7 +31,7 @@ HOMES = "zip zipcode postcode postal plz address lat latitude lon lng longitude"
 PLACES = """country nation state province region county district municipality city town borough area zone fips location
 land bundesland kreis stadt ort pays ville commune departement pais provincia ciudad municipio estado cidade regione
 comune gemeente woonplaats kommun kommune cntry ward precinct constituency neighbo* urban rural community countries
-continent"""
+continent insee lsoa msoa tract canton prefecture boro"""
 
 BACKGROUND = """date datetime timestamp time year month day weekday week quarter hour created updated datum jahr fecha
 annee title email phone mobile contact language nationality citizen* married maritalstatus civil children dependents
@@ -43,7 +44,9 @@ visit_no wave session cohort course class_year scholarship salary wage pay copay
 team manager shift tenure marital* race siblings kids data centro hopital krankenhaus klinik station zimmer kasse
 krankenkasse versicher* kosten precio prix importe entered recorded operator technician interviewer surgeon pharmacy
 pharmacist prescriber gp npi ed *educ inc white medicaid medicare enrol* sport agegrp agegroup homeless* studyidn
-jobclass no_show dna_flag referred_by referrer referral_source funder funding sessions recall mutua mutuelle"""
+jobclass no_show dna_flag referred_by referrer referral_source funder funding sessions recall mutua mutuelle modality
+interpreter transport mins minutes slot band tariff queue letter* postage chaperone attended cancel* rebook*
+confirmed_by timezone portal preferred_contact subtotal vat discount receipt"""
 """What any register of people may hold. In a table of patients, these are not health data."""
 
 COUNTS = "count counts freq frequency number num of total percent percentage pct share rate anzahl"
@@ -53,8 +56,8 @@ STATISTICS = """prevalence incidence cases deaths population per_capita headcoun
 life_expectancy per_thousand total_votes electorate mortality_rate death_rate birth_rate infant_mortality"""
 """A header with one of these, over numbers, does so too."""
 
-PRODUCTS = """sku ean gtin upc pzn barcode manufacturer brand supplier ingredient* pack_size package_size
-in_stock stock product* artikel* hersteller wirkstoff* fabricant* fabricante"""
+PRODUCTS = """sku ean gtin upc pzn barcode manufacturer brand supplier ingredient* pack_size package_size in_stock stock
+product* artikel* hersteller wirkstoff* fabricant* fabricante bnf generic_name item_name"""
 """These describe goods."""
 
 THINGS = """device* machine* equipment asset server host hostname firmware vehicle mileage engine order invoice shipment
@@ -79,7 +82,14 @@ volunteer donor participant child parent guardian mother father spouse partner n
 supervisor teacher doctor physician nurse paciente paziente pacjent empleado salarie first last given family middle imie
 nombres apellidos etunimi sukunimi fornavn etternavn efternavn mitarbeiter soyad soyadi forename ship_to bill_to
 known_as nickname alias maiden holder trabajador titular titulaire kontoinhaber inhaber ansprechpartner roepnaam rufname
-carer caseworker officer coach sorgeberechtigte erziehungsberechtigte witness resident"""
+carer caseworker officer coach sorgeberechtigte erziehungsberechtigte witness resident midwife dentist hygienist
+therapist counsellor counselor clinician practitioner psychologist physio physiotherapist surgeon gp pharmacist worker
+keyworker assessor adviser advisor mentor mentee tutor lecturer instructor trainer headteacher principal learner trainee
+apprentice fundraiser trustee organiser organizer leader captain umpire referee player athlete recruiter interviewer
+approver reviewer assignee requester requestor reporter caller complainant claimant appellant defendant suspect victim
+offender inmate solicitor inspector technician engineer salesperson rep cashier attendee delegate visitor nominee
+beneficiary dependant dependent sibling nok informant signatory councillor assigned_to by sachbearbeiter betreuer lehrer
+schuler responsable responsavel aluno alumno eleve consulent nominativo"""
 """Among people, capitalised words under one of these are names, however rare."""
 
 CODE_OR_LABEL = """code codes cd id key no nr num label lbl desc descr description text txt name value val raw group grp
@@ -96,7 +106,8 @@ FOODS = """carbs carbohydrate* fiber fibre sat_fat saturated_fat serving* portio
 AGES = "age alter edad idade eta leeftijd wiek alder agea agegrp agegroup"
 
 ORGANISATIONS = """school establishment academy college university hospital trust practice authority council company
-employer organisation organization branch department directorate division cost_centre cost_center charity parish urn"""
+employer organisation organization branch department directorate division cost_centre cost_center charity parish urn org
+force constabulary icb ccg pcn agency library"""
 """With a size of its own, one of these is a group, as a place is."""
 
 SIZES = """votes turnout fte enrolment enrollment number_of_pupils number_of_students number_of_employees
@@ -108,15 +119,17 @@ ulica straat strasse"""
 """An address may be split, so these need not hold both a number and a street."""
 
 MACHINES = """vehicle make model mileage odometer vin engine machine* equipment asset firmware fault* error_code parts
-technician mechanic downtime work_order repair* warranty serial hostname server fahrzeug* maschine* anlage"""
+technician mechanic downtime work_order repair* warranty serial hostname server fahrzeug* maschine* anlage ticket sla
+assignee assignment_group resolution last_service"""
 
 PLANTS = """tree trees species latin_name scientific_name botanical* common_name genus cultivar variety crop* soil plot
 yield leaf canopy dbh orchard fungicide pesticide harvest* hectare*"""
 
-AILMENTS = "diagnosis diagnoses diagnose symptom* disease* treatment condition health krankheit*"
+AILMENTS = "diagnosis diagnoses diagnose symptom* disease* treatment condition health krankheit* severity"
 """These are said of `MACHINES` and `PLANTS` too."""
 
-STOCK = "on_hand in_stock stock reorder* par_level shelf bin_location pack pack_size bestand lagerort mindestbestand"
+STOCK = """on_hand in_stock stock reorder* par_level shelf bin_location pack pack_size bestand lagerort mindestbestand
+rack batch_number batch_no lot_number"""
 
 DISHES = "dish dishes cuisine recipe* menu menu_item gericht"
 
@@ -126,9 +139,14 @@ SAMPLES_OF_NATURE = """sample_point sampling_point nitrate turbidity conductivit
 borehole river effluent soil salinity"""
 """Water and soil have sodium, a pH and a laboratory result too."""
 
-ACCUSED = "inmate defendant offender prisoner arrestee detainee probationer"
+ACCUSED = """inmate defendant offender prisoner arrestee detainee probationer perp perpetrator suspect accused convict
+parolee arrest_key arrest_id"""
 """Where the rows are these people, a `charge` or a `court` is part of a criminal record."""
 
 AVERAGES = "mean median average avg"
 
 MANY_PEOPLE = "people persons patients pupils students employees members customers respondents participants"
+
+TALLIES = """number_of no_of num_of count rate_per per_head items offences offenses crimes incidents admissions
+referrals attendances beneficiaries arrests"""
+"""Beside a place or an organisation, many different numbers under one of these are the sizes of groups."""

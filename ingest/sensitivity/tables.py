@@ -14,7 +14,7 @@ from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import clues
 from ingest.sensitivity.kinds import KINDS, Suggestion
 from ingest.sensitivity.meanings import hints_at_health, kind_beside_others
-from ingest.sensitivity.other_subjects import is_about_no_one, is_statistics_or_catalogue
+from ingest.sensitivity.other_subjects import faults_of_things, is_about_no_one, is_statistics_or_catalogue
 from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.twins import find_twins
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES
@@ -50,7 +50,10 @@ def judge_table(
         return {}
     if is_about_no_one(table):
         return {}
-    judged = dict(found)
+    faults = faults_of_things(table)
+    table = [each for each in table if each not in faults]
+    dropped = {each.field.key for each in faults}
+    judged = {key: each for key, each in found.items() if key not in dropped}
     for column, kind, reason in _verdicts(table, has_people=has_people, header_alone=header_alone):
         if not column.kind:
             column.kind = kind  # The rules that follow build on it.
@@ -70,6 +73,9 @@ def _verdicts(table: Sequence[TableColumn], *, has_people: bool, header_alone: b
                 yield column, kind, f"The rows seem to be people, and this column suggests {_NOUNS[kind]}"
     else:
         related, topics = {}, []
+    for column in table if has_people else ():
+        if not column.kind and (kind := clues.contact_among_things(column)):
+            yield column, kind, f"The header suggests {_NOUNS[kind]}, and the values fit"
     yield from _beside_others(table, has_people=has_people, header_alone=header_alone)
     for kind in topics:
         for column in table:
@@ -88,7 +94,8 @@ def _rest_of_records(
             yield column, "salary", "The rows seem to be payslips, so these amounts are likely to be part of the pay"
     if _are_patients(table, is_topic=HEALTH.kind in topics):
         for column in table:
-            if column.is_finding or (not column.kind and clues.holds_clinical_words(column)):
+            is_finding = column.is_finding and not clues.holds_office_words(column)
+            if is_finding or (not column.kind and clues.holds_clinical_words(column)):
                 yield column, HEALTH.kind, "The rows seem to be patients, so this is likely to be about their health"
 
 
@@ -106,6 +113,8 @@ def _is_about_people(table: Sequence[TableColumn]) -> bool:
     has_contact, has_special = not kinds.isdisjoint(_CONTACT_DETAILS), not kinds.isdisjoint(_SPECIAL)
     is_described = any(each.says("TRAITS", "SUBJECTS") and not each.is_amount for each in table)
     if any(each.says("THINGS", "PRODUCTS") and not each.kind for each in table):
+        if "personal-name" in kinds and sum(map(_tells_of_a_person, table)) > 1:
+            return True
         return is_described and (has_contact or "salary" in kinds or (has_special and _says(table, "AGES")))
     if has_contact:
         return True
@@ -114,6 +123,13 @@ def _is_about_people(table: Sequence[TableColumn]) -> bool:
     if is_described or any(each.says("OTHER_ROLES") and not each.is_amount for each in table):
         return True
     return not _is_about_things(table) and (has_special or ("salary" in kinds and _says(table, "AGES")))
+
+
+def _tells_of_a_person(column: TableColumn) -> bool:
+    """Tell whether a column holds what no order or ticket needs of the person whom it names."""
+    kinds = [column.kind] if column.kind else clues.plainly_named_kinds(column)
+    is_private = any(kind in _SPECIAL or kind in _OF_ONE_PERSON for kind in kinds)
+    return column.says("AGES") or (is_private and not column.says("AILMENTS"))
 
 
 def _names_patients(table: Sequence[TableColumn]) -> bool:

@@ -6,7 +6,13 @@ OF_PEOPLE = {
     additional_need* assistive adjustments_need* adjustments_req* accommodation_req* accommodations accommodation_need*
     mobility_aid* hearing_aid* hearing_loss dyslex* autis* adhd deaf ada_status ada_accommodation* special_ed* sped
     special_assistance dla pip_award beperking wajong oeth mdph adl adldiff physlim term_condition* term_illness
-    limiting limited_activit* day_activities attendance_allowance blue_badge ssdi exceptionalit* neurodiver*""",
+    limiting limited_activit* day_activities attendance_allowance blue_badge ssdi exceptionalit* neurodiver* disable
+    disabling sen_need* sen_cat* sen_code sen_support sen_stage senco send_need* send_support ehc primary_need
+    secondary_need special_need* asn aln learning_support exam_access access_arrangement* extra_time dsa pip_daily
+    pip_mobility pip_rate pip_dla dla_care dla_mobility lcwra lcw incapacity esa_group ssi ndis motability
+    guaranteed_interview two_ticks access_to_work workplace_adjustment* peep sight_loss bsl walking_aid* support_reason
+    forderbedarf* forderschwerpunkt* nachteilsausgleich* inklusion* aah ulis pps_handicap nee neae
+    necessidades_especiais necesidades_especiales dependencia legge""",
     "health": """bp sysbp diabp trestbps restbp restecg thalach pulse spo sao fio pco fev fvc pef gcs ecog karnofsky
     karno nyha nihss mmse moca bdi hamd madrs panss gad epds cesd ces_d hads apache tnm gleason psa tsh crp esr inr hgb
     hb hemo hct mcv mchc plt bun creat chol* tchol totchol hdl ldl trig gluc* glu fbs fbg ogtt insulin albumin bili sgot
@@ -29,7 +35,16 @@ OF_PEOPLE = {
     *hlth *health premie prematur* prenat* immun diagtime back_problem* hrtrate presenting_complaint*
     presenting_problem* presenting_issue* vas verletzung* blessure* lesao infortun* letsel dnacpr dnar dnr waterlow
     braden barthel must_score frailty part_of_body aid_given heart_condition* par_q dizziness masernschutz
-    main_substance primary_substance injecting naloxone methadone hep_a hep_b hep_c camhs baby_wt baby_weight""",
+    main_substance primary_substance injecting naloxone methadone hep_a hep_b hep_c camhs baby_wt baby_weight edd
+    due_date_baby antenatal postnatal perinatal obstetric* mode_of_delivery mode_of_birth stillbirth* eyesight eye_test*
+    vision_test* hearing_test* audiometr* audiogram spirometr* havs lung_function health_surveillance blood_test*
+    breath_test* urinalysis travel_sick* smi mental_capacity mental_impair* dols mha sectioned cpa_level care_needs
+    nursing_needs end_of_life palliative hospice continence incontinen* catheter* stoma dysphagia iddsi pressure_sore*
+    falls_risk news_score efi qrisk* frax cha_ds wemwbs swemwbs core_om sdq rcads wsas dass pcl phq audit_c audit_score
+    dast eq_vas promis risk_to_self substance* opiate* opioid* detox* sobriety bbv asthma* anaphyla* seizure*
+    concussion* sick_days days_sick sick_leave sickness ssp bradford_factor bradford_score self_cert* ill_health fmla
+    workers_comp krankentage krankheitstage attest grondslag ziekteverzuim antecedentes incapacidad_temporal
+    atestado""",
     "sexual-orientation": """sexor* sex_or sexuality orientation sogi gay lesbian bisexual same_sex samesex transgender
     trans_status trans_history gender_identity gender_reassign* attracted_to sexual* msm partner_gender partner_sex
     seeking_gender gender_preference as_at_birth""",
@@ -39,11 +54,12 @@ OF_PEOPLE = {
     gotra sect madhab catholic protestant muslim jewish hindu christian evangelical mormon atheist tauf* getauft
     konfirm* firmung erstkommunion kirche* kist pfarrei gottesdienst* bapteme paroiss* bautis* bautiz* comunion batis*
     batiz* crisma igreja iglesia battesim* comunione cresima parrocchia doop* gedoopt belijdenis kerk* chrzt* chrzest
-    bierzmowan* komunia komunii dopdatum forsamling agama rlgblg rlgdnm rlgatnd rlgdgr konf churatd""",
+    bierzmowan* komunia komunii dopdatum forsamling agama rlgblg rlgdnm rlgatnd rlgdgr konf churatd relblf rel_belief
+    community_background""",
     "ethnicity": """race races raza raca razza ancestry descent eth ethn ethgrp hisp* latino latina latinx black
     nonwhite non_white afam african_american asian caucasian aboriginal indigenous indigena first_nation* maori iwi
     tribe tribal minority bame bme bipoc urm roma quilombola atsi eeo_race population_group *race racegrp ethrace minrty
-    indig""",
+    indig clan ethnie ethnic* heritage""",
     "politics": """politic* polit* polparty polview* partyid party_id partisan* ideo* left_right lrscale lr_scale libcon
     lib_con links_rechts voted_for vote_for votefor past_vote last_vote recall_vote presvote* pres_vote would_vote
     will_vote vote_recall vote_pref* candidate_pref* preferred_candidate candidate_support* preferred_party
@@ -58,30 +74,43 @@ OF_PEOPLE = {
     dna mutation* zygosity""",
     "criminal-record": """offence* offense* arrest* convict* felon* misdemean* parole* prison* jail* incarcerat* recid*
     priors_count sentence_length crime_type charge_desc* charge_degree dbs background_check reoffen* offending
-    dbs_result dbs_outcome dbs_status dbs_disclosure crb straftat* delikt* delito* reato infraction_penale""",
+    dbs_result dbs_outcome dbs_status dbs_disclosure crb straftat* delikt* delito* reato infraction_penale ofns
+    arrest_date date_of_arrest arrest_type arrest_charge arrest_reason arrested pnc pncid cro_number nomis noms oasys
+    ogrs rosh mappa asbo cautions caution_date reprimand* bail_status bail_condition* bail_amount remand* custody_status
+    custodial sentence_date sentence_type sentenced sentencing plea verdict court_outcome court_order probation_officer
+    curfew unpaid_work restraining_order warrant warrants barred_list pvg disclosure_result police_check vetting_result
+    penalty_points licence_points license_points points_on_licence endorsement_code* driving_ban dui dwi crime crimes
+    criminal*""",
     "birth-date": """bday bdt birth* geb_dat* gebdat* nasc nac naiss ne_le ne_e_le nato_il nata_il fodd fodt""",
     "salary": """income* earning* earn bonus bonuses commission ctc ote pay sal stipend severance hourly_rate hourly
     annual_rate base_rate comp_ratio compa_ratio total_comp* faminc hhinc* hh_inc einkommen *einkommen verdienst entgelt
     bezuge vergutung revenu revenus ingreso* renta renda reddito ral inkomen loon *loon dochod* pensja zarobki inkomst
     lonn palkka maas gaji *wage *income *salary earns inc annual_inc realrinc sonderzahlung* beitragsgrundlage*
     auszahlung* urlaubsgeld weihnachtsgeld devengado* devengo* percibir net_a_payer net_imposable vakantiegeld proventos
-    daily_rate day_rate monthly_rate taux_horaire salarial* stundensatz redundancy_pay* pilon annual_base placa
-    premia""",
+    daily_rate day_rate monthly_rate taux_horaire salarial* stundensatz redundancy_pay* pilon annual_base placa premia
+    rsu rsus stock_option* equity_grant* equity_award* ltip current_base new_base proposed_base base_amount
+    current_package total_package total_reward* total_cash merit_increase pay_rise raise_amount pensionable* taxable_pay
+    take_home back_pay holiday_pay smp tronc honorar* emolument* per_annum rate_per_hour gross_value gross_ytd
+    net_ytd""",
     "iban": """account_number account_no acct_no acct_num* bank_acc* sort_code routing_number konto_nr rib clabe bsb
     dd_account direct_debit""",
     "phone": """ph mob contact number_home gsm tlf tfno fone komork* puhelin* mobiel mobil cellulare telemovel landline
-    notfallnummer direct_dial ddi""",
+    notfallnummer direct_dial ddi ice emergency_number emergency_no daytime_number evening_number home_number
+    work_number tele telno mobno""",
     "street-address": """residence home ulica rue calle rua via straat gata gatuadress logradouro wohnort property
-    dwelling house_number house_no house_name hausnummer hausnr huisnummer huisnr civico""",
+    dwelling house_number house_no house_name hausnummer hausnr huisnummer huisnr civico street""",
     "national-id": """id_number identity_number identification_number national_number tin itin tfn pan rut rg nif nss
     nin cnic nik cedula ausweis* personalausweis* sv_nummer svnr dowod* license_number licence_number license_no
-    licence_no medicare drivers driving_licence afiliacion_ss seguridad_social kvnr versichertennummer secu""",
+    licence_no medicare drivers driving_licence afiliacion_ss seguridad_social kvnr versichertennummer secu upn uln usi
+    ssid_state mbi hicn medicaid_id medicaid_number medicaid_no chi_number chi_no nhi ohip health_card pps ppsn utr ird
+    nid dl_number dl_no drivers_lic* visa_number visa_no brp share_code alien_number home_office_ref residence_permit
+    travel_document emirates_id iqama uan esic cnp oib jmbg egn rodne_cislo rijksregister* insz niss cns""",
 }
 """Where the rows are about people, a header with one of these names the kind."""
 
 RELATED = {
     "disability": """need needs adjustment* accommodation support_plan mobility hearing vision sight speech carer aids
-    equipment""",
+    equipment provision voorziening hulpmiddel* adaptation*""",
     "health": """bmi ast ldh alb sodium potassium calcium chloride bicarbonate lactate iron oxygen saturation plasma
     blood vitamin hormone antibod* platelets mortality onset treatment* treat trt tx therap* placebo dose drug* regimen
     length_of_stay mri xray x_ray ultrasound specimen angina exang oldpeak thal cpr infect* fracture* wound* bleed*
@@ -103,9 +132,12 @@ RELATED = {
     "union-membership": """dues local local_number branch steward rep representative bargaining grievance* strike
     picket* ballot* subs subscription membership* member_since member_status cba cuota cotisation beitrag""",
     "criminal-record": """charge charges sentence* probation custody bail verdict plea court crime* violent priors
-    disposal gravity caution* remand* sanction* licence_conditions statute bond""",
+    disposal gravity caution* remand* sanction* licence_conditions statute bond order_length order_type order_start
+    order_end breach* supervision release* recall tariff law_cat law_code legislation hearing disposition prosecut*
+    risk_of_harm fine fines endorsement* disqualif*""",
     "salary": """gross net basic base tax paye ni nic fica deduction* allowance* pension overtime ot benefits ytd hra
-    withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo lohnsteuer""",
+    withh* brutto netto zulage* zuschlag* brut prime primes bruto neto liquido lordo lohnsteuer rate merit incentive
+    equity shares package tips arrears_pay sacrifice student_loan""",
 }
 """These belong to a kind's field and to others. Several in one table of people show what the table is about."""
 
@@ -120,6 +152,11 @@ CLINICAL_VALUES = """cardiolog* kardiolog* oncolog* onkolog* neurolog* psychiatr
 gynaecolog* obstetric* pediatric* paediatric* nephrolog* gastro* endocrin* pulmon* rheumat* radiolog* chirurgie
 physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal extraction filling"""
 """Departments and procedures. They tell of the health of patients, and not of that of staff."""
+
+OFFICE_VALUES = """attended dna fta did_not_attend no_show cancelled canceled booked rebooked scheduled rescheduled
+arrived completed pending open closed paid unpaid phone telephone video in_person face_to_face online email sms
+letter"""
+"""What became of a booking, and how it was held. These tell nothing of a patient's health."""
 
 NOT_MONEY = """hours hrs days period periods week weeks month months cycle method scale step level number no eligible
 vat gst interest ratio debt fte score rating survey percent pct years heures stunden horas ore uren jours tage dias"""
@@ -136,7 +173,8 @@ reading"""
 EVERYDAY = """health healthy heart pain pulse medical lung tooth hb bun trig alp rx dx disabled sen dla black asian
 minority tribe tribal race races descent eth orientation vote party liberal presidential union unions faith god
 christian salvation creed sect arrest dbs fingerprint mutation home residence contact ph via account_number account_no
-acct_no pan tin rg commission"""
+acct_no pan tin rg commission disable crime crimes clan heritage ice ssi nee pps cns ird usi warrant warrants cautions
+attest legge dependencia dsa verdict"""
 """Those of `OF_PEOPLE` that most often mean something else, as in `account_health` and `black_friday`.
 
 They count only as the whole header, and beside an age, a sex or a special category. Elsewhere they are `RELATED`.

@@ -51,9 +51,11 @@ DISABILITY = Vocabulary(
     paraplegi* hard_of_hearing *behinderung schwerbehind* gehorlos* rollstuhlfahrer* malvoyant* malentendant*
     discapacid* deficiencia* deficiente cadeirante disabilita slechthorend slechtziend niepelnospraw* cerebral_palsy
     down_syndrome downs_syndrome low_vision sign_language screen_reader guide_dog hearing_loss autism_spectrum spld slcn
-    semh pmld mld""",
+    semh pmld mld learning_disabilit* sensory_impair* speech_impair* dyscalculi* asperger* autistic braille hearing_loop
+    hearing_aid* zimmer_frame walking_frame mobility_scooter assistance_dog rolstoel scootmobiel""",
     vague_terms="""blind autis* adhd wheelchair hearing mobility visual physical sensory mental cognitive learning
-    moteur visuel auditif psychique fisica auditiva intelectual not_disabled""",
+    moteur visuel auditif psychique fisica auditiva intelectual not_disabled asd asc sld ohi speech dyslexic large_print
+    step_free extra_time scribe hoist stairlift traplift rollator walker crutches walking_stick bedbound housebound""",
 )
 
 HEALTH = Vocabulary(
@@ -115,7 +117,11 @@ HEALTH = Vocabulary(
     vague_terms="""cancer depression stroke flu cold cough fever headache nausea stress infection fracture injury
     surgery disorder syndrome disease pain allergy pregnancy krebs fieber fievre fiebre sick illness sprain strain burn
     laceration cut bruise vomiting diarrh* dizziness rash stomach dental medical hospital operation burnout allergic
-    injured erkaltung ruckenschmerzen dolor douleur""",
+    injured erkaltung ruckenschmerzen dolor douleur bruising bruised graze abrasion contusion dislocation puncture scald
+    whiplash ligament swelling bleeding fainting seizure* insomnia panic low_mood ocd bereavement trauma self_harm
+    suicidal addiction alcohol cannabis cocaine heroin opiate* amphetamine* catheter incontinen* frail* caesarean
+    forceps ventouse psychiatri* somati* psychogeriatri* cardiac respiratory viral virus chest stomach_bug toothache
+    fatigue pregnant cefalea tos febre dor tosse febbre kopfschmerz* husten koorts""",
     fewest_terms=3,
 )
 
@@ -237,8 +243,14 @@ CRIMINAL_RECORD = Vocabulary(
     fuhrungszeugnis casier_judiciaire antecedentes_penales antecedentes_criminais precedenti_penali strafblad""",
     terms="""summons charged convicted acquitted imprisonment custodial suspended_sentence community_resolution
     community_order referral_order youth_caution conditional_discharge offensive_weapon* stolen_goods controlled_drugs
-    shoplifting burglary robbery criminal_damage drink_driving manslaughter felony misdemeanor dui""",
-    vague_terms="arrest arrested caution theft assault fraud possession probation",
+    shoplifting burglary robbery criminal_damage drink_driving manslaughter felony misdemeanor dui larceny homicide
+    murder kidnapping affray abh gbh common_assault aggravated_assault sexual_assault indecent_assault drug_possession
+    drug_trafficking possession_of_cannabis intent_to_supply dangerous_drugs dangerous_driving embezzlement
+    money_laundering perjury extortion disorderly_conduct breach_of_peace youth_rehabilitation absolute_discharge
+    conditional_caution diebstahl korperverletzung freiheitsstrafe""",
+    vague_terms="""arrest arrested caution theft assault fraud possession probation arson battery forgery harassment
+    stalking trespass* vandalism strangulation rape weapon* public_order speeding guilty dismissed fined discharge
+    remand* bail parole custody prison yro dto""",
     fewest_terms=3,
 )
 

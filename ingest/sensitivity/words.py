@@ -60,11 +60,11 @@ class TermIndex:
         self._stem_ends = {term[-SHORTEST_STEM:] for term in self._labels if term.startswith("*")}
 
     def find(self, words: Sequence[str]) -> dict[object, str]:
-        """Return the label of each list that has a term among the words, with the words that it matched."""
+        """Return the label of each list that has a term among the words, with the first and longest match."""
         found: dict[object, str] = {}
         for place, word in enumerate(words):
             longest = LONGEST_PHRASE if word in self._phrase_starts else 1
-            for length in range(1, longest + 1):
+            for length in range(longest, 0, -1):
                 phrase = "_".join(words[place : place + length])
                 for term in self._terms_for(phrase):
                     for label in self._labels.get(term, ()):
