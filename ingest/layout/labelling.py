@@ -19,6 +19,7 @@ from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
+from ingest.layout.statements import find_lone_subtotals
 from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, names_a_total, summary_rows, unlabelled_rows
 from ingest.outline import NO_END, CellRange, Total
 
@@ -31,7 +32,7 @@ _FIRST_GROUPED_ROWS = 1_000
 """A table is searched to its end for subtotals without a word only if so many of its first rows fall into groups."""
 _MOST_GROUPED_ROWS = 1_000_000
 _MOST_FORMULA_SHARE = 0.75
-_SUMS_ITS_GROUP = "It is not labelled as a total, but it equals the sum of the rows next to it, as some other rows do."
+_SUMS_ITS_GROUP = "It is not labelled as a total, but it equals the sum of the rows next to it."
 
 
 class GroupLabel(NamedTuple):
@@ -305,6 +306,10 @@ class _Walk:
                 break
         else:  # To leave out only the first subtotals would mislead.
             self._groups = [replace(group, verdict=Verdict.OPEN) for group in self._groups]
+        alike = lookalikes(rows, self._groups, self._layout)
+        # Only a table with headings, gaps or other totals is searched for subtotals that stand alone.
+        if others and not self._groups and has_ended and stop == self.end:
+            self._groups = find_lone_subtotals(rows, self._layout)
         proven = [group for group in self._groups if group.verdict is Verdict.PROVEN]
         parts = {index for group in proven for index in group.rows}
         self.signs = {
@@ -313,7 +318,7 @@ class _Walk:
             if index not in parts or not TotalSign.BREAK < sign < TotalSign.WORD
         }
         self.signs |= {group.total: TotalSign.DECLARED for group in proven}
-        self.signs |= dict.fromkeys(lookalikes(rows, self._groups, self._layout), TotalSign.LABEL)
+        self.signs |= dict.fromkeys(alike, TotalSign.LABEL)
         self._above_their_rows |= {group.total for group in proven if group.total < group.rows.start}
 
     def with_groups(self, totals: list[Total]) -> list[Total]:

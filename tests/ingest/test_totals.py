@@ -107,3 +107,40 @@ def test_nothing_is_read_until_the_row_is_kept_or_left_out(tmp_path):
     }
     assert sums == {"keep_rows": 1400, "leave_out_rows": 870}
     assert outcome(tmp_path, WRONG, keep=("total",)) == ([], [])
+
+
+STATEMENTS = {
+    "below its rows, and negative": (
+        "Investing,,,\nPlant,-3512,-2271,-2193\nShares bought,-9814,-4627,-9628\nShares sold,4521,1729,2375\n"
+        "Cash used for investing,-8805,-5169,-9446\n",
+        ([6], []),
+    ),
+    "inside a labelled total": (
+        "Plant at cost,7517,9041,9595\nDepreciation,-4129,-4909,-5857\nPlant after depreciation,3388,4132,3738\n"
+        "Goodwill,571,560,549\nTotal assets,3959,4692,4287\n",
+        ([4, 6], []),
+    ),
+    "above its rows": (
+        "Operating,,,\nIncome,2875,2363,2174\nWorking capital,5355,-3779,4697\nDebtors,-1094,859,1031\n"
+        "Stock,-950,-276,13\nCreditors,7399,-4362,3653\nOther,25,-499,-215\nCash from operating,8255,-1915,6656\n",
+        ([9], [4]),
+    ),
+    "revenue is no total of its costs and what is left": (
+        "Trading,,,\nRevenue,11143,8958,8143\nWages,6711,5151,4617\nRent,516,526,571\nGross profit,3916,3281,2955\n"
+        "Interest,63,67,66\n",
+        ([], []),
+    ),
+    "nor is an opening balance that follows a closing one": (
+        "Plan,,,\nDone,541,723,1087\nLeft,6663,5941,4862\nActual,,,\nAt the start,7204,6664,5949\nAdded,12,31,7\n",
+        ([], []),
+    ),
+    "columns in proportion count as one": (
+        "Tools,,,\nSaw,1201,2402,3603\nAxe,2113,4226,6339\nDrill,3314,6628,9942\nFile,17,34,51\n",
+        ([], []),
+    ),
+}
+
+
+@pytest.mark.parametrize(("rows", "expected"), STATEMENTS.values(), ids=STATEMENTS)
+def test_a_statement_has_subtotals_that_no_word_marks(tmp_path, rows, expected):
+    assert outcome(tmp_path, "Line,First,Second,Third\n" + rows) == expected

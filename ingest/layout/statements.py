@@ -1,0 +1,83 @@
+"""Finds the subtotals of a financial statement that no word marks, such as `Net cash used for investing activities`.
+
+Such a table does not fall into regular groups, so each subtotal must be proved by its own numbers.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from ingest.layout.groups import DataRows, Group, Verdict
+from ingest.layout.landmarks import Sums, minus, plus
+from ingest.layout.layout import Layout
+from ingest.layout.totals import RESULT, significant_digits
+
+_MOST_LEVELS = 4
+_PLACES = 4
+_DIGITS_TO_ASK, _DIGITS_TO_PROVE = 7, 10
+"""So many digits must agree, in at least two columns, to speak against chance."""
+
+
+def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
+    """Return the rows that are, in every column, the sum of some rows directly above or below them.
+
+    One that stands above its rows, or apart from them, is only asked about.
+    """
+    if len(layout.amounts) < 2 or len(layout.label_columns) != 1 or layout.date_columns:
+        return []
+    numbers, indexes = rows.numbers.rows(), rows.indexes
+    groups: dict[int, Group] = {}
+    for _ in range(_MOST_LEVELS):
+        known = len(groups)
+        for total, parts in _sums(numbers, [place for place in range(len(numbers)) if place not in groups]):
+            # A run that holds a subtotal of this round counts its parts twice, or is the same sum read backwards.
+            if total in groups or not groups.keys().isdisjoint(parts):
+                continue
+            follows_them = total > parts[-1] and indexes[total] == indexes[total - 1] + 1
+            if not follows_them and _may_end_in_difference(rows, parts, layout):
+                continue
+            digits = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
+            if digits >= _DIGITS_TO_ASK:
+                span = range(indexes[parts[0]], indexes[parts[-1]] + 1)
+                verdict = Verdict.PROVEN if digits >= _DIGITS_TO_PROVE and follows_them else Verdict.OPEN
+                groups[total] = Group(indexes[total], span, layout.amounts[0][0], verdict)
+        if len(groups) == known:
+            break
+    return list(groups.values())
+
+
+def _may_end_in_difference(rows: DataRows, parts: list[int], layout: Layout) -> bool:
+    """Tell whether the last part may be what is left, as `Gross profit` is. `Revenue` sums it and `Cost of sales`."""
+    return len(parts) == 2 or bool(RESULT.match(rows.row(parts[-1])[layout.label_columns[0]]))
+
+
+def _sums(numbers: Sequence[Sums], places: list[int]) -> Iterator[tuple[int, list[int]]]:
+    """Yield each of these rows that sums several next to it, with those. Sums of the rows above come first."""
+    if not places:
+        return
+    running = list(accumulate((numbers[place] for place in places), plus, initial=(0.0,) * len(numbers[0])))
+    positions = {_rounded(sums): position for position, sums in enumerate(running)}
+    for position, place in enumerate(places):
+        start = positions.get(_rounded(minus(running[position], numbers[place])), position)
+        if start < position - 1:
+            yield place, places[start:position]
+    for position, place in enumerate(places):
+        stop = positions.get(_rounded(plus(running[position + 1], numbers[place])), position)
+        if stop > position + 2:
+            yield place, places[position + 1 : stop]
+
+
+def _rounded(sums: Sums) -> Sums:
+    return tuple(round(amount, _PLACES) for amount in sums)
+
+
+def _telling_digits(cells: list[str], total: Sums, parts: list[Sums], layout: Layout) -> int:
+    """Count the digits of a subtotal that speak against chance, or none if only one column does.
+
+    Columns that are in proportion, as a price and its tax are, add up together and so count as one.
+    """
+    by_share = {}
+    for (position, _), amount, column in zip(layout.amounts, total, zip(*parts, strict=True), strict=False):
+        filled = [value for value in column if value]
+        if amount and len(filled) > 1:
+            by_share[round(filled[0] / amount, 3)] = significant_digits(cells[position])
+    return sum(by_share.values()) if len(by_share) > 1 else 0
