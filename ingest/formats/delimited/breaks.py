@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ingest import limits
 from ingest.formats.delimited.ruler import BARS, ROW_COUNT, Ruler, is_drawn_line, on_screen, title_key
@@ -20,6 +20,7 @@ _FITTING_SHARE = 0.7
 _PADDED_SHARE = 0.5
 _DASHED_RULE = re.compile(r" *[-=─]+(?: +[-=─]+)+ *")
 _SEPARATED_RULE = re.compile(r"-+([,;])(?:-+\1)*-+")
+_COMMENT = re.compile(r"#+(?: |$)")
 _WORD = re.compile(r"[^ ]+")
 
 
@@ -113,14 +114,40 @@ def has_values(line: str) -> bool:
 
 
 def ruler_of_gaps(lines: Sequence[str]) -> Ruler | None:
-    """Return the ruler of a table that only spaces line up. A title would cover some gaps, so each start is tried."""
-    rows = [on_screen(line) for line in lines if has_values(line)]
+    """Return the ruler of a table that only spaces line up."""
+    filled = [line for line in lines if has_values(line)]
+    if comments := leading_comments(filled):
+        return _ruler_below(comments, filled[len(comments) :])
+    return _ruler_below_titles(filled)
+
+
+def leading_comments(lines: Sequence[str]) -> list[str]:
+    """Return the lines that start with `#`, if they stand above enough others to make a table."""
+    filled = [line for line in lines if has_values(line)]
+    comments = list(takewhile(_COMMENT.match, filled))
+    return comments if len(filled) - len(comments) >= _FEWEST_LINES else []
+
+
+def _ruler_below(comments: list[str], table: list[str]) -> Ruler | None:
+    """Return the ruler of a table below `#` comments. The last of them is its header if it names every column."""
+    if not (ruler := _ruler_below_titles(table)):
+        return None
+    breaks = _breaks_at_gaps([on_screen(line) for line in (comments[-1], *table)])
+    if breaks and not any(line[: breaks[0]].strip() for line in table):
+        breaks = breaks[1:]  # The `#` stands in the margin, and heads no column.
+    if "  " in comments[-1] and len(breaks) >= len(ruler.breaks) and _spans(comments[-1], breaks):
+        return Ruler(breaks=breaks, titles=frozenset(map(title_key, comments[:-1])))
+    return replace(ruler, titles=ruler.titles.union(map(title_key, comments)))
+
+
+def _ruler_below_titles(lines: list[str]) -> Ruler | None:
+    """Return the ruler of lines with values. A title would cover some gaps, so each start is tried."""
+    rows = [on_screen(line) for line in lines]
     found = [_breaks_at_gaps(rows[start:]) for start in range(min(_MOST_TITLES, len(rows) - _FEWEST_LINES) + 1)]
     for start, breaks in enumerate(found):
         hides_gaps = any(len(later) > len(breaks) for later in found[start + 1 :])
         if not (hides_gaps and _may_be_title(rows[start], rows[start + 1], breaks)):
-            titles = [line for line in lines if has_values(line)][:start]
-            return Ruler(breaks=breaks, titles=_title_keys(titles)) if breaks else None
+            return Ruler(breaks=breaks, titles=_title_keys(lines[:start])) if breaks else None
     return None
 
 

@@ -80,8 +80,10 @@ class Ruler:
         return self._split_at_bars(line) if self.bar else None
 
     def _is_title(self, line: str) -> bool:
-        """Tell whether a line repeats a title. One with a value in each column is a row, however like a title it is."""
-        return title_key(line) in self.titles and not (self.fits(line) and all(self._cut(line)) and not self.is_given)
+        """Tell whether a line repeats a title. One with a value in each column is a row, unless it is a comment."""
+        if title_key(line) not in self.titles:
+            return False
+        return self.is_given or line.startswith("# ") or not (self.fits(line) and all(self._cut(line)))
 
     def fits(self, line: str) -> bool:
         """Tell whether a bar stands at each break, or, without bars, whether no break falls inside a word."""

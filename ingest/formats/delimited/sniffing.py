@@ -99,6 +99,8 @@ def _ruler_of_gaps(lines: list[str], rival: Dialect) -> Ruler | None:
     table = [line for line in lines if breaks.has_values(line) and title_key(line) not in ruler.titles]
     lengths = [len(row.cells or ()) for row in _rows("\n".join(table), rival)] or [0]
     is_split = lengths[0] > 1 and (rival.delimiter not in " :" or len(set(lengths)) == 1)
+    if rival.delimiter == " " and breaks.leading_comments(lines):
+        return ruler  # Split at spaces, a comment's `#` would be a cell, and push each name to the next column.
     is_too_fine = rival.aligned and lengths[0] > len(ruler.breaks) + 1
     return None if is_split and not is_too_fine else ruler
 

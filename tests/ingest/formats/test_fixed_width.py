@@ -197,3 +197,25 @@ def test_tabs_around_cells_do_not_change_the_delimiter(tmp_path, count):
 def test_a_regular_mark_under_a_header_of_names_parts_words_too(tmp_path, mark):
     table = read(tmp_path, "name#town#qty\nAnn#Leeds#3\nBob#York#15\n".replace("#", mark))
     assert table.rows == [["Ann", "Leeds", "3"], ["Bob", "York", "15"]]
+
+
+READINGS = "  1959  315.98  0.12\n  1960  316.91  0.12\n  1961  317.64  0.25\n"
+COMMENTS = "# Yearly means,  in parts per million\n#\n" + "# Revised in 2024  by station 12 (see the notes)\n" * 7
+
+
+@pytest.mark.parametrize(
+    ("above", "headers"),
+    [
+        ("  year    mean   unc\n", ["year", "mean", "unc"]),
+        ("# year    mean   unc\n", ["# year", "mean", "unc"]),
+        ("#  When and how much\n#\n", ["t__c0", "t__c1", "t__c2"]),
+    ],
+)
+def test_comments_neither_hide_the_gaps_nor_shift_the_header(tmp_path, above, headers):
+    table = read(tmp_path, COMMENTS + above + READINGS, "means.txt")
+    assert (table.headers, table.rows) == (headers, [line.split() for line in READINGS.splitlines()])
+
+
+def test_a_column_may_be_named_like_a_comment(tmp_path):
+    table = read(tmp_path, "#  name   qty\n1  Ann      3\n2  Bob     15\n3  Cy       4\n", "list.txt")
+    assert (table.headers, len(table.rows)) == (["#", "name", "qty"], 3)
