@@ -88,6 +88,8 @@ class FoundTable:
     """Tables with the same headers, in any order and case, have the same text here. It is empty without a header."""
     is_read: bool = False
     """This is the table that the settings in force read."""
+    is_front_matter: bool = False
+    """It is on a cover, a list of contents or a page of notes, and so is unlikely to be wanted."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -145,12 +145,12 @@ def sheets_alike(findings: Findings) -> list[str]:
 
 
 def unread_tables(findings: Findings) -> list[FoundTable]:
-    """Return the file's other tables, beginning with the one that is listed after the table that is read."""
+    """Return the file's other tables of data, beginning with the one that is listed after the table that is read."""
     tables, sheets = findings.outline.tables, findings.options.sheet_names
     read = [likeliest_tables(findings).get(sheet) for sheet in sheets] if len(sheets) > 1 else []
     start = next((place for place, table in enumerate(tables) if table.is_read), 0)
     others = (table for table in tables[start:] + tables[:start] if not table.is_read and table not in read)
-    return [table for table in others if table.rows != 0]
+    return [table for table in others if table.rows != 0 and not table.is_front_matter]
 
 
 def _without_row(entries: tuple[str, ...], sheet: str, row: int) -> tuple[str, ...]:

@@ -85,8 +85,9 @@ class Contents:
             except Refusal:  # It is told if the sheet is chosen, and must not keep another from being read.
                 self._summaries[name] = _unread(name)
             else:
-                tables = tuple(replace(each, is_read=False) for each in table.found.outline(name).tables)
-                self._summaries[name] = _SheetSummary(tables, self._is_front_matter(name, table))
+                is_front, found = self._is_front_matter(name, table), table.found.outline(name).tables
+                tables = tuple(replace(each, is_read=False, is_front_matter=is_front) for each in found)
+                self._summaries[name] = _SheetSummary(tables, is_front)
         return self._summaries[name]
 
     def _is_front_matter(self, name: str, table: SheetTable) -> bool:

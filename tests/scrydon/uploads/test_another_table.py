@@ -62,8 +62,9 @@ def test_the_offer_follows_the_load_for_the_uploader_alone(loaded, analyst, clie
     assert second.confirm().table.rows == 2
 
 
-def test_a_file_with_one_table_is_not_kept(upload, run_jobs):
-    upload(exports.workbook({"Stock": [("Item", "Count"), ("Bolt", 4)]}), name="a.xlsx").confirm()
+@pytest.mark.parametrize("front", [{}, {"Cover": [("Stock report",), ("Made by the shop",), ("Not for sale",)]}])
+def test_a_file_with_one_table_is_not_kept(upload, run_jobs, front):
+    upload(exports.workbook({**front, "Stock": [("Item", "Count"), ("Bolt", 4)]}), name="a.xlsx").confirm()
     run_jobs()
     assert not stored_files()
 
