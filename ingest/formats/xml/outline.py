@@ -43,7 +43,8 @@ class XmlOutline:
         self.parents: set[Level] = set()
         self._in_schema: set[Level] = set()
         """The elements of an inline schema, which describe the rows and are not rows unless the person names them."""
-        self._attributed: set[Level] = set()
+        self._attributes: dict[Level, str] = {}
+        """For the elements, other than rows, that have attributes, the name of the first."""
         self._position = self._taken_up_to = 0
         self._deepest = limits.NESTING.value
         self._open: dict[Element, set[str]] = {}
@@ -72,9 +73,9 @@ class XmlOutline:
         siblings = self._open.pop(parent, set())
         if len(parent):
             self.parents.add(level)
-        if data_attributes(parent):
-            self._attributed.add(level)
-        if level in self._attributed or (parent.text or "").strip() or (len(parent) and _HAS_TEXT(parent)):
+        if attributes := data_attributes(parent):
+            self._attributes.setdefault(level, local_name(attributes[0][0]))
+        if level in self._attributes or (parent.text or "").strip() or (len(parent) and _HAS_TEXT(parent)):
             self.with_data[level] = None
         rows = self._rows(parent, level.depth + 1, done)
         if rows and self.row:
@@ -124,7 +125,7 @@ class XmlOutline:
             limits.COLUMNS.enforce(len(self.counts) // _LEVELS_PER_COLUMN)
 
     def outside(self) -> list[str]:
-        """Return the names of the elements whose data is in no row.
+        """Return the elements whose data is in no row, as `<name>`, or `<day date="…">` for one with attributes.
 
         A record beside the rows is named, not its fields.
         """
@@ -132,7 +133,10 @@ class XmlOutline:
         levels = {level for level in self.with_data if level.depth <= depth}
         if len(levels) < len(self.with_data):
             levels |= {level for level in self.parents if level.depth == depth and level != self.row}
-        return list(dict.fromkeys(level.name for level in sorted(levels)))
+        return list(dict.fromkeys(map(self._as_tag, sorted(levels))))
+
+    def _as_tag(self, level: Level) -> str:
+        return f'<{level.name} {self._attributes[level]}="…">' if level in self._attributes else f"<{level.name}>"
 
     def nearest(self, name: str | None = None) -> Level | None:
         """Return the repeating element nearest the root.
@@ -163,7 +167,7 @@ class XmlOutline:
         levels = sorted(self.counts.keys() - self._in_schema)
         depths = Counter(level.depth for level in levels)
         for level, below in pairwise(levels):
-            is_record = depths[below.depth + 1] or below in self._attributed
+            is_record = depths[below.depth + 1] or below in self._attributes
             if depths[below.depth] > 1 or level in self.with_data or not is_record:
                 return level
         return levels[-1] if levels else None

@@ -66,7 +66,7 @@ class DocumentPass:
         names = self.outline.outside()
         if not names or not self.outline.row:
             return ()
-        shown = ", ".join(f"<{name}>" for name in names[:_NAMES_SHOWN]) + (", …" if names[_NAMES_SHOWN:] else "")
+        shown = ", ".join(names[:_NAMES_SHOWN]) + (", …" if names[_NAMES_SHOWN:] else "")
         message = f"Each <{self.outline.row.name}> is a row. Anything outside the rows is left out: {shown}."
         return (Notice(Problem("outside-the-rows", message, "Choose another row tag to read it.", setting="row_tag")),)
 

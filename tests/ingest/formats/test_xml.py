@@ -57,6 +57,12 @@ def test_text_between_the_rows_gets_a_notice():
     assert read("<r><a>1</a>and<a>2</a></r>", "a.xml").notices == ["outside-the-rows"]
 
 
+def test_the_notice_names_an_attribute_that_the_rows_parent_has(tmp_path):
+    text = '<rates><set day="2026-07-08"><set rate="1.01"/><set rate="0.84"/></set></rates>'
+    (notice,) = opened(tmp_path, text, "a.xml").sample.notices
+    assert notice.problem.message.endswith('is left out: <set day="…">.')
+
+
 def test_attributes_can_be_left_out_or_named_otherwise():
     text = '<r><row id="1"><a k="2">3</a></row><row><a>4</a></row></r>'
     assert read(text, "a.xml", attributes=False).columns == {"a": ["3", "4"]}
@@ -128,7 +134,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         (f'<!DOCTYPE r [<!ENTITY e0 "boom">{BOMB}]><r><a>&e9;</a></r>', "xml-blows-up", "entities"),
         (f'<!DOCTYPE r [<!ATTLIST a k CDATA "{"x" * 50_000}">]><r>{"<a/>" * 50_000}</r>', "xml-blows-up", "expand"),
         ("<a>" * 200 + "</a>" * 200, "past-a-limit", "nesting"),
-        ("<r></r>", "no-records", "empty"),
+        ("<r></r>", "no-records", "no records"),
     ],
     ids=range(9),
 )
