@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from ingest.problems import counted
+from ingest.steps.headers import period_of
 from ingest.unusual import Bar, UnusualFigure
 from ingest.unusual.figures import MOST_CATEGORIES, Figures
 
@@ -14,6 +15,7 @@ _ROWS_PER_VALUE = 5
 _WELL_KNOWN = 10
 """If even the rarest value was seen so often, there is hardly a rarer one left to see."""
 _BY_CHANCE = 1e-4
+_PASSING_PERIODS = {"Date", "Week", "Month", "Quarter", "Year"}
 _SHOWN_VALUES = 5
 _SHOWN_BARS = 9
 
@@ -25,7 +27,7 @@ def new_values(name: str, earlier: Sequence[Figures], file: Figures, stored: pl.
         return None
     known = _settled([load.categories[name] for load in earlier], file.categories[name])
     new = Counter({value: count for value, count in file.categories[name].items() if value not in known})
-    if not (known and new and _is_beyond_chance(new, known, file.rows_read)):
+    if not (known and new and _is_beyond_chance(new, known, file.rows_read)) or _are_periods([*known, *new]):
         return None
     held = stored.select(pl.col(name).cast(pl.String)).filter(pl.col(name).is_in(list(new))).unique()
     for value in held.collect(engine="streaming").to_series():
@@ -54,6 +56,12 @@ def _settled(loads: Sequence[dict[str, int]], file: dict[str, int]) -> Counter[s
     may_name_the_load = len(loads) == 1 and 1 in (len(known), len(file))
     is_few = len(known) <= min(MOST_CATEGORIES, known.total() / _ROWS_PER_VALUE)
     return known if is_few and not may_name_the_load and 2 * brought_new < len(loads) else Counter()
+
+
+def _are_periods(values: Sequence[str]) -> bool:
+    """Tell whether the values are all periods of one kind, such as `2026-03`, of which each file brings new ones."""
+    kinds = set(map(period_of, values))
+    return len(kinds) == 1 and kinds <= _PASSING_PERIODS
 
 
 def _is_beyond_chance(new: Counter[str], known: Counter[str], rows: int) -> bool:

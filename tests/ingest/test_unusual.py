@@ -66,3 +66,12 @@ def test_extreme_values_are_no_fault(after):
     days = pl.Series([date.max]).append(file["day"][1:])
     messages = after(earlier, file.with_columns(amount=extremes, profit=0.0, day=days))
     assert [message.split(" to ")[-1].split(",")[0] for message in messages] == ["9999-12-30"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_unusual"),
+    [(["2026-01", "2026-02"], ["2026-03", "2026-04"], False), (["North", "South"], ["NORTH", "SOUTH"], True)],
+)
+def test_later_months_are_no_new_categories(after, earlier, later, is_unusual):
+    first, second = (pl.DataFrame({"region": values * 25}) for values in (earlier, later))
+    assert bool(after([first], second)) == is_unusual
