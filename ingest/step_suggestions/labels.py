@@ -7,7 +7,7 @@ from ingest.layout.kinds import NUMBER, TEXT, kind_of
 from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, ramp, share
 from ingest.steps import FillDown, HeadingsIntoColumn
 from ingest.steps.headers import names_period, period_of
-from ingest.steps.step import listed
+from ingest.steps.step import in_sentence, listed
 
 _MOST_COLUMNS = 40
 _MOST_LABEL_COLUMNS = 6
@@ -35,7 +35,8 @@ def section_headings(grid: SampleGrid) -> Iterator[Candidate]:
         enough = {1: 0.55, 2: 0.95}.get(len(headings), 1.0)
         score = 0.98 * ramp(leads, 0.2, 0.75) * (0.6 + 0.4 * is_text) * stands_out * on_top * enough * 0.9**place
         step = HeadingsIntoColumn(column.key, grid.free_header("Section"))
-        yield Candidate((step,), f"Turn the headings in {column.key} into a column.", score, (column.key,), headings[0])
+        says = f"Turn the headings in {in_sentence(column.key)} into a column."
+        yield Candidate((step,), says, score, (column.key,), headings[0])
 
 
 def labels_written_once(grid: SampleGrid) -> Iterator[Candidate]:

@@ -22,7 +22,7 @@ from ingest.steps.cells import (
 )
 from ingest.steps.fields import NewHeader, about
 from ingest.steps.fill_down import ValuesAbove, filled_down
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, in_sentence
 
 
 class HeadingsIntoColumn(Step, frozen=True, tag="headings_into_column"):
@@ -36,7 +36,7 @@ class HeadingsIntoColumn(Step, frozen=True, tag="headings_into_column"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Turn the headings in {self.column} into the column {self.header}."
+        return f"Turn the headings in {in_sentence(self.column)} into the column {self.header}."
 
     def start(self, rows: IncomingRows) -> ValuesAbove:
         """Find the column of the headings. There is no heading above the first block."""

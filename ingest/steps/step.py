@@ -111,8 +111,14 @@ def _changed(held: Any, change: Callable[[str], str]) -> Any:
     return type(held)(*_changed(msgspec.structs.astuple(held), change))
 
 
+def in_sentence(header: str) -> str:
+    """Return a header as a sentence names it: in quotes if its own punctuation would break the sentence up."""
+    return f"“{header}”" if any(f"{mark} " in f"{header} " for mark in ".,;:?") else header
+
+
 def listed(headers: Sequence[str]) -> str:
     """Return headers as a sentence lists them, leaving out the middle of a long list."""
+    headers = list(map(in_sentence, headers))
     if len(headers) > _MOST_LISTED:
         return ", ".join([*headers[:2], "…", headers[-1]])
     return " and ".join(filter(None, [", ".join(headers[:-1]), *headers[-1:]]))

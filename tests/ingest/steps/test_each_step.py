@@ -8,6 +8,7 @@ from ingest.problems import Refusal
 from ingest.steps import STEPS, AddColumn, SpellingGroup
 from ingest.steps.fields import fields_of
 from ingest.steps.merge_spellings import propose_groups
+from ingest.steps.step import listed
 from tests.ingest.checking import check_files
 from tests.ingest.steps.test_step import files
 
@@ -172,3 +173,7 @@ def test_rows_are_compared_as_their_column_writes_numbers(tmp_path, cells, mark,
     else:
         lines = table(tmp_path, text, step, delimiter=";", decimal_mark=mark).split("|")[1:]
         assert "".join(line[0] for line in lines) == kept
+
+
+def test_a_header_with_punctuation_is_quoted_in_a_sentence():
+    assert listed(["Section", "USD m, except shares.", "a.b"]) == "Section, “USD m, except shares.” and a.b"
