@@ -20,6 +20,12 @@ MASKS = {
 }
 """Each mask with its label, from the loosest to the strictest."""
 
+
+def mask_in_sentence(mask: str) -> str:
+    """Return a mask's label as it is written inside a sentence."""
+    return MASKS[mask] if mask == NULL else MASKS[mask].lower()
+
+
 REDACTED = "[REDACTED]"
 SEEN = {
     CLEAR: "the real values",

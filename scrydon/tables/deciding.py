@@ -56,6 +56,14 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
 _UNDECIDED = (Status.WAITING, Status.APPLYING)
 NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
+_ENDINGS: dict[str, str] = {
+    Status.APPLYING: "It is being applied.",
+    Status.APPLIED: "It has already been applied.",
+    Status.RETURNED: "It has been sent back to its author.",
+    Status.REJECTED: "It has been rejected.",
+    Status.WITHDRAWN: "Its author has withdrawn it.",
+    Status.VOID: "It has become void, and would have to be submitted again.",
+}
 
 
 def approve(*, actor: User | None, change: Change, fingerprint: str, note: str = "") -> None:
@@ -297,11 +305,7 @@ def _close_once(change: Change, status: Status, actor: User | None, note: str) -
 def require_waiting(change: Change, fingerprint: str) -> None:
     """Raise a Refusal unless the change still waits, and is as it was when it had this fingerprint."""
     if change.status != Status.WAITING:
-        raise Refusal(
-            Problem(
-                "not-waiting", f"This change is no longer waiting for review. Its state: {change.get_status_display()}."
-            )
-        )
+        raise Refusal(Problem("not-waiting", f"This change is no longer waiting for review. {_ENDINGS[change.status]}"))
     if fingerprint != change.fingerprint:
         raise Refusal(Problem("change-amended", "This change was amended after you opened it.", "Read it again."))
 

@@ -1,5 +1,6 @@
 """How one schema differs from another, field by field."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from ingest.column_kinds import label_of
 from ingest.column_rules import NO_RULES, RULE_LABELS, Rules
 from ingest.schema import Column
 from ingest.types import PLAIN
+from scrydon.governance.masks import MASKS, mask_in_sentence
 from scrydon.governance.risks import Classified
 
 _LABELS = {"nullable": "can be empty", "classification": "level", "drift policy": "if a later file does not fit"}
@@ -15,15 +17,25 @@ PROTECTIVE = ("level", "classification", "masks")
 _TYPED = ("header", "display name", "format", "description")
 """The text of these fields comes from a person or a file, and so may quote a cell."""
 
+_ROLE_AND_MASK = re.compile(rf"(\w+): ({'|'.join(MASKS)})\b")
+_VALUE_LABELS = {
+    "drift policy": {"": "as for the table", "widen": "widen the type", "reject": "keep the type"},
+    "masks": {"": "as for its level"},
+}
+
 
 @dataclass(frozen=True)
 class Difference:
-    """One field of a column, or of the table, that has another value in the later of two schemas."""
+    """One field of a column, or of the table, that has another value in the later of two schemas.
+
+    `field`, `old` and `new` are stored and compared, so their spelling is fixed. People are shown `label`, `old_label`
+    and `new_label`.
+    """
 
     column: str
     """The column's physical name, or empty text for the table itself."""
     field: str
-    """The field's name in words, or `added` or `dropped` for a whole column."""
+    """The field's name, or `added` or `dropped` for a whole column."""
     old: str = ""
     new: str = ""
 
@@ -32,12 +44,28 @@ class Difference:
         """The field's name as the pages say it."""
         return _LABELS.get(self.field, self.field)
 
+    @property
+    def old_label(self) -> str:
+        """The earlier value as it is shown."""
+        return self.label_of_value(self.old)
+
+    @property
+    def new_label(self) -> str:
+        """The later value as it is shown."""
+        return self.label_of_value(self.new)
+
+    def label_of_value(self, value: str) -> str:
+        """Return a stored value of this field as it is shown, such as `keyed hash for viewers` for `viewer: hash`."""
+        if self.field == "masks" and value:
+            return _ROLE_AND_MASK.sub(lambda pair: f"{mask_in_sentence(pair[2])} for {pair[1]}s", value)
+        return _VALUE_LABELS.get(self.field, {}).get(value, value or "none")
+
     def __str__(self) -> str:
         if self.field in ("added", "dropped"):
             return f"{self.column}: {self.field} ({self.new or self.old})"
         if self.old == self.new:
             return f"{self.column}: {self.label} changed"
-        return f"{self.column or 'The table'}: {self.label} {self.old or 'none'} → {self.new or 'none'}"
+        return f"{self.column or 'The table'}: {self.label} {self.old_label} → {self.new_label}"
 
 
 def differences(before: Classified | None, after: Classified) -> Iterator[Difference]:
@@ -75,7 +103,7 @@ def without_typed_text(found: Iterable[Difference]) -> list[Difference]:
 
 
 def value_of(classified: Classified, column: str, field: str) -> str:
-    """Return the value of a column's field, in the words that a `Difference` has for it."""
+    """Return the value of a column's field, as a `Difference` stores it."""
     return _in_words(classified.columns[column])[field] if column else classified.level
 
 

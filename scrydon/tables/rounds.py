@@ -32,8 +32,8 @@ class Undone:
     def __str__(self) -> str:
         amended = self.amended
         return (
-            f"{self.by or 'The operator'} amended the {amended.field} of {amended.column or 'the table'}"
-            f" to “{amended.new or 'none'}”, and this round has “{self.now or 'none'}” instead."
+            f"{self.by or 'The operator'} amended “{amended.label}” for {amended.column or 'the table'}"
+            f" to “{amended.new_label}”, and this round has “{amended.label_of_value(self.now)}” instead."
         )
 
 
@@ -79,7 +79,7 @@ def undone(previous: Change | None, proposed: Classified) -> list[Undone]:
 def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk]:
     """Return a risk for each level or mask that a reviewer set and this round takes back, so that one sees it."""
     return [
-        Risk(f"A reviewer's amendment to the {each.field} of {each.column or 'the table'} is not kept.", each.column)
+        Risk(f"A reviewer's amendment to the {each.label} of {each.column or 'the table'} is not kept.", each.column)
         for each in (found.amended for found in undone(previous, proposed))
         if each.field in PROTECTIVE
     ]

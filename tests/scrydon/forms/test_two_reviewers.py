@@ -27,7 +27,7 @@ def test_a_second_request_for_changes_keeps_its_text(tab, change, owner, admin):
     second = tab(admin, "reviews:change", change)
     decide(tab(owner, "reviews:change", change), "request_changes", note="Drop the pay")
     refused = decide(second, "request_changes", note="Rename the city")
-    assert "no longer waiting" in refused.errors[0]
+    assert "no longer waiting for review. It has been sent back to its author." in refused.errors[0]
     assert refused.texts("//textarea[@name='comment-']") == ["Rename the city"]
 
 

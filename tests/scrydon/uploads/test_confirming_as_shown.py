@@ -147,6 +147,6 @@ def test_masks_can_be_loosened_in_any_order(upload, analyst, owner):
     )
     change = draft_page.confirm()
     change.refresh_from_db()
-    assert len([risk for risk in change.risks if "mask" in risk.reason]) > 1
+    assert len([risk for risk in change.risks if "will see" in risk.reason]) > 1
     deciding.approve(actor=owner, change=change, fingerprint=change.fingerprint)
     assert Table.objects.get().rows == 2

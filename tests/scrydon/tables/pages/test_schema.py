@@ -32,7 +32,7 @@ def test_an_edit_makes_a_numbered_version_with_a_diff_and_an_author(visit, peopl
         "city display name city → Town",
         "city type STRING → VARCHAR(6)",
         "city can be empty no → yes",
-        "city if a later file does not fit none → reject",
+        "city if a later file does not fit as for the table → keep the type",
     ]
 
 
