@@ -23,17 +23,23 @@ def attachment(chunks: Iterable[bytes], file_name: str, media_type: str) -> Stre
     return StreamingHttpResponse(chunks, content_type=media_type, headers=headers)
 
 
+def export_media_type(format: str) -> str:
+    """Return the media type of the export format that an address names, or raise Http404 if there is no such format."""
+    if format not in exports.FORMATS:
+        raise Http404
+    return exports.FORMATS[format].media_type
+
+
 @require_GET
 def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBase:
     """Download the rows that the address asks for, in one of the export formats."""
     table, address = known_table(request, table_id), Address(request.GET)
-    if format not in exports.FORMATS:
-        raise Http404
+    media_type = export_media_type(format)
     with refusal_as_message(request):
         view = address.view(request.user, table)
         version = "" if view.version == table.current else f"-version-{view.version.number}"
         name = f"{table.name}{version}{'-filtered' if address.filters else ''}.{format}"
-        return attachment(view.export(format, address.query), name, exports.FORMATS[format].media_type)
+        return attachment(view.export(format, address.query), name, media_type)
     return redirect("tables:data", table.pk)
 
 

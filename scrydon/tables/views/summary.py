@@ -7,12 +7,11 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
-from ingest import exports
 from ingest.problems import Refusal
 from ingest.schema import Column
 from ingest.summaries import PERIODS, Group, Grouping, Measure, Summary
@@ -23,7 +22,7 @@ from scrydon.tables import charts, figures
 from scrydon.tables.reading import summaries
 from scrydon.tables.views.address import FILTER_PARTS, WHICH_ROWS, Address
 from scrydon.tables.views.data import DataPage, toolbar
-from scrydon.tables.views.downloads import attachment
+from scrydon.tables.views.downloads import attachment, export_media_type
 from scrydon.tables.views.frame import known_table, refusal_as_message, show
 
 GROUPS_A_PAGE = 25
@@ -66,12 +65,11 @@ def summary(request: TeamRequest, table_id: UUID) -> HttpResponse:
 def export(request: TeamRequest, table_id: UUID, format: str) -> HttpResponseBase:
     """Download every group of the summary that the address asks for, in one of the export formats."""
     table, address = known_table(request, table_id), Address(request.GET)
-    if format not in exports.FORMATS:
-        raise Http404
+    media_type = export_media_type(format)
     with refusal_as_message(request):
         view = address.view(request.user, table)
         chunks = summaries.export_summary(view, _query(address), format)
-        return attachment(chunks, f"{table.name}-summary.{format}", exports.FORMATS[format].media_type)
+        return attachment(chunks, f"{table.name}-summary.{format}", media_type)
     return redirect("tables:summary", table.pk)
 
 
