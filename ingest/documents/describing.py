@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ingest.findings import Findings, Question
+from ingest.findings import ColumnFindings, Findings, Question
 from ingest.options import Options
 from ingest.problems import Problem
 from ingest.schema import Column, Edit, Schema
@@ -30,14 +30,7 @@ def describe(
     chosen = options if given is None else given.given()
     columns = {column.key: _column(column) for column in findings.schema.columns}
     for column in findings.schema.columns:
-        described, found = columns[column.key], findings.columns[column.key]
-        described |= {"nulls": found.nulls, "misfits": found.misfits}
-        if found.remarks:
-            described["remarks"] = [{"message": r.message, "examples": _plain(r.examples)} for r in found.remarks]
-        if (suggestion := (suggestions or {}).get(column.key)) and "classification" not in column.declared:
-            described |= {"classification": suggestion.level, "sensitive": suggestion.reason}
-        if suggestion and suggestion.kind and "kind" not in column.declared:
-            described["kind"] = suggestion.kind
+        columns[column.key] |= _found_in(column, findings.columns[column.key], (suggestions or {}).get(column.key))
     for question in findings.questions:
         # The preview's provisional reading would pass for an answer when the document is read back.
         columns.get(question.key, {}).get("spelling", {}).pop(question.kind, None)
@@ -98,6 +91,18 @@ def _column(column: Column) -> dict[str, Any]:
         **{name: value for name, value in unusual.items() if value},
         **(_rules(column) if column.rules else {}),
     }
+
+
+def _found_in(column: Column, found: ColumnFindings, suggestion: Suggestion | None) -> dict[str, Any]:
+    """Return what the check found in a column, with the suggested level and kind where a person has chosen none."""
+    described: dict[str, Any] = {"nulls": found.nulls, "misfits": found.misfits}
+    if found.remarks:
+        described["remarks"] = [{"message": r.message, "examples": _plain(r.examples)} for r in found.remarks]
+    if suggestion and "classification" not in column.declared:
+        described |= {"classification": suggestion.level, "sensitive": suggestion.reason}
+    if suggestion and suggestion.kind and "kind" not in column.declared:
+        described["kind"] = suggestion.kind
+    return described
 
 
 def _rules(column: Column) -> dict[str, Any]:

@@ -167,6 +167,14 @@ def _apartness(left: Sequence[Row], right: Sequence[Row]) -> Apartness:
         return Apartness.NONE
     if right[theirs[0]][0] and right[theirs[0]][0] == left[ours[0]][0]:
         return Apartness.NONE if labels == [left[index][0] for index in ours[1:]] else Apartness.PROVEN
+    return _apartness_by_extent(right, ours, theirs, labels)
+
+
+def _apartness_by_extent(right: Sequence[Row], ours: list[int], theirs: list[int], labels: list[str]) -> Apartness:
+    """Tell how surely the cells on the right are another table, going by where the two sides start and end.
+
+    `ours` and `theirs` list the rows that have several cells on the left and on the right.
+    """
     is_unbroken = all(any(row) for row in right[theirs[0] : theirs[-1]]) or len(theirs) > len(ours)
     has_values = any(is_typed(kind_of(cell)) for index in theirs[1:] for cell in right[index])
     if not is_unbroken:

@@ -216,7 +216,12 @@ def _verdicts(rows: DataRows, runs: list[_Run], sums: list[_Run], digits: int, l
     if digits >= _DIGITS_WITH_LABELS and all(_is_set_apart(rows, run, layout) for run in sums[:_MOST_WEIGHED_GROUPS]):
         is_sure = (_is_set_apart(rows, run, layout) or not totals.isdisjoint(run.parts) for run in runs)
         return [Verdict.PROVEN if each else Verdict.OPEN for each in is_sure]
-    grouped = totals.union(*(run.parts for run in runs))
+    return _verdicts_by_sums(rows, runs, digits, layout)
+
+
+def _verdicts_by_sums(rows: DataRows, runs: list[_Run], digits: int, layout: Layout) -> list[Verdict]:
+    """Judge runs that no labels prove, by the digits that agree and by how many rows are in no group."""
+    grouped = {run.total for run in runs}.union(*(run.parts for run in runs))
     has_value = rows.numbers.select(pl.any_horizontal(pl.all() != 0)).to_series()
     strays = len(set(has_value.arg_true()) - grouped)
     is_dense = strays * _GROUPED_ROWS_PER_STRAY <= len(grouped)

@@ -52,11 +52,9 @@ def mend(
     `findings` are those of the file as it stands. A fix that does not find its very cell there is not applied.
     Those of the `earlier` mended parts that would come out the same are not written again.
     """
-    basis = basis_of(recipe, findings)
-    candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
-    found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
-    dropping = [fix for fix in candidates if fix.at in found and fix.leaves_row_out]
-    rows, typed = _typed_over(found, [fix for fix in candidates if fix.at in found and not fix.leaves_row_out])
+    found, candidates = _bad_rows_to_fix(folder, findings, recipe, fixes)
+    dropping = [fix for fix in candidates if fix.leaves_row_out]
+    rows, typed = _typed_over(found, [fix for fix in candidates if not fix.leaves_row_out])
     applied, left_out = [*dropping, *typed], {fix.at for fix in dropping}
     rows = {at: row for at, row in rows.items() if at not in left_out}
     is_applied = set(applied)
@@ -79,6 +77,16 @@ def mend(
     mended = replace(mended, causes=recounted_causes(folder, mended, [*findings.causes, *judged.causes]))
     before = [found[at] for at in (*rows, *left_out)]
     return _with_columns_recounted(mended, judged.good, before, list(rows.values()))
+
+
+def _bad_rows_to_fix(
+    folder: StoragePath, findings: Findings, recipe: Recipe, fixes: Sequence[Fix]
+) -> tuple[dict[RowId, BadRow], list[Fix]]:
+    """Return the bad rows that have fixes which were made for this reading of the file, and those fixes."""
+    basis = basis_of(recipe, findings)
+    candidates = [] if any(findings.schema.problems()) else [fix for fix in fixes if fix.basis == basis]
+    found = {row.at: row for row in BadRows(folder, findings).named({fix.at for fix in candidates})}
+    return found, [fix for fix in candidates if fix.at in found]
 
 
 def _typed_over(found: dict[RowId, BadRow], fixes: Sequence[Fix]) -> tuple[dict[RowId, BadRow], list[Fix]]:

@@ -16,7 +16,7 @@ from ingest.blocks import Block, Cells
 from ingest.column_types import dtype
 from ingest.input_file import InputFile
 from ingest.pipeline.block import BlockPlan, BlockResult, ColumnTally, ColumnTask, check_block
-from ingest.pipeline.records import BlockRecord, CheckRecord, LocatedResult, check_and_locate, rule_marks
+from ingest.pipeline.records import BlockRecord, CheckRecord, LocatedResult, RuleMarks, check_and_locate, rule_marks
 from ingest.rules import Violation
 from ingest.rules.not_null import NotNull
 from ingest.sensitivity import Search
@@ -104,27 +104,14 @@ class Recheck:
         done = record.result
         tallies = {each.key: tally for each, tally in done.tallies.items()}
         before, now = done.plan.tasks, plan.tasks_for(done.tallies)
-        if not (record.is_reusable and now.keys() == tallies.keys() <= before.keys()):
+        if not (record.is_reusable and _has_same_columns(before, now, tallies)):
             return None
-        if any(task.position != before[key].position for key, task in now.items()):
-            return None
-        if not all(any(tasks[key].name for key in now) for tasks in (before, now)):
-            return None  # Such a block's part holds a stand-in for a column.
         keys = {key for key, task in now.items() if not _is_answered(task, before[key], tallies[key])}
         searched = {key for key in now if is_searched and _is_searched_otherwise(now[key], record.searched[key])}
-        keys |= searched
-
         rules = rule_marks(plan)
-        for mark, judged in rules.items():
-            is_full = mark.is_not_null and all(tallies[key].filled == done.height for key in judged)
-            if mark not in record.rules and not is_full:
-                keys |= judged
-        while more := {key for judged in rules.values() if judged & keys for key in judged} - keys:
-            keys |= more  # A rule that reads a column which is typed again needs its other columns too.
-
-        touched = keys | {key for key, task in now.items() if before[key].name and not task.name}
-        touched |= {key for mark, judged in record.rules.items() if mark not in rules for key in judged}
-        if any(cause.key in touched for cause in done.causes):
+        keys = _with_keys_for_rules(keys | searched, record, rules, tallies)
+        left_out = {key for key, task in now.items() if before[key].name and not task.name}
+        if _may_change_bad_rows(record, rules, keys | left_out):
             return None
         return cls(done, folder, frozenset(keys), frozenset(searched))
 
@@ -165,6 +152,40 @@ class Recheck:
         except FileNotFoundError:
             raise NothingToBuildOn from None
         return replace(done, plan=plan, tallies=tallies, part=part, runs=runs if search else ())
+
+
+def _has_same_columns(
+    before: Mapping[str, ColumnTask], now: Mapping[str, ColumnTask], tallies: Mapping[str, ColumnTally]
+) -> bool:
+    """Tell whether both plans have a block's columns in the same places, and each includes at least one of them.
+
+    If none is included, the block's part holds a stand-in for a column.
+    """
+    return (
+        now.keys() == tallies.keys() <= before.keys()
+        and all(task.position == before[key].position for key, task in now.items())
+        and all(any(tasks[key].name for key in now) for tasks in (before, now))
+    )
+
+
+def _with_keys_for_rules(
+    changed: Collection[str], record: BlockRecord, rules: RuleMarks, tallies: Mapping[str, ColumnTally]
+) -> set[str]:
+    """Return the keys of the changed columns, and of those that the rules have to judge again."""
+    keys = set(changed)
+    for mark, judged in rules.items():
+        is_full = mark.is_not_null and all(tallies[key].filled == record.result.height for key in judged)
+        if mark not in record.rules and not is_full:
+            keys |= judged
+    while more := {key for judged in rules.values() if judged & keys for key in judged} - keys:
+        keys |= more  # A rule that reads a column which is typed again needs its other columns too.
+    return keys
+
+
+def _may_change_bad_rows(record: BlockRecord, rules: RuleMarks, changed: set[str]) -> bool:
+    """Tell whether a row was bad because of a changed column, or of one that has lost a rule."""
+    touched = changed | {key for mark, judged in record.rules.items() if mark not in rules for key in judged}
+    return any(cause.key in touched for cause in record.result.causes)
 
 
 def _is_answered(task: ColumnTask, done: ColumnTask, tally: ColumnTally) -> bool:

@@ -70,21 +70,10 @@ def find_totals(
     if not plain:
         return {}
     suspects = ((set(range(len(groups))) - plain) | {min(plain), max(plain)}) - set(settled)
-    sums = [
-        _Sum(at, parts, mark, at in named)
-        for at in sorted(suspects)
-        for parts in _possible_parts(at, plain)
-        if len(parts) > 1 or at in named
-        for mark in ".,"
-    ]
+    sums = _possible_sums(suspects, plain, named)
     _try_sums(sums, groups, sample)
-    if blocks is not None and (sums := [each for each in sums if each.is_named or not each.has_failed]):
-        for each in sums:
-            each.telling_rows = 0
-        for cells in blocks:
-            _try_sums(sums, groups, cells)
-            if all(each.has_failed for each in sums):
-                break
+    if blocks is not None:
+        sums = _tried_on_every_row(sums, groups, blocks)
     verdicts = {at: _verdict([each for each in sums if each.total == at], at in in_series) for at in sorted(suspects)}
     return {at: verdict for at, verdict in verdicts.items() if verdict}
 
@@ -98,11 +87,35 @@ def _longest_series(labels: Mapping[int, str]) -> set[int]:
     return set()
 
 
+def _possible_sums(suspects: set[int], plain: set[int], named: set[int]) -> list[_Sum]:
+    """Return each way in which a suspected group may be a sum of plain ones, once for each decimal mark."""
+    return [
+        _Sum(at, parts, mark, at in named)
+        for at in sorted(suspects)
+        for parts in _possible_parts(at, plain)
+        if len(parts) > 1 or at in named
+        for mark in ".,"
+    ]
+
+
 def _possible_parts(total: int, plain: set[int]) -> set[tuple[int, ...]]:
     """Return what a group may be the sum of: all the plain groups, or as a subtotal those just before or after it."""
     before = takewhile(plain.__contains__, range(total - 1, -1, -1))
     after = takewhile(plain.__contains__, range(total + 1, max(plain) + 1))
     return {tuple(sorted(parts)) for parts in (plain - {total}, before, after)} - {()}
+
+
+def _tried_on_every_row(sums: Sequence[_Sum], groups: Sequence[Group], blocks: Iterable[Cells]) -> list[_Sum]:
+    """Return the sums that are named as totals or have held in the sample, after trying them on the whole file."""
+    if not (kept := [each for each in sums if each.is_named or not each.has_failed]):
+        return []
+    for each in kept:
+        each.telling_rows = 0
+    for cells in blocks:
+        _try_sums(kept, groups, cells)
+        if all(each.has_failed for each in kept):
+            break
+    return kept
 
 
 def _try_sums(sums: Sequence[_Sum], groups: Sequence[Group], cells: Cells) -> None:

@@ -87,22 +87,29 @@ def _of_rows(earlier: Sequence[Figures], file: Figures, baseline: Baseline, peri
         return quantities.unusual_rows(sizes, file)
     if not baseline.is_same_size:
         return None
-    if not period and baseline.loads:  # The size of a load is known without reading it, so none is left out.
+    if period:
+        return _of_rows_in_period(earlier, file, period)
+    if baseline.loads:  # The size of a load is known without reading it, so none is left out.
         earlier = [figures_of(each, [], 0) for each in baseline.loads[-MOST_LOADS:]]
-    if period and all(dates.span(each.days[period]) == 1 for each in (*earlier, file)):
+    if baseline.is_first_week:
+        sizes_before = [each.rows for each in earlier]
+        if min(sizes_before) / _WEEKEND_FACTOR < file.rows < max(sizes_before) * _WEEKEND_FACTOR:
+            return None
+    return quantities.unusual_rows(earlier, file) if earlier else None
+
+
+def _of_rows_in_period(earlier: Sequence[Figures], file: Figures, period: str) -> UnusualFigure | None:
+    """Return a figure for a number of rows that is unusual for the days which the column `period` covers."""
+    if all(dates.span(each.days[period]) == 1 for each in (*earlier, file)):
         # A weekend's file is compared with those of other weekends.
         is_weekend = dates.is_weekend(min(file.days[period]))
         earlier = [each for each in earlier if dates.is_weekend(min(each.days[period])) == is_weekend]
-    elif period and dates.is_cut_short([each.days[period] for each in earlier], file.days[period]):
+    elif dates.is_cut_short([each.days[period] for each in earlier], file.days[period]):
         return quantities.unusual_rows(earlier, file, is_cut_short=True)
-    elif period and len(earlier) < ENOUGH_LOADS:
+    elif len(earlier) < ENOUGH_LOADS:
         # A table often begins with a load of several years, and goes on with one for each month.
         now, *before = (each.rows / dates.span(each.days[period]) for each in (file, *earlier))
         if not quantities.is_far_in_rows(now, before):
-            return None
-    elif not period and baseline.is_first_week:
-        sizes_before = [each.rows for each in earlier]
-        if min(sizes_before) / _WEEKEND_FACTOR < file.rows < max(sizes_before) * _WEEKEND_FACTOR:
             return None
     return quantities.unusual_rows(earlier, file) if earlier else None
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from ingest.problems import counted
 from ingest.unusual import UnusualFigure
-from ingest.unusual.figures import ENOUGH_LOADS, Figures, bars, had
+from ingest.unusual.figures import ENOUGH_LOADS, Amounts, Figures, bars, had
 
 _CHANCE = 5.0
 """A difference of fewer standard errors than this may be chance. It is high, since a file has many figures."""
@@ -88,22 +88,35 @@ def unusual_median(name: str, earlier: Sequence[Figures], file: Figures) -> Unus
     # The upper middle one, so that one small load with a wide range does not hide every change.
     high, low = _upper_middle([each.high for each in before]), -_upper_middle([-each.low for each in before])
     is_beyond_chance = now.low > high * _MEDIAN_FACTORS[0] or now.high < low / _MEDIAN_FACTORS[0]
-    is_turned = now.sizes >= 2 * _FEWEST_NUMBERS and all(each.sign * now.sign < 0 for each in before)
-    is_turned = is_turned and sum(each.sizes for each in before) >= _FEWEST_FOR_A_SUM
+    is_turned = _has_other_sign(now, before)
     if not (is_turned or (is_far and is_beyond_chance)):
         return None
 
     def median(load: Figures) -> float:
         return load.amounts[name].median * (load.amounts[name].sign or 1)
 
-    aside = ["zeros"] * any(each.sizes < each.count for each in (*before, now))
-    aside += ["signs"] * any(0 < each.negatives < each.sizes for each in (*before, now))
-    subject = f"Apart from {' and '.join(aside)}, the median" if aside else "The median"
+    subject = _median_in_words([*before, now])
     message = f"{subject} is {spell(median(file))}, where {had(earlier, map(median, earlier), spell)}."
     message += (
         " Positive and negative seem to be swapped." if is_turned else _other_unit(now.median / _upper_middle(medians))
     )
     return UnusualFigure(kind="median", column=name, message=message, bars=bars(earlier, file, median))
+
+
+def _has_other_sign(now: Amounts, before: Sequence[Amounts]) -> bool:
+    """Tell whether the numbers have the opposite sign to those of every earlier load, and are enough to show it."""
+    return (
+        now.sizes >= 2 * _FEWEST_NUMBERS
+        and all(each.sign * now.sign < 0 for each in before)
+        and sum(each.sizes for each in before) >= _FEWEST_FOR_A_SUM
+    )
+
+
+def _median_in_words(loads: Sequence[Amounts]) -> str:
+    """Return the start of a sentence about the median, which says so if zeros or signs were disregarded."""
+    aside = ["zeros"] * any(each.sizes < each.count for each in loads)
+    aside += ["signs"] * any(0 < each.negatives < each.sizes for each in loads)
+    return f"Apart from {' and '.join(aside)}, the median" if aside else "The median"
 
 
 def unusual_sum(name: str, earlier: Sequence[Figures], file: Figures) -> UnusualFigure | None:

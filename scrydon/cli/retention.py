@@ -8,6 +8,7 @@ from scrydon.cli import terminal
 from scrydon.cli.catalog import json_option, open_table, print_json, table_argument, team_option
 
 if TYPE_CHECKING:
+    from scrydon.retention.policy import Policy
     from scrydon.retention.state import RetentionState
 
 
@@ -43,11 +44,7 @@ def retention(
     from scrydon.retention.state import RetentionState
 
     now = Policy.of(table)
-    policy = Policy.parse(
-        None if rows_for == "ever" else rows_for or str(now.period or ""),
-        date_column or (None if rows_for == "ever" else now.date_column),
-        now.version_days if version_days is None and not keep_versions else version_days,
-    )
+    policy = _with_options(now, rows_for, date_column, version_days, keep_versions=keep_versions)
     state = RetentionState.of(None, table, None if policy == now else policy)
     assert state.forecast is not None  # The operator sees everything.
     if not as_json:
@@ -63,6 +60,19 @@ def retention(
         terminal.say("What had expired is erased." if has_erased else "Nothing had to be erased.")
     if as_json:
         print_json(state)
+
+
+def _with_options(
+    now: "Policy", rows_for: str | None, date_column: str | None, version_days: int | None, *, keep_versions: bool
+) -> "Policy":
+    """Return the policy that the options ask for. A setting that is not given stays as it is now."""
+    from scrydon.retention.policy import Policy
+
+    return Policy.parse(
+        None if rows_for == "ever" else rows_for or str(now.period or ""),
+        date_column or (None if rows_for == "ever" else now.date_column),
+        now.version_days if version_days is None and not keep_versions else version_days,
+    )
 
 
 def _print(state: "RetentionState") -> None:

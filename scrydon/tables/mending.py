@@ -42,11 +42,7 @@ def mend_set_aside(
     next_keys = {column.key: field.key for column, field in zip(columns, fields, strict=True)}
     next_keys.setdefault(WHOLE_LINE, WHOLE_LINE)
     refuse(NOT_SET_ASIDE for fix in fixes if fix.key not in next_keys or not (fix.at in rows and rows[fix.at].has(fix)))
-    for fix in fixes:
-        rows[fix.at] = rows[fix.at].typed_over(fix)
-    headers = {column.key: column.header for column in columns}
-    untyped = ((at, each) for at, row in rows.items() for each in row.unknown)
-    refuse(replace(UNKNOWN_CELL, row=at.row, column=headers.get(each)) for at, each in untyped)
+    rows = _typed_over(rows, fixes, columns)
 
     conventions = bad_rows.conventions(receipt.change.folder, set_aside.findings)
     load = loading.Load(
@@ -81,6 +77,17 @@ def _rows_and_fixes(
         if row.at in chosen or all((row.at, faulty) in fixed_cells for faulty in row.faults)
     }
     return rows, [fix for fix in fixes if fix.at in rows or fix.at in chosen]
+
+
+def _typed_over(bad: dict[RowId, BadRow], fixes: Sequence[Fix], columns: Sequence[Column]) -> dict[RowId, BadRow]:
+    """Return the rows with the fixes' values, or raise a Refusal if the value of a cell is still unknown."""
+    rows = dict(bad)
+    for fix in fixes:
+        rows[fix.at] = rows[fix.at].typed_over(fix)
+    headers = {column.key: column.header for column in columns}
+    untyped = ((at, each) for at, row in rows.items() for each in row.unknown)
+    refuse(replace(UNKNOWN_CELL, row=at.row, column=headers.get(each)) for at, each in untyped)
+    return rows
 
 
 def _mode(receipt: Receipt) -> str:

@@ -1,6 +1,7 @@
 """A change that is in Delta becomes a version in the catalog. Until then, no reader sees it."""
 
 from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -97,16 +98,7 @@ def add_version(change: Change, outcome: Outcome, snapshot: Snapshot, *, is_audi
     if change.fingerprint:
         audit.record(action="change.approved", actor=change.decided_by, team=change.team, subject=change)
         signals.change_decided.send(Change, change=change)
-    details = {"version": version.number, "rows": version.rows, **delivered}
-    details = {name: value for name, value in details.items() if value or name not in _NOTED_IF_ANY}
-    details.pop("mended_rows", None)
-    details.pop("warnings", None)  # They name columns.
-    if previous and change.diff:
-        details["differences"] = plain(without_typed_text(change.differences))
-    if change.kind == ChangeKind.FILTER:
-        details["row_filter"] = change.summary  # It says whose filter it is, and quotes no test.
-    if change.amended_by:
-        details["amended_by"] = change.amended_by
+    details = _audit_details(change, version, delivered, is_first=previous is None)
     if is_audited:
         audit.record(action=_ACTIONS[change.kind], actor=change.author, team=change.team, subject=table, **details)
     signals.table_changed.send(Table, table=table)
@@ -116,6 +108,21 @@ def add_compaction(version: Version, snapshot: Snapshot) -> None:
     """Have the current version read from its compacted parts."""
     done = [*version.stored_compactions, plain(patches.between(version.snapshot, snapshot))]
     Version.objects.filter(pk=version.pk).update(stored_snapshot=plain(snapshot), stored_compactions=done)
+
+
+def _audit_details(change: Change, version: Version, delivered: dict[str, Any], *, is_first: bool) -> dict[str, Any]:
+    """Return what the audit entry says about a new version. `delivered` has the fields of a load's receipt."""
+    details = {"version": version.number, "rows": version.rows, **delivered}
+    details = {name: value for name, value in details.items() if value or name not in _NOTED_IF_ANY}
+    details.pop("mended_rows", None)
+    details.pop("warnings", None)  # They name columns.
+    if not is_first and change.diff:
+        details["differences"] = plain(without_typed_text(change.differences))
+    if change.kind == ChangeKind.FILTER:
+        details["row_filter"] = change.summary  # It says whose filter it is, and quotes no test.
+    if change.amended_by:
+        details["amended_by"] = change.amended_by
+    return details
 
 
 def _counts(delivery: Delivery, rows_before: int, snapshot: Snapshot) -> dict[str, int]:

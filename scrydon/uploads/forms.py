@@ -127,10 +127,7 @@ def load_choices(entries: Mapping[str, str]) -> dict[str, Any]:
 
 def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
     """Return the edit that the entries make, and the fields that were emptied and so go back to automatic."""
-    if type_name := entries.get("type"):
-        # A newly chosen type arrives with the size boxes of the one before, whose entries no longer matter.
-        own_sizes = USUAL_SIZES.get(type_name.strip().upper(), {})
-        entries = {name: text for name, text in entries.items() if name in own_sizes or name not in SIZES}
+    entries = _without_stale_sizes(entries)
     values = cleaned(entries, COLUMN)
     sizes: dict[str, int | None] = {name: values.pop(name) for name in SIZES if name in values}
     if values.get("type"):
@@ -139,10 +136,7 @@ def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
             values |= {"date_format": None, "zone": None}
     if masks := {role: values.pop(f"mask_{role}") for role in MASKED_ROLES if f"mask_{role}" in values}:
         values["masks"] = {role: mask for role, mask in masks.items() if mask}
-    if values.get("date_format"):
-        format_pattern(values["date_format"])
-    if values.get("zone"):
-        check_zone(values["zone"])
+    _check_format_and_zone(values)
     if "allowed" in values:
         values["allowed"] = listed_values("\n".join(values["allowed"]))
     if not set(values.get("warn", ())) <= RULE_LABELS.keys():
@@ -151,6 +145,22 @@ def column_edit(entries: Mapping[str, str]) -> tuple[Edit, list[str]]:
     # An emptied box removes the rule, be it the table's. Only a null, from the API, goes back to what the table has.
     given |= {name: values[name] for name in RULE_FIELDS if entries.get(name) is not None}
     return Edit(**given), [name for name in values if name not in given]
+
+
+def _without_stale_sizes(entries: Mapping[str, str]) -> Mapping[str, str]:
+    """Return the entries without the sizes that a newly chosen type lacks. They are from the boxes of the old type."""
+    if not (type_name := entries.get("type")):
+        return entries
+    own_sizes = USUAL_SIZES.get(type_name.strip().upper(), {})
+    return {name: text for name, text in entries.items() if name in own_sizes or name not in SIZES}
+
+
+def _check_format_and_zone(values: Mapping[str, Any]) -> None:
+    """Raise a Refusal if a date format or a time zone is given and cannot be understood."""
+    if values.get("date_format"):
+        format_pattern(values["date_format"])
+    if values.get("zone"):
+        check_zone(values["zone"])
 
 
 def offered_edit(text: str) -> Edit:

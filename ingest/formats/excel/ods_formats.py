@@ -46,14 +46,23 @@ def apply_formats(sheet: Sheet, content: bytes, name: str, *, stored_values: boo
             _note_structure(sheet, cell, rows.start, span)
             if stored_values or (stored := cell.get(f"{_OFFICE}value")) is None:
                 continue
-            shown = "".join(text for line in cell.iterfind("{*}p") for text in line.itertext()).strip()
-            places = [(row, at) for row in rows for at in span if row < sheet.height and at < len(sheet.columns)]
+            shown, places = _shown_text(cell), _places_in(sheet, rows, span)
             if label := _label_of(cell, stored, shown):
                 labelled += [(*place, label) for place in places]
             elif _PADDED.fullmatch(shown) and shown.lstrip("0") == stored.lstrip("0"):
                 padded += [(*place, shown) for place in places]
     sheet.set_labels(labelled)
     sheet.overwrite(pl.DataFrame(padded, REWRITTEN, orient="row"))
+
+
+def _shown_text(cell: Element) -> str:
+    """Return a cell's text as the sheet shows it."""
+    return "".join(text for line in cell.iterfind("{*}p") for text in line.itertext()).strip()
+
+
+def _places_in(sheet: Sheet, rows: range, columns: range) -> list[tuple[int, int]]:
+    """Return the row and column of each cell in this range that lies within the sheet."""
+    return [(row, at) for row in rows for at in columns if row < sheet.height and at < len(sheet.columns)]
 
 
 def _note_structure(sheet: Sheet, cell: Element, row: int, columns: range) -> None:

@@ -46,13 +46,10 @@ def propose_schema(team: Team, table: Table | None, load: Load, checked: FileChe
     columns = list(drift.schema.columns if drift else labelled)
     detected = {c.name: checked.suggestions[c.key] for c in found.included if c.key in checked.suggestions}
     suggested = _open_suggestions(table, filled, detected | _of_chosen_kinds(found, load, detected))
-    for name, ruled in _of_team_rules(team, table, filled, found, columns, detected).items():
-        if name not in suggested or is_lower(suggested[name].level, ruled.level):
-            suggested[name] = ruled
+    suggested = _with_higher(suggested, _of_team_rules(team, table, filled, found, columns, detected))
     # A level that was chosen for a column's earlier values says nothing about the values that this file brings.
     overruled = filled - _with_chosen_level(found, load)
-    floors = levels_of_earlier_columns(table, checked)
-    floors |= {name: higher(each.level, floors.get(name, each.level)) for name, each in suggested.items()}
+    floors = _lowest_levels(table, checked, suggested)
     columns = [_at_least(c, floors, overruled) for c in columns]
     columns = _without_outgrown_masks(table, columns, level)
     columns = [_with_kind(column, level, detected.get(column.name)) for column in columns]
@@ -70,6 +67,23 @@ def propose_schema(team: Team, table: Table | None, load: Load, checked: FileChe
         drift=drift,
         problems=tuple(parents.header_problems()),
     )
+
+
+def _with_higher(suggested: Mapping[str, Suggestion], others: Mapping[str, Suggestion]) -> dict[str, Suggestion]:
+    """Return the suggestions, with each of the others that is for a further column or asks for a higher level."""
+    raising = {
+        name: other
+        for name, other in others.items()
+        if name not in suggested or is_lower(suggested[name].level, other.level)
+    }
+    return {**suggested, **raising}
+
+
+def _lowest_levels(table: Table | None, checked: FileCheck, suggested: Mapping[str, Suggestion]) -> dict[str, str]:
+    """Return, by physical name, the level that earlier columns or a suggestion call for, whichever is higher."""
+    floors = levels_of_earlier_columns(table, checked)
+    floors |= {name: higher(each.level, floors.get(name, each.level)) for name, each in suggested.items()}
+    return floors
 
 
 def _with_tables_found(schema: Schema, table: Table | None, load: Load, checked: FileCheck) -> Schema:

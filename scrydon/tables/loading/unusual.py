@@ -11,6 +11,7 @@ from django.utils import timezone
 from ingest.names import fold
 from ingest.problems import Problem
 from ingest.recipe import Recipe
+from ingest.schema import Column
 from ingest.store import CheckedRows, StoredTable, selection
 from ingest.store.compaction import is_small
 from ingest.store.conversion import conformed
@@ -61,9 +62,7 @@ def unusual_for(
         baseline, versions = _baseline(context, load, checked.recipe)
     if not baseline.stored.snapshot.rows:
         return ()
-    columns = [under(column, proposed.level) for column in (*table.schema.included, *proposed.schema.included)]
-    for version in {each.schema_version_id: each for each in reversed(versions)}.values():
-        columns += table.protected(version.schema_version.classified, version.number)
+    columns = _protected_columns(table, proposed, versions)
     visibility = ColumnVisibility.of(reader, table.team)
     hidden = {column.name for column in columns if not visibility.in_clear(column)}
     names = [column.name for column in findings.schema.included if column.name not in hidden]
@@ -87,6 +86,14 @@ def unusual_if_loadable(context: ChangeContext, load: Load, checked: FileCheck) 
 def stop_for(table: Table | None, load: Load, unusual: Sequence[UnusualFigure]) -> list[Problem]:
     """Return the problem that stops an unusual file, if its table is set to and the uploader has not accepted it."""
     return [UNUSUAL] if unusual and table and table.stops_unusual and UNUSUAL.code not in load.accept else []
+
+
+def _protected_columns(table: Table, proposed: ProposedSchema, versions: Sequence[Version]) -> list[Column]:
+    """Return the columns with each protection that counts: today's, the proposed one, and that of these versions."""
+    columns = [under(column, proposed.level) for column in (*table.schema.included, *proposed.schema.included)]
+    for version in {each.schema_version_id: each for each in reversed(versions)}.values():
+        columns += table.protected(version.schema_version.classified, version.number)
+    return columns
 
 
 def _baseline(context: ChangeContext, load: Load, recipe: Recipe) -> tuple["Baseline", list[Version]]:

@@ -1,6 +1,6 @@
 """Whether the rules of a table's next schema are sound, and whether its author may ask for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ingest import rules
@@ -40,13 +40,8 @@ def rule_problems(context: ChangeContext, after: Schema, *, loads_rows: bool = F
     found: list[Problem] = []
     for column in after.included:
         changed = column.rules.changed_from(before[column.name].rules if column.name in before else NO_RULES)
-        if changed and table and sees_some_rows_only(context.author, table):
-            return [needs_every_row("change its rules")]
-        if changed and column.name.lower() in masked:
-            return [replace(_NOT_IN_CLEAR, column=column.key, setting=changed[0])]
-        if "condition" in changed and not masked.isdisjoint(names_in(column.rules.condition)):
-            unknown = [each for each in rules.problems(known.included) if each.column == column.key]
-            return unknown or [replace(_NOT_IN_CLEAR, column=column.key, setting="condition")]
+        if refused := _beyond_authors_rights(context, column, changed, known, masked):
+            return refused
         if all(column.rules.referenced) and "references" in changed:
             found += _about_new_reference(context, column, known, masked)
         elif all(column.rules.referenced) and loads_rows and not _is_found(context, column, after):
@@ -63,6 +58,21 @@ def refuse_amended_rules(edits: Edits) -> None:
     for name, edit in edits.items():
         if not edit.given().keys().isdisjoint(RULE_FIELDS):
             raise Refusal(Problem("cannot-amend", "A reviewer cannot amend a rule.", "Request changes.", column=name))
+
+
+def _beyond_authors_rights(
+    context: ChangeContext, column: Column, changed: Sequence[str], known: Schema, masked: set[str]
+) -> list[Problem]:
+    """Return why the author may not change these rules of a column, if they would test hidden rows or values."""
+    table = context.table
+    if changed and table and sees_some_rows_only(context.author, table):
+        return [needs_every_row("change its rules")]
+    if changed and column.name.lower() in masked:
+        return [replace(_NOT_IN_CLEAR, column=column.key, setting=changed[0])]
+    if "condition" in changed and not masked.isdisjoint(names_in(column.rules.condition)):
+        unknown = [each for each in rules.problems(known.included) if each.column == column.key]
+        return unknown or [replace(_NOT_IN_CLEAR, column=column.key, setting="condition")]
+    return []
 
 
 def _is_found(context: ChangeContext, column: Column, own: Schema) -> bool:
