@@ -310,6 +310,11 @@ class _Walk:
         # Only a table with headings, gaps or other totals is searched for subtotals that stand alone.
         if others and not self._groups and has_ended and stop == self.end:
             self._groups = find_lone_subtotals(rows, self._layout)
+        self._mark_proven_groups()
+        self.signs |= dict.fromkeys(alike, TotalSign.LABEL)
+
+    def _mark_proven_groups(self) -> None:
+        """Declare the subtotal of each proven group, and clear the rows that it sums of weaker signs of a total."""
         proven = [group for group in self._groups if group.verdict is Verdict.PROVEN]
         parts = {index for group in proven for index in group.rows}
         self.signs = {
@@ -318,7 +323,6 @@ class _Walk:
             if index not in parts or not TotalSign.BREAK < sign < TotalSign.WORD
         }
         self.signs |= {group.total: TotalSign.DECLARED for group in proven}
-        self.signs |= dict.fromkeys(alike, TotalSign.LABEL)
         self._above_their_rows |= {group.total for group in proven if group.total < group.rows.start}
 
     def with_groups(self, totals: list[Total]) -> list[Total]:

@@ -140,25 +140,36 @@ def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_cou
     if not answers:
         return
     plain = [_plain(each) for each in answers]
-    # `Asthma` over 0 and 1 is about each person. `disabled` over those is more often about an account.
-    is_question = (vocabulary, "questions") in said
-    takes_flags = (vocabulary, "terms") in said or (is_question and vocabulary is HEALTH)
-    replies = _FLAGS if takes_flags else _YES_AND_NO if is_question else ()
-    has_counts = any(each not in replies and not each[0].isalpha() for each in plain)
-    if sum(each in replies for each in plain) > FITTING_SHARE * len(answers) and not has_counts:
+    if _are_yes_or_no(vocabulary, header, plain):
         yield f"The header suggests {noun}, and the values are yes or no"
     found = [_in_value(each) for each in answers]
     telling = [each.get((vocabulary, "terms")) for each in found]
     fitting = [term or each.get((vocabulary, "vague_terms")) for term, each in zip(telling, found, strict=True)]
     if (vocabulary, "hints") in said:
-        codes = vocabulary.codes.split()
-        coded = [term or (each if each in codes else None) for term, each in zip(fitting, plain, strict=True)]
+        coded = _with_codes(vocabulary, fitting, plain)
         is_varied = len(set(filter(None, coded))) > 1
         if _share(coded) >= FITTING_SHARE and (any(telling) or (is_varied and len(words_of_header(header)) <= 2)):
             yield f"The header suggests {noun}, and the values fit"
     is_varied = len(set(filter(None, fitting))) >= vocabulary.fewest_terms
     if is_varied and _share(fitting) >= FITTING_SHARE and _share(telling) >= TELLING_SHARE:
         yield f"The values look like {noun}"
+
+
+def _are_yes_or_no(vocabulary: Vocabulary, header: str, plain: list[str]) -> bool:
+    """Tell whether the header asks about the vocabulary's kind, and most of the values answer with yes or no."""
+    said = _in_header(header)
+    # `Asthma` over 0 and 1 is about each person. `disabled` over those is more often about an account.
+    is_question = (vocabulary, "questions") in said
+    takes_flags = (vocabulary, "terms") in said or (is_question and vocabulary is HEALTH)
+    replies = _FLAGS if takes_flags else _YES_AND_NO if is_question else ()
+    has_counts = any(each not in replies and not each[0].isalpha() for each in plain)
+    return sum(each in replies for each in plain) > FITTING_SHARE * len(plain) and not has_counts
+
+
+def _with_codes(vocabulary: Vocabulary, terms: list[str | None], plain: list[str]) -> list[str | None]:
+    """Return for each value the term that it holds, or else the value itself if it is one of the vocabulary's codes."""
+    codes = vocabulary.codes.split()
+    return [term or (each if each in codes else None) for term, each in zip(terms, plain, strict=True)]
 
 
 def is_personal_name(value: str) -> bool:

@@ -133,11 +133,7 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
 
     def apply(self, cells: Cells, carry: _Arrangement) -> tuple[Cells, _Arrangement]:
         """Return a row for each row and group, in that order."""
-        known = {each.key for each in carry.fields}
-        fields = [*carry.fields, *(each for each in cells.columns if each.key not in known)]
-        left_out = {each.key for each in carry.left_out}
-        fields = [each for each in fields if each.key not in left_out]
-        known -= left_out
+        fields, known = _fields_in_use(cells, carry)
         groups = self._groups(each for each in fields if each.key not in carry.kept)
         moved = {each.key for group in groups.values() for each in group.values()}
         staying = columns_for(cells, [each for each in fields if each.key not in moved])
@@ -205,6 +201,15 @@ def name_of(group: Group) -> str:
     """Return the name by which a step knows a group: its label, or if it has none, the key of its first column."""
     label, columns = group
     return label or next(iter(columns.values())).key
+
+
+def _fields_in_use(cells: Cells, carry: _Arrangement) -> tuple[list[Field], set[str]]:
+    """Return the columns that are not left out, and the keys of those among them that were known from the start."""
+    known = {each.key for each in carry.fields}
+    fields = [*carry.fields, *(each for each in cells.columns if each.key not in known)]
+    left_out = {each.key for each in carry.left_out}
+    fields = [each for each in fields if each.key not in left_out]
+    return fields, known - left_out
 
 
 def _positions(names: Sequence[str], groups: Sequence[Group]) -> set[int]:
