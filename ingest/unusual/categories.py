@@ -32,8 +32,11 @@ def new_values(name: str, earlier: Sequence[Figures], file: Figures, stored: pl.
     held = stored.select(pl.col(name).cast(pl.String)).filter(pl.col(name).is_in(list(new))).unique()
     for value in held.collect(engine="streaming").to_series():
         del new[value]
-    if not new:
-        return None
+    return _figure(name, new, known, file) if new else None
+
+
+def _figure(name: str, new: Counter[str], known: Counter[str], file: Figures) -> UnusualFigure:
+    """Return the figure that shows a column's most frequent new values beside its usual ones."""
     shown = _most_frequent(new, _SHOWN_VALUES)
     usual = _most_frequent(Counter({value: file.categories[name].get(value, 0) for value in known}), _SHOWN_BARS)
     message = (
