@@ -121,7 +121,7 @@ def test_of_two_writers_that_hold_no_lock_one_wins_and_the_other_leaves_nothing(
 
     with pytest.raises(store.TableChanged):
         commit(live.table, stamp(), "WRITE", overtaken)
-    assert log.read(live.folder, 1).snapshot == live.snapshot
+    assert log.commits_after(live.folder, None)[-1].snapshot == live.snapshot
     assert pl.read_delta(str(live.folder))["id"].sort().to_list() == [1, 2, 3]
     assert store.orphans(live.folder, idle=True) == []
 
