@@ -7,18 +7,21 @@ from functools import cache
 import polars as pl
 
 from ingest.sensitivity import table_words, topic_words
-from ingest.sensitivity.kinds import KINDS, kinds_ruled_out_by, tells_about
+from ingest.sensitivity.kinds import KINDS, SensitiveKind, kinds_ruled_out_by, tells_about
 from ingest.sensitivity.meanings import (
     GIVEN_NAME_SHARE,
     GLANCED_VALUES,
     answers_in,
     could_be_name,
+    hints_at_health,
     is_personal_name,
     is_plain_name,
     is_ruled_out,
     is_worth_weighing,
+    is_yes_or_no,
     kinds_in_words,
     kinds_of_terms_in,
+    may_speak_of_health,
     names_health,
 )
 from ingest.sensitivity.table_columns import TableColumn
@@ -37,7 +40,11 @@ _NOT_MONEY = frozenset(topic_words.NOT_MONEY.split())
 _IDENTITIES = ("religion", "ethnicity")
 """Amounts under one of their values, such as `Muslim`, count people."""
 _MONEY = re.compile(r"[^0-9]{0,2}[0-9][0-9 ,.]*[.,][0-9]{2}(?: ?[^0-9]{1,3})?")
-_LOCAL_PHONE = re.compile(r"(?=(?:\D*\d){10,12}$)\(?0[1-9][0-9]{0,3}\)?(?:[ /-][0-9]{2,8}){1,4}")
+_LOCAL_PHONE = re.compile(r"(?=(?:\D*\d){10,12}$)\(?0[1-9][0-9]{0,3}\)?(?:[ /-][0-9]{2,8}){1,4}|0[67][0-9]{8,9}")
+_SECTION_504 = re.compile(r"(?i)(?:section[ _]?)?504(?:[ _]?(?:plan|status|flag))?")
+"""The US law on pupils with disabilities. The lists of words cannot hold a number."""
+_ABBREVIATION = re.compile(r"(?<![A-Za-z])[A-Z]{2}|^[a-z]{2,3}[0-9]*$")
+_WITH_DIGIT = re.compile(r".*[0-9].*")
 _BLOOD_PRESSURE = re.compile(r"(?:[89][0-9]|1[0-9]{2}) ?/ ?(?:[4-9][0-9]|1[01][0-9])(?: ?mm ?Hg)?")
 
 
@@ -53,9 +60,11 @@ def _kinds_among_people(column: TableColumn, *, are_described: bool) -> Iterator
     said = _index().find(column.words)
     for kind in topic_words.OF_PEOPLE:
         if (term := said.get((kind, "of people"))) and _fits(column, kind):
-            is_whole_header = _FILLERS.union(term.split("_")).issuperset(column.words)
+            is_whole_header = _FILLERS.union(_EVERYDAY, term.split("_")).issuperset(column.words)
             if term not in _EVERYDAY or (are_described and is_whole_header):
                 yield kind
+    if _SECTION_504.fullmatch(column.field.header) and column.values:
+        yield "disability"
     if "issues" in said and holds_stances(column):
         yield "politics"
     if (_is_whole_role(column) or _has_known_names(column)) and _holds_names(column):
@@ -116,8 +125,35 @@ def holds_clinical_words(column: TableColumn) -> bool:
 
 
 def holds_office_words(column: TableColumn) -> bool:
-    """Tell whether every value says what became of a booking or how it was held, as `Attended` and `Video` do."""
-    return all("office" in _index().find(words_of(each)) for each in set(column.values))
+    """Tell whether most values say what became of a booking or how it was held, as `Attended` and `Video` do."""
+    different = set(column.values)
+    count = sum("office" in _index().find(words_of(each)) for each in different)
+    return 2 * count > len(different) and not any(map(may_speak_of_health, different))
+
+
+def is_administrative(column: TableColumn, *, is_register: bool) -> bool:
+    """Tell whether a column in a table of patients serves the office, and tells nothing of their health.
+
+    A register names its patients. Unlike the data of a study, it is full of short lists such as rooms and teams.
+    """
+    if holds_office_words(column):
+        return True
+    if is_also_clinical(column) or hints_at_health(column.field.header) or related_kinds(column):
+        return False
+    if any(may_speak_of_health(each) or "gradings" in _index().find(words_of(each)) for each in set(column.values)):
+        return False
+    if "case notes" in _index().find(column.words):
+        return False
+    if column.says("ADMINISTRATION") or (column.words == ["total"] and column.mostly(_MONEY)):
+        return True
+    return is_register and _is_list_of_labels(column)
+
+
+def _is_list_of_labels(column: TableColumn) -> bool:
+    """Tell whether a column offers a few choices in words, under a header that is no abbreviation."""
+    if not column.is_coded or column.mostly(_WITH_DIGIT) or any(map(is_yes_or_no, column.values)):
+        return False
+    return not _ABBREVIATION.search(column.field.header)
 
 
 def holds_money(column: TableColumn) -> bool:
@@ -126,7 +162,7 @@ def holds_money(column: TableColumn) -> bool:
 
 
 def _holds_local_phone_numbers(column: TableColumn) -> bool:
-    """Tell whether the values are dialled with a leading zero and written in groups, as `07700 900123` is."""
+    """Tell whether the values are dialled with a leading zero and are mobile numbers or written in groups."""
     if column.sample.dtype != pl.String or not any(map(_LOCAL_PHONE.fullmatch, answers_in(column.sample, 2))):
         return False
     return column.mostly(_LOCAL_PHONE) and _fits(column, "phone")
@@ -162,6 +198,12 @@ def _fits(column: TableColumn, kind: str) -> bool:
         is_serial = column.is_identifier and not column.is_coded and kind != "biometric"
         is_head_count = kind in _IDENTITIES and kind in kinds_of_terms_in(header) and column.is_amount
         return not (is_serial or is_head_count or column.says("ABOUT_SERVICES"))
+    return _fits_shape(column, shaped)
+
+
+def _fits_shape(column: TableColumn, shaped: SensitiveKind) -> bool:
+    """Tell whether the header and the values allow a kind whose values have a shape."""
+    header, kind = column.field.header, shaped.name
     if shaped in kinds_ruled_out_by(header) or tells_about(header):
         return False
     if kind == "salary":
@@ -179,7 +221,8 @@ def _is_whole_role(column: TableColumn) -> bool:
     """Tell whether a header is `Name`, or ends in a role as `line_manager` does and `manager_level` does not."""
     if is_plain_name(column.field.header):
         return len(column.words) == 1 or column.says("NAMED_BY_ROLE", "PEOPLE")
-    return any("_".join(column.words[start:]) in _ROLES for start in range(len(column.words)))
+    words = column.words[:-1] if column.words[-1:] == ["name"] else column.words
+    return any("_".join(words[start:]) in _ROLES for start in range(len(words)))
 
 
 def _holds_names(column: TableColumn) -> bool:
@@ -200,6 +243,8 @@ def _index() -> TermIndex:
             ("issues", topic_words.ISSUES),
             ("stances", topic_words.STANCES),
             ("clinical", topic_words.CLINICAL_VALUES),
+            ("case notes", topic_words.CASE_NOTES),
+            ("gradings", topic_words.GRADINGS),
             ("office", topic_words.OFFICE_VALUES),
         ]
     )

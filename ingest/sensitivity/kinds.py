@@ -67,6 +67,7 @@ _THINGS = (
     "product|item|company|business|organi[sz]ation|brand|vendor|supplier|store|shop|city|town|county|country|state"
     "|region|place|station|street|school|hospital|team|file|host|project|model|font|hurricane|storm|ship|pet|dog|cat"
     "|room|venue|org|charity|establishment|ward name|(?:branch|site|course) name|^title$"
+    "|(?:site|location|firm|agency)$"
 )
 
 KINDS = (
@@ -97,7 +98,8 @@ KINDS = (
         "|nhs (?:number|no)|bsn|pesel|cpf|dni|nie|nir|curp|aadhaa?r|personn?ummer|cpr|hetu|codice fiscale|ahv|nric"
         "|fodselsnummer"
         "|steuer ?id|tax ?(?:payer )?id|sozialversicherungs\\w+|securite sociale|drivers? (?:s )?licen[cs]e|id card",
-        plausible=r"^[A-Za-z]{0,6}[ -]?[0-9]{1,}[ .-]?[0-9A-Za-z][0-9A-Za-z .+/-]{4,19}$",
+        plausible=r"^[A-Za-z]{0,6}[ -]?[0-9]{1,}[ .-]?[0-9A-Za-z][0-9A-Za-z .+/-]{4,19}$"
+        r"|^[A-Z]{5}[0-9]{4}[A-Z]$",
         unless="date|expiry|expires|issued|tax$|wage|amount|contribution|^sin(?= [a-z]$| theta| angle)",
         signs=signs.NATIONAL_ID,
     ),

@@ -105,7 +105,8 @@ def kinds_in_words(answers: list[str]) -> Iterator[str]:
         words = {each for each in fitting if each and each.islower() and vocabulary is not ETHNICITY}
         is_vague = len(words) >= FEWEST_VAGUE_TERMS and _share(fitting) >= FITTING_SHARE
         is_mentioned = vocabulary in (HEALTH, DISABILITY) and _share(telling) >= MENTIONING_SHARE
-        if is_vague or (is_mentioned and len(set(filter(None, telling))) > 1):
+        is_told = is_mentioned or _share(telling) >= FITTING_SHARE
+        if is_vague or (is_told and len(set(filter(None, telling))) > 1):
             yield vocabulary.kind
 
 
@@ -117,6 +118,16 @@ def names_health(value: str) -> bool:
 def holds_health_term(value: str) -> bool:
     """Tell whether a value names a human illness or a medicine."""
     return (HEALTH, "terms") in _in_value(value)
+
+
+def may_speak_of_health(value: str) -> bool:
+    """Tell whether a value has any word for an illness or its treatment, however vague."""
+    return not _in_value(value).keys().isdisjoint({(HEALTH, "terms"), (HEALTH, "vague_terms")})
+
+
+def is_yes_or_no(value: str) -> bool:
+    """Tell whether a value answers a question, as `yes`, `0` and `negative` do."""
+    return _plain(value) in _FLAGS
 
 
 def could_be_name(value: str) -> bool:

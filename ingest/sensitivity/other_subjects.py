@@ -22,6 +22,8 @@ _OF_GROUPS = frozenset({"", "salary", *(each.kind for each in VOCABULARIES)})
 def is_about_no_one(table: Sequence[TableColumn]) -> bool:
     """Tell whether the rows are plainly groups or things, even if they have an id, an age or a gender."""
     kinds = {each.kind for each in table}
+    if kinds <= {"", "salary"} and _are_accounts(table):
+        return True
     if any(map(_may_be_who, table)):
         return False
     if not kinds <= _OF_GROUPS or _has_clues(table, "ANIMALS"):
@@ -41,12 +43,18 @@ def is_statistics_or_catalogue(table: Sequence[TableColumn]) -> bool:
     if any(each.is_identifier or not each.values for each in others):
         return False
     unexplained = [each for each in others if not (each.kind or each.is_date or each.mostly(FRACTION))]
-    if any(each.says("NAMES") or each.is_distinct or not each.is_coded for each in unexplained):
+    if any(map(_tells_rows_apart, unexplained)):
         return False
-    if any(each.is_count for each in table):
-        return True
+    return any(each.is_count for each in table) or _is_catalogue(table)
+
+
+def _is_catalogue(table: Sequence[TableColumn]) -> bool:
     is_about_goods = all(each.kind in ("", HEALTH.kind) and not each.is_date for each in table)
     return is_about_goods and any(each.says("PRODUCTS") for each in table)
+
+
+def _tells_rows_apart(column: TableColumn) -> bool:
+    return column.says("NAMES") or column.is_distinct or not column.is_coded
 
 
 def faults_of_things(table: Sequence[TableColumn]) -> list[TableColumn]:
@@ -61,6 +69,27 @@ def faults_of_things(table: Sequence[TableColumn]) -> list[TableColumn]:
     if any(each.kind == HEALTH.kind and each not in ailments for each in table):
         return []
     return [each for each in ailments if each.values and not any(map(holds_health_term, each.values))]
+
+
+def care_of_animals(table: Sequence[TableColumn]) -> list[TableColumn]:
+    """Return the columns such as `Vaccination` that tell of an animal's health, beside the name of its owner."""
+    if not _has_clues(table, "ANIMALS", fewest=MANY_CLUES) or any(each.says("HURT_BY_ANIMALS") for each in table):
+        return []
+    if not any(each.says("OWNERS") for each in table):  # A care home may list the pets of its residents.
+        return []
+    care = (each for each in table if each.says("AILMENTS", "ANIMAL_CARE") and each.kind in ("", HEALTH.kind))
+    return [each for each in care if not each.says("PEOPLE", "OTHER_ROLES")]
+
+
+def _are_accounts(table: Sequence[TableColumn]) -> bool:
+    """Tell whether the rows are lines of a budget, whose `Salaries` are those of a whole department."""
+    if not _has_clues(table, "ACCOUNTS") or any(each.kind and not each.says("PAY_BILLS") for each in table):
+        return False
+    # `Staff travel` over amounts is one more heading.
+    labels = [each for each in table if not (each.is_amount or each.says("ACCOUNTS"))]
+    return not any(
+        _may_be_who(each) or each.says("AGES", "TRAITS") or _is_key_of_something_else(each) for each in labels
+    )
 
 
 def _may_be_who(column: TableColumn) -> bool:
@@ -115,6 +144,10 @@ def _are_things(table: Sequence[TableColumn]) -> bool:
         return not any(each.says("AGES", "TRAITS", "HOMES") for each in table)
     if _has_clues(table, "DISHES", "FOODS") and _has_clues(table, "DISHES", fewest=1):
         return not any(each.says("AGES", "TRAITS", "HOMES") or each.is_date or each.is_identifier for each in table)
+    return _are_machines_or_plants(table)
+
+
+def _are_machines_or_plants(table: Sequence[TableColumn]) -> bool:
     if not (_has_clues(table, "MACHINES") or _has_clues(table, "PLANTS")):
         return False
     # The owner of a car may be in the table without a name, and then the words are those of human illness.

@@ -19,6 +19,7 @@ FRACTION = re.compile(r"-?[0-9]+[.,][0-9]+%?")
 _IDENTIFIERS = frozenset(table_words.IDENTIFIERS.split())
 _COUNTS = frozenset(table_words.COUNTS.split())
 _DATE_OR_TIME = re.compile(r"[0-9]{1,4}([-/.])(?:[0-9]{1,2}|[A-Za-z]{3})\1[0-9]{1,4}\b|[0-9]{1,2}:[0-9]{2}\b")
+_NUMBER_SIGN = re.compile(r"#$|^[Nn]\.?[º°]|№")
 _SERIAL_NUMBER = re.compile(r"[0-9]{5,}|(?=.*[A-Za-z])(?=.*[0-9])[\w-]{4,}|[0-9]+-[0-9-]{4,}")
 
 
@@ -64,7 +65,10 @@ class TableColumn:
     @cached_property
     def is_identifier(self) -> bool:
         """Whether the header or the values are those of an id."""
-        return self.is_called_id or (self.is_distinct and self.mostly(_SERIAL_NUMBER) and not self.is_date)
+        if self.is_called_id:
+            return True
+        is_numbered = _NUMBER_SIGN.search(self.field.header) is not None
+        return self.is_distinct and (is_numbered or self.mostly(_SERIAL_NUMBER)) and not self.is_date
 
     @property
     def is_called_id(self) -> bool:

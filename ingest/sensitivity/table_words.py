@@ -49,6 +49,18 @@ interpreter transport mins minutes slot band tariff queue letter* postage chaper
 confirmed_by timezone portal preferred_contact subtotal vat discount receipt"""
 """What any register of people may hold. In a table of patients, these are not health data."""
 
+ADMINISTRATION = """by staff carer assistant receptionist secretary midwife dentist hygienist practitioner keyworker
+caseworker coordinator officer hub office building floor wing bay box chair cubicle theatre theater venue locality
+catchment destination parking locker appt booked arrival arrived check_in checked_in duration waiting due_back review
+next_review notice registered registration list form forms file folder scanned filed signed signature archived
+exported imported synced uploaded checked verified approved authorised authorized modified audit_trail owed owing
+outstanding refund* deposit tax copayment excess funded contract voucher cash card sent printed newsletter marketing
+opt_in opt_out gdpr permission preferred preference communication satisfied recommend* feedback hear_about heard_about
+nps survey friendl* cleanliness living_situation housing tenancy sala habitacion cama planta turno cita factura pago
+aseguradora raum bett termin behandler rechnung* betrag gebuhr* salle chambre lit rdv praticien montant tarif
+reglement stanza letto importo quarto leito convenio valor kamer afspraak behandelaar bedrag"""
+"""Who did the work, where and when, what it cost, and how the record is kept. Clinical words outweigh these."""
+
 COUNTS = "count counts freq frequency number num of total percent percentage pct share rate anzahl"
 """A header of nothing but these, over numbers, counts the people in a group. `total` alone may be money."""
 
@@ -133,7 +145,25 @@ rack batch_number batch_no lot_number"""
 
 DISHES = "dish dishes cuisine recipe* menu menu_item gericht"
 
-ANIMALS = "breed species ear_tag sire dam herd flock milk_yield calving lambing microchip neutered animal tierart"
+ANIMALS = """breed species ear_tag sire dam herd flock milk_yield calving lambing microchip* neutered spayed animal pet
+vet kennel tierart"""
+"""These describe an animal."""
+
+ANIMAL_CARE = """vaccin* medication* procedure drug dose"""
+"""These are said of `ANIMALS` too, as `AILMENTS` are."""
+
+OWNERS = "owner* keeper adopter besitzer* halter proprietaire propietario eigenaar"
+
+HURT_BY_ANIMALS = """victim bite* bitten attack* exposure handler assistance injur* applicant participant employee
+staff"""
+"""With one of these, it may be a person beside the animal who is treated."""
+
+ACCOUNTS = """budget* variance forecast actuals outturn headcount premises rent utilities supplies overheads
+depreciation revenue expenditure profit ebitda cost_centre cost_center fiscal_year marketing materials"""
+"""These are headings of a budget or of accounts."""
+
+PAY_BILLS = "salaries wages salaires gehalter lohne salarios sueldos stipendi salarissen"
+"""In `ACCOUNTS`, these are the pay of many people together."""
 
 SAMPLES_OF_NATURE = """sample_point sampling_point nitrate turbidity conductivity dissolved_oxygen coliform* hardness
 borehole river effluent soil salinity"""

@@ -14,7 +14,12 @@ from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import clues
 from ingest.sensitivity.kinds import KINDS, Suggestion
 from ingest.sensitivity.meanings import hints_at_health, kind_beside_others
-from ingest.sensitivity.other_subjects import faults_of_things, is_about_no_one, is_statistics_or_catalogue
+from ingest.sensitivity.other_subjects import (
+    care_of_animals,
+    faults_of_things,
+    is_about_no_one,
+    is_statistics_or_catalogue,
+)
 from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.twins import find_twins
 from ingest.sensitivity.vocabularies import HEALTH, VOCABULARIES
@@ -31,6 +36,8 @@ _SPECIAL = frozenset(each.kind for each in VOCABULARIES)
 _NOUNS = {each.kind: each.noun for each in VOCABULARIES} | {each.name: each.noun for each in KINDS}
 _OF_ONE_PERSON = ("birth-date", "national-id")
 _CONTACT_DETAILS = ("personal-name", "email", "phone")
+_ASKED_FOR_EQUALITY = ("religion", "sexual-orientation", "politics", "union-membership")
+"""Ethnicity is not among these, since most clinical studies record it."""
 
 _Verdict = tuple[TableColumn, str, str]
 """A column, its kind and the reason."""
@@ -50,7 +57,7 @@ def judge_table(
         return {}
     if is_about_no_one(table):
         return {}
-    faults = faults_of_things(table)
+    faults = faults_of_things(table) + care_of_animals(table)
     table = [each for each in table if each not in faults]
     dropped = {each.field.key for each in faults}
     judged = {key: each for key, each in found.items() if key not in dropped}
@@ -93,8 +100,9 @@ def _rest_of_records(
         for column in filter(clues.holds_money, table):
             yield column, "salary", "The rows seem to be payslips, so these amounts are likely to be part of the pay"
     if _are_patients(table, is_topic=HEALTH.kind in topics):
+        is_register = any(each.kind in _CONTACT_DETAILS for each in table)
         for column in table:
-            is_finding = column.is_finding and not clues.holds_office_words(column)
+            is_finding = column.is_finding and not clues.is_administrative(column, is_register=is_register)
             if is_finding or (not column.kind and clues.holds_clinical_words(column)):
                 yield column, HEALTH.kind, "The rows seem to be patients, so this is likely to be about their health"
 
@@ -110,19 +118,26 @@ def _is_about_people(table: Sequence[TableColumn]) -> bool:
     kinds = {each.kind for each in table}
     if _names_patients(table) or not kinds.isdisjoint(_OF_ONE_PERSON):
         return True
-    has_contact, has_special = not kinds.isdisjoint(_CONTACT_DETAILS), not kinds.isdisjoint(_SPECIAL)
+    has_special = not kinds.isdisjoint(_SPECIAL)
     is_described = any(each.says("TRAITS", "SUBJECTS") and not each.is_amount for each in table)
     if any(each.says("THINGS", "PRODUCTS") and not each.kind for each in table):
-        if "personal-name" in kinds and sum(map(_tells_of_a_person, table)) > 1:
-            return True
-        return is_described and (has_contact or "salary" in kinds or (has_special and _says(table, "AGES")))
-    if has_contact:
+        return _is_about_people_despite_things(table, is_described=is_described)
+    if not kinds.isdisjoint(_CONTACT_DETAILS):
         return True
     if any(each.is_count for each in table):
         return False
     if is_described or any(each.says("OTHER_ROLES") and not each.is_amount for each in table):
         return True
     return not _is_about_things(table) and (has_special or ("salary" in kinds and _says(table, "AGES")))
+
+
+def _is_about_people_despite_things(table: Sequence[TableColumn], *, is_described: bool) -> bool:
+    """Tell whether rows that speak of orders or goods say more of a person than those need."""
+    kinds = {each.kind for each in table}
+    if "personal-name" in kinds and sum(map(_tells_of_a_person, table)) > 1:
+        return True
+    is_private = not kinds.isdisjoint(_SPECIAL) and _says(table, "AGES")
+    return is_described and (is_private or not kinds.isdisjoint((*_CONTACT_DETAILS, "salary")))
 
 
 def _tells_of_a_person(column: TableColumn) -> bool:
@@ -168,13 +183,20 @@ def _related(table: Sequence[TableColumn], among_people: Mapping[TableColumn, st
         # The `grade` and `status` of a pupil with an allergy are not those of a tumour.
         is_register = _says(table, "OTHER_ROLES") or not kinds.isdisjoint(_CONTACT_DETAILS)
         for column, theirs in related.items():
-            is_hinted = clues.is_also_clinical(column) or hints_at_health(column.field.header)
-            if is_hinted and column.is_finding and (column.is_amount or not is_register):
+            if _may_be_clinical(column, is_register=is_register):
                 theirs.append(HEALTH.kind)
     for column, theirs in related.items() if "politics" in kinds else ():
         if column.is_finding and clues.holds_stances(column):
             theirs.append("politics")
     return related
+
+
+def _may_be_clinical(column: TableColumn, *, is_register: bool) -> bool:
+    """Tell whether a header that clinics share with others, such as `status`, counts beside a better clue."""
+    is_hinted = clues.is_also_clinical(column) or hints_at_health(column.field.header)
+    if not (is_hinted and column.is_finding):
+        return False
+    return column.is_amount or not (is_register or clues.holds_office_words(column))
 
 
 def _topics(
@@ -248,8 +270,7 @@ def _are_patients(table: Sequence[TableColumn], *, is_topic: bool) -> bool:
         return False
     share = len(health) / (len(health) + sum(each.is_finding for each in table))
     is_measured = any(each.is_amount for each in health)
-    is_register = any(each.kind in _CONTACT_DETAILS for each in table) and not _says(table, "PATIENTS")
-    if _says(table, "OTHER_ROLES") or any(each.kind == "salary" for each in table) or (is_register and not is_measured):
+    if _is_kept_for_another_reason(table, is_measured=is_measured):
         return len(health) > FEWEST_IN_DOUBT and share >= MAIN_TOPIC_SHARE
     if is_topic or _says(table, "PATIENTS"):
         return True
@@ -258,6 +279,17 @@ def _are_patients(table: Sequence[TableColumn], *, is_topic: bool) -> bool:
     if is_measured:
         return share >= TOPIC_SHARE_WITH_MEASUREMENT
     return _says(table, "AGES") and _says(table, "TRAITS") and share >= TOPIC_SHARE
+
+
+def _is_kept_for_another_reason(table: Sequence[TableColumn], *, is_measured: bool) -> bool:
+    """Tell whether a table with health data is a list of staff, a register of members or an equality survey."""
+    kinds = {each.kind for each in table}
+    if _says(table, "OTHER_ROLES") or "salary" in kinds:
+        return True
+    is_survey = sum(each.kind in _ASKED_FOR_EQUALITY for each in table) >= sum(
+        each.kind == HEALTH.kind for each in table
+    )
+    return (is_survey or not kinds.isdisjoint(_CONTACT_DETAILS)) and not (is_measured or _says(table, "PATIENTS"))
 
 
 def _says(table: Sequence[TableColumn], *lists: str) -> bool:

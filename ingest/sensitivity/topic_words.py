@@ -93,12 +93,13 @@ OF_PEOPLE = {
     take_home back_pay holiday_pay smp tronc honorar* emolument* per_annum rate_per_hour gross_value gross_ytd
     net_ytd""",
     "iban": """account_number account_no acct_no acct_num* bank_acc* sort_code routing_number konto_nr rib clabe bsb
-    dd_account direct_debit""",
+    dd_sort dd_account direct_debit""",
     "phone": """ph mob contact number_home gsm tlf tfno fone komork* puhelin* mobiel mobil cellulare telemovel landline
     notfallnummer direct_dial ddi ice emergency_number emergency_no daytime_number evening_number home_number
     work_number tele telno mobno""",
     "street-address": """residence home ulica rue calle rua via straat gata gatuadress logradouro wohnort property
-    dwelling house_number house_no house_name hausnummer hausnr huisnummer huisnr civico street""",
+    dwelling house_number house_no house_name hausnummer hausnr huisnummer huisnr civico street house mailing
+    first_line""",
     "national-id": """id_number identity_number identification_number national_number tin itin tfn pan rut rg nif nss
     nin cnic nik cedula ausweis* personalausweis* sv_nummer svnr dowod* license_number licence_number license_no
     licence_no medicare drivers driving_licence afiliacion_ss seguridad_social kvnr versichertennummer secu upn uln usi
@@ -121,10 +122,10 @@ RELATED = {
     body_region mobility diet_texture""",
     "religion": """confirmed confirmation confirmacion ministry ministries small_group life_group home_group cell_group
     parish parroquia paroquia parafia diocese pastor priest minister officiant celebrant clergy deacon elder giving
-    offering* pledge* envelope membership* member_status member_since attend* service_attended profession_of_faith
+    offering* membership* member_status member_since attend* service_attended profession_of_faith
     conversion converted ordained ordination sponsor* choir mass temple kosher halal sabbath belief* believe* heaven
     afterlife gemeinde trauung pate paten padrino madrina""",
-    "politics": """party parties parti partido partito partij vote* voting voto ballot candidate* support* supporter
+    "politics": """party parties parti partido partito partij vote votes voted voting voto ballot candidate* support*
     lean* pid lr approv* favorab* favourab* thermometer therm president* government govt govern* parliament congress
     election* canvass* persua* turnout poster issue issues abortion abany immigra* gun guns marijuan* welfare redistrib*
     taxes climate europe eu left right conservative labour dem rep gop protest petition donat* wahl*""",
@@ -150,13 +151,22 @@ pro against leave remain"""
 
 CLINICAL_VALUES = """cardiolog* kardiolog* oncolog* onkolog* neurolog* psychiatr* orthop* dermatolog* urolog* gynecolog*
 gynaecolog* obstetric* pediatric* paediatric* nephrolog* gastro* endocrin* pulmon* rheumat* radiolog* chirurgie
-physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal extraction filling"""
+physiother* mri x_ray ultrasound *oscopy *plasty *otomy mammogra* root_canal extraction filling
+composite crown denture* scale_and_polish"""
 """Departments and procedures. They tell of the health of patients, and not of that of staff."""
 
 OFFICE_VALUES = """attended dna fta did_not_attend no_show cancelled canceled booked rebooked scheduled rescheduled
 arrived completed pending open closed paid unpaid phone telephone video in_person face_to_face online email sms
-letter"""
+letter active inactive archived waiting confirmed late new follow_up invoiced overdue draft signed sent"""
 """What became of a booking, and how it was held. These tell nothing of a patient's health."""
+
+CASE_NOTES = """note notes comment* remark* reason* problem* issue* concern* finding* assess* observ* impression risk
+score scale level type category advice action intervention* goal* progress"""
+"""Beside a patient, these may head anything that a clinician writes."""
+
+GRADINGS = """normal abnormal mild moderate severe low high raised positive negative present absent poor stable improv*
+worse* left right"""
+"""Values with these may grade a symptom or a test."""
 
 NOT_MONEY = """hours hrs days period periods week weeks month months cycle method scale step level number no eligible
 vat gst interest ratio debt fte score rating survey percent pct years heures stunden horas ore uren jours tage dias"""
@@ -173,7 +183,7 @@ reading"""
 EVERYDAY = """health healthy heart pain pulse medical lung tooth hb bun trig alp rx dx disabled sen dla black asian
 minority tribe tribal race races descent eth orientation vote party liberal presidential union unions faith god
 christian salvation creed sect arrest dbs fingerprint mutation home residence contact ph via account_number account_no
-acct_no pan tin rg commission disable crime crimes clan heritage ice ssi nee pps cns ird usi warrant warrants cautions
+acct_no rg commission disable crime crimes clan heritage ssi nee pps cns ird usi warrant warrants cautions
 attest legge dependencia dsa verdict"""
 """Those of `OF_PEOPLE` that most often mean something else, as in `account_health` and `black_friday`.
 

@@ -41,3 +41,19 @@ def test_groups_and_things_are_quiet_unless_a_column_may_point_to_a_person(colum
 )
 def test_people_who_are_listed_with_their_school_car_or_animal_stay_flagged(columns, flagged):
     assert flagged in kinds(**columns)
+
+
+def test_the_salaries_of_a_budget_are_nobodys_pay():
+    headings = {"service": ["Housing", "Parks"], "premises": MEASURED, "variance": MEASURED}
+    assert kinds(**headings, salaries=MEASURED) == {}
+    assert kinds(**headings, salary=MEASURED) == {"salary": "salary"}
+    for person in ({"employee": SERIAL}, {"id": AGES}, {"zq": NAMES}):
+        assert "salaries" in kinds(**headings, **person, salaries=MEASURED), person
+
+
+def test_the_health_of_a_pet_is_not_that_of_its_owner():
+    pets = {"pet": ["Rex"], "species": ["Dog"], "breed": ["Pug"], "owner": NAMES, "vaccination": DAYS}
+    assert kinds(**pets) == {"owner": "personal-name"}
+    assert "owner_diagnosis" in kinds(**pets, owner_diagnosis=["Gout"])
+    assert "vaccination" in kinds(**pets, bitten=DAYS)
+    assert "vaccination" in kinds(resident=pets.pop("owner"), **pets)

@@ -211,3 +211,52 @@ def test_the_other_amounts_of_a_payslip_are_pay():
 def test_a_charge_is_a_criminal_record_only_of_the_accused():
     assert kinds(inmate=SERIAL, charge=["A", "B"]) == {"charge": "criminal-record"}
     assert kinds(guest=SERIAL, charge=["A", "B"]) == {}
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "is_health"),
+    [
+        ("Cubicle", [1, 2, 3], False),
+        ("Seen by", ["AB", "CD"], False),
+        ("Total", MONEY, False),
+        ("Nº Historia", MEASURED, False),
+        ("Status", ["Attended", "Cancelled", "Moved"], False),
+        ("Form signed", YES_NO, False),
+        ("Frame", ["Oakley", "Own brand"], False),
+        ("Hearing", ["Normal", "Reduced"], True),
+        ("Gait", ["Normal", "Unsteady"], True),
+        ("Palpitations", YES_NO, True),
+        ("MOD", ["ELCS", "SVD"], True),
+        ("Review notes", ["Sleeps badly"], True),
+        ("Theatre", ["Cardiology", "Oncology"], True),
+    ],
+)
+def test_the_office_columns_of_a_clinic_are_not_health_data(header, values, is_health):
+    assert kinds(patient=NAMES, diagnosis=["Gout"], **{header: values}).get(header) == ("health" if is_health else None)
+
+
+def test_a_study_keeps_its_unexplained_labels_flagged():
+    assert kinds(patient_id=SERIAL, Rhythm=["Sinus", "Paced"]) == health("Rhythm")
+
+
+def test_those_who_answer_an_equality_survey_are_not_patients():
+    found = kinds(age=AGES, sex=["F", "M"], religion=FAITHS, illness=YES_NO, q9=[1, 2, 3, 4, 5])
+    assert found == {"religion": "religion", "illness": "health"}
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "kind"),
+    [
+        ("Partner Name", [f"Oluwaseun Ade{each}" for each in "abcdefghij"], "personal-name"),
+        ("Reach on", ["07700900123", "07700900456"], "phone"),
+        ("Mailing", ["904 Austin Fork", "3 Rees Estate"], "street-address"),
+        ("PAN", ["ABCPD1234E", "FGHPI5678J"], "national-id"),
+        ("Tribe/Clan", ["A", "B"], "ethnicity"),
+        ("504 Plan", YES_NO, "disability"),
+        ("Level", ["Felony", "Misdemeanor"], "criminal-record"),
+        ("Site", ["Victoria Park", "Anna Square"], None),
+        ("Solicitor Firm", ["Douglas Pope", "Howard Doyle"], None),
+    ],
+)
+def test_headers_and_values_are_read_together_among_described_people(header, values, kind):
+    assert kinds(respondent=SERIAL, age=AGES, **{header: values}).get(header) == kind
