@@ -1,16 +1,12 @@
 """Opening the data folders that earlier releases left."""
 
-import subprocess
-from pathlib import Path
-
-from tests.faults import capped
+from tests.faults import capped, releases
 
 
 def test_the_data_folder_of_each_release_opens_whole(tmp_path):
-    archives = sorted(Path(__file__).with_name("releases").glob("*.tar.xz"))
-    assert archives
-    for kept in archives:
+    assert releases.ARCHIVES
+    for kept in releases.ARCHIVES:
         (tmp_path / kept.name).mkdir()
-        subprocess.run(["tar", "--extract", "--file", kept, "--directory", tmp_path / kept.name], check=True)
+        releases.unpack(kept, tmp_path / kept.name)
         done = capped.run("-m", "tests.faults.releases.opening", tmp_path / kept.name, megabytes=8000)
         assert done.returncode == 0, f"{kept.name}: {done.stderr}"

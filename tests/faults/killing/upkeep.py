@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import sys
-import tarfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from scrydon.tables import snapshots
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
 from scrydon.tables.records import plain
-from tests.faults import capped
+from tests.faults import capped, releases
 from tests.faults.killing.processes import Process
 from tests.faults.killing.trials import assert_no_stray_file, succeed
 
@@ -126,9 +125,8 @@ def _of_this_catalog(folder, chance):
 
 
 def _of_a_release(folder, chance):
-    kept = chance.choice(sorted((capped.CHECKOUT / "tests/faults/releases").glob("*.tar.xz")))
-    with TemporaryDirectory(dir=folder) as unpacked, tarfile.open(kept) as archive:
-        archive.extractall(unpacked, filter="data")
+    with TemporaryDirectory(dir=folder) as unpacked:
+        releases.unpack(chance.choice(releases.ARCHIVES), unpacked)
         home, all_applied = Path(unpacked, "home"), MigrationRecorder.Migration.objects.count()
         environment = os.environ | {"SCRYDON_HOME": str(home), "DATABASE_URL": "", "SCRYDON_STORAGE_URL": ""}
         with closing(sqlite3.connect(home / "catalog.sqlite3", timeout=0)) as catalog:
