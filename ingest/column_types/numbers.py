@@ -194,10 +194,11 @@ def decimal_for(values: Sequence[str], spelling: Spelling, at_least: ColumnType)
 def complaint(column_type: ColumnType) -> Problem:
     fix = "Correct the cell, or choose another type."
     if column_type.name in INTEGERS:
-        message = f"Not a plain whole number, or too large for {column_type} ({_LARGEST[column_type.name]})."
+        message = f"This is not a whole number, or it is too large for {column_type} ({_LARGEST[column_type.name]})."
         return Problem("not-a-whole-number", message, fix)
     if column_type.name == "DECIMAL":
         room = f"{column_type.precision - column_type.scale} before the decimal mark and {column_type.scale} after it"
     else:
         room = f"about {_SURE_DIGITS[column_type.name]}"
-    return Problem("not-a-number", f"Not a plain number, or has more digits than {column_type} holds ({room}).", fix)
+    message = f"This is not a number, or it has more digits than {column_type} holds ({room})."
+    return Problem("not-a-number", message, fix)

@@ -27,4 +27,4 @@ def test_a_per_cent_sign_is_named_as_the_cause_of_bad_rows(said):
     said("shop,margin\nQuay,12.5\n")
     causes = said("shop,margin\nMill,10%\nDock,7.5 %\nPark,high\n")
     assert "2 bad rows: This has a per cent sign" in causes
-    assert "1 bad row: Not a plain number" in causes
+    assert "1 bad row: This is not a number" in causes

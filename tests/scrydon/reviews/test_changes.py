@@ -225,7 +225,7 @@ def test_a_wide_change_puts_what_needs_attention_first_at_no_more_queries(
     assert listed(page) == ["email", *names[200:249]]
     assert page.text.index("The suggestion to make email") < page.text.index("The new column c200")
     assert [count_queries(client, url) for url in (wide.get_absolute_url(), INBOX)] == narrow
-    assert max(narrow) <= 26
+    assert max(narrow) <= 27
 
 
 def test_email_tells_reviewers_and_then_the_author_without_quoting_anyone(

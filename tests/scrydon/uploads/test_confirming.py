@@ -93,5 +93,6 @@ def test_a_returned_draft_shows_why_and_can_be_submitted_again(upload, analyst, 
     draft_page = upload(RISKY, actor=analyst)
     first = draft_page.confirm()
     deciding.request_changes(actor=admin, change=first, note="Make it restricted.")
-    assert "Changes requested by admin. Make it restricted." in draft_page.look()
+    assert "Changes requested by admin." in (page := draft_page.look())
+    assert "“Make it restricted.”" in page
     assert draft_page.confirm() != first

@@ -134,7 +134,7 @@ def test_a_summary_that_cannot_be_made_says_why(visit, sales, viewer, monkeypatc
         ({"by": "day", "measure": "sum:product"}, "holds STRING, not numbers"),
         ({"by": "day", "measure": "median:units"}, "cannot be calculated"),
         ({"by": "day", "order": "up"}, "cannot be put in this order"),
-        ({"by": "day", "column": "units", "test": "eq", "value": "many"}, "not a BIGINT"),
+        ({"by": "day", "column": "units", "test": "eq", "value": "many"}, "not a valid BIGINT"),
         ({"by": ["product", "day"]}, "more than about 3 groups"),
     ]:
         page = visit(viewer, "summary", sales, **asked)
