@@ -44,3 +44,7 @@ for (const name of ["htmx:beforeOnLoad", "htmx:sendError", "htmx:timeout"]) {
     if (state || !isPoll || !banner.querySelector(FAILURE_SHOWN)) tell(state);
   });
 }
+
+// When a request of `htmx.ajax` fails, its promise is rejected without a reason, and the banner says why. If htmx has
+// queued the request behind another, that promise is one which the caller never gets.
+addEventListener("unhandledrejection", (event) => event.reason === undefined && event.preventDefault());

@@ -41,7 +41,7 @@ function resend() {
   const edits = waiting();
   if (!edits.length) return;
   keep(edits);
-  htmx.ajax("post", edits[0].path, { source: draft() }).catch(() => {}); // The banner has said why.
+  htmx.ajax("post", edits[0].path, { source: draft() });
 }
 
 function send(edit) {

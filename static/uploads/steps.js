@@ -105,7 +105,7 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("change", ({ target }) => {
   if (!target.dataset.reopens) return;
   const address = `${target.dataset.reopens}&column=${target.selectedOptions[0].dataset.token}`;
-  htmx.ajax("get", address, { source: "#draft" }).catch(() => {}); // The banner has said why.
+  htmx.ajax("get", address, { source: "#draft" });
 });
 
 document.addEventListener(

@@ -23,7 +23,7 @@ def test_an_overlap_is_left_out_and_that_load_is_replaced(page_of, tmp_path, scr
     confirm(page, "Append rows")
 
     page.get_by_role("link", name="History").click()
-    expect(page.locator("#version-2")).to_contain_text("1 already in the table")
+    expect(page.locator("#version-2")).to_contain_text("1 was already in the table")
     screenshot(page, "history-replace")
     address = page.get_by_role("link", name="Replace this load, version 2").get_attribute("href")
     choose(page, file("corrected.csv", "2024-04-01,9\n"), at=address)

@@ -80,7 +80,7 @@ def test_from_an_upload_through_requested_changes_to_a_masked_grid_and_a_signed_
     control(admin, "Viewers get").select_option("partial")
     look(admin, "change-phone")
     click(admin, "Amend")
-    expect(admin.get_by_text("Last four characters for viewers")).to_be_visible()
+    expect(admin.get_by_text("Last four characters for viewers · Redacted")).to_be_visible()
     click(admin, "Comment or amend City")
     control(admin, "Display name").fill("Town")
     click(admin, "Approve")
