@@ -86,6 +86,11 @@ class Trial:
     def is_in_delta(self):
         return any(log.entry(table / "delta-1", self.versions - 1).exists() for table in within(folders.of_tables()))
 
+    def is_pending(self):
+        """In a bucket, an entry is first written under another name. The next writer finishes such a commit."""
+        logs = (table / "delta-1" / log.FOLDER for table in within(folders.of_tables()))
+        return any(path.name.endswith(".pending") for each in logs for path in within(each))
+
     def how_far(self):
         if self.table and self.table.current.number == self.versions:
             return "after both commits"
@@ -95,7 +100,7 @@ class Trial:
 
     def repeat_command(self):
         """As a person would who saw no receipt. An upsert or a restore that has landed would rightly be done again."""
-        landed = self.is_in_delta()
+        landed = self.is_in_delta() or self.is_pending()
         if not (landed and self.write in ("upsert", "restore")):
             again = scrydon(*self.command)
             assert again.exit_code == landed, again.output
