@@ -13,6 +13,7 @@ from ingest.exports.bad_rows import REASON, noted_conventions
 from ingest.names import pair_names, physical_names
 from ingest.problems import Problem, Refusal
 from ingest.recipe import Choices, Recipe, TargetTable
+from ingest.recipe.answers import disagreements, with_inherited
 from ingest.recipe.matching import ColumnMatch, match_columns
 from ingest.recipe.memory import delimited_alike, learned_of, left_out_of, lineage_of
 from ingest.recipe.sources import InputFiles, find_source
@@ -90,6 +91,8 @@ def _match(recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, e
 def _with_specs(
     recipe: Recipe, fields: Sequence[Field], table: TargetTable | None, edits: Edits, match: ColumnMatch
 ) -> Recipe:
+    parents = {each.key: each.made_from for each in fields}
+    differing, edits = list(disagreements(edits, parents)), with_inherited(edits, parents)
     specs = {each.key: ColumnSpec(key=each.key, header=each.header) for each in fields}
     expected = {key: ColumnSpec(key=key, header=key, is_in_file=False) for key in edits}
     if table:
@@ -100,7 +103,7 @@ def _with_specs(
         specs[REASON] = replace(specs[REASON], include=False)
     specs |= {key: spec for key, spec in expected.items() if key not in specs}
     columns = tuple(spec.edited(edits.get(key)) for key, spec in specs.items())
-    problems = match.doubts or list(_objections(columns, table) if table else ())
+    problems = match.doubts or differing or list(_objections(columns, table) if table else ())
     # A step's column that the sample lacks may yet come later in the file. But it is the likely cause of any problem.
     return replace(recipe, columns=columns, problems=(*recipe.problems, *problems) if problems else ())
 

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from ingest import documents
 from ingest.recipe import Choices
+from ingest.recipe.answers import Parents
 from ingest.recipe.resolve import over_document
 from ingest.schema import Edit, Edits
 from ingest.steps import Step
@@ -19,7 +20,7 @@ from scrydon.accounts.teams import require
 from scrydon.tables import deciding
 from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.models import Table
-from scrydon.uploads import borrowed_steps, matching_tables, previews, step_trials, tabs
+from scrydon.uploads import answers, borrowed_steps, matching_tables, previews, step_trials, tabs
 from scrydon.uploads.access import require_no_job, require_references_in_scope, require_unfinished, require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import Check, Draft, Stage
@@ -38,7 +39,7 @@ def set_options(*, actor: User, draft: Draft, options: Mapping[str, Any]) -> Non
 def set_steps(*, actor: User, draft: Draft, steps: tuple[Step, ...] | None) -> None:
     """Put these steps in the place of the draft's. None goes back to those that the table has for such a file."""
     with revising(actor, draft, ["steps"]):
-        draft.load = replace(draft.load, steps=steps)
+        _put_steps(draft, steps)
 
 
 def change_steps(*, actor: User, draft: Draft, change: Callable[[tuple[Step, ...]], tuple[Step, ...]]) -> None:
@@ -48,7 +49,19 @@ def change_steps(*, actor: User, draft: Draft, change: Callable[[tuple[Step, ...
         if (after := change(before)) != before:
             # With no table there is nothing to overrule, and the file may yet be sent to one that has steps.
             steps = documents.parse_steps(msgspec.to_builtins(after)) if after or draft.table else None
-            draft.load = replace(draft.load, steps=steps)
+            _put_steps(draft, steps)
+
+
+def _put_steps(draft: Draft, steps: tuple[Step, ...] | None) -> None:
+    """Give the draft these steps, and move the edits of the columns that they rename or no longer make."""
+    before = step_trials.steps_of(draft)
+    draft.load = replace(draft.load, steps=steps)
+    edits = answers.after_step_change(draft.load.edits, _parents(draft), before, step_trials.steps_of(draft))
+    draft.load = replace(draft.load, edits=edits)
+
+
+def _parents(draft: Draft) -> Parents:
+    return answers.parents_in(draft.preview.findings) if draft.preview else {}
 
 
 def choose(*, actor: User, draft: Draft, choices: Mapping[str, Any]) -> None:
@@ -62,7 +75,7 @@ def edit_columns(*, actor: User, draft: Draft, edits: Edits, reset: Collection[s
     """Lay the edits over the earlier ones, once the fields in `reset` of those columns are automatic again."""
     fields = {name for edit in edits.values() for name in edit.given()}.union(reset)
     with revising(actor, draft, fields):
-        merged = dict(draft.load.edits)
+        merged = answers.taken_back(draft.load.edits, _parents(draft), edits, reset)
         for key, edit in edits.items():
             merged[key] = replace(merged.get(key, Edit()), **dict.fromkeys(reset)) | edit
         draft.load = replace(draft.load, edits={key: edit for key, edit in merged.items() if edit.given()})

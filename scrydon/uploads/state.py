@@ -6,10 +6,11 @@ from functools import cached_property
 from ingest.documents.document import declared_but_missing
 from ingest.findings import Findings
 from ingest.problems import Problem
+from ingest.recipe.answers import Parents, with_inherited
 from ingest.schema import NO_EDIT, Column, Edit, Schema
 from scrydon.tables import loading
 from scrydon.tables.loading import FileCheck, Proposal
-from scrydon.uploads import previews
+from scrydon.uploads import answers, previews
 from scrydon.uploads.checks import lacks_fixes, wanted_hash
 from scrydon.uploads.models import Check, Draft, Stage
 from scrydon.uploads.records import Mistake
@@ -65,9 +66,22 @@ class DraftState:
         return latest
 
     @cached_property
+    def edits(self) -> dict[str, Edit]:
+        """Return the person's edits by key, with the answers that steps pass on to the columns that they make."""
+        return with_inherited(self.draft.load.choices.edits, self._parents)
+
+    @cached_property
+    def _checked_edits(self) -> dict[str, Edit]:
+        return with_inherited(self.latest.choices.edits, self._parents)
+
+    @cached_property
+    def _parents(self) -> Parents:
+        return answers.parents_in(self.latest.findings)
+
+    @cached_property
     def unchecked(self) -> dict[str, Edit]:
         """Return the edits whose effect on the rows is not known yet, by key."""
-        now, then = self.draft.load.choices.edits, self.latest.choices.edits
+        now, then = self.edits, self._checked_edits
         return {key: now.get(key, NO_EDIT) for key in now | then if now.get(key) != then.get(key)}
 
     @cached_property
@@ -119,7 +133,7 @@ class DraftState:
         A JSON key may first appear in the last row.
         """
         edits, declared = self.draft.load.edits, self.draft.document.edits
-        absent = self.orphans if self.readable and self.all_rows_checked else ()
+        absent = self._absent if self.readable and self.all_rows_checked else ()
         return [declared_but_missing(key) for key in absent if key in declared and edits[key].include is not False]
 
     @cached_property
@@ -136,12 +150,21 @@ class DraftState:
 
     @property
     def orphans(self) -> list[str]:
-        """Return the keys of the edited columns that the file, as it is now read, does not have."""
+        """Return the keys of the edited columns that the file, as it is now read, does not have.
+
+        One whose values a step has moved is not among them, if all its edits have gone with the values.
+        """
+        moved, edits = {key for keys in self._parents.values() for key in keys or ()}, self.draft.load.edits
+        carried = {key for key in moved & edits.keys() if not answers.without_answers(edits[key]).given()}
+        return [key for key in self._absent if key not in carried or key in self.draft.document.edits]
+
+    @property
+    def _absent(self) -> list[str]:
         present = {column.key for column in self.findings.schema.columns}
         return [key for key in self.draft.load.edits if key not in present]
 
     def _as_edited(self, column: Column) -> Column:
         if (edit := self.unchecked.get(column.key)) is None:
             return column
-        taken_back = self.latest.choices.edits.get(column.key, NO_EDIT).given().keys() - edit.given().keys()
+        taken_back = self._checked_edits.get(column.key, NO_EDIT).given().keys() - edit.given().keys()
         return edit.apply(self.previewed.get(column.key, column) if taken_back else column)

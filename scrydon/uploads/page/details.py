@@ -88,7 +88,7 @@ class ColumnDetails:
     def _selects(self) -> Iterator[DetailSelect]:
         """Yield the drop-down lists that suit the column's type, and its table if there is one."""
         draft, name = self.state.draft, self.column.type.name
-        edit = draft.load.edits.get(self.column.key, NO_EDIT)
+        edit = self.state.edits.get(self.column.key, NO_EDIT)
         detected_kind = "" if edit.kind is not None else self.column.kind_label
         kinds = {"": f"Automatic: {detected_kind}" if detected_kind else "Automatic", NO_KIND: NOT_PERSONAL}
         yield DetailSelect(

@@ -57,7 +57,7 @@ class FieldRow:
 
     @property
     def edit(self) -> Edit:
-        return self.state.draft.load.edits.get(self.column.key, NO_EDIT)
+        return self.state.edits.get(self.column.key, NO_EDIT)
 
     @cached_property
     def entries(self) -> dict[str, object]:
