@@ -7,7 +7,7 @@ from typing import Any
 
 from ingest.column_kinds import COLUMN_KINDS, NO_KIND, label_of
 from ingest.column_rules import HOLDING_VALUES, NO_RULES, RULE_FIELDS, Rules
-from ingest.names import name_problem
+from ingest.names import MAX_LENGTH, name_problem, physical_name
 from ingest.problems import Problem, Refusal
 from ingest.types import NUMBERS, PLAIN, ColumnType, Reading, Spelling
 
@@ -51,6 +51,17 @@ class Column:
     def label(self) -> str:
         """What messages about a file call the column: its header, or its key if it has none."""
         return self.header or self.key
+
+    @property
+    def shown_name(self) -> str:
+        """What messages about a table call the column: its display name, such as `Full Name`.
+
+        The physical name is added unless it follows from that, as in `Notes (ssn)`, so no column can pass for another.
+        """
+        name = " ".join(self.display_name.split())
+        if not name or name == self.name or len(name) > MAX_LENGTH:
+            return self.name
+        return name if physical_name(name).lower() == self.name.lower() else f"{name} ({self.name})"
 
     @property
     def kind_label(self) -> str:

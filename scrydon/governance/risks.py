@@ -23,21 +23,28 @@ from scrydon.governance.visibility import ColumnVisibility
 
 @dataclass(frozen=True)
 class Risk:
-    """One reason why a change may need review."""
+    """One reason why a change may need review.
 
-    reason: str
+    Two risks are the same if their code, column and facts are. Those are stored, and decide whether a waiting change
+    is still what its reviewers were shown, so changing one takes a migration. The reason can be reworded freely.
+    """
+
+    code: str
+    reason: str = field(compare=False)
     column: str = ""
-    """The physical name that the reason mentions, if any."""
+    """The physical name of the column that the reason mentions, if any."""
+    facts: tuple[str, ...] = ()
+    """What else the reason says that the request does not fix, such as a role and its masks. It quotes no cell."""
     is_suggested: bool = field(default=False, compare=False)
     """The risk is no more than that a column has the level which Scrydon suggested for it."""
 
     @property
     def is_routine(self) -> bool:
         """Tell whether this is about a new, protected column, of which a wide file may bring hundreds."""
-        return self.reason.startswith("The new column ") and not self.reason.endswith(f" {PUBLIC}.")
+        return self.code == "new-column" and self.facts != (PUBLIC,)
 
 
-UNCHECKED_RULE = Risk("A rule has to be checked against stored values that the author does not see.")
+UNCHECKED_RULE = Risk("unchecked-rule", "A rule has to be checked against stored values that the author does not see.")
 """A change with this risk waits for review under every policy. A refusal would tell its author of those values."""
 
 
@@ -61,24 +68,21 @@ def schema_risks(before: Classified | None, after: Classified, widened: frozense
     """
     old, new = before.columns if before else {}, after.columns
     if before is None and after.level != INTERNAL:
-        yield Risk(f"The new table is {after.level}.")
+        yield Risk("new-table", f"The new table is {after.level}.", facts=(after.level,))
     if before and is_lower(after.level, before.level):
-        yield Risk(f"The table's level is lowered from {before.level} to {after.level}.")
+        reason = f"The table's level is lowered from {before.level} to {after.level}."
+        yield Risk("table-level-lowered", reason, facts=(before.level, after.level))
     for name, column in new.items():
         if before and name in old:
             yield from _loosenings(old[name], before.level, column, after.level)
-            if old[name].kind and not column.kind:
-                yield Risk(f"The column {name} is no longer recorded as “{label_of(old[name].kind)}”.", name)
-            if column.type != old[name].type and name not in widened:
-                yield Risk(f"The type of {name} changes from {old[name].type} to {column.type}.", name)
-            for rule in column.rules.loosened_from(old[name].rules):
-                verb = "loosened" if getattr(column.rules, rule) else "removed"
-                yield Risk(f"The rule “{RULE_LABELS[rule]}” of {name} is {verb}.", name)
+            yield from _changed_column_risks(old[name], column, is_widened=name in widened)
         else:
             yield from _new_column_risks(column, after.level)
-    yield from (Risk(f"The column {name} is dropped.", name) for name in old if name not in new)
+    for name, column in old.items():
+        if name not in new:
+            yield Risk("column-dropped", f"The column {column.shown_name} is dropped.", name)
     if before and set(before.schema.primary_key) != set(after.schema.primary_key):
-        yield Risk("The primary key changes.")
+        yield Risk("key-changed", "The primary key changes.")
 
 
 def reasons_for(risks: Iterable[Risk], withheld: Collection[str]) -> tuple[str, ...]:
@@ -136,21 +140,38 @@ def _not_in_clear(message: str, visibility: ColumnVisibility, column: Column, le
 def _new_column_risks(column: Column, table_level: str) -> Iterator[Risk]:
     name, level = column.name, higher(column.classification, table_level)
     if is_sensitive(column.classification) or level == PUBLIC:
-        yield Risk(f"The new column {name} is {level}.", name)
+        yield Risk("new-column", f"The new column {column.shown_name} is {level}.", name, (level,))
     elif is_sensitive(level):
-        yield Risk(f"There are new columns, which are {level} as the table is.")
+        yield Risk("new-columns-as-table", f"There are new columns, which are {level} as the table is.", facts=(level,))
     for role, mask in column.masks.items():
         if loosens(usual := default_mask(level, role), mask):
-            yield Risk(
-                f"In the column {name}, {role}s will see {SEEN[mask]}. They would usually see {SEEN[usual]}.", name
-            )
+            reason = f"{_will_see(column, role, mask)} They would usually see {SEEN[usual]}."
+            yield Risk("mask-looser-than-usual", reason, name, (role, usual, mask))
+
+
+def _changed_column_risks(old: Column, new: Column, *, is_widened: bool) -> Iterator[Risk]:
+    """Yield the risks to a column's kind, type and rules. They call it what the team has called it until now."""
+    if old.kind and not new.kind:
+        reason = f"The column {old.shown_name} is no longer recorded as “{label_of(old.kind)}”."
+        yield Risk("kind-removed", reason, old.name)
+    if new.type != old.type and not is_widened:
+        reason = f"The type of {old.shown_name} changes from {old.type} to {new.type}."
+        yield Risk("type-changed", reason, old.name, (str(old.type), str(new.type)))
+    for rule in new.rules.loosened_from(old.rules):
+        code, verb = ("rule-loosened", "loosened") if getattr(new.rules, rule) else ("rule-removed", "removed")
+        yield Risk(code, f"The rule “{RULE_LABELS[rule]}” of {old.shown_name} is {verb}.", old.name, (rule,))
 
 
 def _loosenings(old: Column, old_level: str, new: Column, new_level: str) -> Iterator[Risk]:
-    name = new.name
     if is_lower(new.classification, old.classification):
-        yield Risk(f"The level of {name} is lowered from {old.classification} to {new.classification}.", name)
+        reason = f"The level of {old.shown_name} is lowered from {old.classification} to {new.classification}."
+        yield Risk("level-lowered", reason, new.name, (old.classification, new.classification))
     for role in MASKED_ROLES:
         was, now = mask_for(old, old_level, role), mask_for(new, new_level, role)
         if old.masks.get(role) != new.masks.get(role) and loosens(was, now):
-            yield Risk(f"In the column {name}, {role}s will see {SEEN[now]}. Until now they saw {SEEN[was]}.", name)
+            reason = f"{_will_see(old, role, now)} Until now they saw {SEEN[was]}."
+            yield Risk("mask-loosened", reason, new.name, (role, was, now))
+
+
+def _will_see(column: Column, role: str, mask: str) -> str:
+    return f"In the column {column.shown_name}, {role}s will see {SEEN[mask]}."

@@ -1,8 +1,10 @@
 """What a review has to look at. It is made from events, so a level that was lowered and raised again is on it too."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.db.models import Q
@@ -10,7 +12,6 @@ from django.db.models import Q
 from ingest.problems import counted
 from scrydon.accounts.forms import TeamForm
 from scrydon.audit.models import Entry
-from scrydon.governance.risks import Risk
 from scrydon.retention.models import retention_of
 from scrydon.retention.wording import limits_in_words
 from scrydon.reviews import inventory, overview
@@ -19,7 +20,6 @@ from scrydon.tables.differences import PROTECTIVE
 from scrydon.tables.models import Change, ChangeKind, Status, Table
 
 _NEW = (ChangeKind.CREATE, ChangeKind.DECLARE)
-_PROTECTIVE = ("added", *PROTECTIVE)
 _EVENTS = {
     "member.added": "Joined as {role}",
     "member.role_changed": "Role changed from {before} to {after}",
@@ -35,6 +35,18 @@ _EVENTS = {
     "publication.started": "Published to {destination} with the masks of {role}s",
     "publication.stopped": "No longer published to {destination}",
 }
+
+
+@dataclass(frozen=True)
+class _Fact:
+    """One thing that a change did to a table."""
+
+    what: str
+    column: str = ""
+    name: str = ""
+    """If `what` heads a list of columns, this one's name in it."""
+    day: str = ""
+    people: str = ""
 
 
 def items(review: Review, previous: Review | None) -> list[Item]:
@@ -98,7 +110,7 @@ def _changes(review: Review) -> Iterator[Item]:
         "decided_by__username",
     )
     withheld = inventory.withheld_from_admins(review.team)
-    found: dict[tuple[UUID, bool], list[Risk]] = defaultdict(list)
+    found: dict[tuple[UUID, bool], list[_Fact]] = defaultdict(list)
     tables: dict[UUID, tuple[Topic, str]] = {}
     for change in notable.only(*fields).order_by("decided_at").iterator():
         table_id = change.target_id
@@ -108,27 +120,53 @@ def _changes(review: Review) -> Iterator[Item]:
     for (table_id, owners_only), facts in found.items():
         topic, name = tables[table_id]
         columns = sorted({fact.column for fact in facts} - {""})
-        lines = _once(fact.reason for fact in facts)
+        lines = _lines(facts)
         yield Item(topic=topic, subject=name, table_id=table_id, lines=lines, columns=columns, owners_only=owners_only)
 
 
-def _facts(change: Change) -> Iterator[Risk]:
+def _facts(change: Change) -> Iterator[_Fact]:
     assert change.decided_at is not None
     amended = f", amended by {' and '.join(change.amended_by)}" if change.amended_by else ""
     approved = f", approved by {change.decided_by}" if change.decided_by else ""
-    when, risks = _when(change.decided_at, change.author) + amended + approved, change.risks
-    if change.kind in _NEW:
-        yield Risk(f"Created with {counted(len(change.diff), 'column')} ({when}).")
-        yield from risks
-        return
-    if change.kind == ChangeKind.FILTER and not risks:
-        yield Risk(f"{change.summary} ({when}).")
+    dated = partial(_Fact, day=_day(change.decided_at), people=f"{change.author or 'the operator'}{amended}{approved}")
+    risks, differences, is_new = change.risks, change.differences, change.kind in _NEW
+    added = {each.column: each.shown_name for each in differences if each.field == "added"}
+    if is_new:
+        yield dated(f"Created with {counted(len(added), 'column')}")
+    elif change.kind == ChangeKind.FILTER and not risks:
+        yield dated(change.summary)
+    fact = _Fact if is_new else dated  # The line above has said who made a new table, and when.
     for risk in risks:
-        yield Risk(f"{risk.reason.removesuffix('.')} ({when}).", risk.column)
+        if risk.is_routine:
+            yield fact(f"New {risk.facts[0]} columns", risk.column, added.get(risk.column, risk.column))
+        else:
+            yield fact(risk.reason.removesuffix("."), risk.column)
     told = {risk.column for risk in risks}
-    for each in change.differences:
-        if each.field in _PROTECTIVE and each.column not in told:
-            yield Risk(f"{each} ({when}).", each.column)
+    for each in () if is_new else differences:
+        if each.field == "added" and each.column not in told:
+            yield fact("New columns", each.column, each.shown_name)
+        elif each.field in PROTECTIVE and each.column not in told:
+            yield fact(each.in_words, each.column)
+
+
+def _lines(facts: Iterable[_Fact]) -> list[str]:
+    """Return the facts in few enough lines that none has to be folded away.
+
+    The new columns of a day share a line. So does what the same people did repeatedly, which stands at its last time.
+    """
+    groups: dict[tuple[str, str, str], list[_Fact]] = {}
+    for fact in facts:
+        key = (fact.what, fact.people, fact.day if fact.name else "")
+        groups[key] = groups.pop(key, [])
+        groups[key].append(fact)
+    return [_line(group) for group in groups.values()]
+
+
+def _line(group: list[_Fact]) -> str:
+    last = group[-1]
+    what = f"{last.what}: {', '.join(fact.name for fact in group)}" if last.name else last.what
+    times = f"{len(group):,} times, last on " if len(group) > 1 and not last.name else ""
+    return f"{what} ({times}{last.day}, by {last.people})." if last.day else f"{what}."
 
 
 def _unowned(review: Review) -> Iterator[Item]:
@@ -157,8 +195,8 @@ def _within(review: Review, field: str) -> Q:
 
 
 def _when(at: datetime, who: object) -> str:
-    return f"{at.day} {at:%b %Y}, by {who or 'the operator'}"
+    return f"{_day(at)}, by {who or 'the operator'}"
 
 
-def _once(lines: Iterable[str]) -> list[str]:
-    return [line if times == 1 else f"{line} {times:,} times." for line, times in Counter(lines).items()]
+def _day(at: datetime) -> str:
+    return f"{at.day} {at:%b %Y}"

@@ -69,7 +69,7 @@ def effect_of(
     rows[:0] = _checks_passed(altered, after.schema, " and ".join(counts))
     if adds_risk and actor and change.team.four_eyes:
         warnings.append("This adds a risk, so in this team someone else then has to approve the change.")
-    return AmendmentEffect([str(each) for each in altered], rows, list(dict.fromkeys(warnings)))
+    return AmendmentEffect([each.in_words for each in altered], rows, list(dict.fromkeys(warnings)))
 
 
 def _losses_of_sight(actor: User | None, change: Change, before: Classified, after: Classified) -> Iterator[str]:
@@ -99,7 +99,7 @@ def _checks_passed(altered: list[Difference], schema: Schema, rows: str) -> Iter
         yield (
             f"The key ({key}) is never empty, and is unique in {rows}."
             if key
-            else "With no key, rows may repeat, and no file can be upserted."
+            else "With no key, rows may repeat, and no file can update them."
         )
 
 

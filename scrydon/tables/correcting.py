@@ -97,7 +97,7 @@ class Correction:
         summary = "Correct a cell" if self.own_number else f"Correct a cell in row {self.row:,}"
         effect = Effect(
             outcome=Outcome(summary=summary, schema=table.schema, level=table.level),
-            risks=(Risk(f"A stored value of {column.name} is corrected.", column.name),),
+            risks=(Risk("cell-corrected", f"A stored value of {column.shown_name} is corrected.", column.name),),
             commit=lambda _, stamp: store.correct(table.stored, self.row - 1, value, stamp),
         )
         change = RowChange(

@@ -1,6 +1,5 @@
 """Deciding on a change that waits for review. A `fingerprint` is that of the change as the reviewer was shown it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -24,7 +23,7 @@ from scrydon.jobs.schedule import going_on_after_failure
 from scrydon.tables import applying, changes, rounds, signals
 from scrydon.tables.amendment_effects import AmendmentEffect, effect_of
 from scrydon.tables.correcting import Correction
-from scrydon.tables.differences import Difference, differences, without_typed_text
+from scrydon.tables.differences import Difference, differences, for_audit_log
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.filtering import RowFilterEdit
 from scrydon.tables.filters import column_named
@@ -266,7 +265,7 @@ def _amend(actor: User | None, change: Change, edits: Edits, level: str | None, 
             change.stored_amendments = plain([*change.amendments, amendment])
         with transaction.atomic():
             change.save()
-            noted = plain(without_typed_text(altered))
+            noted = for_audit_log(altered)
             audit.record(action="change.amended", actor=actor, team=change.team, subject=change, differences=noted)
             signals.change_amended.send(Change, change=change, edits=edits, level=level)
         return result
@@ -324,19 +323,14 @@ def _current_effect(change: Change) -> Effect | None:
     try:
         effect = changes.assess(request, context_of(change))
         changes.describe(now, request, effect)
-        is_same = _to_approve(now) == _to_approve(change) and _risks_by_column(now) == _risks_by_column(change)
+        is_same = _to_approve(now) == _to_approve(change) and set(now.risks) == set(change.risks)
         if change.table is not None and change.table.current.number != change.planned_for:
-            is_same = is_same and set(now.risks) == set(change.risks) and changes.plan_hash(effect) == change.plan_hash
+            is_same = is_same and changes.plan_hash(effect) == change.plan_hash
     except Refusal as refusal:
         if any(problem.code == "disk-full" for problem in refusal.problems):
             raise
         return None
     return effect if is_same and change.team.grants(change.author, Role.ANALYST) else None
-
-
-def _risks_by_column(change: Change) -> Counter[str]:
-    """Return how many risks each column has. Their sentences will not do, since a later release may reword them."""
-    return Counter(risk.column for risk in set(change.risks))
 
 
 def _to_approve(change: Change) -> list[Difference]:

@@ -74,7 +74,9 @@ class RowFilterEdit:
         whose = f"row filter for {self.after.audience_in_words}"
         loosens = old is not None and not (new and new.is_within(old))
         verb = "Remove" if new is None else "Set" if old is None else "Loosen" if loosens else "Tighten"
-        risk = Risk(f"The {whose} is {'changed, and may let more rows through' if new else 'removed'}.")
+        risk = Risk(
+            "filter-loosened", f"The {whose} is {'changed, and may let more rows through' if new else 'removed'}."
+        )
         filters = [each for each in (*row_filters_of(table), new) if each and each != old]
         return Effect(
             outcome=Outcome(

@@ -51,7 +51,8 @@ def risks_to_filters(table: Table, after: Schema) -> Iterator[Risk]:
     for each in row_filters_of(table):
         if not each.is_broken and not each.fits(after.included):
             whose = f"The row filter for {each.audience_in_words}"
-            yield Risk(f"{whose} loses a column that it tests, so it lets no row through until it is set again.")
+            reason = f"{whose} loses a column that it tests, so it lets no row through until it is set again."
+            yield Risk("filter-broken", reason, facts=(each.role if each.person is None else str(each.person),))
 
 
 def _is_retyped(old: Column, new: Column) -> bool:

@@ -8,7 +8,7 @@ from django.db.models import Q
 from ingest.schema import Schema
 from scrydon.governance.levels import is_lower
 from scrydon.governance.risks import Classified, Risk
-from scrydon.tables.differences import PROTECTIVE, Difference, value_of
+from scrydon.tables.differences import MASK_FIELDS, PROTECTIVE, Difference, value_of
 from scrydon.tables.effects import ChangeContext
 from scrydon.tables.models import Change, ChangeKind, Status, Table
 from scrydon.tables.records import Outcome
@@ -32,8 +32,8 @@ class Undone:
     def __str__(self) -> str:
         amended = self.amended
         return (
-            f"{self.by or 'The operator'} amended “{amended.label}” for {amended.column or 'the table'}"
-            f" to “{amended.new_label}”, and this round has “{amended.label_of_value(self.now)}” instead."
+            f"{self.by or 'The operator'} set “{amended.label}” for {amended.shown_name or 'the table'}"
+            f" to “{amended.new_label}”, but this submission has “{amended.label_of_value(self.now)}”."
         )
 
 
@@ -78,11 +78,12 @@ def undone(previous: Change | None, proposed: Classified) -> list[Undone]:
 
 def risks_of_undoing(previous: Change | None, proposed: Classified) -> list[Risk]:
     """Return a risk for each level or mask that a reviewer set and this round takes back, so that one sees it."""
-    return [
-        Risk(f"A reviewer's amendment to the {each.label} of {each.column or 'the table'} is not kept.", each.column)
-        for each in (found.amended for found in undone(previous, proposed))
-        if each.field in PROTECTIVE
-    ]
+    risks = []
+    for each in (found.amended for found in undone(previous, proposed) if found.amended.field in PROTECTIVE):
+        code, what = ("masks-undone", "masks") if each.field in MASK_FIELDS else ("level-undone", "level")
+        reason = f"A reviewer's amendment to the {what} of {each.shown_name or 'the table'} is not kept."
+        risks.append(Risk(code, reason, each.column))
+    return list(dict.fromkeys(risks))
 
 
 def levels_set_by_reviewers(last: Change | None, schema: Schema) -> dict[str, str]:
@@ -124,7 +125,8 @@ def _amended(last: Change | None, schema: Schema) -> Iterator[tuple[str, Differe
     for change in reversed(_this_and_earlier(last)):
         amendments = change.amendments
         names = later_names(change.outcome.schema, schema) if amendments else {}
+        shown = {WHOLE: WHOLE} | {column.name: column.shown_name for column in schema.included if amendments}
         for amendment in amendments:
             for each in amendment.differences:
                 if each.column in names:
-                    yield amendment.by, replace(each, column=names[each.column])
+                    yield amendment.by, replace(each, column=names[each.column], known_as=shown[names[each.column]])

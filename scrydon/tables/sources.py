@@ -109,8 +109,11 @@ class SourceRemoval:
         if not (found := [each for each in table.recipes if _id_of(each) == self.source_id]):
             message = "The table has no such source. It may have been forgotten, or changed by a later load."
             raise Refusal(Problem("no-such-source", message, "Look at the table's sources again."))
-        risks = [Risk("The source's next file no longer goes through its steps.")] * any(it.steps for it in found)
-        risks += [Risk("Columns that the source leaves out would be loaded.")] * any(it.left_out for it in found)
+        risks = []
+        if any(each.steps for each in found):
+            risks.append(Risk("steps-forgotten", "The source's next file no longer goes through its steps."))
+        if any(each.left_out for each in found):
+            risks.append(Risk("left-out-forgotten", "Columns that the source leaves out would be loaded."))
         kept = [each for each in table.recipes if each not in found]
         return Effect(
             outcome=Outcome(

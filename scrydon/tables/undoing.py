@@ -87,7 +87,7 @@ class Restore:
             return replace(strict, classification=higher(column.classification, today.classification))
 
         schema = Schema(tuple(restored(column) if column.include else column for column in then.schema.columns))
-        going_back = Risk(f"The table goes back to version {self.version}.")
+        going_back = Risk("restored", f"The table goes back to version {self.version}.")
         effect = Effect(
             outcome=Outcome(
                 summary=f"Restore version {self.version}", schema=schema, level=level, restored=self.version
@@ -136,7 +136,7 @@ class Deletion:
         goes = to_delete & own.passes_in(table.current)
         effect = Effect(
             outcome=Outcome(summary=f"Delete {counted(count, 'row')}", schema=table.schema, level=table.level),
-            risks=(Risk(f"The change deletes {counted(count, 'row')}."),),
+            risks=(Risk("rows-deleted", f"The change deletes {counted(count, 'row')}.", facts=(str(count),)),),
             commit=lambda _, stamp: store.delete(table.stored, goes, stamp),
         )
         change = RowChange(team=context.team, table=table, schema=table.schema, removed=lambda: goes)

@@ -13,7 +13,7 @@ from scrydon.governance.levels import MASKED_ROLES, OUTSIDER, as_strict_as, high
 from scrydon.governance.masks import CLEAR, DENY
 from scrydon.governance.risks import Classified
 from scrydon.tables import rounds, signals
-from scrydon.tables.differences import differences, without_typed_text
+from scrydon.tables.differences import differences, for_audit_log
 from scrydon.tables.models import (
     Change,
     ChangeKind,
@@ -117,7 +117,7 @@ def _audit_details(change: Change, version: Version, delivered: dict[str, Any], 
     details.pop("mended_rows", None)
     details.pop("warnings", None)  # They name columns.
     if not is_first and change.diff:
-        details["differences"] = plain(without_typed_text(change.differences))
+        details["differences"] = for_audit_log(change.differences)
     if change.kind == ChangeKind.FILTER:
         details["row_filter"] = change.summary  # It says whose filter it is, and quotes no test.
     if change.amended_by:

@@ -107,24 +107,27 @@ class LoadRequest:
         """Yield each reason why a reviewer may have to see the load first."""
         table, load = context.table, self.load
         if load.blank_table:
-            yield Risk("The file came from outside the team, through an upload link.")
+            yield Risk("from-outside", "The file came from outside the team, through an upload link.")
         retyped = {key for key, edit in load.edits.items() if edit.type}
         widened = frozenset(column.name for column in proposed.file.included if column.key not in retyped)
         suggested = _risks_of_suggestions(proposed)
-        for risk in schema_risks(
-            table.classified if table else None, Classified(proposed.schema, proposed.level), widened
-        ):
+        after = Classified(proposed.schema, proposed.level)
+        for risk in schema_risks(table.classified if table else None, after, widened):
             yield replace(risk, is_suggested=risk in suggested)
+        names = _shown_names(proposed)
         for name, suggestion in proposed.dismissed.items():
-            yield Risk(f"The suggestion to make {name} {suggestion.level} is dismissed ({suggestion.reason}).", name)
+            told = f"The suggestion to make {names.get(name, name)} {suggestion.level} is dismissed."
+            yield Risk("suggestion-dismissed", f"{told} {suggestion.reason}.", name, (suggestion.level,))
         for name, suggestion in proposed.raised.items():
-            yield Risk(f"The column {name} becomes {suggestion.level} ({suggestion.reason}).", name, is_suggested=True)
+            told = f"The column {names.get(name, name)} becomes {suggestion.level}."
+            yield Risk("level-raised", f"{told} {suggestion.reason}.", name, (suggestion.level,), is_suggested=True)
         filled_before = any(recipe.read.short_rows == "fill" for recipe in (table.recipes if table else ()))
         begins_filling = self.checked.recipe.read.short_rows == "fill" and not filled_before
         if begins_filling and has_uneven_masks(proposed.schema.included, proposed.level):
-            yield Risk("Short rows are filled up with NULL, though a masked value may stand in another column of one.")
+            reason = "Rows with too few cells are loaded, so a masked value may land in a column that is not masked."
+            yield Risk("short-rows-filled", reason)
         if table and self._changes_steps(table, proposed):
-            yield Risk("The steps that the file goes through are changed.")
+            yield Risk("steps-changed", "The steps that the file goes through are changed.")
         if table:
             yield from self._risks_to_stored_rows(context, proposed)
 
@@ -139,16 +142,18 @@ class LoadRequest:
         return recipe.steps not in ((), *(each.steps for each in table.recipes))
 
     def _risks_to_stored_rows(self, context: ChangeContext, proposed: ProposedSchema) -> Iterator[Risk]:
-        mapped = (spec for spec in self.checked.recipe.columns if spec.is_mapped)
-        yield from (
-            Risk(f"The file's column {each.key!r} is mapped to {each.name}.", each.name or "") for each in mapped
-        )
+        names = _shown_names(proposed)
+        for spec in self.checked.recipe.columns:
+            if spec.is_mapped:
+                name = spec.name or ""
+                reason = f"The file's column “{spec.key}” is loaded into the column {names.get(name, name)}."
+                yield Risk("column-mapped", reason, name)
         if self._is_partial(context):
-            yield Risk("Some of the table's rows are replaced.")
+            yield Risk("some-rows-replaced", "Some of the table's rows are replaced.")
         elif self.load.mode == "replace":
-            yield Risk("All of the table's rows are replaced.")
+            yield Risk("all-rows-replaced", "All of the table's rows are replaced.")
         elif context.existing.rows and self.key_is_masked(context, proposed, context.author):
-            yield Risk("Rows are matched on a key that is masked for the uploader.")
+            yield Risk("masked-key", "Rows are matched on a key that is masked for the uploader.")
 
     def hidden(self, context: ChangeContext, proposed: ProposedSchema, visibility: ColumnVisibility) -> set[str]:
         """Return the physical names of the columns that are masked for a reader, or are about to be."""
@@ -342,6 +347,10 @@ def _counts_for(
     columns = [under(column, proposed.level) for column in context.existing.schema.included if column.name in sampled]
     note_read("table.read_in_clear", reader, context.team, context.existing, columns)
     return replace(plan, uncompared=tuple(name for name in plan.uncompared if name not in withheld))
+
+
+def _shown_names(proposed: ProposedSchema) -> dict[str, str]:
+    return {column.name: column.shown_name for column in proposed.schema.included}
 
 
 def _risks_of_suggestions(proposed: ProposedSchema) -> set[Risk]:

@@ -280,7 +280,7 @@ def test_controls_that_were_only_opened_amend_nothing(load, analyst, client_of, 
 def test_the_inbox_shows_a_dismissal_ahead_of_routine_reasons(load, analyst, client_of, admin):
     text = "email 1,email 2,email 3\n" + ",".join(["first@example.com"] * 3)
     load(text, analyst, edits={"email 3": Edit(classification="internal")})
-    assert "make email_3 confidential is dismissed" in client_of(admin).get(INBOX).text
+    assert "make email 3 confidential is dismissed" in client_of(admin).get(INBOX).text
 
 
 def test_home_lists_the_longest_waiting_first(submit, client_of, admin):

@@ -122,8 +122,8 @@ def test_items_about_withheld_columns_are_the_owners(people, team, admin, owner,
     assert refused(close, review, admin) == ["items-undecided"]
     periodic.decide(actor=owner, item=hidden, decision="accepted", note="pay stays")
     close(review, admin)
-    assert "column pay" in said(review, owner)
-    assert "column code" in said(review, admin)
+    assert "New restricted columns: pay" in said(review, owner)
+    assert "New confidential columns: code" in said(review, admin)
 
     edit(people, code=Edit(classification="restricted"))
     assert "code" not in said(review, admin)
@@ -195,6 +195,27 @@ def test_a_table_is_one_item_under_its_present_name_and_a_follow_up_leads_with_i
         "Handed over to owner",
         "Renamed from people to staff",
     ]
+
+
+def test_the_agenda_folds_no_change_of_a_table_away(load, team, owner, client_of):
+    headers = [f"Contact {n}" for n in range(9)]
+    text = f"{','.join(headers)}\n{','.join(['ann@example.com'] * 9)}\n"
+    table = load(text, owner).table
+    for n in range(7):
+        edit(table, **{f"Contact_{n}": Edit(classification="internal")})
+    for _ in range(3):
+        load(text, owner, mode="replace")
+    review = periodic.start(actor=owner, team=team)
+    lines = review.items.get(topic="new").lines
+    assert [line.split(" (")[0] for line in lines] == [
+        "Created with 9 columns",
+        f"New confidential columns: {', '.join(headers)}.",
+        *(f"The level of Contact {n} is lowered from confidential to internal" for n in range(7)),
+        "All of the table's rows are replaced",
+    ]
+    assert re.search(r"\(3 times, last on \d+ \w+ \d+, by owner\)\.$", lines[-1])
+    agenda = client_of(owner).get(review.get_absolute_url()).text.partition('class="list agenda"')[2]
+    assert "The level of Contact 6" in agenda.partition("<details")[0]
 
 
 def test_a_refused_sign_off_lists_what_is_undecided_with_a_way_to_hand_over(people, team, owner, client_of):

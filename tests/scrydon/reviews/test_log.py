@@ -151,7 +151,7 @@ def test_the_log_says_what_was_amended_or_edited_and_quotes_no_typed_text(people
     edits = {"code": Edit(masks={"viewer": "partial"}, description="Such as first-code-1111")}
     deciding.amend(actor=admin, change=change, fingerprint=change.fingerprint, edits=edits)
     deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
-    amended = "code: masks as for its level → last four characters for viewers · code: description changed"
+    amended = "code: mask for viewers as for its level → last four characters · code: description changed"
     details = {line.action: line.details for line in read(admin)}
     assert details["change.amended"] == amended
     assert details["table.schema_edited"].endswith(f"id: key yes → no · {amended} · amended by admin")

@@ -75,7 +75,7 @@ def test_undoing_a_reviewers_level_needs_review_even_under_other_names(upload, a
     assert draft_page.state.proposal.needs_review
     second = draft_page.confirm()
     assert (second.table_name, second.status, second.previous) == ("offices", Status.WAITING, first)
-    assert second.reasons == ["A reviewer's amendment to the level of town is not kept."]
+    assert second.reasons == ["A reviewer's amendment to the level of city (town) is not kept."]
     approve(second, admin)
     assert second.status == Status.APPLIED
 
@@ -112,10 +112,10 @@ def test_the_author_is_shown_an_amendment_and_the_reviewer_its_undoing(draft_pag
     first = draft_page.confirm()
     amend(first, admin, city=Edit(description="Of the office"))
     assert "Amended by admin" in draft_page.client.get(first.get_absolute_url()).text
-    assert "city description none → Of the office" in send_back(draft_page, first, admin)
+    assert "city: description none → Of the office" in send_back(draft_page, first, admin)
     draft_page.edit("city", description="Of birth")
     page = client_of(admin).get(draft_page.confirm().get_absolute_url()).text
-    assert "admin amended “description” for city to “Of the office”, and this round has “Of birth” instead." in page
+    assert "admin set “description” for city to “Of the office”, but this submission has “Of birth”." in page
 
 
 def test_a_purge_reaches_the_earlier_rounds_of_a_new_table(draft_page, admin, owner):

@@ -33,7 +33,7 @@ def plain(load):
         ("id,n\n3,1.5\n", {}, None),
         ("id,n,more\n2,5,x\n", {"mode": "upsert"}, None),
         ("id,n\n3,1\n", {"mode": "replace"}, "replaced"),
-        ("id,m\n3,1\n", {"edits": {"m": Edit(name="n")}}, "mapped to n"),
+        ("id,m\n3,1\n", {"edits": {"m": Edit(name="n")}}, "loaded into the column n"),
         ("id,n\n3,x\n", {"edits": {"n": Edit(type=STRING)}}, "type of n"),
         ("id,n\n3,1\n", {"by": ["id", "n"]}, "primary key"),
         (EMAILS, {"mode": "upsert"}, "contact is confidential"),

@@ -62,7 +62,7 @@ def test_an_analysts_later_load_of_sensitive_values_waits_for_review(load, analy
     load(file_of(NOTHING))
     change = load(file_of(CARDS), analyst)
     assert change.status == "waiting"
-    assert [risk.reason for risk in change.risks] == ["The column note becomes restricted (100% are card numbers)."]
+    assert [risk.reason for risk in change.risks] == ["The column note becomes restricted. 100% are card numbers."]
 
 
 def test_a_protected_column_is_not_mentioned_again(load, analyst):
