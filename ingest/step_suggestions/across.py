@@ -1,5 +1,6 @@
 """Candidates for a table whose headers hold values: months across the top, or groups of columns that repeat."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from ingest.step_suggestions.grid import (
     reads_as_names,
     share,
 )
-from ingest.steps import ColumnsIntoRows
+from ingest.steps import CleanText, ColumnsIntoRows
 from ingest.steps.columns_into_rows import name_of
 from ingest.steps.headers import (
     cuts_of,
@@ -30,7 +31,7 @@ from ingest.steps.headers import (
     without_numbers,
     words_of,
 )
-from ingest.steps.step import listed
+from ingest.steps.step import in_sentence, listed
 from ingest.steps.total_columns import Verdict, is_named_like_a_total
 
 _MOST_COMPARED_COLUMNS = 12
@@ -40,6 +41,7 @@ _ALIKE = 0.8
 """Neighbouring columns with this likeness are taken to hold the same kind of thing."""
 _MERELY_NUMBERED = {"address", "addr", "line", "street", "column", "col", "field", "unnamed"}
 """`Address 1, Address 2` and `Column 1, Column 2` are numbered, but are no series."""
+_WITH_NOTE = re.compile(r"(?P<header>.+?) (?P<note>[(\[].*[)\]]|[$€£¥%]\S*|[A-Z]{3})")
 
 Groups = dict[str, dict[str, GridColumn]]
 """Columns by their measure, and then by their label: `Q1 Hours` is under `Hours` and `Q1`."""
@@ -48,23 +50,51 @@ Groups = dict[str, dict[str, GridColumn]]
 def series_across(grid: SampleGrid) -> Iterator[Candidate]:
     """Propose to turn columns into rows if their headers form a series, as `Jan, Feb` or `Sprint 1, Sprint 2` do."""
     by_series: dict[str, list[GridColumn]] = defaultdict(list)
-    for column in grid.columns if grid.has_header else ():
-        if series := series_of(column.header):
+    headers = _without_lone_notes([column.header for column in grid.columns])
+    for column, header in zip(grid.columns, headers, strict=True) if grid.has_header else ():
+        if series := series_of(header):
             by_series[series].append(column)
     for series, columns in sorted(by_series.items(), key=lambda each: -len(each[1]))[:_MOST_SERIES]:
         if len(columns) < 2 or _MERELY_NUMBERED.intersection(words_of(series)):
             continue
-        is_period = bool(period_of(columns[0].header))
+        first = headers[grid.columns.index(columns[0])]
+        is_period = bool(period_of(first))
         enough = {2: 0.6 if is_period else 0.4, 3: 0.9 if is_period else 0.7}.get(len(columns), 0.9)
         coverage = 0.6 + 0.4 * ramp(len(columns) / len(grid.columns), 0.1, 0.45)
         score = enough * coverage * ramp(_likeness(columns), 0.2, 0.7)
         label = series if is_period else "Name"
-        candidate = _into_rows(grid, columns, score, label)
+        candidate = _taking_out(columns[0].header.removeprefix(first).strip(), _into_rows(grid, columns, score, label))
         if totals := _totals_beside(grid, columns):
             # A total that stayed would be repeated in each new row, and so be counted several times.
-            steps = _into_rows(grid, [*columns, *totals], score, label).steps
+            steps = (*_into_rows(grid, [*columns, *totals], score, label).steps, *candidate.steps[1:])
             yield with_totals_settled(grid, replace(candidate, steps=steps))
         yield candidate
+
+
+def _without_lone_notes(headers: Sequence[str]) -> list[str]:
+    """Return the headers, with `Jun 2026` for `Jun 2026 (EUR)` if a neighbour is a plain one of the same series.
+
+    A report often writes its unit under the first month only. `Jun (budget)` beside `Jun` is another measure.
+    """
+
+    def plain(at: int, header: str) -> str:
+        found = _WITH_NOTE.fullmatch(header)
+        if not found or found["header"] in headers or is_named_like_a_total(found["note"]):
+            return header
+        series = series_of(found["header"])
+        neighbours = (each for each in headers[max(at - 1, 0) : at + 2] if not _WITH_NOTE.fullmatch(each))
+        return found["header"] if series and series in map(series_of, neighbours) else header
+
+    return [plain(at, header) for at, header in enumerate(headers)]
+
+
+def _taking_out(unit: str, candidate: Candidate) -> Candidate:
+    """Return the candidate with a step that takes the first header's unit, if it has one, out of the new column."""
+    if not unit:
+        return candidate
+    (step,) = candidate.steps
+    cleaning = CleanText(step.headers("headers")[:1], take_out=(unit,))
+    return replace(candidate, steps=(step, cleaning), says=f"{candidate.says} Take {unit} off the first.")
 
 
 def _totals_beside(grid: SampleGrid, columns: Sequence[GridColumn]) -> list[GridColumn]:
@@ -176,7 +206,8 @@ def _into_rows(grid: SampleGrid, columns: Sequence[GridColumn], score: float, la
         score *= 1 - 0.4 * ramp(reads_as_names([cell for cell in grid.columns[0].cells if cell]), 0.5, 0.8)
     moved = tuple(column.key for column in columns)
     step = ColumnsIntoRows(_others(grid, columns), grid.free_header(label, "Name"), grid.free_header("Value"))
-    return Candidate((step,), f"Turn {columns[0].header} … {columns[-1].header} into rows.", score, moved)
+    first, last = (each.header or in_sentence(each.key) for each in (columns[0], columns[-1]))
+    return Candidate((step,), f"Turn {first} … {last} into rows.", score, moved)
 
 
 def _others(grid: SampleGrid, columns: Sequence[GridColumn]) -> tuple[str, ...]:

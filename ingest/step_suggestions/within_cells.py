@@ -14,7 +14,7 @@ from ingest.step_suggestions.grid import Candidate, GridColumn, SampleGrid, agre
 from ingest.steps import Expand, MergeSpellings, RowForEachItem, Step
 from ingest.steps.headers import words_of
 from ingest.steps.merge_spellings import propose_groups
-from ingest.steps.step import listed
+from ingest.steps.step import in_sentence, listed
 
 _SEPARATORS = {
     ",": 1.0,
@@ -34,6 +34,8 @@ _MOST_TEXT_COLUMNS = 40
 _LONGEST_LIST = 2000
 _ONE_VALUE = {"address", "location", "description", "comment", "comments", "note", "notes", "remarks", "text"}
 """Words in the header of a column whose commas are only punctuation."""
+_POSITIONS = {"coordinates", "coords", "bbox", "bounds", "latlng", "latlon", "lonlat", "centroid"}
+_MOST_DIMENSIONS = 4
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _END_OF_A_NAME = re.compile(r"(?i)(?:inc|ltd|llc|llp|plc|gmbh|corp|co|sons|jr|sr|the)\.?")
 """`Acme, Inc.` and `Smith & Sons` are one name each."""
@@ -55,10 +57,24 @@ def nested_lists(grid: SampleGrid) -> Iterator[Candidate]:
                 ((name, value),) = value.items()
                 steps, key = (Expand((key,)),), f"{key}.{name}"
             if isinstance(value, list) and len(value) > 1:
+                if _is_position(key, value, [cell for _, cell in nested]):
+                    break
                 score = 0.95 if isinstance(value[0], dict) else 0.7 if isinstance(value[0], str) else 0.55
-                says = f"Make a row for each item in {column.key}."
+                says = f"Make a row for each item in {in_sentence(column.key)}."
                 yield Candidate((*steps, RowForEachItem(key)), says, score, (column.key,), row)
                 break
+
+
+def _is_position(key: str, items: Sequence[object], cells: Sequence[str]) -> bool:
+    """Tell whether a list's numbers have their meaning from their place in it, as those of `[-116.7, 33.4]` do.
+
+    Either the header says so, or every row has the same few fractions.
+    """
+    if any(isinstance(item, str | dict) for item in items):
+        return False
+    is_same_length = len(cells) > 2 and len({cell.count(",") for cell in cells}) == 1
+    are_few_fractions = len(items) <= _MOST_DIMENSIONS and any(isinstance(item, float) for item in items)
+    return not _POSITIONS.isdisjoint(words_of(key)) or (is_same_length and are_few_fractions)
 
 
 def lists_in_text(grid: SampleGrid) -> Iterator[Candidate]:
@@ -71,7 +87,7 @@ def lists_in_text(grid: SampleGrid) -> Iterator[Candidate]:
                 scored += 1
                 if rows := _rows_with_lists(column, separator):
                     score = sureness * _is_list_column(column, separator, rows)
-                    says = f"Make a row for each item in {column.key}."
+                    says = f"Make a row for each item in {in_sentence(column.key)}."
                     yield Candidate((RowForEachItem(column.key, separator),), says, score, (column.key,), rows[0])
 
 

@@ -15,7 +15,7 @@ from ingest.column_types import nested
 from ingest.formats.records import block_rows
 from ingest.options import wrong_setting
 from ingest.steps.fields import about
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, listed
 
 if TYPE_CHECKING:
     from ingest.formats.json.objects import Columns
@@ -59,7 +59,7 @@ class Expand(Step, frozen=True, tag="expand"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Expand {', '.join(self.columns)} into one column for each key."
+        return f"Expand {listed(self.columns)} into one column for each key."
 
     def start(self, rows: IncomingRows) -> _Expansion:
         """Read every row once to learn the keys, so that the new columns can stand where the old one stood."""

@@ -16,7 +16,7 @@ from ingest.problems import Problem, counted
 from ingest.steps.cells import StepColumn, is_blank, or_false, text_column
 from ingest.steps.fields import about
 from ingest.steps.patterns import check_pattern
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, in_sentence
 from ingest.types import DOUBLE, ColumnType, Reading, Spelling
 
 Test = Literal[
@@ -64,7 +64,7 @@ class _FilterRows(Step, frozen=True):
         verb = self.test.replace("_", " ")
         verb = f"is {verb}" if self.test in (*_COMPARISONS, *_WITHOUT_VALUES) else verb
         what = {0: "", 1: " a given value"}.get(len(self.values), f" one of {counted(len(self.values), 'value')}")
-        return f"{'Keep' if self.keeps else 'Drop'} the rows where {self.column} {verb}{what}."
+        return f"{'Keep' if self.keeps else 'Drop'} the rows where {in_sentence(self.column)} {verb}{what}."
 
     def start(self, rows: IncomingRows) -> tuple[Field, str]:
         """Find the column to test, and for a comparison the decimal marks that it may have."""

@@ -17,7 +17,7 @@ from ingest.blocks import Cells, Field, fields_for
 from ingest.steps.cells import StepColumn, empty_as_null, enforce_growth, text_column, with_new
 from ingest.steps.expand import objects_in
 from ingest.steps.fields import about
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, in_sentence
 
 _LIST = msgspec.json.Decoder(list[msgspec.Raw])
 
@@ -47,7 +47,7 @@ class RowForEachItem(Step, frozen=True, tag="row_for_each_item"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Make a row for each item in {self.column}."
+        return f"Make a row for each item in {in_sentence(self.column)}."
 
     def start(self, rows: IncomingRows) -> _Lists:
         """Read every row once to learn the items' keys, and how small blocks must be for their rows to fit."""

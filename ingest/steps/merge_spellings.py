@@ -16,7 +16,7 @@ from ingest.names import fold
 from ingest.problems import Problem, counted
 from ingest.steps.cells import text_column, with_changed
 from ingest.steps.fields import about
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, in_sentence
 
 MOST_SPELLINGS = 50_000
 """No groups are proposed for a column with more different values than this, which is no list of categories."""
@@ -43,7 +43,8 @@ class MergeSpellings(Step, frozen=True, tag="merge_spellings"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Merge {counted(sum(len(group.spellings) for group in self.groups), 'spelling')} in {self.column}."
+        count = sum(len(group.spellings) for group in self.groups)
+        return f"Merge {counted(count, 'spelling')} in {in_sentence(self.column)}."
 
     def without_values(self, erased: Collection[str]) -> Self | None:
         """Return the step without the groups that merge into these values, and without them as spellings."""

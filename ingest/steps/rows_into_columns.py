@@ -17,7 +17,7 @@ from ingest.blocks import Cells, Field, fields_for
 from ingest.problems import Problem
 from ingest.steps.cells import columns_for, empty_as_null, or_false, parents_of, text_column, with_columns
 from ingest.steps.fields import about
-from ingest.steps.step import IncomingRows, Step
+from ingest.steps.step import IncomingRows, Step, in_sentence
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ class RowsIntoColumns(Step, frozen=True, tag="rows_into_columns"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Make a column for each name in {self.names_from}, with the values in {self.values_from}."
+        names, values = in_sentence(self.names_from), in_sentence(self.values_from)
+        return f"Make a column for each name in {names}, with the values in {values}."
 
     def start(self, rows: IncomingRows) -> _Records:
         """Read every row once to learn the names."""

@@ -10,7 +10,7 @@ from typing import Annotated
 from ingest.blocks import Cells, Field
 from ingest.steps.cells import empty_as_null, new_field, text_column, with_new
 from ingest.steps.fields import Header, about
-from ingest.steps.step import IncomingRows, Step, listed
+from ingest.steps.step import IncomingRows, Step, in_sentence, listed
 
 
 class SplitColumn(Step, frozen=True, tag="split_column"):
@@ -30,7 +30,7 @@ class SplitColumn(Step, frozen=True, tag="split_column"):
 
     def describe(self) -> str:
         """Return what the step does, as a sentence."""
-        return f"Split {self.column} into {listed(self.into)}."
+        return f"Split {in_sentence(self.column)} into {listed(self.into)}."
 
     def start(self, rows: IncomingRows) -> Field:
         """Find the column to split."""

@@ -1,5 +1,6 @@
 """What every step has in common. `running` applies steps to the blocks of a file."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +19,7 @@ ERASED = "(erased by a purge)"
 """Stands in a step for a value that was erased. Such a step stops every load until it is changed or removed."""
 _BLOCKS_READ_AHEAD = 2
 _MOST_LISTED = 5
+_BLANK_KEY = re.compile(r"\(blank(?:, column (?P<position>\d+))?\)(?: \((?P<copy>\d+)\))?")
 
 
 class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=True, omit_defaults=True):
@@ -112,7 +114,13 @@ def _changed(held: Any, change: Callable[[str], str]) -> Any:
 
 
 def in_sentence(header: str) -> str:
-    """Return a header as a sentence names it: in quotes if its own punctuation would break the sentence up."""
+    """Return a header as a sentence names it: in quotes if its own punctuation would break the sentence up.
+
+    A column with no header has a key such as `(blank)`, `(blank) (2)` or `(blank, column 5)`, which is put in words.
+    """
+    if blank := _BLANK_KEY.fullmatch(header):
+        number = f"unnamed column {blank['copy']}" if blank["copy"] else "the unnamed column"
+        return f"column {blank['position']}" if blank["position"] else number
     return f"“{header}”" if any(f"{mark} " in f"{header} " for mark in ".,;:?") else header
 
 

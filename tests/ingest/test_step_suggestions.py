@@ -6,6 +6,7 @@ import random
 import pytest
 
 import ingest
+from ingest.documents import parse_steps
 
 BUDGET = """Department,Account,Jan 2026,Feb 2026,Mar 2026
 Sales,Salaries,100,110,125
@@ -25,6 +26,11 @@ UNTIDY = {
         BUDGET,
         ["Department", "Account", "Month", "Value"],
         ["Legal", "Books", "Mar 2026", "6"],
+    ),
+    "a unit under the first month only": (
+        "Team,June 2026,July 2026,August 2026\n,(EUR),,\nRed,10,11,12\nBlue,21,22,25\nGold,31,35,32\n",
+        ["Team", "Month", "Value"],
+        ["Gold", "August 2026", "32"],
     ),
     "a measure for each month": (
         "Shop,Sales Jan,Sales Feb,Sales Mar\nLeeds,10,12,14\nYork,20,21,25\n",
@@ -207,3 +213,25 @@ def test_every_suggestion_for_an_odd_table_can_be_applied(file, seed):
     assert len(found) <= 3
     for each in found:
         assert ingest.infer(path, steps=each["steps"], **settings).rows > 0
+
+
+def test_a_unit_under_the_first_month_is_no_part_of_that_month(tmp_path):
+    (path := tmp_path / "spent.csv").write_text(UNTIDY["a unit under the first month only"][0])
+    steps = ingest.suggest_steps(path)[0]["steps"]
+    assert ingest.read(path, steps=steps).iloc[0].tolist() == ["Red", "June 2026", 10]
+
+
+@pytest.mark.parametrize(
+    ("key", "items", "is_suggested"),
+    [("coordinates", [[1, 2], [3, 4]], False), ("at", [-116.7, 33.4], False), ("scores", [3, 4], True)],
+)
+def test_the_numbers_of_a_position_are_not_made_into_rows(tmp_path, key, items, is_suggested):
+    (path := tmp_path / "places.json").write_text(json.dumps([{"id": n, "geometry": {key: items}} for n in range(4)]))
+    assert bool(ingest.suggest_steps(path)) == is_suggested
+
+
+def test_a_column_with_no_header_is_named_in_words(tmp_path):
+    (path := tmp_path / "budget.csv").write_text(BUDGET.removeprefix("Department"))
+    best = ingest.suggest_steps(path)[0]
+    assert best["says"].startswith("Fill the unnamed column down.")
+    assert "blank" not in " ".join(step.describe() for step in parse_steps(best["steps"]))
