@@ -3,11 +3,18 @@
 import calendar
 import re
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_HALF_UP, Context, Decimal
+from dataclasses import replace
+from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
+from typing import TYPE_CHECKING
 
 from ingest.schema import Column
 from ingest.summaries import Grouping, Measure
 from ingest.summaries.sums import DOUBLE_DIGITS, FLOATS, TRUSTED_DIGITS
+from ingest.types import INTEGERS, NUMBERS
+
+if TYPE_CHECKING:
+    from ingest.plan import CellChange
+    from ingest.profiles import Profile
 
 YEARS = range(1800, 2201)
 USUAL_PLACES, MOST_PLACES = 2, 6
@@ -19,14 +26,23 @@ _IDENTIFIER = re.compile(
     r"(?:^|_)(?:id|no|nr|code|key|ref|sku|ean|phone|zip|zipcode|postcode|year)$|_number$|(?-i:[a-z](?:I[dD]|No|Number))$",
     re.IGNORECASE,
 )
+_THING_WITH_A_NUMBER = re.compile(
+    r"(?:(?:gl|g_l|ledger|nominal|cost|profit|sales|purchase|sub)_?)?"
+    r"(?:account|acct|konto|compte|cuenta|cent(?:er|re)|kostenstelle|invoice|order|voucher|document|ticket|policy"
+    r"|customer|client|vendor|supplier|employee|member|product|item|article|store|branch|department|dept|project)"
+    r"|\w*(?:nummer|_num|iban|barcode|plz|postal)",
+    re.IGNORECASE,
+)
+"""Whole numbers under `Account` or `Cost centre` say which one. Under `Accounts` or `Sales per store` they count."""
 _WITH_MARKS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DOUBLE = Context(prec=DOUBLE_DIGITS)
 _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
 def is_identifier(column: Column) -> bool:
-    """Tell whether a column's numbers name things, as those of `order_id`, `year` or a primary key do."""
-    return column.primary_key or bool(_IDENTIFIER.search(column.name))
+    """Tell whether a column's numbers name things, as those of `order_id`, `Account`, `year` or a primary key do."""
+    names_a_thing = column.type.name in INTEGERS and _THING_WITH_A_NUMBER.fullmatch(column.name)
+    return column.primary_key or bool(names_a_thing or _IDENTIFIER.search(column.name))
 
 
 def are_years(numbers: Sequence[Decimal]) -> bool:
@@ -87,6 +103,38 @@ def written_cells(column: Column, texts: Sequence[str | None]) -> list[str | Non
     shared_places = min(places, MOST_PLACES)
     shown = {text: f"{number:{marks}.{max(shared_places, own_places[text])}f}" for text, number in numbers.items()}
     return [None if text is None else shown.get(text, text) for text in texts]
+
+
+def written_profile(column: Column, profile: "Profile") -> "Profile":
+    """Return the profile with its range and its commonest values as the grid shows them."""
+    texts = [profile.least, profile.greatest, *(each.value for each in profile.commonest)]
+    least, greatest, *values = _written_if_numbers(column, texts)
+    commonest = tuple(replace(each, value=value or "") for each, value in zip(profile.commonest, values, strict=True))
+    return replace(profile, least=least, greatest=greatest, commonest=commonest)
+
+
+def written_changes(columns: Iterable[Column], changes: Sequence["CellChange"]) -> list["CellChange"]:
+    """Return a plan's changed cells with their old and new values as the grid shows them."""
+    found = list(changes)
+    for column in columns:
+        places = [place for place, each in enumerate(changes) if each.column == column.name]
+        shown = _written_if_numbers(column, [text for at in places for text in (changes[at].old, changes[at].new)])
+        for place, old, new in zip(places, shown[::2], shown[1::2], strict=True):
+            if old != new:  # Otherwise they differ only in the last digits of a double, which then have to be seen.
+                found[place] = replace(changes[place], old=old, new=new)
+    return found
+
+
+def _written_if_numbers(column: Column, texts: Sequence[str | None]) -> Sequence[str | None]:
+    """Return numbers as the grid shows them. Texts that are not exactly of the column's type are left as they are."""
+    if column.type.name not in NUMBERS:
+        return texts
+    try:
+        numbers = [Decimal(text) for text in texts if text is not None]
+    except InvalidOperation:
+        return texts
+    fit = column.type.name in FLOATS or all(n.is_finite() and _places_of(n) <= column.type.scale for n in numbers)
+    return written_cells(column, texts) if fit else texts
 
 
 def without_marks(column: Column, text: str) -> str:

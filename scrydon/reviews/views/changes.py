@@ -24,6 +24,7 @@ from scrydon.reviews.forms import AmendForm, TableLevelForm
 from scrydon.reviews.paging import paged
 from scrydon.tables import deciding, rounds
 from scrydon.tables.amendment_effects import AmendmentEffect
+from scrydon.tables.figures import written_changes
 from scrydon.tables.forms.choices import sized_type
 from scrydon.tables.models import Change, Status
 from scrydon.tables.reading import ChangeView
@@ -251,7 +252,8 @@ def _page(
         "writing": change.status in comments.OPEN,
         "refused": refused,
         "obstacles": list(dict.fromkeys(deciding.obstacles(request.user, change))) if waits and reviewer else (),
-        "plan": own.view.plan(),
+        "plan": (plan := own.view.plan()),
+        "changed_cells": written_changes(change.outcome.schema.included, plan.sample) if plan else (),
         "drift": own.view.drift(),
         "bad_rows": seen.problems(limit=SHOWN_PROBLEMS) if own.has_bad_rows else (),
         "restored": own.outcome.restored and change.table and change.table.versions.get(number=own.outcome.restored),

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from ingest.contracts import TARGETS
 from ingest.problems import Refusal
+from ingest.profiles import Profile
 from ingest.schema import Column, Edit, Edits
 from scrydon.accounts.middleware import TeamRequest
 from scrydon.accounts.models import Role
@@ -16,6 +17,7 @@ from scrydon.forms.repeats import submission_key
 from scrydon.forms.stale import require_as_shown
 from scrydon.governance import CLEAR, higher
 from scrydon.tables import schemas
+from scrydon.tables.figures import written_profile
 from scrydon.tables.forms.columns import ColumnForm, KeyForm
 from scrydon.tables.models import Table
 from scrydon.tables.reading import TableView
@@ -40,16 +42,21 @@ def profiles(request: TeamRequest, table_id: UUID) -> HttpResponse:
     """Give the profiles of a page of columns. They are fetched apart, since the first one reads every row."""
     view = _view(request, known_table(request, table_id))
     names = [column.name for column in Address(request.GET).columns(view.schema.included)]
-    return render(request, "tables/profiles.html", {"profiles": view.profiles(names).items()})
+    return render(request, "tables/profiles.html", {"profiles": _written_profiles(view, names).items()})
 
 
 @require_GET
 def profile(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     """Give the full profile of one column."""
     view = _view(request, known_table(request, table_id))
-    if (found := view.profiles([name]).get(name)) is None:
+    if (found := _written_profiles(view, [name]).get(name)) is None:
         raise Http404
     return render(request, "tables/profile.html", {"profile": found})
+
+
+def _written_profiles(view: TableView, names: list[str]) -> dict[str, Profile]:
+    columns = {column.name: column for column in view.schema.included}
+    return {name: written_profile(columns[name], found) for name, found in view.profiles(names).items()}
 
 
 @shows_progress

@@ -20,6 +20,7 @@ from scrydon.forms.stale import fingerprint
 from scrydon.governance.levels import INTERNAL, higher, is_lower
 from scrydon.tables import rounds
 from scrydon.tables.classifying import conflicts
+from scrydon.tables.figures import written_profile
 from scrydon.uploads.page.details import ColumnDetails, choices_in_words
 from scrydon.uploads.page.rules import ColumnRules, rules_in_words
 from scrydon.uploads.page.tokens import EditButton, token_of
@@ -153,7 +154,8 @@ class FieldRow:
     @cached_property
     def profile(self) -> Profile | None:
         check = self.state.check
-        return check.profiles.get(self.column.key) if check and self.column.include else None
+        found = check.profiles.get(self.column.key) if check and self.column.include else None
+        return written_profile(self.column, found) if found else None
 
     @property
     def _is_as_found(self) -> bool:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 from ingest.names import fold
+from ingest.plan import CellChange
 from ingest.problems import Problem
 from ingest.recipe.drift import ColumnDrift, Drift
 from ingest.schema import Edit
+from scrydon.tables.figures import written_changes
 from scrydon.tables.loading.unusual import UNUSUAL
 from scrydon.uploads.page.tokens import EditButton, token_of
 from scrydon.uploads.state import DraftState
@@ -37,6 +39,12 @@ class LoadPlanView:
     state: DraftState
 
     modes = tuple(MODES)
+
+    @property
+    def changed_cells(self) -> list[CellChange]:
+        """Return some of the cells that would change, with their numbers as people read them."""
+        proposal = self.state.proposal
+        return written_changes(proposal.schema.included, proposal.plan.sample if proposal.plan else ())
 
     @property
     def about_mode(self) -> str:
