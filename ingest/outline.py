@@ -140,6 +140,12 @@ class Total:
     source: str = ""
     """Where several files or sheets are read as one, this names the total's own as messages do, as `sheet North`."""
 
+    @property
+    def is_doubted(self) -> bool:
+        """Whether to warn that it does not add up. An open question says so itself."""
+        counts = bool(self.adds_up) or self.is_declared or not self.is_left_out
+        return bool(self.differs) and counts and not self.question
+
 
 @dataclass(frozen=True)
 class Outline:

@@ -67,7 +67,7 @@ class LoadResponse(ChangeState):
 
     repeated: bool = Field(description="An earlier request made this change, and this one wrote nothing.")
     notices: list[Problem] = Field(
-        description="What was skipped or assumed in reading the file, and any suggested mapping."
+        description="What was left out or assumed in reading the file, and any suggested mapping."
     )
     unusual: list[UnusualFigure] = Field(description="How the file differs from the table's earlier loads.")
 

@@ -84,7 +84,7 @@ def _summary(findings: "Findings", sensitive: dict[str, str]) -> Iterator[str]:
     yield " · ".join(
         filter(None, [options.format, options.encoding, delimiter, ", ".join(options.sheet_names), options.row_tag])
     )
-    yield f"{counted(findings.rows, 'row')}, {findings.bad_rows:,} bad, {counted(findings.skipped, 'line')} skipped\n"
+    yield f"{counted(findings.rows, 'row')}, {findings.bad_rows:,} bad, {findings.skipped:,} left out\n"
     columns = findings.schema.included
     width = min(max((len(column.name) for column in columns), default=0), WIDEST_NAME)
     for column in columns:

@@ -31,7 +31,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "mode": str,
     "rows_loaded": lambda count: f"{counted(count, 'row')} loaded",
     "bad_rows": _some("bad row", "set aside"),
-    "skipped": _some("line", "skipped"),
+    "skipped": _some("row", "left out as titles, totals and the like"),
     "existing": _some("row", "already in the table"),
     "erased": _some("row", "of an erased person left out"),
     "added": _some("row", "made by steps"),

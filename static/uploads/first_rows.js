@@ -65,3 +65,10 @@ for (const name of ["htmx:afterSwap", "htmx:load"]) document.addEventListener(na
 document.addEventListener("toggle", refresh, true);
 addEventListener("online", refresh);
 refresh();
+
+// The page is not loaded anew, so the menu would stay open over the fields.
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("#view-as a")) return;
+  target.closest("details").open = false;
+  target.closest("details").querySelector("summary").focus();
+});

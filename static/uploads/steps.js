@@ -77,6 +77,12 @@ function narrow(search) {
   }
 }
 
+// A tidy file has its menu of steps among the advanced settings, which may be closed.
+function menuOrItsOpener() {
+  const menu = document.getElementById("step-menu");
+  return (menu?.closest("#reading > details:not([open])") ?? menu)?.querySelector("summary");
+}
+
 function followForm() {
   const form = document.querySelector(".step-form");
   if ((form?.id ?? null) === openForm) return;
@@ -84,7 +90,7 @@ function followForm() {
   if (!form) {
     if (!document.getElementById("draft")) return;
     if (!document.getElementById("step-editor")) keepUnsent(entriesKey(), []);
-    const next = document.getElementById(opener) ?? document.querySelector("#step-menu summary");
+    const next = document.getElementById(opener) ?? menuOrItsOpener();
     if (!document.activeElement.matches("#draft :is(input, textarea, select)")) next?.focus();
     return;
   }
@@ -129,6 +135,7 @@ document.addEventListener(
       document.getElementById("close-step").click();
     } else if (target.matches("#step-menu a")) {
       target.closest("details").open = false;
+      target.closest("#reading > details")?.removeAttribute("open");
     }
   },
   { capture: true }, // Ahead of htmx.

@@ -35,8 +35,14 @@ def orders(*numbers):
     return json.dumps(list(map(order, numbers)))
 
 
+def open_step_menu(page):
+    if not page.locator("#step-menu summary").is_visible():
+        page.locator("#reading summary").first.press("Enter")
+    page.locator("#step-menu summary").press("Enter")
+
+
 def begin_step(page, title):
-    page.locator("#step-menu summary").click()
+    open_step_menu(page)
     page.get_by_role("link", name=title, exact=True).click()
     return page.get_by_role("form", name=title)
 
@@ -184,7 +190,7 @@ def test_a_suggestion_that_is_put_off_stays_away(page, file, screenshot):
     page.reload()
     settled(page)
     expect(page.locator("#suggestions")).to_have_count(0)
-    page.locator("#step-menu summary").click()
+    open_step_menu(page)
     screenshot(page, "step-menu")
 
 

@@ -43,7 +43,7 @@ def test_a_semicolon_file_with_a_title_becomes_the_table_that_was_confirmed(page
     control(page, "Order ID is in the key").check()
     control(page, "Level of Zip").select_option("confidential")
     settled(page)
-    expect(page.locator("#counts")).to_have_text("2 rows will load, 0 set aside, 1 line skipped")
+    expect(page.locator("#counts")).to_have_text("2 rows will load, 0 set aside, 1 left out")
     confirm(page, clicks=2)
 
     expect(page.locator("#grid tbody").get_by_role("cell", name="1,234.50")).to_be_visible()

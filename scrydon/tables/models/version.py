@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from django.conf import settings
 from django.db import models
+from django.utils.text import get_text_list
 
 from ingest.column_rules import RuleWarning
 from ingest.fixes import RowId
@@ -138,6 +139,10 @@ class Version(models.Model):
         return msgspec.convert(self.stored_compactions, list[patches.Patch])
 
 
+def _were(count: int) -> str:
+    return f"{count:,} {'was' if count == 1 else 'were'}"
+
+
 class Receipt(models.Model):
     """The record of a load: which file it was, how it was read, and what became of its rows."""
 
@@ -179,26 +184,25 @@ class Receipt(models.Model):
 
     @property
     def in_words(self) -> str:
-        """Say what became of every row of the file."""
+        """Say what became of every row of the file, in the order in which it happened."""
+        sentences = [f"The file had {counted(self.rows_in_file, 'row')}."]
+        if self.skipped:
+            sentences.append(f"{_were(self.skipped)} left out (titles, totals and the like).")
+        if self.added or self.filtered:
+            before = self.rows_in_file - self.skipped
+            which = f"the other {before:,}" if self.skipped else "it" if before == 1 else "them"
+            sentences.append(f"The steps turned {which} into {counted(before + self.added - self.filtered, 'row')}.")
         fates = {
-            "loaded": self.rows_loaded,
             "already in the table": self.existing,
             "left out for holding an erased person": self.erased,
             "set aside as bad": self.bad_rows,
             "left out by hand": self.left_out,
-            "skipped (titles, totals and the like)": self.skipped,
-            "dropped or combined by the steps": self.filtered,
         }
-        *first, last = (
-            f"{count:,} {'was' if count == 1 else 'were'} {fate}"
-            for fate, count in fates.items()
-            if count or fate == "loaded"
-        )
-        rows = counted(self.rows_in_file, "row")
-        made = f", and the steps made {self.added:,} more" if self.added else ""
-        if not first and self.rows_loaded > 1:
-            return f"The file had {rows}{made}. All {self.rows_loaded:,} were loaded."
-        return f"The file had {rows}{made}. {' and '.join(filter(None, [', '.join(first), last]))}."
+        others = [f"{_were(count)} {fate}" for fate, count in fates.items() if count]
+        which = "The other" if self.skipped and not (self.added or self.filtered) else "All"
+        loaded = f"{_were(self.rows_loaded)} loaded"
+        loaded = loaded if others or self.rows_loaded < 2 else f"{which} {loaded}"
+        return " ".join([*sentences, f"{get_text_list([loaded, *others], 'and')}."])
 
     @property
     def rows_stored(self) -> int:

@@ -100,6 +100,8 @@ class Footer:
         if not self.state.all_rows_checked:
             return ""
         findings = self.state.findings
+        if any(total.differs for total in findings.outline.totals):
+            return ""
         several = len(findings.options.sheet_names) > 1 or len(self.state.draft.files) > 1
         whole = "sheet" if findings.options.sheet else "file"
         owner = f"each {whole}’s own total" if several else f"the {whole}’s total"
@@ -111,7 +113,7 @@ class Footer:
     def doubted_total(self) -> Total | None:
         """Return the first row that looks like a total but is not the sum of the rows above it."""
         totals = self.state.findings.outline.totals if self.state.readable else ()
-        return next((total for total in totals if total.differs), None)
+        return next((total for total in totals if total.is_doubted), None)
 
     def _names(self, keys: tuple[str, ...]) -> list[str]:
         """Return the display names of those of these columns that will be loaded."""

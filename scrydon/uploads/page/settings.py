@@ -88,6 +88,7 @@ LEFT_OUT = {
     "other-sheets": "other sheet",
 }
 """The notices that share one line, which opens to them, and what each of them counts."""
+TOLD_IN_THE_FOOTER = ("total-mismatch",)
 SHEETS_OFFERED = 4
 PICKED = ("sheet", "row_tag")
 """Their choices are all there are. Those of other settings are suggestions."""
@@ -282,7 +283,11 @@ class SettingsPanel:
         """Return each notice, with the value of `keep` that keeps its rows."""
         kept = self.state.draft.load.options.keep
         notices = self.state.findings.notices if self.state.readable else ()
-        return [(notice, "\n".join([*kept, notice.keep])) for notice in notices]
+        return [
+            (notice, "\n".join([*kept, notice.keep]))
+            for notice in notices
+            if notice.problem.code not in TOLD_IN_THE_FOOTER
+        ]
 
 
 def _summary_parts(options: Options, findings: Findings) -> Iterator[str | None]:

@@ -101,8 +101,15 @@ class StepsPanel:
 
     @property
     def is_in_view(self) -> bool:
-        """Tell whether the page has a list of steps. Without one, a quiet menu in its head offers the first."""
+        """Tell whether the page has a list of steps."""
         return bool(self.rows or self.editor or self.may_restore)
+
+    @property
+    def menu_place(self) -> str:
+        """Say where the menu that adds a step is. For a tidy file it keeps out of sight, among the settings."""
+        if self.is_in_view or not self.state.readable:
+            return "steps"
+        return "head" if self.suggestions else "settings"
 
     @property
     def stops_the_reading(self) -> bool:

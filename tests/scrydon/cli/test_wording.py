@@ -39,7 +39,12 @@ def test_one_error_is_said_once_and_its_advice_suits_the_column(run):
 def test_a_page_says_one_error_once_too():
     problems = [Problem("code", "It is empty.", "Fill it in.", row, "n") for row in (1, 2, 3)]
     page = render_to_string("partials/problems.html", {"problems": [*problems, Problem("code", "Another.")]})
-    assert [page.count(each) for each in ("It is empty.", "Fill it in.", "Also row", "Another.")] == [1, 1, 2, 1]
+    assert [page.count(each) for each in ("It is empty.", "Fill it in.", "The same goes for row", "Another.")] == [
+        1,
+        1,
+        2,
+        1,
+    ]
 
 
 def test_objects_are_said_to_contain_addresses_and_not_to_be_them(run):

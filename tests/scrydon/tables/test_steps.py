@@ -22,7 +22,7 @@ from ingest.steps import (
     SwapRowsAndColumns,
 )
 from scrydon.tables import deciding, purging, schemas
-from scrydon.tables.models import Status
+from scrydon.tables.models import Receipt, Status
 from scrydon.tables.reading import ChangeView, TableView
 
 MONTHS = (ColumnsIntoRows(("team",), "month", "amount"),)
@@ -39,7 +39,7 @@ def test_next_months_column_follows_by_itself_and_the_receipt_adds_up(load, rows
     change = load("team,Jan,Feb,Mar\na,5,6,7\nb,,,\n", mode="replace")
     assert rows(change.table) == [("a", "Jan", 5), ("a", "Feb", 6), ("a", "Mar", 7)]
     assert render_to_string("tables/counts.html", {"receipt": change.receipt}).strip() == (
-        "The file had 2 rows, and the steps made 2 more. 3 were loaded and 1 was dropped or combined by the steps."
+        "The file had 2 rows. The steps turned them into 3 rows. All 3 were loaded."
     )
 
 
@@ -187,3 +187,21 @@ def test_the_person_who_added_such_a_step_goes_on_using_it(load, analyst, admin)
     change = load("who,n\nP17,1\n", analyst, steps=(step,), edits={"who": Edit(classification="confidential")})
     deciding.approve(actor=admin, change=change, fingerprint=change.fingerprint)
     assert load("who,n\nP17,2\n", analyst).status == Status.APPLIED
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [
+        (
+            {"skipped": 4},
+            "The file had 10 rows. 4 were left out (titles, totals and the like). The other 6 were loaded.",
+        ),
+        (
+            {"skipped": 1, "added": 5, "filtered": 1, "bad_rows": 1},
+            "The file had 4 rows. 1 was left out (titles, totals and the like). "
+            "The steps turned the other 3 into 7 rows. 6 were loaded and 1 was set aside as bad.",
+        ),
+    ],
+)
+def test_a_receipt_tells_what_happened_in_its_order(counts, words):
+    assert Receipt(**{"rows_loaded": 6, "bad_rows": 0} | counts).in_words == words

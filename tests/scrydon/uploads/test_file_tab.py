@@ -61,8 +61,18 @@ def test_a_row_is_made_the_header_and_a_total_is_kept(upload):
 
 def test_a_total_that_does_not_add_up_needs_attention(upload):
     page = upload("item,count\nBolt,4\nNut,5\nWasher,6\nTotal,19\n")
-    assert "the total in row 5 is not the sum of its rows" in page.look()
+    assert "The total in row 5 is not the sum of its rows, so it is read as data." in page.look()
+    assert page.look().count("not the sum") == 1
     assert "Needs attention." in page.look(tab="file")
+    page.post("place", leave_out_row=5)
+    assert "3 rows will load, 0 set aside, 1 left out" in page.look()
+    assert "not the sum" not in page.look()
+
+
+def test_a_total_that_is_asked_about_is_told_of_only_in_its_question(upload):
+    page = upload("item,count\nA,4\nB,5\nTotal,9\nC,6\nD,2\nTotal,8\nE,6\nF,7\nTotal,19\n")
+    assert "Row 10 may be a total or data." in page.look()
+    assert page.look().count("not the sum") == 1
 
 
 def test_one_sheet_that_does_not_add_up_spoils_the_proof(upload):
@@ -72,7 +82,7 @@ def test_one_sheet_that_does_not_add_up_spoils_the_proof(upload):
     page.post("place", join_sheets="true")
     shown = page.look()
     assert "adds up" not in shown
-    assert "the total in row 10 of sheet East is not the sum" in shown
+    assert "Row 10 of sheet East may be a total or data. It is not the sum" in shown
     page.post("place", sheet="East", leave_out_row=10)
     assert page.draft.load.options.leave_out_rows == ("East!10",)
     shown = page.look()
