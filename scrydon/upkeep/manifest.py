@@ -41,9 +41,10 @@ def checksum(path: Path) -> str:
 
 
 def write(folder: Path, manifest: Manifest) -> None:
-    """Flush a backup's files to disk, and then write its manifest."""
+    """Flush a backup's files to disk, and then write its manifest. One that is cut off does not decode."""
     disk.flush([*folder.rglob("*"), folder.parent])
-    disk.write_once(folder / NAME, msgspec.json.format(msgspec.json.encode(manifest)))
+    (folder / NAME).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+    disk.flush([folder / NAME, folder])
 
 
 def verified(folder: Path) -> Manifest:
