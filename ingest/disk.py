@@ -1,5 +1,6 @@
 """All that differs between a folder and a bucket. Other modules treat both alike, as a `StoragePath`."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -42,6 +43,14 @@ def scan_parquet(paths: Iterable[StoragePath], **settings: Any) -> pl.LazyFrame:
     """
     names = list(map(str, paths))
     return pl.scan_parquet(names, glob=False, hive_partitioning=False, credential_provider=None, **settings)
+
+
+def require_files(folder: StoragePath, names: Iterable[str]) -> None:
+    """Raise FileNotFoundError unless the folder has all of these files. A bucket is asked once, and not for each."""
+    listed = None if is_local(folder) else {path.name for path in folder.iterdir()}
+    for name in names:
+        if not ((folder / name).exists() if listed is None else name in listed):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(folder / name))
 
 
 def write_parquet(rows: pl.DataFrame, path: StoragePath) -> int:

@@ -1,7 +1,8 @@
-"""Failures that are no fault of the input: a full disk, one without hard links, and a bucket that is down."""
+"""Failures that are no fault of the input: a full disk, no hard links, a lost part, and a bucket that is down."""
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,16 @@ STORAGE_UNAVAILABLE = Problem(
     "Try again shortly. If you were changing a table, look at its history first, since the change may have been saved. "
     "If it persists, the operator should check SCRYDON_STORAGE_URL and the AWS_* variables.",
 )
+
+PART_MISSING = Problem(
+    "file-missing",
+    "A file with some of the table's rows is missing from the storage.",
+    "Try again, since a purge may just have moved it. If it persists, the operator should run `scrydon doctor`, "
+    "which names the file.",
+)
+
+PART_NAME = re.compile(r"\b\d+-[0-9a-f]{32}\.parquet")
+"""How the store names a table's parts. Polars gives the name of a missing file only within its error's text."""
 
 # Polars reads Parquet files from the bucket by itself, and reports each failure as an OSError with these words.
 _POLARS_BUCKET_ERROR = "object-store error"
@@ -56,7 +67,9 @@ def problem_of(error: BaseException) -> Problem | None:
     """Return what to tell the person if the error is an outage, or None if it is anything else."""
     if isinstance(error, StorageUnavailable):
         return STORAGE_UNAVAILABLE
-    if isinstance(error, OSError) and not isinstance(error, FileNotFoundError) and _POLARS_BUCKET_ERROR in str(error):
+    if isinstance(error, FileNotFoundError):
+        return PART_MISSING if PART_NAME.search(str(error)) else None
+    if isinstance(error, OSError) and _POLARS_BUCKET_ERROR in str(error):
         return STORAGE_UNAVAILABLE
     if isinstance(error, Exception) and is_disk_full(error):
         return DISK_FULL

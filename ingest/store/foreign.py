@@ -12,6 +12,7 @@ import msgspec
 import polars as pl
 
 from ingest import disk, outages
+from ingest.outages import PART_NAME
 from ingest.storage import StoragePath
 from ingest.store import log
 from ingest.store.table import StoredTable
@@ -49,8 +50,7 @@ class KeptRows:
 def foreign_commits(table: StoredTable) -> list[ForeignCommit]:
     """Return the commits that follow a table's version, oldest first, if another program wrote the first of them."""
     commits: list[ForeignCommit] = []
-    first = table.snapshot.version + 1
-    if not log.is_foreign(table.folder, first):
+    if not (first := log.first_foreign(table.folder, table.snapshot.version)):
         return commits
     while (entry := log.entry(table.folder, first + len(commits))).exists():
         actions = msgspec.json.Decoder().decode_lines(entry.read_bytes())
@@ -64,7 +64,25 @@ def foreign_commits(table: StoredTable) -> list[ForeignCommit]:
                 removes_files=any(each.get("remove") for each in actions),
             )
         )
+    if first > table.snapshot.version + 1:
+        commits.insert(0, _pruned_commits(table.folder, commits))
     return commits
+
+
+def _pruned_commits(folder: StoragePath, later: list[ForeignCommit]) -> ForeignCommit:
+    """Return as one commit those whose entries are gone. They wrote each data file that nothing else accounts for."""
+    named = {name for commit in later for name in (*commit.new_files, *commit.moved_files)}
+    theirs = sorted(name for name in _data_files(folder) if name not in named and not PART_NAME.fullmatch(name))
+    return ForeignCommit("pruned from the log", new_files=tuple(theirs), moved_files=(), removes_files=True)
+
+
+def _data_files(folder: StoragePath) -> Iterator[str]:
+    """Yield the paths, within a folder, of the Parquet files that Delta does not hide. Some writers use subfolders."""
+    for path in (each for each in folder.iterdir() if not each.name.startswith(("_", "."))):
+        if path.name.endswith(".parquet"):
+            yield path.name
+        elif path.is_dir():
+            yield from (f"{path.name}/{name}" for name in _data_files(path))
 
 
 def kept_files(folder: StoragePath) -> list[StoragePath]:

@@ -5,6 +5,7 @@ its change failed. In a bucket, each entry is therefore first saved under a name
 `settle` sends a pending entry again until the version is taken, after which no late request can change anything.
 """
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,6 +26,7 @@ from ingest.store.snapshot import Snapshot
 FOLDER = "_delta_log"
 COMPACTION = "OPTIMIZE"
 """Delta's name for the operation that only moves rows."""
+_ENTRY_NAME = re.compile(r"(\d{20})\.json")
 _SETTLE_PAUSES = (0.1, 0.4, 1.5)
 """The seconds to wait between attempts to write a pending entry."""
 
@@ -96,6 +98,23 @@ def is_foreign(folder: StoragePath, version: int) -> bool:
         return _entry_in(entry(folder, version)) is None
     except FileNotFoundError:
         return False
+
+
+def versions(folder: StoragePath) -> set[int]:
+    """Return the versions that have an entry in the log."""
+    paths = (folder / FOLDER).iterdir() if (folder / FOLDER).exists() else ()
+    return {int(found[1]) for path in paths if (found := _ENTRY_NAME.fullmatch(path.name))}
+
+
+def first_foreign(folder: StoragePath, version: int) -> int | None:
+    """Return the first version after this one that the log has, if another program has taken it.
+
+    It is the very next one, unless that program has since pruned the log.
+    """
+    following = version + 1
+    if not entry(folder, version).exists():
+        following = min((each for each in versions(folder) if each > version), default=following)
+    return following if is_foreign(folder, following) else None
 
 
 def entries_from(folder: StoragePath, first: int) -> Iterator[Entry]:

@@ -60,7 +60,8 @@ def commit(table: StoredTable, stamp: log.Stamp, operation: str, build: Callable
     if base.change_id == stamp.change_id:
         return base
     if base.version >= 0 and not log.entry(folder, base.version).exists():
-        raise log.table_changed()  # Its history was purged.
+        # Another program has pruned its log, or its history was purged.
+        raise log.foreign_commit() if log.first_foreign(folder, base.version) else log.table_changed()
     version = base.version + 1
     written: list[StoragePath] = []
     try:

@@ -29,7 +29,7 @@ _CODES = {
     ),
     415: ("form-upload",),
     500: ("job-failed",),
-    503: ("storage-unavailable", "no-worker", "too-many-queries", "query-interrupted"),
+    503: ("storage-unavailable", "file-missing", "no-worker", "too-many-queries", "query-interrupted"),
 }
 STATUSES = transfer.STATUSES | {code: status for status, codes in _CODES.items() for code in codes}
 

@@ -144,16 +144,17 @@ def _run(job: Job) -> None:
         _give_up(job, refusal.problems)
     except Exception as error:
         logger.exception("Job %s failed", job.args_kwargs["kwargs"]["path"])
-        if problem := outages.problem_of(error):
+        problem = outages.problem_of(error)
+        if problem and problem != outages.PART_MISSING:  # The next try finds a part that a purge has moved.
             logger.error(problem.message)
             _give_up(job, [problem])
         else:
-            _retry(job)
+            _retry(job, problem)
     else:
         _end(job, "SUCCESSFUL", result)
 
 
-def _retry(job: Job) -> None:
+def _retry(job: Job, cause: Problem | None = None) -> None:
     pauses = job.args_kwargs["kwargs"].get("retry_seconds", [pause.total_seconds() for pause in RETRY_AT_ONCE])
     tries = len(job.worker_ids)
     if tries <= len(pauses):
@@ -162,7 +163,7 @@ def _retry(job: Job) -> None:
         same_try.update(status="READY", run_after=timezone.now() + timedelta(seconds=pauses[tries - 1]))
         return
     fix = "Try again. If it keeps happening, the server's log has the cause."
-    _give_up(job, [Problem("job-failed", f"The work stopped unexpectedly {tries} times.", fix)])
+    _give_up(job, [cause or Problem("job-failed", f"The work stopped unexpectedly {tries} times.", fix)])
 
 
 def _end(job: Job, status: str, result: object) -> None:

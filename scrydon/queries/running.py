@@ -30,7 +30,9 @@ _ADVICE_TO_CAST = " You might need to add explicit type casts."
 """DuckDB ends some messages with this, which is wrong where a hint names another cause."""
 
 _TABLE_GONE = Problem(
-    "query-interrupted", "A table's stored rows could not be read. It may just have been purged.", "Run it again."
+    "query-interrupted",
+    "A table's stored rows could not be read. It may just have been purged.",
+    "Run it again. If it persists, the operator should run `scrydon doctor`.",
 )
 
 Expected = TypeVar("Expected", bound=messages.Message)

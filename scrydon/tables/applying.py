@@ -59,7 +59,7 @@ def settle_compaction(table: Table) -> None:
     commit = store.settle(table.location, table.current.snapshot, str(table.compaction))
     landed = commit.snapshot if commit and commit.stamp.change_id == str(table.compaction) else None
     if not landed:
-        _remove_orphans(table.location)
+        _remove_orphans(table.location, table.current.snapshot)
     with transaction.atomic():
         if landed:
             add_compaction(table.current, landed)
@@ -126,13 +126,13 @@ def _settle(change: Change) -> None:
 
     While the storage cannot be read, the change stays as it is.
     """
-    location = _location(change)
-    commit = store.settle(location, change.table.current.snapshot if change.table else None, str(change.id))
+    location, published = _location(change), change.table.current.snapshot if change.table else None
+    commit = store.settle(location, published, str(change.id))
     if commit and commit.stamp.change_id == str(change.id):
         add_version(change, change.outcome, commit.snapshot)
         _drop_good_rows(change, change.outcome)
         return
-    _remove_orphans(location)
+    _remove_orphans(location, published)
     if change.fingerprint:
         Change.objects.filter(id=change.id).update(status=Status.WAITING, decided_by=None, note="")
     else:
@@ -140,8 +140,8 @@ def _settle(change: Change) -> None:
         change.delete()  # Which frees its key for another try.
 
 
-def _remove_orphans(location: StoragePath) -> None:
-    for orphan in store.orphans(location, idle=True):
+def _remove_orphans(location: StoragePath, published: store.Snapshot | None) -> None:
+    for orphan in store.orphans(location, published, idle=True):
         store.destroy(orphan)
 
 

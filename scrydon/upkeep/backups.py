@@ -6,6 +6,8 @@ then, with its draft, its review or a purge: the backup then moves on to a later
 
 import os
 import shutil
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
@@ -43,10 +45,16 @@ def back_up(*, folder: Path) -> list[Problem]:
         raise
     for team in Team.objects.all():
         audit.record(action="team.backed_up", actor=None, team=team, subject=team)
-    return [
-        Problem("not-backed-up", f"{need.path} is missing, so the backup lacks part of {need.purpose}.")
-        for need in lost
-    ]
+    return [Problem("not-backed-up", message) for message in _described(lost)]
+
+
+def _described(lost: list[needs.NeededFile]) -> Iterator[str]:
+    """Yield a sentence for each lost file, and one for all that a Delta log has lost."""
+    for need in lost:
+        if not need.is_log_entry:
+            yield f"{need.path} is missing, so the backup lacks part of {need.purpose}."
+    for folder, count in Counter(need.path.parent for need in lost if need.is_log_entry).items():
+        yield f"{folder} has lost {count:,} of its entries, which the backup lacks too. Run `scrydon doctor`."
 
 
 def _fill(folder: Path, root: Path) -> list[needs.NeededFile]:

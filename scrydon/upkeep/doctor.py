@@ -36,7 +36,8 @@ def examine(*, deep: bool = False) -> Iterator[Problem]:
             with applying.write_lock(table.team, table):
                 yield from _log(table)
                 yield from reclaiming.kept_rows_problems(table)
-                yield from _files(needs.of_table(table), deep)
+                yield from reclaiming.lost_entries_problems(table)
+                yield from _files((need for need in needs.of_table(table) if not need.is_log_entry), deep)
         except (Refusal, msgspec.DecodeError) as error:
             if Table.objects.filter(id=table.id).exists():
                 cause = error.problems[0].message if isinstance(error, Refusal) else "An entry is damaged."

@@ -53,7 +53,8 @@ def _of_table(table: Table) -> Iterator[StoragePath]:
     The log and the catalog must both disown a part, so that damage to one of them costs no rows.
     """
     needed = {need.path for need in needs.of_table(table)}
-    yield from (path for path in store.orphans(table.location, idle=True) if path not in needed)
+    orphans = store.orphans(table.location, table.current.snapshot, idle=True)
+    yield from (path for path in orphans if path not in needed)
     kept = table.changes.filter(status__in=[Status.WAITING, Status.APPLIED]).values_list("id", flat=True)
     names = set(map(str, kept))
     for folder in _within(folders.of_table(table.id) / folders.CHANGES):

@@ -22,6 +22,11 @@ class NeededFile:
     rows: int | None = None
     """The number of rows. Like `size`, it is known only for a table's parts."""
 
+    @property
+    def is_log_entry(self) -> bool:
+        """Whether it is in a Delta log. Such files are lost many at a time, when another program prunes the log."""
+        return self.path.parent.name == log.FOLDER
+
 
 def everything() -> Iterator[NeededFile]:
     """Yield the files of every table, change and draft."""

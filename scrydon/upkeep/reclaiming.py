@@ -1,4 +1,4 @@
-"""The way back for a table that another program has written to.
+"""The way back for a table that another program has written to, or whose log it has pruned.
 
 All that the program left is copied out first. The table's own versions are then committed again in a fresh folder.
 """
@@ -13,7 +13,7 @@ from django.conf import settings
 from ingest import disk, store
 from ingest.problems import Problem, Refusal, counted, refuse
 from ingest.storage import StoragePath
-from ingest.store import foreign
+from ingest.store import foreign, log
 from scrydon import audit
 from scrydon.tables import applying, purging
 from scrydon.tables.lost_parts import require_all_parts
@@ -56,15 +56,33 @@ def kept_rows_problems(table: Table) -> Iterator[Problem]:
         )
 
 
+def lost_entries_problems(table: Table) -> Iterator[Problem]:
+    """Yield one problem for all the entries that the table's log has lost."""
+    if lost := _lost_entries(table):
+        message = (
+            f"{log.entry(table.location, min(lost))} is missing. The log of {table.team.slug}/{table} has lost"
+            f" {len(lost):,} of its entries in all, as when another program prunes it."
+        )
+        fix = "Run `scrydon doctor --reclaim FOLDER`, which writes the log again from the catalog."
+        yield Problem("file-missing", message, fix)
+
+
+def _lost_entries(table: Table) -> set[int]:
+    return set(range(table.current.snapshot.version + 1)) - log.versions(table.location)
+
+
 def reclaim_all(folder: Path) -> Iterator[Reclaimed]:
-    """Reclaim each table that another program has written to. Any refusals are raised once the others are done."""
+    """Reclaim each table that another program has written to, or whose log has lost entries.
+
+    Any refusals are raised once the others are done.
+    """
     root = settings.STORAGE_ROOT
     if isinstance(root, Path) and folder.resolve().is_relative_to(root.resolve()):
         raise Refusal(Problem("backup-in-storage", f"{folder} lies within the storage.", "Choose another place."))
     problems: list[Problem] = []
     for table in Table.objects.select_related("team"):
         try:
-            if store.foreign_commits(table.stored) or foreign.kept_files(table.location):
+            if store.foreign_commits(table.stored) or foreign.kept_files(table.location) or _lost_entries(table):
                 yield _reclaim(table, folder)
         except Refusal as refusal:
             problems += refusal.problems

@@ -123,7 +123,7 @@ def test_of_two_writers_that_hold_no_lock_one_wins_and_the_other_leaves_nothing(
         commit(live.table, stamp(), "WRITE", overtaken)
     assert log.commits_after(live.folder, None)[-1].snapshot == live.snapshot
     assert pl.read_delta(str(live.folder))["id"].sort().to_list() == [1, 2, 3]
-    assert store.orphans(live.folder, idle=True) == []
+    assert store.orphans(live.folder, live.snapshot, idle=True) == []
 
 
 def test_a_large_upsert_spills_into_the_bucket_and_clears_up(live):

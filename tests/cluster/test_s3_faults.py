@@ -103,6 +103,13 @@ def test_an_outage_is_a_503_and_is_logged(relay, load, owner, client_of, caplog)
     assert (command.exit_code, "bucket cannot be reached" in command.stderr) == (1, True)
 
 
+def test_a_lost_part_is_not_taken_for_an_outage(relay, load, owner):
+    table = load("id\n1\n").table
+    (table.location / table.current.snapshot.parts[0].file).unlink()
+    for line in (f"GET {TABLE}/rows", f"GET {TABLE}/export?format=csv"):
+        assert ApiClient(owner)(line, status=503) == ["file-missing"]
+
+
 def test_an_outage_in_the_worker_is_a_503_too(relay, load, owner):
     load("id\n1\n")
     relay.fault = lambda request: 403 if request.command == "PUT" and ".parquet" in request.path else None

@@ -7,6 +7,7 @@ import sys
 import pytest
 from django.db import connection
 
+from ingest.store import log
 from tests.faults.capped import CHECKOUT
 from tests.faults.killing.trials import scrydon, succeed
 from tests.servers import Server, wait_for
@@ -88,7 +89,9 @@ def test_a_backup_holds_reviews_and_drafts_and_a_damaged_one_restores_nothing(li
     assert "nothing was restored" in refusal(new.scrydon("restore", backup))
     assert not any((new.home / "storage").iterdir())
 
-    part.unlink()
+    for lost in (part, log.entry(lived_in.location, 0), log.entry(lived_in.location, 1)):
+        lost.unlink()
     lacking = scrydon("backup", tmp_path / "lacking")
     assert (lacking.exit_code, part.name in lacking.stderr) == (1, True)
+    assert ("lost 2 of its entries" in lacking.stderr, lacking.stderr.count("Error:")) == (True, 2)
     assert (tmp_path / "lacking" / "backup.json").exists()

@@ -8,6 +8,7 @@ from ingest.recipe.drift import Drift
 from ingest.schema import Schema
 from ingest.sensitivity import Suggestion
 from ingest.storage import StoragePath
+from ingest.store import log
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
 from scrydon.governance import ColumnVisibility
@@ -113,5 +114,7 @@ def propose(
                     refuse(guard.problems_for_author() if guard else ())
             except Refusal as refusal:
                 problems += refusal.problems
+        if log.first_foreign(table.location, table.current.snapshot.version):
+            problems[:0] = log.foreign_commit().problems
     problems += stop_for(table, load, proposal.plan.unusual if proposal.plan else ())
     return replace(proposal, problems=tuple(dict.fromkeys(problems)), reasons=reasons_for(risks, withheld))

@@ -9,7 +9,7 @@ import polars as pl
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 
-from ingest import exports, store
+from ingest import disk, exports, store
 from ingest.problems import Problem, Refusal
 from ingest.schema import Column, Schema
 from ingest.steps import Step
@@ -164,6 +164,8 @@ class TableView:
 
     def batches(self, query: Query = ALL, *, to: str) -> Iterator[pl.DataFrame]:
         """Yield every matching row, in at least one batch. `to` tells the audit log where they go, such as `csv`."""
+        # A download that has begun can only break off, with no word of why.
+        disk.require_files(self._stored.folder, (part.file for part in self._stored.snapshot.parts))
         wanted, nothing = predicate(query.filters, self.columns), self._rows(query.filters).clear().collect()
         order = self._order(query) if query.sort else None
         self._note("table.exported", always=True, format=to, filtered=bool(query.filters))

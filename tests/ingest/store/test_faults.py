@@ -47,7 +47,7 @@ def test_of_racing_changes_one_lands_and_the_rest_leave_nothing(live):
     with ThreadPoolExecutor(6) as pool:
         (live.snapshot,) = filter(None, pool.map(race, range(6)))
     assert live.rows() == [(1, "c"), (2, "Wombat")]
-    assert store.orphans(live.folder, idle=True) == []
+    assert store.orphans(live.folder, live.snapshot, idle=True) == []
 
 
 def test_keys_gained_since_the_scan_are_noticed(live):
@@ -114,10 +114,10 @@ def test_a_killed_change_leaves_only_orphans(live):
     assert live.rows() == [(1, "a"), (2, "b")]
     left = sorted(set(live.files()) - set(before))
     assert len(left) == 2
-    assert store.orphans(live.folder) == []
-    assert store.orphans(live.folder, idle=True) == left
+    assert store.orphans(live.folder, live.snapshot) == []
+    assert store.orphans(live.folder, live.snapshot, idle=True) == left
     live.load("id,name\n3,c\n")
-    assert store.orphans(live.folder) == left
+    assert store.orphans(live.folder, live.snapshot) == left
 
 
 def test_the_log_holds_no_value_and_a_purge_leaves_no_deleted_byte(live, tmp_path):

@@ -94,7 +94,7 @@ class Life(RuleBasedStateMachine):
         assert [column.name for column in self.live.snapshot.columns] == ["shop", "n", *self.names]
         expected = [(*key, *map(cells.get, self.names)) for key, cells in self.rows.items()]
         assert [tuple(map(meaning, row)) for row in self.live.rows()] == expected
-        assert store.orphans(self.live.folder, idle=True) == []
+        assert store.orphans(self.live.folder, self.live.snapshot, idle=True) == []
         self.history.append((self.live.snapshot, self.live.schema, self.names, self.rows))
 
 

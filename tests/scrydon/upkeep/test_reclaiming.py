@@ -7,7 +7,7 @@ from deltalake import DeltaTable
 from django.urls import reverse
 
 import scrydon
-from ingest import store
+from ingest import outages, store
 from ingest.problems import Refusal
 from ingest.schema import Edit
 from ingest.store import log
@@ -166,6 +166,74 @@ def test_a_vacuum_that_took_only_earlier_versions_is_mended_by_a_purge_of_histor
         assert "a purge of the table's history" in raised.value.problems[0].fix
     purging.purge_history(actor=None, table=table)
     assert (ids(table), list(doctor.examine()), find(ANN).places) == ([3], [], [])
+
+
+def prune(table):
+    """Leave only the last entry and a checkpoint, as Spark and deltalake do once the others are old enough."""
+    theirs = DeltaTable(table.location)
+    theirs.alter.set_table_properties({"delta.logRetentionDuration": "interval 0 seconds"})
+    theirs.create_checkpoint()
+    theirs.cleanup_metadata()
+    assert log.versions(table.location) == {theirs.version()}
+
+
+@pytest.mark.parametrize("has_appended", [False, True])
+def test_a_pruned_log_costs_no_rows_and_is_one_problem_that_reclaiming_mends(
+    has_appended, table, load, refused, tmp_path
+):
+    if has_appended:
+        append(table)
+    prune(table)
+
+    assert refused(load, LATER) == ["foreign-commit"]
+    assert (leftovers.sweep(), ids(table)) == (0, [1, 2])
+    problems = list(doctor.examine())
+    assert [problem.code for problem in problems] == ["foreign-commit", "file-missing"]
+    assert "lost 2 of its entries" in problems[1].message
+
+    assert reclaimed_ids(tmp_path) == ([9] if has_appended else [])
+    assert (ids(load(LATER).table), list(doctor.examine())) == ([1, 2, 3], [])
+
+
+def test_a_purge_keeps_another_programs_rows_whose_entry_it_has_pruned(table, tmp_path):
+    append(table)
+    prune(table)
+    purging.purge_history(actor=None, table=table)
+    assert reclaimed_ids(tmp_path) == [9]
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_a_failed_change_removes_no_part_that_a_lost_entry_named(lost, table, load, monkeypatch, tmp_path):
+    log.entry(table.location, lost).unlink()  # Pruning needs no commit.
+    with monkeypatch.context() as patch:
+        patch.setattr(log, "write", lambda *_: None)
+        with pytest.raises(Refusal):
+            load(LATER)
+    assert ids(table) == [1, 2]
+    assert reclaimed_ids(tmp_path) == []
+    table = load(LATER).table
+    assert ids(table) == sorted(pl.read_delta(str(table.location))["id"]) == [1, 2, 3]
+
+
+def test_a_proposal_says_so_for_as_long_as_the_load_would_be_refused(table, load, tmp_path):
+    describe(table)
+    assert [problem.code for problem in load(LATER, dry_run=True).problems] == ["foreign-commit"]
+    reclaimed_ids(tmp_path)
+    assert load(LATER, dry_run=True).problems == ()
+
+
+def test_every_interface_says_that_a_part_is_lost_before_any_row_is_sent(table, load, owner, client_of, refused):
+    lost = table.location / table.current.snapshot.parts[1].file
+    load(LATER, mode="replace")
+    lost.unlink()
+
+    result = CliRunner().invoke(main, ["export", "people", "--version", "2"])
+    assert (result.exit_code, result.stdout, result.stderr) == (1, "", f"Error: {outages.PART_MISSING}\n")
+    assert refused(scrydon.read_table, "people", version=2) == ["file-missing"]
+    for address in (reverse("tables:export", args=[table.pk, "csv"]), table.get_absolute_url()):
+        page = client_of(owner).get(address, {"version": 2}, headers={"Accept": "text/html"})
+        assert (page.status_code, "is missing from the storage" in page.text) == (503, True)
+    assert len(scrydon.read_table("people", version=1)) == 1
 
 
 def test_one_tables_trouble_holds_up_no_repair_of_another(load, monkeypatch, caplog):
