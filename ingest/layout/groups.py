@@ -27,6 +27,8 @@ _GROUPED_ROWS_PER_STRAY = 3
 
 Where labels set the subtotals apart, half the rows may be strays.
 """
+_MOST_PARTS_IN_CAPITALS = 0.25
+"""Some ordinary labels, such as `IT` or `USA`, are in capitals too."""
 _PLACES = 4
 _PRECISION = 1e-12
 _LARGEST_AMOUNT = 1e13
@@ -230,9 +232,26 @@ def _verdicts_by_sums(rows: DataRows, runs: list[_Run], digits: int, layout: Lay
     # Dated payments often add up, as when a salary is spent to the last cent.
     if not is_dense or not (is_long or (digits >= _DIGITS_TO_ASK and layout.text_columns and not layout.date_columns)):
         return []
+    if is_long and _are_in_capitals(rows, runs, layout):
+        return [Verdict.PROVEN] * len(runs)
     if strays > _MOST_STRAYS_WITHOUT_LABELS:
         return [Verdict.OPEN] * len(runs)
     return [Verdict.PROVEN if is_long and len(run.parts) > 1 else Verdict.OPEN for run in runs]
+
+
+def _are_in_capitals(rows: DataRows, runs: Sequence[_Run], layout: Layout) -> bool:
+    """Tell whether capitals set the subtotals apart: all their labels are in capitals, and few of their parts' are."""
+    if layout.date_columns or len(layout.label_columns) != 1:
+        return False
+    in_capitals = _in_capitals(rows, layout)
+    totals = {run.total for run in runs}
+    parts = [in_capitals[place] for run in runs for place in run.parts if place not in totals]
+    return all(in_capitals[place] for place in totals) and sum(parts) <= _MOST_PARTS_IN_CAPITALS * len(parts)
+
+
+def _in_capitals(rows: DataRows, layout: Layout) -> list[bool]:
+    """Tell for each row whether its first label is in capitals."""
+    return [bool(label and label.isupper()) for label in rows.cells.to_series(layout.label_columns[0]).to_list()]
 
 
 def _groups(rows: DataRows, runs: list[_Run], verdicts: list[Verdict], position: int) -> list[Group]:
@@ -251,8 +270,14 @@ def lookalikes(rows: DataRows, groups: Sequence[Group], layout: Layout) -> list[
     known = {group.total for group in groups}.union(*(group.rows for group in groups))
     places = {index: place for place, index in enumerate(rows.indexes)}
     total, *parts = (_style(rows.row(places[index]), layout) for index in (first.total, first.rows[0], first.rows[-1]))
-    strays = () if total in parts else sorted(places.keys() - known)
-    return [index for index in strays if _style(rows.row(places[index]), layout) == total]
+    strays = sorted(places.keys() - known)
+    if total not in parts:
+        return [index for index in strays if _style(rows.row(places[index]), layout) == total]
+    runs = [_Run(places[each.total], range(places[each.rows[0]], places[each.rows[-1]] + 1)) for each in groups]
+    if not strays or not _are_in_capitals(rows, runs, layout):
+        return []
+    in_capitals = _in_capitals(rows, layout)
+    return [index for index in strays if in_capitals[places[index]]]
 
 
 def _is_set_apart(rows: DataRows, run: _Run, layout: Layout) -> bool:

@@ -29,6 +29,8 @@ _LONGEST_UNIT = 5
 _FEWEST_ROWS = 3
 _LABELLED_SHARE = 0.8
 _BODY_CELLS = 3000
+_MOST_SCATTERED_ROWS = 15
+_FOOTNOTE_MARK = re.compile(r"\w{1,2}\)")
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[$€£¥%]|°[CF]")
 
 
@@ -56,6 +58,11 @@ class Head:
 
     def start(self) -> int:
         """Return the index of the first row that is not a title or a comment."""
+        return self._scattered_header.start if self._scattered_header else self._first_of_table
+
+    @cached_property
+    def _first_of_table(self) -> int:
+        """Return the index of the first row that is wide enough for the table, or belongs to the one that is."""
         top = self.used[:_MOST_TITLES]
         first = next((index for index in top if self._is_wide(self.rows[index])), None)
         if first is None:
@@ -63,9 +70,45 @@ class Head:
         first = next((index for index in top if index > first and self._outranks(index, first)), first)
         if self.full <= 1:
             first = next((index for index in top[:_MOST_LIST_TITLES] if self._heads_a_list(index, first)), first)
+        first = self._with_rows_above(first)
+        return self._header_over_amounts(first) if self.full == 2 and self.is_data(self.rows[first]) else first
+
+    def _with_rows_above(self, first: int) -> int:
+        """Return the index of the highest of the sparse rows that belong above this one, or else its own."""
         while first and self._belongs_above(self.rows[first - 1], self.rows[first]):
             first -= 1
-        return self._header_over_amounts(first) if self.full == 2 and self.is_data(self.rows[first]) else first
+        return first
+
+    @cached_property
+    def _scattered_header(self) -> range:
+        """Return the rows of a header that is set out for print, so that only its lines together name the numbers.
+
+        It is looked for where the table would otherwise start with data, or with the heading of its first group.
+        """
+        first = self._first_of_table
+        if not first or self.full <= 2:
+            return range(0)
+        columns = enumerate(zip(self.kinds, zip_longest(*self.body, fillvalue=""), strict=False))
+        numbers = {
+            place for place, (kind, cells) in columns if place and kind == NUMBER and 2 * filled(cells) > len(cells)
+        }
+
+        def named_by(index: int) -> set[int]:
+            return {place for place, cell in enumerate(self.rows[index]) if cell and place in numbers}
+
+        if named_by(first) and not self.is_data(self.rows[first]):
+            return range(0)
+        above = takewhile(self._may_be_header_line, reversed(range(max(0, first - _MOST_SCATTERED_ROWS), first)))
+        lines = [index for index in above if named_by(index)]
+        highest = [next(index for index in lines if at in named_by(index)) for at in set().union(*map(named_by, lines))]
+        if len(highest) < max(2, _LABELLED_SHARE * len(numbers)):
+            return range(0)
+        return range(self._with_rows_above(min(highest)), lines[0] + 1)
+
+    def _may_be_header_line(self, index: int) -> bool:
+        """Tell whether a row is neither a remark nor has a figure. A footnote's mark, such as `1)`, is no figure."""
+        cells = [cell for cell in self.rows[index] if not _FOOTNOTE_MARK.fullmatch(cell)]
+        return not any(cells) or not (has_figures(cells) or is_comment(cells) or is_pair(cells))
 
     def _header_over_amounts(self, first: int) -> int:
         """Return the row above the `first` of data that names only the amounts, as `,Total` does, or else that one.
@@ -104,6 +147,8 @@ class Head:
 
     def header_end(self, start: int) -> int:
         """Return the index of the first row below the header that begins at `start`."""
+        if self._scattered_header and start == self._scattered_header.start:
+            return self._scattered_header.stop
         end = start + 1
         for above, index in pairwise(index for index in self.used[:-1] if index >= start):
             upper = self.rows[above]
@@ -276,7 +321,16 @@ class Head:
         repeats = len(set(lower) - {""}) < filled(lower)
         if filled(upper) == 1:
             return repeats and not self._is_first_column(upper)
-        return names_groups(upper) and (repeats or self._is_labels(lower))
+        return names_groups(upper) and (repeats or self._is_labels(lower) or self._names_the_rest(upper, lower))
+
+    def _names_the_rest(self, upper: Row, lower: Row) -> bool:
+        """Tell whether `upper` names several first columns that `lower` leaves out, and a group of those it names."""
+        words = [cell for cell in lower if cell]
+        if not words or has_figures(lower) or self.is_data(lower) or self._are_in_body(words):
+            return False
+        first = lower.index(words[0])
+        named = [kind for cell, kind in zip(upper[:first], self.kinds, strict=False) if cell]
+        return len(named) > 1 and EMPTY not in named and 0 < filled(upper[first:]) < len(words)
 
     def _is_first_column(self, row: Row) -> bool:
         """Tell whether the row has a cell in the table's first column or left of it, as a title does."""
@@ -290,7 +344,9 @@ class Head:
         if not any(map(is_typed, self.kinds)) and self._are_in_body([cell for cell in row if cell]):
             return False
         if self._divides_groups(upper, row):
-            return self._is_labels(row) or (not any(map(is_typed, self.kinds)) and self._belongs_above(upper, row))
+            is_all_text = not any(map(is_typed, self.kinds))
+            is_lower_line = self._is_labels(row) or self._names_the_rest(upper, row)
+            return is_lower_line or (is_all_text and self._belongs_above(upper, row))
         return self._is_units(index) or self._names_again(upper, row)
 
     def _divides_groups(self, upper: Row, row: Row) -> bool:

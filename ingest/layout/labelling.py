@@ -1,5 +1,6 @@
 """Walks down one table, finds where it ends, and labels each row that is not data."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
@@ -19,8 +20,16 @@ from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
-from ingest.layout.statements import find_lone_subtotals
-from ingest.layout.totals import TotalSign, is_outsized, labelled_rows, names_a_total, summary_rows, unlabelled_rows
+from ingest.layout.statements import find_lone_subtotals, find_summed_rows
+from ingest.layout.totals import (
+    TotalSign,
+    is_outsized,
+    labelled_rows,
+    names_a_total,
+    summary_rows,
+    unlabelled_rows,
+    zero_rows,
+)
 from ingest.outline import NO_END, CellRange, Total
 
 _MOST_TITLE_ROWS = 30
@@ -31,6 +40,7 @@ _NEIGHBOURS = 20
 _FIRST_GROUPED_ROWS = 1_000
 """A table is searched to its end for subtotals without a word only if so many of its first rows fall into groups."""
 _MOST_GROUPED_ROWS = 1_000_000
+_MOST_RETRIED_TOTALS = 100
 _MOST_FORMULA_SHARE = 0.75
 _SUMS_ITS_GROUP = "It is not labelled as a total, but it equals the sum of the rows next to it."
 
@@ -115,8 +125,11 @@ def label_table(
     walk.mark_formulas()
     walk.mark_groups(has_ended)
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
+    if has_ended:
+        totals = walk.prove_unbroken_runs(walk.settle_open_groups(totals))
     totals = walk.with_groups(totals)
     walk.label_totals(totals, has_ended)
+    totals = walk.without_padding(totals)
     if not has_ended:
         return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
     totals += walk.reopen_doubtful_notes()
@@ -151,6 +164,7 @@ class _Walk:
         self._labelled = 0
         self._doubtful_notes: list[int] = []
         self._groups: list[Group] = []
+        self._zero_rows: set[int] = set()
         self._above_their_rows: set[int] = set()
         self._summed_columns: dict[int, int] = {}
         """By row, a column in which a row that is labelled as a total has a number that a formula has summed."""
@@ -214,12 +228,14 @@ class _Walk:
         if not layout.amounts or self._labelled > _MOST_LABELLED:
             self.signs.clear()
             return
+        unlabelled = unlabelled_rows(grid, layout)
+        self._zero_rows.update(start + index for index in zero_rows(grid, unlabelled, layout))
         breaks = pl.concat([window.without_data(), headings]).sort().head(_MOST_LABELLED).to_list()
         room = max(0, _MOST_UNLABELLED - len(self.signs))
         signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), TotalSign.PLACE)
         summaries = summary_rows(grid, labelled, window.last_rows(), layout)
         signs |= dict.fromkeys(summaries[:room], TotalSign.PLACE)
-        signs |= dict(islice(unlabelled_rows(grid, layout).items(), room))
+        signs |= dict(islice(unlabelled.items(), room))
         signs |= labelled | dict.fromkeys(breaks, TotalSign.BREAK)
         if len(self.signs) <= _MOST_LABELLED or labelled:
             self.signs |= {start + index: sign for index, sign in signs.items() if index not in grid.faults}
@@ -373,7 +389,64 @@ class _Walk:
         needs_all = any(may_sum_rows_below(index, sign, self._layout) for index, sign in signs.items())
         stop = self.end if needs_all else 1 + max(index for index, sign in signs.items() if sign)
         marks = list(landmarks(self._data_windows(stop), signs, self._layout))
-        return Prover(self._layout, marks, self._above_their_rows).totals()
+        return Prover(self._layout, marks, self._above_their_rows, has_groups=bool(self._groups)).totals()
+
+    def _unproven_labelled(self, totals: list[Total]) -> set[int]:
+        """Return the rows that are labelled as totals, and that are not left out among these."""
+        labelled = {index for index, sign in self.signs.items() if TotalSign.WORD <= sign < TotalSign.DECLARED}
+        proven = {total.row - 1 for total in totals if total.is_left_out}
+        return {index for index in labelled - proven if index < self.end and index not in self.labels}
+
+    def _prove_with(self, groups: list[Group]) -> list[Total]:
+        """Prove the totals again, with these groups in place of the known ones."""
+        self._groups = groups
+        self._mark_proven_groups()
+        return self.prove_totals()
+
+    def settle_open_groups(self, totals: list[Total]) -> list[Total]:
+        """Prove the doubtful subtotals that a labelled total passes over: it adds up only if they are left out."""
+        groups, signs, above = self._groups, self.signs, set(self._above_their_rows)
+        unproven = self._unproven_labelled(totals)
+        is_searched = self.end <= self._layout.top + _MOST_GROUPED_ROWS
+        if not (unproven and is_searched and any(group.verdict is Verdict.OPEN for group in groups)):
+            return totals
+        trial = self._prove_with([replace(group, verdict=Verdict.PROVEN) for group in groups])
+        proofs = [total for total in trial if total.row - 1 in unproven and total.is_left_out and not total.differs]
+        passed_over = {index for total in proofs for index in range(total.first_row - 1, total.last_row)}
+        self._groups, self.signs, self._above_their_rows = groups, signs, above
+        if not passed_over:
+            return totals
+        return self._prove_with(
+            [replace(each, verdict=Verdict.PROVEN) if each.total in passed_over else each for each in groups]
+        )
+
+    def prove_unbroken_runs(self, totals: list[Total]) -> list[Total]:
+        """Prove the labelled totals of a short table that sum only the last few rows above them."""
+        unproven = self._unproven_labelled(totals)
+        if not 0 < len(unproven) <= _MOST_RETRIED_TOTALS or self.end > self._layout.top + _FIRST_GROUPED_ROWS:
+            return totals
+        others = {*unproven, *(total.row - 1 for total in totals if total.is_left_out)}
+        rows = DataRows.of(self._data_windows(self.end, others), self._layout)
+        found = find_summed_rows(rows, {index: self._grid(index, index + 1) for index in unproven}, self._layout)
+        return self._prove_with(self._groups + found) if found else totals
+
+    def without_padding(self, totals: list[Total]) -> list[Total]:
+        """Label the runs of zeros next to a proven total, and return the totals without counting those rows.
+
+        They are what remains of formulas that were filled down through a report's spare rows.
+        """
+        padding = set()
+        for total in (total for total in totals if total.is_left_out and self._zero_rows):
+            for rows in (range(total.row, self.end), reversed(range(total.row - 1))):
+                padding.update(takewhile(self._zero_rows.__contains__, rows))
+        spare = sorted(padding - self.labels.keys())
+        self.labels |= dict.fromkeys(spare, labels.ZEROS)
+
+        def recounted(total: Total) -> Total:
+            among = bisect_left(spare, total.last_row) - bisect_left(spare, total.first_row - 1)
+            return replace(total, row_count=max(0, total.row_count - among))
+
+        return [recounted(total) for total in totals if self.labels.get(total.row - 1) != labels.ZEROS]
 
     def label_totals(self, totals: list[Total], has_ended: bool) -> None:
         """Label the proven totals. At the table's end, a line above a total and any lone text below it go too."""

@@ -29,6 +29,7 @@ BLANK = Label(
     Problem("empty-rows-skipped", "Empty rows were skipped.", setting="keep"),
     "empty-rows",
 )
+ZEROS = Label(RowRole.BLANK, "It has no label and only zeros, and stands next to a total.", BLANK.notice, BLANK.keep)
 REPEATED_HEADER = Label(
     RowRole.HEADER,
     "It repeats the header.",

@@ -25,6 +25,9 @@ _SAMPLED_ROWS = 40
 _FEWEST_SAMPLED_ROWS = 3
 _SAMPLED_CELLS = 2000
 _MOST_SUMMED_COLUMNS = 40
+_STRAY_MARKS = frozenset(",.;`´'\\")
+"""A slip of the hand leaves these in a cell. Other marks, such as `*`, `?` or `x`, may flag a row."""
+_MOST_STRAY_MARKS = 2
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})\D*$")
 
 
@@ -62,6 +65,8 @@ class Layout:
     """How many cells a row may have, with the margins."""
     columns: range
     """The positions between the margins."""
+    stray_marks: tuple[tuple[int, int], ...]
+    """The row and the position of each lone punctuation mark in a margin. It does not make the margin a column."""
     bounds: range | None
     """If it is set, cells outside these columns are no part of the table."""
     kinds: tuple[str, ...]
@@ -120,7 +125,8 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
     width = len(header) if has_header else _width([row for row in rows[start:] if any(row)], head.length)
     if region.columns or (has_header and "titles" in options.keep):
         width = max(width, head.length)
-    columns = _columns(head, start, has_header, width, region, options)
+    strays = [] if "margins" in options.keep else _stray_marks(rows, end, header)
+    columns = _columns(head, start, has_header, width, region, options, {position for _, position in strays})
     sampled = _sampled_columns(rows[end:], width)
     amounts = _amounts(sampled)
     numbers = {position for position, _ in amounts}
@@ -135,6 +141,7 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         ruled=has_header and any(map(is_rule, inside[end : end + 1])),
         width=width,
         columns=columns,
+        stray_marks=tuple((region.top + index, position) for index, position in strays if position not in columns),
         bounds=region.columns,
         kinds=tuple(head.kinds[:width]),
         full=head.full,
@@ -167,13 +174,27 @@ def _width(rows: Sequence[Row], usual: int) -> int:
     return max(longer) if len(longer) > _RAGGED_SHARE * len(rows) else usual
 
 
-def _columns(head: Head, start: int, has_header: bool, width: int, region: Region, options: Options) -> range:
-    """Return the positions between the empty margins."""
+def _stray_marks(rows: Sequence[Row], top: int, header: Row) -> list[tuple[int, int]]:
+    """Return the row and the position of the marks in columns that have no header and only a stray mark or two."""
+    found = []
+    for position in (position for position, name in enumerate(header) if not name):
+        used = [index for index in range(top, len(rows)) if any(rows[index][position : position + 1])]
+        is_rare = len(used) <= _MOST_STRAY_MARKS and 2 * len(used) < len(rows) - top
+        if is_rare and all(rows[index][position] in _STRAY_MARKS and filled(rows[index]) > 1 for index in used):
+            found += [(index, position) for index in used]
+    return found
+
+
+def _columns(
+    head: Head, start: int, has_header: bool, width: int, region: Region, options: Options, stray: set[int]
+) -> range:
+    """Return the positions between the margins, which are empty or among those with only `stray` marks."""
     table = [row for row in head.rows[start:] if any(row)]
     # A note may stand in the margin. If it is none, the margin becomes a column after all.
     while has_header and head.full > 1 and len(table) > 2 and filled(table[-1]) == 1:
         table.pop()
     used = [place for place in range(width) if any(place < len(row) and row[place] for row in table)]
+    used = [place for place in used if place not in stray]
     widest = range(region.columns.start, min(region.columns.stop, width)) if region.columns else range(width)
     columns = widest if "margins" in options.keep or not used else range(used[0], used[-1] + 1)
     limits.COLUMNS.enforce(len(columns))

@@ -11,10 +11,15 @@ from ingest.layout.rows import filled, lone_text
 TAIL_ROWS = 60
 """Notes are looked for among so many last rows that are not empty."""
 
-_SOURCE = re.compile(r"\W*(data )?(sources?|notes?|footnotes?|quelle|fuente|fonte|bron|hinweis)\b[^:]{0,10}:", re.I)
+_SOURCE = re.compile(
+    r"\W*(data )?(sources?|notes?|footnotes?|quelle|fuente|fonte|bron|hinweis)\b[^:]{0,10}:"
+    r"|\W*(注|註|備考|备注|資料|出典|出所|[资資]料[来來]源|数据来源|자료|출처)\s*\d*\s*[:：)）]",
+    re.IGNORECASE,
+)
 _MARKED = re.compile(
-    r"[*†‡§©¹²³]|\S{1,3} = |```|# |[(\[]?\w{1,2}[)\]/] +\S+ \S|[(\[]\w{1,2}[)\]] |\(?\d+ (rows?|records?)\b"
-    r"|\W*(copyright|end of|page \d+ of|(report )?(generated|exported|printed|created) (on|by|at|\d))\b",
+    r"[*†‡§©¹²³※]|\S{1,3} = |```|# |[(\[]?\w{1,2}[)\]/] +\S+ \S|[(\[]\w{1,2}[)\]] |\(?\d+ (rows?|records?)\b"
+    r"|\W*(copyright|end of|page \d+ of|(report )?(generated|exported|printed|created) (on|by|at|\d))\b"
+    r"|[(（]?\w{1,2}[)）].+。",  # Chinese and Japanese have no spaces to count words by, but a sentence ends so.
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"\w{1,2}\.? +\S+( \S+){3,}\.")
@@ -157,7 +162,8 @@ def _is_split_note(cells: list[tuple[str, str]], set_apart: bool, is_short: bool
         return is_short or misfit or set_apart
     is_words = not any(is_typed(kind_of(cell)) for cell, _ in cells)
     is_marked = bool(_MARKED.match(text)) and (misfit or set_apart or len(text.split()) >= _WORDS_IN_A_PHRASE)
-    is_footnote = is_marked and is_words and len(cells) <= 2
+    is_translated = all(_MARKED.match(cell) for cell, _ in cells)
+    is_footnote = is_marked and is_words and (len(cells) <= 2 or (is_translated and set_apart))
     return is_footnote or (set_apart and len(cells) == 2 and bool(_SIGNED.fullmatch(text)))
 
 

@@ -60,6 +60,8 @@ class Prover:
     marks: list[Landmark]
     above_their_rows: Container[int] = ()
     """The totals that are known to sum rows below them."""
+    has_groups: bool = False
+    """Some rows are known to sum a group, so a labelled total that does not add up is worth a question."""
     _starts: list[_Start] = field(default_factory=list)
     _counting_doubtful: set[Total] = field(default_factory=set)
     """The proofs that hold only if the unproven totals among their rows are data."""
@@ -317,8 +319,8 @@ class Prover:
     def _unproven(self) -> Iterator[Total]:
         """Yield what there is to say of the rows that look like totals but are not proved, with any question."""
         proven = [(mark, total) for mark, total in self._proven() if total.is_left_out]
-        has_subtotals = any(mark.sign == TotalSign.WORD for mark, _ in proven)
-        peers = {mark.has_own_labels for mark, _ in proven}
+        has_subtotals = self.has_groups or any(mark.sign == TotalSign.WORD for mark, _ in proven)
+        peers = {mark.has_own_labels for mark, _ in proven} | ({False} if self.has_groups else set())
         last_total = self._last_total()
         for mark in self._possible_totals([total for _, total in proven]):
             row = mark.index + 1

@@ -3,13 +3,15 @@
 Such a table does not fall into regular groups, so each subtotal must be proved by its own numbers.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from ingest.layout.grid import Grid
 from ingest.layout.groups import DataRows, Group, Verdict
 from ingest.layout.landmarks import Sums, minus, plus
 from ingest.layout.layout import Layout
-from ingest.layout.totals import RESULT, significant_digits
+from ingest.layout.totals import RESULT, amounts, significant_digits
 
 _MOST_LEVELS = 4
 _PLACES = 4
@@ -43,6 +45,24 @@ def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
         if len(groups) == known:
             break
     return list(groups.values())
+
+
+def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout) -> list[Group]:
+    """Return the rows that these labelled totals sum, where no heading or gap shows at which row the sum begins.
+
+    `Total inventories` sums only the last few of the assets above it. Each total is a grid of one row, by its index.
+    """
+    numbers, indexes = amounts(rows.cells, layout.amounts).fill_null(0).rows(), rows.indexes.to_list()
+    running = list(accumulate(numbers, plus, initial=(0.0,) * len(layout.amounts)))
+    positions = {_rounded(sums): position for position, sums in enumerate(running)}
+    groups = []
+    for index, grid in totals.items():
+        own, stop = amounts(grid.frame, layout.amounts).fill_null(0).row(0), bisect(indexes, index)
+        start = positions.get(_rounded(minus(running[stop], own)), stop)
+        if start < stop - 1 and _telling_digits(grid.cells(0), own, numbers[start:stop], layout) >= _DIGITS_TO_ASK:
+            column = next(position for (position, _), amount in zip(layout.amounts, own, strict=True) if amount)
+            groups.append(Group(index, range(indexes[start], indexes[stop - 1] + 1), column, Verdict.PROVEN))
+    return groups
 
 
 def _may_end_in_difference(rows: DataRows, parts: list[int], layout: Layout) -> bool:

@@ -91,8 +91,9 @@ def survey(source: GridSource, options: Options, *, is_whole: bool, declared: Se
     )
     layout = chosen.layout
     has_choices = area or options.keep_rows or options.leave_out_rows
+    has_labels = set(chosen.labels) - {layout.top}
     stands_out = any(
-        (others, chosen.readings, layout.bounds, chosen.totals, set(chosen.labels) - {layout.top}, has_choices)
+        (others, chosen.readings, layout.bounds, layout.stray_marks, chosen.totals, has_labels, has_choices)
     )
     if not stands_out and not is_whole:
         stands_out = starts_outsized(source.grid(layout.top, layout.top + HEAD_ROWS, layout.width), layout)

@@ -42,6 +42,7 @@ SECOND_TABLE = Problem(
 )
 _COLUMNS_OUTSIDE = Problem("columns-outside", "Cells beside the table's range were not read.", setting="range")
 _GROUP_LABELS = Problem("group-labels", "Where a subtotal is above its rows, its label was copied into each of them.")
+_STRAY_MARK = Problem("stray-marks-skipped", "Stray punctuation beside the table was skipped.", setting="keep")
 _MOST_ROWS_ABOVE_SAMPLE = 1000
 
 
@@ -130,10 +131,12 @@ class ChosenTable:
         if faults and labels.OUTSIDE in left_out:
             left_out[labels.OUTSIDE] = _without(left_out[labels.OUTSIDE], _indexes(list(faults)))
         frame, notices = self._with_group_labels(grid.frame, start)
+        frame, strays = self._without_stray_marks(frame, start)
         frame, numbers = _rest(frame, top, dropped.append(_indexes(list(faults))))
         notices = [
             *_notices(window.grid, left_out),
             *notices,
+            *strays,
             *self._short_rows(grid, numbers),
             *self._cells_outside(frame),
         ]
@@ -166,6 +169,17 @@ class ChosenTable:
             frame = frame.with_columns(frame.to_series(position).clone().scatter(list(texts), list(texts.values())))
             problem = replace(_GROUP_LABELS, row=min(texts) + 1, column=self.layout.field(position).header)
             notices.append(Notice(problem, len(texts)))
+        return frame, notices
+
+    def _without_stray_marks(self, frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, list[Notice]]:
+        """Return a block without the stray marks in its margins, and a notice of each."""
+        notices = []
+        for row, position in self.layout.stray_marks:
+            if 0 <= row - start < frame.height and position < frame.width:
+                column = frame.to_series(position)
+                problem = replace(_STRAY_MARK, row=row - start + 1, value=column[row - start])
+                notices.append(Notice(problem, 1, "margins"))
+                frame = frame.with_columns(column.clone().scatter(row - start, None))
         return frame, notices
 
     def left_out(self, window: Window, start: int) -> dict[Label, pl.Series]:

@@ -1,7 +1,7 @@
 """Finds the rows that may be totals, by their labels and their place."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import partial
 
@@ -25,6 +25,7 @@ _BALANCE = (
     r"|b/f|c/f|forward|as|at|on)\b|(?:brought|carried) forward|(?:anfangs|end|begin|eind|schluss)saldo|saldo\b|solde\b"
     r"|(?:alter|neuer) (?:kontostand|saldo))"
 )
+_ZERO = r"^[\s$€£¥]*(?:0(?:[.,]0+)?)?[\s$€£¥%]*$"
 _STEMS = [
     *("tota", "sum", "som", "gesamt", "razem", "celkem", "sszesen", "toplam", "yhteens", "i alt", "*"),
     *("того", "ТОГО", "сего", "СЕГО", "計", "计", "계", "balance", "forward", "sald", "solde", "kontostand"),
@@ -138,6 +139,17 @@ def unlabelled_rows(grid: Grid, layout: Layout) -> dict[int, TotalSign]:
         index: TotalSign.NO_LABEL if count == len(labels) else TotalSign.SOME_LABELS_MISSING
         for index, count in found.iter_rows()
     }
+
+
+def zero_rows(grid: Grid, unlabelled: Mapping[int, TotalSign], layout: Layout) -> list[int]:
+    """Return those of the `unlabelled` rows that have zeros in some columns of numbers, and nothing else at all."""
+    rows = pl.Series([index for index, sign in unlabelled.items() if sign == TotalSign.NO_LABEL], dtype=pl.UInt32)
+    if rows.is_empty():
+        return []
+    numbers = _present({position for position, _ in layout.amounts} - set(layout.label_columns), grid.frame)
+    has_only_zeros = pl.all_horizontal(pl.all().str.contains(_ZERO).fill_null(True))
+    is_padding = has_only_zeros & pl.any_horizontal(pl.nth(numbers).is_null())
+    return [index for index in rows.filter(grid.frame[rows].select(is_padding).to_series()) if index not in grid.faults]
 
 
 def labels_of(cells: Sequence[str], layout: Layout) -> list[str]:
