@@ -80,6 +80,7 @@ LEFT_OUT = {
     "repeated-headers-skipped": "repeated header",
     "empty-rows-skipped": "empty row",
     "margins-skipped": "empty column",
+    "stray-marks-skipped": "stray mark",
     "notes-skipped": "note",
     "balances-skipped": "balance line",
     "total-skipped": "total row",
