@@ -89,7 +89,7 @@ class Options:
     header: bool | None = _setting("First row is header", "Turn this off if the first row is data.", GRIDS, "switch")
     skip_rows: int | None = _setting("Rows to skip", "The number of rows above the header.", GRIDS, "number")
     keep: tuple[str, ...] = _setting(
-        "Keep", "Read these as data, instead of skipping them.", GRIDS, "list", choices=SKIPPABLE
+        "Keep", "Read these as data, instead of leaving them out.", GRIDS, "list", choices=SKIPPABLE
     )
     keep_rows: tuple[str, ...] = _setting(
         "Rows to keep",
@@ -138,6 +138,12 @@ class Options:
     )
     attribute_prefix: str | None = _setting(
         "Attribute prefix", "Text to put before each attribute's name.", XML, "characters"
+    )
+    parent_fields: bool | None = _setting(
+        "Values around the rows",
+        "Give each row the values of the XML elements that it is in, such as its order's id.",
+        XML,
+        "switch",
     )
     lists: tuple[str, ...] = _setting(
         "Lists", "XML elements to read as lists, even if no row has more than one.", XML, "list", flag="list"

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ingest import blocks
-from ingest.blocks import Block, Choice, Reader, Restart
+from ingest.blocks import Block, Cells, Choice, Notice, Reader, Restart
 from ingest.formats.content import Content
 from ingest.formats.records import block_rows, no_records
 from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.outline import Level, XmlOutline
+from ingest.formats.xml.parents import ParentValues
 from ingest.formats.xml.parsing import parse_in_pieces
 from ingest.formats.xml.rows import DocumentPass, as_cells
 from ingest.formats.xml.runs import RowRun
@@ -30,6 +31,14 @@ class _RowSettings:
     row: Level
     fields: ElementFields
     choices: tuple[Choice, ...]
+    parents: ParentValues | None = None
+    """The values around the rows in the whole file, once they have been read."""
+
+    def read_parents(self, up_to: int | None = None) -> ParentValues | None:
+        """Return the values around the rows, or None if the rows are not to have them."""
+        if self.parents or not self.options.parent_fields:
+            return self.parents
+        return ParentValues.read(self.content, self.row, self.options, up_to)
 
     def start(self) -> DocumentPass:
         """Begin a new pass over the file."""
@@ -94,32 +103,48 @@ def _reader(settings: _RowSettings) -> Reader:
         return _reader(settings)
     if sample.finished and not sample.fields.names:
         raise no_records()
+    parents = settings.read_parents(up_to=sample.position)
+    most = min(most, block_rows(len(parents.columns))) if parents else most
     return Reader(
         options=replace(settings.options, row_tag=settings.row.name, lists=sample.fields.lists),
-        sample=as_cells(runs, min(height, most), sample.fields.names, sample.left_out()),
-        blocks=partial(_blocks, settings),
+        sample=_cells(runs, min(height, most), sample.fields.names, parents, 0, sample.left_out(parents)),
+        blocks=partial(_blocks, settings, parents),
         choices={"row_tag": settings.choices},
     )
 
 
-def _blocks(settings: _RowSettings) -> Iterator[Block]:
+def _cells(
+    runs: list[RowRun],
+    height: int,
+    names: dict[Member, str],
+    parents: ParentValues | None,
+    first_row: int,
+    notices: tuple[Notice, ...] = (),
+) -> Cells:
+    cells = as_cells(runs, height, names, notices)
+    return parents.added_to(cells, first_row) if parents else cells
+
+
+def _blocks(settings: _RowSettings, parents_in_sample: ParentValues | None) -> Iterator[Block]:
     """Yield the blocks, and restart at the end if later rows changed the row tag or how earlier rows are read."""
-    whole = settings.start()
+    whole, parents = settings.start(), settings.read_parents()
+    if parents and parents_in_sample and list(parents.columns) != list(parents_in_sample.columns):
+        raise Restart(_reader(replace(settings, parents=parents)))
     runs: list[RowRun] = []
     names: dict[Member, str] = {}  # The columns of `runs`. The next run may bring thousands more.
-    start = height = 0
+    start = height = first_row = 0
     for run in whole.runs():
-        is_full = height + run.height > block_rows(len(whole.fields.names))
+        is_full = height + run.height > block_rows(len(whole.fields.names) + len(parents.columns if parents else ()))
         if runs and (is_full or whole.position - start >= blocks.BLOCK_BYTES):
             if not whole.revised:
-                yield Block(partial(as_cells, runs, height, names), whole.progress)
-            runs, start, height = [], whole.position, 0
+                yield Block(partial(_cells, runs, height, names, parents, first_row), whole.progress)
+            runs, start, first_row, height = [], whole.position, first_row + height, 0
         runs.append(run)
         height += run.height
         names = dict(whole.fields.names) if len(names) < len(whole.fields.names) else names
     if whole.revised or _better_row(settings, whole):
         raise Restart(_reader(_corrected(settings, whole)))
-    yield Block(partial(as_cells, runs, height, whole.fields.names, whole.left_out()), 1.0)
+    yield Block(partial(_cells, runs, height, whole.fields.names, parents, first_row, whole.left_out(parents)), 1.0)
 
 
 def _better_row(settings: _RowSettings, whole: DocumentPass) -> Level | None:
@@ -133,7 +158,7 @@ def _corrected(settings: _RowSettings, whole: DocumentPass) -> _RowSettings:
     if row := _better_row(settings, whole):
         found = Choice(row.name, whole.outline.counts[row])
         choices = (found, *(choice for choice in settings.choices if choice.value != row.name))
-        settings = replace(settings, row=row, fields=_new_fields(settings.options), choices=choices)
+        settings = replace(settings, row=row, fields=_new_fields(settings.options), choices=choices, parents=None)
         whole = settings.start()
         deque(whole.runs(), maxlen=0)
     return replace(settings, fields=whole.fields)

@@ -15,6 +15,7 @@ from ingest.formats.xml.fast_path import FastPath
 from ingest.formats.xml.fields import ElementFields, Member
 from ingest.formats.xml.learn_pattern import PatternLearner
 from ingest.formats.xml.outline import Level, XmlOutline
+from ingest.formats.xml.parents import ParentValues
 from ingest.formats.xml.parsing import parse_in_pieces
 from ingest.formats.xml.runs import NUL, RowRun
 from ingest.problems import Problem
@@ -61,14 +62,16 @@ class DocumentPass:
                 yield fast_path.bypassed
             self.finished = tree.finished
 
-    def left_out(self) -> tuple[Notice, ...]:
+    def left_out(self, parents: ParentValues | None) -> tuple[Notice, ...]:
         """Return the notice that names the elements whose data is in no row, if there are any."""
-        names = self.outline.outside()
+        names = parents.left_out if parents else self.outline.outside()
         if not names or not self.outline.row:
             return ()
         shown = ", ".join(names[:_NAMES_SHOWN]) + (", …" if names[_NAMES_SHOWN:] else "")
-        message = f"Each <{self.outline.row.name}> is a row. Anything outside the rows is left out: {shown}."
-        return (Notice(Problem("outside-the-rows", message, "Choose another row tag to read it.", setting="row_tag")),)
+        what = "What repeats outside the rows" if parents else "Anything outside the rows"
+        message = f"Each <{self.outline.row.name}> is a row. {what} is left out: {shown}."
+        fix = "Choose another row tag to read it" + ("." if parents else ", or add those values to each row.")
+        return (Notice(Problem("outside-the-rows", message, fix, setting="row_tag" if parents else "parent_fields")),)
 
 
 def _as_columns(records: list[dict[Member, Any]]) -> dict[Member, Sequence[str]]:

@@ -297,3 +297,33 @@ def test_any_tree_gives_one_table_wherever_it_is_cut(text, block_bytes):
 def test_records_of_another_name_are_named_as_left_out():
     table = read(f"<r>{'<debit><id>1</id></debit>' * 2}<credit><id>3</id></credit></r>", "a.xml")
     assert table.reader.sample.notices[0].problem.message.endswith("left out: <credit>.")
+
+
+ORDERS = """<orders made="May"><order id="1"><to><name>Acme</name></to><line>a</line><line>b</line><paid>yes</paid>
+<tag>x</tag></order><order id="2"/><order id="3"><line>c</line><tag>y</tag><tag>z</tag></order></orders>"""
+
+
+def test_each_row_can_have_the_values_of_the_elements_around_it():
+    (offer,) = read(ORDERS, "a.xml", row_tag="line").reader.sample.notices
+    assert offer.problem.setting == "parent_fields"
+    table = read(ORDERS, "a.xml", row_tag="line", parent_fields=True)
+    assert table.columns == {
+        "orders._made": ["May"] * 3,
+        "order._id": ["1", "1", "3"],
+        "order.to.name": ["Acme", "Acme", None],
+        "order.paid": ["yes", "yes", None],
+        "value": ["a", "b", "c"],
+    }
+    assert "is left out: <tag>, <order>." in table.reader.sample.notices[0].problem.message
+
+
+def test_the_values_around_the_rows_do_not_depend_on_where_the_file_is_cut():
+    counts = [1, 400, 2, 0, 900, 3]
+    orders = (
+        f'<order id="{n}">{f"<line><n>{n}</n></line>" * size}<end>{n}</end></order>' for n, size in enumerate(counts)
+    )
+    text = f"<orders>{''.join(orders)}<by>Ada</by></orders>"
+    with mock.patch.multiple("ingest.blocks", BLOCK_BYTES=900, SAMPLE_BYTES=300):
+        columns = read(text, "a.xml", row_tag="line", parent_fields=True).columns
+    assert columns["order._id"] == columns["order.end"] == columns["n"]
+    assert columns["orders.by"] == ["Ada"] * sum(counts)
