@@ -259,6 +259,8 @@ class ColumnSpec:
     """A person chose that column, which the header alone would not have matched."""
     is_in_file: bool = True
     """False for a column that is only expected. A JSON key may first appear after the sample."""
+    needs_proof: bool = False
+    """Only its values or a person's word can settle its decimal mark or date order, as in a download of bad rows."""
     declared: Edit | None = None
     learned: Learned | None = None
     rules: Rules = NO_RULES

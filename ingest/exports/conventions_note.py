@@ -7,7 +7,7 @@ them, as in `[Read with: decimal comma in "net", "tax"; decimal point in "rate"]
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -28,6 +28,9 @@ _WORDS = {
 }
 _MONTHS = "months of the language "
 _OPENING = "[Read with: "
+_AS_THE_TABLE = "the table's conventions"
+AS_THE_TABLE = f"{_OPENING}{_AS_THE_TABLE}]"
+"""The note of rows that are mended in History, where what is typed is read as the table's files are."""
 _HEADER = r'"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
 _CLAUSE = re.compile(rf"({'|'.join(_WORDS.values())}|{_MONTHS}[a-z]+)((?:(?: in|,) {_HEADER})*)")
 
@@ -38,6 +41,8 @@ class Conventions:
 
     of_file: dict[str, str] = field(default_factory=dict)
     by_header: dict[str, dict[str, str]] = field(default_factory=dict)
+    follows_table: bool = False
+    """Whatever is not said is as in the table. Otherwise it is unknown, since a note may have been deleted."""
 
 
 def write(edits: Mapping[str, Edit], unsettled: Collection[str] = ()) -> str:
@@ -63,9 +68,10 @@ def notes_in(reasons: pl.Series) -> set[str]:
     return set(reasons.cast(pl.String).str.extract(note).drop_nulls().unique())
 
 
-def read(notes: Iterable[str]) -> Conventions:
+def read(notes: Collection[str]) -> Conventions:
     """Return what the notes of one file say, or raise a Refusal if they contradict each other."""
-    found, meanings = Conventions(), {words: convention for convention, words in _WORDS.items()}
+    found = Conventions(follows_table=_AS_THE_TABLE in notes)
+    meanings = {words: convention for convention, words in _WORDS.items()}
     for words, named in (clause for note in sorted(notes) for clause in _CLAUSE.findall(note)):
         setting, value = meanings.get(words) or ("month_language", words.removeprefix(_MONTHS))
         headers = map(json.loads, re.findall(_HEADER, named))

@@ -193,6 +193,11 @@ def _values_disagree(column: Ambiguity, file: FileContext) -> Guess | None:
     return _ask(column) if len({column.trial[reading] for reading in column.readings}) > 1 else None
 
 
+def _only_proof_will_do(column: Ambiguity, file: FileContext) -> Guess | None:
+    """Ask about a download of bad rows whose note does not say. Its commas and its table tell nothing of its file."""
+    return _ask(column) if column.evidence.spec.needs_proof else None
+
+
 def _earlier_loads(column: Ambiguity, file: FileContext) -> Guess | None:
     """Follow the table's earlier loads, but ask if there are signs that this file is written in another way."""
     if not column.saved:
@@ -259,6 +264,7 @@ RANKED_EVIDENCE: tuple[Judge, ...] = (
     _proved_by_a_value,
     _same_either_way,
     _values_disagree,
+    _only_proof_will_do,
     _earlier_loads,
     *_EVIDENCE_IN_THE_FILE,
 )

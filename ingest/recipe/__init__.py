@@ -96,6 +96,8 @@ class Recipe:
 
     own_file: Literal["", "export", "edited export", "bad rows", "through a link"] = ""
     """Set if the file is no source's, and so is not remembered: the table gave it out, or asked for it by a link."""
+    needs_proof: bool = False
+    """The rows may be from any of the table's files, so neither the table nor the delimiter says how to read them."""
     has_table_shape: bool = False
     """The file has the columns that its source's steps would make, so it is read without them."""
     export: KnownExport | None = None

@@ -65,6 +65,8 @@ def learned_of(table: TargetTable, recipe: Recipe, fields: Sequence[Field]) -> d
         # A spreadsheet that saved them with semicolons may have written its own mark.
         if recipe.own_file == "bad rows":
             is_own_mark &= recipe.detected.delimiter != ";" and all(each.detected.delimiter for each in table.recipes)
+        if recipe.needs_proof:  # No value can prove these.
+            spelling = replace(spelling, negative_mark="", month_language="", century=spelling.century and "near")
         may_widen, is_empty = table.policy.may_widen(column, "type"), column.name in table.never_filled
         return Learned(Reading(column.type, spelling), may_widen, is_empty, is_own_mark)
 

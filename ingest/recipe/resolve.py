@@ -102,6 +102,8 @@ def _with_specs(
     if REASON in specs:
         specs[REASON] = replace(specs[REASON], include=False)
     specs |= {key: spec for key, spec in expected.items() if key not in specs}
+    if recipe.needs_proof:
+        specs = {key: replace(spec, needs_proof=True) for key, spec in specs.items()}
     columns = tuple(spec.edited(edits.get(key)) for key, spec in specs.items())
     problems = match.doubts or differing or list(_objections(columns, table) if table else ())
     # A step's column that the sample lacks may yet come later in the file. But it is the likely cause of any problem.

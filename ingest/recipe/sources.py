@@ -108,10 +108,9 @@ class _SourceFinder:
         with suppress(Refusal):
             plain = self._read_as(Recipe(read=sources[0].read.without("range", *LAYOUT, *STEP_SETTINGS)))
         if plain and any(each.key == REASON for each in plain.fields):
-            read, noted = plain.recipe.read.without(*STEP_SETTINGS), noted_conventions(plain.reader).of_file
-            return self._read(
-                Recipe(read=read, defaults=Options().with_defaults(**noted), own_file="bad rows", is_guarded=True)
-            )
+            read, noted = plain.recipe.read.without(*STEP_SETTINGS), noted_conventions(plain.reader)
+            recipe = Recipe(read=read, own_file="bad rows", needs_proof=not noted.follows_table, is_guarded=True)
+            return self._read(replace(recipe, defaults=Options().with_defaults(**noted.of_file)))
         readings, refusals = [], []
         for source in sources:
             try:

@@ -8,7 +8,7 @@ import polars as pl
 from ingest import disk
 from ingest.bad_cells import BadRow, BadRows
 from ingest.blocks import UNKNOWN_CELL, fields_for
-from ingest.exports import bad_rows
+from ingest.exports import bad_rows, conventions_note
 from ingest.fixes import WHOLE_LINE, Fix, RowId, merged
 from ingest.input_file import InputFile
 from ingest.problems import Problem, Refusal, refuse
@@ -102,4 +102,4 @@ def _as_csv(rows: Sequence[BadRow], columns: Sequence[Column]) -> bytes:
     cells = {c.name: [row.cells[c.key] for row in rows] for c in columns}
     frame = pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
     whole = frame.with_columns(pl.lit("Mended").alias(bad_rows.REASON), pl.lit(None).alias(bad_rows.UNSPLIT))
-    return b"".join(bad_rows.as_csv(iter([whole]), columns))
+    return b"".join(bad_rows.as_csv(iter([whole]), columns, conventions_note.AS_THE_TABLE))

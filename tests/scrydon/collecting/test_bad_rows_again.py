@@ -1,5 +1,6 @@
 """Bad rows mean what they did in their own file, however they come back, and whatever the table's files write."""
 
+import re
 from datetime import date
 
 import pytest
@@ -81,3 +82,25 @@ def test_the_numbers_of_a_workbook_keep_their_point_though_no_reading_was_stored
     receipt = Change.objects.get(pk=change.pk).receipt
     mend_set_aside(actor=None, receipt=receipt, fixes=[Fix(at=RowId(row=2), key="id", old="1", new="9")])
     assert rows(table)[-1] == (9, 1.234)
+
+
+@pytest.mark.parametrize(
+    ("usual", "proof", "doubtful", "answers"),
+    [
+        ("10.50", "2.000,50", "1.234", ({"decimal_mark": "."}, {"decimal_mark": ","})),
+        ("01/25/2026", "25/04/2026", "03/04/2026", ({"date_order": "mdy"}, {"date_order": "dmy"})),
+        ("5.00 DR", "7.00 CR", "6.00 DR", ({"negative_mark": "DR"}, {"negative_mark": "CR"})),
+    ],
+)
+def test_without_its_note_a_download_is_not_read_as_the_table_is(load, refused, usual, proof, doubtful, answers):
+    load(f"id;v\n1;{usual}\n", by=["id"], read=answers[0])
+    change = load(f"id;v\n1;{doubtful}\n2;{proof}\n", bad_rows="skip", read=answers[1])
+    load(f"id;v\n3;{usual}\n", read=answers[0])
+    without_note = re.sub(r" \[Read with: .*?\]", "", download(change)).replace(",1,", ",9,")
+    assert refused(load, without_note) == refused(load, without_note, name="another") == ["open-question"]
+
+
+def test_a_fraction_that_is_typed_in_history_needs_no_question(load, rows):
+    change = load("id,n\n1,2\n2,x\n", bad_rows="skip", edits={"n": Edit(type=DOUBLE)})
+    mend_set_aside(actor=None, receipt=change.receipt, fixes=[Fix(at=RowId(row=3), key="n", old="x", new="1.234")])
+    assert rows(change.table)[-1] == (2, 1.234)
