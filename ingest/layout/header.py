@@ -101,7 +101,8 @@ class Head:
         above = takewhile(self._may_be_header_line, reversed(range(max(0, first - _MOST_SCATTERED_ROWS), first)))
         lines = [index for index in above if named_by(index)]
         highest = [next(index for index in lines if at in named_by(index)) for at in set().union(*map(named_by, lines))]
-        if len(highest) < max(2, _LABELLED_SHARE * len(numbers)):
+        is_like_a_header = len(highest) > 2 and any(len(named_by(index)) > 1 for index in lines)
+        if not is_like_a_header or len(highest) < _LABELLED_SHARE * len(numbers):
             return range(0)
         return range(self._with_rows_above(min(highest)), lines[0] + 1)
 
@@ -324,13 +325,13 @@ class Head:
         return names_groups(upper) and (repeats or self._is_labels(lower) or self._names_the_rest(upper, lower))
 
     def _names_the_rest(self, upper: Row, lower: Row) -> bool:
-        """Tell whether `upper` names several first columns that `lower` leaves out, and a group of those it names."""
+        """Tell whether `upper` names several first columns that `lower` leaves out, and groups of those it names."""
         words = [cell for cell in lower if cell]
         if not words or has_figures(lower) or self.is_data(lower) or self._are_in_body(words):
             return False
         first = lower.index(words[0])
         named = [kind for cell, kind in zip(upper[:first], self.kinds, strict=False) if cell]
-        return len(named) > 1 and EMPTY not in named and 0 < filled(upper[first:]) < len(words)
+        return len(named) > 1 and EMPTY not in named and 0 < filled(upper[first:]) < len(words) - 1
 
     def _is_first_column(self, row: Row) -> bool:
         """Tell whether the row has a cell in the table's first column or left of it, as a title does."""

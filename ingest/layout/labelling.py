@@ -430,16 +430,19 @@ class _Walk:
         found = find_summed_rows(rows, {index: self._grid(index, index + 1) for index in unproven}, self._layout)
         return self._prove_with(self._groups + found) if found else totals
 
+    def _holds_no_value(self, index: int) -> bool:
+        return index in self._zero_rows or self.signs.get(index) == TotalSign.BREAK
+
     def without_padding(self, totals: list[Total]) -> list[Total]:
         """Label the runs of zeros next to a proven total, and return the totals without counting those rows.
 
         They are what remains of formulas that were filled down through a report's spare rows.
         """
-        padding = set()
+        padding: set[int] = set()
         for total in (total for total in totals if total.is_left_out and self._zero_rows):
             for rows in (range(total.row, self.end), reversed(range(total.row - 1))):
-                padding.update(takewhile(self._zero_rows.__contains__, rows))
-        spare = sorted(padding - self.labels.keys())
+                padding.update(takewhile(self._holds_no_value, rows))
+        spare = sorted((padding & self._zero_rows) - self.labels.keys())
         self.labels |= dict.fromkeys(spare, labels.ZEROS)
 
         def recounted(total: Total) -> Total:

@@ -17,6 +17,8 @@ _MOST_LEVELS = 4
 _PLACES = 4
 _DIGITS_TO_ASK, _DIGITS_TO_PROVE = 7, 10
 """So many digits must agree, in at least two columns, to speak against chance."""
+_DIGITS_WITH_WORD = 5
+"""So many are enough, even in one column, where the row is labelled as a total."""
 
 
 def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
@@ -37,7 +39,8 @@ def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
             follows_them = total > parts[-1] and indexes[total] == indexes[total - 1] + 1
             if not follows_them and _may_end_in_difference(rows, parts, layout):
                 continue
-            digits = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
+            by_column = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
+            digits = sum(by_column) if len(by_column) > 1 else 0
             if digits >= _DIGITS_TO_ASK:
                 span = range(indexes[parts[0]], indexes[parts[-1]] + 1)
                 verdict = Verdict.PROVEN if digits >= _DIGITS_TO_PROVE and follows_them else Verdict.OPEN
@@ -52,6 +55,8 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
 
     `Total inventories` sums only the last few of the assets above it. Each total is a grid of one row, by its index.
     """
+    if len(layout.label_columns) != 1 or layout.date_columns:
+        return []
     numbers, indexes = amounts(rows.cells, layout.amounts).fill_null(0).rows(), rows.indexes.to_list()
     running = list(accumulate(numbers, plus, initial=(0.0,) * len(layout.amounts)))
     positions = {_rounded(sums): position for position, sums in enumerate(running)}
@@ -59,7 +64,10 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
     for index, grid in totals.items():
         own, stop = amounts(grid.frame, layout.amounts).fill_null(0).row(0), bisect(indexes, index)
         start = positions.get(_rounded(minus(running[stop], own)), stop)
-        if start < stop - 1 and _telling_digits(grid.cells(0), own, numbers[start:stop], layout) >= _DIGITS_TO_ASK:
+        if (
+            start < stop - 1
+            and sum(_telling_digits(grid.cells(0), own, numbers[start:stop], layout)) >= _DIGITS_WITH_WORD
+        ):
             column = next(position for (position, _), amount in zip(layout.amounts, own, strict=True) if amount)
             groups.append(Group(index, range(indexes[start], indexes[stop - 1] + 1), column, Verdict.PROVEN))
     return groups
@@ -90,8 +98,8 @@ def _rounded(sums: Sums) -> Sums:
     return tuple(round(amount, _PLACES) for amount in sums)
 
 
-def _telling_digits(cells: list[str], total: Sums, parts: list[Sums], layout: Layout) -> int:
-    """Count the digits of a subtotal that speak against chance, or none if only one column does.
+def _telling_digits(cells: list[str], total: Sums, parts: list[Sums], layout: Layout) -> list[int]:
+    """Count, in each column, the digits of a subtotal that speak against chance.
 
     Columns that are in proportion, as a price and its tax are, add up together and so count as one.
     """
@@ -100,4 +108,4 @@ def _telling_digits(cells: list[str], total: Sums, parts: list[Sums], layout: La
         filled = [value for value in column if value]
         if amount and len(filled) > 1:
             by_share[round(filled[0] / amount, 3)] = significant_digits(cells[position])
-    return sum(by_share.values()) if len(by_share) > 1 else 0
+    return list(by_share.values())

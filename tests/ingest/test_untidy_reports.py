@@ -18,9 +18,21 @@ def test_a_header_whose_lines_only_together_name_the_numbers_is_joined(tmp_path,
     assert len(table.rows) == 4 + bool(heading)
 
 
-def test_titles_over_a_few_columns_are_no_header(tmp_path):
-    table = read(tmp_path, ",,Homes by size,,,\n,,,Spring count,,\n,,,,,\n" + HOMES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",,Homes by size,,,\n,,,Spring count,,\n,,,,,\n" + HOMES,
+        "Shop,North,,,\nClerk,,Ann,,\n,,,,\n" + "Ink,12,40,a,b\nPens,7,15,c,d\n" * 2,
+    ],
+)
+def test_titles_over_a_few_columns_are_no_header(tmp_path, text):
+    table = read(tmp_path, text)
     assert (table.headers[0], len(table.rows)) == ("t__c0", 4)
+
+
+def test_a_first_row_that_lacks_its_first_values_is_data(tmp_path):
+    text = "Name,Town,Phone,,Note\n,,unknown,old,call back\nAda,Oslo,555-1,new,ok\nBo,Rome,555-2,new,fine\n"
+    assert len(read(tmp_path, text + "Cy,Bern,555-3,new,ok\n").rows) == 4
 
 
 def test_the_upper_line_of_a_header_names_the_columns_that_the_lower_leaves_out(tmp_path):
@@ -71,10 +83,10 @@ ORDER = "Item,Units,Price,Cost\nInk,2,10.5,21\nPens,3,4.25,12.75\nPads,5,2,10\nT
 
 
 def test_spare_rows_of_zeros_next_to_a_total_are_empty_rows(tmp_path):
-    path = saved(tmp_path, ORDER + ",,,0\n,,,0.00\nTotal,,,54.75\n").path
+    path = saved(tmp_path, ORDER + ",,,0\n,,,0.00\n,,,\nTotal,,,54.75\n").path
     findings = ingest.infer(path)
     assert (findings.rows, [total.is_grand for total in findings.outline.totals]) == (5, [True])
-    assert len(ingest.read(path, keep=("empty-rows",))) == 7
+    assert len(ingest.read(path, keep=("empty-rows",))) == 8
 
 
 @pytest.mark.parametrize("rows", [",,,0\n", ",0,0,0\nTotal,,,54.75\n", "Clips,,,0\nTotal,,,54.75\n"])
@@ -113,3 +125,6 @@ def test_a_labelled_total_may_sum_only_the_last_rows_above_it(tmp_path):
         "Total stock,4343,4145\nPrepaid,310,295\nTotal assets,12648,13692\n"
     )
     assert outcome(tmp_path, text) == ([6, 8], [])
+    costs = "Line,Amount\nSales,91234\nWages,30127\nRent,12480\nPower,3391\nTotal costs,45998\nInterest,812\n"
+    assert outcome(tmp_path, costs) == ([6], [])
+    assert outcome(tmp_path, "Firm,Sites\nShell,90\nBP,24\nEni,13\nTotal Energies,37\nOMV,8\n") == ([], [])
