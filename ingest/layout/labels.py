@@ -20,44 +20,44 @@ class Label:
 TITLE = Label(
     RowRole.TITLE,
     "It is above the header.",
-    Problem("titles-skipped", "Lines above the table were skipped.", setting="keep"),
+    Problem("titles-skipped", "Lines above the table were left out.", setting="keep"),
     "titles",
 )
 BLANK = Label(
     RowRole.BLANK,
     "It holds no value.",
-    Problem("empty-rows-skipped", "Empty rows were skipped.", setting="keep"),
+    Problem("empty-rows-skipped", "Empty rows were left out.", setting="keep"),
     "empty-rows",
 )
 ZEROS = Label(RowRole.BLANK, "It has no label and only zeros, and stands next to a total.", BLANK.notice, BLANK.keep)
 REPEATED_HEADER = Label(
     RowRole.HEADER,
     "It repeats the header.",
-    Problem("repeated-headers-skipped", "Repeats of the header were skipped.", setting="keep"),
+    Problem("repeated-headers-skipped", "Repeats of the header were left out.", setting="keep"),
     "repeated-headers",
 )
 REPEATED_TITLE = Label(
     RowRole.TITLE,
     "It is above a repeated header.",
-    Problem("repeated-titles-skipped", "Titles above repeats of the header were skipped.", setting="keep"),
+    Problem("repeated-titles-skipped", "Titles above repeats of the header were left out.", setting="keep"),
     "titles",
 )
 NOTE = Label(
     RowRole.NOTE,
     "It is a note below the table.",
-    Problem("notes-skipped", "Notes below the table were skipped.", setting="keep"),
+    Problem("notes-skipped", "Notes below the table were left out.", setting="keep"),
     "notes",
 )
 BALANCE = Label(
     RowRole.NOTE,
     "It shows a balance, and has no date.",
-    Problem("balances-skipped", "Opening and closing balance lines were skipped.", setting="keep"),
+    Problem("balances-skipped", "Opening and closing balance lines were left out.", setting="keep"),
     "notes",
 )
 TOTAL = Label(
     RowRole.TOTAL,
     "It is a total.",
-    Problem("total-skipped", "Totals and subtotals of other rows were skipped.", setting="keep"),
+    Problem("total-skipped", "Totals and subtotals of other rows were left out.", setting="keep"),
     "total",
 )
 LEFT_OUT = Label(

@@ -267,7 +267,7 @@ def _header_notices(layout: Layout, others: list[LabelledTable], options: Option
         message = "The first row looks like data and not a header, so the columns were numbered."
         yield Notice(Problem("no-header", message, row=layout.start + 1, setting="header"))
     if layout.bounds is None and (margins := layout.width - len(layout.columns)):
-        problem = Problem("margins-skipped", "Empty columns beside the table were skipped.", setting="keep")
+        problem = Problem("margins-skipped", "Empty columns beside the table were left out.", setting="keep")
         yield Notice(problem, margins, "margins")
 
 
@@ -285,9 +285,7 @@ def _notices(table: LabelledTable, others: list[LabelledTable], options: Options
         answers = ((str(whole), "one table"), *((str(side), f"only the table at {side}") for side in sides))
         message = "An empty column divides the cells, so this may be one table or several side by side."
         yield Notice(Problem("open-question", message, setting="range"), answers=answers)
-    doubted = [
-        each for each in table.totals if each.differs and (each.adds_up or each.is_declared or not each.is_left_out)
-    ]
+    doubted = [each for each in table.totals if each.is_doubted]
     if doubted and "total" not in options.keep:
         first = doubted[0]
         message = "A row looks like a total, but is not the sum of the rows next to it."

@@ -54,3 +54,9 @@ def test_objects_are_said_to_contain_addresses_and_not_to_be_them(run):
 
 def test_a_limit_in_bytes_is_said_in_gigabytes():
     assert limits.FILE_SIZE.problem.message == "The file is past the limit of 20 GB."
+
+
+def test_reading_and_loading_both_point_out_excel_dates_that_are_numbers(run):
+    for command in ("read f.csv", "load f.csv --table t"):
+        said = run(command, "Item,Order date\nLamp,45366\nDesk,45380\n")
+        assert "could be Excel dates that have lost their date format (column 'Order date')" in said
