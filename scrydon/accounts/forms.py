@@ -182,8 +182,8 @@ class TeamForm(EditForm, forms.ModelForm):  # type: ignore[type-arg]
             "name": "Team name",
             "review_policy": "Changes that need an admin’s review",
             "four_eyes": "Four eyes: admins and owners need a review too",
-            "new_columns": "When a later file has new columns",
-            "type_drift": "When its values no longer fit a type",
+            "new_columns": "If a later file has new columns",
+            "type_drift": "If a later file does not fit a type",
         }
         help_texts = {
             "review_policy": (

@@ -184,7 +184,9 @@ def _refusal(code: str, description: str) -> str:
 
 def _failed(request: HttpRequest, cause: str) -> HttpResponse:
     logger.warning("Single sign-on failed. %s", cause)
-    messages.error(request, "Single sign-on was cancelled or did not work. Try again, or tell the operator.")
+    messages.error(
+        request, "Single sign-on was cancelled or did not work. Try again, or tell the person who runs Scrydon."
+    )
     return redirect("accounts:account" if request.user.is_authenticated else "accounts:sign_in")
 
 

@@ -21,7 +21,7 @@ class Mode(models.TextChoices):
     """What a sent file does to its table's rows, once it is approved."""
 
     APPEND = "append", "Append its rows"
-    UPSERT = "upsert", "Upsert its rows by their key"
+    UPSERT = "upsert", "Update the rows with the same key, and add the others"
     REPLACE = "replace", "Replace all rows"
 
 

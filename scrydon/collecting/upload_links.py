@@ -76,7 +76,10 @@ def _require_valid(table: Table, name: str, days: int, mode: str, message: str) 
         fix = "Give the table one, or choose another way to load."
         raise Refusal(
             Problem(
-                "upsert-without-key", "An upsert needs a primary key, to find the rows to update.", fix, setting="mode"
+                "upsert-without-key",
+                "The table has no primary key by which to find the rows to update.",
+                fix,
+                setting="mode",
             )
         )
 

@@ -82,7 +82,7 @@ def _publish(publication: Publication, table: Table) -> None:
         _note(publication, exposed=[], version=None, rows=0)
     if view is None:
         message = f"{publication.publisher}, who published this, is no longer an admin of the team."
-        raise Refusal(Problem("publisher-gone", message, "Retry to publish it in your own name."))
+        raise Refusal(Problem("publisher-gone", message, "Try again, which publishes it in your own name."))
     with _copy_of(publication) as copy:
         if publication.identity is None:
             # Without an identity, a copy that was moved was made anew, and the first one kept its values.

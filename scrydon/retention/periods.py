@@ -22,7 +22,9 @@ class Period:
     def __post_init__(self) -> None:
         if not 1 <= self.count <= MOST[self.unit]:
             message = f"Rows cannot be kept for {self}."
-            raise Refusal(Problem("wrong-period", message, f"Give 1 to {MOST[self.unit]:,}.", setting="rows_for"))
+            raise Refusal(
+                Problem("wrong-period", message, f"Enter a number from 1 to {MOST[self.unit]:,}.", setting="rows_for")
+            )
 
     def __str__(self) -> str:
         return counted(self.count, self.unit.removesuffix("s"))

@@ -12,7 +12,7 @@ from scrydon.tables.models import Table
 DATE_TYPES = ("DATE", "DATETIME", "TIMESTAMP")
 PAUSED = Problem(
     "date-column-lost",
-    "The date column was dropped or no longer holds dates, so no rows are being removed.",
+    "The date column was dropped or no longer holds dates, so no rows are being erased.",
     "An owner can choose another column, or give this one its type back.",
 )
 
@@ -34,7 +34,9 @@ class Policy:
             raise Refusal(Problem("wrong-period", "Enter how long rows are kept after their date.", setting="rows_for"))
         if self.version_days is not None and not 1 <= self.version_days <= MOST["days"]:
             message = f"Earlier versions cannot be kept for {counted(self.version_days, 'day')}."
-            raise Refusal(Problem("wrong-period", message, f"Give 1 to {MOST['days']:,}.", setting="version_days"))
+            raise Refusal(
+                Problem("wrong-period", message, f"Enter a number from 1 to {MOST['days']:,}.", setting="version_days")
+            )
 
     @classmethod
     def parse(cls, rows_for: str | None, date_column: str | None, version_days: int | None) -> Self:

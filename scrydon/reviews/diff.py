@@ -7,10 +7,13 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 
+from django.utils.text import get_text_list
+
 from ingest import column_types
 from ingest.schema import Column
-from scrydon.governance import CLEAR, MASKS, higher, is_sensitive, mask_for
+from scrydon.governance import CLEAR, higher, is_sensitive, mask_for
 from scrydon.governance.levels import MASKED_ROLES
+from scrydon.governance.masks import SEEN
 from scrydon.reviews import comments
 from scrydon.reviews.models import Comment
 from scrydon.tables.differences import Difference
@@ -79,13 +82,13 @@ class ColumnDiff:
         return higher(self.column.classification, self.table_level) if self.column else ""
 
     @property
-    def masks(self) -> dict[str, list[str]]:
-        """The roles that do not get it in clear, by the label of their mask."""
+    def masks(self) -> list[str]:
+        """What the roles that do not get it in clear see of it, in a sentence for each mask."""
         found: dict[str, list[str]] = {}
         for role in MASKED_ROLES:
             if self.column and (mask := mask_for(self.column, self.table_level, role)) != CLEAR:
-                found.setdefault(MASKS[mask], []).append(f"{role}s")
-        return found
+                found.setdefault(mask, []).append(f"{role}s")
+        return [f"{get_text_list([*roles], 'and').capitalize()} see {SEEN[mask]}." for mask, roles in found.items()]
 
     @property
     def rank(self) -> Rank:

@@ -57,7 +57,7 @@ class AmendForm(ReviewForm):
         super().__init__(data, initial=initial, prefix=f"amend-{column.name}")
         choices = [("", "As for its level"), *MASKS.items()]
         for role in MASKED_ROLES:
-            self.fields[role] = forms.ChoiceField(label=f"{role.title()}s get", choices=choices, required=False)
+            self.fields[role] = forms.ChoiceField(label=f"Mask for {role}s", choices=choices, required=False)
         self.order_fields(self.field_order)
         for field in self.fields.values():
             field.widget.attrs["form"] = "decision"

@@ -102,7 +102,9 @@ class Overview:
         """Return the tables that have sensitive columns. A search looks at their names and at those columns' names."""
         found = Table.objects.filter(pk__in=_columns(self.team).filter(level__in=_SENSITIVE).values("table"))
         if search:
-            matching = self._named.filter(level__in=_SENSITIVE, name__icontains=search).values("table")
+            # Only physical names are listed here, so `Full Name` has to find `Full_Name`.
+            named = Q(name__icontains=search) | Q(name__icontains=search.replace(" ", "_"))
+            matching = self._named.filter(named, level__in=_SENSITIVE).values("table")
             found = found.filter(Q(name__icontains=search) | Q(pk__in=matching))
         return found.only("name", "archived")
 

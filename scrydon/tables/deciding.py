@@ -61,7 +61,7 @@ _ENDINGS: dict[str, str] = {
     Status.RETURNED: "It has been sent back to its author.",
     Status.REJECTED: "It has been rejected.",
     Status.WITHDRAWN: "Its author has withdrawn it.",
-    Status.VOID: "It has become void, and would have to be submitted again.",
+    Status.VOID: "It is void, so its author would have to submit it again.",
 }
 
 
@@ -306,7 +306,9 @@ def require_waiting(change: Change, fingerprint: str) -> None:
     if change.status != Status.WAITING:
         raise Refusal(Problem("not-waiting", f"This change is no longer waiting for review. {_ENDINGS[change.status]}"))
     if fingerprint != change.fingerprint:
-        raise Refusal(Problem("change-amended", "This change was amended after you opened it.", "Read it again."))
+        raise Refusal(
+            Problem("change-amended", "This change was amended after you opened it.", "Read it again, and then decide.")
+        )
 
 
 def _effect_or_void(change: Change) -> Effect | None:

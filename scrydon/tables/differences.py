@@ -12,7 +12,13 @@ from scrydon.governance.levels import MASKED_ROLES
 from scrydon.governance.masks import MASKS, mask_in_sentence
 from scrydon.governance.risks import Classified
 
-_LABELS = {"nullable": "can be empty", "classification": "level", "drift policy": "if a later file does not fit"}
+_LABELS = {
+    "nullable": "can be empty",
+    "key": "in the primary key",
+    "classification": "level",
+    "kind": "kind of data",
+    "drift policy": "if a later file does not fit",
+}
 MASK_FIELDS = {f"mask for {role}s": role for role in MASKED_ROLES}
 """Each role's mask is a field of its own. Its value is a key of `MASKS`, or empty text for the level's usual mask."""
 PROTECTIVE = ("level", "classification", *MASK_FIELDS)

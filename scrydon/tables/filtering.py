@@ -33,7 +33,9 @@ def set_row_filter(
         return earlier
     role, person = _audience(audience, table, is_removal=not tests)
     if len(tests) > MOST_TESTS:
-        raise Refusal(Problem("too-many-tests", f"A row filter can have at most {MOST_TESTS} tests.", setting="where"))
+        raise Refusal(
+            Problem("too-many-tests", f"A row filter can have at most {MOST_TESTS} conditions.", setting="where")
+        )
     shown = ColumnVisibility.of(actor, table.team).columns(table.schema.included, table.level)
     named = (replace(test, column=column_named(test.column, shown).name) for test in tests)
     request = RowFilterEdit(role, person, tuple(dict.fromkeys(named)), filter_of(table, role, person))

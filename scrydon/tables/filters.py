@@ -156,7 +156,11 @@ def _condition(wanted: Filter, column: Column) -> pl.Expr:
         return values.map_batches(lambda batch: _is_exactly(batch, wanted.value), pl.Boolean, is_elementwise=True)
     if wanted.operator in ("null", "filled"):
         return values.is_null() if wanted.operator == "null" else values.is_not_null()
-    raise Refusal(Problem("unknown-operator", f"{wanted.operator!r} is not a test.", f"Use {', '.join(OPERATORS)}."))
+    raise Refusal(
+        Problem(
+            "unknown-operator", f"{wanted.operator!r} is not a way to compare values.", f"Use {', '.join(OPERATORS)}."
+        )
+    )
 
 
 def _checksum(text: str) -> str:

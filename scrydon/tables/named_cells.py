@@ -27,8 +27,8 @@ def correct_matching(
     name = column_named(column, view.columns).name
     found = view.page(query, limit=1, names=[name])
     if found.total != 1:
-        message = f"A correction is for one row, and the tests find {counted(found.total, 'row')}."
-        raise Refusal(Problem("not-one-row", message, "Give tests that only its row passes.", setting="where"))
+        message = f"A correction is for one row, and the filter matches {counted(found.total, 'row')}."
+        raise Refusal(Problem("not-one-row", message, "Give a filter that matches only its row.", setting="where"))
     old = as_text(found.rows[name]).item()
     correction = correcting.Correction(view.version.number, view.row_number(query, 1), name, old, new or None)
     return correcting.correct_cell(actor=actor, table=table, correction=correction)

@@ -93,7 +93,7 @@ class Declaration:
         refuse(rule_problems(context, schema))
         specs = tuple(ColumnSpec(key=c.key, header=c.header, table_key=c.key) for c in self.schema.included)
         outcome = Outcome(
-            summary="Declare the table",
+            summary="Create the empty table",
             schema=schema,
             level=self.level,
             name=self.name,

@@ -75,7 +75,7 @@ def test_an_admin_reviews_a_schema_and_the_team_holds_its_review(page_of):
     expect(admin.get_by_text("The new column Email is confidential.")).to_be_visible()
     picture(admin, "schema-review")
     click(admin, "Comment or amend Email")
-    control(admin, "Viewers get").select_option("hash")
+    control(admin, "Mask for viewers").select_option("hash")
     click(admin, "Approve")
     expect(admin.get_by_text("Approved by admin")).to_be_visible()
 

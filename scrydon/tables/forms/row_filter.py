@@ -42,9 +42,11 @@ def posted_lines(posted: QueryDict) -> list[Line]:
 def tests_in(lines: Sequence[Line]) -> list[Filter]:
     """Return the tests that the lines ask for. One that is incomplete is refused, since without it more rows pass."""
     if not lines:
-        raise Refusal(Problem("wrong-filter", "A row filter needs at least one test.", "Choose a column for it."))
+        raise Refusal(Problem("wrong-filter", "A row filter needs at least one condition.", "Choose a column for it."))
     for column, test, value in lines:
         if not column or test not in OPERATORS:
-            raise Refusal(Problem("wrong-filter", "A test has no column.", "Choose one, or clear it.", value=value))
+            raise Refusal(
+                Problem("wrong-filter", "A condition has no column.", "Choose one, or clear it.", value=value)
+            )
     # A space that came with a pasted value would make "is not South" let every row through.
     return [Filter.from_form(column, test, value.strip()) for column, test, value in lines]

@@ -30,8 +30,12 @@ class SettingsForm(TableForm):
             empty_label=None if table.responsible and team.grants(table.responsible, Role.ANALYST) else "Nobody",
             help_text="They and the team’s admins can change these settings.",
         )
-        self.fields["new_columns"] = _policy("If a file has new columns", dict(NewColumns.choices), team.new_columns)
-        self.fields["type_drift"] = _policy("If values no longer fit", dict(TypeDrift.choices), team.type_drift)
+        self.fields["new_columns"] = _policy(
+            "If a later file has new columns", dict(NewColumns.choices), team.new_columns
+        )
+        self.fields["type_drift"] = _policy(
+            "If a later file does not fit a type", dict(TypeDrift.choices), team.type_drift
+        )
         self.fields["stops_unusual"] = forms.BooleanField(
             label="Stop unusual files",
             required=False,

@@ -50,4 +50,9 @@ def erasures(
     absent = held.keys() - {column.name for column in findings.schema.included}
     if mode == "replace" and not all(visibility.in_clear(held[name], table.level) for name in absent):
         message = "The file lacks a column that you do not see unmasked, and replacing would erase its values."
-        yield Problem("replace-would-erase", message, "Upsert the file, or ask an owner to load it.", setting="mode")
+        yield Problem(
+            "replace-would-erase",
+            message,
+            "Choose Upsert, which keeps them, or ask an owner to load it.",
+            setting="mode",
+        )

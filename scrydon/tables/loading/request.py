@@ -98,7 +98,10 @@ class LoadRequest:
                 message = "The file does not have this column, so it cannot be amended here."
                 raise Refusal(Problem("cannot-amend", message, "Edit the table's schema instead.", column=name))
             if not edit.given().keys() <= {*LABELS, *OF_ROWS}:
-                message = "A reviewer can amend a column's type, nullability, key, level, kind, masks and labels."
+                message = (
+                    "A reviewer can amend a column's type, key, level, kind, masks, display name and description,"
+                    " and whether it can be empty."
+                )
                 raise Refusal(Problem("cannot-amend", message, "Request changes for anything else.", column=name))
         load = self.load.edited({keys[name]: edit for name, edit in edits.items()})
         return replace(self, load=replace(load, level=level or load.level))

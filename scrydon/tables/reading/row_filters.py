@@ -78,9 +78,9 @@ def filters_through_masks(
     def in_words(condition: tuple[Filter, ...]) -> str:
         first, *others = condition
         if first.column in hidden:
-            return "a withheld column passes a test"
+            return "a withheld column meets a condition"
         if first.column in masked:  # That a cell is empty can be the secret, so the kind of test is left out too.
-            return f"{first.column} passes the test {REDACTED}"
+            return f"{first.column} meets the condition {REDACTED}"
         return " or ".join(
             [str(first), *(str(each).removeprefix(f"{each.column} {OPERATORS['eq']} ") for each in others)]
         )

@@ -49,8 +49,6 @@ def new_table(request: TeamRequest, team: str, from_document: bool = False) -> H
             change = schemas.declare_table(
                 actor=request.user, team=owner, **form.declaration(), key=submission_key(request)
             )
-            return redirect_after(
-                request, change, "tables:data", "The table is created. It is pending until a file is loaded into it."
-            )
+            return redirect_after(request, change, "tables:data", "The table is created. Upload a file to fill it.")
     context = {"team": owner, "form": form, "from_document": from_document}
     return render(request, "tables/new.html", context, status=REFUSED if form.is_bound else 200)

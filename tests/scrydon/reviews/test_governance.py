@@ -239,3 +239,8 @@ def test_an_admin_who_accepts_the_rest_is_told_what_is_left_for_an_owner(people,
     review = periodic.start(actor=admin, team=team)
     page = client_of(admin).post(reverse("reviews:accept_rest", args=[review.pk]), follow=True).text
     assert "You accepted 3 items. Ask an owner to decide 1 item" in page
+
+
+def test_a_sensitive_column_is_found_by_its_name_with_spaces(load, client_of, admin):
+    load("Billing Email\nann@example.com\n", admin)
+    assert "Billing_Email" in client_of(admin).get(PAGE, {"q": "billing email"}).text

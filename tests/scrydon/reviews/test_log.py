@@ -154,7 +154,7 @@ def test_the_log_says_what_was_amended_or_edited_and_quotes_no_typed_text(people
     amended = "code: mask for viewers as for its level → last four characters · code: description changed"
     details = {line.action: line.details for line in read(admin)}
     assert details["change.amended"] == amended
-    assert details["table.schema_edited"].endswith(f"id: key yes → no · {amended} · amended by admin")
+    assert details["table.schema_edited"].endswith(f"id: in the primary key yes → no · {amended} · amended by admin")
 
     schemas.edit_schema(actor=owner, table=change.table, edits={"code": Edit(classification="restricted")})
     assert "code: level confidential → restricted" in read(owner)[0].details

@@ -54,10 +54,10 @@ def test_a_filter_is_changed_and_read_only_by_those_who_see_what_it_tests(
     assert (told(viewer), told(analyst)) == (["region is North"], ["region is North", "region is South"])
     assert refused(only, "admin", actor=admin) == ["not-every-row"]
     schemas.edit_schema(actor=None, table=sales, edits={"region": Edit(classification="confidential")})
-    assert told(viewer) == ["region passes the test [REDACTED]"]
+    assert told(viewer) == ["region meets the condition [REDACTED]"]
     assert refused(only, "viewer", actor=analyst) == ["not-in-clear"]
     schemas.edit_schema(actor=None, table=sales, edits={"region": Edit(classification="restricted")})
-    assert (told(viewer), told(owner)[0]) == (["a withheld column passes a test"], "region is North")
+    assert (told(viewer), told(owner)[0]) == (["a withheld column meets a condition"], "region is North")
 
 
 def test_dropping_a_tested_column_says_what_becomes_of_the_filter(sales, only, analyst):
