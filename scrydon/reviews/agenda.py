@@ -10,11 +10,11 @@ from uuid import UUID
 from django.db.models import Q
 
 from ingest.problems import counted
-from scrydon.accounts.forms import TeamForm
 from scrydon.audit.models import Entry
 from scrydon.retention.models import retention_of
 from scrydon.retention.wording import limits_in_words
 from scrydon.reviews import inventory, overview
+from scrydon.reviews.log_details import team_setting_in_words
 from scrydon.reviews.models import Item, ItemDecision, Review, Topic
 from scrydon.tables.differences import PROTECTIVE
 from scrydon.tables.models import Change, ChangeKind, Status, Table
@@ -24,7 +24,7 @@ _EVENTS = {
     "member.added": "Joined as {role}",
     "member.role_changed": "Role changed from {before} to {after}",
     "member.removed": "No longer in the team, having been {role}",
-    "team.changed": "{setting} — changed from “{before}” to “{after}”",
+    "team.changed": "{setting}",
     "table.renamed": "Renamed from {subject} to {name}",
     "table.handed_over": "Handed over to {responsible}",
     "table.archived": "Archived",
@@ -84,10 +84,8 @@ def _with_events(review: Review, changed: list[Item]) -> list[Item]:
 
 def _told(entry: Entry) -> str:
     details = entry.details
-    if entry.action == "team.changed":  # In the words of the page on which it was changed.
-        field = TeamForm.base_fields[details["setting"]]
-        words = {True: "On", False: "Off"} | dict(getattr(field, "choices", ()))
-        details = {"setting": field.label} | {at: words.get(details[at], details[at]) for at in ("before", "after")}
+    if entry.action == "team.changed":
+        details = {"setting": team_setting_in_words(details)}
     if entry.action == "table.retention_changed":
         details = {"limits": limits_in_words(details["rows_for"], details["version_days"])}
     return _EVENTS[entry.action].format(subject=entry.subject, **details)

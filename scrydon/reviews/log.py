@@ -129,6 +129,8 @@ class Log:
         Of a table in which they get only some rows, a version's figures and file are left out.
         """
         details = dict(entry.details)
+        if entry.action == "table.created":
+            details.pop("mode", None)  # There were no rows to append to or to replace.
         if entry.subject_key in self._filtered_tables and "rows" in details:
             details = {name: value for name, value in details.items() if name in _OF_NO_ROWS}
         if names := details.get(_NAMES):

@@ -4,8 +4,42 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from ingest.column_rules import RULE_LABELS
+from ingest.options import SETTINGS
 from ingest.problems import counted
+from scrydon.accounts.forms import TeamForm
 from scrydon.tables.differences import Difference
+
+_EDITED = {
+    **{name: setting.label.lower() for name, setting in SETTINGS.items()},
+    **{name: f"the rule “{label}”" for name, label in RULE_LABELS.items()},
+    "accept": "which doubts are accepted",
+    "again": "whether to load the file again",
+    "classification": "level",
+    "declined": "declined matches",
+    "drift": "what happens if a later file does not fit",
+    "include": "which columns are included",
+    "kind": "kind of data",
+    "nullable": "which columns can be empty",
+    "replaces": "which load is replaced",
+    "skip_erased": "whether erased people are left out",
+    "skip_existing": "whether rows that the table has are left out",
+    "warn": "which rules only warn",
+    "where": "which rows are replaced",
+    "zone": "time zone",
+}
+"""What was edited in an upload, for each field whose name does not say it."""
+_CAUSES = {
+    "copy-not-emptied": "the copy could not be emptied",
+    "copy-not-found": "the copy was not found",
+    "destination-unreachable": "the destination could not be reached",
+    "engine-cannot-hold": "PostgreSQL cannot hold the table as it is",
+    "no-such-destination": "the destination is not configured",
+    "not-our-table": "another table there has its name",
+    "nothing-to-export": "every column is withheld from its role",
+    "publisher-gone": "its publisher is no longer an admin",
+}
+"""Why publishing failed, by the code of its problem."""
 
 
 def _some(noun: str, told: str) -> Callable[[int], str]:
@@ -17,12 +51,35 @@ def _listed(told: str) -> Callable[[list[str]], str]:
 
 
 def _words(value: object) -> str:
-    return ("on" if value else "off") if isinstance(value, bool) else str(value).replace("_", " ")
+    return str(value).replace("_", " ")
 
 
 def _filtered(value: int) -> str:
     """An export says whether it was filtered, and a load how many rows its steps dropped."""
     return "filtered" if value is True else _some("row", "dropped by steps")(value)
+
+
+def _edited(fields: list[str]) -> str:
+    return _listed("changed")([_EDITED.get(name) or _words(name) for name in fields])
+
+
+def _chosen(setting: str, value: object) -> object:
+    """Return a value of one of the team's settings as its control shows it."""
+    choices = getattr(TeamForm.base_fields[setting], "choices", ())
+    return ({True: "On", False: "Off"} | dict(choices)).get(value, value)
+
+
+def _of_table(setting: str) -> Callable[[str], str]:
+    """Word a setting of the team that a table can override."""
+    label = TeamForm.base_fields[setting].label
+    return lambda value: f"{label}: {_chosen(setting, value) if value else 'as for the team'}".lower()
+
+
+def team_setting_in_words(details: Mapping[str, Any]) -> str:
+    """Say how a setting of the team changed, in the words of the page on which that is done."""
+    setting = details["setting"]
+    before, after = (_chosen(setting, details[at]) for at in ("before", "after"))
+    return f"{TeamForm.base_fields[setting].label} — changed from “{before}” to “{after}”"
 
 
 _PHRASES: dict[str, Callable[[Any], str]] = {
@@ -74,14 +131,14 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "name": "named {}".format,
     "role": "as {}".format,
     "responsible": "to {}".format,
-    "new_columns": lambda policy: f"new columns: {policy or 'as the team'}",
-    "type_drift": lambda policy: f"type drift: {policy or 'as the team'}",
+    "new_columns": _of_table("new_columns"),
+    "type_drift": _of_table("type_drift"),
     "stops_unusual": lambda stops: f"unusual files: {'stopped' if stops == 'True' else 'loaded'}",
-    "cause": lambda code: f"cause: {code.replace('-', ' ')}",
+    "cause": lambda code: _CAUSES.get(code, ""),
     "places": lambda count: f"found in {counted(count, 'place')}" if count else "nothing found",
     "tables": _listed("in"),
     "bytes": partial(counted, noun="byte"),
-    "fields": lambda names: _words(_listed("changed")(names)),
+    "fields": _edited,
     "items": partial(counted, noun="item"),
     "next_due": "next due on {}".format,
     "sha256": "SHA-256 {}".format,
@@ -93,8 +150,9 @@ _SAID_OTHERWISE = ("archived", "saved_options", "setting", "before", "after")
 def details_in_words(details: Mapping[str, Any]) -> str:
     """Return an entry's details as one line, such as `orders.csv · append · 120 rows loaded`."""
     said = [phrase(details[name]) for name, phrase in _PHRASES.items() if name in details]
-    if "after" in details:
-        before, after = (_words(v) if isinstance(v, bool) else v for v in (details["before"], details["after"]))
-        said.append(f"{_words(details.get('setting', 'role'))} from {before} to {after}")
+    if "setting" in details:
+        said.append(team_setting_in_words(details))
+    elif "after" in details:
+        said.append(f"role from {details['before']} to {details['after']}")
     others = sorted(details.keys() - {*_PHRASES, *_SAID_OTHERWISE})
     return " · ".join(filter(None, [*said, *(f"{_words(name)}: {details[name]}" for name in others)]))

@@ -68,7 +68,7 @@ def column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse:
     form = ColumnForm(entries_of(request), shown.column, table.level, in_clear=shown.mask == CLEAR)
     if form.is_valid():
         with form.showing_refusal():
-            return _edit(request, table, form.edits(), f"The column {name} is saved.")
+            return _edit(request, table, form.edits(), f"The column {shown.column.shown_name} is saved.")
     context = {"heading": shown, "column": shown.column, "form": form, "listed": rules_of(shown.column)}
     return show(request, table, "tables/column.html", refused=form.is_bound, tab="schema", **context)
 
@@ -80,7 +80,8 @@ def drop_column(request: TeamRequest, table_id: UUID, name: str) -> HttpResponse
     table = team_table(request, table_id, Role.ANALYST)
     with refusal_as_message(request):
         require_as_shown(request.POST, table.current.schema_version_id, "The schema has changed since you opened it.")
-        done = f"The column {name} is dropped. History can undo this."
+        shown = {column.name: column.shown_name for column in _view(request, table).schema.included}
+        done = f"The column {shown.get(name, name)} is dropped. History can undo this."
         return _edit(request, table, {name: Edit(include=False)}, done)
     return redirect("tables:schema", table.pk)
 

@@ -13,7 +13,7 @@ from scrydon.accounts import credentials, members, teams, tokens
 from scrydon.accounts.models import Role
 from scrydon.reviews import periodic
 from scrydon.reviews.log import Log, LogFilter
-from scrydon.tables import deciding, purging, schemas
+from scrydon.tables import deciding, lifecycle, purging, schemas
 from scrydon.tables.reading import ChangeView, TableView
 from scrydon.uploads import staging
 
@@ -91,13 +91,17 @@ def test_details_are_told_in_words(people, team, owner, viewer, read):
     TableView(reader=owner, table=people).export("csv")
     members.set_role(membership=viewer.memberships.get(), role=Role.ANALYST, actor=owner)
     teams.update(team=team, actor=owner, four_eyes=True)
-    audit.record(action="publication.failed", actor=None, team=team, subject=people, cause="publish-failed")
-    assert [line.details for line in read(owner)[:5]] == [
-        "cause: publish failed",
-        "four eyes from off to on",
+    audit.record(action="publication.failed", actor=None, team=team, subject=people, cause="copy-not-found")
+    lifecycle.set_drift_policy(actor=owner, table=people, new_columns="reject", type_drift="")
+    audit.record(action="upload.edited", actor=owner, team=team, subject="a.csv", fields=["classification", "sheet"])
+    assert [line.details for line in read(owner)[:7]] == [
+        "changed level, sheet",
+        "if a later file has new columns: refuse the file · if a later file does not fit a type: as for the team",
+        "the copy was not found",
+        "Four eyes: admins and owners need a review too — changed from “Off” to “On”",
         "role from viewer to analyst",
         "version 1 · as csv · unmasked: code · 1 restricted column unmasked",
-        f"data.csv · append · 3 rows loaded · version 1 · 3 rows in all · SHA-256 {people.current.receipt.sha256}",
+        f"data.csv · 3 rows loaded · version 1 · 3 rows in all · SHA-256 {people.current.receipt.sha256}",
     ]
 
 
