@@ -37,7 +37,7 @@ def after_step_change(edits: Edits, parents: Parents, before: Sequence[Step], af
 
 def _renamed(before: Sequence[Step], after: Sequence[Step]) -> dict[str, str]:
     """Return the new header for each old one, where a step differs from its former self only in those it gives."""
-    found = {}
+    found: dict[str, str] = {}
     for old, new in zip(before, after, strict=True) if len(before) == len(after) else ():
         headers, new_headers = old.headers("headers"), new.headers("headers")
         is_alike = type(old) is type(new) and old.headers("columns") == new.headers("columns")

@@ -7,6 +7,7 @@ from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import polars as pl
 
@@ -122,7 +123,7 @@ class _Collector(XmlOutline):
     def _take(self, parent: Element, level: Level, finished: bool) -> Iterator[list[Element]]:
         if len(self._stack) == level.depth:
             self._open_element(parent, level)
-        tails = (child.tail for child in (parent if finished else parent[:-1]))
+        tails = (child.tail for child in islice(parent, None if finished else max(len(parent) - 1, 0)))
         self._stack[level.depth][1].tails += [tail.strip() for tail in tails if tail and not tail.isspace()]
         yield from super()._take(parent, level, finished)
         if finished:
