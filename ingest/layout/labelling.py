@@ -412,12 +412,12 @@ class _Walk:
             return totals
         trial = self._prove_with([replace(group, verdict=Verdict.PROVEN) for group in groups])
         proofs = [total for total in trial if total.row - 1 in unproven and total.is_left_out and not total.differs]
-        passed_over = {index for total in proofs for index in range(total.first_row - 1, total.last_row)}
+        summed = {index for total in proofs for index in range(total.first_row - 1, total.last_row)}
         self._groups, self.signs, self._above_their_rows = groups, signs, above
-        if not passed_over:
+        if not summed:
             return totals
         return self._prove_with(
-            [replace(each, verdict=Verdict.PROVEN) if each.total in passed_over else each for each in groups]
+            [replace(each, verdict=Verdict.PROVEN) if summed.issuperset(each.rows) else each for each in groups]
         )
 
     def prove_unbroken_runs(self, totals: list[Total]) -> list[Total]:

@@ -113,6 +113,7 @@ CALLS = (
 
 def test_a_total_that_passes_over_doubtful_subtotals_proves_them(tmp_path):
     assert outcome(tmp_path, CALLS.format("4559,4596")) == ([3, 8, 13], [])
+    assert outcome(tmp_path, CALLS.replace("Flood,37,52\n", "").format("4522,4544")) == ([2, 7, 12], [])
 
 
 def test_a_total_that_does_not_add_up_beside_doubtful_subtotals_is_asked_about_too(tmp_path):
