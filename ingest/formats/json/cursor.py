@@ -38,7 +38,6 @@ _GAP_WITH_COMMENTS = re.compile(rb"(?:%s|%s)*+" % (_FILLER, lenient.COMMENT))
 _KEY = re.compile(rb"(%s|%s)(?:\s|%s)*+:" % (lenient.STRING, lenient.SINGLE_QUOTED, lenient.COMMENT))
 _STRICT_STRING = rb'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4})*+"'
 _STRICT_SCALAR = rb"%s|-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?|true|false|null" % _STRICT_STRING
-_STRICT_ARRAY = rb"\[\s*+(?:(?:%s)\s*+(?:,\s*+|(?=\])))*+\]" % _STRICT_SCALAR
 _MEMBERS = rb"(?:\s*+,\s*+%s\s*+:\s*+(?:%s)(?=,))*+"
 _VALUES = msgspec.json.Decoder(msgspec.Raw)
 
@@ -180,7 +179,7 @@ class Cursor(Buffer):
         self.syntax, self.partial = syntax, content.partial
         self._widest = self._window = min(blocks.BLOCK_BYTES, _RUN_BYTES)
         super().__init__(content, self._widest)
-        self._looked_past = 0
+        self._looked_past = self._not_strict_until = 0
         self._gap = b"\n"
         self._loose = False
         """Whether the last record that was taken alone was not strict JSON, and so the next ones may not be."""
@@ -212,9 +211,30 @@ class Cursor(Buffer):
         self.at = found.end()
         return msgspec.json.decode(text, type=str)
 
-    def skip_flat_members(self, *, arrays: bool) -> None:
-        """Move past an object's next members while they are strict scalars or, with `arrays`, arrays of those."""
-        self.at = end_of(_flat_members(arrays), self.data, self.at)
+    def skip_members(self, brackets: bytes) -> bool:
+        """Move past some of an object's next members, and tell whether there were any.
+
+        They are short, and are strict scalars or open with one of the `brackets`. What is inside those is not checked.
+        """
+        if not self.has_seen(self.at):
+            self.read_more()
+        start, found = self.at, _members(brackets).match(self.data, self.at, self.at + LOOKAHEAD)
+        self.at = found.end() if found else start
+        return self.at > start
+
+    def take_object_members(self) -> list[tuple[bytes, bytes]]:
+        """Take many of an object's next members at once, if they are objects in strict JSON. Keys keep their quotes."""
+        if self.position < self._not_strict_until or not self.syntax.multiline:
+            return []
+        members, end = [], self.at
+        while found := _object_member().match(self.data, end, self.at + self._widest):
+            members.append((found[1], found[2]))
+            end = found.end()
+        if not lenient.is_json(b'{"":0%s}' % self.data[self.at : end]):
+            self._not_strict_until = self.position + end - self.at
+            return []
+        self.at = end
+        return members
 
     def rest(self) -> BrokenRecord | None:
         """Take what is left of the file, if that is no more than a part of one line."""
@@ -264,6 +284,8 @@ class Cursor(Buffer):
             if self.has_seen(seen):
                 break
             self.read_more()
+            while not self._ended and lenient.is_unfinished(self.data[self.at :]):  # Far quicker than `record_at`.
+                self.read_more()
         self._looked_past += seen - end
         if self._looked_past > _MOST_LOOKS * max(self.position, blocks.SAMPLE_BYTES):
             raise self.fault()
@@ -274,9 +296,14 @@ class Cursor(Buffer):
 
 
 @cache
-def _flat_members(arrays: bool) -> re.Pattern[bytes]:
-    value = _STRICT_SCALAR + b"|" + _STRICT_ARRAY if arrays else _STRICT_SCALAR
-    return re.compile(_MEMBERS % (_STRICT_STRING, value))
+def _members(brackets: bytes) -> re.Pattern[bytes]:
+    nested = b"|(?=[%s])%s" % (re.escape(brackets), lenient.BRACKETED) if brackets else b""
+    return re.compile(_MEMBERS % (_STRICT_STRING, _STRICT_SCALAR + nested))
+
+
+@cache
+def _object_member() -> re.Pattern[bytes]:
+    return re.compile(rb"\s*+,\s*+(%s)\s*+:\s*+(?=\{)(%s)" % (_STRICT_STRING, lenient.BRACKETED))
 
 
 def _parse(text: bytes, *, commas: bool) -> Sequence[msgspec.Raw]:

@@ -182,9 +182,17 @@ class JsonDocument:
                     yield path, run
             shape.add(key, member)
             self._note_keyed(each_member, shape)
-            if wanted is None and shape.is_settled:
-                cursor.skip_flat_members(arrays=len(self.arrays) >= _MOST_ARRAYS)  # A survey learns nothing from them.
+            while wanted is None and shape.is_settled and cursor.skip_members(self._brackets_to_skip(shape)):
+                yield each_member, []  # So that the survey can stop.
         cursor.step()
+
+    def _brackets_to_skip(self, shape: ObjectShape) -> bytes:
+        """Return the opening brackets of the short members from which a survey would learn as little as from scalars.
+
+        Among more objects than a row could hold, a short one is not where the file keeps its records.
+        """
+        arrays = b"[" if len(self.arrays) >= _MOST_ARRAYS else b""
+        return arrays + (b"{" if shape.objects > limits.COLUMNS.value else b"")
 
     def _note_keyed(self, path: str, shape: ObjectShape) -> None:
         """Note an object that holds records keyed by id. Such objects inside its records are only parts of them."""
@@ -196,7 +204,7 @@ class JsonDocument:
 
     def _keyed_records(self, path: str) -> Iterator[tuple[str, RecordRun]]:
         """Yield each member of the object that the cursor is in as a record, with its key as the first field."""
-        cursor, header = self.cursor, self.keyed.get(path, ObjectShape()).key_header
+        cursor, header = self.cursor, msgspec.json.encode(self.keyed.get(path, ObjectShape()).key_header)
         self.found = True
         records: list[bytes] = []
         while cursor.peek() != b"}":
@@ -206,10 +214,11 @@ class JsonDocument:
                 yield from [(path, records)] if records else []
                 yield from self._stop(path)
                 return
-            records.append(shapes.with_key(header, key, bytes(run[0])))
-            if len(records) == _KEYED_RUN or len(records[-1]) > SAMPLE_BYTES // _KEYED_RUN:
-                yield path, records
-                records = []
+            for member in ((msgspec.json.encode(key), bytes(run[0])), *cursor.take_object_members()):
+                records.append(shapes.with_key(header, *member))
+                if len(records) == _KEYED_RUN or len(records[-1]) > SAMPLE_BYTES // _KEYED_RUN:
+                    yield path, records
+                    records = []
         yield from [(path, records)] if records else []
         cursor.step()
 

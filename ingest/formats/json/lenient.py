@@ -99,6 +99,15 @@ def is_json(text: bytes) -> bool:
     return True
 
 
+def is_unfinished(text: bytes) -> bool:
+    """Tell whether the text is strict JSON as far as it goes, but ends within its first value."""
+    try:
+        _ANY_VALUE.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        return "truncated" in str(error)
+    return False
+
+
 def likely_end(data: bytes, start: int) -> int | None:
     """Return where an ordinary value ends. The answer holds only if the text up to there proves to be valid."""
     near = data[start : start + _USUAL_VALUE_BYTES]

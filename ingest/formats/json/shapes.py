@@ -20,6 +20,8 @@ class ObjectShape:
     """The members of one object, as far as they show whether it holds records keyed by their ids."""
 
     count: int = 0
+    objects: int = 0
+    """How many of the members are objects."""
     is_keyed: bool = True
     """Whether every member so far is an object with much the same keys as the others."""
     has_numbered_keys: bool = True
@@ -32,6 +34,8 @@ class ObjectShape:
         self.count += 1
         if member is None:
             self.is_keyed = False
+        else:
+            self.objects += 1
         if self.count > _COMPARED_RECORDS:
             return
         self.keys.append(key)
@@ -62,12 +66,15 @@ class ObjectShape:
         return header
 
 
-def with_key(header: str, key: str, record: bytes) -> bytes:
-    """Return a record with its id as its first member. Anything but an object stays as it is, and is a bad row."""
+def with_key(header: bytes, key: bytes, record: bytes) -> bytes:
+    """Return a record with its id as its first member. The header and the key are given as JSON strings.
+
+    Anything but an object stays as it is, and is a bad row.
+    """
     if not record.startswith(b"{"):
         return record
     members = record[1:].lstrip()
-    return msgspec.json.encode({header: key})[:-1] + (b"" if members.startswith(b"}") else b",") + members
+    return b"{%s:%s%s%s" % (header, key, b"" if members.startswith(b"}") else b",", members)
 
 
 def column_name(element: bytes) -> str | None:

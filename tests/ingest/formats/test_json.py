@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from ingest.blocks import SAMPLE_BYTES
 from ingest.column_types.nested import valid_json
-from ingest.formats.json import arrays, cursor, objects, punctuation, values
+from ingest.formats.json import arrays, cursor, lenient, objects, punctuation, values
 from ingest.formats.json.batches import RecordBatch
 from ingest.pipeline.block import ColumnTask, parse_columns
 from ingest.problems import Refusal
@@ -357,3 +357,31 @@ def test_the_members_of_a_huge_object_are_not_taken_one_by_one(value, monkeypatc
     assert len(keys) < 1000
     wrapper = dict(list(members.items())[:150]) | {"data": [{"a": 1, "b": "x"}, {"a": 2}], "last": 1}
     assert read(json.dumps(wrapper), "a.json").columns == AB
+
+
+@pytest.mark.parametrize("value", ['"x"', "[[1], 2]", '{"f%d": {"a": "]"}}'])
+def test_a_wide_object_is_passed_over_in_bulk_and_hides_no_records(value, monkeypatch):
+    monkeypatch.setenv("SCRYDON_MAX_COLUMNS", "100")
+    members = ", ".join(f'"k{number}": {value.replace("%d", str(number))}' for number in range(20_000))
+    with (
+        mock.patch.object(cursor.Cursor, "key", autospec=True, side_effect=cursor.Cursor.key) as keys,
+        mock.patch.object(lenient, "measure", side_effect=lenient.measure) as measured,
+    ):
+        assert refusal(f"{{{members}}}", "a.json").code == "past-a-limit"
+    assert keys.call_count < 400
+    assert measured.call_count <= 2
+    rows = ", ".join(['{"a": 1}'] * cursor.LOOKAHEAD)
+    if "[" not in value:  # Only the first arrays of a file are noted.
+        assert len(read(f'{{{members}, "data": {{"rows": [{rows}]}}}}', "a.json").columns["a"]) == cursor.LOOKAHEAD
+
+
+def test_records_keyed_by_id_are_the_same_whether_or_not_they_are_taken_in_bulk():
+    usual = ['{"a": 1, "b": "},\\"{"}', '{ "a": [{"c": 2}] }', "{}", '{"a": %s}' % ("[" * 9 + "]" * 9)]
+    odd = ['{"a": NaN,}', "{'b': 'x'}", "5", '{"a": 1 /* } */}']
+    values = [usual[0]] * 60 + usual * 30 + odd + usual * 30
+    text = "{" + ",\n ".join(f'"\\u00e5{number}" : {value}' for number, value in enumerate(values)) + "}"
+    in_bulk = read(text, "a.json", records_path="*")
+    with mock.patch.object(cursor.Cursor, "take_object_members", return_value=[]):
+        singly = read(text, "a.json", records_path="*")
+    assert (in_bulk.columns, in_bulk.rejects) == (singly.columns, singly.rejects)
+    assert (in_bulk.columns["key"][-1], len(in_bulk.rejects)) == (f"å{len(values) - 1}", 1)
