@@ -45,15 +45,19 @@ class StoredTable:
 
         A table with no rows gives one empty batch, which still names the columns.
         """
+        return (self.rows(parts).collect() for parts in self.batched_parts())
+
+    def batched_parts(self) -> Iterator[list[StoredPart]]:
+        """Yield the parts of each of the `batches`."""
         batch: list[StoredPart] = []
         rows = size = 0
         for part in self.snapshot.parts:
             rows, size = rows + part.rows, size + part.size
             if batch and (rows * len(self.snapshot.columns) > _BATCH_CELLS or size > _BATCH_BYTES):
-                yield self.rows(batch).collect()
+                yield batch
                 batch, rows, size = [], part.rows, part.size
             batch.append(part)
-        yield self.rows(batch).collect()
+        yield batch
 
     def keys(self) -> pl.LazyFrame | None:
         """Return the primary key of every row, or None if the table has no key."""

@@ -6,6 +6,7 @@ Each model that can quote a cell or keep typed text is listed in `of_table` or `
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -26,6 +27,8 @@ from scrydon.tables.models.fields import RecordField
 from scrydon.tables.records import plain
 from scrydon.uploads.models import Draft
 
+_TEXTS_REMEMBERED = 1_000
+"""The records of a table's loads repeat the same few names and codes."""
 _OF_CHANGE = ("summary", "note", "request", "stored_outcome", "diff", "stored_risks", "stored_amendments")
 _STANDS_FOR = {"summary": "summary", "subject": "summary", "lines": "summary"}
 """The fields with Scrydon's own sentences, and the field of `quotes` that each is treated as. Other text is a note."""
@@ -95,10 +98,15 @@ def redact(records: list[Records], redactor: Redactor, *, drops_examples: bool) 
 def still_mention(records: list[Records], redactor: Redactor) -> bool:
     """Tell whether a distinctive value would remain in these records, as it does in a column's header."""
     search = redactor.search.distinctive
+    is_in = lru_cache(_TEXTS_REMEMBERED)(search.is_in)
+
+    def mentions(data: Any) -> bool:
+        return any(map(is_in, texts_in(data)))
+
     for each in records if search else ():
         for row in each.rows.values(*each.fields).iterator(chunk_size=20):
             for name, stored in row.items():
-                if any(map(search.is_in, texts_in(_redacted(each, redactor, name, stored)))):
+                if mentions(stored) and mentions(_redacted(each, redactor, name, stored)):
                     return True
     return False
 

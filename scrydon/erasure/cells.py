@@ -22,7 +22,9 @@ class Matches:
     by_column: dict[str, int] = field(default_factory=dict)
     """How many cells of each column are a value, including the columns that were not chosen."""
     mentions: dict[str, list[str]] = field(default_factory=dict)
-    """By column, the different texts in other people's rows that are to lose a value."""
+    """By column, the texts in other people's rows that are to lose a value."""
+    mentioning_rows: dict[str, list[int]] = field(default_factory=dict)
+    """By column, the position of the row that each of the `mentions` stands in."""
 
 
 def matches(search: Search, table: str, rows: pl.DataFrame, key: Collection[str] = ()) -> Matches:
@@ -42,8 +44,8 @@ def matches(search: Search, table: str, rows: pl.DataFrame, key: Collection[str]
         if cells.dtype == pl.String and cells.name not in key and not search.keeps_mentions:
             mentioning[cells.name] = [*filter(search.distinctive.is_value, values), *mentions]
     for name, texts in mentioning.items():
-        if texts and len(left := rows[name].filter(rows[name].is_in(texts) & ~found.is_theirs)):
-            found.mentions[name] = left.to_list()
+        if texts and len(left := (rows[name].is_in(texts) & ~found.is_theirs).arg_true()):
+            found.mentions[name], found.mentioning_rows[name] = rows[name][left].to_list(), left.to_list()
     return found
 
 

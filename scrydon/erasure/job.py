@@ -157,8 +157,8 @@ def _with_their_cells(redactor: Redactor, table: Table, frames: Sequence[pl.Data
         """Return those of their cells that other rows have in this column."""
         found: set[str] = set()
         theirs = [text for text, names in columns_of.items() if name in names]
-        for part in table.current.snapshot.parts if name in table.current.snapshot.types else ():
-            cells = as_text(table.stored.rows([part]).select(name).collect().to_series()).str.strip_chars()
+        for parts in table.stored.batched_parts() if name in table.current.snapshot.types else ():
+            cells = as_text(table.stored.rows(parts).select(name).collect().to_series()).str.strip_chars()
             lowered = cells.str.to_lowercase()
             as_number = lowered.str.replace(r"^\+?0*([0-9]+)(?:\.0+)?$", "$1")
             found.update(as_number.filter(as_number.is_in(theirs)))

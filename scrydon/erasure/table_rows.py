@@ -1,8 +1,9 @@
 """The person's rows in every version of a table."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import polars as pl
 
@@ -32,8 +33,8 @@ class TableRows:
         """Every part that a change wrote. A compacted one has only copies of their rows, and goes with its folder."""
         self.columns: set[str] = set()
         """The columns that have a value as a cell in some version, chosen or not."""
-        for part in self._latest:
-            self._read(part)
+        for batch in self._batches(self._latest):
+            self._read(batch)
         for kind, before, after in reversed(self._rewritings() if self._theirs else []):
             self._follow_back(kind, before, after)
         now = set(self._current.parts)
@@ -48,13 +49,27 @@ class TableRows:
     def __bool__(self) -> bool:
         return bool(self._theirs or self._mentions)
 
-    def _read(self, part: StoredPart) -> None:
-        found = cells.matches(self._search, self.table.name, self._part(part), self._latest[part].primary_key)
+    def _batches(self, parts: Iterable[StoredPart]) -> Iterator[StoredTable]:
+        """Yield these parts in order, as tables to read whole. Small neighbours with the same columns share one."""
+        for _, group in groupby(parts, lambda part: self._latest[part].columns):
+            alike = tuple(group)
+            snapshot = replace(self._latest[alike[0]], parts=alike)
+            for batch in StoredTable(self.table.location, snapshot).batched_parts():
+                yield StoredTable(self.table.location, replace(snapshot, parts=tuple(batch)))
+
+    def _read(self, batch: StoredTable) -> None:
+        """Search a batch, and note what is found under the part that has it."""
+        found = cells.matches(self._search, self.table.name, batch.rows().collect(), batch.snapshot.primary_key)
         self.columns.update(found.by_column)
-        if found.is_theirs.any():
-            self._theirs[part] = found.is_theirs.arg_true()
-        if found.mentions:
-            self._mentions[part] = found.mentions
+        starts = []
+        for start, part in batch.parts_with_offsets():
+            starts.append(start)
+            if (is_theirs := found.is_theirs.slice(start, part.rows)).any():
+                self._theirs[part] = is_theirs.arg_true()
+        for name, texts in found.mentions.items():
+            for position, text in zip(found.mentioning_rows[name], texts, strict=True):
+                part = batch.snapshot.parts[bisect_right(starts, position) - 1]
+                self._mentions.setdefault(part, {}).setdefault(name, []).append(text)
 
     def _rewritings(self) -> list[tuple[str, Snapshot, Snapshot]]:
         """Return the kind of each change that carried rows over into new parts, with its old and its new parts."""
@@ -95,9 +110,10 @@ class TableRows:
 
     def _rows_in(self, parts: list[StoredPart]) -> pl.DataFrame:
         frames, room = [pl.DataFrame()], MOST_ROWS_KEPT
-        for part in parts:
+        for batch in self._batches(parts):
             if room:
-                frames.append(cells.written(self._part(part)[self._theirs[part].head(room)]))
+                positions = pl.concat(self._theirs[part] + start for start, part in batch.parts_with_offsets())
+                frames.append(cells.written(batch.rows().collect()[positions.head(room)]))
                 room -= frames[-1].height
         return pl.concat(frames, how="diagonal")
 
@@ -127,7 +143,7 @@ class TableRows:
             return 0
         gone = _not_among(self.earlier.select(key), self.current)
         stored = self.table.stored
-        keys = (cells.written(stored.rows([part]).select(key).collect()) for part in stored.snapshot.parts)
+        keys = (cells.written(stored.rows(parts).select(key).collect()) for parts in stored.batched_parts())
         return sum(each.join(gone, on=key, how="semi").height for each in keys) if gone.height else 0
 
     def revise(self, _: StoredTable, part: StoredPart) -> pl.DataFrame | None:

@@ -2,13 +2,14 @@
 
 import gzip
 import io
+from unittest import mock
 
 import polars as pl
 import pytest
 
 from ingest.schema import Edit
 from ingest.types import ColumnType
-from scrydon.erasure import erasing, sealing
+from scrydon.erasure import cells, erasing, sealing
 from scrydon.erasure.places import Kind
 from scrydon.erasure.search import Search
 from scrydon.tables import undoing
@@ -146,3 +147,20 @@ def test_an_erasure_whose_pad_is_lost_with_a_restore_certifies_nothing(load, tea
     run_jobs()
     erasure.refresh_from_db()
     assert (erasure.state, erasure.places) == ("cut short", [])
+
+
+def test_small_parts_are_searched_together_and_each_loses_only_its_own_rows(load, find, erase, rows):
+    load(f"id,email,note\n1,bo@example.com,first\n2,{ANN},own\n")
+    load("id,email,note\n3,cy@example.com,none\n")
+    load(f"id,email,note\n4,di@example.com,ask {ANN}\n5,{ANN},ask {ANN}\n")
+    table = load(f"id,email,note\n6,{ANN},own\n7,ed@example.com,tell {ANN}\n").table
+
+    with mock.patch.object(cells, "matches", side_effect=cells.matches) as searches:
+        found = find(ANN)
+    assert searches.call_count == 1
+    assert {place.kind: place.count for place in found.rows} == {Kind.ROWS: 3, Kind.MENTIONS: 2}
+    assert next(each for place, each in found.rows.items() if place.kind == Kind.ROWS)["id"].to_list() == list("256")
+
+    erase(ANN, many=True)
+    assert [row[::2] for row in rows(table)] == [(1, "first"), (3, "none"), (4, "ask [erased]"), (7, "tell [erased]")]
+    assert [row[0] for row in rows(table, version=3)] == [1, 3, 4]
