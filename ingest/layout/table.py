@@ -42,7 +42,7 @@ SECOND_TABLE = Problem(
 )
 _COLUMNS_OUTSIDE = Problem("columns-outside", "Cells beside the table's range were not read.", setting="range")
 _GROUP_LABELS = Problem("group-labels", "Where a subtotal is above its rows, its label was copied into each of them.")
-_STRAY_MARK = Problem("stray-marks-skipped", "Stray punctuation beside the table was skipped.", setting="keep")
+_STRAY_MARK = Problem("stray-marks-skipped", "Stray punctuation beside the table was left out.", setting="keep")
 _MOST_ROWS_ABOVE_SAMPLE = 1000
 
 
