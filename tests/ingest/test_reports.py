@@ -46,11 +46,14 @@ def test_subtotals_are_left_out_and_prove_the_rows(tmp_path):
     assert (findings.proven_total.row, findings.proven_total.adds_up) == (9, ("Jan", "Feb"))
 
 
-@pytest.mark.parametrize(("wrong", "rows"), [("Total Office,,341,390", 4), ("Total Office,,900,901", 5)])
-def test_a_total_that_does_not_add_up_needs_attention(tmp_path, wrong, rows):
+@pytest.mark.parametrize(
+    ("wrong", "rows", "warned", "asked"),
+    [("Total Office,,341,390", 4, [("total-mismatch", 8)], []), ("Total Office,,900,901", 5, [], [8])],
+)
+def test_a_total_that_does_not_add_up_needs_attention_or_an_answer(tmp_path, wrong, rows, warned, asked):
     findings = findings_of(saved(tmp_path, BUDGET.replace("Total Office,,341,347", wrong)))
     attention = [(each.problem.code, each.problem.row) for each in findings.notices if each.needs_attention]
-    assert (findings.rows, attention) == (rows, [("total-mismatch", 8)])
+    assert (findings.rows, attention, [question.row for question in findings.questions]) == (rows, warned, asked)
 
 
 @pytest.mark.parametrize(
