@@ -16,6 +16,8 @@ from python_calamine import CellError
 from ingest.formats.serial_dates import LEAP_DAY
 
 _EXACT_WHOLE = 2**53
+_SMALLEST_WITHOUT_EXPONENT = 1e-5
+"""Polars writes a smaller number with an exponent."""
 _POSITIONAL = (1e-20, 1e18)
 
 
@@ -63,14 +65,15 @@ def number_texts(values: Sequence[float | None] | NDArray[np.float64]) -> pl.Ser
     """Write numbers in their shortest exact form, and whole ones without a point."""
     numbers = pl.Series(values, dtype=pl.Float64)
     stored = numbers.to_numpy()
-    whole = (stored == np.floor(stored)) & (np.abs(stored) < _EXACT_WHOLE)
+    sizes = np.abs(stored)
+    whole = (stored == np.floor(stored)) & (sizes < _EXACT_WHOLE)
     if whole.sum() == numbers.count():
         return numbers.cast(pl.Int64).cast(pl.String)
-    texts = numbers.cast(pl.String).str.strip_suffix(".0")
+    texts = numbers.cast(pl.String)
     if whole.any():
         texts = numbers.cast(pl.Int64, strict=False).cast(pl.String).zip_with(pl.Series(whole), texts)
-    places = texts.str.contains("e", literal=True).arg_true()
-    return texts.scatter(places, _strings([_extreme(number) for number in numbers.gather(places)]))
+    places = np.flatnonzero(~whole & ((sizes < _SMALLEST_WITHOUT_EXPONENT) | (sizes >= _EXACT_WHOLE)))
+    return texts.scatter(places, _strings([_extreme(number) for number in stored[places].tolist()]))
 
 
 def _extreme(number: float) -> str:

@@ -159,8 +159,9 @@ class Xlsx(Workbook):
         )
         # The corrections must also see a style that they take for a date or a time, and calamine does not.
         is_disputed = (np.isin(styles, formats.dates) & ~is_moment) | (np.isin(styles, formats.clocks) & is_number)
-        adds_meaning = np.isin(styles, [*formats.padded, *formats.labels]) | is_disputed
-        return Shared(self._strings, is_number, is_moment, is_duration, adds_meaning, formats.epoch)
+        adds_meaning = np.isin(styles, list(formats.padded)) | is_disputed
+        labels = np.array([formats.label_of_style.get(style, -1) for style in styles])
+        return Shared(self._strings, is_number, is_moment, is_duration, adds_meaning, labels, formats.epoch)
 
     def _read_cells(self, name: str, cells: pl.Series) -> Sequence[object]:
         """Return calamine's value for each cell, from the cell's XML after its address."""

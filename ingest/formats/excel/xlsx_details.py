@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 from xml.etree.ElementTree import Element
 
@@ -70,6 +70,16 @@ class NumberFormats:
         is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iterfind("{*}workbookPr"))
         return cls(padded, dates, clocks, labels, EPOCH_1904 if is_1904 else EPOCH_1900, len(every_style))
 
+    @cached_property
+    def label_indexes(self) -> dict[FormatLabel, int]:
+        """Return each of the labels once, with its index."""
+        return {label: index for index, label in enumerate(dict.fromkeys(self.labels.values()))}
+
+    @cached_property
+    def label_of_style(self) -> dict[str, int]:
+        """Return the index of the label of each style that shows one."""
+        return {style: self.label_indexes[label] for style, label in self.labels.items()}
+
 
 class SheetDetails:
     """What has been found in a sheet's XML, to be applied to the sheet that calamine reads."""
@@ -81,7 +91,6 @@ class SheetDetails:
         self._patterns = [_HIDDEN_ROW, _UNSAVED, *self._formatters]
         self._found: list[pl.Series] = []
         self._styles = styles
-        self._labels = list(dict.fromkeys(styles.labels.values()))
         self._labelled: list[pl.DataFrame] = []
         self._hidden_columns: list[range] = []
         self._merged: list[tuple[bytes, ...]] = []
@@ -90,7 +99,7 @@ class SheetDetails:
     def gather(self, piece: bytes, markup: pl.Series) -> None:
         """Search the next piece of the sheet's XML. `markup` is the same piece as a series."""
         self._found.append(matches(markup, "|".join(self._patterns)))
-        if self._labels:
+        if self._styles.labels:
             self._labelled.append(self._labelled_cells(markup))
         self._hidden_columns += map(_column_range, matches(markup, _HIDDEN_COLUMNS))
         if letters := matches(markup, _WIDE_CELL).str.slice(len('<c r="'), 3).unique().to_list():
@@ -103,11 +112,10 @@ class SheetDetails:
 
     def _labelled_cells(self, markup: pl.Series) -> pl.DataFrame:
         """Return the row and column of each number cell whose format shows a label, with the index of that label."""
-        places = {label: index for index, label in enumerate(self._labels)}
-        indexes = {style: places[label] for style, label in self._styles.labels.items()}
-        found = matches(markup, rf'{CELL}\ss="(?:{"|".join(indexes)})"[^>]*>\s*<[fv]')
+        indexes = self._styles.label_of_style
+        found = matches(markup, rf'{CELL}\ss="0*(?:{"|".join(indexes)})"[^>]*>\s*<[fv]')
         cells = with_positions(found.filter(~found.str.contains(r'\st="[^n]')))
-        style = pl.col("markup").str.extract(r'\ss="(\d+)"')
+        style = pl.col("markup").str.extract(r'\ss="0*(\d+)"')
         return cells.select("row", "column", label=style.replace_strict(indexes, return_dtype=pl.Int64))
 
     def applied_to(self, sheet: Sheet) -> Sheet:
@@ -123,7 +131,8 @@ class SheetDetails:
             sheet.overwrite(cells.with_columns(text=format_cells(cells["markup"].str.extract(r"<v>([^<]*)</v>$"))))
         sheet.epoch, sheet.hidden_columns = self._styles.epoch, self._hidden_columns
         if self._labelled:
-            sheet.labels, sheet.labelled = self._labels, pl.concat(self._labelled)
+            sheet.labels = list(self._styles.label_indexes)
+            sheet.labelled = pl.concat([sheet.labelled, *self._labelled]).sort("row", maintain_order=True)
         sheet.sums = self._sums
         _clear_covered(sheet, self._merged)
         sheet.merged = [

@@ -1,8 +1,7 @@
 """Puts a long xlsx sheet together from pieces of its XML, several of which are read at once."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,8 @@ from ingest.formats.excel.refusals import enforce_extent
 from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.xlsx_plain import PlainCells, Shared
 from ingest.formats.excel.xlsx_tags import Unusual
+from ingest.formats.excel.xlsx_threads import read_in_threads
 
-_MOST_THREADS = 4
-"""More would only wait for the one that unpacks the XML."""
 _CELLS_FOR_CALAMINE = 500_000
 """The cells that are not plain are given to calamine as a column, so many at a time."""
 _FEW_CELLS = 10_000
@@ -49,7 +47,7 @@ def sheet_from_pieces(
     """
     sheet, tops, corners, others = Sheet(), [], [], []
     with kept_frames() as kept:
-        for piece in _checked(_read_ahead(pieces, shared, size), size):
+        for piece in _checked(read_in_threads(partial(_read_piece, shared=shared, size=size), pieces), size):
             gather(piece.remainder)
             if piece.plain.columns:
                 kept.add(piece.plain.frame)
@@ -57,6 +55,7 @@ def sheet_from_pieces(
             sheet.with_numbers |= piece.plain.with_numbers
             sheet.with_dates |= piece.plain.with_dates
             sheet.last_fractions |= piece.plain.last_fractions
+            sheet.labelled = sheet.labelled.vstack(piece.plain.labelled)
             corners += piece.corners
             others += [piece.others] if len(piece.others) else []
         sheet.columns = _joined(tops, kept.frames())
@@ -88,23 +87,11 @@ def _checked(pieces: Iterable[_Piece], size: int) -> Iterator[_Piece]:
         raise Unusual
 
 
-def _read_ahead(pieces: Iterable[bytes], shared: Shared, size: int) -> Iterator[_Piece]:
-    """Read the pieces in other threads, and yield them in order."""
-    threads = min(pl.thread_pool_size(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads, thread_name_prefix="sheet") as pool:
-        running: deque[Future[_Piece]] = deque()
-        for piece in pieces:
-            running.append(pool.submit(_read_piece, piece, shared, size))
-            if len(running) > threads:
-                yield running.popleft().result()
-        yield from (each.result() for each in running)
-
-
 def _read_piece(piece: bytes, shared: Shared, size: int) -> _Piece:
     cells, plain, top, corners = PlainCells(piece, shared), Sheet(), 0, []
     if len(cells.rows):
         enforce_extent(int(cells.rows[-1]) + 1, int(cells.columns.max()) + 1, size)
-        top, plain.columns = int(cells.rows[0]), cells.grid()
+        top, plain.columns, plain.labelled = int(cells.rows[0]), cells.grid(), cells.labelled()
         plain.with_numbers = set(np.flatnonzero(np.bincount(cells.columns[cells.is_number])).tolist())
         plain.with_dates = set(np.flatnonzero(np.bincount(cells.columns[cells.is_date])).tolist())
         last = np.full(len(plain.columns), -1)

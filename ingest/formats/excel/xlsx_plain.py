@@ -56,7 +56,9 @@ class Shared:
     shows_moment: Mask
     shows_duration: Mask
     adds_meaning: Mask
-    """For each style, whether its format may say more than the number does."""
+    """For each style, whether its format may change how the number is read."""
+    labels: Positions
+    """For each style, the index of the label that it shows beside a number, or -1."""
     epoch: datetime
 
 
@@ -79,11 +81,14 @@ class PlainCells:
         self.rows, self.columns, self._after_addresses = _addresses(tags, cells)
 
         self.is_number, self.is_fraction, self.is_date, self.is_plain = np.zeros((4, len(cells)), bool)
-        has_formula = tags.are(cells + 1, b"<f>") | tags.are(cells + 1, b"<f ")
-        self._values = cells + 1 + has_formula + (has_formula & tags.are(cells + 2, b"</f>"))
+        self._labels = np.full(len(cells), -1)
+        self._values = cells + 1
         """For each cell, the tag after its own and after any formula."""
-        self._has_details = has_formula
+        self._has_details = tags.are(self._values, b"<f")
         """For each cell, whether its XML may say more than its text does."""
+        formulas = self._values[self._has_details]
+        is_formula = tags.are(formulas, b"<f>") | tags.are(formulas, b"<f ")
+        self._values[self._has_details] += is_formula * (1 + tags.are(formulas + 1, b"</f>"))
         self._texts = [(some, texts) for some, texts in self._read() if len(some)]
         for some, texts in self._texts:
             self.is_plain[some] = texts.is_not_null().to_numpy() if texts.has_nulls() else True
@@ -100,6 +105,11 @@ class PlainCells:
             texts = texts.set(is_empty, None)
         return [texts.slice(start, height) for start in range(0, len(texts), height)]
 
+    def labelled(self) -> pl.DataFrame:
+        """Return the row, column and label of each number that shows a label, and is not in the `remainder`."""
+        at = np.flatnonzero((self._labels >= 0) & self.is_plain & ~self._has_details)
+        return pl.DataFrame({"row": self.rows[at], "column": self.columns[at], "label": self._labels[at]})
+
     def others(self) -> pl.DataFrame:
         """Return the row and column of each cell that is not plain, and its XML from the end of its address on."""
         at = np.flatnonzero(~self.is_plain)
@@ -111,7 +121,7 @@ class PlainCells:
         tags, done = self._tags, self.is_plain & ~self._has_details
         cells, ends = self._cells[done], self._ends[done]
         is_left = cells[1:] > ends[:-1] + 1
-        if not (tags.contain(b'hidden="1') or tags.contain(b'hidden="t')):  # The tags of rows then say nothing.
+        if tags.bytes_after(b'hidden="').isdisjoint(b"1t"):  # The tags of rows then say nothing.
             gaps = np.flatnonzero(cells[1:] == ends[:-1] + 3)
             is_left[gaps] = ~tags.are(ends[gaps] + 1, b"</row><row ")
         starts = np.append(0, tags.starts[np.append(ends[:-1][is_left], ends[-1:]) + 1])
@@ -143,6 +153,7 @@ class PlainCells:
         written = tags.between(starts[some[is_longer]], tags.starts[values[some[is_longer]] + 1])
         numbers[is_longer] = written.cast(pl.Float64, strict=False).to_numpy()
         self._has_details[some] |= shared.adds_meaning[styles]
+        self._labels[some] = shared.labels[styles]
         is_number = shared.shows_number[styles]
         yield from self._numbers(some[is_number], numbers[is_number])
         some, days, styles = some[~is_number], numbers[~is_number], styles[~is_number]
@@ -180,22 +191,23 @@ def _attributes(tags: Tags, starts: Positions) -> tuple[Positions, NDArray[np.ui
     A cell without a style gets -1. One with any other attribute has the type OTHER.
     """
     at, styles, types = starts.copy(), np.full(len(starts), -1), np.full(len(starts), _Type.NUMBER, np.uint8)
+    words = tags.words[at]
 
     def read_styles(cells: Positions) -> None:
-        cells = cells[tags.stands_at(at[cells], b' s="')]
         styles[cells], digits = tags.whole_numbers(at[cells] + len(b' s="'))
         at[cells] += len(b' s=""') + digits
         types[cells[(digits == 0) | (tags.bytes[at[cells] - 1] != ord('"'))]] = _Type.OTHER
 
-    read_styles(np.flatnonzero(tags.bytes[at] == ord(" ")))
-    typed = np.flatnonzero((tags.bytes[at] == ord(" ")) & (types != _Type.OTHER))
+    styled = np.flatnonzero(tags.stands_at(at, b' s="', words))
+    read_styles(styled)
+    words[styled] = np.where(types[styled] == _Type.OTHER, 0, tags.words[at[styled]])
     for attribute, kind in _TYPES.items():
-        has_it = tags.stands_at(at[typed], attribute)
-        cells, typed = typed[has_it], typed[~has_it]
+        cells = np.flatnonzero(tags.stands_at(at, attribute, words))
         types[cells] = kind
         at[cells] += len(attribute)
-    read_styles(np.flatnonzero((tags.bytes[at] == ord(" ")) & (styles < 0)))
-    types[tags.bytes[at] != ord(">")] = _Type.OTHER
+    longer = np.flatnonzero(tags.bytes[at] != ord(">"))
+    read_styles(longer[tags.stands_at(at[longer], b' s="') & (styles[longer] < 0)])
+    types[longer[tags.bytes[at[longer]] != ord(">")]] = _Type.OTHER
     return styles, types
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from ingest.formats.excel.xlsx_markup import cut_after
 from ingest.formats.excel.xlsx_tags import Tags, Unusual
+from ingest.formats.excel.xlsx_threads import read_in_threads
 
 _PIECE_BYTES = 1024 * 1024
 
@@ -14,7 +15,8 @@ _PIECE_BYTES = 1024 * 1024
 def plain_strings(markup: bytes) -> pl.Series:
     """Return the strings in this XML, with null for each that is not plain, or none if the XML is unusual."""
     try:
-        return pl.concat(map(_strings_in, cut_after(b"si", BytesIO(markup), _PIECE_BYTES)), rechunk=True)
+        pieces = cut_after(b"si", BytesIO(markup), _PIECE_BYTES)
+        return pl.concat(read_in_threads(_strings_in, pieces), rechunk=True)
     except Unusual:
         return pl.Series(dtype=pl.String)
 

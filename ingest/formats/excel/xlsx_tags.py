@@ -1,6 +1,7 @@
 """Finds the tags in a piece of XML with NumPy, so that all of its cells can be looked at together."""
 
 import re
+import sys
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,13 @@ _MARGIN = b"<" * 8 + bytes(64)
 _OTHER_ENCODING = re.compile(rb"""[^<]*<\?xml[^>]*encoding\s*=\s*["'](?!utf-8)""", re.IGNORECASE)
 _KEEPS_SPACES = b'<t xml:space="preserve">'
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
-_NOT_AS_WRITTEN = r"[&\r]|_x"
+_REFERENCE = "|".join([*_ENTITIES, "&#[0-9]{1,7};", "&#x[0-9A-Fa-f]{1,6};", "&"])
+"""A reference to a character, or else an ampersand that begins none."""
+_MOST_REFERENCES = 20_000
+"""No language has more characters in use. A search for many more would be slow, and take much memory."""
+_SURROGATES = range(0xD800, 0xE000)
+_LEFT_TO_CALAMINE = r"\r|_x"
+"""It rewrites line ends, and Excel's own escapes such as `_x000D_`."""
 
 
 class Unusual(Exception):
@@ -49,9 +56,10 @@ class Tags:
         if (initials == ord("!")).any() or (initials[1:] == ord("?")).any() or _OTHER_ENCODING.match(piece):
             raise Unusual
 
-    def contain(self, markup: bytes) -> bool:
-        """Tell whether these bytes stand anywhere in the XML."""
-        return bool(self.stands_at(np.flatnonzero(self.bytes == markup[0]), markup).any())
+    def bytes_after(self, markup: bytes) -> set[int]:
+        """Return the bytes that follow this markup anywhere in the XML."""
+        found = np.flatnonzero(self.bytes == markup[0])
+        return set(self.bytes[found[self.stands_at(found, markup)] + len(markup)].tobytes())
 
     def find(self, opening: bytes) -> Positions:
         """Return the indexes of the tags that begin with these bytes, which are at least three."""
@@ -65,9 +73,12 @@ class Tags:
             found[found] = self.stands_at(self.starts[tags[found]] + WORD, markup[WORD:])
         return found
 
-    def stands_at(self, starts: Positions, markup: bytes) -> Mask:
-        """Tell for each of these bytes whether the XML from there on begins with the markup."""
-        found = _begin_with(self.words[starts], markup[:WORD])
+    def stands_at(self, starts: Positions, markup: bytes, words: NDArray[np.uint64] | None = None) -> Mask:
+        """Tell for each of these bytes whether the XML from there on begins with the markup.
+
+        Fetching the `words` that begin there is the costly part, so several questions can share them.
+        """
+        found = _begin_with(self.words[starts] if words is None else words, markup[:WORD])
         if len(markup) > WORD:
             found[found] = self.stands_at(starts[found] + WORD, markup[WORD:])
         return found
@@ -96,7 +107,7 @@ class Tags:
     def texts(self, tags: Positions, closing: bytes) -> pl.Series:
         """Return the text in each `<t>` or `<v>` that is followed by `closing`, or null unless it is plain.
 
-        Plain text has no escapes but the five entities of XML, and no white space at its ends that might be dropped.
+        Plain text has no escapes but those of XML itself, and no white space at its ends that might be dropped.
         """
         keeps_spaces = self.are(tags, _KEEPS_SPACES)
         is_plain = (keeps_spaces | self.are(tags, b"<" + closing[2:4])) & self.are(tags + 1, closing)
@@ -104,11 +115,28 @@ class Tags:
         starts = np.where(is_plain, self.starts[tags] + np.where(keeps_spaces, len(_KEEPS_SPACES), len(b"<t>")), stops)
         is_plain &= keeps_spaces | (np.minimum(self.bytes[starts], self.bytes[stops - 1]) > ord(" "))
         texts = self.between(starts, stops)
-        if len(escaped := texts.str.contains(_NOT_AS_WRITTEN).arg_true()):
-            some = texts.gather(escaped)
-            has_others = some.str.replace_many(list(_ENTITIES), [" "]).str.contains(_NOT_AS_WRITTEN)
-            texts.scatter(escaped, some.str.replace_many(_ENTITIES).set(has_others, None))
+        if len(escaped := texts.str.contains(f"&|{_LEFT_TO_CALAMINE}").arg_true()):
+            texts.scatter(escaped, _unescaped(texts.gather(escaped)))
         return texts if is_plain.all() else texts.set(pl.Series(~is_plain), None)
+
+
+def _unescaped(texts: pl.Series) -> pl.Series:
+    """Return the texts with a character for each reference such as `&#233;`, and null for those that are not plain."""
+    references = texts.unique().str.join(" ").str.extract_all(_REFERENCE)[0].unique()
+    if len(references) > _MOST_REFERENCES:
+        return texts.clear(len(texts))
+    if len(references):
+        texts = texts.str.replace_many({each: _character(each) for each in references})
+    return texts.set(texts.str.contains(_LEFT_TO_CALAMINE), None)
+
+
+def _character(reference: str) -> str:
+    """Return the character that a reference stands for. White space and faults get one that is left to calamine."""
+    if reference.startswith("&#"):
+        code = int(reference[3:-1], 16) if reference[2] == "x" else int(reference[2:-1])
+        if ord(" ") < code <= sys.maxunicode and code not in _SURROGATES:
+            return chr(code)
+    return _ENTITIES.get(reference, "\r")
 
 
 def _begin_with(words: NDArray[np.uint64], opening: bytes) -> Mask:

@@ -84,6 +84,9 @@ BITS = [
     "&quot;",
     "amp;",
     "&#10;",
+    "&#233;",
+    "&#x1F600;",
+    "&#95;x0041_",
     "_x0041_",
     "_x",
 ]
@@ -145,6 +148,11 @@ ORDERS = {row: ("", {"A": ' t="s"><v>0</v></c>', "B": f' s="1"><v>4500{row}</v><
         lambda xml: xml.replace("<si>", "<!--<si><t>Desk</t></si>--><si>"),
         lambda xml: xml.replace("<si>", "<si/><si>"),
         lambda xml: xml.replace("Café", "<![CDATA[<b>]]>"),
+        *(
+            lambda xml, text=text: xml.replace("Café", text)
+            for text in ("&#32;a&#9;", "&#38;lt;", "&#0;", "&#xD800;", "&#x110000;", "&#XE9;", "&eacute;", "a & b&amp;")
+        ),
+        lambda xml: xml.replace('s="1"', 's="07"'),
         lambda xml: '<?xml version="1.0" encoding="ISO-8859-1"?>' + xml,
         lambda xml: xml.encode("cp1252"),
         lambda xml: xml.replace('"B2"', '"A2"'),
@@ -178,7 +186,7 @@ def test_a_sheet_that_overflows_into_a_temporary_file_is_the_same(monkeypatch):
 def test_ordinary_cells_do_not_go_through_calamine(monkeypatch):
     cells = {
         "A": ' t="s"><v>0</v></c>',
-        "B": ' t="inlineStr"><is><t xml:space="preserve"> R&amp;D</t></is></c>',
+        "B": ' t="inlineStr"><is><t xml:space="preserve"> R&amp;D Z&#252;rich &#x20AC;</t></is></c>',
         "C": ' s="2"><v>45000.5</v></c>',
         "D": ' s="3"><v>0.25</v></c>',
         "E": ' s="5"><f>A1</f><v>42</v></c>',
@@ -186,8 +194,18 @@ def test_ordinary_cells_do_not_go_through_calamine(monkeypatch):
     }
     monkeypatch.setattr(xlsx_pieces, "_add_others", None)
     monkeypatch.setattr(Workbook, "read", None)
-    columns = outcome(workbook({1: ("", cells)}, ["<t>Café</t>"]), shortcut=True)["columns"]
-    assert columns == [["Café"], [" R&D"], ["2023-03-15T12:00:00"], ["06:00:00"], ["00042"], ["0.1"]]
+    columns = outcome(workbook({1: ("", cells)}, ["<t>Caf&#233;</t>"]), shortcut=True)["columns"]
+    assert columns == [["Café"], [" R&D Zürich €"], ["2023-03-15T12:00:00"], ["06:00:00"], ["00042"], ["0.1"]]
+
+
+def test_each_number_has_its_label_once_and_in_the_order_of_the_rows():
+    cells = [' s="6"><f>1+1</f><v>2</v></c>', ' s="7"><v>0.5</v></c>', ' s="6"><v>1e20</v></c>', ' s="6"><v>3</v></c>']
+    cells += [' s="6" t="s"><v>0</v></c>', ' s="0"><v>4</v></c>']
+    data = workbook({row: ("", {"A": cell}) for row, cell in enumerate(cells, 1)}, ["<t>Lamp</t>"])
+    with patch.object(xlsx, "_SHORT_SHEET_BYTES", 0):
+        sheet = opening._open_zipped(data, stored_values=False).read("S")
+    labels = [(row, sheet.labels[label].kind) for row, _, label in sheet.labelled.rows()]
+    assert labels == [(0, "currency"), (1, "fraction"), (2, "currency"), (3, "currency")]
 
 
 @pytest.mark.parametrize("shortcut", [True, False])
