@@ -169,6 +169,7 @@ LOGGING = {
         "django": {"handlers": ["stderr"], "level": "ERROR"},
         "axes": {"handlers": ["stderr"], "level": "ERROR"},
         "ingest": {"handlers": ["stderr"], "level": "WARNING"},
+        "psycopg": {"handlers": ["stderr"], "level": "WARNING"},
         "scrydon": {"handlers": ["stderr"], "level": "INFO"},
     },
 }

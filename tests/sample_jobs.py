@@ -41,3 +41,8 @@ def kill_the_worker(*, log):
 def linger(*, log):
     note(log=log, line=os.getpid())
     time.sleep(600)
+
+
+def miss_a_part(*, log):
+    note(log=log)
+    Path(log).with_name(f"0-{'a' * 32}.parquet").read_bytes()

@@ -70,3 +70,8 @@ def test_logs_name_an_error_without_quoting_the_cell():
     line = JsonFormatter().format(record)
     assert json.loads(line)["error"] == "ValueError"
     assert cell not in line
+
+
+def test_the_connection_pool_logs_json_too():
+    (handler,) = logging.getLogger("psycopg").handlers
+    assert isinstance(handler.formatter, JsonFormatter)

@@ -19,9 +19,10 @@ from tests import sample_jobs
         (sample_jobs.crash, ["ran", "ran", "ran", "job-failed"]),
         (sample_jobs.refuse, ["ran", "empty-file"]),
         (sample_jobs.fill_the_disk, ["ran", "disk-full"]),
+        (sample_jobs.miss_a_part, ["ran", "ran", "ran", "file-missing"]),
     ],
 )
-def test_only_a_crash_is_tried_again_and_failure_is_reported(run_jobs, tmp_path, job, lines):
+def test_only_a_crash_or_a_missing_part_is_tried_again_and_failure_is_reported(run_jobs, tmp_path, job, lines):
     queue.enqueue(job, on_failure=sample_jobs.report, log=str(tmp_path / "log"))
     run_jobs()
     assert (tmp_path / "log").read_text().split() == lines
