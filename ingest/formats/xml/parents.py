@@ -145,7 +145,9 @@ class _Collector(XmlOutline):
         element, closed = self._stack.pop()
         text = " ".join([(element.text or "").strip(), *closed.tails]).strip()
         values = closed.values | ({(): text} if text else {})
-        if (end := self.counts[self._row_level]) > closed.first_row:
+        end = self.counts[self._row_level]
+        # The rows beside an element are counted before it is closed, but only one above them can hold them.
+        if closed.level.depth < self._row_level.depth and end > closed.first_row:
             for path, value in values.items():
                 column = self.columns[closed.level, path]
                 column.starts.append(closed.first_row)

@@ -317,13 +317,13 @@ def test_each_row_can_have_the_values_of_the_elements_around_it():
     assert "is left out: <tag>, <order>." in table.reader.sample.notices[0].problem.message
 
 
-def test_the_values_around_the_rows_do_not_depend_on_where_the_file_is_cut():
-    counts = [1, 400, 2, 0, 900, 3]
-    orders = (
-        f'<order id="{n}">{f"<line><n>{n}</n></line>" * size}<end>{n}</end></order>' for n, size in enumerate(counts)
-    )
-    text = f"<orders>{''.join(orders)}<by>Ada</by></orders>"
-    with mock.patch.multiple("ingest.blocks", BLOCK_BYTES=900, SAMPLE_BYTES=300):
-        columns = read(text, "a.xml", row_tag="line", parent_fields=True).columns
-    assert columns["order._id"] == columns["order.end"] == columns["n"]
-    assert columns["orders.by"] == ["Ada"] * sum(counts)
+@pytest.mark.parametrize("block_bytes", [70, 113, 900])
+def test_the_values_around_the_rows_do_not_depend_on_where_the_file_is_cut(block_bytes):
+    counts = [1, 40, 2, 0, 90, 3, 2, 2, 1, 4]
+    order = '<order id="{0}"><to><name>{0}</name></to>{1}<end>{0}</end></order>'
+    orders = "".join(order.format(n, f"<line><n>{n}</n></line>" * size) for n, size in enumerate(counts))
+    with mock.patch("ingest.blocks.SAMPLE_BYTES", 300):
+        table = read(f"<orders>{orders}<by>Ada</by></orders>", "a.xml", block_bytes, row_tag="line", parent_fields=True)
+    numbers = [str(n) for n, size in enumerate(counts) for _ in range(size)]
+    of_orders = dict.fromkeys(["order._id", "order.to.name", "order.end", "n"], numbers)
+    assert table.columns == {"orders.by": ["Ada"] * len(numbers)} | of_orders
