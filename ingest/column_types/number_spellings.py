@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
 
@@ -70,13 +70,11 @@ def spellings(values: Sequence[str]) -> Iterator[Spelling]:
     decimal_marks = ["", *(mark for mark in ".," if mark in seen.characters)]
     thousands_marks = ["", *(mark for mark, variants in _THOUSANDS.items() if seen.characters.intersection(variants))]
     negative_marks = ("DR", "CR") if seen.has_debit_or_credit else ("",)
-    shared = Spelling(exponent=not seen.characters.isdisjoint("eE"), dash_for_zero=seen.has_dash_for_zero)
+    spelling = partial(Spelling, exponent=not seen.characters.isdisjoint("eE"), dash_for_zero=seen.has_dash_for_zero)
     currencies = dict.fromkeys(seen.currencies or [""])
     for currency, point, thousands, negative in product(currencies, decimal_marks, thousands_marks, negative_marks):
         if not point or point != thousands:
-            yield replace(
-                shared, decimal_mark=point, thousands_mark=thousands, currency=currency, negative_mark=negative
-            )
+            yield spelling(decimal_mark=point, thousands_mark=thousands, currency=currency, negative_mark=negative)
 
 
 def plain_digits(text: pl.Series, spelling: Spelling) -> pl.Series:

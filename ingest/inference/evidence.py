@@ -17,6 +17,8 @@ from ingest.types import Reading
 FIRST_VALUES = 24
 _NULLS = {"", *(word.lower() for word in NULL_WORDS)}
 _NARROW = str.maketrans(FULL_WIDTH)
+_ANY_DIGIT = str.maketrans("012345678", "9" * 9)
+_LETTER = re.compile(r"[^\W\d]")
 PADDED_FRACTION = "[0-9]{1,3}[.,][1-9]0"
 """Values such as `1.10` are kept whatever their number, since each may have its twin `1.1` elsewhere in the column."""
 _EXAMPLES_PER_SHAPE = 2
@@ -60,6 +62,18 @@ class Evidence:
     def plain_examples(self) -> list[str]:
         """The examples with full-width characters made ordinary, as the parsers see them."""
         return [value if value.isascii() else value.translate(_NARROW) for value in self.examples]
+
+    @property
+    def unlike_examples(self) -> list[str]:
+        """The plain examples without those that differ from another only in their digits, as `12.5` does from `87.0`.
+
+        Such values suggest the same readings. A single digit may be a boolean, and a year may stand beside a word.
+        """
+        by_shape = {
+            value.translate(_ANY_DIGIT) if len(value) > 1 and not _LETTER.search(value) else value: value
+            for value in self.plain_examples
+        }
+        return list(by_shape.values())
 
     @property
     def is_blank(self) -> bool:

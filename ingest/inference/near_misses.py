@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from operator import itemgetter
 
 from ingest.column_types import numbers
 from ingest.inference.evidence import Evidence
 from ingest.inference.trials import Trial
 from ingest.schema import Edit
-from ingest.types import DOUBLE, NUMBERS, TEXTS, TIMESTAMP, Reading
+from ingest.types import DOUBLE, NUMBERS, TEXTS, TIMESTAMP, Reading, Spelling
+
+_REMEMBERED_SPELLINGS = 256
+"""The columns of a wide file share a few spellings."""
 
 
 @dataclass(frozen=True)
@@ -69,19 +74,22 @@ def with_allowed(evidence: Evidence, readings: Iterable[Reading]) -> Iterator[Re
 def nearest(evidence: Evidence, trial: Trial) -> Reading | None:
     """Return the reading that fails the fewest examples, if it fits more than half of the column's first values."""
 
-    def fits_most(reading: Reading) -> bool:
-        return reading.type.name not in TEXTS and 2 * sum(value in trial[reading] for value in evidence.first) < len(
-            evidence.first
-        )
-
-    return min(filter(fits_most, trial), key=lambda reading: len(trial[reading]), default=None)
+    fitting_most = [
+        (len(failed), reading)
+        for reading, failed in trial.items()
+        if reading.type.name not in TEXTS and 2 * sum(map(failed.__contains__, evidence.first)) < len(evidence.first)
+    ]
+    return min(fitting_most, key=itemgetter(0))[1] if fitting_most else None
 
 
 def allowance_in(reading: Reading) -> Allowance | None:
     """Return the allowance that a reading relies on, if any."""
-    if reading.spelling.unit:
-        return _dropping(reading.spelling.unit)
-    return next((each for each in ALLOWANCES if each.edit.spelled(reading.spelling) == reading.spelling), None)
+    return _dropping(reading.spelling.unit) if reading.spelling.unit else _allowance_for(reading.spelling)
+
+
+@lru_cache(_REMEMBERED_SPELLINGS)
+def _allowance_for(spelling: Spelling) -> Allowance | None:
+    return next((each for each in ALLOWANCES if each.edit.spelled(spelling) == spelling), None)
 
 
 def without_allowance(reading: Reading) -> Reading:

@@ -66,7 +66,7 @@ def candidates(evidence: Evidence, options: Options, within: ColumnType | None, 
     They agree with the person's choices, and are of the family of `within` if the column has that type already.
     `generous` adds spellings that are never inferred unasked, such as `20240131` for a date.
     """
-    chosen = {kind: chosen_convention(evidence, options, kind) for kind in CONVENTIONS}
+    chosen = {kind: name for kind in CONVENTIONS if (name := chosen_convention(evidence, options, kind))}
     saved = evidence.learned.reading.spelling if evidence.learned else PLAIN
     # True numbers bring their own point, but that does not turn the comma of a text among them into thousands.
     mark_in_text = evidence.edit.decimal_mark or options.decimal_mark or saved.fraction_mark
@@ -92,7 +92,7 @@ def _has_allowed_type(reading: Reading, within: ColumnType | None, options: Opti
 
 def _follows(reading: Reading, chosen: Mapping[str, str], saved: Spelling) -> bool:
     """Tell whether a reading keeps to the chosen conventions. `03.04.2024` is month first only on someone's word."""
-    if any(name and convention(reading, kind) not in ("", name) for kind, name in chosen.items()):
+    if any(convention(reading, kind) not in ("", name) for kind, name in chosen.items()):
         return False
     is_dotted_month_first = reading.spelling.date_separator == "." and reading.spelling.date_order == "mdy"
     return not is_dotted_month_first or "mdy" in (chosen["date_order"], saved.date_order)
@@ -112,7 +112,7 @@ def _all_candidates(
     for reading in temporal.readings_for_format(saved.date_format) if saved.date_format else ():
         yield reading.spelled(date_order=order)
     unit = with_allowances(PLAIN, evidence).unit
-    values = [value.removesuffix(unit).rstrip() for value in evidence.plain_examples]
+    values = [value.removesuffix(unit).rstrip() for value in evidence.unlike_examples]
     for family in [family_of(within)] if within else FAMILIES:
         found = family.candidates(values, generous or (evidence.has_true_numbers and family.NAMES == NUMBERS))
         # Beside any other saved format, such as YY/MM/DD, only a four-digit year in front is beyond doubt.

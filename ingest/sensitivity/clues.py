@@ -10,14 +10,12 @@ from ingest.sensitivity import table_words, topic_words
 from ingest.sensitivity.kinds import KINDS, SensitiveKind, kinds_ruled_out_by, tells_about
 from ingest.sensitivity.meanings import (
     GIVEN_NAME_SHARE,
-    GLANCED_VALUES,
-    answers_in,
     could_be_name,
     hints_at_health,
+    holds_term,
     is_personal_name,
     is_plain_name,
     is_ruled_out,
-    is_worth_weighing,
     is_yes_or_no,
     kinds_in_words,
     kinds_of_terms_in,
@@ -91,13 +89,13 @@ def plainly_named_kinds(column: TableColumn) -> list[str]:
 def _kinds_in_values(column: TableColumn) -> Iterator[str]:
     if _holds_local_phone_numbers(column):
         yield "phone"
-    if column.sample.dtype != pl.String or column.sample.is_empty() or column.is_background:
+    if not column.glance or column.is_background:
         return
-    if is_worth_weighing("", column.sample, 2 * GLANCED_VALUES):
+    if any(map(holds_term, column.glanced_words)):
         yield from (kind for kind in kinds_in_words(column.values) if not is_ruled_out(kind, column.field.header))
-    if _BLOOD_PRESSURE.fullmatch(column.sample[0] or "") and column.mostly(_BLOOD_PRESSURE):
+    if _BLOOD_PRESSURE.fullmatch(column.glance[0]) and column.mostly(_BLOOD_PRESSURE):
         yield "health"
-    if any(map(names_health, answers_in(column.sample, GLANCED_TESTS))) and _names_tests(column):
+    if any(map(names_health, column.glanced_words[:GLANCED_TESTS])) and _names_tests(column):
         yield "health"
 
 
@@ -163,16 +161,16 @@ def holds_money(column: TableColumn) -> bool:
 
 def _holds_local_phone_numbers(column: TableColumn) -> bool:
     """Tell whether the values are dialled with a leading zero and are mobile numbers or written in groups."""
-    if column.sample.dtype != pl.String or not any(map(_LOCAL_PHONE.fullmatch, answers_in(column.sample, 2))):
+    if not any(map(_LOCAL_PHONE.fullmatch, column.glance[:GLANCED_TESTS])):
         return False
     return column.mostly(_LOCAL_PHONE) and _fits(column, "phone")
 
 
 def _has_known_names(column: TableColumn) -> bool:
     """Tell whether enough values hold a given name, whatever the header calls these people."""
-    if column.sample.dtype != pl.String or column.says("PLACES", "HOMES", "ORGANISATIONS", "THINGS", "PRODUCTS"):
+    if column.says("PLACES", "HOMES", "ORGANISATIONS", "THINGS", "PRODUCTS"):
         return False
-    if not any(map(is_personal_name, answers_in(column.sample, 2 * GLANCED_VALUES))):
+    if not any(map(is_personal_name, column.glanced_words)):
         return False
     different = set(column.values)
     return sum(map(is_personal_name, different)) >= GIVEN_NAME_SHARE * len(different)

@@ -13,6 +13,7 @@ from ingest.sensitivity.kinds import Suggestion, kinds_named_by
 from ingest.sensitivity.meanings import names_special_category
 from ingest.sensitivity.runs import SensitiveRun, find_runs
 from ingest.sensitivity.samples import suggest_by_column
+from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.tables import judge_table
 
 Search = Callable[[Cells], list[SensitiveRun]]
@@ -22,7 +23,8 @@ class SensitivityDetector:
     """What a check has seen of sensitive values so far. Ask for its `suggestions` when the check has ended."""
 
     def __init__(self) -> None:
-        self._sample: dict[Field, pl.Series] = {}
+        self._sample: dict[str, TableColumn] = {}
+        """The columns that have values in the sample, by key."""
         self._found: dict[str, Suggestion] = {}
         """What columns have shown by themselves."""
         self._inferred: dict[str, Suggestion] = {}
@@ -30,10 +32,11 @@ class SensitivityDetector:
 
     def begin(self, sample: Cells) -> None:
         """Start on a file, forgetting any earlier reading of it."""
-        self._sample = {field: values for field, values in sample.columns.items() if values.count()}
+        table = [TableColumn(field, values) for field, values in sample.columns.items()]
+        self._sample = {column.field.key: column for column in table if column.sample.count()}
         self._found = suggest_by_column(sample.columns, header_alone=False)
         # Nothing is dropped before the end, since a later block may yet show that the rows are people.
-        self._inferred = judge_table(sample.columns, self._found, header_alone=False)
+        self._inferred = judge_table(table, self._found, header_alone=False)
 
     def search(self) -> Search:
         """Return the search to run on the next block. It can be sent to another machine."""
@@ -56,7 +59,7 @@ class SensitivityDetector:
         """
         columns, empty = findings.schema.included, pl.Series(dtype=pl.String)
         height = findings.rows + findings.bad_rows
-        sample = {field.key: values for field, values in self._sample.items()}
+        sample = {key: column.sample for key, column in self._sample.items()}
         named = {
             Field(column.key, column.header): sample.get(column.key, empty)
             for column in columns
@@ -66,6 +69,6 @@ class SensitivityDetector:
         }
         found = suggest_by_column(named, header_alone=True) | self._found
         # A column that is left out of the table still shows what the rows are.
-        unsampled = {Field(column.key, column.header): empty for column in columns if column.key not in sample}
-        found = judge_table(self._sample | unsampled, found, header_alone=False)
+        unsampled = [TableColumn(Field(each.key, each.header), empty) for each in columns if each.key not in sample]
+        found = judge_table([*self._sample.values(), *unsampled], found, header_alone=False)
         return {column.key: found[column.key] for column in columns if column.key in found}

@@ -27,6 +27,7 @@ MENTIONING_SHARE = 0.15
 FEWEST_VAGUE_TERMS = 3
 GIVEN_NAME_SHARE = 0.2
 REMEMBERED = 10_000
+_REMEMBERED_HEIGHTS = 32
 
 _YES_AND_NO = frozenset(vocabularies.YES_AND_NO.split())
 _FLAGS = _YES_AND_NO | {"0", "1", "true", "false", "positive", "negative"}
@@ -48,11 +49,11 @@ def is_worth_weighing(header: str, column: pl.Series, count: int) -> bool:
     """Tell from this many values whether a column may hold any of these kinds. Most columns cost no more than this."""
     if _in_header(header):
         return names_special_category(header) or any(
-            _plain(each) in _FLAGS or _in_value(each) for each in _spread(column, count)
+            _plain(each) in _FLAGS or _in_value(each) for each in spread_of(column, count)
         )
     if column.dtype != pl.String:
         return False
-    words = [each for each in _spread(column, count) if _LETTER.search(each)]
+    words = set(filter(_LETTER.search, spread_of(column, count)))
     return any(map(_in_value, words)) or (is_plain_name(header) and any(map(is_personal_name, words)))
 
 
@@ -130,6 +131,11 @@ def is_yes_or_no(value: str) -> bool:
     return _plain(value) in _FLAGS
 
 
+def holds_term(value: str) -> bool:
+    """Tell whether a value has a term of any special category, however vague."""
+    return bool(_LETTER.search(value) and _in_value(value))
+
+
 def could_be_name(value: str) -> bool:
     """Tell whether nothing in a value speaks against its being a person's name."""
     words = words_of(value)
@@ -140,7 +146,7 @@ def could_be_name(value: str) -> bool:
 
 def answers_in(column: pl.Series, count: int) -> list[str]:
     """Return up to this many values from all over the column, without those such as `Unknown` that say nothing."""
-    return [each for each in _spread(column, count) if each and _plain(each) not in _NO_ANSWER]
+    return [each for each in spread_of(column, count) if each and _plain(each) not in _NO_ANSWER]
 
 
 def _reasons(vocabulary: Vocabulary, header: str, answers: list[str], header_counts: bool) -> Iterator[str]:
@@ -192,17 +198,19 @@ def is_personal_name(value: str) -> bool:
     return has_title or not ALL_GIVEN_NAMES.isdisjoint(words) or bool(_NAME_WITH_INITIALS.fullmatch(value))
 
 
-def _spread(column: pl.Series, count: int) -> list[str]:
+def spread_of(column: pl.Series, count: int) -> list[str]:
     """Return up to this many values as text, from all over the column."""
     if (dtype := column.dtype).is_nested() or dtype == pl.Binary:
         return []
     values = column.drop_nulls() if 2 * column.null_count() > len(column) else column
-    height = len(values)
-    # Multiples of the golden ratio spread evenly, and never keep step with rows that take turns.
-    picked = (
-        values.to_list() if height <= count else [values.item(int(n * 0.618034 % 1 * height)) for n in range(count)]
-    )
-    return [str(each)[:LOOKED_AT_LENGTH].strip() for each in picked if each is not None]
+    picked = values if len(values) <= count else values[_places(len(values), count)]
+    return [str(each)[:LOOKED_AT_LENGTH].strip() for each in picked.to_list() if each is not None]
+
+
+@lru_cache(_REMEMBERED_HEIGHTS)
+def _places(height: int, count: int) -> pl.Series:
+    """Return multiples of the golden ratio, which spread evenly and never keep step with rows that take turns."""
+    return pl.Series([int(n * 0.618034 % 1 * height) for n in range(count)], dtype=pl.UInt32)
 
 
 @lru_cache(REMEMBERED)

@@ -11,6 +11,7 @@ from ingest.column_types.series import is_filled
 from ingest.sensitivity.kinds import KINDS, SensitiveKind, Suggestion, kinds_named_by, kinds_ruled_out_by
 from ingest.sensitivity.meanings import suggest_by_meaning
 from ingest.sensitivity.signs import Sign
+from ingest.sensitivity.table_columns import TableColumn
 from ingest.sensitivity.tables import judge_table
 
 SAMPLE_CELLS = 50_000
@@ -24,7 +25,8 @@ PLAUSIBLE_SHARE = 0.5
 
 def suggest(columns: Mapping[Field, pl.Series], *, header_alone: bool = True) -> dict[str, Suggestion]:
     """Return the suggestions for a sample, by key. With `header_alone`, a column with no values goes by its header."""
-    return judge_table(columns, suggest_by_column(columns, header_alone=header_alone), header_alone=header_alone)
+    table = [TableColumn(field, values) for field, values in columns.items()]
+    return judge_table(table, suggest_by_column(columns, header_alone=header_alone), header_alone=header_alone)
 
 
 def suggest_by_column(columns: Mapping[Field, pl.Series], *, header_alone: bool) -> dict[str, Suggestion]:

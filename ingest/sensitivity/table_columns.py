@@ -7,7 +7,7 @@ import polars as pl
 
 from ingest.blocks import Field
 from ingest.sensitivity import table_words
-from ingest.sensitivity.meanings import WEIGHED_VALUES, answers_in
+from ingest.sensitivity.meanings import GLANCED_VALUES, WEIGHED_VALUES, answers_in, spread_of
 from ingest.sensitivity.words import TermIndex, words_of_header
 
 DISTINCT_SHARE = 0.8
@@ -19,6 +19,7 @@ FRACTION = re.compile(r"-?[0-9]+[.,][0-9]+%?")
 _IDENTIFIERS = frozenset(table_words.IDENTIFIERS.split())
 _COUNTS = frozenset(table_words.COUNTS.split())
 _DATE_OR_TIME = re.compile(r"[0-9]{1,4}([-/.])(?:[0-9]{1,2}|[A-Za-z]{3})\1[0-9]{1,4}\b|[0-9]{1,2}:[0-9]{2}\b")
+_LETTER = re.compile(r"[^\W\d_]")
 _NUMBER_SIGN = re.compile(r"#$|^[Nn]\.?[º°]|№")
 _SERIAL_NUMBER = re.compile(r"[0-9]{5,}|(?=.*[A-Za-z])(?=.*[0-9])[\w-]{4,}|[0-9]+-[0-9-]{4,}")
 
@@ -29,8 +30,8 @@ class TableColumn:
     The values are read only when a rule asks for them, so most columns cost no more than a look at the header.
     """
 
-    def __init__(self, field: Field, sample: pl.Series, kind: str) -> None:
-        self.field, self.sample, self.kind = field, sample, kind
+    def __init__(self, field: Field, sample: pl.Series) -> None:
+        self.field, self.sample, self.kind = field, sample, ""
         self.words = words_of_header(field.header)
         self._lists = frozenset(_index().find(self.words))
 
@@ -46,6 +47,16 @@ class TableColumn:
     def values(self) -> list[str]:
         """Some values from all over the sample, as text."""
         return answers_in(self.sample, WEIGHED_VALUES)
+
+    @cached_property
+    def glance(self) -> list[str]:
+        """A few different values of a text column, which show whether a rule need look at more."""
+        return list(dict.fromkeys(spread_of(self.sample, 2 * GLANCED_VALUES))) if self.sample.dtype == pl.String else []
+
+    @cached_property
+    def glanced_words(self) -> list[str]:
+        """Those of them that have a letter."""
+        return list(filter(_LETTER.search, self.glance))
 
     @property
     def is_distinct(self) -> bool:

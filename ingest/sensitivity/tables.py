@@ -7,9 +7,6 @@ remaining columns repeat a flagged one. A table of things that has nothing flagg
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import polars as pl
-
-from ingest.blocks import Field
 from ingest.column_kinds import COLUMN_KINDS
 from ingest.sensitivity import clues
 from ingest.sensitivity.kinds import KINDS, Suggestion
@@ -44,14 +41,15 @@ _Verdict = tuple[TableColumn, str, str]
 
 
 def judge_table(
-    columns: Mapping[Field, pl.Series], found: Mapping[str, Suggestion], *, header_alone: bool
+    table: Sequence[TableColumn], found: Mapping[str, Suggestion], *, header_alone: bool
 ) -> dict[str, Suggestion]:
     """Return the suggestions by key, given those `found` for each column by itself.
 
     With `header_alone`, a column with no values goes by its header.
     """
     kinds = {key: each.kind for key, each in found.items()}
-    table = [TableColumn(field, values, kinds.get(field.key, "")) for field, values in columns.items()]
+    for column in table:
+        column.kind = kinds.get(column.field.key, "")
     has_people = _says(table, "PATIENTS", "OTHER_ROLES", "PEOPLE", "HOMES") or not _SPECIAL.issuperset(kinds.values())
     if not has_people and (not found or is_statistics_or_catalogue(table)):
         return {}
