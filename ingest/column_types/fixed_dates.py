@@ -29,8 +29,8 @@ def read(text: pl.Series, model: re.Match[str]) -> pl.Series:
     if text.has_nulls() or not has_length.all():
         has_length = has_length.fill_null(False)
         text = text.zip_with(has_length, pl.Series([model[0]]))
-    written = np.frombuffer(text.str.join("").cast(pl.Binary).item(), np.uint8)
-    places = written.reshape(len(text), -1).T.copy()  # One row for each place, which NumPy goes through fastest.
+    written = text.cast(pl.Binary).bin.reinterpret(dtype=pl.Array(pl.UInt8, len(model[0]))).to_numpy()
+    places = written.T.copy()  # One row for each place, which NumPy goes through fastest.
 
     least, leeway = np.array([[byte] for byte in model[0].encode()], np.uint8), np.zeros((len(places), 1), np.uint8)
     for span in spans.values():

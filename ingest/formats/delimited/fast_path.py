@@ -3,33 +3,50 @@
 Polars reads only the strict quoting of RFC 4180 faithfully, so rows with other quoting are rewritten first.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ingest.formats.counting import occurrences
 from ingest.formats.delimited.dialect import Dialect
 from ingest.formats.delimited.grammar import fault_of, grammar_of
 from ingest.layout import Grid
 from ingest.problems import Problem
 
 Positions = NDArray[np.intp]
+Bytes = NDArray[np.uint8]
 LF, CR, SPACE, EQUALS = b"\n\r ="
 NOWHERE: Positions = np.empty(0, np.intp)
+_NO_BYTES: Bytes = np.empty(0, np.uint8)
 
 
 class Punctuation:
-    """The places of the quotes and line ends in a text. Its first line has no quote, and its last ends with LF."""
+    """The quotes and line ends in a text. Its first line has no quote, and its last ends with LF.
+
+    Most text is judged by the bytes `before` and `after` each quote alone, since places take twice as long to find.
+    """
 
     def __init__(self, data: bytes, dialect: Dialect) -> None:
         self.data, self.dialect = data, dialect
         self.bytes = np.frombuffer(data, np.uint8)
         self.delimiter = ord(dialect.plain_delimiter)
         self.quote = ord(dialect.plain_quote or "\n")
-        self.quotes = self.find(self.quote) if dialect.quote else NOWHERE
-        self.before, self.after = self.bytes.take(self.quotes - 1), self.bytes[1:].take(self.quotes)
+        marks, before, after = _in_context(data, [self.quote, CR] if dialect.quote else [CR])
+        returns = np.flatnonzero(marks == CR)
+        self.before, self.after = (each[marks != CR] if len(returns) else each for each in (before, after))
+        self.has_lone_returns = bool((after[returns] != LF).any())
+        quotes_before = returns - np.arange(len(returns))
+        self.unquoted_return_count = np.count_nonzero(quotes_before & 1 == 0)
+
+    @cached_property
+    def quotes(self) -> Positions:
+        """Return the places of the quotes."""
+        return self.find(self.quote) if len(self.before) else NOWHERE
 
     def find(self, byte: int) -> Positions:
         """Return every place that holds this byte."""
@@ -37,23 +54,21 @@ class Punctuation:
 
     def unquoted(self, positions: Positions) -> Positions:
         """Return those of the places that are outside quotes."""
+        if not len(positions):
+            return positions
         is_outside: NDArray[np.bool_] = self.quotes.searchsorted(positions) & 1 == 0
         return positions[is_outside]
 
-    def is_edge(self, values: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    def is_edge(self, values: Bytes) -> NDArray[np.bool_]:
         """Tell for each byte whether it ends a cell."""
         edge: NDArray[np.bool_] = (values == self.delimiter) | (values == LF) | (values == CR)
         return edge
 
     @cached_property
-    def returns(self) -> Positions:
-        """Return the places of the carriage returns."""
-        return self.find(CR)
-
-    @cached_property
     def lone_returns(self) -> Positions:
         """Return the places of the carriage returns that no line feed follows."""
-        lone: Positions = self.returns[self.bytes[self.returns + 1] != LF]
+        returns = self.find(CR) if self.has_lone_returns else NOWHERE
+        lone: Positions = returns[self.bytes[returns + 1] != LF]
         return lone
 
     @cached_property
@@ -65,13 +80,14 @@ class Punctuation:
     @property
     def line_count(self) -> int:
         """Return the number of lines."""
-        return int(np.count_nonzero(self.bytes == LF)) + len(self.lone_returns)
+        return occurrences(self.data, "\n") + len(self.lone_returns)
 
     @cached_property
     def prefixed(self) -> NDArray[np.bool_]:
         """Tell for each quote whether only an equals sign or one space stands before it in its cell, as in `="007"`."""
         found: NDArray[np.bool_] = ((self.before == EQUALS) | (self.before == SPACE)) & (self.before != self.delimiter)
-        found[found] = self.is_edge(self.bytes[self.quotes[found] - 2])
+        if found.any():
+            found[found] = self.is_edge(self.bytes[self.quotes[found] - 2])
         return found
 
     @cached_property
@@ -116,6 +132,18 @@ class Punctuation:
         fits = self.fitting(parity)
         fits[self.suspect_closing_quotes[self.suspect_closing_quotes & 1 != parity]] = False
         return np.flatnonzero(~fits)
+
+
+def _in_context(data: bytes, wanted: Sequence[int]) -> tuple[Bytes, Bytes, Bytes]:
+    """Return the wanted bytes in their order, the byte before each and the byte after each. None is at either end."""
+    if not (present := [byte for byte in wanted if byte in data]):
+        return _NO_BYTES, _NO_BYTES, _NO_BYTES
+    text = pl.Series(np.frombuffer(data, np.uint8))
+    is_wanted = reduce(or_, (text[1:-1] == byte for byte in present))
+    before, after = (each.filter(is_wanted).to_numpy() for each in (text[:-2], text[2:]))
+    if len(present) == 1:
+        return np.full_like(before, present[0]), before, after
+    return text[1:-1].filter(is_wanted).to_numpy(), before, after
 
 
 def split_quickly(data: bytes, dialect: Dialect, width: int) -> Grid:
@@ -171,7 +199,7 @@ def _read(punctuation: Punctuation, width: int, *, ragged: bool) -> pl.DataFrame
             has_header=False,
             schema=dict.fromkeys(map(str, range(width)), pl.String),
             separator=chr(punctuation.delimiter),
-            quote_char=chr(punctuation.quote) if len(punctuation.quotes) else None,
+            quote_char=chr(punctuation.quote) if len(punctuation.before) else None,
             null_values=[""] if has_empty_quotes else None,
             truncate_ragged_lines=ragged,
         )
@@ -179,7 +207,7 @@ def _read(punctuation: Punctuation, width: int, *, ragged: bool) -> pl.DataFrame
         if ragged:
             raise
         return None
-    return frame.slice(1)
+    return frame.slice(1).rechunk()  # Polars gives it in pieces, each of which would cost every later operation.
 
 
 def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
@@ -187,8 +215,8 @@ def _has_no_short_row(frame: pl.DataFrame, punctuation: Punctuation) -> bool:
     if not frame.to_series(-1).has_nulls():
         return True
     text = int(pl.concat(frame.get_columns(), rechunk=False).str.len_bytes().sum())
-    quotes = len(punctuation.quotes) - np.count_nonzero(punctuation.after[1::2] == punctuation.quote)
-    separators = (frame.height + 2) * frame.width + len(punctuation.unquoted(punctuation.returns))
+    quotes = len(punctuation.after) - np.count_nonzero(punctuation.after[1::2] == punctuation.quote)
+    separators = (frame.height + 2) * frame.width + punctuation.unquoted_return_count
     return bool(text + quotes + separators == len(punctuation.data))
 
 
@@ -287,7 +315,8 @@ def _quoted_row(cells: list[str], dialect: Dialect) -> bytes:
 def strip_padding(punctuation: Punctuation) -> bytes:
     """Return strictly quoted text without a space or `=` before a cell's value, and with LF after each row."""
     ends = punctuation.unquoted(punctuation.lone_returns)
-    extra = punctuation.quotes[::2][punctuation.prefixed[::2]] - 1
+    is_prefixed = punctuation.prefixed[::2]
+    extra = punctuation.quotes[::2][is_prefixed] - 1 if is_prefixed.any() else NOWHERE
     if punctuation.dialect.padded:
         after = punctuation.unquoted(punctuation.find(punctuation.delimiter)) + 1
         extra = np.concatenate([extra, after[punctuation.bytes[after] == SPACE]])
