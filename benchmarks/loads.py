@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from benchmarks import data
-from benchmarks.peers import DELTA_CREATE, DELTA_MERGE, PEERS
+from benchmarks.peers import DELTA_CREATE, DELTA_MERGE, FLOORS, PEERS
 from benchmarks.processes import SCRYDON, Command, Measure, Program, arguments, copy_of, run, side_by_side
 
 _FORMATS = {
@@ -55,12 +55,18 @@ class Bench:
     def load(self, name: str) -> Program:
         """Return the program that loads a file with Scrydon."""
         path = self.file(name)
+        return _with_catalog(lambda _: [SCRYDON, "load", path, "--table", "orders", "--bad-rows", "skip"])
 
-        def program(folder: Path) -> Command:
-            run([SCRYDON, "tables"], folder)  # The catalog is made once, on first use.
-            return [SCRYDON, "load", path, "--table", "orders", "--bad-rows", "skip"]
-
-        return program
+    def floor(self, name: str) -> dict[str, Program]:
+        """Return the program that does the least that a load of the file could, if its format has one of `FLOORS`."""
+        path = self.file(name)
+        if path.suffix not in FLOORS:
+            return {}
+        return {
+            "The floor": _with_catalog(
+                lambda folder: [sys.executable, "-c", FLOORS[path.suffix], path, folder / "output"]
+            )
+        }
 
     def peer(self, name: str, file: str) -> Program:
         """Return the program that reads a file with one of the `PEERS`."""
@@ -79,6 +85,16 @@ class Bench:
     def label(self, name: str) -> str:
         """Return a file's name with its size."""
         return f"{name}, {self.file(name).stat().st_size / 1e6:,.0f} MB"
+
+
+def _with_catalog(program: Program) -> Program:
+    """Return the program with its catalog made beforehand, since that is done once, on first use."""
+
+    def prepared(folder: Path) -> Command:
+        run([SCRYDON, "tables"], folder)
+        return program(folder)
+
+    return prepared
 
 
 def _line(label: str, own: Measure, name: str, other: Measure) -> str:
@@ -101,9 +117,10 @@ def other_format(bench: Bench, file: str) -> Iterator[str]:
 
 
 def shipments(bench: Bench, *files: str) -> Iterator[str]:
-    """Yield the lines that compare Scrydon with the fastest peers on these files of shipments."""
+    """Yield the lines that compare Scrydon with the fastest peers, and with the floor, on these files of shipments."""
     for file in files:
-        yield from bench.against(file, *_SHIPMENTS[file])
+        peers = {name: bench.peer(name, file) for name in _SHIPMENTS[file]}
+        yield from bench.compare(bench.label(file), bench.load(file), peers | bench.floor(file))
 
 
 def upsert(bench: Bench) -> Iterator[str]:

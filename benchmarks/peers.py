@@ -33,6 +33,26 @@ pd.DataFrame.from_records(fastavro.reader(open(sys.argv[1], "rb"))).to_parquet(s
 """,
 }
 
+
+def _floor(reader: str) -> str:
+    return f"""
+import hashlib, os, sys, threading
+threading.Thread(target=hashlib.file_digest, args=(open(sys.argv[1], "rb"), "sha256")).start()
+from scrydon import bootstrap, process
+process.tune()
+bootstrap.start()
+import polars as pl
+{reader}.sink_parquet(sys.argv[2], compression="snappy", statistics=False, sync_on_close="all")
+"""
+
+
+FLOORS = {
+    ".csv": _floor("pl.scan_csv(sys.argv[1], schema=pl.read_csv(sys.argv[1], n_rows=100).schema)"),
+    ".jsonl": _floor("pl.scan_ndjson(sys.argv[1])"),
+    ".parquet": _floor("pl.scan_parquet(sys.argv[1])"),
+}
+"""The least that a load has to do: open the catalog, hash the file, and have Polars copy it to Parquet unchecked."""
+
 DELTA_MERGE = """
 import deltalake, polars as pl, sys
 rows = pl.read_parquet(sys.argv[1]).to_arrow()
