@@ -59,8 +59,10 @@ def measure(server: Server, given: argparse.Namespace) -> Iterator[Timing]:
         for _ in range(runs if "essentials" in given.only else 0):
             yield from essentials.small_file(page, data.made(folder, "small.csv", scale=1))
             yield from confirming.wide_file(page, folder)
-            yield from essentials.upload(page, data.made(folder, "clean.csv", scale=0.4 * given.megabytes / 1000))
+            uploaded = data.made(folder, "clean.csv", scale=0.4 * given.megabytes / 1000)
+            yield from essentials.upload(page, uploaded)
             server.python(ARCHIVING)
+            yield from essentials.upload_over_a_network(page, uploaded)
             yield from essentials.edits(page, long_file())
             server.python(ARCHIVING)
         for _ in range(runs if "confirming" in given.only else 0):

@@ -24,7 +24,7 @@ class RunningHash:
 
     def __init__(self, input_files: Sequence[InputFile], known: str = "") -> None:
         self._known = known
-        self._remaining = [] if known else [(each, each.path.stat().st_size) for each in input_files]
+        self._remaining = [] if known else [(each, each.size) for each in input_files]
         """The files that are not yet whole in the hash, each with its size."""
         self._position = 0
         """How many bytes of the first of them are in the hash."""
@@ -85,6 +85,8 @@ _running: ContextVar[RunningHash | None] = ContextVar("running_hash", default=No
 def hashing(input_files: Sequence[InputFile], known: str = "") -> Iterator[RunningHash]:
     """Work out the files' hash while the block runs, unless it is already `known`."""
     running = RunningHash(input_files, known)
+    if any(each.arrival for each in input_files):  # There is nothing to read ahead of the check.
+        running.stop_reading.set()
     outer = _running.set(running)
     with ThreadPoolExecutor(1, thread_name_prefix="hash") as pool:
         pool.submit(running.read_ahead)  # If it fails, `result` tries the same read again and raises the error.

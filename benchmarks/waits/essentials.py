@@ -1,4 +1,4 @@
-"""The four waits that matter most, in Chromium: a small file, a long upload, edits of a long file, and a reparse."""
+"""The waits that matter most, in Chromium: a small file, a long upload, edits of a long file, and a reparse."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from benchmarks.waits import Timing
 from benchmarks.waits.confirming import CHECKED, IDLE, choose, seconds_until
 
 ARRIVED = "document.querySelector('#draft-state:not([data-working=arriving])')"
+LINE_MEGABITS = 400
 TABLE_SHOWN = "location.pathname.startsWith('/tables/')"
 
 
@@ -36,6 +37,20 @@ def upload(page: Page, path: Path) -> Iterator[Timing]:
     yield f"{_size(path)}: choosing the file, to every row checked", checked
     whole = checked + _create_table(page)
     yield f"{_size(path)}: choosing the file, to its table", whole
+
+
+def upload_over_a_network(page: Page, path: Path) -> Iterator[Timing]:
+    """Time a file on a line that is slower than loopback, where the check can keep up with the transfer."""
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    line = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": LINE_MEGABITS * 1e6 / 8}
+    network.send("Network.emulateNetworkConditions", line)
+    choose(page, path)
+    label = f"{_size(path)} at {LINE_MEGABITS} Mbit/s"
+    yield f"{label}: choosing the file, to its arrival", (arrived := seconds_until(page, ARRIVED))
+    yield f"{label}: its arrival, to every row checked", seconds_until(page, CHECKED) - arrived
+    network.detach()
+    seconds_until(page, IDLE)
 
 
 def edits(page: Page, path: Path) -> Iterator[Timing]:

@@ -68,7 +68,7 @@ def _blocks(
     size: int = BLOCK_BYTES,
     most: int | None = None,
 ) -> Iterator[Block]:
-    whole, quoted = input_file.path.stat().st_size, format == "csv"
+    whole, quoted = input_file.size, format == "csv"
     with input_file.path.open("rb") as file:
         above = int(quoted and bool(_lines(file, 0, quoted)))
         while True:

@@ -79,7 +79,7 @@ def as_one(sources: Sequence[InputFile], readers: Sequence[Reader]) -> Reader:
     labels = [label_of(number, source) for number, source in enumerate(sources)]
 
     def blocks() -> Iterator[Block]:
-        sizes = [max(1, source.path.stat().st_size) for source in sources]
+        sizes = [max(1, source.size) for source in sources]
         done, total = 0, sum(sizes)
         for number, (reader, label, size) in enumerate(zip(readers, labels, sizes, strict=True)):
             with restarting_within(partial(with_other, number)), label.naming():

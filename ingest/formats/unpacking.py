@@ -89,7 +89,7 @@ def unpack_all(source: InputFile, member: str | None, same_columns: Callable[[Co
 def _open(source: InputFile) -> tuple[Content, Iterable[ArchiveEntry] | None]:
     """Return a file without its compression, and the files in it if it is an archive."""
     source.refuse_if_changed()
-    content = Content(source, source.name, source.path.stat().st_size)
+    content = Content(source, source.name, source.size)
     limits.FILE_SIZE.enforce(content.size)
     content = _decompressed(content)
     head = content.head(_HEAD_BYTES)

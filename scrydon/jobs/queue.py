@@ -106,6 +106,12 @@ def holds(function: Callable[..., object], /, **arguments: object) -> bool:
     return any(job.args_kwargs["kwargs"]["arguments"] == arguments for job in described)
 
 
+def is_large_job_waiting(*, other_than: Callable[..., object]) -> bool:
+    """Tell whether a large job is due, and has no worker yet."""
+    due = DBTaskResult.objects.filter(queue_name=SLOW).ready()
+    return due.exclude(args_kwargs__kwargs__path=path_of(other_than)).exists()
+
+
 def leave_time_to_workers() -> None:
     """Pause between two looks at a job that a request is waiting for."""
     time.sleep(POLL_SECONDS)

@@ -10,14 +10,23 @@ from functools import partial
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from ingest.limits import Limit
 from ingest.storage import StoragePath
 from scrydon.jobs import queue
 from scrydon.tables.models import Change, Receipt, Status, Table
-from scrydon.uploads.models import Check, Draft, Stage, StagedFile, checks_folder, drafts_folder, views_folder
+from scrydon.uploads.models import (
+    Check,
+    Draft,
+    Stage,
+    StagedFile,
+    checks_folder,
+    drafts_folder,
+    head_start_folder,
+    views_folder,
+)
 from scrydon.uploads.stored import encode
 
 KEPT_DAYS = Limit("SCRYDON_DRAFT_DAYS", 14, "A draft's age", "days")
@@ -145,6 +154,8 @@ def sweep_draft(draft_id: UUID | str) -> None:
     wanted += [views_folder(draft_id, each).name for each in hashes]
     if checks.filter(stage=Stage.CHECKING).exists():
         wanted += [folder.name for folder in finished_checks(draft_id)]
+    if checks.exists() and StagedFile.objects.filter(draft=draft_id, received__lt=F("size")).exists():
+        wanted.append(head_start_folder(draft_id).name)
     for folder in folders:
         if folder.name not in wanted:
             with suppress(OSError):  # A superseded job may still be writing there. It sweeps when it stops.

@@ -238,6 +238,11 @@ def checks_folder(draft_id: UUID) -> StoragePath:
     return drafts_folder() / str(draft_id) / "checks"
 
 
+def head_start_folder(draft_id: UUID) -> StoragePath:
+    """Return the folder for the check that runs while the draft's file arrives."""
+    return checks_folder(draft_id) / "head-start"
+
+
 def views_folder(draft_id: UUID, preview_hash: str) -> StoragePath:
     """Return the folder for what the File tab shows under the settings that have this hash."""
     return checks_folder(draft_id) / f"views-{preview_hash}"

@@ -20,7 +20,7 @@ from scrydon.tables.lifecycle import require_not_archived
 from scrydon.tables.loading import Load
 from scrydon.tables.models import Table
 from scrydon.tables.names import free_name
-from scrydon.uploads import cleaning, matching_tables
+from scrydon.uploads import cleaning, head_start, matching_tables
 from scrydon.uploads.access import require_uploader
 from scrydon.uploads.checks import ensure_check
 from scrydon.uploads.models import LONGEST_FILE_NAME, Draft, StagedFile
@@ -223,6 +223,7 @@ def receive(*, actor: User, file: StagedFile, offset: int, stream: Readable, att
         while piece := stream.read(PIECE_BYTES):
             _append(file, offset, piece, attempt)
             offset += len(piece)
+            head_start.begin_when_due(file)
     vars(file.draft).pop("files", None)
     with disk.refusing_when_full(), disk.flushing() as flush:  # The check need not wait for the disk.
         flush([file.path] if file.received == file.size else [])

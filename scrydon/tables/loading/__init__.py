@@ -4,7 +4,16 @@ A load is `check`ed, shown as a `Proposal`, and submitted. The confirmation page
 command line, the API and Python take them all at once with `load_files`.
 """
 
-from scrydon.tables.loading.checking import FileCheck, Load, check, inputs_hash, preview, recipe_for, with_fixes
+from scrydon.tables.loading.checking import (
+    FileCheck,
+    Load,
+    check,
+    check_ahead,
+    inputs_hash,
+    preview,
+    recipe_for,
+    with_fixes,
+)
 from scrydon.tables.loading.load_files import LoadResult, load_files
 from scrydon.tables.loading.proposal import Proposal, propose
 from scrydon.tables.loading.request import submit_load
@@ -15,6 +24,7 @@ __all__ = [
     "LoadResult",
     "Proposal",
     "check",
+    "check_ahead",
     "inputs_hash",
     "load_files",
     "preview",

@@ -308,6 +308,16 @@ def check(
     return with_fixes(checked, load.fixes, table, folder) if load.fixes else _concluded(checked, table, folder)
 
 
+def check_ahead(
+    *, files: InputFiles, table: Table | None, load: Load, folder: StoragePath, progress: Callable[[float], None]
+) -> str:
+    """Leave in the folder what a later `check` of these files can build on, and return their hash."""
+    recipe = recipe_for(files, table, load)
+    with hashing(files.members) as hashed:
+        pipeline.run(files, recipe, _target(table, load), folder, explain=True, progress=progress, earlier=())
+        return hashed.result()
+
+
 def _rules_of(checked: FileCheck, table: Table | None, folder: StoragePath) -> RulesOfCheck | None:
     if (scope := checked.rule_scope) is None:
         return None
@@ -393,7 +403,7 @@ def _file_check(result: pipeline.RunResult, table: Table | None, load: Load) -> 
 
 
 def _cluster_for(files: InputFiles) -> AbstractContextManager[Executor | None]:
-    sizes = (file.path.stat().st_size for file in files.members)
+    sizes = (file.size for file in files.members)
     if not settings.DASK_SCHEDULER or sum(sizes) < BLOCKS_WORTH_A_CLUSTER * blocks.BLOCK_BYTES:
         return nullcontext()
     from ingest.pipeline import cluster
