@@ -95,7 +95,7 @@ def _follows(reading: Reading, chosen: Mapping[str, str], saved: Spelling) -> bo
     if any(convention(reading, kind) not in ("", name) for kind, name in chosen.items()):
         return False
     is_dotted_month_first = reading.spelling.date_separator == "." and reading.spelling.date_order == "mdy"
-    return not is_dotted_month_first or "mdy" in (chosen["date_order"], saved.date_order)
+    return not is_dotted_month_first or "mdy" in (chosen.get("date_order"), saved.date_order)
 
 
 def _all_candidates(

@@ -75,15 +75,18 @@ class _Upload:
 
     def wait_beyond(self, position: int) -> int:
         """Wait until more than so many bytes have arrived, and return how many have."""
-        while self._received <= position and self.look() <= position:
+        while self._received <= position:
+            self.look()
+            if self._received > position:
+                break
             if self._seconds_waited > MOST_SECONDS_WAITING or queue.is_large_job_waiting(other_than=run):
                 raise GivenUp
             _pause()
             self._seconds_waited += SECONDS_BETWEEN_LOOKS
         return self._received
 
-    def look(self) -> int:
-        """Return how many bytes have arrived. Give up if the draft is gone, or is now read in another way."""
+    def look(self) -> None:
+        """Note how many bytes have arrived. Give up if the draft is gone, or is now read in another way."""
         found = self.unchanged.values_list("received", "draft__revision").first()
         if found is None:
             raise GivenUp
@@ -93,7 +96,6 @@ class _Upload:
             if edited is None or _how_read(edited) != _how_read(self._draft):
                 raise GivenUp
             self._draft = edited
-        return self._received
 
 
 def _pause() -> None:
