@@ -332,8 +332,7 @@ class Prover:
             elif self._nearly_sums_table(mark):
                 yield Total(row=row, is_left_out=False, question=_NEARLY_ADDS_UP)
             elif mark.sign > TotalSign.WORD or (mark.sign == TotalSign.WORD and has_subtotals):
-                is_like_others = mark.has_own_labels in peers or (peers and any(map(is_plainly_a_total, mark.labels)))
-                yield replace(self._mismatch(mark), question=_DOES_NOT_ADD_UP if is_like_others else "")
+                yield replace(self._mismatch(mark), question=_DOES_NOT_ADD_UP if _is_like_peers(mark, peers) else "")
             elif mark.index > last_total and not mark.has_own_labels:
                 yield Total(row=row, is_left_out=False, question=_MAY_BE_SUMMARY)
 
@@ -381,6 +380,11 @@ class Prover:
 
     def _keys(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.layout.field(position).key for position in sorted(positions))
+
+
+def _is_like_peers(mark: Landmark, peers: set[bool]) -> bool:
+    """Tell whether a row looks like the proved totals. `peers` says of those whether they have labels of their own."""
+    return mark.has_own_labels in peers or bool(peers and any(map(is_plainly_a_total, mark.labels)))
 
 
 def _says(mark: Landmark, words: re.Pattern[str]) -> bool:
