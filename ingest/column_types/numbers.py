@@ -44,19 +44,18 @@ EXPONENT_LIKE_CODES = Reading(STRING, pattern=r"^[-+]?[0-9]+(?:[eE][0-9]+)?$")
 def parse(text: pl.Series, reading: Reading) -> pl.Series:
     if reading.type.name in INTEGERS:
         return _integers(text, reading)
-    if reading.type.name == "DECIMAL":
-        return _decimals(plain_digits(text, reading.spelling), reading)
+    from_digits = _decimals if reading.type.name == "DECIMAL" else _floats
 
     def spelled_out(some: pl.Series) -> pl.Series:
-        return _floats(plain_digits(some, reading.spelling), reading)
+        return from_digits(plain_digits(some, reading.spelling), reading)
 
     if reading.spelling in _BARE_SPELLINGS and len(text) >= _FEWEST_FOR_SHORTCUT and _are_bare_fractions(text):
-        return fill_gaps(_floats(text, reading.spelled(exponent=False)), text, spelled_out)
+        return fill_gaps(from_digits(text, reading.spelled(exponent=False)), text, spelled_out)
     return spelled_out(text)
 
 
 def _are_bare_fractions(text: pl.Series) -> bool:
-    """Tell whether each value that the cast to a float takes is written like `12.5`, `0.25`, `-3` or `0`.
+    """Tell whether each value that the cast to a number takes is written like `12.5`, `0.25`, `-3` or `0`.
 
     The cast would also take `+1`, `007`, `1.`, `1e5` and `nan`. These tests cost less than a pattern does.
     """
@@ -89,7 +88,10 @@ def _integers(text: pl.Series, reading: Reading) -> pl.Series:
 def _decimals(digits: pl.Series, reading: Reading) -> pl.Series:
     if reading.spelling.exponent:
         digits = fill_gaps(null_unless(digits, ~digits.str.contains("[eE]")), digits, _without_exponent)
-    too_fine = digits.str.contains(rf"\.[0-9]{{{reading.type.scale}}}0*[1-9]")
+    places = digits.str.len_bytes() - digits.str.find(".", literal=True) - 1
+    if not (places > reading.type.scale).any():
+        return digits.cast(dtype(reading.type), strict=False)
+    too_fine = digits.str.contains(rf"\.[0-9]{{{reading.type.scale}}}0*[1-9]")  # Further zeros lose nothing.
     if reading.spelling.rounding:
         digits = fill_gaps(
             null_unless(digits, ~too_fine), digits, lambda some: _half_away_from_zero(some, reading.type.scale)
