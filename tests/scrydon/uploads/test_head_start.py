@@ -8,13 +8,17 @@ import pytest
 from ingest import blocks
 from ingest.pipeline import block, rechecking, records
 from ingest.schema import Edit
+from scrydon.erasure import erasing
+from scrydon.erasure.search import Search
 from scrydon.jobs import queue
 from scrydon.uploads import cleaning, confirming, editing, head_start, previews, staging
 from scrydon.uploads.models import Draft, head_start_folder
 from scrydon.uploads.state import DraftState
+from tests.scrydon.erasure.conftest import traces
 
 ROWS = 3000
 LINES = [f'{n},"Berg, {n % 7}",{n % 90}.25\n' for n in range(ROWS - 1)]
+LINES[900] = "900,Ann Zqzqzq,0.25\n"
 CONTENT = "".join(["id,place,weight\n", *LINES, "9999,Oslo,1.5\n"]).encode()
 PIECE = len(CONTENT) // 5
 
@@ -140,3 +144,14 @@ def test_a_discarded_draft_leaves_nothing_of_its_head_start(sender, run_jobs):
     sender.meanwhile = lambda: confirming.discard(actor=sender.owner, draft=sender.draft)
     run_jobs()
     assert not folder.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_erasing_a_person_leaves_nothing_of_them_in_a_head_start(sender, team, run_jobs, settings):
+    head_start.run(draft_id=str(sender.pk))
+    assert any(str(head_start_folder(sender.pk)) in path for path in traces(settings, "zqzqzq"))
+
+    erasing.erase(actor=None, team=team, search=Search.of(["Ann Zqzqzq"]))
+    run_jobs()
+
+    assert traces(settings, "zqzqzq") == set()
