@@ -58,14 +58,12 @@ class Bench:
         return _with_catalog(lambda _: [SCRYDON, "load", path, "--table", "orders", "--bad-rows", "skip"])
 
     def floor(self, name: str) -> dict[str, Program]:
-        """Return the program that does the least that a load of the file could, if its format has one of `FLOORS`."""
-        path = self.file(name)
-        if path.suffix not in FLOORS:
+        """Return the program that does the least that a load of the file could, if it has one of `FLOORS`."""
+        if name not in FLOORS:
             return {}
+        path = self.file(name)
         return {
-            "The floor": _with_catalog(
-                lambda folder: [sys.executable, "-c", FLOORS[path.suffix], path, folder / "output"]
-            )
+            "The floor": _with_catalog(lambda folder: [sys.executable, "-c", FLOORS[name], path, folder / "output"])
         }
 
     def peer(self, name: str, file: str) -> Program:

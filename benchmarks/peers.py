@@ -46,12 +46,17 @@ import polars as pl
 """
 
 
+_CSV_FLOOR = _floor("pl.scan_csv(sys.argv[1], schema=pl.read_csv(sys.argv[1], n_rows=100).schema)")
 FLOORS = {
-    ".csv": _floor("pl.scan_csv(sys.argv[1], schema=pl.read_csv(sys.argv[1], n_rows=100).schema)"),
-    ".jsonl": _floor("pl.scan_ndjson(sys.argv[1])"),
-    ".parquet": _floor("pl.scan_parquet(sys.argv[1])"),
+    "shipments.csv": _CSV_FLOOR,
+    "wide-shipments.csv": _CSV_FLOOR,
+    "shipments.jsonl": _floor("pl.scan_ndjson(sys.argv[1])"),
+    "shipments.parquet": _floor("pl.scan_parquet(sys.argv[1])"),
 }
-"""The least that a load has to do: open the catalog, hash the file, and have Polars copy it to Parquet unchecked."""
+"""The least that a load has to do: open the catalog, hash the file, and have Polars copy it to Parquet unchecked.
+
+Nested JSON has none, because Polars' own reader is slower there than Scrydon's.
+"""
 
 DELTA_MERGE = """
 import deltalake, polars as pl, sys

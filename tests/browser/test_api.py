@@ -35,8 +35,10 @@ def test_the_lines_on_a_tables_page_work(server, team, page_of, check_page, scre
     assert [json.loads(run("sh", "-c", append))["repeated"] for _ in range(2)] == [False, True]
     run("sh", "-c", page.locator("#download").inner_text())
     assert (tmp_path / "orders.parquet").read_bytes().startswith(b"PAR1")
-    for lines in ("#pandas", "#python"):
-        assert run(sys.executable, "-c", page.locator(lines).inner_text() + "\nprint(df.total.sum())") == "30\n"
+    # pyarrow's threads now and then abort a Python that shuts down just after a read (apache/arrow#34314).
+    for lines, ending in {"#pandas": "os._exit(0)", "#python": ""}.items():
+        program = f"{page.locator(lines).inner_text()}\nprint(df.total.sum(), flush=True)\n{ending}"
+        assert run(sys.executable, "-c", program) == "30\n"
 
     page.get_by_label("What is it for?").fill("Budget workbook")
     page.get_by_role("button", name="Create link").click()

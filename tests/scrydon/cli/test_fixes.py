@@ -42,8 +42,8 @@ def test_set_aside_rows_are_mended_by_their_number_in_the_file(run):
     assert (stored("town")[4], stored("town")[5]) == ("Hull;UK", "Köln")
 
 
-def test_a_stored_cell_is_corrected_only_if_the_tests_find_one_row(run):
-    assert "find 2 rows" in run("table correct people pay --to 9 --where town=Oslo", status=1)
+def test_a_stored_cell_is_corrected_only_if_the_filter_matches_one_row(run):
+    assert "matches 2 rows" in run("table correct people pay --to 9 --where town=Oslo", status=1)
     run("table correct people PAY --to -7.5 --where town=Oslo --where pay>2")
     (fix,) = json.loads(run("table fixes people 2 --json"))
     assert (fix["row"], fix["column"], fix["old"], fix["new"]) == (3, "pay", "7.0", "-7.5")
