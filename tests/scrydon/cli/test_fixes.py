@@ -49,7 +49,7 @@ def test_a_stored_cell_is_corrected_only_if_the_filter_matches_one_row(run):
     assert (fix["row"], fix["column"], fix["old"], fix["new"]) == (3, "pay", "7.0", "-7.5")
     assert package.correct("people", "pay", 0.25, where="id=1") == 3
     assert stored("pay") == {1: 0.25, 6: 6, 7: -7.5}
-    with pytest.raises(Refusal, match="find 0 rows"):
+    with pytest.raises(Refusal, match="matches 0 rows"):
         package.correct("people", "pay", None, where="id=2")
 
 
