@@ -61,6 +61,7 @@ class Grammar:
         to_inch_mark = rf"{q}[^\W\d]{lines}(?<=\d)"
         to_ditto_mark = rf"(?<={d}){q}(?=[{d}\r\n]){lines}(?<={d})|\A{q}(?={d}){lines}(?<=[\r\n])"
         self._runs_on = re.compile(rf"(?:{to_inch_mark}|{to_ditto_mark}){q}(?!{q})".encode())
+        self._runs_on_to_ditto_mark = re.compile(rf"(?:{to_ditto_mark}){q}(?!{q})".encode())
         one_line = rf"(?:{opening}(?:[^{q}\r\n]++|{q}{q})*+{closing}|{bare})"
         self._tangle = re.compile(f"(?:(?:{one_line}{d})*+{cell}{d}){{{_LONGEST_TANGLE}}}".encode())
         self._cut = re.compile(f"{d}(?! )".encode())
@@ -114,7 +115,22 @@ class Grammar:
         if len(lines) < 2 or not self._runs_on.search(text):
             return False
         [count, *others] = {len(self._cut.findall(line)) for line in lines if line}
-        return not others and count * len(lines) > 2
+        if others or count * len(lines) <= 2:
+            return False
+        return bool(self._runs_on_to_ditto_mark.search(text)) or not self._is_wider_than_its_lines(text)
+
+    def _is_wider_than_its_lines(self, text: bytes) -> bool:
+        """Tell whether some lines are pieces of one wide row, such as `1,Ann,"Main St 5` and `Berlin 10115",3,paid`.
+
+        Should each be a full row after all, the wide row has too many cells and is bad. So that this shows, its last
+        cells may be empty only if no cell holds a delimiter.
+        """
+        lines = list(filter(None, text.splitlines()))
+        if not all(self.quote in line for line in lines):
+            return False
+        cells = self._cells(self._cell.findall(self._delimiter + text.decode()))
+        further = cells[min(line.count(self._delimiter.encode()) for line in lines) + 1 :]
+        return bool("".join(further).strip()) or not any(self._cut.search(cell.encode()) for cell in cells)
 
     def _cells(self, found: list[tuple[str, str]]) -> list[str]:
         """Return the text of each cell, given a pair of its quoted and its bare spelling, one of which is empty."""

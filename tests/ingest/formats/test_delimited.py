@@ -1,3 +1,5 @@
+import csv
+import io
 import pickle
 import subprocess
 import sys
@@ -262,3 +264,31 @@ def test_ditto_marks_do_not_swallow_the_rows_between_them(tmp_path, filler, row)
     table = read(tmp_path, f"id,item,count\n{filler}0,Pen,1\n{row}\n2,Lamp,4\n{row}\n3,Desk,5\n")
     assert [(code, text) for _, code, text in table.rejects] == [("unclosed-quote", row)] * 2
     assert table.rows[-2:] == [["2", "Lamp", "4"], ["3", "Desk", "5"]]
+
+
+@pytest.mark.parametrize("filler", [0, 3000], ids=["small", "large"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["1", "Ann", "Main St 5\nBerlin 10115", "3", "paid"],
+        ["1", "Ann", "Main St 5, Flat 2\nBerlin 10115", "", ""],
+        ["1", "Main St 5,Flat 2\r\nBerlin 10115", "3", "paid"],
+        ["1", "Main St 5\nBerlin 10115", "Elm St 1\nBonn 53111", "paid"],
+    ],
+)
+def test_an_address_over_two_lines_that_ends_in_a_digit_is_one_cell(tmp_path, filler, quoting, row):
+    rows = [*[["0", *["Stapler"] * (len(row) - 1)]] * (filler + 3), row]
+    csv.writer(text := io.StringIO(), quoting=quoting).writerows(["abcde"[: len(row)], *rows])
+    table = read(tmp_path, text.getvalue())
+    assert (table.rejects, len(table.rows), table.rows[-1]) == ([], len(rows), [cell or None for cell in row])
+
+
+@pytest.mark.parametrize(
+    "lines", ['1,"Big,3\n2,Pipe 12",4', '1,Pen,"Big\n2,Pipe 12",4', '1,Pen,"Big\n12",Pipe,4', '1,"Big,3\n12",,']
+)
+def test_a_stray_quote_that_runs_on_to_an_inch_mark_makes_a_bad_row(tmp_path, lines):
+    table = read(tmp_path, "id,item,count\n" + "0,Pen,1\n" * 5 + f"{lines}\n3,Desk,5\n")
+    assert len(table.rejects) == 1
+    assert not any("Big" in (cell or "") for row in table.rows for cell in row)
+    assert table.rows[-1] == ["3", "Desk", "5"]
