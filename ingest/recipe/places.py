@@ -1,7 +1,7 @@
-"""Which table a person meant by a range, and where a later file has that table.
+"""Finding again, in a later file, the table that a person once chose by a range such as `A3:F20`.
 
-A range names cells, but next month's tables are longer or shorter. So the range is described by the section that it
-lies in, and that is known again by its headers and its title. Where a file allows two readings, a person has to choose.
+Next month's tables are longer or shorter, so the same cells would be wrong. A `Place` therefore describes the chosen
+table by its headers and its title. If it could mean two tables of a file, a person has to choose.
 """
 
 from collections.abc import Sequence

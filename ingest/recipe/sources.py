@@ -1,4 +1,7 @@
-"""Finding the source that a file belongs to, and so the settings and the steps by which to read it."""
+"""Opening a load's files, and finding which of the table's sources they belong to.
+
+A source is one kind of file that feeds the table. Its recipe gives the settings and the steps by which to read them.
+"""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence

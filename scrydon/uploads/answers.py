@@ -1,4 +1,7 @@
-"""Keeping a draft's answers when its steps change. `ingest.recipe.answers` passes them on to the steps' columns."""
+"""Moving a person's answers, such as a column's decimal mark, to the right columns when a draft's steps change.
+
+`ingest.recipe.answers` passes an answer on to the columns that a step makes. This module revises the draft's edits.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

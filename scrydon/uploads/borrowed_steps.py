@@ -1,7 +1,7 @@
-"""Steps that a draft has from its table, and whose values the table's masks hide from the uploader.
+"""Taking out of a draft those of its table's steps that quote values which are masked for the uploader.
 
-Changing one step makes the whole list the draft's own. Only the table knows that some of them are hidden, so the draft
-has to give those up before it leaves the table, or the table forgets them.
+If the uploader changes one step, all of the table's steps are copied into the draft. They stay masked only while the
+draft goes to that table and the table still has them. Before either ends, the copies are removed.
 """
 
 from collections.abc import Collection

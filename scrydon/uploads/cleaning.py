@@ -1,6 +1,7 @@
-"""Staged files, and all that was found in them, go as soon as nobody needs them.
+"""Deleting a draft's files, and all that was found in them, as soon as nobody needs them.
 
-A change that waits for review has links of its own to the rows, but its draft is kept so that it can be mended.
+A draft that waits for review is kept, so that its uploader can correct it. The waiting change does not need the
+draft's files, since it has its own links to the checked rows.
 """
 
 from collections.abc import Collection

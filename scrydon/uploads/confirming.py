@@ -1,4 +1,4 @@
-"""Confirming a draft, only ever as the person saw it, or discarding it."""
+"""Loading a draft when the person confirms it, or discarding it. It is refused if it has changed since they saw it."""
 
 from dataclasses import dataclass
 

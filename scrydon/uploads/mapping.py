@@ -1,4 +1,4 @@
-"""Mapping a draft's columns to its table's: what is proposed, and what a person can say to it."""
+"""Suggesting which of a draft's columns is which of its table's, and saving the person's answer."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,7 @@
-"""The tables that a file belongs to. Its headers and its name find some, and its values have the last word."""
+"""Finding the existing tables that a draft's file may belong to, and sending it to one if there is no doubt.
+
+The file's name and headers give the candidates. Its values are then compared with theirs.
+"""
 
 import calendar
 import math

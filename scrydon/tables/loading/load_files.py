@@ -1,4 +1,4 @@
-"""A load from start to finish, for callers that have nobody to ask in between."""
+"""Checking and loading files in one call, for the command line, the API and Python."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The columns of a file that its table does not know, beside those that the file lacks, and how they may pair up."""
+"""Suggesting which columns were renamed, when a file has some that its table lacks and lacks some that it has."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,7 @@
-"""Masks must not destroy data: someone may export a masked view, edit it and upload it again."""
+"""Finding masked values in a file, so that they are not loaded over the real ones.
+
+That happens when someone exports a masked view, edits it and uploads it again.
+"""
 
 from collections.abc import Iterator
 

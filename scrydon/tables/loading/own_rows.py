@@ -1,4 +1,4 @@
-"""A load by someone who gets only some of the table's rows. It may write only those, and add only such rows."""
+"""The limits on a load by someone with a row filter. It may change and add only rows that pass their filter."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace

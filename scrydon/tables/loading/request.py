@@ -1,4 +1,4 @@
-"""A load as a change: what it would do to the table, and why that may be risky."""
+"""Submitting a checked file as a change to its table. `LoadRequest` works out its effect and its risks for review."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

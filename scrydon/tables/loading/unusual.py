@@ -1,4 +1,4 @@
-"""What is unusual about a load, for one reader: which earlier loads it is compared with, and in which columns."""
+"""Comparing a file's figures with those of its table's earlier loads, as far as one reader may see them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
