@@ -17,7 +17,6 @@ from scrydon.governance.visibility import without_names
 from scrydon.tables import changes
 from scrydon.tables.effects import ChangeContext, Effect
 from scrydon.tables.models import Change, ChangeKind, Receipt, Table
-from scrydon.tables.reading.steps import shown_steps
 from scrydon.tables.records import Outcome, digest, plain
 from scrydon.tables.row_filters import open_changes, visibility_in
 
@@ -69,6 +68,8 @@ def receipts_of_sources(table: Table) -> QuerySet[Receipt]:
 
 def list_sources(*, reader: User | None, table: Table) -> list[Source]:
     """Return the table's sources, the most recently used first, without the columns that are withheld."""
+    from scrydon.tables.reading.steps import shown_steps  # That package imports this module.
+
     require(table.team, reader, Role.VIEWER)
     visibility = visibility_in(table, reader)
     protected = [under(column, table.level) for column in table.schema.included]
