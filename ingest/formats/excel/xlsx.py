@@ -22,7 +22,7 @@ from ingest.formats.excel.sheet import Sheet
 from ingest.formats.excel.workbook import Workbook
 from ingest.formats.excel.xlsx_details import NumberFormats, SheetDetails
 from ingest.formats.excel.xlsx_huge_dates import styles_of_huge_numbers, with_huge_numbers_unstyled
-from ingest.formats.excel.xlsx_markup import as_series, cut_after, with_addresses
+from ingest.formats.excel.xlsx_markup import as_series, cut_after, with_addresses, without_cdata
 from ingest.formats.excel.xlsx_misleading import MisleadingCells
 from ingest.formats.excel.xlsx_pieces import sheet_from_pieces
 from ingest.formats.excel.xlsx_plain import Shared
@@ -36,7 +36,7 @@ _PIECE_BYTES = 5 * 1024 * 1024
 _SHORT_SHEET_BYTES = 512 * 1024
 """Below this size of its XML, calamine reads a sheet as quickly as the shortcut for plain cells does."""
 SHARED_STRINGS = "xl/sharedstrings.xml"
-_VALUE = re.compile(rb"<(?:v|t|t [^>]*)>[^<]")
+_VALUE = re.compile(rb"<(?:v|t|t [^>]*)>(?:[^<]|<!\[CDATA)")
 _SHARED_TEXT = re.compile(rb"""["']s["']""")
 _NOT_NEEDED = re.compile(r"/(worksheets|media|drawings|embeddings|pivotcache|externallinks|model)/|calcchain|\.bin$")
 
@@ -134,14 +134,18 @@ class Xlsx(Workbook):
                     corrections = self._corrections()
                     sheet = sheet_from_pieces(attempt, shared, self.size, read_cells, corrections.gather)
                     return corrections.applied_to(sheet)
-        corrections, styles = self._corrections(), set()
-        for piece in with_addresses(pieces()):
-            corrections.gather(piece)
+        corrections, styles, has_cdata = self._corrections(), set(), False
+        for written in with_addresses(pieces()):
+            corrections.gather(piece := without_cdata(written))
             styles |= styles_of_huge_numbers(as_series(piece))
+            has_cdata |= piece != written
         enforce_extent(corrections.details.height, corrections.details.width, self.size)
-        if styles and not styles.isdisjoint(np.flatnonzero(~self._shared(name).shows_number)):
-            markup = with_huge_numbers_unstyled(as_series(b"".join(with_addresses(pieces()))))
-            data = partial(self._copy_with, name, markup.item().encode())
+        has_huge_dates = styles and not styles.isdisjoint(np.flatnonzero(~self._shared(name).shows_number))
+        if has_cdata or has_huge_dates:
+            markup = b"".join(map(without_cdata, with_addresses(pieces())))
+            if has_huge_dates:
+                markup = with_huge_numbers_unstyled(as_series(markup)).item().encode()
+            data = partial(self._copy_with, name, markup)
         return corrections.applied_to(Workbook(data(), self.size).read(name))
 
     def _corrections(self) -> _Corrections:

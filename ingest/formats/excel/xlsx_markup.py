@@ -17,6 +17,8 @@ _ROOT = re.compile(rb"<([\w.-]+:)?(?:worksheet|sst)\b")
 _IRREGULAR = r'<(?:c|row)(?:>|[\t\r\n]| [^r]| r[^=]| r=[^"])'
 _TAG = re.compile(rb"<(c|row)(?=[\s/>])([^<>]*)>")
 _PLACE = re.compile(rb'\sr="([A-Za-z]{0,3})(\d+)"')
+_CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
+_VALUE_WITH_CDATA = re.compile(rb"<v>(?:[^<]*+<!\[CDATA\[.*?]]>)++", re.DOTALL)
 
 
 def cut_after(element: bytes, markup: IO[bytes], size: int) -> Iterator[bytes]:
@@ -41,6 +43,17 @@ def cut_after(element: bytes, markup: IO[bytes], size: int) -> Iterator[bytes]:
 def with_addresses(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Yield the pieces of a sheet's XML in the regular form."""
     return map(_CellAddresses().regularised, pieces)
+
+
+def without_cdata(piece: bytes) -> bytes:
+    """Return the XML with escaped text for the CDATA sections in each `<v>`, which calamine would skip."""
+
+    def escaped(section: re.Match[bytes]) -> bytes:
+        return section[1].replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
+
+    if b"<![CDATA[" not in piece:
+        return piece
+    return _VALUE_WITH_CDATA.sub(lambda value: _CDATA.sub(escaped, value[0]), piece)
 
 
 def as_series(piece: bytes) -> pl.Series:

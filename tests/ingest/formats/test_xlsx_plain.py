@@ -218,3 +218,14 @@ def test_a_number_too_large_for_its_date_or_time_format_is_read_as_that_number(s
     dates, durations = outcome(workbook(rows), shortcut=shortcut)["columns"]
     assert [float(each) for each in dates[:3]] == [float(each) for each in durations[:3]] == list(map(float, stored))
     assert (dates[3], durations[3]) == ("2023-03-15", "1080000:00:00")
+
+
+@pytest.mark.parametrize("shortcut", [True, False])
+def test_values_in_cdata_sections_are_read(shortcut):
+    def sheet(text, day):
+        cells = {"A": f' t="str"><v>{text}</v></c>', "B": f' s="2"><v>{day}</v></c>'}
+        return workbook(dict.fromkeys((1, 2), ("", cells)))
+
+    wrapped = sheet("R<![CDATA[&D <b>]]>", "<![CDATA[45000]]>")
+    assert outcome(wrapped, shortcut=shortcut) == outcome(sheet("R&amp;D &lt;b&gt;", "45000"), shortcut=shortcut)
+    assert opening._open_zipped(sheet("<![CDATA[a]]>", "<![CDATA[1]]>"), stored_values=False).has_data("S")
