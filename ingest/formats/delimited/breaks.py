@@ -176,7 +176,7 @@ def _breaks_at_gaps(rows: Sequence[str]) -> tuple[int, ...]:
         for word in _WORD.finditer(row):
             used[word.start() : word.end()] = b"x" * len(word[0])
     spans: list[tuple[int, int]] = []
-    for span in (run.span() for run in _WORD.finditer(used.decode())):
+    for span in _joined_rightwards(rows, [run.span() for run in _WORD.finditer(used.decode())]):
         if spans and _is_one_column(rows, spans[-1], span):
             span = (spans.pop()[0], span[1])
         spans.append(span)
@@ -186,12 +186,43 @@ def _breaks_at_gaps(rows: Sequence[str]) -> tuple[int, ...]:
     return breaks
 
 
+def _joined_rightwards(rows: Sequence[str], spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join words that have no header to the next column where text is aligned right, as `New` of `New York` is."""
+    joined: list[tuple[int, int]] = []
+    loose: list[tuple[int, int]] = []
+    for start, end in spans:
+        if not rows[0][start:end].strip():
+            loose.append((start, end))
+            continue
+        if loose and joined and _ends_flush(rows, joined[-1][1]) and _ends_flush(rows, end):
+            while loose and _runs_on(rows, loose[-1], start):
+                start = loose.pop()[0]
+        joined += [*loose, (start, end)]
+        loose = []
+    return joined + loose
+
+
+def _ends_flush(rows: Sequence[str], end: int) -> bool:
+    """Tell whether the header and every value of a column reach its right edge."""
+    return all(row[end - 1 : end].strip() for row in rows)
+
+
+def _runs_on(rows: Sequence[str], span: tuple[int, int], following: int) -> bool:
+    """Tell whether just one space parts each word in a span from a word that starts at `following`."""
+    start, end = span
+    return following == end + 1 and all(
+        " " not in row[end - 1] + row[following] for row in rows if row[start:end].strip()
+    )
+
+
 def _is_one_column(rows: Sequence[str], before: tuple[int, int], after: tuple[int, int]) -> bool:
     """Tell whether a gap of one space is only between words, as between a date and its time under one header."""
     gap = before[1]
     if after[0] - gap > 1:
         return False
     left, right = ([row[start:end].strip() for row in rows] for start, end in (before, after))
+    if not left[0] and all(map(str.isdecimal, left[1:])) and any(row[after[0] :][:1] == "-" for row in rows):
+        return False  # These are the rows' numbers, and a minus sign has narrowed the gap after them.
     if not (left[0] and right[0] and any(left[1:]) and any(right[1:])):
         return True
     is_padded = any("  " in row[gap - 1 : gap + 2] for row, cell in zip(rows, right, strict=True) if cell)

@@ -2,6 +2,7 @@
 
 import pickle
 
+import pandas as pd
 import pytest
 
 from ingest import blocks
@@ -219,3 +220,23 @@ def test_comments_neither_hide_the_gaps_nor_shift_the_header(tmp_path, above, he
 def test_a_column_may_be_named_like_a_comment(tmp_path):
     table = read(tmp_path, "#  name   qty\n1  Ann      3\n2  Bob     15\n3  Cy       4\n", "list.txt")
     assert (table.headers, len(table.rows)) == (["#", "name", "qty"], 3)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {
+            "name": ["Ann Lee", "Bob Ray", "Cy Young"],
+            "town": ["Oslo", "New York", "Rome"],
+            "job": ["IT", "-", "Day care"],
+        },
+        {"city": ["New York", "Rome", "Los Angeles"], "when": ["2024-01-02 10:30:00"] * 3, "n": ["1200", "3", "10"]},
+        {"A": [0.25, -1.75, 0.55], "B": [0.85, 0.15, -0.35]},
+    ],
+)
+def test_a_listing_that_pandas_has_aligned_right_keeps_each_value_in_its_column(tmp_path, columns, index):
+    frame = pd.DataFrame(columns)
+    table = read(tmp_path, frame.to_string(index=index) + "\n", "list.txt")
+    assert table.headers == [""] * index + list(columns)
+    assert table.rows == [[str(value) for value in row] for row in frame.itertuples(index=index)]
