@@ -10,13 +10,13 @@ import polars as pl
 
 from ingest.layout.grid import Grid
 from ingest.layout.layout import Layout
-from ingest.layout.totals import amounts, names_a_total, significant_digits
+from ingest.layout.totals import RESULT, amounts, names_a_total, significant_digits
 
 _MOST_TRIED_COLUMNS = 8
 _MOST_ROWS_IN_GROUP = 2_000
 _MOST_LEVELS = 5
 _FEWEST_ROWS = 6
-_FEWEST_GROUPS = 2
+_FEWEST_GROUPS, _FEWEST_ROUND_GROUPS = 2, 3
 _MOST_WEIGHED_GROUPS = 20
 _MOST_RUNS_PER_SUM = 2
 """The other runs are pairs of equal numbers, which data is full of."""
@@ -102,6 +102,9 @@ def find_groups(rows: DataRows, layout: Layout, *, is_whole: bool) -> list[Group
             continue
         for is_above in (False, True):
             runs = _Column(values, is_above).runs(is_whole=is_whole)
+            first = runs[:_MOST_WEIGHED_GROUPS]
+            if is_above and 2 * sum(is_result(rows, run.parts[-1], layout) for run in first) > len(first):
+                continue  # `Revenue` sums `Cost of sales` and `Gross profit`, but is no subtotal.
             sums = [run for run in runs if sum(bool(values[place]) for place in run.parts) > 1]
             telling = _with_unusual_sums(values, sums)
             has_enough = len(telling) >= _FEWEST_GROUPS and len(runs) <= _MOST_RUNS_PER_SUM * len(sums)
@@ -110,6 +113,11 @@ def find_groups(rows: DataRows, layout: Layout, *, is_whole: bool) -> list[Group
                 runs += _higher_levels(values, runs, is_above)
                 best = digits, _groups(rows, runs, _verdicts(rows, runs, sums, digits, layout), position)
     return best[1]
+
+
+def is_result(rows: DataRows, place: int, layout: Layout) -> bool:
+    """Tell whether the row at this place is labelled as what is left of others, as `Gross profit` is."""
+    return len(layout.label_columns) == 1 and bool(RESULT.fullmatch(rows.row(place)[layout.label_columns[0]]))
 
 
 class _Column:
@@ -202,14 +210,25 @@ def _with_unusual_sums(values: list[float], runs: Sequence[_Run]) -> list[_Run]:
 
 
 def _telling_digits(rows: DataRows, runs: Sequence[_Run], layout: Layout) -> int:
-    """Count the digits that agree in these subtotals, in all their columns."""
-    cells = set()
+    """Count the digits that agree in these subtotals, in all their columns.
+
+    Where the parts are all round, as a budget's thousands are, a subtotal counts in their unit: 50,000 has two digits.
+    """
+    cells: dict[str, int] = {}
+    units = [_unit(column.head(_MOST_ROWS_IN_GROUP)) for column in rows.numbers]
     for total, parts in runs:
         sums, written = rows.numbers[parts.start : parts.stop].sum().row(0), rows.row(total)
-        for (position, _), value, amount in zip(layout.amounts, rows.numbers.row(total), sums, strict=False):
+        own = rows.numbers.row(total)
+        for (position, _), value, amount, unit in zip(layout.amounts, own, sums, units, strict=False):
             if value and isclose(value, amount, rel_tol=_PRECISION):
-                cells.add(written[position])
-    return sum(max(0, significant_digits(cell) - 1) for cell in cells)
+                in_units = len(str(round(abs(value) / unit))) if unit > 1 else 0
+                cells[written[position]] = max(significant_digits(written[position]), in_units)
+    return sum(max(0, digits - 1) for digits in cells.values())
+
+
+def _unit(numbers: pl.Series) -> int:
+    """Return the largest power of ten that divides all these numbers, up to a million."""
+    return next((10**power for power in range(6, 0, -1) if (numbers % 10**power == 0).all()), 1)
 
 
 def _verdicts(rows: DataRows, runs: list[_Run], sums: list[_Run], digits: int, layout: Layout) -> list[Verdict]:
@@ -229,10 +248,13 @@ def _verdicts_by_sums(rows: DataRows, runs: list[_Run], digits: int, layout: Lay
     is_dense = strays * _GROUPED_ROWS_PER_STRAY <= len(grouped)
     has_one_label = len(layout.label_columns) == 1 and layout.label_columns[0] in layout.text_columns
     is_long = digits >= _DIGITS_ALONE and has_one_label
+    # Even round numbers seldom fall into several groups with no row left over.
+    is_regular = not strays and sum(len(run.parts) > 1 for run in runs) >= _FEWEST_ROUND_GROUPS
+    is_telling = digits >= (_DIGITS_WITH_LABELS if is_regular else _DIGITS_TO_ASK)
     # Dated payments often add up, as when a salary is spent to the last cent.
-    if not is_dense or not (is_long or (digits >= _DIGITS_TO_ASK and layout.text_columns and not layout.date_columns)):
+    if not is_dense or not (is_long or (is_telling and layout.text_columns and not layout.date_columns)):
         return []
-    if is_long and _are_in_capitals(rows, runs, layout):
+    if (is_long or (has_one_label and not strays)) and _are_in_capitals(rows, runs, layout):
         return [Verdict.PROVEN] * len(runs)
     if strays > _MOST_STRAYS_WITHOUT_LABELS:
         return [Verdict.OPEN] * len(runs)

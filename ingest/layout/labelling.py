@@ -284,12 +284,12 @@ class _Walk:
     def mark_ends(self) -> None:
         """Take the first and the last row for possible totals, whatever they are called, if they are large enough.
 
-        Below other totals, a last row of any size may be their difference.
+        Below other totals, a last row of any size may be their difference, or one of them with what was added to it.
         """
         if not self.tail or not self._layout.amounts or self._labelled > _MOST_LABELLED:
             return
         grid, rows = self._tail()
-        if ends_outsized(grid, rows, self._layout) or (rows and self._labelled > 1):
+        if ends_outsized(grid, rows, self._layout) or (rows and self._labelled):
             self.signs.setdefault(self.tail[0] + rows[-1], TotalSign.PLACE)
         if starts_outsized(self._grid(self._layout.top, min(self.end, self._layout.top + _NEIGHBOURS)), self._layout):
             self.signs.setdefault(self._layout.top, TotalSign.PLACE)
@@ -323,11 +323,18 @@ class _Walk:
         else:  # To leave out only the first subtotals would mislead.
             self._groups = [replace(group, verdict=Verdict.OPEN) for group in self._groups]
         alike = lookalikes(rows, self._groups, self._layout)
-        # Only a table with headings, gaps or other totals is searched for subtotals that stand alone.
-        if others and not self._groups and has_ended and stop == self.end:
-            self._groups = find_lone_subtotals(rows, self._layout)
+        if has_ended and stop == self.end <= top + _FIRST_GROUPED_ROWS:
+            self._add_lone_subtotals(rows, is_report=bool(others))
         self._mark_proven_groups()
         self.signs |= dict.fromkeys(alike, TotalSign.LABEL)
+
+    def _add_lone_subtotals(self, rows: DataRows, *, is_report: bool) -> None:
+        """Add the subtotals that their own numbers show, unless the table's groups are proven already."""
+        if all(group.verdict is Verdict.OPEN for group in self._groups):
+            known = {group.total: group for group in self._groups}
+            lone = find_lone_subtotals(rows, self._layout, is_report=is_report)
+            known |= {each.total: each for each in lone if each.verdict is Verdict.PROVEN or each.total not in known}
+            self._groups = list(known.values())
 
     def _mark_proven_groups(self) -> None:
         """Declare the subtotal of each proven group, and clear the rows that it sums of weaker signs of a total."""

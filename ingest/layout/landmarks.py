@@ -28,6 +28,8 @@ class Landmark:
     labels: Sequence[str] = ()
     has_own_labels: bool = False
     """It is filled like any row, and not merely with its group's labels, as in `2024-03-03,Total,Cy,50`."""
+    neighbour: Sums = ()
+    """The numbers of the row above it, or of the one below if it is the first in its window."""
     is_known_by_shape: bool = False
     """No word calls it a total, but it lacks the same labels as rows that sum their groups."""
     total: Total | None = None
@@ -61,7 +63,8 @@ def landmarks(
             cells = grid.cells(index) if sign else ()
             labels = labels_of(cells, layout) if sign else ()
             has_own_labels = bool(sign) and _has_own_labels(grid, index, labels, layout)
-            yield Landmark(index + start, sign, cells, values, plus(done, sums), labels, has_own_labels)
+            neighbour = own.row(index - 1 if index else min(1, grid.height - 1))[: len(layout.amounts)] if sign else ()
+            yield Landmark(index + start, sign, cells, values, plus(done, sums), labels, has_own_labels, neighbour)
         done = plus(done, counted.sum().row(0))
     yield Landmark(end, TotalSign.BREAK, (), (0.0,) * len(done), done)
 

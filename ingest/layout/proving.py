@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from ingest.layout.kinds import NUMBER, kind_of
 from ingest.layout.landmarks import Landmark, Sums, may_sum_rows_below, minus, plus
@@ -12,6 +12,8 @@ from ingest.layout.layout import Layout
 from ingest.layout.totals import (
     AVERAGE,
     EVERYTHING,
+    GROUP_AVERAGE,
+    RATIO,
     RESULT,
     STATISTIC,
     TotalSign,
@@ -29,8 +31,11 @@ _MOST_GROUPS_WITHOUT_WORD = 8
 _MOST_OPERANDS = 4
 """A row such as `Net profit` is tried against the differences between so many totals above it."""
 _MOST_WRONG_TOTALS = 20
+_LARGEST_RATIO = 100
 _DIGITS_NEEDED = {TotalSign.PLACE: 8, TotalSign.SOME_LABELS_MISSING: 5, TotalSign.NO_LABEL: 2}
 """So many digits must agree to rule out chance, where no word says that a row is a total."""
+_SIGNIFICANT_DIGITS_NEEDED = 4
+"""So many of those digits must be no mere zeros, where a row is named like any other."""
 _DIGITS_NEEDED_WITH_HINT = 3
 """So many are enough where a row's label or place hints at a total."""
 
@@ -80,6 +85,7 @@ class Prover:
         if self._withdraw_coincidences():
             self._prove_from_above()
         self._label_statistics()
+        self._prove_zeros()
         self._keep_categories_together()
         found = [total for _, total in self._proven()] + list(self._unproven())
         return sorted(found, key=lambda total: total.row)
@@ -159,6 +165,8 @@ class Prover:
         """Tell whether a row may be data that happens to agree with a sum, as that of a company called Total may."""
         if mark.is_known_by_shape:
             return total.row_count == 1
+        if mark.sign == TotalSign.PLACE and not any(map(names_a_total, mark.labels)):
+            return self._digits_against_chance(mark, total) < _SIGNIFICANT_DIGITS_NEEDED
         if not TotalSign.WORD <= mark.sign < TotalSign.DECLARED or not all(mark.labels):
             return False
         if any(map(is_plainly_a_total, mark.labels)) or self._has_word_in_place_of_value(mark):
@@ -220,7 +228,8 @@ class Prover:
 
     def _summary(self, mark: Landmark, above: list[Landmark]) -> Total | None:
         """Prove a row to be the average of a group, or what is left of one of the totals `above` it."""
-        if _says(mark, AVERAGE):
+        is_set_apart = not all(self._shape(mark)) or any(total.index == mark.index - 1 for total in above)
+        if _says(mark, AVERAGE) or (is_set_apart and _says(mark, GROUP_AVERAGE)):
             groups = (minus(mark.before, start.sums) for start in self._latest_starts(_MOST_GROUPS_WITHOUT_WORD))
             for sums in (sums for sums in groups if round(sums[-1]) > 1):
                 averages = tuple(amount / round(sums[-1]) for amount in sums)
@@ -248,6 +257,16 @@ class Prover:
                 for mark in run:
                     if _says(mark, STATISTIC) and not mark.has_own_labels:
                         mark.total = mark.total or Total(row=mark.index + 1, is_summary=True)
+
+    def _prove_zeros(self) -> None:
+        """Beside proven totals, prove one of only zeros whose group has only zeros too, or has no rows at all."""
+        peers = {mark.has_own_labels for mark, _ in self._proven()}
+        for above, mark in pairwise(self.marks):
+            is_labelled = TotalSign.WORD <= mark.sign < TotalSign.DECLARED and _is_like_peers(mark, peers)
+            if is_labelled and not mark.total and self._numbers(mark) and not any(mark.own[:-1]):
+                is_empty = not round(minus(mark.before, above.before)[-1]) and not above.sign
+                if is_empty or not any(mark.neighbour):
+                    mark.total = Total(row=mark.index + 1, is_summary=True)
 
     def _runs(self) -> list[list[Landmark]]:
         """Return the runs of totals and of rows labelled as summaries that no other row interrupts."""
@@ -316,6 +335,18 @@ class Prover:
             row_count=count,
         )
 
+    def _digits_against_chance(self, mark: Landmark, total: Total) -> int:
+        """Count the digits of the numbers that add up in a total, without the zeros that make them round.
+
+        Columns that are in proportion, as a price and its tax are, add up together and so count as one.
+        """
+        by_share: dict[float, int] = {}
+        for (position, _), value, other in zip(self.layout.amounts, mark.own, mark.neighbour, strict=False):
+            if value and self.layout.field(position).key in total.adds_up:
+                share = round(other / value, 3)
+                by_share[share] = max(by_share.get(share, 0), significant_digits(mark.cells[position]))
+        return sum(by_share.values()) if len(by_share) > 1 else 0
+
     def _unproven(self) -> Iterator[Total]:
         """Yield what there is to say of the rows that look like totals but are not proved, with any question."""
         proven = [(mark, total) for mark, total in self._proven() if total.is_left_out]
@@ -326,6 +357,8 @@ class Prover:
             row = mark.index + 1
             if mark.sign == TotalSign.DECLARED:
                 yield Total(row=row, is_declared=True)
+            elif self._is_ratio(mark):
+                continue
             elif mark.coincidence:
                 if not mark.has_own_labels or self._covers_table(mark.coincidence):
                     yield Total(row=row, is_left_out=False, question=_MAY_BE_CHANCE)
@@ -335,6 +368,15 @@ class Prover:
                 yield replace(self._mismatch(mark), question=_DOES_NOT_ADD_UP if _is_like_peers(mark, peers) else "")
             elif mark.index > last_total and not mark.has_own_labels:
                 yield Total(row=row, is_left_out=False, question=_MAY_BE_SUMMARY)
+
+    def _is_ratio(self, mark: Landmark) -> bool:
+        """Tell whether a row is labelled as a ratio and has only small fractions, as `Total debt to equity` has."""
+        numbers = self._numbers(mark)
+        values = [
+            value for (position, _), value in zip(self.layout.amounts, mark.own, strict=False) if position in numbers
+        ]
+        is_small = all(abs(value) < _LARGEST_RATIO for value in values) and any(value % 1 for value in values)
+        return is_small and _says(mark, RATIO) and not any(map(is_plainly_a_total, mark.labels))
 
     def _last_total(self) -> int:
         """Return the index of the first proved total in the last run, or else that of the last landmark."""

@@ -8,25 +8,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from ingest.layout.grid import Grid
-from ingest.layout.groups import DataRows, Group, Verdict
+from ingest.layout.groups import DataRows, Group, Verdict, is_result
 from ingest.layout.landmarks import Sums, minus, plus
 from ingest.layout.layout import Layout
-from ingest.layout.totals import RESULT, amounts, significant_digits
+from ingest.layout.totals import PERIOD, RESULT, amounts, significant_digits
 
-_MOST_LEVELS = 4
+_MOST_LEVELS = 6
 _PLACES = 4
 _DIGITS_TO_ASK, _DIGITS_TO_PROVE = 7, 10
 """So many digits must agree, in at least two columns, to speak against chance."""
-_DIGITS_WITH_WORD = 5
-"""So many are enough, even in one column, where the row is labelled as a total."""
+_DIGITS_TO_ASK_WITH_WORD, _DIGITS_WITH_WORD = 2, 5
+"""So many are enough, even in one column, where the row is labelled as a total, a result or a longer period."""
 
 
-def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
+def find_lone_subtotals(rows: DataRows, layout: Layout, *, is_report: bool) -> list[Group]:
     """Return the rows that are, in every column, the sum of some rows directly above or below them.
 
-    One that stands above its rows, or apart from them, is only asked about.
+    One that stands above its rows, or apart from them, is only asked about. So is one with an ordinary label, unless
+    headings, gaps or other totals show that the table `is_report`.
     """
-    if len(layout.amounts) < 2 or len(layout.label_columns) != 1 or layout.date_columns:
+    if not layout.amounts or len(layout.label_columns) != 1 or layout.date_columns:
         return []
     numbers, indexes = rows.numbers.rows(), rows.indexes
     groups: dict[int, Group] = {}
@@ -41,9 +42,11 @@ def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
                 continue
             by_column = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
             digits = sum(by_column) if len(by_column) > 1 else 0
-            if digits >= _DIGITS_TO_ASK:
+            digits_with_word = sum(by_column) if follows_them and _has_word(rows, total, parts, layout) else 0
+            if digits >= _DIGITS_TO_ASK or digits_with_word >= _DIGITS_TO_ASK_WITH_WORD:
                 span = range(indexes[parts[0]], indexes[parts[-1]] + 1)
-                verdict = Verdict.PROVEN if digits >= _DIGITS_TO_PROVE and follows_them else Verdict.OPEN
+                is_sure = digits_with_word >= _DIGITS_WITH_WORD or (is_report and digits >= _DIGITS_TO_PROVE)
+                verdict = Verdict.PROVEN if is_sure and follows_them else Verdict.OPEN
                 groups[total] = Group(indexes[total], span, layout.amounts[0][0], verdict)
         if len(groups) == known:
             break
@@ -53,7 +56,8 @@ def find_lone_subtotals(rows: DataRows, layout: Layout) -> list[Group]:
 def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout) -> list[Group]:
     """Return the rows that these labelled totals sum, where no heading or gap shows at which row the sum begins.
 
-    `Total inventories` sums only the last few of the assets above it. Each total is a grid of one row, by its index.
+    `Total inventories` sums only the last few of the assets above it, and `EU total` only the first few of the
+    countries below it. Each total is a grid of one row, by its index.
     """
     if len(layout.label_columns) != 1 or layout.date_columns:
         return []
@@ -62,8 +66,12 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
     positions = {_rounded(sums): position for position, sums in enumerate(running)}
     groups = []
     for index, grid in totals.items():
-        own, stop = amounts(grid.frame, layout.amounts).fill_null(0).row(0), bisect(indexes, index)
-        start = positions.get(_rounded(minus(running[stop], own)), stop)
+        own, place = amounts(grid.frame, layout.amounts).fill_null(0).row(0), bisect(indexes, index)
+        start, stop = positions.get(_rounded(minus(running[place], own)), place), place
+        if start >= stop - 1:
+            start, stop = place, positions.get(_rounded(plus(running[place], own)), place)
+            if start < stop and is_result(rows, stop - 1, layout):
+                continue  # `Total revenue` is no total of `Cost of sales` and `Gross profit`.
         if (
             start < stop - 1
             and sum(_telling_digits(grid.cells(0), own, numbers[start:stop], layout)) >= _DIGITS_WITH_WORD
@@ -71,6 +79,12 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
             column = next(position for (position, _), amount in zip(layout.amounts, own, strict=True) if amount)
             groups.append(Group(index, range(indexes[start], indexes[stop - 1] + 1), column, Verdict.PROVEN))
     return groups
+
+
+def _has_word(rows: DataRows, total: int, parts: list[int], layout: Layout) -> bool:
+    """Tell whether a row is labelled as a result, or as a period such as `Q1` below rows that are not."""
+    own, *others = (PERIOD.fullmatch(rows.row(place)[layout.label_columns[0]]) for place in (total, *parts))
+    return is_result(rows, total, layout) or (bool(own) and not any(others))
 
 
 def _may_end_in_difference(rows: DataRows, parts: list[int], layout: Layout) -> bool:

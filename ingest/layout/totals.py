@@ -1,7 +1,7 @@
 """Finds the rows that may be totals, by their labels and their place."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import partial
 
@@ -25,21 +25,32 @@ _BALANCE = (
     r"|b/f|c/f|forward|as|at|on)\b|(?:brought|carried) forward|(?:anfangs|end|begin|eind|schluss)saldo|saldo\b|solde\b"
     r"|(?:alter|neuer) (?:kontostand|saldo))"
 )
+_CARRIED = r"(?i)^\W*(?:(?:balance )?(?:(?:brought|carried) (?:forward|over)|[bc]/f(?:wd)?)|übertrag|à reporter)\W*$"
+"""Where no dates tell a balance from an entry, such a row is taken for the total of the pages so far."""
 _ZERO = r"^[\s$€£¥]*(?:0(?:[.,]0+)?)?[\s$€£¥%]*$"
 _STEMS = [
     *("tota", "sum", "som", "gesamt", "razem", "celkem", "sszesen", "toplam", "yhteens", "i alt", "*"),
     *("того", "ТОГО", "сего", "СЕГО", "計", "计", "계", "balance", "forward", "sald", "solde", "kontostand"),
+    *("carried", "brought", "b/f", "c/f", "bertrag", "reporter"),
 ]
 """Each label of a total or a balance contains one of these, which are far quicker to search for."""
 AVERAGE = re.compile(r"(?i)\W*(average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|media|gemiddelde)\W*")
+GROUP_AVERAGE = re.compile(r"(?i).*\b(average|avg|durchschnitt|mittelwert|moyenne|promedio|gemiddelde)\b.*")
+"""The label of one group's average, such as `Sales Average`."""
+RATIO = re.compile(r"(?i).*(\b(to|per|ratio|rate|margin|return)\b|[/%]).*")
 STATISTIC = re.compile(
     rf"{AVERAGE.pattern}|\W*(median|(max|min)(imum)?|highest|lowest|count|anzahl|(std|st|standard)\W*dev(iation)?)\W*"
 )
 RESULT = re.compile(
     r"(?i)\W*((net|gross|operating) (profit|loss|income|result|margin|assets|cash flow)|profit|surplus|deficit"
-    r"|difference|net|gewinn|überschuss|ergebnis|résultat|resultado)\b.{0,20}"
+    r"|difference|net|ebit(da)?|gewinn|überschuss|ergebnis|résultat|resultado)\b.{0,20}"
 )
 """The label of a row that takes one total from another."""
+PERIOD = re.compile(
+    r"(?i)\W*(\d{4}\W+)?(q[1-4]|h[12]|[qy]td|fy ?\d*|(full )?year( to date)?|quarter [1-4]|[1-4]\w\w quarter)"
+    r"(\W+\d{2,4})?\W*"
+)
+"""The label of a row that may sum the shorter periods above it."""
 EVERYTHING = re.compile(r"(?i)\W*(all|overall|combined|alle|tous|toutes|ensemble|todos|todas)(\s.*|\W*)")
 _MOST_SUMMARY_ROWS = 8
 _LONGEST_LABEL = 80
@@ -84,6 +95,8 @@ def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple
         .when(says(_BARE_TOTAL))
         .then(TotalSign.CATEGORY.value if len(labels) > 1 else TotalSign.LABEL.value)
         .when(says(_TOTAL) & (says(_PLAIN_TOTAL) | (len(labels) <= 1) | pl.nth(layout.columns.start).is_null()))
+        .then(TotalSign.WORD.value)
+        .when(says(_CARRIED) if not layout.date_columns else False)
         .then(TotalSign.WORD.value)
     )
     dates = [pl.nth(at) for at in _present(layout.date_columns, frame)]
@@ -173,7 +186,7 @@ def significant_digits(cell: str) -> int:
     return len(re.sub(r"\D", "", cell).strip("0"))
 
 
-def summary_rows(grid: Grid, totals: Iterable[int], last_rows: list[int], layout: Layout) -> list[int]:
+def summary_rows(grid: Grid, totals: Collection[int], last_rows: list[int], layout: Layout) -> list[int]:
     """Return the rows with a label such as `Average` or `Net profit` that follow a total or are among the last."""
     labels = _present(layout.label_columns, grid.frame)
     near = {index + step for index in totals for step in range(1, _MOST_SUMMARY_ROWS + 1)}
@@ -182,7 +195,9 @@ def summary_rows(grid: Grid, totals: Iterable[int], last_rows: list[int], layout
         return []
     pattern = f"^(?:{STATISTIC.pattern}|{RESULT.pattern})$"
     is_summary = grid.frame[rows].select(pl.any_horizontal(pl.nth(labels).str.contains(pattern))).to_series()
-    return rows.filter(is_summary).to_list()
+    is_average = grid.frame[rows].select(pl.any_horizontal(pl.nth(labels).str.contains(GROUP_AVERAGE.pattern)))
+    follows_total = rows.is_in([index + 1 for index in totals])
+    return rows.filter(is_summary | (is_average.to_series() & follows_total)).to_list()
 
 
 def is_outsized(grid: Grid, index: int, others: list[int], layout: Layout) -> bool:

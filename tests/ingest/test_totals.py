@@ -144,3 +144,82 @@ STATEMENTS = {
 @pytest.mark.parametrize(("rows", "expected"), STATEMENTS.values(), ids=STATEMENTS)
 def test_a_statement_has_subtotals_that_no_word_marks(tmp_path, rows, expected):
     assert outcome(tmp_path, "Line,First,Second,Third\n" + rows) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Plan,Net,Tax,Gross\nBasic,100.00,20.00,120.00\nPlus,200.00,40.00,240.00\nPro,300.00,60.00,360.00\n",
+        "Name,Salary,Bonus\nAnn,30000,3000\nBob,40000,5000\nCy,70000,8000\n",
+        "Day,Memo,Net,Tax\n2024-01-02,Rent,125.50,25.10\n2024-02-02,Rent,125.50,25.10\n2024-03-02,Arrears,251.00,50.20\n",
+    ],
+)
+def test_round_numbers_and_columns_in_proportion_do_not_prove_an_ordinary_row_to_be_a_total(tmp_path, text):
+    assert outcome(tmp_path, text) == ([], [4])
+
+
+PROFIT = (
+    "Line,2024,2023\nSales,125431,110227\nMaterials,-61210,-55870\nGross profit,64221,54357\nWages,-12345,-11876\n"
+    "Rent,-20456,-19234\nOperating profit,31420,23247\nInterest earned,512,433\nInterest paid,-2311,-2765\n"
+    "Profit before tax,29621,20915\nTax,-7405,-5227\nProfit for the year,22216,15688\n"
+)
+MONTHS = "Month,Units,Sales\nJan,12,1440\nFeb,10,1140\nMar,14,1716\n"
+STAFF = (
+    "Team,Name,Pay,Bonus\nSales,Ann,52000,3100\nSales,Bob,48500,2200\nSales Total,,100500,5300\n"
+    "Sales Average,,50250,2650\nIT,Cy,61000,1500\nIT,Di,59000,1700\nIT Total,,120000,3200\nIT Average,,60000,1600\n"
+    "Grand Total,,220500,8500\n"
+)
+REPORTS = {
+    "each profit carries on from the last": (PROFIT, [4, 7, 10, 12], []),
+    "revenue is no subtotal of a cost and a profit": (
+        "Line,2024,2023\nRevenue,125430,110220\nMaterials,61210,55870\nGross profit,64220,54350\n"
+        "Operating profit,31419,23240\nTax,7405,5227\nNet profit,24014,18013\n",
+        [],
+        [],
+    ),
+    "nor is total revenue": (
+        "Line,2024,2023\nTotal revenue,125431,110227\nMaterials,61210,55870\nGross profit,64221,54357\nRent,516,526\n",
+        [],
+        [],
+    ),
+    "one quarter among months": (MONTHS + "Q1,36,4296\nApr,11,1212\nMay,9,956\n", [5], []),
+    "a quarter among quarters": ("Period,Units\nQ1,12\nQ2,24\nQ3,36\nQ4,19\n", [], []),
+    "a sum with an ordinary label in a plain table": (
+        "Area,Homes,People\nWales,1347,3105\nNorth,1211,2507\nSouth,2363,5780\nEngland,3574,8287\nUlster,768,1905\n",
+        [],
+        [5],
+    ),
+    "a total of the first few rows below it": (
+        "Country,People,Area\nEU total,187410,1405\nGermany,84360,357\nFrance,68170,544\nSpain,34880,504\n"
+        "Norway,5490,385\n",
+        [2],
+        [],
+    ),
+    "pages that are carried forward": (
+        "Item,Cost\nPaper,120.10\nInk,80.35\nCarried forward,200.45\nBrought forward,200.45\nDesks,900.00\n"
+        "Lamps,45.20\nTotal,1145.65\n",
+        [4, 5, 8],
+        [],
+    ),
+    "an amount that is brought forward from elsewhere": (
+        "Item,Cost\nBrought forward,200.45\nDesks,900.00\nLamps,45.20\nTotal,1145.65\n",
+        [5],
+        [],
+    ),
+    "an amount due after a subtotal": (
+        "Item,Cost\nDesk,300.00\nChair,182.00\nLamp,36.75\nSubtotal,518.75\nShipping,25.00\nAmount due,543.75\n",
+        [5],
+        [7],
+    ),
+    "each group's average": (STAFF, [4, 5, 8, 9, 10], []),
+    "a total of zeros": (REVENUE + "Total costs,910,985\nTax,0,0\nDuty,0,0\nTotal taxes,0,0\n", [4, 7, 10], []),
+    "a total of zeros below a heading": (REVENUE + "Total costs,910,985\nTaxes,,\nTotal taxes,0,0\n", [4, 7, 9], []),
+    "zeros that are no total of their rows": (REVENUE + "Total costs,0,0\n", [4], [7]),
+    "a ratio of totals": (REVENUE + "Total costs,910,985\nTotal costs to total revenue,0.56,0.53\n", [4, 7], []),
+    "a wrong total that is worded like a ratio": (REVENUE + "Total paid to others,901,958\n", [4], [7]),
+}
+
+
+@pytest.mark.parametrize(("text", "left_out", "asked"), REPORTS.values(), ids=REPORTS)
+def test_the_rows_that_a_report_works_out_are_told_from_its_data(tmp_path, text, left_out, asked):
+    assert outcome(tmp_path, text) == (left_out, asked)

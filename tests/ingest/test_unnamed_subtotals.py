@@ -170,3 +170,16 @@ def test_ods_has_merged_labels_and_formulas_too(tmp_path):
         )
     for stored_values in (False, True):
         assert first_column(path, stored_values=stored_values) == ["North", "North", "South"]
+
+
+ROUND_BUDGET = (
+    "Line,Plan\n{},50000\nPay,40000\nPensions,10000\n{},12000\nRent,9000\nPower,2000\nPaper,1000\n"
+    "{},5000\nFlights,3000\nHotels,2000\n"
+)
+
+
+def test_a_budget_in_round_numbers_has_subtotals_too(tmp_path):
+    budget = ROUND_BUDGET.format("Staff", "Office", "Travel")
+    assert outcome(tmp_path, budget + "Total,67000\n") == ([2, 5, 9, 12], [])
+    assert outcome(tmp_path, budget) == ([], [2, 5, 9])
+    assert outcome(tmp_path, ROUND_BUDGET.format("STAFF", "OFFICE", "TRAVEL")) == ([2, 5, 9], [])
