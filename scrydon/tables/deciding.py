@@ -12,6 +12,7 @@ from django.utils import timezone
 from ingest import parts
 from ingest.problems import Problem, Refusal, refuse
 from ingest.schema import Edits, Schema
+from ingest.store import log
 from scrydon import audit
 from scrydon.accounts.models import Role, User
 from scrydon.accounts.teams import require
@@ -52,6 +53,7 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.FILTER: RowFilterEdit,
     ChangeKind.FORGET: SourceRemoval,
 }
+_WRITING_ROWS = (ChangeKind.LOAD, ChangeKind.DELETE, ChangeKind.CORRECT)
 _UNDECIDED = (Status.WAITING, Status.APPLYING)
 NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
@@ -154,7 +156,7 @@ def void_outdated(*, table_id: str | None = None) -> None:
 
 
 def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
-    """Yield the reasons why this reviewer cannot be the one to approve the change."""
+    """Yield the reasons why this reviewer cannot approve the change now."""
     if actor and change.team.four_eyes and actor == change.proposer:
         yield Problem("four-eyes", "In this team nobody approves their own change.", "Ask another admin or owner.")
     if change.table and sees_some_rows_only(actor, change.table):
@@ -165,6 +167,9 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
         yield from authority_problems(
             ColumnVisibility.of(actor, change.team), change.table.classified, change.outcome.classified
         )
+    written = change.table if change.kind in _WRITING_ROWS else None
+    if written and log.first_foreign(written.location, written.current.snapshot.version):
+        yield from log.foreign_commit().problems
     if UNCHECKED_RULE in change.risks and change.status == Status.WAITING and (effect := _current_effect(change)):
         yield from effect.obstacles(actor)
 

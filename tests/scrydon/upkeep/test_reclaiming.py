@@ -249,3 +249,17 @@ def test_one_tables_trouble_holds_up_no_repair_of_another(load, monkeypatch, cap
 
     assert [ids(each) for each in others] == [[1] if each == damaged else [1, 2] for each in others]
     assert "Housekeeping failed" in caplog.text
+
+
+def test_a_waiting_review_says_so_for_as_long_as_approval_would_be_refused(
+    table, load, team, analyst, owner, client_of, tmp_path
+):
+    team.review_policy = "always"
+    team.save()
+    review = load(LATER, analyst).get_absolute_url()
+    describe(table)
+    page = client_of(owner).get(review).text
+    assert 'data-code="foreign-commit"' in page
+    assert 'value="approve" disabled' in page
+    reclaimed_ids(tmp_path)
+    assert 'data-code="foreign-commit"' not in client_of(owner).get(review).text
