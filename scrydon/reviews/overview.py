@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 
+from ingest.names import physical_name
 from ingest.schema import LEVELS
 from scrydon.accounts.models import Role, Team, User
 from scrydon.accounts.teams import require
@@ -102,8 +103,9 @@ class Overview:
         """Return the tables that have sensitive columns. A search looks at their names and at those columns' names."""
         found = Table.objects.filter(pk__in=_columns(self.team).filter(level__in=_SENSITIVE).values("table"))
         if search:
-            # Only physical names are listed here, so `Full Name` has to find `Full_Name`.
+            # Only physical names are listed here, so `Work E-mail` has to find `Work_E_mail`.
             named = Q(name__icontains=search) | Q(name__icontains=search.replace(" ", "_"))
+            named |= Q(name__iexact=physical_name(search))
             matching = self._named.filter(named, level__in=_SENSITIVE).values("table")
             found = found.filter(Q(name__icontains=search) | Q(pk__in=matching))
         return found.only("name", "archived")

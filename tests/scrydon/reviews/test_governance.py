@@ -244,3 +244,8 @@ def test_an_admin_who_accepts_the_rest_is_told_what_is_left_for_an_owner(people,
 def test_a_sensitive_column_is_found_by_its_name_with_spaces(load, client_of, admin):
     load("Billing Email\nann@example.com\n", admin)
     assert "Billing_Email" in client_of(admin).get(PAGE, {"q": "billing email"}).text
+
+
+def test_a_sensitive_column_is_found_by_its_header(load, client_of, owner):
+    load("id,Work E-mail\n1,ann@example.com\n", owner)
+    assert "<code>Work_E_mail</code>" in client_of(owner).get(PAGE, {"q": "Work E-mail"}).text
