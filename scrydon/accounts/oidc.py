@@ -184,9 +184,7 @@ def _refusal(code: str, description: str) -> str:
 
 def _failed(request: HttpRequest, cause: str) -> HttpResponse:
     logger.warning("Single sign-on failed. %s", cause)
-    messages.error(
-        request, "Single sign-on was cancelled or did not work. Try again, or tell the person who runs Scrydon."
-    )
+    messages.error(request, "Single sign-on was cancelled or did not work. Try again, or tell Scrydon's operator.")
     return redirect("accounts:account" if request.user.is_authenticated else "accounts:sign_in")
 
 

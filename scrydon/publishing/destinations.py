@@ -25,6 +25,4 @@ def url_of(destination: str) -> str:
     if url := configured().get(destination):
         return url
     message = f"No destination named {destination!r} is configured."
-    raise Refusal(
-        Problem("no-such-destination", message, "Ask the person who runs Scrydon to add it.", setting="destination")
-    )
+    raise Refusal(Problem("no-such-destination", message, "Ask Scrydon's operator to add it.", setting="destination"))

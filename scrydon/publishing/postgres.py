@@ -173,7 +173,7 @@ class Copy:
         ((namespace,),) = self.connection.execute("SELECT current_schema()").fetchall()
         if namespace is None:
             message = "No schema on the destination's search path exists, or is open to its user."
-            raise Refusal(Problem("publish-failed", message, "Ask the person who runs Scrydon to check it."))
+            raise Refusal(Problem("publish-failed", message, "Ask Scrydon's operator to check it."))
         if self._oid_of(Identifier(namespace, self.name)):
             message = f"The destination has a table named {self.name} that this publication did not create."
             raise Refusal(Problem("not-our-table", message, "Stop this one, and publish under another name."))
@@ -261,7 +261,7 @@ def connected(url: str, name: str, publication_id: UUID, identity: Identity | No
             yield Copy(connection, name, mark, _database_of(connection), identity)
     except psycopg.Error as error:
         if error.sqlstate is None:
-            fix = "Ask the person who runs Scrydon to check that it is up, and its address and password."
+            fix = "Ask Scrydon's operator to check that it is up, and its address and password."
             raise Refusal(Problem("destination-unreachable", "The destination cannot be reached.", fix)) from None
         if error.sqlstate in _PAST_A_LIMIT:
             raise Refusal(_PAST_A_LIMIT[error.sqlstate]) from None
