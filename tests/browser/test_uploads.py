@@ -147,6 +147,9 @@ def test_a_wide_file_is_searched_and_edited_in_bulk_by_keyboard(page, file):
     page.get_by_label("Only those that need attention").check()
     expect(control(page, "Type of email")).to_be_visible()
     expect(page.locator(".fields tbody")).to_have_count(1)
+    page.get_by_role("link", name="Skip to the bar at the bottom").press("Enter")
+    page.keyboard.press("Tab")
+    expect(control(page, "Table name")).to_be_focused()
 
 
 def test_cells_are_pasted_files_are_joined_and_drafts_are_kept(page, file, check_page):

@@ -50,6 +50,7 @@ def test_a_report_becomes_a_table_and_next_months_follows_it(page_of):
     expect(page.locator("#proof")).to_contain_text("Before the steps, the rows added up to each sheet’s own total")
     enter(page, "Table name", "spending")
     settled(page)
+    assert page.evaluate("scrollY") == 0
     picture(page, "report-steps")
     confirm(page)
     expect(page.get_by_role("heading", level=1)).to_contain_text("spending")
