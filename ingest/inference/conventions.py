@@ -217,7 +217,9 @@ def _another_column(column: Ambiguity, file: FileContext) -> Guess | None:
     if len(proved) != 1:
         return None
     ((name, other),) = proved.items()
-    return _take(column, name, f"like the column {other.evidence.source.label}") if column.allows(name) else None
+    header = other.evidence.source.header
+    like = f"like the column {header}" if header else "like a column that has no header"
+    return _take(column, name, like) if column.allows(name) else None
 
 
 def _points_look_like_thousands(column: Ambiguity, file: FileContext) -> Guess | None:

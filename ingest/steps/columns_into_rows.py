@@ -221,8 +221,8 @@ def _positions(names: Sequence[str], groups: Sequence[Group]) -> set[int]:
 
 def _notices(left_out: Iterable[StepColumn]) -> Iterator[Notice]:
     """Yield a notice for each column that is left out, with the number of its values in the block."""
-    message = "A total was left out of the columns that became rows."
-    fix = "To load it, change the step: name it under “Not totals”, and not under “Totals to leave out”."
+    message = "This column is a total, so its values are left out."
+    fix = "To load them, open the step and move the column from “Totals to leave out” to “Not totals”."
     for each in left_out:
         if count := each.values.count():
             yield Notice(Problem("total-column-skipped", message, fix, column=each.field.key), count)

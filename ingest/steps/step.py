@@ -124,6 +124,11 @@ def in_sentence(header: str) -> str:
     return f"“{header}”" if any(f"{mark} " in f"{header} " for mark in ".,;:?") else header
 
 
+def as_heading(header: str) -> str:
+    """Return a header as it stands alone, on a label or before a message: `(blank)` is "The unnamed column"."""
+    return in_sentence(header).capitalize() if _BLANK_KEY.fullmatch(header) else header
+
+
 def listed(headers: Sequence[str]) -> str:
     """Return headers as a sentence lists them, leaving out the middle of a long list."""
     headers = list(map(in_sentence, headers))
@@ -175,7 +180,8 @@ class IncomingRows:
         while len(found := keys_by_header()) < len(headers) and (cells := next(blocks, None)) is not None:
             seen |= {each.key: each for each in cells.columns}
         if missing := [header for header in headers if header not in found]:
-            message, fix = "The file lacks a column that a step needs.", "Change or remove the step."
+            message = "The file lacks a column that a step needs."
+            fix = "If the column has a new name, choose that in the step. Otherwise change or remove the step."
             raise ColumnMissing(
                 *self.step.refusal(Problem("step-column-missing", message, fix, column=missing[0])).problems
             )

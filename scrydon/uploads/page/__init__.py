@@ -7,6 +7,7 @@ from django.core.paginator import Page, Paginator
 from django.http import QueryDict
 
 from ingest import contracts
+from ingest.problems import Problem
 from ingest.schema import LEVELS
 from scrydon.governance.levels import OWNER
 from scrydon.tables.forms.choices import AUDIENCE_LABELS
@@ -175,3 +176,9 @@ class ConfirmationPage:
     @cached_property
     def footer(self) -> Footer:
         return Footer(self.state)
+
+    @property
+    def load_problems(self) -> list[Problem]:
+        """Return the check's problems, less those that are shown beside their column or under their step."""
+        under_steps = [row.problem for row in self.steps.rows]
+        return [each for each in self.footer.load_problems if each not in under_steps]

@@ -90,6 +90,8 @@ class Footer:
         if not set(state.checked.doubts).isdisjoint(state.obstacles):
             return "There is a warning about this file. Answer it in the plan first."
         if other := next((problem for problem in state.obstacles if problem.code not in worded), None):
+            if other.code == "table-name-taken":
+                return f"{other.message} {other.fix} To add rows to a table, open it and press Upload more."
             return f"{other.message} {other.fix}".strip()
         codes = {problem.code for problem in state.obstacles}
         return next((words for code, words in worded.items() if code in codes), "")

@@ -22,7 +22,7 @@ def run(db, tmp_path):
 
 def test_a_column_with_no_header_is_still_named(run):
     said = run("infer f.csv", "id,,due\n1,25/03/2024,03/04/2024\n2,26/03/2024,04/05/2024\n")
-    assert "Day first, like the column (blank)." in said
+    assert "Day first, like a column that has no header." in said
     asked = run("load f.csv --table t", "id,,note\n1,03/04/2024,a\n2,04/05/2024,b\n")
     assert "(column '(blank)', value '03/04/2024')" in asked
 

@@ -137,6 +137,19 @@ def test_a_step_whose_column_is_gone_names_it(upload):
     assert offered_columns(page) == ["unit", "team", "place"]
 
 
+def test_a_remembered_step_that_lacks_its_column_says_so_once_and_the_plan_waits(upload):
+    first = upload(TEAMS)
+    with_steps(first, FILL)
+    page = upload(TEAMS.replace("team", "unit"), table=first.confirm().table)
+    assert page.look().count("The file lacks a column that a step needs.") == 1
+    assert "Which column is which?" not in page.html
+    assert 'id="plan"' not in page.html
+    assert "Make a new table instead" in page.html
+    with_steps(page, FillDown(("unit",)))
+    assert "Which column is which?" in page.look()
+    assert 'id="plan"' in page.html
+
+
 def test_spellings_are_counted_beyond_the_sample(upload):
     page = upload("id,country\n" + "1,USA\n" * 30 + "2,usa \n")
     page.post("settings", sample_rows=10)

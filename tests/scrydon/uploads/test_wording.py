@@ -22,3 +22,22 @@ def test_a_row_with_surplus_cells_is_not_shown_as_empty_while_the_check_runs(upl
     page = upload("a,b\n1,2\n3,4,5\n6,7\n8,9\n")
     page.look()
     assert "The first is in row 3." in page.post("columns", "?tab=problems", keys=token_of("a"), type="STRING")
+
+
+def test_a_column_with_no_header_is_named_in_words(upload):
+    page = upload("id,,note\n1,03/04/2024,a\n2,04/05/2024,b\n")
+    assert "The unnamed column: The file does not show" in page.look()
+    assert "The unnamed column" in page.look(add="clean_text").partition("Columns")[2]
+    assert "(blank)" not in page.look(add="clean_text")
+
+
+def test_a_taken_name_leads_to_uploading_more(upload):
+    upload("id\n1\n").confirm()
+    page = upload("city,size\nOslo,3\n")
+    page.post("choices", name="orders")
+    assert "Choose another name. To add rows to a table, open it and press Upload more." in page.look()
+
+
+def test_the_bar_counts_the_reasons_for_review_that_it_has_no_room_for(upload, analyst):
+    page = upload("Email,Work email,Home email\na@example.com,b@example.com,c@example.com\n", actor=analyst)
+    assert "is confidential. There is 1 more reason." in page.look()
