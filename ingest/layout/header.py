@@ -135,7 +135,8 @@ class Head:
         if len(fitting) <= max(labels, 0):
             return not labels and self._shares_a_code(row)
         if all(map(YEAR.fullmatch, fitting)):
-            return self._are_years_data(fitting, kinds)
+            is_named = row[0].isalpha() and is_column_name(row[0])
+            return not is_named and self._are_years_data(fitting, kinds)
         return not self._numbers_columns(row, fitting, labels)
 
     def _are_years_data(self, years: list[str], kinds: Sequence[str]) -> bool:

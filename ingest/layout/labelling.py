@@ -20,7 +20,7 @@ from ingest.layout.layout import Layout, Region
 from ingest.layout.notes import TAIL_ROWS, count_before_notes, doubtful_notes
 from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
-from ingest.layout.statements import find_lone_subtotals, find_summed_rows
+from ingest.layout.statements import find_lone_subtotals, find_possible_subtotals, find_summed_rows, is_round
 from ingest.layout.totals import (
     TotalSign,
     is_outsized,
@@ -126,7 +126,7 @@ def label_table(
     walk.mark_groups(has_ended)
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
     if has_ended:
-        totals = walk.prove_unbroken_runs(walk.settle_open_groups(totals))
+        totals = walk.prove_unbroken_runs(walk.prove_hidden_subtotals(walk.settle_open_groups(totals)))
     totals = walk.with_groups(totals)
     walk.label_totals(totals, has_ended)
     totals = walk.without_padding(totals)
@@ -329,12 +329,13 @@ class _Walk:
         self.signs |= dict.fromkeys(alike, TotalSign.LABEL)
 
     def _add_lone_subtotals(self, rows: DataRows, *, is_report: bool) -> None:
-        """Add the subtotals that their own numbers show, unless the table's groups are proven already."""
-        if all(group.verdict is Verdict.OPEN for group in self._groups):
-            known = {group.total: group for group in self._groups}
-            lone = find_lone_subtotals(rows, self._layout, is_report=is_report)
-            known |= {each.total: each for each in lone if each.verdict is Verdict.PROVEN or each.total not in known}
-            self._groups = list(known.values())
+        """Add the subtotals that their own numbers prove, and doubtful ones unless the table has proven groups."""
+        known = {group.total: group for group in self._groups}
+        has_proven = any(group.verdict is Verdict.PROVEN for group in self._groups)
+        for group in find_lone_subtotals(rows, self._layout, is_report=is_report):
+            if group.verdict is Verdict.PROVEN or not (has_proven or group.total in known):
+                known[group.total] = group
+        self._groups = list(known.values())
 
     def _mark_proven_groups(self) -> None:
         """Declare the subtotal of each proven group, and clear the rows that it sums of weaker signs of a total."""
@@ -430,12 +431,38 @@ class _Walk:
     def prove_unbroken_runs(self, totals: list[Total]) -> list[Total]:
         """Prove the labelled totals of a short table that sum only the last few rows above them."""
         unproven = self._unproven_labelled(totals)
-        if not 0 < len(unproven) <= _MOST_RETRIED_TOTALS or self.end > self._layout.top + _FIRST_GROUPED_ROWS:
+        if not (rows := self._rows_to_retry(totals)):
             return totals
-        others = {*unproven, *(total.row - 1 for total in totals if total.is_left_out)}
-        rows = DataRows.of(self._data_windows(self.end, others), self._layout)
         found = find_summed_rows(rows, {index: self._grid(index, index + 1) for index in unproven}, self._layout)
         return self._prove_with(self._groups + found) if found else totals
+
+    def prove_hidden_subtotals(self, totals: list[Total]) -> list[Total]:
+        """Prove subtotals that nothing else gives away, where a labelled total adds up only without them.
+
+        A single round one is only asked about, since the total may have missed it by mistake.
+        """
+        known, signs, above = self._groups, self.signs, set(self._above_their_rows)
+        if any(group.verdict is Verdict.OPEN for group in known) or not (rows := self._rows_to_retry(totals)):
+            return totals
+        for is_above in (False, True):
+            self._groups = known + find_possible_subtotals(rows, self._layout, is_above=is_above)
+            settled = self.settle_open_groups(totals)
+            found = [group for group in self._groups[len(known) :] if group.verdict is Verdict.PROVEN]
+            if len(found) == 1 and is_round(self._grid(found[0].total, found[0].total + 1).cells(0), self._layout):
+                self.signs, self._above_their_rows = signs, above
+                return self._prove_with([*known, replace(found[0], verdict=Verdict.OPEN)])
+            self._groups = known + found
+            if found:
+                return settled
+        return totals
+
+    def _rows_to_retry(self, totals: list[Total]) -> DataRows | None:
+        """Return the rows that are no totals, if the table is short and a few labelled totals are still unproven."""
+        unproven = self._unproven_labelled(totals)
+        if not 0 < len(unproven) <= _MOST_RETRIED_TOTALS or self.end > self._layout.top + _FIRST_GROUPED_ROWS:
+            return None
+        others = {*unproven, *(total.row - 1 for total in totals if total.is_left_out)}
+        return DataRows.of(self._data_windows(self.end, others), self._layout)
 
     def _holds_no_value(self, index: int) -> bool:
         return index in self._zero_rows or self.signs.get(index) == TotalSign.BREAK

@@ -235,7 +235,8 @@ class Prover:
                 averages = tuple(amount / round(sums[-1]) for amount in sums)
                 if 2 * len(self._agreeing(mark, averages, 1, is_rounded=True)) > len(self._numbers(mark)):
                     return Total(row=mark.index + 1, is_summary=True)
-        if not above or mark.has_own_labels:
+        # If `Gross pay` seems to sum the rows down to `Net pay`, the same sum cannot prove `Net pay` as well.
+        if not above or mark.has_own_labels or (above[-1].total and above[-1].total.last_row > mark.index):
             return None
         numbers, since = self._numbers(mark), minus(mark.before, above[-1].before)
         if _says(mark, RESULT) and round(since[-1]):

@@ -5,6 +5,7 @@ Such a table does not fall into regular groups, so each subtotal must be proved 
 
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from ingest.layout.grid import Grid
@@ -17,6 +18,8 @@ _MOST_LEVELS = 6
 _PLACES = 4
 _DIGITS_TO_ASK, _DIGITS_TO_PROVE = 7, 10
 """So many digits must agree, in at least two columns, to speak against chance."""
+_DIGITS_WITH_TOTAL = 4
+"""So many are enough where a labelled total adds up only without the row."""
 _DIGITS_TO_ASK_WITH_WORD, _DIGITS_WITH_WORD = 2, 5
 """So many are enough, even in one column, where the row is labelled as a total, a result or a longer period."""
 
@@ -29,7 +32,8 @@ def find_lone_subtotals(rows: DataRows, layout: Layout, *, is_report: bool) -> l
     """
     if not layout.amounts or len(layout.label_columns) != 1 or layout.date_columns:
         return []
-    numbers, indexes = rows.numbers.rows(), rows.indexes
+    layout = _with_one_mark(rows, layout)
+    numbers, indexes = amounts(rows.cells, layout.amounts).fill_null(0).rows(), rows.indexes
     groups: dict[int, Group] = {}
     for _ in range(_MOST_LEVELS):
         known = len(groups)
@@ -61,6 +65,7 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
     """
     if len(layout.label_columns) != 1 or layout.date_columns:
         return []
+    layout = _with_one_mark(rows, layout)
     numbers, indexes = amounts(rows.cells, layout.amounts).fill_null(0).rows(), rows.indexes.to_list()
     running = list(accumulate(numbers, plus, initial=(0.0,) * len(layout.amounts)))
     positions = {_rounded(sums): position for position, sums in enumerate(running)}
@@ -79,6 +84,41 @@ def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout)
             column = next(position for (position, _), amount in zip(layout.amounts, own, strict=True) if amount)
             groups.append(Group(index, range(indexes[start], indexes[stop - 1] + 1), column, Verdict.PROVEN))
     return groups
+
+
+def find_possible_subtotals(rows: DataRows, layout: Layout, *, is_above: bool) -> list[Group]:
+    """Return every row that sums several directly below it if it `is_above` them, or else directly above it.
+
+    So little may well be chance. It counts only if a labelled total adds up without these rows.
+    """
+    layout = _with_one_mark(rows, layout)
+    numbers, indexes = amounts(rows.cells, layout.amounts).fill_null(0).rows(), rows.indexes
+    groups, taken = [], set[int]()
+    for total, parts in _sums(numbers, list(range(len(numbers)))):
+        has_parts = sum(any(numbers[place]) for place in parts) > 1
+        if (total < parts[0]) == is_above and has_parts and any(numbers[total]) and taken.isdisjoint([total, *parts]):
+            if is_above and is_result(rows, parts[-1], layout):
+                continue
+            taken.update([total, *parts])
+            span = range(indexes[parts[0]], indexes[parts[-1]] + 1)
+            groups.append(Group(indexes[total], span, layout.amounts[0][0], Verdict.OPEN))
+    return groups
+
+
+def is_round(cells: Sequence[str], layout: Layout) -> bool:
+    """Tell whether a row's numbers have so few digits, apart from zeros, that they may equal a sum by chance."""
+    numbers = {cells[position] for position, _ in layout.amounts}
+    return sum(map(significant_digits, numbers)) < _DIGITS_WITH_TOTAL
+
+
+def _with_one_mark(rows: DataRows, layout: Layout) -> Layout:
+    """Return the layout with only its first columns of numbers, each with the decimal mark that makes fewer fractions.
+
+    A sum must hold in every column, and `1,250` and `(620)` do not add up if the comma is read as a decimal mark.
+    """
+    fractions = dict(zip(layout.amounts, ((column % 1 != 0).sum() for column in rows.numbers), strict=False))
+    marks = dict(sorted(fractions, key=fractions.__getitem__, reverse=True))
+    return replace(layout, amounts=tuple(sorted(marks.items())))
 
 
 def _has_word(rows: DataRows, total: int, parts: list[int], layout: Layout) -> bool:

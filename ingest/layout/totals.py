@@ -25,6 +25,8 @@ _BALANCE = (
     r"|b/f|c/f|forward|as|at|on)\b|(?:brought|carried) forward|(?:anfangs|end|begin|eind|schluss)saldo|saldo\b|solde\b"
     r"|(?:alter|neuer) (?:kontostand|saldo))"
 )
+_PERIOD_TOTAL = r"(?i)^\W*(?:(?:day|daily|(?:week|month|quarter|year)(?:ly)?|period|page) totals?\W*$|totals? for )"
+"""A ledger gives such a row a date like any entry, so only its words set it apart."""
 _CARRIED = r"(?i)^\W*(?:(?:balance )?(?:(?:brought|carried) (?:forward|over)|[bc]/f(?:wd)?)|übertrag|à reporter)\W*$"
 """Where no dates tell a balance from an entry, such a row is taken for the total of the pages so far."""
 _ZERO = r"^[\s$€£¥]*(?:0(?:[.,]0+)?)?[\s$€£¥%]*$"
@@ -96,7 +98,7 @@ def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple
         .then(TotalSign.CATEGORY.value if len(labels) > 1 else TotalSign.LABEL.value)
         .when(says(_TOTAL) & (says(_PLAIN_TOTAL) | (len(labels) <= 1) | pl.nth(layout.columns.start).is_null()))
         .then(TotalSign.WORD.value)
-        .when(says(_CARRIED) if not layout.date_columns else False)
+        .when(says(_PERIOD_TOTAL if layout.date_columns else _CARRIED))
         .then(TotalSign.WORD.value)
     )
     dates = [pl.nth(at) for at in _present(layout.date_columns, frame)]

@@ -211,6 +211,52 @@ REPORTS = {
         [5],
         [7],
     ),
+    "one subtotal that only the total gives away": (
+        "Line,Plan\nStaff,51234\nPay,40111\nPensions,11123\nRent,9000\nPower,3000\nTotal,63234\n",
+        [2, 7],
+        [],
+    ),
+    "a round one, which the total may have missed": (
+        "Line,Plan\nStaff,50000\nPay,40000\nPensions,10000\nRent,9000\nPower,3000\nTotal,62000\n",
+        [],
+        [2, 7],
+    ),
+    "a result of the groups above it": (
+        "Line,2024,2023\nFees,12431,10982\nGrants,3412,3633\nTrading,15843,14615\nPlant,-5210,-4877\nSales,317,45\n"
+        "Investing,-4893,-4832\nNet change in cash,10950,9783\nCash at start,20100,10317\nCash at end,31050,20100\n",
+        [4, 7, 8, 10],
+        [],
+    ),
+    "two such, below their rows": (
+        "Line,Plan\nPay,4000\nDues,1000\nStaff,5000\nRent,900\nPower,300\nOffice,1200\nOther,500\nTotal,6700\n",
+        [4, 7, 9],
+        [],
+    ),
+    "a chance sum that the total counts": ("Line,Plan\nPay,400\nDues,100\nRent,500\nInk,30\nTotal,1030\n", [6], []),
+    "a chance sum that does not explain a wrong total": (
+        "Line,Plan\nPay,400\nDues,100\nRent,500\nInk,30\nTotal,1300\n",
+        [],
+        [],
+    ),
+    "numbers with and without a thousands mark": (
+        'Line,2024,2023\nFees,"12,431","10,982"\nRefunds,(531),(620)\nGrants,"3,412","3,633"\n'
+        'Net income,"15,312","13,995"\nReserves,"20,100","1,982"\n',
+        [5],
+        [],
+    ),
+    "a ledger's totals that have dates": (
+        "Date,Account,Debit,Credit\n2024-01-03,Rent,500.10,\n2024-01-05,Sales,,1250.50\n2024-01-09,Fuel,80.25,\n"
+        "2024-01-31,Month total,580.35,1250.50\n2024-02-03,Rent,500.10,\n2024-02-05,Sales,,990.10\n"
+        "2024-02-29,Month total,500.10,990.10\n",
+        [5, 8],
+        [],
+    ),
+    "one sum does not prove two rows": (
+        "Line,Jan,Feb\nGross pay,3200,3200\nTax,640,640\nDues,160,160\nNet pay,2400,2400\n",
+        [],
+        [2],
+    ),
+    "a year above amounts of four digits is a header": ("Item,2024\nCash,1243\nPlant,4021\nTotal,5264\n", [4], []),
     "each group's average": (STAFF, [4, 5, 8, 9, 10], []),
     "a total of zeros": (REVENUE + "Total costs,910,985\nTax,0,0\nDuty,0,0\nTotal taxes,0,0\n", [4, 7, 10], []),
     "a total of zeros below a heading": (REVENUE + "Total costs,910,985\nTaxes,,\nTotal taxes,0,0\n", [4, 7, 9], []),
