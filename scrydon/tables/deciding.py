@@ -53,7 +53,6 @@ _REQUESTS: dict[str, type[AnyRequest]] = {
     ChangeKind.FILTER: RowFilterEdit,
     ChangeKind.FORGET: SourceRemoval,
 }
-_WRITING_ROWS = (ChangeKind.LOAD, ChangeKind.DELETE, ChangeKind.CORRECT)
 _UNDECIDED = (Status.WAITING, Status.APPLYING)
 NOT_EVERY_ROW = needs_every_row("decide on a change to it")
 OUTDATED = "The table or the team has changed since it was submitted, so it would no longer do what was shown."
@@ -167,8 +166,8 @@ def obstacles(actor: User | None, change: Change) -> Iterator[Problem]:
         yield from authority_problems(
             ColumnVisibility.of(actor, change.team), change.table.classified, change.outcome.classified
         )
-    written = change.table if change.kind in _WRITING_ROWS else None
-    if written and log.first_foreign(written.location, written.current.snapshot.version):
+    is_taken = change.table and log.first_foreign(change.table.location, change.table.current.snapshot.version)
+    if is_taken and (effect := _current_effect(change)) and effect.writes_to_delta:
         yield from log.foreign_commit().problems
     if UNCHECKED_RULE in change.risks and change.status == Status.WAITING and (effect := _current_effect(change)):
         yield from effect.obstacles(actor)

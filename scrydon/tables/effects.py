@@ -47,6 +47,8 @@ class Effect:
     risks: tuple[Risk, ...]
     commit: Callable[[StoragePath, Stamp], Snapshot]
     """This function writes the change to the Delta table at the given location."""
+    writes_to_delta: bool = True
+    """False if only the catalog changes, so that `commit` merely returns the table as it is."""
     plan: Callable[[], object] = lambda: None
     """This function returns what an approval is bound to, as plain data. It refuses whatever the commit would."""
     obstacles: Callable[[User | None], list[Problem]] = lambda _: []

@@ -86,6 +86,7 @@ class RowFilterEdit:
             ),
             risks=(risk,) if loosens else (),
             commit=lambda _, __: table.current.snapshot,
+            writes_to_delta=False,
         )
 
     def obstacle(self, actor: User | None, table: Table) -> Problem | None:

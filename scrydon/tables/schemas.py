@@ -153,6 +153,7 @@ class SchemaEdit:
             outcome=Outcome(summary="Edit the schema", schema=schema, level=level, recipes=changed),
             risks=tuple(schema_risks(before, Classified(schema, level))),
             commit=commit,
+            writes_to_delta=store.columns_of(schema) != table.current.snapshot.columns,
             plan=plan,
         )
         change = RowChange(team=context.team, table=table, schema=schema, as_stored=lambda: as_stored)

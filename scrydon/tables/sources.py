@@ -125,6 +125,7 @@ class SourceRemoval:
             ),
             risks=tuple(risks),
             commit=lambda _, __: table.current.snapshot,
+            writes_to_delta=False,
         )
 
 

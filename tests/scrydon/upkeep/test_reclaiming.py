@@ -263,3 +263,26 @@ def test_a_waiting_review_says_so_for_as_long_as_approval_would_be_refused(
     assert 'value="approve" disabled' in page
     reclaimed_ids(tmp_path)
     assert 'data-code="foreign-commit"' not in client_of(owner).get(review).text
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_refused"),
+    [(None, True), (Edit(include=False), True), (Edit(classification="restricted"), False)],
+    ids=["restore", "drop", "level"],
+)
+def test_a_review_of_any_kind_warns_just_if_approval_would_be_refused(
+    table, team, analyst, owner, client_of, edit, is_refused
+):
+    team.review_policy = "always"
+    team.save()
+    if edit:
+        change = schemas.edit_schema(actor=analyst, table=table, edits={"email": edit})
+    else:
+        change = undoing.restore(actor=analyst, table=table, version=1)
+    describe(table)
+    client, review = client_of(owner), change.get_absolute_url()
+    page = client.get(review).text
+    answer = client.post(f"{review}decide/", {"decision": "approve", "fingerprint": change.fingerprint})
+    assert (answer.status_code == 422) == is_refused
+    assert ('data-code="foreign-commit"' in page) == is_refused
+    assert ('value="approve" disabled' in page) == is_refused
