@@ -12,8 +12,7 @@ const actions = document.getElementById("agenda-actions");
 let waitingToAccept = false;
 let isDiscarding = false; // Unsaved items are discarded with the review, so leaving needs no warning.
 
-// Somebody else may sign in on this tab, and must not be made to send these entries.
-const keyOf = (form) => `${actions.dataset.person}:${form.getAttribute("hx-post")}`;
+const keyOf = (form) => form.getAttribute("hx-post");
 const entriesOf = (form) => [...new FormData(form)].filter(([name]) => name !== "csrfmiddlewaretoken");
 
 function mark(form, state) {

@@ -1,6 +1,7 @@
 // Small behaviours that any page can ask for with a data attribute.
 
 import "./connection.js";
+import "./notes.js";
 import "./previews.js";
 import "./submitting.js";
 

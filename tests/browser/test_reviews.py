@@ -146,3 +146,31 @@ def test_controls_that_arrive_do_not_take_the_focus_from_one_that_was_chosen(pag
     click(admin, "Comment or amend City")
     admin.evaluate("window.swapped")
     assert control(admin, "Display name").evaluate("(input) => input === document.activeElement")
+
+
+def test_unsent_notes_outlast_a_reload_but_not_sending_or_signing_out(page_of, file, team, server):
+    analyst, admin = page_of("analyst"), page_of("admin")
+    choose(analyst, file(CUSTOMERS))
+    submit(analyst)
+    admin.goto(analyst.url)
+    labels = ("Note to the author", "Comment on City", "Comment on the whole change")
+    click(admin, "Comment or amend City")
+    for label in labels:
+        control(admin, label).fill(f"Typed as {label}")
+    admin.reload()
+    for label in labels:
+        expect(control(admin, label)).to_have_value(f"Typed as {label}")
+    admin.locator("[data-column=City]").get_by_role("button", name="Add comment").click()
+    expect(admin.locator(".comment")).to_contain_text("Typed as Comment on City")
+    expect(control(admin, "Comment on City")).to_have_value("")
+
+    admin.context.add_cookies([{"name": "scrydon_session", "value": team.sessions["owner"], "url": server.url}])
+    admin.reload()
+    assert "Typed" not in admin.evaluate("JSON.stringify(sessionStorage)")
+    control(admin, "Note to the author").fill("Typed by the owner")
+    other_tab = admin.context.new_page()
+    other_tab.goto("/")
+    other_tab.get_by_text("Account:").locator("..").click()
+    click(other_tab, "Sign out")
+    expect(control(admin, "Note to the author")).to_have_value("")
+    assert "Typed" not in admin.evaluate("JSON.stringify(sessionStorage)")
