@@ -100,7 +100,10 @@ def test_the_first_chunk_gives_a_preview_but_no_table(client, announce, run_jobs
     state = DraftState.of(Draft.objects.get())
     assert [column.name for column in state.proposal.schema.columns] == ["id", "note"]
     assert "not-arrived-yet" in {problem.code for problem in state.obstacles}
-    assert b"Resume the upload" in client.get(reply["url"]).content
+    page = client.get(reply["url"]).text
+    assert "Resume the upload" in page
+    assert '<span class="idle">Received</span>' in page  # The page cannot know whether another tab is sending.
+    assert "Unless another tab is still uploading it" in page
 
 
 def test_the_beginning_of_a_workbook_is_not_called_damaged(client, announce):
