@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping
+from hashlib import blake2b
 
 from anyascii import anyascii
 
@@ -77,3 +78,8 @@ def pair_names(
             if namesakes := free.get(spell(name)):
                 found[own] = namesakes.popleft()
     return found
+
+
+def short_hash(key: str) -> str:
+    """Return a mark by which a column's key is known again, without keeping the key."""
+    return blake2b(fold(key).encode(), digest_size=6).hexdigest()

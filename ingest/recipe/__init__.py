@@ -85,6 +85,8 @@ class Recipe:
     """The sheets of the source's last file that were not empty."""
     expected: tuple[str, ...] = ()
     """The headers that the steps gave for earlier files."""
+    earlier: tuple[str, ...] = ()
+    """The hashed keys of the columns of the source's last file, if a step turned some of them into rows."""
     made: tuple[str, ...] = ()
     """The headers that the steps give, and that the file itself lacks."""
     per_cent: tuple[str, ...] = ()
@@ -140,7 +142,7 @@ class Recipe:
         """Return a reader of what the steps make. Its settings include those that stand for steps."""
         options = replace(reader.options, **{name: getattr(self.read, name) for name in STEP_SETTINGS})
         reader = replace(reader, options=options)
-        return with_steps(reader, self.all_steps, whole_file=whole_file, expected=self.expected)
+        return with_steps(reader, self.all_steps, whole_file=whole_file, expected=self.expected, earlier=self.earlier)
 
 
 @dataclass(frozen=True, kw_only=True)

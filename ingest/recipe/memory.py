@@ -8,12 +8,11 @@ Two files are of one source if they have the same layout, and give the table's c
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from hashlib import blake2b
 
 from ingest.blocks import Field
 from ingest.exports.bad_rows import REASON
 from ingest.findings import Findings
-from ingest.names import fold
+from ingest.names import fold, short_hash
 from ingest.options import INFERRED, Options
 from ingest.recipe import Recipe, TargetTable
 from ingest.recipe.ranges import remembered
@@ -204,7 +203,12 @@ def pair_mark(key: str, name: str) -> str:
 
 def lineage_of(keys: Iterable[str]) -> tuple[str, ...]:
     """Return a short hash of each column's key. A step may turn headers into values, which a recipe is not to keep."""
-    return tuple(sorted({blake2b(fold(key).encode(), digest_size=6).hexdigest() for key in keys}))
+    return tuple(sorted(set(map(short_hash, keys))))
+
+
+def keys_read_by(source: Recipe) -> set[str]:
+    """Return the hashed keys of the columns that the source's last file had, before and after its steps."""
+    return {each for spec in source.columns for each in (short_hash(spec.key), *spec.lineage)}
 
 
 def replaced_recipe(before: Sequence[Recipe], after: Sequence[Recipe]) -> Recipe | None:

@@ -20,11 +20,11 @@ from ingest.options import RECORD_SETTINGS, ROW_SETTINGS, WHOLE_DOCUMENT, Option
 from ingest.problems import Problem, Refusal, refuse
 from ingest.recipe import Choices, Recipe, TargetTable
 from ingest.recipe.matching import known_headers
-from ingest.recipe.memory import ANSWERS, LAYOUT, kind_of
+from ingest.recipe.memory import ANSWERS, LAYOUT, keys_read_by, kind_of
 from ingest.recipe.places import Place
 from ingest.recipe.ranges import moved_range, place_in, range_of
 from ingest.schema import Schema
-from ingest.steps import STEP_SETTINGS
+from ingest.steps import STEP_SETTINGS, ColumnsIntoRows
 from ingest.steps.expand import Expand
 from ingest.types import ColumnType
 
@@ -187,7 +187,8 @@ class _SourceFinder:
         if not source.all_steps:
             return self._read_as(source)
         bare = self._read_as(Recipe(read=source.read.without(*STEP_SETTINGS)))
-        if bare.known == len(bare.fields) and _headers(bare.fields) & set(map(fold, source.made)):
+        in_file = _headers(bare.fields).difference(map(fold, bare.recipe.made))  # The person's own steps still run.
+        if bare.known == len(bare.fields) and in_file & set(map(fold, source.made)):
             return bare._replace(recipe=replace(bare.recipe, has_table_shape=True))
         found = self._read_as(source)
         is_stranger = _headers(found.fields).isdisjoint(fold(spec.header) for spec in source.columns)
@@ -290,7 +291,7 @@ class _SourceFinder:
         chosen = self._choices.over(Choices(options=source.read, steps=source.steps))
         expected = _expected_headers(source, Recipe(read=chosen.options, steps=chosen.steps or ()))
         recipe = Recipe(read=chosen.options, steps=chosen.steps or (), expected=expected, is_guarded=self._is_guarded)
-        return self._read(recipe)
+        return self._read(replace(recipe, earlier=_earlier_keys(source)))
 
     def _read(self, recipe: Recipe) -> _Sample:
         if self._table.has_uneven_masks:  # In a short row, a masked column's value may stand in a column that is not.
@@ -394,6 +395,13 @@ def _expected_headers(source: Recipe, chosen: Recipe) -> tuple[str, ...]:
     newly_expanded = tuple(f"{header}." for header in _expanded_by(chosen) - _expanded_by(source))
     headers = (spec.header for spec in source.columns if not f"{spec.header}.".startswith(newly_expanded))
     return tuple(headers) if source.all_steps else ()
+
+
+def _earlier_keys(source: Recipe) -> tuple[str, ...]:
+    """Return the hashed keys by which a step that turns columns into rows tells which of them are new."""
+    has_had_a_file = any(spec.lineage for spec in source.columns)
+    has_the_step = any(isinstance(step, ColumnsIntoRows) for step in source.steps)
+    return tuple(sorted(keys_read_by(source))) if has_had_a_file and has_the_step else ()
 
 
 def _expanded_by(recipe: Recipe) -> set[str]:

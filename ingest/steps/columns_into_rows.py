@@ -7,8 +7,10 @@ Sales  10   12    →    Sales  Jan   10           Sales  10        900       �
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Self
 
+import msgspec
 import polars as pl
 
 from ingest import blocks
@@ -27,10 +29,12 @@ from ingest.steps.cells import (
     with_columns,
 )
 from ingest.steps.fields import Header, about
+from ingest.steps.new_columns import find_new
 from ingest.steps.step import IncomingRows, Step, listed
 from ingest.steps.total_columns import Group, Verdict, find_totals
 
 _BETWEEN_WORDS = " \t\n_-.:/,"
+_MOST_NEW_NOTICED = 20
 _Groups = dict[tuple[str, int], dict[str, Field]]
 """The columns of each group by measure. A group is known by its label, and by its number if the label is repeated."""
 
@@ -44,7 +48,9 @@ class _Arrangement:
     """All the columns that were known before the first block."""
     most_rows: int
     left_out: tuple[Field, ...]
-    """The columns that make no rows, since they are totals or the step names them."""
+    """The columns that make no rows, since they are totals, the step names them, or there is a question about them."""
+    new: tuple[Field, ...]
+    """The columns that become rows for the first time, and continue no series."""
     question: Problem | None
 
 
@@ -75,7 +81,7 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
     ] = ()
     not_totals: Annotated[
         tuple[Header, ...],
-        about("Not totals", "Columns or groups that look like totals, but are data and should become rows."),
+        about("Not totals", "Columns or groups that should become rows, though they look like totals or are new."),
     ] = ()
 
     title = "Columns into rows"
@@ -102,9 +108,14 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         unwanted, wanted = _positions(self.leave_out, labelled), _positions(self.not_totals, labelled)
         later_rows = rows.blocks() if rows.whole_file else None
         verdicts = find_totals(labelled, rows.reader.sample, later_rows, unwanted | wanted)
-        left_out = tuple(each for at in sorted(unwanted | set(verdicts)) for each in labelled[at][1].values())
-        doubts = (self._ask(labelled[at], verdict) for at, verdict in verdicts.items() if verdict != Verdict.TOTAL)
-        return _Arrangement(frozenset(kept), fields, most_rows, left_out, next(doubts, None))
+        unlike, alike = find_new(labelled, rows, {*unwanted, *wanted, *verdicts})
+        left_out = tuple(each for at in sorted({*unwanted, *verdicts, *unlike}) for each in labelled[at][1].values())
+        new = tuple(each for at in alike[:_MOST_NEW_NOTICED] for each in labelled[at][1].values())
+        doubts = chain(
+            (self._ask_about_new(labelled[at]) for at in unlike),
+            (self._ask(labelled[at], verdict) for at, verdict in verdicts.items() if verdict != Verdict.TOTAL),
+        )
+        return _Arrangement(frozenset(kept), fields, most_rows, left_out, new, next(doubts, None))
 
     def totals_in(self, cells: Cells) -> list[tuple[Group, Verdict]]:
         """Return the groups that are or may be totals, going by these rows alone. `keep` has to hold exact keys."""
@@ -123,9 +134,25 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         problem = Problem("step-possible-total", message, fix, column=next(iter(group[1].values())).key)
         return self.refusal(problem).problems[0]
 
+    def _ask_about_new(self, group: Group) -> Problem:
+        message = "This column is new, and is unlike the others that become rows."
+        fix = "Change the step: add it to “Columns to keep”, or name it under “Not totals” to turn it into rows."
+        problem = Problem("step-new-column", message, fix, column=next(iter(group[1].values())).key)
+        return self.refusal(problem).problems[0]
+
     def question(self, carry: _Arrangement) -> Problem | None:
-        """Return the question about the first group that may be a total, but is not proven to be one."""
+        """Return the question about the first group that is new and unlike the others, or that may be a total."""
         return carry.question
+
+    def answers(self, question: Problem) -> dict[str, Self]:
+        """Return the step with a new column kept, and the step with it turned into rows."""
+        if question.code != "step-new-column" or not (key := question.column):
+            return {}
+        label, _ = self._label_and_measure(key) or ("", "")
+        return {
+            "Keep it as a column": msgspec.structs.replace(self, keep=(*self.keep, key)),
+            "Turn it into rows": msgspec.structs.replace(self, not_totals=(*self.not_totals, label or key)),
+        }
 
     def most_rows(self, carry: _Arrangement) -> int:
         """Return how many rows a block may have, so that those made from them fit in a block too."""
@@ -152,9 +179,18 @@ class ColumnsIntoRows(Step, frozen=True, tag="columns_into_rows"):
         names = StepColumn(holding_headers(Field(self.names_to, self.names_to), named), labels)
         new = [names, *(each.gather(in_stack) for each in stacks)]
         refuse_taken_headers(self, new, staying)
-        notices = () if carry.question else _notices(columns_for(cells, carry.left_out))
+        notices = () if carry.question else self._notices(cells, carry)
         repeated = with_columns(replace(cells, notices=(*cells.notices, *notices)), staying).take(row)
         return with_columns(repeated, [*columns_of(repeated).values(), *new]), carry
+
+    def _notices(self, cells: Cells, carry: _Arrangement) -> Iterator[Notice]:
+        """Yield a notice for each column that is left out or new, with the number of its values in the block."""
+        message = "This column is a total, so its values are left out."
+        fix = "To load them, open the step and move the column from “Totals to leave out” to “Not totals”."
+        yield from _notice_for_each(columns_for(cells, carry.left_out), Problem("total-column-skipped", message, fix))
+        message = "This column is new, and its values become rows like those of the others."
+        fix = "If it should stay a column, open the step and add it to “Columns to keep”."
+        yield from _notice_for_each(columns_for(cells, carry.new), Problem("new-column-into-rows", message, fix))
 
     def _is_wanted(
         self, stacks: list[StepColumn], groups: _Groups, known: set[str], group: pl.Series, in_stack: pl.Series
@@ -219,10 +255,7 @@ def _positions(names: Sequence[str], groups: Sequence[Group]) -> set[int]:
     return {at for at, name in enumerate(own) if name in paired.values()}
 
 
-def _notices(left_out: Iterable[StepColumn]) -> Iterator[Notice]:
-    """Yield a notice for each column that is left out, with the number of its values in the block."""
-    message = "This column is a total, so its values are left out."
-    fix = "To load them, open the step and move the column from “Totals to leave out” to “Not totals”."
-    for each in left_out:
+def _notice_for_each(columns: Iterable[StepColumn], problem: Problem) -> Iterator[Notice]:
+    for each in columns:
         if count := each.values.count():
-            yield Notice(Problem("total-column-skipped", message, fix, column=each.field.key), count)
+            yield Notice(replace(problem, column=each.field.key), count)

@@ -20,13 +20,20 @@ _VALUE_ERASED = Problem(
 )
 
 
-def with_steps(reader: Reader, steps: Sequence[Step], *, whole_file: bool, expected: Collection[str] = ()) -> Reader:
+def with_steps(
+    reader: Reader,
+    steps: Sequence[Step],
+    *,
+    whole_file: bool,
+    expected: Collection[str] = (),
+    earlier: Collection[str] = (),
+) -> Reader:
     """Return a reader of the rows that the steps make. Without `whole_file`, only its sample may be used."""
     for step in steps:
         if whole_file and ERASED in step.held_values():
             raise step.refusal(_VALUE_ERASED)
         try:
-            carry = step.start(IncomingRows(step, reader, whole_file, expected))
+            carry = step.start(IncomingRows(step, reader, whole_file, expected, frozenset(earlier)))
             if whole_file and (question := step.question(carry)):
                 raise Refusal(question)
             reader = _with_step(reader, step, carry)

@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Self
 import msgspec
 import polars as pl
 
-from ingest.blocks import Cells, Field, Reader
-from ingest.names import pair_names
+from ingest.blocks import HEADER_OF, Cells, Field, Reader
+from ingest.names import pair_names, short_hash
 from ingest.problems import Problem, Refusal
 from ingest.steps.fields import Holds, fields_of
 
@@ -65,6 +65,10 @@ class Step(msgspec.Struct, frozen=True, tag_field="step", forbid_unknown_fields=
     def question(self, carry: Any) -> Problem | None:
         """Return what a person has to settle in the step before this file may load. A preview goes on meanwhile."""
         return None
+
+    def answers(self, question: Problem) -> dict[str, Self]:
+        """Return the ways to settle the step's question with one press: the step as each leaves it, by its label."""
+        return {}
 
     def needed_columns(self) -> tuple[str, ...]:
         """Return the headers of the columns that the step names, which a file has to have."""
@@ -147,6 +151,13 @@ class IncomingRows:
     """False for a preview, which has only the sample."""
     expected: Collection[str]
     """The headers that the steps gave for the table's earlier files."""
+    earlier: frozenset[str] = frozenset()
+    """The hashed keys of the columns that the source's last file had. It is empty for a first file."""
+
+    def is_new(self, column: Field) -> bool:
+        """Tell whether there was an earlier file, and it gave the table neither this column's values nor its header."""
+        marks = (short_hash(prefix + column.key) for prefix in ("", HEADER_OF))
+        return bool(self.earlier) and self.earlier.isdisjoint(marks)
 
     @property
     def has_records(self) -> bool:

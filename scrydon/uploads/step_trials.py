@@ -70,7 +70,7 @@ def try_steps(draft: Draft, files: InputFiles) -> list[SampleAtStep]:
     for step in steps_of(draft):
         try:
             refuse_revealing_steps([step], draft.table, draft.uploader)
-            reader = with_steps(reader, [step], whole_file=False, expected=recipe.expected)
+            reader = with_steps(reader, [step], whole_file=False, expected=recipe.expected, earlier=recipe.earlier)
             problem = reader.sample.effects[-1].problem
         except Refusal as refusal:
             problem = refusal.problems[0]

@@ -56,8 +56,8 @@ on("confirm", ({ elt, verb, path, triggeringEvent }, event) => {
   // While an edit is on its way, the reason for a disabled button may be about to go.
   if (elt.ariaDisabled && !waiting().length) return event.preventDefault();
   const confirms = elt.id === "confirm";
-  // The second half of a double click could confirm what the first was refused for.
-  if (confirms && triggeringEvent.detail > 1) return event.preventDefault();
+  // The second half of a double click could confirm what the first was refused for, or answer the next question.
+  if ((confirms || elt.name === "answer") && triggeringEvent.detail > 1) return event.preventDefault();
   setConfirming(null);
   keep([...waiting(), { path, values: confirms ? shownAt(triggeringEvent) : valuesOf(elt), headers: tabHeaders() }]);
   stopTyping(elt);

@@ -162,13 +162,16 @@ class ChangeView:
             return []
         before = self._recipes_before
         after = remember(before, self._request.checked.recipe, self._findings, self.change.outcome.schema)
-        former = replaced_recipe(before, after) or Recipe()
+        replaced = replaced_recipe(before, after)
+        former = replaced or Recipe()
+        # A new source, such as the same report in another format, takes over the steps of another.
+        usual = {step for each in ([replaced] if replaced else before) for step in each.steps}
         # Steps that the table had are not the uploader's own, so the uploader's masks cover them too.
         hidden = hidden_among(before, self._recipe_history, self._protected, self._visibility)
         own = zip(after[0].steps, shown_steps(after[0], self._protected, self._file_visibility), strict=True)
         old = zip(former.steps, shown_steps(former, self._protected, self._visibility), strict=True)
         return [
-            *(("New" if before and step not in former.steps else "", hidden.get(step, shown)) for step, shown in own),
+            *(("New" if before and step not in usual else "", hidden.get(step, shown)) for step, shown in own),
             *(("Removed", shown) for step, shown in old if step not in after[0].steps),
         ]
 

@@ -43,6 +43,12 @@ class StepRow:
         """Return the problem's message without the step's sentence, which stands just above it."""
         return self.problem.message.removesuffix(f" The step is: {self.shown.sentence}") if self.problem else ""
 
+    @property
+    def answers(self) -> dict[str, str]:
+        """Return what each button that settles the step's question posts, by its label."""
+        offered = self.shown.step.answers(self.problem) if self.shown.step and self.problem else {}
+        return {label: f"{self.token} {msgspec.json.encode([step]).decode()}" for label, step in offered.items()}
+
 
 @dataclass(frozen=True)
 class OfferedSuggestion:

@@ -47,14 +47,21 @@ def _change_for(posted: Mapping[str, str]) -> Callable[[Steps], Steps]:
             return partial(step_lists.replaced, token=token, new=step)
         return partial(step_lists.added, new=(step,))
     if "apply" in posted:
-        try:
-            suggested = parse_steps(msgspec.json.decode(posted["apply"]))
-        except msgspec.DecodeError:
-            raise Refusal(_NOT_UNDERSTOOD) from None
-        return partial(step_lists.added, new=suggested, only_after=posted.get("after", ""))
+        return partial(step_lists.added, new=_steps_in(posted["apply"]), only_after=posted.get("after", ""))
+    if "answer" in posted:
+        token, _, written = posted["answer"].partition(" ")
+        if len(answered := _steps_in(written)) == 1:
+            return partial(step_lists.replaced, token=token, new=answered[0])
     if "remove" in posted:
         return partial(step_lists.removed, token=posted["remove"])
     if "move" in posted:
         token, _, before = posted["move"].partition(" before ")
         return partial(step_lists.moved, token=token, before=before)
     raise Refusal(_NOT_UNDERSTOOD)
+
+
+def _steps_in(written: str) -> Steps:
+    try:
+        return parse_steps(msgspec.json.decode(written))
+    except msgspec.DecodeError:
+        raise Refusal(_NOT_UNDERSTOOD) from None
