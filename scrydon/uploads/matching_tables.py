@@ -12,18 +12,21 @@ from dataclasses import replace
 from uuid import UUID
 
 import msgspec
-from django.db.models import Case, F, Value, When, Window
+from django.db.models import Case, F, Q, Value, When, Window
 from django.db.models.functions import RowNumber
 
 from ingest.blocks import Field
 from ingest.exports.bad_rows import REASON
 from ingest.mapping.belonging import belongs
 from ingest.mapping.samples import sample_columns
-from ingest.names import fold
+from ingest.names import fold, short_hash
 from ingest.problems import Refusal
 from ingest.recipe import Recipe
-from ingest.recipe.memory import MOST_SOURCES, unmapped_keys
+from ingest.recipe.memory import MOST_SOURCES, keys_read_by, unmapped_keys
 from ingest.recipe.sources import InputFiles
+from ingest.steps import ColumnsIntoRows
+from ingest.steps.headers import series_of
+from ingest.steps.swap import SwapRowsAndColumns
 from scrydon.accounts.models import Role, Team, User
 from scrydon.governance import ColumnVisibility
 from scrydon.governance.levels import PUBLIC, higher, is_sensitive
@@ -38,6 +41,7 @@ MOST_OFFERED = 5
 SHARE_OF_COLUMNS = 0.5
 """A table is looked at more closely if it has more than this share of the file's headers."""
 HEADERS_SOUGHT = 30
+MOST_TABLES_WITH_STEPS = 20
 MONTHS = {name.casefold() for name in (*calendar.month_name, *calendar.month_abbr, "Sept")}
 
 
@@ -74,11 +78,37 @@ def by_columns(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
     return [tables.get(pk=pk) for pk in list(closest)[:MOST_OFFERED]]
 
 
+def by_steps(actor: User, team: Team, fields: Sequence[Field]) -> list[Table]:
+    """Return the tables whose steps have reshaped a file with most of these headers, the closest first.
+
+    A file of `team, Apr, May` finds the table of `team, month, amount` that was made from `team, Jan, Feb`.
+    """
+    keys, definition = [field.key for field in fields], "published__recipes__definition__icontains"
+    marks = (mark for key in keys[:HEADERS_SOUGHT] for mark in (msgspec.json.encode(key).decode(), short_hash(key)))
+    hits = sum((Case(When(Q((definition, mark)), then=1), default=0) for mark in marks), Value(0))
+    with_steps = team.tables.writable_by(actor).filter(Q((definition, '"step":'))).annotate(hits=hits)
+    shares: dict[Table, float] = {
+        table: max(_share_read_by(source, keys) for source in table.recipes)
+        for table in with_steps.order_by("-hits")[:MOST_TABLES_WITH_STEPS]
+    }
+    closest = sorted(shares, key=lambda table: -shares[table])
+    return [table for table in closest if shares[table] > SHARE_OF_COLUMNS][:MOST_OFFERED]
+
+
+def _share_read_by(source: Recipe, keys: Sequence[str]) -> float:
+    """Return the share of these columns that the source's steps have read before, or take as further months."""
+    known = keys_read_by(source) if source.steps else set()
+    known |= {short_hash(name) for step in source.steps if isinstance(step, ColumnsIntoRows) for name in step.leave_out}
+    takes_series = any(isinstance(step, ColumnsIntoRows | SwapRowsAndColumns) for step in source.steps)
+    return sum(short_hash(key) in known or bool(takes_series and series_of(key)) for key in keys) / max(len(keys), 1)
+
+
 def offered(draft: Draft, files: InputFiles, fields: Sequence[Field]) -> list[Table]:
     """Return the tables that the file belongs to. Some know it only under a source's settings or steps."""
     named = by_file_name(draft.uploader, draft.team, draft.load.file_name)
     found = []
-    for table in dict.fromkeys([*named, *by_columns(draft.uploader, draft.team, fields)]):
+    alike = [*by_columns(draft.uploader, draft.team, fields), *by_steps(draft.uploader, draft.team, fields)]
+    for table in dict.fromkeys([*named, *alike]):
         recipe, names = _matched_names(draft, files, table)
         if recipe and _belongs(draft, files, table, recipe, names, is_named_alike=table in named):
             found.append(table)
