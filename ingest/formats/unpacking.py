@@ -69,7 +69,7 @@ def unpack_all(source: InputFile, member: str | None, same_columns: Callable[[Co
     content, entries = _open(source)
     if entries is None:
         return Unpacked([content])
-    entries = list(entries)
+    entries = _without_old_versions(entries)
     files = _data_files(entries)
     doubtful = [] if any(entry.path == member for entry in entries) else _named_as_companions(entries, files)
     first = _decompressed(files[0].content) if doubtful else content
@@ -104,6 +104,13 @@ def _decompressed(content: Content) -> Content:
         name = compression.EXTENSION.sub("", content.name)
         content = replace(content, name=name, layers=(*content.layers, Layer(found)))
     return content
+
+
+def _without_old_versions(entries: Iterable[ArchiveEntry]) -> list[ArchiveEntry]:
+    """Return the files without those that `tar --update` has replaced. Two of one name in a zip may both be data."""
+    files = list(entries)
+    latest = {entry.path: entry for entry in files}
+    return [entry for entry in files if entry.content.layers[-1].packing != "tar" or entry is latest[entry.path]]
 
 
 def _is_ignored(entry: ArchiveEntry) -> bool:

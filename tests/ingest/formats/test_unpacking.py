@@ -99,3 +99,8 @@ def test_a_manifest_with_other_columns_is_left_out_with_a_notice(tmp_path):
     data = zipped(**{"a.csv": CSV, "manifest.csv": b"file,rows\na.csv,2\n"})
     (cells,) = (block.read() for block in open_files([saved(tmp_path, data)], Options(member="*")).blocks())
     assert (cells.height, [notice.problem.code for notice in cells.notices]) == (2, ["other-members"])
+
+
+def test_a_file_that_was_updated_in_a_tar_is_read_once(tmp_path):
+    data = tarred(**{"a.csv": b"id,item\n9,Old\n", "./a.csv": CSV})
+    assert read(tmp_path, data).rows == ROWS
