@@ -12,6 +12,7 @@ _MONTHS = 12
 _NEAR = timedelta(days=2 * 365)
 """A number this close to a column's dates is one of them."""
 _LEAST_SHARE_OF_DATES = 0.8
+_MOST_RETYPED_SHARE = 0.1
 
 
 def serials_among_dates(cells: pl.Series, epoch: datetime) -> pl.Series | None:
@@ -35,7 +36,7 @@ def first_swappable(cells: pl.Series) -> int | None:
     """Return the place of a date cell that may have its day and month swapped, or None if the column shows no sign.
 
     An Excel that expects the month first turns 08/03/2024 into 3 August, and leaves 13/03/2024 as text. So no date cell
-    of such a column has a day past the 12th, and every date that is still text has.
+    of such a column has a day past the 12th, unless someone has retyped it, and every date that is still text has.
     """
     is_typed = cells.str.contains(_TYPED_DATE)
     if not is_typed.any():
@@ -43,15 +44,16 @@ def first_swappable(cells: pl.Series) -> int | None:
     typed = cells.filter(is_typed)
     first, second = (typed.str.extract(_TYPED_DATE, group).cast(pl.Int8, strict=False) for group in (1, 2))
     month, day = (cells.str.extract(_DATE_CELL, group).cast(pl.Int8, strict=False) for group in (2, 3))
-    if (day > _MONTHS).any() or not ((first > _MONTHS) | (second > _MONTHS)).all():
+    if (day > _MONTHS).sum() > _MOST_RETYPED_SHARE * day.count() or not ((first > _MONTHS) | (second > _MONTHS)).all():
         return None
-    telling = (day != month).arg_true()
+    telling = ((day != month) & (day <= _MONTHS)).arg_true()
     return telling[0] if len(telling) else None
 
 
 def swapped(cells: pl.Series) -> pl.Series:
-    """Return each date cell with its day and month swapped, and null for any other cell."""
-    return cells.set(~cells.str.contains(_DATE_CELL).fill_null(False), None).str.replace(_DATE_CELL, "${1}-${3}-${2}")
+    """Return each date cell with its day and month swapped, and null for any other cell or a day past the 12th."""
+    can_swap = cells.str.extract(_DATE_CELL, 3).cast(pl.Int8, strict=False) <= _MONTHS
+    return cells.set(~can_swap.fill_null(False), None).str.replace(_DATE_CELL, "${1}-${3}-${2}")
 
 
 def in_words(cell: str) -> str:

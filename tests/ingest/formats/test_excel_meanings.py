@@ -150,6 +150,15 @@ def test_dates_that_cannot_have_been_swapped_are_no_question(tmp_path, values):
     assert values_and_codes(saved(tmp_path, column_of(values)))[1] == []
 
 
+def test_one_retyped_date_does_not_hide_that_the_others_may_be_swapped(tmp_path):
+    converted = [date(2024, month, 3) for month in range(1, 11)]
+    path = saved(tmp_path, column_of([date(2024, 3, 14), *converted, "13/03/2024"]))
+    (question,) = opened(path).sample.notices
+    assert question.answers == (("swap", "1 March 2024"), ("keep", "3 January 2024"))
+    swapped = [f"2024-03-{day:02}" for day in range(1, 11)]
+    assert values_and_codes(path, swapped_dates="swap")[0] == ["2024-03-14", *swapped, "13/03/2024"]
+
+
 def test_a_hidden_column_is_read_with_a_notice(tmp_path):
     book = column_of([1, 2])
     book.active.column_dimensions["B"].hidden = True
