@@ -166,6 +166,18 @@ class Head:
         is_index_name = filled(row) == 1 and row[0] and (self._is_labels(row) or is_column_name(row[0]))
         return end + bool(is_index_name)
 
+    def names_index_below(self, index: int) -> bool:
+        """Tell whether the next row names just the first columns that this one leaves empty, as pandas prints an index.
+
+        If a later row has only those cells too, both are headings of groups.
+        """
+        upper, *rest = self.rows[index:]
+        count = next((place for place, cell in enumerate(upper) if cell), 0)
+        if not count or len(rest) < 2 or filled(rest[0][:count]) < count or any(rest[0][count:]):
+            return False
+        is_words = all(kind_of(cell) == TEXT for cell in rest[0][:count])
+        return is_words and not self.is_data(upper) and all(any(row[count:]) for row in rest[1:] if any(row))
+
     def names(self, start: int, end: int) -> list[str]:
         """Return the columns' headers.
 

@@ -22,10 +22,14 @@ from ingest.layout.proving import Prover
 from ingest.layout.rows import filled, lone_text
 from ingest.layout.statements import find_lone_subtotals, find_possible_subtotals, find_summed_rows, is_round
 from ingest.layout.totals import (
+    BALANCE_OR_NAME,
     TotalSign,
+    has_everyday_words,
     is_outsized,
     labelled_rows,
     names_a_total,
+    result_rows,
+    significant_digits,
     summary_rows,
     unlabelled_rows,
     zero_rows,
@@ -42,6 +46,8 @@ _FIRST_GROUPED_ROWS = 1_000
 _MOST_GROUPED_ROWS = 1_000_000
 _MOST_RETRIED_TOTALS = 100
 _MOST_FORMULA_SHARE = 0.75
+_DIGITS_WITH_EVERYDAY_WORDS = 5
+_SUMS_WITH_EVERYDAY_WORDS = 3
 _SUMS_ITS_GROUP = "It is not labelled as a total, but it equals the sum of the rows next to it."
 
 
@@ -117,12 +123,14 @@ def label_table(
     """Label a table's rows. Unless the source `is_whole`, the rows that it has may not be the table's last."""
     walk = _Walk(source, layout, region)
     walk.find_end()
+    walk.take_back_names()
     has_ended = is_whole or walk.is_followed or walk.end == region.bottom
     if has_ended:
         walk.label_notes()
         walk.mark_ends()
     walk.signs |= dict.fromkeys(range(walk.end - declared_totals, walk.end), TotalSign.DECLARED)
     walk.mark_formulas()
+    walk.weigh_everyday_words()
     walk.mark_groups(has_ended)
     totals = [total for total in walk.prove_totals() if has_ended or total.is_left_out]
     if has_ended:
@@ -132,7 +140,7 @@ def label_table(
     totals = walk.without_padding(totals)
     if not has_ended:
         return LabelledTable(layout=layout, end=region.bottom, labels=walk.labels, totals=tuple(totals))
-    totals += walk.reopen_doubtful_notes()
+    totals += walk.reopen_doubtful_notes() + walk.ask_about_last_name(totals)
     rows = walk.filled - len(walk.labels)
     return LabelledTable(
         layout=layout,
@@ -163,6 +171,10 @@ class _Walk:
         self.signs: dict[int, TotalSign] = {}
         self._labelled = 0
         self._doubtful_notes: list[int] = []
+        self._everyday: dict[int, list[str]] = {}
+        """The cells of each row that only words such as `Carried over` or `Daily total` mark as a total."""
+        self._names: list[int] = []
+        """The rows that are labelled like balances, but are taken for data."""
         self._groups: list[Group] = []
         self._zero_rows: set[int] = set()
         self._above_their_rows: set[int] = set()
@@ -228,17 +240,36 @@ class _Walk:
         if not layout.amounts or self._labelled > _MOST_LABELLED:
             self.signs.clear()
             return
+        worded = {start + index: grid.cells(index) for index, sign in labelled.items() if sign == TotalSign.WORD}
+        self._everyday |= {index: cells for index, cells in worded.items() if has_everyday_words(cells, layout)}
         unlabelled = unlabelled_rows(grid, layout)
         self._zero_rows.update(start + index for index in zero_rows(grid, unlabelled, layout))
         breaks = pl.concat([window.without_data(), headings]).sort().head(_MOST_LABELLED).to_list()
         room = max(0, _MOST_UNLABELLED - len(self.signs))
         signs = dict.fromkeys((index - 1 for index in breaks[:room] if index), TotalSign.PLACE)
         summaries = summary_rows(grid, labelled, window.last_rows(), layout)
+        summaries += result_rows(grid, layout) if labelled else []
         signs |= dict.fromkeys(summaries[:room], TotalSign.PLACE)
         signs |= dict(islice(unlabelled.items(), room))
         signs |= labelled | dict.fromkeys(breaks, TotalSign.BREAK)
         if len(self.signs) <= _MOST_LABELLED or labelled:
             self.signs |= {start + index: sign for index, sign in signs.items() if index not in grid.faults}
+
+    def take_back_names(self) -> None:
+        """Read rows such as `New Balance` as data, unless some other row shows that the table states balances."""
+        rows = [index for index, label in self.labels.items() if label == labels.BALANCE]
+        if all(any(map(BALANCE_OR_NAME.match, self._grid(index, index + 1).cells(0))) for index in rows):
+            self._names = rows
+            for index in rows:
+                del self.labels[index]
+
+    def ask_about_last_name(self, totals: list[Total]) -> list[Total]:
+        """Return a question about such a row if no entry is like it or follows it, as with a closing balance."""
+        entries = [index for index in self.tail if index not in self.labels]
+        if self._names != entries[-1:] or any(total.row - 1 in self._names for total in totals):
+            return []
+        question = "It has no date, and may be the closing balance."
+        return [Total(row=index + 1, is_left_out=False, may_be_note=True, question=question) for index in self._names]
 
     def _label_titles(self, repeat: int, totals: set[int]) -> None:
         """Label the titles above a repeat of the header. A lone text that nothing sets apart may be data."""
@@ -307,6 +338,30 @@ class _Walk:
                 self.signs[index] = TotalSign.DECLARED
                 if first.first_row > index:
                     self._above_their_rows.add(index)
+
+    def weigh_everyday_words(self) -> None:
+        """Take all rows such as `Carried over` or `Daily total` for data, unless together they prove to be totals.
+
+        They do if all of them sum the rows above, or half of them with enough sums or digits. A copy of one row says
+        less than a sum, and the first row has nothing above it.
+        """
+        rows = {index for index in self._everyday if index < self.end and self.signs.get(index) == TotalSign.WORD}
+        if not rows:
+            return
+        totals = [total for total in self.prove_totals() if total.row - 1 in rows]
+        proofs = [total for total in totals if total.is_left_out and total.last_row < total.row]
+        chances = [total for total in totals if total.question and not total.differs]
+        sums = sum(total.row_count > 1 for total in proofs)
+        numbers = {self._everyday[total.row - 1][position] for total in proofs for position, _ in self._layout.amounts}
+        is_long = sum(map(significant_digits, numbers)) >= _DIGITS_WITH_EVERYDAY_WORDS
+        count = len(rows - {self._layout.top})
+        if sums:
+            is_telling = is_long or sums >= _SUMS_WITH_EVERYDAY_WORDS
+            are_totals = len(proofs) == count or (is_telling and 2 * len(proofs) >= count)
+        else:
+            are_totals = is_long and 1 < count <= len(proofs) + len(chances)
+        if not are_totals:
+            self.signs = {index: sign for index, sign in self.signs.items() if index not in rows}
 
     def mark_groups(self, has_ended: bool) -> None:
         """Take the rows for totals that the table's falling into groups proves to be."""

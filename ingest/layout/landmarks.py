@@ -8,8 +8,10 @@ import polars as pl
 
 from ingest.layout.grid import Grid
 from ingest.layout.layout import Layout
-from ingest.layout.totals import TotalSign, amounts, labels_of, names_a_total
+from ingest.layout.totals import RESULT, TotalSign, amounts, has_everyday_words, labels_of, names_a_total
 from ingest.outline import Total
+
+_MOST_DEDUCTIONS = 30
 
 Sums = tuple[float, ...]
 """For each of a layout's `amounts` its sum, then for each how many values are not zero, and last the number of rows."""
@@ -30,6 +32,8 @@ class Landmark:
     """It is filled like any row, and not merely with its group's labels, as in `2024-03-03,Total,Cy,50`."""
     neighbour: Sums = ()
     """The numbers of the row above it, or of the one below if it is the first in its window."""
+    rows_above: Sequence[Sums] = ()
+    """The numbers of the rows above it, going upwards, if it is labelled as a result such as `Gross profit`."""
     is_known_by_shape: bool = False
     """No word calls it a total, but it lacks the same labels as rows that sum their groups."""
     total: Total | None = None
@@ -63,8 +67,14 @@ def landmarks(
             cells = grid.cells(index) if sign else ()
             labels = labels_of(cells, layout) if sign else ()
             has_own_labels = bool(sign) and _has_own_labels(grid, index, labels, layout)
+            # `Month total` has a date of its own. Whether such rows are entries is weighed for all of them together.
+            has_own_labels = has_own_labels and not has_everyday_words(cells, layout)
             neighbour = own.row(index - 1 if index else min(1, grid.height - 1))[: len(layout.amounts)] if sign else ()
-            yield Landmark(index + start, sign, cells, values, plus(done, sums), labels, has_own_labels, neighbour)
+            mark = Landmark(index + start, sign, cells, values, plus(done, sums), labels, has_own_labels, neighbour)
+            if len(labels) == 1 and RESULT.fullmatch(labels[0]):
+                rows = own[max(0, index - _MOST_DEDUCTIONS) : index, : len(layout.amounts)]
+                mark.rows_above = rows.reverse().rows()
+            yield mark
         done = plus(done, counted.sum().row(0))
     yield Landmark(end, TotalSign.BREAK, (), (0.0,) * len(done), done)
 

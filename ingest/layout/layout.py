@@ -13,7 +13,7 @@ from ingest.layout.grid import only
 from ingest.layout.header import Head
 from ingest.layout.kinds import DATE, NUMBER, TEXT, is_rule, kind_of
 from ingest.layout.rows import Row, filled
-from ingest.options import Options
+from ingest.options import Options, parse_breaks
 from ingest.outline import NO_END
 
 HEAD_ROWS = 200
@@ -74,6 +74,8 @@ class Layout:
     """How many cells the fullest row fills."""
     label_columns: tuple[int, ...]
     """The columns that say what a row is about: the first, and those that usually hold something but no number."""
+    has_ratings: bool
+    """The only labels are mostly stars, such as `***`, which therefore mark no totals."""
     detail_columns: tuple[int, ...]
     """Further columns of labels, with only such gaps as the subtotals of very small groups would leave."""
     date_columns: tuple[int, ...]
@@ -146,6 +148,7 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         kinds=tuple(head.kinds[:width]),
         full=head.full,
         label_columns=label_columns,
+        has_ratings=len(label_columns) == 1 and _is_mostly_stars(sampled[label_columns[0]]),
         detail_columns=_detail_columns(rows[end:], sorted(set(range(len(sampled))) - {*numbers, *label_columns})),
         date_columns=tuple(position for position, cells in enumerate(sampled) if _is_mostly(DATE, cells)),
         amounts=tuple(amounts[: 2 * _MOST_SUMMED_COLUMNS]),
@@ -158,7 +161,13 @@ def _header_rows(head: Head, region: Region, options: Options) -> tuple[int, int
     start = head.start() if searching else next(iter(head.used), 0)
     if not head.used or options.header is False or (options.header is None and head.is_data(head.rows[start])):
         return start, start
-    return start, start + 1 if "header-rows" in options.keep else head.header_end(start)
+    if "header-rows" in options.keep:
+        return start, start + 1
+    # In delimited text, the second line could as well be a row whose values are missing.
+    for first in (start, start - 1) if parse_breaks(options.breaks or "") else ():
+        if first >= 0 and head.names_index_below(first):
+            return first, first + 2
+    return start, head.header_end(start)
 
 
 def _sampled_columns(rows: Sequence[Row], width: int) -> list[tuple[str, ...]]:
@@ -204,6 +213,10 @@ def _columns(
 def _is_mostly(kind: str, cells: Sequence[str]) -> bool:
     kinds = list(filter(None, map(kind_of, cells)))
     return 2 * kinds.count(kind) > len(kinds)
+
+
+def _is_mostly_stars(cells: Sequence[str]) -> bool:
+    return sum(set(cell) == {"*"} for cell in cells) > _USUAL_SHARE * len(cells)
 
 
 def _amounts(columns: Sequence[Sequence[str]]) -> list[tuple[int, str]]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, permutations
+from itertools import accumulate, pairwise, permutations
 
 from ingest.layout.kinds import NUMBER, kind_of
 from ingest.layout.landmarks import Landmark, Sums, may_sum_rows_below, minus, plus
@@ -36,6 +36,8 @@ _DIGITS_NEEDED = {TotalSign.PLACE: 8, TotalSign.SOME_LABELS_MISSING: 5, TotalSig
 """So many digits must agree to rule out chance, where no word says that a row is a total."""
 _SIGNIFICANT_DIGITS_NEEDED = 4
 """So many of those digits must be no mere zeros, where a row is named like any other."""
+_DIGITS_OF_A_DIFFERENCE = 4
+"""So many digits, apart from zeros, prove a row that is labelled as a result."""
 _DIGITS_NEEDED_WITH_HINT = 3
 """So many are enough where a row's label or place hints at a total."""
 
@@ -83,6 +85,8 @@ class Prover:
         if len(self._proven()) > proven:
             self._prove_from_above()
         if self._withdraw_coincidences():
+            self._prove_from_above()
+        if self._prove_differences():
             self._prove_from_above()
         self._label_statistics()
         self._prove_zeros()
@@ -249,6 +253,30 @@ class Prover:
             if agreeing >= numbers and sum(_digits(mark.cells[position]) for position in agreeing) >= needed:
                 return Total(row=mark.index + 1, is_summary=True)
         return None
+
+    def _prove_differences(self) -> bool:
+        """Beside proven totals, prove rows such as `Gross profit` that take some ordinary rows from another.
+
+        Tell whether there were any.
+        """
+        if not any(mark.total or mark.sign == TotalSign.DECLARED for mark in self.marks):
+            return False
+        found, start = False, self.layout.top
+        for mark in self.marks:
+            if not mark.total and mark.sign == TotalSign.PLACE and self._is_what_is_left(mark, mark.index - start):
+                mark.total, found = Total(row=mark.index + 1, is_summary=True), True
+            if mark.total or mark.sign == TotalSign.DECLARED:
+                start = mark.index + 1
+        return found
+
+    def _is_what_is_left(self, mark: Landmark, count: int) -> bool:
+        """Tell whether a row is one of the `count` rows above it, less all those between them."""
+        numbers = self._numbers(mark)
+        if sum(significant_digits(mark.cells[position]) for position in numbers) < _DIGITS_OF_A_DIFFERENCE:
+            return False
+        upwards = mark.rows_above[:count]
+        pairs = zip(upwards[1:], accumulate(upwards, plus), strict=False)
+        return any(any(rest) and self._agreeing(mark, minus(first, rest), 2) >= numbers for first, rest in pairs)
 
     def _label_statistics(self) -> None:
         """Label rows such as `Max` that stand in one run with a total and a proven average."""

@@ -18,13 +18,16 @@ _WORDS = (
 )
 _SIGNS = "合計|合计|总计|総計|小計|小计|합계|소계"
 _BARE_TOTAL = rf"(?i)^\W*(?:(?:grand|sub|overall) )?(?:{_WORDS}|{_SIGNS})(?: general| général)?\W*$"
-_TOTAL = rf"(?i)^\W*(?:\S+\s+)?(?:{_WORDS})\b|\b(?:{_WORDS})\W*(?:\(.*\))?$|{_SIGNS}|^\s*\*+\s*$"
+_TOTAL_IN_WORDS = rf"(?i)^\W*(?:\S+\s+)?(?:{_WORDS})\b|\b(?:{_WORDS})\W*(?:\(.*\))?$|{_SIGNS}"
+_TOTAL = rf"{_TOTAL_IN_WORDS}|^\s*\*+\s*$"
 _PLAIN_TOTAL = r"(?i)(sub-?|grand )total"
 _BALANCE = (
     r"(?i)^\W*(?:(?:opening|closing|starting|beginning|ending|previous|new|final) balance|balance (?:brought|carried"
     r"|b/f|c/f|forward|as|at|on)\b|(?:brought|carried) forward|(?:anfangs|end|begin|eind|schluss)saldo|saldo\b|solde\b"
     r"|(?:alter|neuer) (?:kontostand|saldo))"
 )
+BALANCE_OR_NAME = re.compile(r"(?i)\W*new balance")
+"""The label of a balance that a brand has too."""
 _PERIOD_TOTAL = r"(?i)^\W*(?:(?:day|daily|(?:week|month|quarter|year)(?:ly)?|period|page) totals?\W*$|totals? for )"
 """A ledger gives such a row a date like any entry, so only its words set it apart."""
 _CARRIED = r"(?i)^\W*(?:(?:balance )?(?:(?:brought|carried) (?:forward|over)|[bc]/f(?:wd)?)|übertrag|à reporter)\W*$"
@@ -55,6 +58,7 @@ PERIOD = re.compile(
 """The label of a row that may sum the shorter periods above it."""
 EVERYTHING = re.compile(r"(?i)\W*(all|overall|combined|alle|tous|toutes|ensemble|todos|todas)(\s.*|\W*)")
 _MOST_SUMMARY_ROWS = 8
+_MOST_STATEMENT_ROWS = 1_000
 _LONGEST_LABEL = 80
 _SEARCHED_COLUMNS = 2
 
@@ -90,13 +94,14 @@ def labelled_rows(grid: Grid, layout: Layout, *, quickly: bool = False) -> tuple
 
     lacks_label = pl.any_horizontal(False, *(each.is_null() | (each.str.strip_chars() == "") for each in labels))
     is_typed_first = layout.kinds[layout.columns.start : layout.columns.start + 1] in ((DATE,), (NUMBER,))
-    is_odd = lacks_label | (pl.nth(layout.columns.start).str.contains(_TOTAL) & is_typed_first)
+    total = _TOTAL_IN_WORDS if layout.has_ratings else _TOTAL
+    is_odd = lacks_label | (pl.nth(layout.columns.start).str.contains(total) & is_typed_first)
     sign = (
-        pl.when(says(_TOTAL) & is_odd)
+        pl.when(says(total) & is_odd)
         .then(TotalSign.LABEL.value)
         .when(says(_BARE_TOTAL))
         .then(TotalSign.CATEGORY.value if len(labels) > 1 else TotalSign.LABEL.value)
-        .when(says(_TOTAL) & (says(_PLAIN_TOTAL) | (len(labels) <= 1) | pl.nth(layout.columns.start).is_null()))
+        .when(says(total) & (says(_PLAIN_TOTAL) | (len(labels) <= 1) | pl.nth(layout.columns.start).is_null()))
         .then(TotalSign.WORD.value)
         .when(says(_PERIOD_TOTAL if layout.date_columns else _CARRIED))
         .then(TotalSign.WORD.value)
@@ -178,6 +183,12 @@ def names_a_total(label: str) -> bool:
     return bool(re.search(_TOTAL, label) or EVERYTHING.fullmatch(label))
 
 
+def has_everyday_words(cells: Sequence[str], layout: Layout) -> bool:
+    """Tell whether a row has all its labels, with such words for a total as `Carried over`, which entries have too."""
+    labels, words = labels_of(cells, layout), _PERIOD_TOTAL if layout.date_columns else _CARRIED
+    return all(labels) and any(re.search(words, label) for label in labels)
+
+
 def is_plainly_a_total(label: str) -> bool:
     """Tell whether a label has a word such as `Subtotal`, which no company or product is called."""
     return bool(re.search(_PLAIN_TOTAL, label))
@@ -200,6 +211,14 @@ def summary_rows(grid: Grid, totals: Collection[int], last_rows: list[int], layo
     is_average = grid.frame[rows].select(pl.any_horizontal(pl.nth(labels).str.contains(GROUP_AVERAGE.pattern)))
     follows_total = rows.is_in([index + 1 for index in totals])
     return rows.filter(is_summary | (is_average.to_series() & follows_total)).to_list()
+
+
+def result_rows(grid: Grid, layout: Layout) -> list[int]:
+    """Return the rows of a short statement with a label such as `Gross profit`, wherever they stand."""
+    if len(layout.label_columns) != 1 or layout.date_columns or grid.height > _MOST_STATEMENT_ROWS:
+        return []
+    labels = (grid.frame.to_series(position) for position in _present(layout.label_columns, grid.frame))
+    return [index for cells in labels for index in cells.str.contains(f"^(?:{RESULT.pattern})$").arg_true()]
 
 
 def is_outsized(grid: Grid, index: int, others: list[int], layout: Layout) -> bool:

@@ -269,3 +269,66 @@ REPORTS = {
 @pytest.mark.parametrize(("text", "left_out", "asked"), REPORTS.values(), ids=REPORTS)
 def test_the_rows_that_a_report_works_out_are_told_from_its_data(tmp_path, text, left_out, asked):
     assert outcome(tmp_path, text) == (left_out, asked)
+
+
+TRADING = "Line,2023,2024\nRevenue,2055,2257\n{}\nRent,211,215\nWages,433,471\nTotal expenses,644,686\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        (TRADING.format("Materials,733,801\nGross profit,1322,1456") + "Net profit,678,770\n", [4, 7, 8]),
+        (TRADING.format("Materials,700,750\nFreight,33,51\nGross profit,1322,1456"), [5, 8]),
+        (TRADING.format("Materials,733,801\nGross profit,1322,1400"), [7]),
+    ],
+)
+def test_a_profit_that_subtracts_costs_is_left_out_beside_proven_totals(tmp_path, text, left_out):
+    assert outcome(tmp_path, text) == (left_out, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Rating,Count\n*,3\n**,5\n***,8\n****,20\n*****,12\n",
+        "Type,Days\nAnnual,20\nCarried over,20\nTaken,2\nSick,5\n",
+        "Name,Type,Days\nAl,Annual,10\nAl,Carried over,5\nAl,Taken,5\nBo,Annual,5\nBo,Carried over,25\nBo,Taken,0\n"
+        "Cy,Annual,25\nCy,Carried over,25\nCy,Taken,5\n",
+        "Date,Text,Amount\n2024-01-01,Fee,250\n2024-01-02,Daily total,200\n2024-01-03,Daily total,150\n"
+        "2024-01-04,Daily total,250\n2024-01-05,Daily total,400\n",
+    ],
+)
+def test_entries_that_are_labelled_like_totals_are_data_though_some_add_up(tmp_path, text):
+    assert outcome(tmp_path, text) == ([], [])
+
+
+def test_a_ledger_with_one_wrong_month_total_keeps_its_other_totals(tmp_path):
+    text = (
+        "Date,Text,Amount\n2024-01-03,Rent,500.15\n2024-01-09,Fuel,80.26\n2024-01-31,Month total,580.41\n"
+        "2024-02-03,Rent,500.15\n2024-02-09,Fuel,71.12\n2024-02-29,Month total,571.27\n"
+        "2024-03-03,Rent,500.15\n2024-03-09,Fuel,64.50\n2024-03-31,Month total,560.15\n"
+    )
+    assert outcome(tmp_path, text) == ([4, 7], [10])
+
+
+SHOES = "2024-01-03,Nike,80\n2024-01-04,Puma,70\n2024-01-06,Asics,60\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "count", "asked"),
+    [
+        (SHOES + ",New Balance,95\n2024-01-07,Nike,85\n", 5, []),
+        (SHOES + ",New Balance,95\n", 4, [5]),
+        (",Previous balance,15\n" + SHOES + ",New balance,225\n", 3, []),
+    ],
+)
+def test_new_balance_is_a_balance_only_beside_another(tmp_path, rows, count, asked):
+    findings = ingest.infer(saved(tmp_path, "Date,Text,Amount\n" + rows).path)
+    assert (findings.rows, [question.row for question in findings.questions]) == (count, asked)
+
+
+def test_a_ledger_with_one_entry_a_month_is_not_doubled_by_its_totals(tmp_path):
+    text = (
+        "Date,Text,Amount\n2024-01-03,Rent,500.15\n2024-01-31,Month total,500.15\n"
+        "2024-02-09,Fuel,171.12\n2024-02-29,Month total,171.12\n"
+    )
+    assert outcome(tmp_path, text) == ([3, 5], [])

@@ -171,6 +171,7 @@ def _spans(line: str, breaks: tuple[int, ...]) -> bool:
 
 def _breaks_at_gaps(rows: Sequence[str]) -> tuple[int, ...]:
     """Return a break in each gap between two columns, unless the rows are too little padded to be a table."""
+    rows = _with_index_names(rows)
     used = bytearray(b" " * max(map(len, rows)))
     for row in rows:
         for word in _WORD.finditer(row):
@@ -184,6 +185,14 @@ def _breaks_at_gaps(rows: Sequence[str]) -> tuple[int, ...]:
     if sum("  " in row.strip() for row in rows) < _PADDED_SHARE * len(rows):
         return ()
     return breaks
+
+
+def _with_index_names(rows: Sequence[str]) -> Sequence[str]:
+    """Move the second line into the header if it alone ends before the header starts, as an index's names do."""
+    indent = len(rows[0]) - len(rows[0].lstrip())
+    if [number for number, row in enumerate(rows) if len(row) < indent] != [1]:
+        return rows
+    return [rows[1] + rows[0][len(rows[1]) :], *rows[2:]]
 
 
 def _joined_rightwards(rows: Sequence[str], spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

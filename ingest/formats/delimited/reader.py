@@ -218,6 +218,7 @@ def _reader(
     records, notices = head.records, head.notices
     surveyed = head.is_whole or head.data is None
     source = partial(_source, content, dialect, head.rows, head.data)
+    options = options.with_defaults(breaks=in_force.breaks) if dialect.ruler else options
     found = survey(held := source(), options, is_whole=surveyed)
     layout = found.table.layout
     _require_room(layout, len(records))

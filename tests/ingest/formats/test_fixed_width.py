@@ -240,3 +240,20 @@ def test_a_listing_that_pandas_has_aligned_right_keeps_each_value_in_its_column(
     table = read(tmp_path, frame.to_string(index=index) + "\n", "list.txt")
     assert table.headers == [""] * index + list(columns)
     assert table.rows == [[str(value) for value in row] for row in frame.itertuples(index=index)]
+
+
+@pytest.mark.parametrize("index", [["city"], ["city", "kind"]])
+@pytest.mark.parametrize("values", [["sales"], ["kind", "sales", "n"]])
+def test_the_line_that_names_an_index_is_part_of_the_header(tmp_path, index, values):
+    frame = pd.DataFrame(
+        {"city": ["Oslo", "New York", "Rome"], "kind": list("aba"), "sales": [1.25, 22.75, -3.25], "n": [7, 2, 4]}
+    )
+    frame = frame[list(dict.fromkeys(index + values))]
+    table = read(tmp_path, frame.set_index(index).to_string() + "\n", "list.txt")
+    assert table.headers == list(frame)
+    assert table.rows == [[str(value) for value in row] for row in frame.itertuples(index=False)]
+
+
+def test_the_first_of_several_headings_is_no_name_of_an_index(tmp_path):
+    text = "         Plan   Real\nAssets\nCash       12     15\nStock      31     44\nDebts\nLoans      27     19\n"
+    assert read(tmp_path, text, "list.txt").rows[0][0] == "Assets"
