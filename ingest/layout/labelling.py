@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 import polars as pl
@@ -24,6 +24,7 @@ from ingest.layout.statements import find_lone_subtotals, find_possible_subtotal
 from ingest.layout.totals import (
     BALANCE_OR_NAME,
     TotalSign,
+    ends_with_largest,
     has_everyday_words,
     is_outsized,
     labelled_rows,
@@ -343,7 +344,8 @@ class _Walk:
         """Take all rows such as `Carried over` or `Daily total` for data, unless together they prove to be totals.
 
         They do if all of them sum the rows above, or half of them with enough sums or digits. A copy of one row says
-        less than a sum, and the first row has nothing above it.
+        less than a sum, and the first row has nothing above it. In a ledger they count as labelled totals if each is
+        larger than the entries above it, since a wrong one would otherwise double its month unseen.
         """
         rows = {index for index in self._everyday if index < self.end and self.signs.get(index) == TotalSign.WORD}
         if not rows:
@@ -360,8 +362,18 @@ class _Walk:
             are_totals = len(proofs) == count or (is_telling and 2 * len(proofs) >= count)
         else:
             are_totals = is_long and 1 < count <= len(proofs) + len(chances)
-        if not are_totals:
+        if are_totals:
+            return
+        if self._layout.date_columns and self._all_exceed_their_entries(sorted(rows)):
+            self.signs |= dict.fromkeys(rows, TotalSign.LABEL)
+        else:
             self.signs = {index: sign for index, sign in self.signs.items() if index not in rows}
+
+    def _all_exceed_their_entries(self, rows: list[int]) -> bool:
+        """Tell whether each of these rows is larger than the entries between it and the one before."""
+        periods = pairwise([self._layout.top - 1, *rows[:_MOST_RETRIED_TOTALS]])
+        grids = (self._grid(max(before + 1, index - _FIRST_GROUPED_ROWS), index + 1) for before, index in periods)
+        return all(ends_with_largest(grid, self._layout) for grid in grids)
 
     def mark_groups(self, has_ended: bool) -> None:
         """Take the rows for totals that the table's falling into groups proves to be."""

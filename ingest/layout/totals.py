@@ -233,6 +233,14 @@ def is_outsized(grid: Grid, index: int, others: list[int], layout: Layout) -> bo
     return 2 * outsized.count(True) > len(places)
 
 
+def ends_with_largest(grid: Grid, layout: Layout) -> bool:
+    """Tell whether the last row has a number that is further from zero than any above it, as their total might be."""
+    if grid.height < 2:
+        return False
+    sizes = amounts(grid.frame, list(dict(reversed(layout.amounts)).items())).select(pl.all().abs())
+    return any(sizes.select(pl.all().last() > pl.all().head(grid.height - 1).max()).row(0))
+
+
 def amounts(frame: pl.DataFrame, columns: Sequence[tuple[int, str]]) -> pl.DataFrame:
     """Return the numbers in these columns, each of which is given by its position and its decimal mark."""
     found = {}

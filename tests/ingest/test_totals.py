@@ -310,6 +310,16 @@ def test_a_ledger_with_one_wrong_month_total_keeps_its_other_totals(tmp_path):
     assert outcome(tmp_path, text) == ([4, 7], [10])
 
 
+@pytest.mark.parametrize(
+    ("february", "asked"), [("", []), ("2024-02-03,Rent,180\n2024-02-09,Fuel,70\n2024-02-29,Month total,250\n", [7])]
+)
+def test_a_wrong_month_total_needs_attention_though_no_other_is_proven(tmp_path, february, asked):
+    text = "Date,Text,Amount\n2024-01-03,Rent,180\n2024-01-09,Fuel,150\n2024-01-31,Month total,340\n" + february
+    findings = ingest.infer(saved(tmp_path, text).path)
+    assert [total.row for total in findings.outline.totals if total.is_doubted] == [4]
+    assert [question.row for question in findings.questions] == asked
+
+
 SHOES = "2024-01-03,Nike,80\n2024-01-04,Puma,70\n2024-01-06,Asics,60\n"
 
 
