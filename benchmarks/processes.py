@@ -104,6 +104,7 @@ def side_by_side(programs: Mapping[str, Program], runs: int, scratch: Path) -> d
             if not any(each.seconds > _SLOW_SECONDS for each in measures[name]):
                 with TemporaryDirectory(dir=scratch) as folder:
                     command = program(Path(folder))
+                    _bring_into_page_cache(command)
                     os.sync()
                     measures[name].append(run(command, Path(folder)))
     return {
@@ -114,6 +115,13 @@ def side_by_side(programs: Mapping[str, Program], runs: int, scratch: Path) -> d
         )
         for name, found in measures.items()
     }
+
+
+def _bring_into_page_cache(command: Command) -> None:
+    """Read the files that a command names. Some systems drop idle pages even with memory to spare."""
+    for path in (each for each in command if isinstance(each, Path) and each.is_file()):
+        with path.open("rb") as file, Path(os.devnull).open("wb") as nowhere:
+            shutil.copyfileobj(file, nowhere)
 
 
 def copy_of(prepared: Path, folder: Path) -> Path:
