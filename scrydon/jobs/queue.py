@@ -11,7 +11,7 @@ A request that cannot answer until the job has ended calls `run_and_wait` instea
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, TypeAlias, TypeVar
 
@@ -106,10 +106,10 @@ def holds(function: Callable[..., object], /, **arguments: object) -> bool:
     return any(job.args_kwargs["kwargs"]["arguments"] == arguments for job in described)
 
 
-def is_large_job_waiting(*, other_than: Callable[..., object]) -> bool:
+def is_large_job_waiting(*, other_than: Iterable[Callable[..., object]]) -> bool:
     """Tell whether a large job is due, and has no worker yet."""
     due = DBTaskResult.objects.filter(queue_name=SLOW).ready()
-    return due.exclude(args_kwargs__kwargs__path=path_of(other_than)).exists()
+    return due.exclude(args_kwargs__kwargs__path__in=list(map(path_of, other_than))).exists()
 
 
 def leave_time_to_workers() -> None:

@@ -26,6 +26,11 @@ def every(interval: timedelta) -> Callable[[Chore], Chore]:
     return register
 
 
+def chores() -> list[Chore]:
+    """Return the functions that are run at intervals."""
+    return list(_chores)
+
+
 @contextmanager
 def going_on_after_failure(kind: str, key: object) -> Iterator[None]:
     """Log an error in a chore's work on one thing, such as a table, so that the others still get their turn.

@@ -13,7 +13,7 @@ from ingest import disk
 from ingest.input_file import InputFile
 from ingest.problems import Refusal
 from ingest.recipe.sources import InputFiles
-from scrydon.jobs import queue
+from scrydon.jobs import queue, schedule
 from scrydon.tables import loading
 from scrydon.uploads import cleaning, previews
 from scrydon.uploads.models import Draft, StagedFile, head_start_folder
@@ -79,7 +79,8 @@ class _Upload:
             self.look()
             if self._received > position:
                 break
-            if self._seconds_waited > MOST_SECONDS_WAITING or queue.is_large_job_waiting(other_than=run):
+            can_wait = [run, *schedule.chores()]  # Some housekeeping is due every minute.
+            if self._seconds_waited > MOST_SECONDS_WAITING or queue.is_large_job_waiting(other_than=can_wait):
                 raise GivenUp
             _pause()
             self._seconds_waited += SECONDS_BETWEEN_LOOKS

@@ -10,8 +10,8 @@ from ingest.pipeline import block, rechecking, records
 from ingest.schema import Edit
 from scrydon.erasure import erasing
 from scrydon.erasure.search import Search
-from scrydon.jobs import queue
-from scrydon.uploads import cleaning, confirming, editing, head_start, previews, staging
+from scrydon.jobs import queue, schedule
+from scrydon.uploads import cleaning, confirming, editing, head_start, previews, staging, tasks
 from scrydon.uploads.models import Draft, head_start_folder
 from scrydon.uploads.state import DraftState
 from tests.scrydon.erasure.conftest import traces
@@ -128,7 +128,7 @@ def test_a_head_start_frees_its_worker(sender, run_jobs, monkeypatch, reason):
     if reason == "the upload stalls":
         monkeypatch.setattr(head_start, "MOST_SECONDS_WAITING", 2.5 * head_start.SECONDS_BETWEEN_LOOKS)
     else:
-        queue.enqueue(cleaning.sweep, size=len(CONTENT))
+        queue.enqueue(cleaning.sweep_draft, size=len(CONTENT), draft_id=str(sender.pk))
     run_jobs()
     assert len(pauses) == (3 if reason == "the upload stalls" else 0)
     assert not list(head_start_folder(sender.pk).iterdir())
@@ -137,6 +137,14 @@ def test_a_head_start_frees_its_worker(sender, run_jobs, monkeypatch, reason):
     sender.send(len(CONTENT))
     run_jobs()
     assert_is_whole(sender.load())
+
+
+def test_housekeeping_waits_for_a_head_start(sender, typed_after_arrival, run_jobs):
+    assert tasks.check_outdated_drafts in schedule.chores()
+    queue.enqueue(tasks.check_outdated_drafts, size=len(CONTENT))
+    run_jobs()
+    assert DraftState.of(sender.draft).all_rows_checked
+    assert not typed_after_arrival
 
 
 def test_a_discarded_draft_leaves_nothing_of_its_head_start(sender, run_jobs):
