@@ -113,13 +113,16 @@ class Grid:
         columns = sorted(self.frame.get_columns(), key=pl.Series.null_count)
         if len(columns) < 2:
             return pl.Series(dtype=pl.UInt32)
-        # The two fullest columns rule out nearly every row.
+        # The two fullest columns rule out nearly every row. In a table that is mostly empty, a column of ids does.
         found = (columns[0] == columns[1]).fill_null(True).arg_true()
+        found = found.filter(columns[0].gather(found).str.contains(r"\pL").fill_null(True))
         if found.is_empty():
             return found
-        text, count = pl.max_horizontal(pl.all()), pl.sum_horizontal(pl.all().is_not_null())
-        is_lone = (count == 1) | ((text == pl.min_horizontal(pl.all())) & text.str.contains(r"\S \S"))
-        return found.filter(self.frame[found].select(is_lone & text.str.contains(r"\pL")).to_series())
+        rows = self.frame[found]
+        text, count = rows.select(text=pl.coalesce(pl.all()), count=pl.sum_horizontal(pl.all().is_not_null()))
+        is_repeated = rows.select(pl.all_horizontal((pl.all() == text).fill_null(True))).to_series()
+        is_lone = (count == 1) | (is_repeated & text.str.contains(r"\S \S"))
+        return found.filter(is_lone & text.str.contains(r"\pL"))
 
     def copies_of(self, row: Row) -> list[int]:
         """Return the indexes of the rows that repeat `row`."""
