@@ -51,7 +51,9 @@ def measure(server: Server, given: argparse.Namespace) -> Iterator[Timing]:
         return data.made(folder, "clean.csv", scale=given.megabytes / 1000)
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        )
         page = browser.new_page(base_url=server.url, bypass_csp=True)  # Playwright's waiting needs eval.
         page.set_default_timeout(LONGEST_WAIT * 1000)
         page.add_init_script(confirming.CLOCK)
