@@ -240,9 +240,14 @@ def _verdicts(rows: DataRows, runs: list[_Run], sums: list[_Run], digits: int, l
     return _verdicts_by_sums(rows, runs, digits, layout)
 
 
+def _rows_in(runs: list[_Run]) -> set[int]:
+    """Return the places of the runs' totals and parts."""
+    return {place for run in runs for place in (run.total, *run.parts)}
+
+
 def _verdicts_by_sums(rows: DataRows, runs: list[_Run], digits: int, layout: Layout) -> list[Verdict]:
     """Judge runs that no labels prove, by the digits that agree and by how many rows are in no group."""
-    grouped = {run.total for run in runs}.union(*(run.parts for run in runs))
+    grouped = _rows_in(runs)
     has_value = rows.numbers.select(pl.any_horizontal(pl.all() != 0)).to_series()
     strays = len(set(has_value.arg_true()) - grouped)
     is_dense = strays * _GROUPED_ROWS_PER_STRAY <= len(grouped)

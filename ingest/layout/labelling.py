@@ -343,13 +343,22 @@ class _Walk:
     def weigh_everyday_words(self) -> None:
         """Take all rows such as `Carried over` or `Daily total` for data, unless together they prove to be totals.
 
-        They do if all of them sum the rows above, or half of them with enough sums or digits. A copy of one row says
-        less than a sum, and the first row has nothing above it. In a ledger they count as labelled totals if each is
-        larger than the entries above it, since a wrong one would otherwise double its month unseen.
+        In a ledger they count as labelled totals if each is larger than the entries above it, since a wrong one would
+        otherwise double its month unseen.
         """
         rows = {index for index in self._everyday if index < self.end and self.signs.get(index) == TotalSign.WORD}
-        if not rows:
+        if not rows or self._prove_each_other(rows):
             return
+        if self._layout.date_columns and self._all_exceed_their_entries(sorted(rows)):
+            self.signs |= dict.fromkeys(rows, TotalSign.LABEL)
+        else:
+            self.signs = {index: sign for index, sign in self.signs.items() if index not in rows}
+
+    def _prove_each_other(self, rows: set[int]) -> bool:
+        """Tell whether all these rows sum the rows above them, or half of them do with enough sums or digits.
+
+        A copy of one row says less than a sum, and the first row has nothing above it.
+        """
         totals = [total for total in self.prove_totals() if total.row - 1 in rows]
         proofs = [total for total in totals if total.is_left_out and total.last_row < total.row]
         chances = [total for total in totals if total.question and not total.differs]
@@ -359,15 +368,8 @@ class _Walk:
         count = len(rows - {self._layout.top})
         if sums:
             is_telling = is_long or sums >= _SUMS_WITH_EVERYDAY_WORDS
-            are_totals = len(proofs) == count or (is_telling and 2 * len(proofs) >= count)
-        else:
-            are_totals = is_long and 1 < count <= len(proofs) + len(chances)
-        if are_totals:
-            return
-        if self._layout.date_columns and self._all_exceed_their_entries(sorted(rows)):
-            self.signs |= dict.fromkeys(rows, TotalSign.LABEL)
-        else:
-            self.signs = {index: sign for index, sign in self.signs.items() if index not in rows}
+            return len(proofs) == count or (is_telling and 2 * len(proofs) >= count)
+        return is_long and 1 < count <= len(proofs) + len(chances)
 
     def _all_exceed_their_entries(self, rows: list[int]) -> bool:
         """Tell whether each of these rows is larger than the entries between it and the one before."""

@@ -148,7 +148,7 @@ def find_layout(written: Sequence[Row], region: Region, options: Options) -> Lay
         kinds=tuple(head.kinds[:width]),
         full=head.full,
         label_columns=label_columns,
-        has_ratings=len(label_columns) == 1 and _is_mostly_stars(sampled[label_columns[0]]),
+        has_ratings=_are_ratings(sampled, label_columns),
         detail_columns=_detail_columns(rows[end:], sorted(set(range(len(sampled))) - {*numbers, *label_columns})),
         date_columns=tuple(position for position, cells in enumerate(sampled) if _is_mostly(DATE, cells)),
         amounts=tuple(amounts[: 2 * _MOST_SUMMED_COLUMNS]),
@@ -215,7 +215,9 @@ def _is_mostly(kind: str, cells: Sequence[str]) -> bool:
     return 2 * kinds.count(kind) > len(kinds)
 
 
-def _is_mostly_stars(cells: Sequence[str]) -> bool:
+def _are_ratings(columns: Sequence[Sequence[str]], label_columns: Sequence[int]) -> bool:
+    """Tell whether there is one column of labels, and it is mostly stars."""
+    cells = columns[label_columns[0]] if len(label_columns) == 1 else ()
     return sum(set(cell) == {"*"} for cell in cells) > _USUAL_SHARE * len(cells)
 
 

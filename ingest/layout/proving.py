@@ -232,16 +232,25 @@ class Prover:
 
     def _summary(self, mark: Landmark, above: list[Landmark]) -> Total | None:
         """Prove a row to be the average of a group, or what is left of one of the totals `above` it."""
+        is_summary = self._is_average(mark, above) or self._is_result_of(mark, above)
+        return Total(row=mark.index + 1, is_summary=True) if is_summary else None
+
+    def _is_average(self, mark: Landmark, above: list[Landmark]) -> bool:
+        """Tell whether a row is labelled as an average, and is that of a group in most of its columns."""
         is_set_apart = not all(self._shape(mark)) or any(total.index == mark.index - 1 for total in above)
         if _says(mark, AVERAGE) or (is_set_apart and _says(mark, GROUP_AVERAGE)):
             groups = (minus(mark.before, start.sums) for start in self._latest_starts(_MOST_GROUPS_WITHOUT_WORD))
             for sums in (sums for sums in groups if round(sums[-1]) > 1):
                 averages = tuple(amount / round(sums[-1]) for amount in sums)
                 if 2 * len(self._agreeing(mark, averages, 1, is_rounded=True)) > len(self._numbers(mark)):
-                    return Total(row=mark.index + 1, is_summary=True)
+                    return True
+        return False
+
+    def _is_result_of(self, mark: Landmark, above: list[Landmark]) -> bool:
+        """Tell whether a row is the difference of two totals, or the last total with or without the rows since."""
         # If `Gross pay` seems to sum the rows down to `Net pay`, the same sum cannot prove `Net pay` as well.
         if not above or mark.has_own_labels or (above[-1].total and above[-1].total.last_row > mark.index):
-            return None
+            return False
         numbers, since = self._numbers(mark), minus(mark.before, above[-1].before)
         if _says(mark, RESULT) and round(since[-1]):
             results = [minus(above[-1].own, since), plus(above[-1].own, since)]
@@ -251,8 +260,8 @@ class Prover:
         for result in results:
             agreeing = self._agreeing(mark, result, 2)
             if agreeing >= numbers and sum(_digits(mark.cells[position]) for position in agreeing) >= needed:
-                return Total(row=mark.index + 1, is_summary=True)
-        return None
+                return True
+        return False
 
     def _prove_differences(self) -> bool:
         """Beside proven totals, prove rows such as `Gross profit` that take some ordinary rows from another.
@@ -380,6 +389,7 @@ class Prover:
         """Yield what there is to say of the rows that look like totals but are not proved, with any question."""
         proven = [(mark, total) for mark, total in self._proven() if total.is_left_out]
         has_subtotals = self.has_groups or any(mark.sign == TotalSign.WORD for mark, _ in proven)
+        weakest_doubted = TotalSign.WORD if has_subtotals else TotalSign.CATEGORY
         peers = {mark.has_own_labels for mark, _ in proven} | ({False} if self.has_groups else set())
         last_total = self._last_total()
         for mark in self._possible_totals([total for _, total in proven]):
@@ -393,7 +403,7 @@ class Prover:
                     yield Total(row=row, is_left_out=False, question=_MAY_BE_CHANCE)
             elif self._nearly_sums_table(mark):
                 yield Total(row=row, is_left_out=False, question=_NEARLY_ADDS_UP)
-            elif mark.sign > TotalSign.WORD or (mark.sign == TotalSign.WORD and has_subtotals):
+            elif mark.sign >= weakest_doubted:
                 yield replace(self._mismatch(mark), question=_DOES_NOT_ADD_UP if _is_like_peers(mark, peers) else "")
             elif mark.index > last_total and not mark.has_own_labels:
                 yield Total(row=row, is_left_out=False, question=_MAY_BE_SUMMARY)

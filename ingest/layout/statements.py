@@ -41,20 +41,28 @@ def find_lone_subtotals(rows: DataRows, layout: Layout, *, is_report: bool) -> l
             # A run that holds a subtotal of this round counts its parts twice, or is the same sum read backwards.
             if total in groups or not groups.keys().isdisjoint(parts):
                 continue
-            follows_them = total > parts[-1] and indexes[total] == indexes[total - 1] + 1
-            if not follows_them and _may_end_in_difference(rows, parts, layout):
-                continue
-            by_column = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
-            digits = sum(by_column) if len(by_column) > 1 else 0
-            digits_with_word = sum(by_column) if follows_them and _has_word(rows, total, parts, layout) else 0
-            if digits >= _DIGITS_TO_ASK or digits_with_word >= _DIGITS_TO_ASK_WITH_WORD:
+            if (verdict := _verdict(rows, numbers, total, parts, layout, is_report=is_report)) is not None:
                 span = range(indexes[parts[0]], indexes[parts[-1]] + 1)
-                is_sure = digits_with_word >= _DIGITS_WITH_WORD or (is_report and digits >= _DIGITS_TO_PROVE)
-                verdict = Verdict.PROVEN if is_sure and follows_them else Verdict.OPEN
                 groups[total] = Group(indexes[total], span, layout.amounts[0][0], verdict)
         if len(groups) == known:
             break
     return list(groups.values())
+
+
+def _verdict(
+    rows: DataRows, numbers: Sequence[Sums], total: int, parts: list[int], layout: Layout, *, is_report: bool
+) -> Verdict | None:
+    """Judge a row that equals the sum of these parts. None says that this is most likely chance."""
+    follows_them = total > parts[-1] and rows.indexes[total] == rows.indexes[total - 1] + 1
+    if not follows_them and _may_end_in_difference(rows, parts, layout):
+        return None
+    by_column = _telling_digits(rows.row(total), numbers[total], [numbers[place] for place in parts], layout)
+    digits = sum(by_column) if len(by_column) > 1 else 0
+    digits_with_word = sum(by_column) if follows_them and _has_word(rows, total, parts, layout) else 0
+    if digits < _DIGITS_TO_ASK and digits_with_word < _DIGITS_TO_ASK_WITH_WORD:
+        return None
+    is_sure = digits_with_word >= _DIGITS_WITH_WORD or (is_report and digits >= _DIGITS_TO_PROVE)
+    return Verdict.PROVEN if is_sure and follows_them else Verdict.OPEN
 
 
 def find_summed_rows(rows: DataRows, totals: Mapping[int, Grid], layout: Layout) -> list[Group]:
