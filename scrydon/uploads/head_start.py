@@ -5,6 +5,7 @@ Nothing depends on a head start, so it is given up whenever it would be in the w
 """
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -79,7 +80,7 @@ class _Upload:
             self.look()
             if self._received > position:
                 break
-            can_wait = [run, *schedule.chores()]  # Some housekeeping is due every minute.
+            can_wait: list[Callable[..., object]] = [run, *schedule.chores()]  # Some chore is due every minute.
             if self._seconds_waited > MOST_SECONDS_WAITING or queue.is_large_job_waiting(other_than=can_wait):
                 raise GivenUp
             _pause()
